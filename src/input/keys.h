@@ -17,6 +17,7 @@ typedef struct {
     InputFiles *files;
     bool is_stored;    /* no volume is made */
     const Scene *twin; /* optional: its keys gave the volume that these would */
+    bool heads_sweep;  /* defaults that depend on other keys are left for each point to choose */
 } Reader;
 
 /* `owner` is the struct that holds the key's field. */

@@ -23,7 +23,8 @@ typedef struct {
 
 static bool read_scene(Draft *draft, InputRun *run, const Node *root, Image *image, const Scene *twin,
                        Scene *scene) {
-    const Reader reader = {scene, draft->error, image, &run->files, draft->is_stored, twin};
+    const bool heads_sweep = root != draft->root && scene == &run->scene;
+    const Reader reader = {scene, draft->error, image, &run->files, draft->is_stored, twin, heads_sweep};
     if (!record_read(&reader, &SCENE_RECORD, root, scene)) return false;
     if (draft->settle) draft->settle(root, scene);
     return true;
