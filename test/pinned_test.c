@@ -3,22 +3,22 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
-enum { PINNED_PHYSICS_VERSION = 1 };
+enum { PINNED_PHYSICS_VERSION = 2 };
 
 static const struct {
     const char *example;
     uint32_t photons;
     const char *digest;
 } PINS[] = {
-    {"banana", 2000, "a448b31f038b240d4173440843d6fe18"},
-    {"milk", 2000, "4ed4af39c5e78d53fe502725cac44a28"},
-    {"regions", 2000, "643284667dc6eed3c9554f7c78762427"},
-    {"shells", 2000, "744e45b636229ab5960e8bb59b1276d3"},
-    {"skin", 2000, "dd1abcd40aba3f438398e2b0db961c4e"},
-    {"spectrum", 200, "5a2c612358ccc334a2473acbf3fd8ddf"},
-    {"table", 20, "db6eb0891a11eac6f90a1a6a487bb1a1"},
-    {"tumour", 2000, "f5455d6ecc215372833b6e7938159e88"},
-    {"vessel", 2000, "c58222d6991c00849774d0e9100e7b51"},
+    {"banana", 2000, "368ae368df47ff1dfd27109dcbd33ec7"},
+    {"milk", 2000, "837e53fb12b245879b7d404419bfca20"},
+    {"regions", 2000, "d55bc075e2bc33c096074dbef561d4d4"},
+    {"shells", 2000, "67069d9179c658d2ce7b20f1efcc1cbe"},
+    {"skin", 2000, "35e8333c128f51c7d1a0ee34b15ef47e"},
+    {"spectrum", 200, "597c7d102cc9d33e0dc22ed5526b57ce"},
+    {"table", 20, "3ac43a3faa7bb6fb3f7211c54862bcdd"},
+    {"tumour", 2000, "551b79ed3d5493779b370b0d5e81ed55"},
+    {"vessel", 2000, "9fd5f6a82bb3fceccabd202c6fa37339"},
 };
 
 enum { PIN_COUNT = sizeof PINS / sizeof *PINS };

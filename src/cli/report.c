@@ -42,12 +42,6 @@ static void print_warnings(const Result *result) {
                 "turbid: warning: the result has physics version %" PRIu64 "; a new run, with version %d, "
                 "has another digest\n",
                 summary->physics_version, PHYSICS_VERSION);
-    if (summary->other_physics_version)
-        fprintf(stderr,
-                "turbid: warning: some photons ran under physics version %" PRIu64
-                " and others under %" PRIu64
-                "; the result is statistically sound, but no single run has its digest\n",
-                summary->other_physics_version, summary->physics_version);
 }
 
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

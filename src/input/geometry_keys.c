@@ -26,6 +26,7 @@ static bool finish_geometry(const Reader *reader, const Node *node, void *fields
 static bool has_fill(const void *geometry) { return ((const Geometry *)geometry)->has_fill; }
 static bool has_shapes(const void *geometry) { return ((const Geometry *)geometry)->shape_count; }
 static bool has_affine(const void *geometry) { return ((const Geometry *)geometry)->affine_code; }
+static bool is_from_world(const void *geometry) { return ((const Geometry *)geometry)->is_from_world; }
 static bool has_coefficients(const void *geometry) { return ((const Geometry *)geometry)->has_coefficients; }
 static bool has_digest(const void *geometry) { return *((const Geometry *)geometry)->digest; }
 
@@ -61,13 +62,15 @@ static const Key GEOMETRY_KEYS[] = {
     {KEY(Geometry, walls, WALLS_VALUE), OF_VOXELS},
     {KEY(Geometry, affine, AFFINE_VALUE), OF_VOXELS, .is_written = has_affine},
     {KEY(Geometry, affine_code, COUNT_VALUE), OF_VOXELS, .most_count = INT16_MAX, .is_written = has_affine},
+    {"from_world", &SWITCH_VALUE, offsetof(Geometry, is_from_world), OF_VOXELS, .is_written = is_from_world},
     {KEY(Geometry, has_coefficients, SWITCH_VALUE), OF_VOXELS, .is_written = has_coefficients},
     {KEY(Geometry, digest, DIGEST_VALUE), OF_VOXELS, .is_written = has_digest},
     {KEY(Geometry, fresnel, SWITCH_VALUE), OF_VOXELS},
+    {KEY(Geometry, reentry, SWITCH_VALUE), OF_VOXELS},
     {0},
 };
 
 const Record GEOMETRY_RECORD = {
     GEOMETRY_KEYS, sizeof(Geometry),
-    &(const Geometry){.n_outside = 1, .n_above = 1, .n_below = 1, .fresnel = true}, .typed = true,
-    .finish = finish_geometry};
+    &(const Geometry){.n_outside = 1, .n_above = 1, .n_below = 1, .fresnel = true, .reentry = true},
+    .typed = true, .finish = finish_geometry};

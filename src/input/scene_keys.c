@@ -1,4 +1,5 @@
 /* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
+#include "input/ambiguity.h"
 #include "input/number.h"
 #include "input/order_keys.h"
 #include "input/points.h"
@@ -40,6 +41,7 @@ static bool reuses_paths(const void *scene) {
 }
 
 static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
+    if (!reader->is_stored && !ambiguity_check(reader, node, fields)) return false;
     if (!frame_turn_scene(node, fields, reader->error)) return false;
     const Scene *scene = fields;
     if (!orders_check_media(node, scene, reader->error)) return false;

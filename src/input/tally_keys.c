@@ -205,6 +205,7 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
 
 static const Key DETECTOR_KEYS[] = {
+    {KEY(Detector, shape, WORD_VALUE), .words = DETECTOR_SHAPE_NAMES},
     {KEY(Detector, position, POINT_VALUE), COORDINATE},
     {KEY(Detector, radius, REAL_VALUE), .required = true, SIZE},
     {KEY(Detector, inner_radius, REAL_VALUE), .most = MAX_LENGTH},

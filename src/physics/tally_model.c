@@ -113,7 +113,7 @@ static bool add_detector(Builder *builder, size_t index, const Layout *layout) {
     }
     made.first_path_counter = layout->detector_paths[index];
     if (made.first_path_counter) model->kept_paths = (uint32_t)scene_region_count(builder->scene);
-    model->per_path_unit = (float)(1 / layout->path_unit);
+    model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
     model->separates_sources = builder->scene->separate_sources;
     made.end_tally = model->tally_count;
     ((DetectorModel *)(void *)(model->data + model->detectors))[model->detector_count++] = made;

@@ -89,10 +89,6 @@ static void add_summary(Summary *total, const Summary *piece) {
     total->seconds_waiting += piece->seconds_waiting;
     total->seconds_checkpoint += piece->seconds_checkpoint;
     total->seconds_reduce += piece->seconds_reduce;
-    if (piece->physics_version != total->physics_version)
-        total->other_physics_version = piece->physics_version;
-    else if (piece->other_physics_version)
-        total->other_physics_version = piece->other_physics_version;
 }
 
 static void add_piece(Result *merged, const Result *piece) {

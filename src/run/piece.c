@@ -177,10 +177,6 @@ Verdict piece_take(Stamp *stamp, const char *path, Ledger *ledger, TurbidError *
         verdict = PIECE_FATAL;
     if (verdict == PIECE_GOOD) verdict = add(file, &head, &items, ledger, error);
     range_set_free(&items);
-    const uint64_t versions[] = {head.summary.other_physics_version, head.summary.physics_version};
-    for (size_t i = 0; verdict == PIECE_GOOD && i < 2; i++)
-        if (versions[i] && versions[i] != stamp->summary.physics_version)
-            stamp->summary.other_physics_version = versions[i];
     result_close(file);
     result_free(&head);
     return verdict;

@@ -13,6 +13,7 @@ const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lamberti
                                     "zgaussian",  "gaussian",  "fan",  NULL};
 const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};
 const char *const ENTRY_NAMES[] = {"refract", "direct", "window", NULL};
+const char *const DETECTOR_SHAPE_NAMES[] = {"flat", "ball", NULL};
 const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity", "reflectance",
                                       "transmittance", "escape",  NULL};
 const char *const AXIS_NAMES[] = {"source", "detector",          "time",       "x", "y", "z", "r", "radius",
@@ -20,6 +21,7 @@ const char *const AXIS_NAMES[] = {"source", "detector",          "time",       "
 
 void scene_free(Scene *scene) {
     sweep_release(scene->sweep);
+    free(scene->quanta);
     free(scene->zones);
     for (size_t i = 0; i < scene->tally_count; i++)
         for (size_t kind = 0; kind < AXIS_KINDS; kind++) free(scene->tallies[i].axes[kind].frequencies);

@@ -80,11 +80,13 @@ typedef struct {
     double spacing[3], origin[3];
     Wall walls[6];   /* at the low ends of x, y and z, then at the high ends */
     bool fresnel;    /* light reflects and refracts where indices differ */
+    bool reentry;    /* light that leaves the tissue flies on through outside voxels, and may enter again */
     Tissue *tissues; /* by rising label */
     size_t tissue_count;
     bool has_coefficients; /* the volume gives each voxel's mua and mus */
     bool has_fill;         /* with `medium` */
     Frame frame;           /* FRAME_WORLD only while the input is read */
+    bool is_from_world;    /* the input was in the affine's coordinates, and has been turned to the array's */
     Solid *shapes;         /* these and the fill are kept only where they alone made the volume */
     size_t shape_count;
     double affine[3][4];  /* a NIfTI file's, from a voxel's indices to its centre in mm */
@@ -198,13 +200,18 @@ typedef struct {
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
 } Tally;
 
-/* Catches light that leaves between two distances from a point. On layers that is a ring on the nearer face.
- */
+/* A ball, as in MCX, catches all light that leaves the tissue between two distances from its centre. */
+typedef enum { DETECTOR_FLAT, DETECTOR_BALL } DetectorShape;
+
 typedef struct {
     char name[NAME_SIZE];
+    DetectorShape shape;
     double position[3];
-    double radius, inner_radius;
-    double na; /* INFINITY for any angle */
+    double direction[3];         /* in which a flat one looks, of any length; zero at the head of a sweep */
+    double radius, inner_radius; /* 0 in a rectangle */
+    double width, height;        /* 0 in a disk */
+    double width_axis[3];        /* the width follows this as closely as it can */
+    double na;                   /* INFINITY for any angle */
     Axis time, modulation;
 } Detector;
 
@@ -247,6 +254,9 @@ typedef struct {
     size_t tally_count;
     Zone *zones;
     size_t zone_count;
+    /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
+     * NULL otherwise. */
+    double *quanta;
     struct Sweep *sweep; /* NULL for none; otherwise this scene is its first point */
 } Scene;
 
@@ -257,6 +267,7 @@ extern const char *const WALL_NAMES[];
 extern const char *const SOURCE_NAMES[];
 extern const char *const SPREAD_NAMES[];
 extern const char *const ENTRY_NAMES[];
+extern const char *const DETECTOR_SHAPE_NAMES[];
 extern const char *const QUANTITY_NAMES[];
 extern const char *const AXIS_NAMES[];
 extern const char *const MC2_NAMES[];

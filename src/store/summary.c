@@ -35,7 +35,6 @@ const SummaryField SUMMARY_FIELDS[] = {
     FIELD(seconds_reduce, FIELD_REAL),
     FIELD(version, FIELD_WORD),
     FIELD(physics_version, FIELD_COUNT),
-    FIELD(other_physics_version, FIELD_COUNT),
     FIELD(precision_target, FIELD_REAL),
     FIELD(precision_reached, FIELD_REAL),
     FIELD(precision_watch, FIELD_COUNT),

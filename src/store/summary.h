@@ -24,9 +24,9 @@ typedef struct {
     double seconds_transport, seconds_waiting, seconds_checkpoint, seconds_reduce; /* of the average thread */
     char version[WORD_SIZE];                                                       /* of the program */
     uint64_t physics_version;
-    uint64_t other_physics_version;             /* one that some of the photons ran under, or 0 */
     double precision_target, precision_reached; /* relative standard errors; 0 without a target */
     uint64_t precision_watch, precision_met;    /* see store/watch.h; the second is 0 or 1 */
+    uint64_t precision_watches_all; /* 0 or 1; with 1, the watch is the least precise of several */
     BalanceEntry balance[MAX_BALANCE_ENTRIES];
     size_t balance_count;
     const Sweep *sweep; /* borrowed, in the summary of one of its points */

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* The power of two that puts `largest` just below 2^31 counts, with room for rounding. */
 static double quantum_for(double largest) {
@@ -26,20 +27,7 @@ uint64_t tally_pairs(const Tally *tally) {
 
 uint64_t signal_counter(const Tally *tally, const TallyLayout *layout, uint64_t pair) {
     const uint64_t detectors = tally->axes[AXIS_DETECTOR].bins;
-    return layout->signals + pair % detectors * (axis_cells(tally, AXIS_SOURCE) + 1) + pair / detectors;
-}
-
-static TallyLayout append(Layout *layout, const Tally *tally, double quantum) {
-    const Axis *frequencies = tally_frequencies(tally);
-    TallyLayout place = {layout->counters,
-                         tally_bins(tally),
-                         1,
-                         frequencies ? TRANSFORM_PARTS * frequencies->bins : 1,
-                         quantum,
-                         layout->detectors[0][DETECTED_POWER].first};
-    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) place.cells *= axis_cells(tally, kind);
-    layout->counters += (place.cells + tally_pairs(tally)) * place.width;
-    return place;
+    return layout->signals.first + pair % detectors * (axis_cells(tally, AXIS_SOURCE) + 1) + pair / detectors;
 }
 
 bool detector_tally(const Scene *scene, const Detector *detector, DetectorPart part, Tally *tally) {
@@ -51,47 +39,174 @@ bool detector_tally(const Scene *scene, const Detector *detector, DetectorPart p
     return true;
 }
 
-static void append_detectors(Layout *layout, const Scene *scene, DetectorPart first, DetectorPart end) {
+/* Lays out blocks one after another. */
+typedef struct {
+    const Scene *scene;
+    Reach reach;
+    Layout *layout;
+    Block *blocks; /* may be NULL */
+    size_t count;
+    const char *moment; /* ends the names of the blocks that are being appended */
+} Cursor;
+
+/* GROUP/OWNER/PART, without those that are empty. */
+typedef struct {
+    const char *group, *owner, *part;
+} BlockName;
+
+/* Returns the block's quantum, which in a stored scene is the file's. */
+static double append_block(Cursor *at, BlockName name, const uint64_t *shape, uint32_t rank, double quantum) {
+    if (at->scene->quanta) quantum = at->scene->quanta[at->count];
+    if (at->blocks) {
+        Block *block = &at->blocks[at->count];
+        *block = (Block){.rank = rank, .first = at->layout->counters, .quantum = quantum};
+        memcpy(block->shape, shape, rank * sizeof *shape);
+        snprintf(block->name, sizeof block->name, "%s%s%s%s%s%s", name.group, *name.owner ? "/" : "",
+                 name.owner, *name.part ? "/" : "", name.part, at->moment);
+    }
+    uint64_t size = 1;
+    for (uint32_t axis = 0; axis < rank; axis++) size *= shape[axis];
+    at->layout->counters += size;
+    at->count++;
+    return quantum;
+}
+
+/* Its cells, and then what fell outside them. */
+static TallyLayout append_tally(Cursor *at, BlockName name, const Tally *tally, double quantum) {
+    const Axis *frequencies = tally_frequencies(tally);
+    TallyLayout place = {at->layout->counters, tally_bins(tally), .cells = 1,
+                         .width = frequencies ? TRANSFORM_PARTS * frequencies->bins : 1};
+    uint64_t shape[MAX_BLOCK_RANK];
+    uint32_t rank = 0;
+    for (AxisKind kind = 0; !is_frequency(kind); kind++)
+        if (tally->axes[kind].bins) place.cells *= shape[rank++] = axis_cells(tally, kind);
+    if (frequencies) shape[rank++] = frequencies->bins;
+    if (frequencies || !rank) shape[rank++] = frequencies ? TRANSFORM_PARTS : 1;
+    place.quantum = append_block(at, name, shape, rank, quantum);
+    char part[NAME_SIZE + sizeof "/outside"];
+    stpcpy(stpcpy(part, name.part), *name.part ? "/outside" : "outside");
+    append_block(at, (BlockName){name.group, name.owner, part}, &(uint64_t){tally_pairs(tally) * place.width},
+                 1, quantum);
+    return place;
+}
+
+/* For the scores themselves if `moment` is 0, else for the low or the high part of their squares. */
+static double moment_quantum(double quantum, uint32_t moment) {
+    return moment ? ldexp(quantum * quantum, moment == 2 ? SQUARE_LOW_BITS : 0) : quantum;
+}
+
+static double tally_quantum(const Cursor *at, const Tally *tally) {
+    if (is_on_surface(tally->quantity)) return WEIGHT_QUANTUM;
+    return quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
+}
+
+/* A history's score must stay below 2^64 counts. Along growing hops it can reach 2^67.4 of a tally's. */
+static double zone_quantum(const Cursor *at, const Zone *zone) {
+    const Tally *tally = &at->scene->tallies[zone->tally];
+    if (tally->quantity != QUANTITY_FLUENCE) return WEIGHT_QUANTUM;
+    return tally_quantum(at, tally) * (at->reach.hops_grow ? 16 : 1);
+}
+
+static void append_detector_scores(Cursor *at, uint32_t moment, Layout *places) {
+    const Scene *scene = at->scene;
+    for (size_t i = 0; i < scene->detector_count; i++) {
+        Tally power;
+        detector_tally(scene, &scene->detectors[i], DETECTED_POWER, &power);
+        places->detectors[i][DETECTED_POWER] =
+            append_tally(at, (BlockName){"detectors", scene->detectors[i].name, power.name}, &power,
+                         moment_quantum(WEIGHT_QUANTUM, moment));
+    }
+    const double *spacing = scene->geometry.spacing;
+    /* A whole packet's path across a voxel is below 2^45 counts. */
+    const double path_quantum = ldexp(quantum_for(spacing[0] + spacing[1] + spacing[2]), -14);
+    const uint64_t shape[] = {source_results(scene), scene_region_count(scene), PATH_PARTS};
+    for (size_t i = 0; scene->geometry.type == GEOMETRY_VOXELS && i < scene->detector_count; i++) {
+        places->detector_paths[i] = at->layout->counters;
+        places->path_quanta[i] = append_block(at, (BlockName){"detectors", scene->detectors[i].name, "paths"},
+                                              shape, 3, moment_quantum(path_quantum, moment));
+    }
+}
+
+/* `places` gets where they lie. */
+static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
+    static const char *const MOMENTS[] = {"", ".squares_low", ".squares_high"};
+    const Scene *scene = at->scene;
+    const bool has_regions = scene->geometry.type >= GEOMETRY_LAYERS;
+    const double weight = moment_quantum(WEIGHT_QUANTUM, moment);
+    at->moment = MOMENTS[moment];
+    places->balance_quantum =
+        append_block(at, (BlockName){"balance", "", ""},
+                     &(uint64_t){has_regions ? TOTAL_OF_REGIONS : TOTAL_KINDS}, 1, weight);
+    if (has_regions)
+        places->region_quantum = append_block(at, (BlockName){"tissues", "", ""},
+                                              &(uint64_t){scene_region_count(scene)}, 1, weight);
+    places->totals = at->layout->counters;
+    append_detector_scores(at, moment, places);
+    places->zones = at->layout->counters;
+    for (size_t i = 0; i < scene->zone_count; i++)
+        places->zone_quanta[i] = append_block(at, (BlockName){"regions", scene->zones[i].name, ""},
+                                              &(uint64_t){source_results(scene)}, 1,
+                                              moment_quantum(zone_quantum(at, &scene->zones[i]), moment));
+    at->moment = "";
+}
+
+static void append_scores_and_squares(Cursor *at) {
+    Layout *layout = at->layout, of_squares;
+    append_scores(at, 0, layout);
+    layout->scores = layout->counters;
+    append_scores(at, 1, &of_squares);
+    append_scores(at, 2, &of_squares);
+    layout->squares = of_squares.balance_quantum != 0 ? layout->scores : 0;
+    for (size_t i = 0; i < at->scene->detector_count; i++)
+        layout->detectors[i][DETECTED_POWER].squares = layout->squares;
+}
+
+static void append_detector_bins(Cursor *at) {
+    const Scene *scene = at->scene;
     for (size_t i = 0; i < scene->detector_count; i++)
-        for (DetectorPart part = first; part < end; part++) {
+        for (DetectorPart part = DETECTED_PACKETS; part < DETECTOR_PARTS; part++) {
             Tally tally;
             if (detector_tally(scene, &scene->detectors[i], part, &tally))
-                layout->detectors[i][part] =
-                    append(layout, &tally, part == DETECTED_PACKETS ? 1 : WEIGHT_QUANTUM);
+                at->layout->detectors[i][part] =
+                    append_tally(at, (BlockName){"detectors", scene->detectors[i].name, tally.name}, &tally,
+                                 part == DETECTED_PACKETS ? 1 : WEIGHT_QUANTUM);
         }
 }
 
-static bool has_sensitivity(const Scene *scene) {
-    for (size_t i = 0; i < scene->tally_count; i++)
-        if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY) return true;
-    return false;
+static void append_sensitivity_moments(Cursor *at, BlockName name, const Tally *tally, TallyLayout *place) {
+    const TallyLayout *power = &at->layout->detectors[0][DETECTED_POWER];
+    place->signals.first = power->first;
+    place->signals.squares = power->squares;
+    place->signals.quantum = power->quantum;
+    at->moment = ".squares";
+    const TallyLayout squares = append_tally(at, name, tally, place->quantum * place->quantum);
+    at->moment = ".products";
+    place->product_quantum = append_tally(at, name, tally, place->quantum * PRODUCT_WEIGHT_QUANTUM).quantum;
+    at->moment = "";
+    place->squares = squares.quantum != 0 ? squares.first - place->first : 0;
+}
+
+static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
+    Cursor at = {scene, scene_reach(scene), layout, blocks, .moment = ""};
+    append_scores_and_squares(&at);
+    append_detector_bins(&at);
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
+        const BlockName name = {"tallies", tally->name, ""};
+        layout->tallies[i] = append_tally(&at, name, tally, tally_quantum(&at, tally));
+        if (tally->quantity == QUANTITY_SENSITIVITY)
+            append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
+    }
+    return at.count;
 }
 
 Layout layout_of(const Scene *scene) {
-    const Reach reach = scene_reach(scene);
-    const bool has_regions = scene->geometry.type >= GEOMETRY_LAYERS;
-    Layout layout = {.totals = has_regions ? TOTAL_OF_REGIONS + scene_region_count(scene) : TOTAL_KINDS};
-    layout.counters = layout.totals;
-    const double *spacing = scene->geometry.spacing;
-    layout.path_unit = ldexp(quantum_for(spacing[0] + spacing[1] + spacing[2]), 34);
-    for (size_t i = 0; scene->geometry.type == GEOMETRY_VOXELS && i < scene->detector_count; i++) {
-        layout.detector_paths[i] = layout.counters;
-        layout.counters += source_results(scene) * scene_region_count(scene) * PATH_PARTS;
-    }
-    /* With the powers side by side, a sensitivity finds them all from the first. */
-    const DetectorPart split = has_sensitivity(scene) ? DETECTED_PACKETS : DETECTED_POWER;
-    append_detectors(&layout, scene, DETECTED_POWER, split);
-    append_detectors(&layout, scene, split, DETECTOR_PARTS);
-    layout.zones = layout.counters;
-    layout.counters += scene->zone_count * source_results(scene);
-    for (size_t i = 0; i < scene->tally_count; i++) {
-        const Tally *tally = &scene->tallies[i];
-        const double largest = tally->quantity == QUANTITY_ABSORPTION ? reach.loss : reach.hop;
-        layout.tallies[i] =
-            append(&layout, tally, is_on_surface(tally->quantity) ? WEIGHT_QUANTUM : quantum_for(largest));
-    }
+    Layout layout = {0};
+    lay_out(scene, &layout, NULL);
     return layout;
 }
+
+size_t layout_blocks(const Scene *scene, Block *blocks) { return lay_out(scene, &(Layout){0}, blocks); }
 
 uint64_t bin_counter(const Tally *tally, const TallyLayout *layout, uint64_t bin) {
     if (!tally->overflow && !tally->on_voxels)

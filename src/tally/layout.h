@@ -1,8 +1,9 @@
-/* Which counter holds what for a scene, and what one count is worth. Stored sums depend on both. */
+/* Which counter holds what for a scene, and what one count is worth. */
 #ifndef TURBID_TALLY_LAYOUT_H
 #define TURBID_TALLY_LAYOUT_H
 
 #include "scene/scene.h"
+#include "tally/block.h"
 
 /* Where the launched energy ends up; these are the first counters. */
 typedef enum {
@@ -14,12 +15,17 @@ typedef enum {
     TOTAL_ROULETTE,
     TOTAL_KINDS
 } Total;
-
 /* Next come these, in a geometry with a top and a bottom, and then the absorption in each region. */
 enum { TOTAL_REFLECTED = TOTAL_KINDS, TOTAL_TRANSMITTED, TOTAL_OF_REGIONS };
 
-/* The weight that one count of a total stands for. */
+/* The weight that one count of a total stands for in a new run. */
 #define WEIGHT_QUANTUM 0x1p-48
+
+/* The square of a history's score is summed in two counters: its lowest SQUARE_LOW_BITS, and the rest. */
+enum { SQUARE_LOW_BITS = 48 };
+
+/* A sensitivity sums its bins' products with the detected weight, which it takes in counts of this. */
+#define PRODUCT_WEIGHT_QUANTUM 0x1p-31
 
 /* A Fourier transform's counters for one frequency. Their third gives the covariance of the first two. */
 enum { PART_COSINE, PART_SINE, PART_SUM, TRANSFORM_PARTS };
@@ -28,12 +34,20 @@ enum { PART_COSINE, PART_SINE, PART_SUM, TRANSFORM_PARTS };
  * has one more cell, for what fell outside it. On voxels x, y and z have one that stays empty. A last cell
  * holds all that is in no bin; a sensitivity has one for each source and detector. */
 typedef struct {
-    uint64_t first;   /* the counter of cell 0 */
-    uint64_t bins;    /* as users see them */
-    uint64_t cells;   /* without the last */
-    uint64_t width;   /* counters in a cell */
-    double quantum;   /* the weight, or weight times length, that one count stands for */
-    uint64_t signals; /* of a sensitivity: where the detectors' powers start, among the first counters */
+    uint64_t first; /* the counter of cell 0 */
+    uint64_t bins;  /* as users see them */
+    uint64_t cells; /* without the last */
+    uint64_t width; /* counters in a cell */
+    double quantum; /* the weight, or weight times length, that one count stands for */
+    /* Sums over histories lie once and twice this far after a counter: the two parts of its squares, or for
+     * a sensitivity its squares and its products with the signal. 0 where errors come from batches. */
+    uint64_t squares;
+    /* Of a sensitivity. Its signals are the detectors' powers, which lie side by side. */
+    struct {
+        uint64_t first, squares;
+        double quantum;
+    } signals;
+    double product_quantum;
 } TallyLayout;
 
 /* A detector is scored as tallies of these kinds. */
@@ -45,21 +59,30 @@ typedef enum {
     DETECTOR_PARTS
 } DetectorPart;
 
-/* Weight times the path in `path_unit`, and that plus the weight, which gives their covariance. */
+/* Weight times path, and that count plus the weight's, which gives their covariance. */
 enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
 
 typedef struct {
     uint64_t counters;
-    uint64_t totals; /* the first counters, before any tally's */
+    /* The first `scores` counters are the totals, the detectors' powers and paths, and the zones. Their
+     * squares follow, as in a TallyLayout; `squares` is 0 for a stored result that lacks them. */
+    uint64_t scores, squares;
+    uint64_t totals; /* the balance and the regions */
+    double balance_quantum, region_quantum;
     /* In voxels each detector sums, for each separate source and then each tissue, the PATH_PARTS. */
     uint64_t detector_paths[MAX_DETECTORS]; /* the first counter; 0 for none */
-    double path_unit;
+    double path_quanta[MAX_DETECTORS];
     uint64_t zones; /* the first counter of theirs: one for each zone and separate source */
+    double zone_quanta[MAX_ZONES];
     TallyLayout tallies[MAX_TALLIES];
     TallyLayout detectors[MAX_DETECTORS][DETECTOR_PARTS]; /* without bins where a detector lacks the part */
 } Layout;
 
+/* A scene from a result has that result's quanta; any other gets those of a new run. */
 Layout layout_of(const Scene *scene);
+/* The same counters as blocks, in the order of the counters and of Scene.quanta. Returns their count; with
+ * `blocks` NULL it only counts. */
+size_t layout_blocks(const Scene *scene, Block *blocks);
 
 /* False if the detector lacks the part. The tally is named for the part, and borrows from the scene. */
 bool detector_tally(const Scene *scene, const Detector *detector, DetectorPart part, Tally *tally);

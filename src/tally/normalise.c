@@ -74,8 +74,8 @@ Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, 
     if (!(weight.mean > 0)) return (Estimate){NAN, NAN};
     const Estimate parts[] = {weighted, weight, sums_estimate(sums, first + PATH_PLUS_WEIGHT, 1)};
     const double ratio = weighted.mean / weight.mean;
-    return (Estimate){ratio * layout->path_unit,
-                      error_along(parts, 1, -ratio) / weight.mean * layout->path_unit};
+    const double unit = layout->path_quanta[detector] / layout->detectors[detector][DETECTED_POWER].quantum;
+    return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / weight.mean * unit};
 }
 
 /* Errors are to first order: along the phasor for its amplitude, and across it for its phase. */
@@ -181,12 +181,10 @@ void outside_tally(const Tally *tally, const TallyLayout *layout, Tally *outside
     for (size_t kind = 0; kind < AXIS_KINDS; kind++)
         if (is_frequency(kind) || (is_named(kind) && tally->quantity == QUANTITY_SENSITIVITY))
             outside->axes[kind] = tally->axes[kind];
-    *place = (TallyLayout){layout->first + layout->cells * layout->width,
-                           tally_bins(outside),
-                           tally_pairs(tally),
-                           layout->width,
-                           layout->quantum,
-                           layout->signals};
+    *place = *layout;
+    place->first += layout->cells * layout->width;
+    place->bins = tally_bins(outside);
+    place->cells = tally_pairs(tally);
 }
 
 void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE]) {
