@@ -7,6 +7,9 @@
 
 enum { BLOCK_NAME_SIZE = NAME_SIZE + 64, MAX_BLOCK_RANK = AXIS_KINDS + 1 };
 
+/* In place of a quantum: the low word of each counter holds the bits of a double. */
+#define QUANTUM_OF_BITS (-1.0)
+
 typedef struct {
     char name[BLOCK_NAME_SIZE];
     uint32_t rank; /* at least 1 */
