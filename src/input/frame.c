@@ -3,6 +3,7 @@
 #include "input/voxel_keys.h"
 
 #include <math.h>
+#include <string.h>
 
 /* An affine in float32 is square to about 1e-7; scanners write fewer digits. */
 static const double SQUARENESS = 1e-4;
@@ -13,18 +14,7 @@ static double column_product(const Geometry *geometry, size_t i, size_t j) {
 }
 
 Turn frame_turn(const Geometry *geometry) {
-    Turn turn = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    for (size_t i = 0; i < 3 && geometry->frame == FRAME_WORLD; i++)
-        for (size_t j = 0; j < 3; j++)
-            turn.axes[i][j] = geometry->affine[j][i] / sqrt(column_product(geometry, i, i));
-    return turn;
-}
-
-static void to_array(const Turn *turn, double vector[3]) {
-    const double x = vector[0], y = vector[1], z = vector[2];
-    /* Adding 0 leaves no negative zero. */
-    for (size_t i = 0; i < 3; i++)
-        vector[i] = turn->axes[i][0] * x + turn->axes[i][1] * y + turn->axes[i][2] * z + 0.0;
+    return geometry->frame == FRAME_WORLD ? turn_of_affine(geometry) : NO_TURN;
 }
 
 bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geometry) {
@@ -47,7 +37,7 @@ bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geomet
         geometry->origin[i] = geometry->affine[i][3] / mm;
     }
     const Turn turn = frame_turn(geometry);
-    to_array(&turn, geometry->origin);
+    turn_to_array(&turn, geometry->origin);
     for (size_t i = 0; i < 3; i++) geometry->origin[i] -= geometry->spacing[i] / 2;
     if (turn.axes[0][0] == 1 && turn.axes[1][1] == 1 && turn.axes[2][2] == 1) geometry->frame = FRAME_ARRAY;
     return true;
@@ -63,9 +53,9 @@ static bool turn_source(const Turn *turn, Source *source, const Node *node, Turb
         return refuse_node(error, node, TURNED "a source cannot be a sector");
     if (source->type == SOURCE_GRATING)
         return refuse_node(error, node, TURNED "a source cannot be a grating");
-    if (source->type != SOURCE_ISOTROPIC) to_array(turn, source->direction);
+    if (source->type != SOURCE_ISOTROPIC) turn_to_array(turn, source->direction);
     double *vectors[] = {source->position, source->end, source->edge_1, source->edge_2, source->edge_3};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) to_array(turn, vectors[i]);
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) turn_to_array(turn, vectors[i]);
     return true;
 }
 
@@ -75,16 +65,29 @@ static bool turn_tally(const Turn *turn, Tally *tally, const Node *node, TurbidE
         (!tally->on_voxels && (axes[AXIS_X].bins || axes[AXIS_Y].bins || axes[AXIS_Z].bins)))
         return refuse_node(
             error, node, TURNED "the tally '%s' cannot lie along x, y or z; use 'grid: voxels'", tally->name);
-    to_array(turn, tally->axes[AXIS_RADIUS].center);
+    turn_to_array(turn, tally->axes[AXIS_RADIUS].center);
     return true;
+}
+
+/* A wall is named after the world's axis that lies nearest to its normal. */
+static void turn_walls(const Turn *turn, Wall walls[6]) {
+    Wall given[6];
+    memcpy(given, walls, sizeof given);
+    for (size_t i = 0; i < 3; i++) {
+        const Heading heading = turn_heading(turn, i);
+        walls[i] = given[heading.axis + (heading.is_reversed ? 3 : 0)];
+        walls[i + 3] = given[heading.axis + (heading.is_reversed ? 0 : 3)];
+    }
 }
 
 bool frame_turn_scene(const Node *node, Scene *scene, TurbidError *error) {
     if (scene->geometry.frame != FRAME_WORLD) return true;
     const Turn turn = frame_turn(&scene->geometry);
     scene->geometry.frame = FRAME_ARRAY;
+    scene->geometry.is_from_world = true;
+    turn_walls(&turn, scene->geometry.walls);
     const Node *frame = node_find(node_find(node, "geometry"), "frame");
-    for (size_t i = 0; i < scene->detector_count; i++) to_array(&turn, scene->detectors[i].position);
+    for (size_t i = 0; i < scene->detector_count; i++) turn_to_array(&turn, scene->detectors[i].position);
     for (size_t i = 0; i < scene->source_count; i++)
         if (!turn_source(&turn, &scene->sources[i], frame, error)) return false;
     for (size_t i = 0; i < scene->tally_count; i++)

@@ -3,6 +3,7 @@
 #define TURBID_INPUT_VOXEL_KEYS_H
 
 #include "input/keys.h"
+#include "scene/turn.h"
 
 /* In voxel_keys.c. The last is for a key that voxels_finish reads itself. */
 extern const ValueType SIZE_VALUE, SPACING_VALUE, WALLS_VALUE, LABELS_VALUE, FILL_VALUE, AFFINE_VALUE,
@@ -17,9 +18,6 @@ void shapes_paint(const Geometry *geometry, const uint8_t *tissue_of);
 bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry);
 
 /* In frame.c. The directions of the array's axes, in the frame of the input's positions. */
-typedef struct {
-    double axes[3][3];
-} Turn;
 Turn frame_turn(const Geometry *geometry);
 /* These do nothing without `frame: world`. The first sets the origin; the second comes when all is read. */
 bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geometry);
