@@ -9,6 +9,10 @@ fi
 scene=$1 output=$2 here=$(dirname "$0")
 # turbid reads a count such as 2.5e9 exactly, and refuses a bad scene before anything is queued.
 TURBID_PHOTONS=$("${TURBID:-turbid}" check --photons "$3" -- "$scene" | sed -n 's/^photons: //p')
+if [[ ! $TURBID_PHOTONS =~ ^[0-9]+$ ]]; then
+    echo "$0: $scene holds several runs; give it one" >&2
+    exit 2
+fi
 export TURBID_PHOTONS TURBID_PIECES=$4
 shift 4
 if [ "$TURBID_PIECES" -gt "$TURBID_PHOTONS" ]; then

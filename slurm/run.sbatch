@@ -16,7 +16,9 @@ stop() {
 [ $# -ge 2 ] || stop 2 "usage: sbatch run.sbatch SCENE OUTPUT [RUN OPTION]..."
 scene=$1 output=$2
 shift 2
-[[ " $* " != *" --fo"* ]] || stop 2 "--force would start afresh after every requeue; remove $output instead"
+for option; do
+    [[ $option != --fo* ]] || stop 2 "--force would start afresh after every requeue; remove $output instead"
+done
 turbid=${TURBID:-turbid}
 read -ra launcher <<<"${TURBID_LAUNCHER:-srun --mpi=pmix --cpu-bind=none --kill-on-bad-exit}"
 job=$SLURM_JOB_ID

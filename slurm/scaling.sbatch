@@ -13,6 +13,10 @@ if [ $# -lt 3 ]; then
 fi
 scene=$1 table=$2 turbid=${TURBID:-turbid}
 photons=$("$turbid" check --photons "$3" -- "$scene" | sed -n 's/^photons: //p')
+if [[ ! $photons =~ ^[0-9]+$ ]]; then
+    echo "scaling.sbatch: $scene holds several runs; give it one" >&2
+    exit 2
+fi
 options=("${@:4}")
 per_node=${SLURM_NTASKS_PER_NODE:-1}
 tasks=$((SLURM_JOB_NUM_NODES * per_node)) single=
@@ -22,7 +26,13 @@ echo "scaling,ranks,threads,photons,seconds,photons_per_second,efficiency,digest
 scratch=$(mktemp -d -- "$table.XXXXXX")
 trap 'rm -r -- "$scratch"' EXIT
 
-field() { sed -E "s/.*\"$1\": \"?([^\",]*).*/\\1/" <<<"$summary"; }
+# A scene's names may equal the summary's keys. All come after those keys, except a sweep's "point", so this
+# drops that and takes the first match. Of a sweep it reads the last point.
+field() {
+    local line pattern="\"$1\": \"?([^\",]*)"
+    line=$(LC_ALL=C sed -nE '$ { s/^\{"point": \{("([^"\\]|\\.)*"|[^"}])*\}//; p; }' <<<"$summary")
+    [[ $line =~ $pattern ]] && echo "${BASH_REMATCH[1]}"
+}
 
 # measure SCALING RANKS PHOTONS adds a row. The first call gives the speed of one rank.
 measure() {
@@ -33,7 +43,8 @@ measure() {
     local speed efficiency
     speed=$(field photons_per_second)
     single=${single:-$speed}
-    efficiency=$(LC_ALL=C awk "BEGIN { printf \"%.3f\", $speed / ($2 * $single) }")
+    efficiency=$(LC_ALL=C awk -v speed="$speed" -v ranks="$2" -v single="$single" \
+        'BEGIN { printf "%.3f", speed / (ranks * single) }')
     echo "$1,$(field ranks),$(field threads),$3,$(field seconds),$speed,$efficiency,$(field digest)" >>"$table"
 }
 

@@ -27,7 +27,7 @@ fi
 . "$(dirname "$0")/cluster.sh"
 export TURBID=$PWD/turbid OMP_NUM_THREADS=1
 
-field() { sed -E "s/.*\"$1\": \"?([^\",]*).*/\\1/"; }
+field() { grep -oE "\"$1\": \"?[^\",]*" | sed -nE '1s/.*: "?//p'; }
 summary() { "$TURBID" info --json "$1" 2>/dev/null | field "$2"; }
 has_saved() { [[ $(summary "$1.checkpoint" photons) =~ ^[1-9] ]]; }
 job_has() { [[ $(scontrol --oneliner show job "$1") =~ $2 ]] || fail "job $1 does not have $2"; }
