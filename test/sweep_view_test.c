@@ -99,7 +99,55 @@ START_TEST(pictures_name_their_axes_and_places) {
 }
 END_TEST
 
+#define SLAB                                                                                                 \
+    "units: mm\nphotons: 300\nmedia: {m: {mua: 0.1, mus: 2}}\nsource: {type: pencil}\n"                      \
+    "geometry: {type: layers, layers: [{medium: m, thickness: 1}]}\n"
+#define LONG_NAME "a name of very many words that ends in the Greek letter \u03b1 or \u03b2"
+
+START_TEST(labels_are_drawn_as_typed) {
+    folder_write("s.yaml", SLAB "tallies: {z: {quantity: absorption, z: {from: 0, to: 1, bins: 2}}}\n"
+                                "sweep: {file: rows.csv, labels: [5%d]}\n");
+    folder_write("rows.csv", "5%d,media.m.mua\nmilk 1.5% fat,0.1\n%s a_b^c\\n%%,0.2\n" LONG_NAME ",0.3\n");
+    succeed("run s.yaml --quiet --threads 1");
+    static const char *const VIEWS[] = {"absorbed", "z"}; /* as tics, and in a key */
+    for (size_t i = 0; i < 2; i++) {
+        assert_drawn(VIEWS[i], ">milk 1.5% fat<", ">%s a_b^c\\n%%<");
+        assert_drawn(VIEWS[i], ">5%d<", ">a name of very many \u2026reek letter \u03b1 or \u03b2<");
+    }
+    assert_drawn("z --at '5%d=milk 1.5% fat'", "5%d = milk 1.5% fat", "z (mm)");
+}
+END_TEST
+
+START_TEST(points_that_reuse_paths_each_have_all_their_photons) {
+    folder_write("s.yaml",
+                 SLAB "reuse_paths: true\nsweep: {media.m.mua: [0.1, 0.2, 0.3], media.m.mus: [1, 2]}\n");
+    succeed("run s.yaml --quiet --threads 1");
+    assert_drawn("absorbed", "absorbed, 300 photons a point", "media.m.mua");
+}
+END_TEST
+
+/* This srun starts one rank, without Slurm. */
+START_TEST(the_scaling_study_takes_no_name_for_a_key) {
+    folder_write("s.yaml",
+                 _i ? SLAB "sweep: {digest: ['}\", \"ranks\": 7'], threads: [x], labels: [digest, threads]}\n"
+                    : SLAB "detectors: {digest: {radius: 1}, photons_per_second: {radius: 2}}\n");
+    folder_write("srun", "#!/bin/sh\nwhile [ \"${1#--}\" != \"$1\" ]; do shift; done\nexec \"$@\"\n");
+    const Command study =
+        command_run("chmod +x srun && PATH=$PWD:$PATH SLURM_JOB_NUM_NODES=1 TURBID=" TURBID
+                    " bash " SOURCE_FILE("slurm/scaling.sbatch") " s.yaml s.csv 100 --threads 1");
+    ck_assert_msg(study.status == 0, "%s", study.err);
+    ck_assert_str_eq(command_run("sed -n 2p s.csv | cut -d, -f1-4,7").out, "strong,1,1,100,1.000\n");
+    ck_assert_int_eq(command_run("digest=$(sed -n 2p s.csv | cut -d, -f8 | grep -xE '[0-9a-f]+') && " TURBID
+                                 " run s.yaml -n 100 --json | grep -F \"$digest\"")
+                         .status,
+                     0);
+}
+END_TEST
+
 SUITE(sweep_view) {
+    tcase_add_test(tests, labels_are_drawn_as_typed);
+    tcase_add_test(tests, points_that_reuse_paths_each_have_all_their_photons);
+    tcase_add_loop_test(tests, the_scaling_study_takes_no_name_for_a_key, 0, 2);
     tcase_add_test(tests, a_point_exports_as_its_scene_alone);
     tcase_add_test(tests, a_point_is_queried_as_its_scene_alone);
     tcase_add_test(tests, places_are_chosen_by_value);

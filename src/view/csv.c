@@ -6,7 +6,7 @@ const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"}
 
 /* The apostrophe keeps a spreadsheet from taking the name for a formula. */
 static void write_name(FILE *stream, const char *name) {
-    const char first = name[strspn(name, " ")];
+    const char first = name[strspn(name, " \t\r\n")];
     fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stream);
     for (; *name; name++) fprintf(stream, *name == '"' ? "\"%c" : "%c", *name);
     fputs("\",", stream);

@@ -1,6 +1,7 @@
 #include "view/plot.h"
 
 #include "base/text.h"
+#include "tally/parts.h"
 #include "view/outline.h"
 #include "view/picture.h"
 #include "view/plot_sweep.h"
@@ -145,8 +146,9 @@ bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *pat
              tally_frequencies(view->tally) ? " amplitude" : "");
     Text title = {0};
     text_list(&title, "%s", view->series.name);
+    /* Points that reuse paths share their photons. */
     text_list(&title, "%.7g photons%s",
-              (double)view->result.summary.photons / (double)scene_points(&view->result.scene),
+              (double)view->result.summary.photons / (double)parts_of(&view->result.scene).count,
               view->result.scene.sweep ? " a point" : "");
     const Text held = describe_held_axes(view, slice);
     Figure figure = {.title = title.chars,

@@ -1,5 +1,7 @@
 #include "view/script.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -23,10 +25,51 @@ typedef struct {
     bool logarithmic;
 } Scale;
 
+static bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
+
+/* The bytes of the UTF-8 character that starts the text; 0 for one that is cut short or in another encoding.
+ */
+static size_t character_bytes(const char *text) {
+    const unsigned char first = (unsigned char)*text;
+    const size_t bytes = first < 0x80   ? 1
+                         : first < 0xc2 ? 0
+                         : first < 0xe0 ? 2
+                         : first < 0xf0 ? 3
+                         : first < 0xf5 ? 4
+                                        : 0;
+    for (size_t i = 1; i < bytes; i++)
+        if (!continues_character(text[i])) return 0;
+    return bytes;
+}
+
 /* For use between double quotes. With every byte in octal, none can end the string or start a command. */
-static void write_escaped(FILE *script, const char *text) {
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
-        fprintf(script, "\\%03o", *byte < ' ' ? ' ' : *byte);
+static void write_bytes(FILE *script, const char *text, bool is_format) {
+    while (*text) {
+        const size_t bytes = character_bytes(text);
+        if (!bytes) fputs("\ufffd", script);
+        if (is_format && *text == '%') fputc('%', script);
+        for (size_t i = 0; i < bytes; i++)
+            fprintf(script, "\\%03o", (unsigned char)text[i] < ' ' ? ' ' : (unsigned char)text[i]);
+        text += bytes ? bytes : 1;
+    }
+}
+
+static void write_escaped(FILE *script, const char *text) { write_bytes(script, text, false); }
+
+/* gnuplot cuts a tic's label after 49 bytes. Names mostly differ at an end, so a long one loses its middle.
+ */
+static Text shortened(const char *name) {
+    enum { MOST_BYTES = 49, KEPT_BYTES = 20 };
+    Text text = {0};
+    if (strlen(name) <= MOST_BYTES) {
+        text_list(&text, "%s", name);
+        return text;
+    }
+    const char *head = name + KEPT_BYTES, *tail = strchr(name, '\0') - KEPT_BYTES;
+    while (head > name && continues_character(*head)) head--;
+    while (continues_character(*tail)) tail++;
+    text_list(&text, "%.*s\u2026%s", (int)(head - name), name, tail);
+    return text;
 }
 
 static void write_units(FILE *script, const char *units) {
@@ -34,7 +77,7 @@ static void write_units(FILE *script, const char *units) {
         if (at[0] == '^' && (at[1] == '2' || at[1] == '3'))
             write_escaped(script, *++at == '2' ? "\u00b2" : "\u00b3");
         else
-            write_escaped(script, (const char[]){*at, '\0'});
+            write_escaped(script, (const char[5]){*at});
     }
 }
 
@@ -74,7 +117,8 @@ static void write_axis(FILE *script, const char *name, const FigureAxis *axis) {
     if (axis->logarithmic) write_log_tics(script, name, axis);
     for (size_t i = 0; axis->names && i < axis->bins; i += 1 + (axis->bins - 1) / MOST_NAMED_TICS) {
         fprintf(script, "set %stics %s (\"", name, i ? "add" : "noenhanced");
-        write_escaped(script, axis->names[i]);
+        write_bytes(script, shortened(axis->names[i]).chars,
+                    true); /* a tic's label is a format, as of printf */
         fprintf(script, "\" %.17e)\n", axis->points[i]);
     }
     for (size_t i = 0; i < axis->mark_count; i++)
@@ -219,7 +263,7 @@ static void write_family(FILE *script, const Figure *figure) {
                 CURVE_COLOURS[row]);
         fprintf(script, "$steps%.0zu using 1:2 with lines linewidth 1.5 linecolor '%s' title \"", row,
                 CURVE_COLOURS[row]);
-        write_escaped(script, figure->curve_names[row]);
+        write_escaped(script, shortened(figure->curve_names[row]).chars);
         fputs(row + 1 < figure->up.bins ? "\", " : "\"\n", script);
     }
 }

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NAME_BYTES = 40 };
-
 static bool is_monotonic(const double *points, size_t count) {
     for (size_t i = 1; i < count; i++)
         if (!((points[i] - points[i - 1]) * (points[1] - points[0]) > 0)) return false;
@@ -35,9 +33,7 @@ bool swept_axis_make(const SweptKey *key, size_t count, const char *units, Swept
         points[i] = swept_number(key, i);
         if (key->is_numeric && strchr(name.chars, '.'))
             snprintf(name.chars, sizeof name.chars, "%g", points[i]);
-        size_t length = MAX_NAME_BYTES;
-        while (length < strlen(name.chars) && (name.chars[length] & 0xc0) == 0x80) length++; /* UTF-8 */
-        axis->names[i] = strndup(name.chars, length);
+        axis->names[i] = strdup(name.chars);
         if (!axis->names[i]) return fail(error, "out of memory");
     }
     if (is_monotonic(points, count))
