@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Raise it with every change to the layout or the bits of the modes. */
-enum { MODES_VERSION = 3 };
+enum { MODES_VERSION = 4 };
 
 typedef struct {
     const Basis *basis;
@@ -103,31 +103,17 @@ static bool permittivity_by_strips(Problem problem, Complex *matrix, Scratch scr
     return true;
 }
 
-/* On a sliced cone of low contrast, Laurent's rule and the normal vectors err on opposite sides of their
- * common limit. So the latter come in by degrees: in full for metals, and from a ratio of 2 between indices.
- */
-static double share_of_normals(const Pattern *pattern) {
-    double share = 0;
-    for (size_t i = 0; i < pattern->patch_count; i++) {
-        const Complex inside = pattern->patches[i].permittivity, outside = pattern->background;
-        if (creal(inside) < 0 || creal(outside) < 0) return 1;
-        share = fmax(share, cabs(inside - outside) / fmin(cabs(inside), cabs(outside)) / 3);
-    }
-    return fmin(share, 1);
-}
-
 /* Laurent's rule along rims, and the inverse rule across them. Taking the mean of the correction's two orders
  * keeps a lossless matrix Hermitian, which conserves energy. */
 static bool permittivity_by_normals(Problem problem, Complex *matrix, Scratch scratch) {
     const size_t n = problem.basis->count;
-    const double share = share_of_normals(problem.pattern);
     Complex *change = scratch_take(&scratch, n * n), *projector = scratch_take(&scratch, n * n),
             *product = scratch_take(&scratch, n * n);
     laurent(problem, n, BOTH_AXES, false, matrix, scratch);
     laurent(problem, n, BOTH_AXES, true, change, scratch);
     if (!matrix_invert(n, change, scratch)) return false;
-    for (size_t i = 0; i < n * n; i++) change[i] = share * (change[i] - matrix[i]);
-    normals_projector(problem.basis, problem.pattern, projector, scratch);
+    for (size_t i = 0; i < n * n; i++) change[i] -= matrix[i];
+    if (!normals_projector(problem.basis, problem.pattern, projector, scratch)) return false;
     for (int32_t order = 0; order < 2; order++) {
         matrix_multiply(n, order ? change : projector, order ? projector : change, product, scratch);
         for (size_t i = 0; i < n * n; i++) matrix[i] += product[i] / 2;

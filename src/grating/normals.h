@@ -1,10 +1,11 @@
-/* The normal-vector method: a field that points across the rim of every round patch. */
+/* The normal-vector method: a field N of unit vectors that is normal to the rim of every patch. */
 #ifndef TURBID_GRATING_NORMALS_H
 #define TURBID_GRATING_NORMALS_H
 
 #include "grating/basis.h"
 
-/* The matrix, on the waves, that keeps the part of a field which crosses a rim. */
-void normals_projector(const Basis *basis, const Pattern *pattern, Complex *projector, Scratch scratch);
+/* The matrix of N N^T on the waves, which keeps the part of a field that crosses a rim. False when memory
+ * runs out. */
+bool normals_projector(const Basis *basis, const Pattern *pattern, Complex *projector, Scratch scratch);
 
 #endif
