@@ -13,7 +13,8 @@
     "  grating.layers.0.shapes.0.width: [0.2, 0.3, 0.4, 0.5]\n"
 #define SAME_ORDERS(one, other)                                                                              \
     "/usr/bin/python3 -c \"import h5py, numpy; assert all(numpy.array_equal(" one ", " other ") "            \
-    "for name in ('orders/reflected', 'orders/transmitted', 'totals/reflected'))\""
+    "for name in ('orders/reflected', 'orders/transmitted', 'totals/reflected', "                            \
+    "'totals/truncation_error'))\""
 #define OF(file) "h5py.File('" file "')[name]"
 
 static void write_inputs(void) {

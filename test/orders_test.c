@@ -152,10 +152,10 @@ END_TEST
 START_TEST(a_table_has_a_row_for_each_point_and_order) {
     write_results();
     succeeded(command_run(TURBID " export lines.h5 transmitted -o a.csv"));
-    ck_assert_str_eq(folder_read("a.csv"), "order_m,order_n,transmitted,total_transmitted\n"
-                                           "-1,0,0.125,0.875\n0,0,0.5,0.875\n1,0,0.25,0.875\n");
+    ck_assert_str_eq(folder_read("a.csv"), "order_m,order_n,transmitted,total_transmitted,truncation_error\n"
+                                           "-1,0,0.125,0.875,nan\n0,0,0.5,0.875,nan\n1,0,0.25,0.875,nan\n");
     succeeded(command_run(TURBID " export crossed.h5 transmitted --at order=0,1 -o a.csv"));
-    ck_assert_str_eq(strchr(folder_read("a.csv"), '\n'), "\n0,1,0.125,0.875\n");
+    ck_assert_str_eq(strchr(folder_read("a.csv"), '\n'), "\n0,1,0.125,0.875,nan\n");
     succeeded(command_run(TURBID " export sweep.h5 -o a.csv"));
     ck_assert_str_eq(command_run("wc -l < a.csv").out, "19\n");
     succeeded(command_run(TURBID " export sweep.h5 --at light.wavelength=1.2 --at order=-1 -o a.csv"));

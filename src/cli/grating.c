@@ -3,9 +3,11 @@
 #include "cli/run_paths.h"
 #include "cli/saving.h"
 #include "cli/scene_options.h"
+#include "input/grid.h"
 #include "input/number.h"
 #include "run/survey_run.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const double USUAL_TABLE_GIB = 1, MOST_TABLE_GIB = 1e6;
@@ -54,6 +56,28 @@ static bool plan_task(const Arguments *arguments, Task *task, TurbidError *error
            survey_output_plan(&task->output, &task->survey, &task->plan, &task->held, error);
 }
 
+/* The result is saved first, so that one hard point does not cost a sweep its others. */
+static bool report_converged(const Arguments *arguments, const char *path, const Result *result,
+                             TurbidError *error) {
+    if (!report_result(arguments, path, result, error)) return false;
+    const Survey *survey = &result->survey;
+    const SurveyOverview overview = survey_overview(survey, &result->sums);
+    if (!overview.unconverged) return true;
+    fflush(stdout); /* a launcher ends all ranks once one has failed */
+    const Truncation first = survey_truncation(survey, &result->sums, overview.first_unconverged);
+    char subject[96] = "the grating did not converge: its";
+    if (survey->points > 1)
+        snprintf(subject, sizeof subject,
+                 "%" PRIu64 " of %" PRIu64 " points did not converge: the first one's", overview.unconverged,
+                 survey->points);
+    error_set(error, TURBID_FAILED,
+              "%s truncation error is still %.1e with %" PRIu64
+              " orders, the last within the limit; raise max_orders or tolerance",
+              subject, first.error, first.orders);
+    grid_blame(grating_input_grid(survey->input), overview.first_unconverged, error);
+    return false;
+}
+
 static bool solve(const Arguments *arguments, World *world, Task *task, RunOptions options,
                   ModeTableOptions table, TurbidError *error) {
     Progress progress =
@@ -67,7 +91,7 @@ static bool solve(const Arguments *arguments, World *world, Task *task, RunOptio
     progress_end(&progress);
     ok = ok && (world_rank(world) != 0 ||
                 (save_result(arguments, world, &task->output, options.checkpoint, &result, error) &&
-                 report_result(arguments, task->output.path, &result, error)));
+                 report_converged(arguments, task->output.path, &result, error)));
     result_free(&result);
     return ok;
 }
@@ -91,7 +115,7 @@ static bool grating(const Arguments *arguments, World *world, TurbidError *error
         ok = solve(arguments, world, &task, options, table, error);
     } else if (ok && leads) {
         keep_result(&task.output, &checkpoint, &task.held);
-        ok = report_result(arguments, task.output.path, &task.held, error);
+        ok = report_converged(arguments, task.output.path, &task.held, error);
     }
     checkpoint_close(&checkpoint);
     survey_free(&task.survey);

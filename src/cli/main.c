@@ -1,10 +1,12 @@
 #include "backend/backend.h"
+#include "base/errand.h"
 #include "cli/command.h"
 #include "cli/stop.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Command *const COMMANDS[] = {
     &COMMAND_RUN,   &COMMAND_CHECK, &COMMAND_INFO,     &COMMAND_PLOT,    &COMMAND_EXPORT,
@@ -71,5 +73,9 @@ int main(int argc, char **argv) {
         world && world_agree(world, dispatch(argc, argv, world, &error) && flush_output(&error), &error);
     if (!ok && (!world || world_speaks(world))) fprintf(stderr, "turbid: %s\n", error.message);
     if (world) world_close(world);
-    return ok ? TURBID_OK : (int)error.status;
+    const int status = ok ? TURBID_OK : (int)error.status;
+    if (!errands_running()) return status;
+    /* Returning would unload OpenBLAS under a thread that is still in it. */
+    fflush(NULL);
+    _exit(status);
 }

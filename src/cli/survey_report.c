@@ -22,26 +22,42 @@ static bool print_orders(const Result *result, TurbidError *error) {
     return ok;
 }
 
-static void print_heading(const char *path, const Result *result) {
-    const Summary *summary = &result->summary;
-    uint64_t solved = 0, reused = 0;
-    for (uint64_t point = 0; point < result->survey.points; point++) {
-        const Diffraction totals = survey_totals(&result->survey, &result->sums, point);
-        solved += totals.eigenproblems_solved;
-        reused += totals.eigenproblems_reused;
-    }
+static void print_heading(const char *path, const Summary *summary, const SurveyOverview *overview) {
     printf("%s: %s, %" PRIu64 " grating%s in %.3g s; eigenproblems: %" PRIu64 " solved, %" PRIu64 " reused\n",
            path, summary->status, summary->photons, summary->photons == 1 ? "" : "s", summary->seconds,
-           solved, reused);
+           overview->eigenproblems_solved, overview->eigenproblems_reused);
+}
+
+static void print_truncation(const Result *result, const SurveyOverview *overview) {
+    const uint64_t solved = result->summary.photons;
+    if (!solved) return;
+    fputs("  truncation error ", stdout);
+    if (overview->unknown == solved)
+        fputs("unknown", stdout);
+    else
+        printf("%s%.1e", solved > 1 ? "up to " : "", overview->error);
+    if (overview->unknown && overview->unknown < solved)
+        printf(", and unknown at %" PRIu64 " points", overview->unknown);
+    if (!result->survey.lacks_truncation) {
+        printf(", with orders %" PRIu64, overview->least_orders);
+        if (overview->most_orders > overview->least_orders) printf(" to %" PRIu64, overview->most_orders);
+        if (overview->unknown) fputs("; too few orders cannot be judged", stdout);
+    }
+    if (overview->unconverged && solved == 1) fputs("; NOT CONVERGED", stdout);
+    if (overview->unconverged && solved > 1) printf("; %" PRIu64 " NOT CONVERGED", overview->unconverged);
+    putchar('\n');
 }
 
 bool report_survey(const char *path, const Result *result, bool as_json, TurbidError *error) {
     const SweepGrid *grid = grating_input_grid(result->survey.input);
     const bool is_done = summary_is_done(&result->summary);
     if (!as_json) {
-        print_heading(path, result);
+        const SurveyOverview overview = survey_overview(&result->survey, &result->sums);
+        print_heading(path, &result->summary, &overview);
         if (grid->key_count) report_sweep(grid);
-        return grid->key_count || !is_done || print_orders(result, error);
+        if (!grid->key_count && is_done && !print_orders(result, error)) return false;
+        print_truncation(result, &overview);
+        return true;
     }
     bool ok = true;
     for (uint64_t point = 0; ok && is_done && point < result->survey.points; point++)

@@ -46,6 +46,10 @@ typedef struct {
     size_t layer_count;
     PlaneWave light;
     uint64_t orders; /* harmonics from -orders to orders on each periodic axis */
+    /* Above 0, the solver raises the orders until the truncation error is this small. `orders` is then their
+     * limit in the input, and `max_orders` that which the user has set, or 0. */
+    double tolerance;
+    uint64_t max_orders;
 } Grating;
 
 void grating_free(Grating *grating);
@@ -61,7 +65,9 @@ static inline size_t box_orders(OrderBox box) {
 
 /* The wave vector of an order along x and y, over the wavenumber in vacuum. */
 void order_wave_vector(const Grating *grating, int32_t m, int32_t n, double along[2]);
-/* Whether it is one of the harmonics, and travels above or below, going by the real part of the index. */
+/* The greatest wave vector that travels in a material, over that in vacuum; 0 in a metal. */
+double index_reach(ComplexIndex index);
+/* Whether it is one of the harmonics, and travels above or below. */
 bool order_propagates(const Grating *grating, int32_t m, int32_t n);
 /* The least that holds [0, 0] and every order that propagates. */
 OrderBox propagating_orders(const Grating *grating);

@@ -2,6 +2,7 @@
 
 #include "grating/cascade.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* LAPACK counts its work space, of twice the square of this, in 32 bits. */
@@ -13,8 +14,7 @@ enum { MOST_WAVES = 32000 };
 typedef struct {
     Stack stack;
     Basis basis;
-    ModeTable *table;
-    uint32_t threads;
+    SolverMeans means;
     Complex **blocks; /* the modes of each slice that is the first of its twins, while they are needed */
     Amplitudes (*amplitudes)[2];
     Diffraction *diffraction;
@@ -42,11 +42,12 @@ uint64_t solver_bytes(const Grating *grating, uint32_t threads) {
 
 static bool find_slice_modes(Solution *solution, size_t i, bool *is_reused, TurbidError *error) {
     const StackSlice *slice = &solution->stack.slices[i];
+    if (solution->means.cut && *solution->means.cut) return fail(error, "the solution was cut short");
     *is_reused = slice->twin != i;
     if (*is_reused) return true;
     solution->blocks[i] = numbers_allocate(modes_numbers(solution->basis.count, &slice->pattern));
     if (!solution->blocks[i]) return fail(error, NO_MEMORY);
-    return modes_get(&solution->basis, &slice->pattern, solution->table, solution->blocks[i], is_reused,
+    return modes_get(&solution->basis, &slice->pattern, solution->means.table, solution->blocks[i], is_reused,
                      error);
 }
 
@@ -71,7 +72,7 @@ static bool join_slices(Solution *solution, Cascade *cascade, TurbidError *error
     const size_t count = solution->stack.count;
     _Atomic bool is_sound = true;
 #pragma omp parallel for ordered schedule(static, 1)                                                         \
-    num_threads((int)busy_threads(solution->threads, (double)count))
+    num_threads((int)busy_threads(solution->means.threads, (double)count))
     for (size_t i = 0; i < count; i++) {
         TurbidError own = {0};
         bool is_reused = false;
@@ -118,14 +119,12 @@ static void count_powers(const Solution *solution, const Harmonics *harmonics) {
     }
 }
 
-bool grating_solve(const Grating *grating, ModeTable *table, uint32_t threads, Diffraction *diffraction,
-                   TurbidError *error) {
-    if (solver_bytes(grating, threads) == UINT64_MAX) return refuse(error, NO_MEMORY);
+static bool solve_sectors(const Grating *grating, SolverMeans means, Diffraction *diffraction,
+                          TurbidError *error) {
     const StackOutline outline = stack_outline(grating);
     const Harmonics harmonics = harmonics_of(grating, &outline);
     *diffraction = (Diffraction){.box = diffraction->box, .orders = diffraction->orders};
-    Solution solution = {.table = table,
-                         .threads = threads,
+    Solution solution = {.means = means,
                          .blocks = (Complex **)calloc((size_t)outline.slices + 1, sizeof(Complex *)),
                          .amplitudes = calloc(harmonic_count(&harmonics), sizeof *solution.amplitudes),
                          .diffraction = diffraction};
@@ -141,4 +140,17 @@ bool grating_solve(const Grating *grating, ModeTable *table, uint32_t threads, D
     stack_free(&solution.stack);
     return is_solved &&
            (isfinite(diffraction->total.reflected + diffraction->total.transmitted) || fail(error, SINGULAR));
+}
+
+bool grating_solve(const Grating *grating, SolverMeans means, Diffraction *diffraction, TurbidError *error) {
+    const uint64_t bytes = solver_bytes(grating, means.threads);
+    if (bytes == UINT64_MAX) return refuse(error, NO_MEMORY);
+    if (means.memory && !budget_take(means.memory, bytes))
+        return fail(error,
+                    "%" PRIu64 " orders need %.3g GiB of memory, but a rank has %.3g GiB for them; use fewer "
+                               "ranks on a machine, or lower `max_orders`",
+                    grating->orders, (double)bytes / 0x1p30, (double)means.memory->bytes / 0x1p30);
+    const bool is_solved = solve_sectors(grating, means, diffraction, error);
+    if (means.memory) budget_return(means.memory, bytes);
+    return is_solved;
 }

@@ -2,8 +2,11 @@
 #ifndef TURBID_GRATING_SOLVE_H
 #define TURBID_GRATING_SOLVE_H
 
+#include "grating/budget.h"
 #include "grating/grating.h"
 #include "grating/mode_table.h"
+
+#include <stdatomic.h>
 
 /* Shares of the incident power. */
 typedef struct {
@@ -17,12 +20,19 @@ typedef struct {
     uint64_t eigenproblems_solved, eigenproblems_reused;
 } Diffraction;
 
+/* What a solution may use. Its bits depend on none of these, and the pointers may be NULL. */
+typedef struct {
+    ModeTable *table;
+    MemoryBudget *memory;
+    uint32_t threads;
+    const atomic_bool *cut; /* once it is set, the solution fails at its next slice */
+} SolverMeans;
+
 /* Call it once before the rest, from one thread. Refuses, saying what is missing, without LAPACKE. */
 bool solver_open(TurbidError *error);
 /* The most memory that one solution takes. UINT64_MAX if that is too much to count. */
 uint64_t solver_bytes(const Grating *grating, uint32_t threads);
-/* Threads may call it at once. The bits depend neither on `threads` nor on the table, which may be NULL. */
-bool grating_solve(const Grating *grating, ModeTable *table, uint32_t threads, Diffraction *diffraction,
-                   TurbidError *error);
+/* With the grating's `orders`, whatever its tolerance. Threads may call it at once. */
+bool grating_solve(const Grating *grating, SolverMeans means, Diffraction *diffraction, TurbidError *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_LINE_ORDERS = 5000, MAX_CROSSED_ORDERS = 100 };
+enum { MAX_LINE_ORDERS = 5000, MAX_CROSSED_ORDERS = 100, LEAST_MAX_ORDERS = 4 };
 enum { MAX_GRATING_LAYERS = 1000, MAX_SLICES = 10000, MAX_MOTIFS = 256 };
 /* The solver divides by the permittivity. Metals reach the thousands in the far infrared. */
 static const double LEAST_MODULUS = 1e-3, MOST_INDEX = 1e4;
@@ -245,13 +245,28 @@ static const Record LIGHT_RECORD = {LIGHT_KEYS, sizeof(PlaneWave), .on_one_line 
                                     .finish = finish_light};
 
 static bool finish_document(const Reader *reader, const Node *node, void *fields) {
-    const Grating *grating = &((const GratingDocument *)fields)->grating;
-    return grating->period[1] == 0 || grating->orders <= MAX_CROSSED_ORDERS ||
-           refuse_node(reader->error, node_find(node, "orders"),
-                       "a crossed grating may have at most %d, not %" PRIu64, MAX_CROSSED_ORDERS,
-                       grating->orders);
+    Grating *grating = &((GratingDocument *)fields)->grating;
+    const Node *orders = node_find(node, "orders"), *max_orders = node_find(node, "max_orders");
+    const bool is_fixed =
+        orders && node_later(orders, node_later(max_orders, node_find(node, "tolerance"))) == orders;
+    const uint64_t most = grating->period[1] == 0 ? MAX_LINE_ORDERS : MAX_CROSSED_ORDERS,
+                   given = is_fixed ? grating->orders : grating->max_orders;
+    if (is_fixed)
+        grating->tolerance = 0;
+    else
+        grating->orders = most;
+    return given <= most ||
+           refuse_node(reader->error, is_fixed ? orders : max_orders,
+                       "a crossed grating may have at most %d, not %" PRIu64, MAX_CROSSED_ORDERS, given);
 }
 
+static bool has_tolerance(const void *document) {
+    return ((const GratingDocument *)document)->grating.tolerance > 0;
+}
+static bool has_orders(const void *document) { return !has_tolerance(document); }
+static bool has_max_orders(const void *document) {
+    return ((const GratingDocument *)document)->grating.max_orders;
+}
 static bool has_sweep(const void *document) { return ((const GratingDocument *)document)->sweep; }
 
 static const Key DOCUMENT_KEYS[] = {
@@ -260,13 +275,18 @@ static const Key DOCUMENT_KEYS[] = {
     {KEY(GratingDocument, grating, RECORD_VALUE), .required = true, .record = &SURFACE_RECORD},
     {"light", &RECORD_VALUE, offsetof(GratingDocument, grating.light), .required = true,
      .record = &LIGHT_RECORD},
-    {"orders", &COUNT_VALUE, offsetof(GratingDocument, grating.orders), .required = true,
+    {"orders", &COUNT_VALUE, offsetof(GratingDocument, grating.orders), .is_written = has_orders,
      .most_count = MAX_LINE_ORDERS},
+    {"tolerance", &REAL_VALUE, offsetof(GratingDocument, grating.tolerance), .rival = "orders",
+     .is_written = has_tolerance, .least = 1e-8, .most = 0.1},
+    {"max_orders", &COUNT_VALUE, offsetof(GratingDocument, grating.max_orders), .rival = "orders",
+     .is_written = has_max_orders, .least_count = LEAST_MAX_ORDERS, .most_count = MAX_LINE_ORDERS},
     {"sweep", &GRID_VALUE, .is_written = has_sweep},
     {0},
 };
 
-static const GratingDocument DEFAULT_DOCUMENT = {.grating = {.n_above = {.n = 1}, .n_below = {.n = 1}}};
+static const GratingDocument DEFAULT_DOCUMENT = {
+    .grating = {.n_above = {.n = 1}, .n_below = {.n = 1}, .tolerance = 1e-3}};
 
 const Record GRATING_DOCUMENT_RECORD = {DOCUMENT_KEYS, sizeof(GratingDocument), &DEFAULT_DOCUMENT,
                                         .finish = finish_document};

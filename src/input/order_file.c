@@ -98,6 +98,17 @@ static bool add_rows(const Grating *grating, OrderBox box, const double *powers,
     return rows->count || refuse(error, "the grating transmits no light");
 }
 
+static bool check_converged(StoredOrders *stored, const Grating *grating, uint64_t point,
+                            TurbidError *error) {
+    double truncation;
+    if (!stored_truncation_read(stored, point, &truncation, error)) return false;
+    return !(grating->tolerance > 0 && truncation > grating->tolerance) ||
+           refuse(error,
+                  "the grating did not converge: its truncation error is %.1e, and its tolerance %g; solve "
+                  "it with a higher max_orders or tolerance",
+                  truncation, grating->tolerance);
+}
+
 bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node *rows, double *n) {
     TurbidError *error = reader->error;
     const Node *name = node_find(source, "file");
@@ -112,6 +123,7 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     bool ok = (stored_orders_open(&stored, path, error) || blame(name, error)) &&
               choose_point(grating_input_grid(stored.input), source, &point, error);
     if (ok && !(grating_input_point(stored.input, point, &grating, error) &&
+                check_converged(&stored, &grating, point, error) &&
                 stored_orders_read(&stored, SIDE_TRANSMITTED, point, &powers, error) &&
                 add_rows(&grating, stored.box, powers, tree, rows, error)))
         ok = blame(name, error);

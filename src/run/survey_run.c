@@ -1,5 +1,6 @@
 #include "run/survey_run.h"
 
+#include "base/errand.h"
 #include "base/memory.h"
 #include "run/broadcast.h"
 #include "run/conclude.h"
@@ -8,41 +9,74 @@
 #include <stdlib.h>
 
 static const uint64_t MOST_TABLE_MEMORY = UINT64_C(2) << 30;
+/* A solution that takes less memory has fewer than 150 rows, and looks at `cut` many times a second. */
+static const uint64_t QUICK_BYTES = UINT64_C(4) << 20;
 
 typedef struct {
     const Survey *survey;
     ModeTable *table;
+    MemoryBudget *memory;
     uint32_t workers, threads_each;
 } Solver;
 
 /* Threads take a point each, unless there are too few points: then they share the slices of one. */
 static Solver solver_for(const World *world, const Survey *survey, const RunOptions *options) {
     const uint32_t threads = run_threads(world, options);
-    if (survey->points <= world_size(world)) return (Solver){survey, NULL, 1, threads};
-    return (Solver){survey, NULL, survey->points < threads ? (uint32_t)survey->points : threads, 1};
+    if (survey->points <= world_size(world)) return (Solver){survey, NULL, NULL, 1, threads};
+    return (Solver){survey, NULL, NULL, survey->points < threads ? (uint32_t)survey->points : threads, 1};
+}
+
+/* It holds nothing of the survey, which it may outlive. */
+typedef struct {
+    Grating grating;
+    SolverMeans means;
+    Diffraction diffraction;
+    Truncation truncation;
+    TurbidError error;
+    bool is_solved;
+    Efficiency orders[];
+} Point;
+
+static void point_solve(void *context, const atomic_bool *cut) {
+    Point *point = context;
+    point->means.cut = cut;
+    point->is_solved = grating_converge(&point->grating, point->means, &point->diffraction,
+                                        &point->truncation, &point->error);
+}
+
+static void point_free(void *context) {
+    grating_free(&((Point *)context)->grating);
+    free(context);
 }
 
 static uint64_t solve_item(const void *context, Range items, Batch *batch, const atomic_bool *cut) {
     const Solver *solver = context;
     const Survey *survey = solver->survey;
     if (*cut) return items.first;
-    Grating grating = {0};
-    Diffraction diffraction = {.box = survey->box,
-                               .orders = calloc(box_orders(survey->box), sizeof(Efficiency))};
-    TurbidError error;
-    const bool ok = (diffraction.orders || fail(&error, "out of memory")) &&
-                    grating_input_point(survey->input, survey_point(survey, items.first), &grating, &error) &&
-                    grating_solve(&grating, solver->table, solver->threads_each, &diffraction, &error);
-    if (ok)
-        survey_deposit(&diffraction, batch);
-    else
-        batch->failure = error;
-    grating_free(&grating);
-    free(diffraction.orders);
-    return items.end;
+    Point *point = calloc(1, sizeof *point + box_orders(survey->box) * sizeof(Efficiency));
+    if (!point) {
+        error_set(&batch->failure, TURBID_FAILED, "out of memory");
+        return items.end;
+    }
+    point->means = (SolverMeans){solver->table, solver->memory, solver->threads_each, NULL};
+    point->diffraction = (Diffraction){.box = survey->box, .orders = point->orders};
+    if (grating_input_point(survey->input, survey_point(survey, items.first), &point->grating,
+                            &point->error)) {
+        if (solver_bytes(&point->grating, 1) < QUICK_BYTES)
+            point_solve(point, cut);
+        else if (!errand_run((Errand){point, point_solve, point_free}, cut))
+            return items.first;
+    }
+    const bool was_cut = !point->is_solved && *cut;
+    if (point->is_solved)
+        survey_deposit(&point->diffraction, point->truncation, batch);
+    else if (!was_cut)
+        batch->failure = point->error;
+    point_free(point);
+    return was_cut ? items.first : items.end;
 }
 
-/* `bytes` gets the most that one solution takes. */
+/* `bytes` gets the most that one point is sure to need. */
 static bool share(World *world, Survey *survey, const RunOptions *options, uint64_t *bytes,
                   TurbidError *error) {
     const bool sends = world_rank(world) == 0;
@@ -62,8 +96,8 @@ static bool share(World *world, Survey *survey, const RunOptions *options, uint6
            world_broadcast(world, bytes, sizeof *bytes, error);
 }
 
-/* Gives the table a part of what is left. */
-static bool check_memory(const World *world, const Solver *solver, uint64_t bytes, ModeTableOptions *table,
+/* Gives the table a part of what is left, and the solutions the rest. */
+static bool share_memory(const World *world, Solver *solver, uint64_t bytes, ModeTableOptions *table,
                          TurbidError *error) {
     const uint64_t room = memory_per_rank(memory_room(""), world_node_size(world));
     const double solving = (double)bytes * solver->workers;
@@ -77,6 +111,9 @@ static bool check_memory(const World *world, const Solver *solver, uint64_t byte
                       byte_text(room).text);
     const uint64_t spare = (room - (uint64_t)(solving + keeping)) / 4;
     table->memory_bytes = spare < MOST_TABLE_MEMORY ? spare : MOST_TABLE_MEMORY;
+    solver->memory = malloc(sizeof *solver->memory);
+    if (!solver->memory) return fail(error, "out of memory");
+    *solver->memory = (MemoryBudget)MEMORY_BUDGET(room - (uint64_t)keeping - table->memory_bytes);
     return true;
 }
 
@@ -117,10 +154,13 @@ bool run_survey(World *world, Survey *survey, const RunOptions *options, ModeTab
     ok = ok &&
          world_agree(
              world,
-             check_memory(world, &solver, bytes, &table, error) &&
+             share_memory(world, &solver, bytes, &table, error) &&
                  (!has_table || (solver.table = mode_table_open(table)) || fail(error, "out of memory")),
              error) &&
          solve_all(world, &solver, options, result, error);
-    if (solver.table) mode_table_close(solver.table);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): an errand may use these until the process ends */
+    if (errands_running()) return ok;
+    mode_table_close(solver.table);
+    free(solver.memory);
     return ok;
 }

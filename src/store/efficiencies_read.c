@@ -27,6 +27,7 @@ typedef struct {
 typedef struct OrdersFile {
     ResultFile result;
     PointArray orders[SIDE_COUNT], totals[SIDE_COUNT];
+    PointArray errors; /* format 1 has none, and leaves its path empty */
 } OrdersFile;
 
 bool holds_grating(const char *path) {
@@ -81,12 +82,12 @@ static bool read_box(ResultFile *file, OrderBox *box, TurbidError *error) {
 static uint64_t points_held(const PointArray *array) { return 1 + (CHUNK_ELEMENTS - 1) / array->width; }
 
 /* `box` is NULL for totals. */
-static bool open_array(ResultFile *file, const SweepGrid *grid, const OrderBox *box, Side side,
+static bool open_array(ResultFile *file, const SweepGrid *grid, const OrderBox *box, const char *name,
                        PointArray *array, TurbidError *error) {
     Shape shape = {0};
     for (uint32_t axis = 0; axis < grid->axis_count; axis++) shape.sizes[shape.rank++] = grid->sizes[axis];
     for (size_t axis = 0; box && axis < 2; axis++) shape.sizes[shape.rank++] = box_size(*box, axis);
-    snprintf(array->path, sizeof array->path, "/%s/%s", box ? "orders" : "totals", SIDE_NAMES[side]);
+    snprintf(array->path, sizeof array->path, "/%s/%s", box ? "orders" : "totals", name);
     array->array = array_open(&file->container, array->path, H5T_NATIVE_DOUBLE);
     require(&file->container, !memcmp(shape.sizes, array->array.shape.sizes, sizeof shape.sizes));
     if (!intact(file, array->path, error)) return false;
@@ -108,10 +109,11 @@ bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *err
     const SweepGrid *grid = grating_input_grid(stored->input);
     result->points = grid_points(grid);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!open_array(result, grid, &stored->box, side, &file->orders[side], error) ||
-            !open_array(result, grid, NULL, side, &file->totals[side], error))
+        if (!open_array(result, grid, &stored->box, SIDE_NAMES[side], &file->orders[side], error) ||
+            !open_array(result, grid, NULL, SIDE_NAMES[side], &file->totals[side], error))
             return false;
-    return true;
+    return H5Lexists(result->container.root, "/totals/truncation_error", H5P_DEFAULT) <= 0 ||
+           open_array(result, grid, NULL, "truncation_error", &file->errors, error);
 }
 
 static void close_array(Container *container, PointArray *array) {
@@ -125,6 +127,7 @@ void stored_orders_close(StoredOrders *stored) {
         close_array(&file->result.container, &file->orders[side]);
         close_array(&file->result.container, &file->totals[side]);
     }
+    if (file) close_array(&file->result.container, &file->errors);
     if (file) container_close(&file->result.container);
     if (stored->input) grating_input_free(stored->input);
     free(file);
@@ -152,5 +155,13 @@ bool stored_orders_read(StoredOrders *stored, Side side, uint64_t point, const d
 bool stored_total_read(StoredOrders *stored, Side side, uint64_t point, double *total, TurbidError *error) {
     const double *value = read_point(&stored->file->result, &stored->file->totals[side], point, error);
     if (value) *total = *value;
+    return value != NULL;
+}
+
+bool stored_truncation_read(StoredOrders *stored, uint64_t point, double *truncation, TurbidError *error) {
+    *truncation = NAN;
+    if (!*stored->file->errors.path) return true;
+    const double *value = read_point(&stored->file->result, &stored->file->errors, point, error);
+    if (value) *truncation = *value;
     return value != NULL;
 }

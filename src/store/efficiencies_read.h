@@ -39,5 +39,7 @@ void stored_orders_close(StoredOrders *stored);
 bool stored_orders_read(StoredOrders *stored, Side side, uint64_t point, const double **values,
                         TurbidError *error);
 bool stored_total_read(StoredOrders *stored, Side side, uint64_t point, double *total, TurbidError *error);
+/* The estimated truncation error, or NaN if it is unknown. */
+bool stored_truncation_read(StoredOrders *stored, uint64_t point, double *truncation, TurbidError *error);
 
 #endif

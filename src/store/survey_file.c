@@ -2,6 +2,7 @@
 
 #include "store/scales.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void add_orders(Container *file, Axes *axes, OrderBox box, size_t axis) {
@@ -12,33 +13,60 @@ static void add_orders(Container *file, Axes *axes, OrderBox box, size_t axis) {
     free(orders);
 }
 
-static void write_group(Container *file, const Result *result, bool by_order, double *values) {
+/* Two numbers for an element of a group's arrays. */
+typedef void (*Pair)(const Result *result, uint64_t element, double pair[2]);
+
+static void order_pair(const Result *result, uint64_t element, double pair[2]) {
+    const uint64_t each = box_orders(result->survey.box);
+    const Efficiency order = survey_order(&result->survey, &result->sums, element / each, element % each);
+    pair[0] = order.reflected;
+    pair[1] = order.transmitted;
+}
+
+static void total_pair(const Result *result, uint64_t point, double pair[2]) {
+    const Efficiency total = survey_totals(&result->survey, &result->sums, point).total;
+    pair[0] = total.reflected;
+    pair[1] = total.transmitted;
+}
+
+static void truncation_pair(const Result *result, uint64_t point, double pair[2]) {
     const Survey *survey = &result->survey;
-    Axes axes =
-        axes_create(file, file->root, by_order ? "orders" : "totals", grating_input_grid(survey->input));
-    for (size_t axis = 0; by_order && axis < 2; axis++) add_orders(file, &axes, survey->box, axis);
-    const Array reflected = quantity_create(file, &axes, "reflected", "1", false);
-    const Array transmitted = quantity_create(file, &axes, "transmitted", "1", false);
-    const uint64_t each = by_order ? box_orders(survey->box) : 1;
-    for (Range span = {0}; span.end < survey->points * each && !file->failed;) {
-        span = chunk_at(&axes.shape, span.end);
+    const Truncation truncation = survey_truncation(survey, &result->sums, point);
+    total_pair(result, point, pair);
+    pair[1] = survey->lacks_truncation || isnan(pair[0]) ? NAN : (double)truncation.orders;
+    pair[0] = truncation.error;
+}
+
+static void write_pair(Container *file, const Axes *axes, const char *const names[2], Pair pair_at,
+                       const Result *result) {
+    double *values = calloc(CHUNK_ELEMENTS, 2 * sizeof *values);
+    require(file, values != NULL);
+    const Array arrays[] = {quantity_create(file, axes, names[0], "1", false),
+                            quantity_create(file, axes, names[1], "1", false)};
+    for (Range span = {0}; values && span.end < shape_elements(&axes->shape) && !file->failed;) {
+        span = chunk_at(&axes->shape, span.end);
         for (uint64_t i = span.first; i < span.end; i++) {
-            const Efficiency efficiency = by_order ? survey_order(survey, &result->sums, i / each, i % each)
-                                                   : survey_totals(survey, &result->sums, i).total;
-            values[i - span.first] = efficiency.reflected;
-            values[CHUNK_ELEMENTS + i - span.first] = efficiency.transmitted;
+            double pair[2];
+            pair_at(result, i, pair);
+            values[i - span.first] = pair[0];
+            values[CHUNK_ELEMENTS + i - span.first] = pair[1];
         }
-        array_write(file, &reflected, span, values);
-        array_write(file, &transmitted, span, values + CHUNK_ELEMENTS);
+        for (size_t i = 0; i < 2; i++) array_write(file, &arrays[i], span, values + i * CHUNK_ELEMENTS);
     }
-    release(file, transmitted.dataset);
-    release(file, reflected.dataset);
-    axes_close(file, &axes);
+    for (size_t i = 0; i < 2; i++) release(file, arrays[i].dataset);
+    free(values);
 }
 
 void efficiencies_write(Container *file, const Result *result) {
-    double *values = calloc(CHUNK_ELEMENTS, 2 * sizeof *values);
-    require(file, values != NULL);
-    for (size_t by_order = 0; values && by_order < 2; by_order++) write_group(file, result, by_order, values);
-    free(values);
+    static const char *const SIDES[] = {"reflected", "transmitted"};
+    static const char *const TRUNCATION[] = {"truncation_error", "highest_order"};
+    const SweepGrid *grid = grating_input_grid(result->survey.input);
+    Axes totals = axes_create(file, file->root, "totals", grid);
+    write_pair(file, &totals, SIDES, total_pair, result);
+    write_pair(file, &totals, TRUNCATION, truncation_pair, result);
+    axes_close(file, &totals);
+    Axes orders = axes_create(file, file->root, "orders", grid);
+    for (size_t axis = 0; axis < 2; axis++) add_orders(file, &orders, result->survey.box, axis);
+    write_pair(file, &orders, SIDES, order_pair, result);
+    axes_close(file, &orders);
 }

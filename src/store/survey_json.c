@@ -19,6 +19,16 @@ static void print_efficiency(FILE *stream, Efficiency efficiency) {
     print_real(stream, efficiency.transmitted);
 }
 
+static void print_truncation(FILE *stream, const Result *result, const Grating *grating, uint64_t point) {
+    const Truncation truncation = survey_truncation(&result->survey, &result->sums, point);
+    fputs(", \"truncation_error\": ", stream);
+    print_real(stream, truncation.error);
+    fprintf(stream, ", \"highest_order\": %" PRIu64,
+            grating->tolerance > 0 ? truncation.orders : grating->orders);
+    if (grating->tolerance > 0)
+        fprintf(stream, ", \"converged\": %s", truncation.error <= grating->tolerance ? "true" : "false");
+}
+
 static void print_orders(FILE *stream, const Result *result, const Grating *grating, uint64_t point) {
     const OrderBox *box = &result->survey.box;
     uint64_t order = 0, printed = 0;
@@ -41,6 +51,7 @@ bool survey_print_point(FILE *stream, const Result *result, uint64_t point, Turb
         fputc('{', stream);
         if (grid->key_count) print_point(stream, grid, point);
         print_efficiency(stream, totals.total);
+        print_truncation(stream, result, &grating, point);
         fputs(", \"orders\": [", stream);
         print_orders(stream, result, &grating, point);
         fprintf(stream, "], \"eigenproblems_solved\": %" PRIu64 ", \"eigenproblems_reused\": %" PRIu64 ", ",

@@ -60,7 +60,8 @@ bool orders_view_hold(OrdersView *view, const char *setting, TurbidError *error)
 
 static bool write_rows(FILE *stream, OrdersView *view, uint64_t point, TurbidError *error) {
     const double *values[SIDE_COUNT];
-    double totals[SIDE_COUNT];
+    double totals[SIDE_COUNT], truncation;
+    if (!stored_truncation_read(&view->stored, point, &truncation, error)) return false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (!stored_orders_read(&view->stored, side, point, &values[side], error) ||
             !stored_total_read(&view->stored, side, point, &totals[side], error))
@@ -72,7 +73,7 @@ static bool write_rows(FILE *stream, OrdersView *view, uint64_t point, TurbidErr
         for (Side side = 0; side < SIDE_COUNT; side++)
             if (side >= view->first_side && side <= view->last_side)
                 fprintf(stream, ",%.17g,%.17g", values[side][i], totals[side]);
-        fputc('\n', stream);
+        fprintf(stream, ",%.17g\n", truncation);
     }
     return true;
 }
@@ -83,7 +84,7 @@ static bool write_table(FILE *stream, void *content, TurbidError *error) {
     fputs(ORDER_COLUMN_NAMES, stream);
     for (Side side = view->first_side; side <= view->last_side; side++)
         fprintf(stream, ",%s,total_%s", SIDE_NAMES[side], SIDE_NAMES[side]);
-    fputc('\n', stream);
+    fputs(",truncation_error\n", stream);
     for (uint64_t i = 0; i < places_count(&view->places) && !ferror(stream); i++)
         if (!write_rows(stream, view, places_point(&view->places, i), error)) return false;
     return true;

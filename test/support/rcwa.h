@@ -31,7 +31,8 @@ static inline Answer solve_with(Sample sample, ModeTable *table, uint32_t thread
     Diffraction result = {.box = {{-REACH, -REACH}, {REACH, REACH}}, .orders = (Efficiency *)answer.orders};
     TurbidError error = {0};
     const bool is_solved =
-        solver_open(&error) && grating_solve(&sample.grating, table, threads, &result, &error);
+        solver_open(&error) &&
+        grating_solve(&sample.grating, (SolverMeans){.table = table, .threads = threads}, &result, &error);
     ck_assert_msg(is_solved, "%s", error.message);
     answer.total = result.total;
     answer.solved = result.eigenproblems_solved;
