@@ -10,7 +10,10 @@
 
 /* Labels that were stored with a scale factor come back slightly off. */
 static const float LABEL_TOLERANCE = 0.01F;
-static const double AFFINE_TOLERANCE = 1e-3; /* mm */
+/* Two affines agree to so many mm, or for small voxels to this share of an edge. */
+static const double AFFINE_TOLERANCE = 1e-3, AFFINE_SHARE = 0.01;
+/* Of an edge's length, and of the cosine between edges: some programs round them to four digits. */
+static const double EDGE_TOLERANCE = 1e-3;
 
 typedef enum { PART_LABELS, PART_MUA, PART_MUS, PARTS } Part;
 
@@ -48,11 +51,54 @@ static void take_placement(const Reader *reader, const VolumeFile *file, Geometr
     geometry->affine_code = file->affine_code;
 }
 
+/* The dot product of a voxel's edges along two axes, by the affine, in mm². */
+static double edge_product(const VolumeFile *file, size_t i, size_t j) {
+    const double(*affine)[4] = file->affine;
+    return affine[0][i] * affine[0][j] + affine[1][i] * affine[1][j] + affine[2][i] * affine[2][j];
+}
+
+static double edge_length(const VolumeFile *file, size_t axis) {
+    return sqrt(edge_product(file, axis, axis));
+}
+
+static bool differ(double length, double other) { return fabs(length - other) > EDGE_TOLERANCE * other; }
+
+/* Where the scene gives no spacing, all that the files say must describe one box. */
+static bool check_edges(const Reader *reader, const VolumeFile *file, const Geometry *geometry,
+                        TurbidError *error) {
+    for (size_t i = 0; i < 3 && file->spacing[i] != 0; i++) {
+        const size_t j = (i + 1) % 3;
+        const double own = from_mm(reader, file->spacing[i]);
+        const char *units = UNITS_NAMES[reader->scene->units];
+        if (geometry->spacing[i] != 0 && differ(own, geometry->spacing[i]))
+            return refuse(error,
+                          "along %c its voxels are %g %s, but those of the volume are %g %s; resample it to "
+                          "the same grid, or give 'spacing'",
+                          "xyz"[i], own, units, geometry -> spacing[i], units);
+        if (!file->affine_code) continue;
+        const double length = edge_length(file, i), area = length * edge_length(file, j);
+        if (fabs(edge_product(file, i, j)) > EDGE_TOLERANCE * area)
+            return refuse(error,
+                          "its affine has a shear: %c and %c meet at %.4g degrees, but voxels must be boxes; "
+                          "resample the volume, or give 'spacing' if the affine is not their true shape",
+                          "xyz"[i], "xyz"[j],
+                          acos(fmax(-1, fmin(edge_product(file, i, j) / area, 1))) * 180 / M_PI);
+        if (differ(length, file->spacing[i]))
+            return refuse(error,
+                          "along %c its voxels are %g %s by the affine, but %g %s by pixdim; give the true "
+                          "'spacing', or correct the header",
+                          "xyz"[i], from_mm(reader, length), units, own, units);
+    }
+    return true;
+}
+
 /* A map that is flipped against the labels would have their size, and give a wrong answer. */
 static bool check_alignment(const VolumeFile *file, const Geometry *geometry, TurbidError *error) {
+    const double edge = fmin(edge_length(file, 0), fmin(edge_length(file, 1), edge_length(file, 2)));
     for (size_t i = 0; i < 3 && file->affine_code && geometry->affine_code; i++)
         for (size_t j = 0; j < 4; j++)
-            if (fabs(file->affine[i][j] - geometry->affine[i][j]) > AFFINE_TOLERANCE)
+            if (fabs(file->affine[i][j] - geometry->affine[i][j]) >
+                fmin(AFFINE_TOLERANCE, AFFINE_SHARE * edge))
                 return refuse(error, "its affine is not that of the volume; resample it to the same grid");
     return true;
 }
@@ -64,7 +110,8 @@ static bool read_part(const Reader *reader, const Node *name, Part part, VolumeF
     TurbidError cause;
     const bool ok =
         volume_file_read(file, &cause) &&
-        (part == PART_LABELS ? round_labels(file, image, &cause) : check_alignment(file, geometry, &cause));
+        (part == PART_LABELS ? round_labels(file, image, &cause) : check_alignment(file, geometry, &cause)) &&
+        (node_find(name->parent, "spacing") || check_edges(reader, file, geometry, &cause));
     float **values = part == PART_MUA ? &image->mua : &image->mus;
     if (part == PART_LABELS)
         free(file->values);

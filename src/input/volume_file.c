@@ -35,14 +35,14 @@ bool volume_size_check(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidE
                   SIZE_OF(size), byte_text(bytes).text);
 }
 
-static float *allocate(void *context, const uint64_t size[3], TurbidError *error) {
+static float *allocate(void *context, const uint64_t size[3], uint64_t scratch, TurbidError *error) {
     VolumeFile *file = context;
     if (file->size[0] && memcmp(file->size, size, sizeof file->size) != 0) {
         error_set(error, TURBID_BAD_INPUT, "it has " SIZE_FORMAT " voxels, but the size is " SIZE_FORMAT,
                   SIZE_OF(size), SIZE_OF(file->size));
         return NULL;
     }
-    if (!volume_size_check(size, BYTES_PER_VOXEL, error)) return NULL;
+    if (!volume_size_check(size, BYTES_PER_VOXEL + scratch, error)) return NULL;
     memmove(file->size, size, sizeof file->size);
     file->values = calloc(size[0] * size[1] * size[2], sizeof(float));
     if (!file->values) error_set(error, TURBID_FAILED, "out of memory");
@@ -84,7 +84,7 @@ static bool check_end(const Stream *stream, const VolumeFile *file, bool is_whol
 }
 
 static bool read_rows(const Stream *stream, const uint64_t size[3], VolumeFile *file, TurbidError *error) {
-    if (!allocate(file, size, error)) return false;
+    if (!allocate(file, size, 0, error)) return false;
     const size_t bytes = size[0] * (size_t)stream->width;
     void *row = malloc(bytes);
     if (!row) return fail(error, "out of memory");
@@ -106,7 +106,8 @@ static bool read_raw(VolumeFile *file, uint64_t bytes, TurbidError *error) {
                      .slope = 1};
     if (!file->size[0])
         return refuse(
-            error, "it is taken for raw bytes, which need 'size'; other formats end in .nii, .nii.gz or .h5");
+            error,
+            "it is taken for raw bytes, which need 'size'; other formats end in .nii, .nii.gz, .h5 or .mat");
     const uint64_t wanted = file->size[0] * file->size[1] * file->size[2] * (uint64_t)stream.width;
     if (bytes != wanted)
         return refuse(error, "it has %" PRIu64 " bytes, but a size of " SIZE_FORMAT " needs %" PRIu64 "%s",
@@ -209,7 +210,8 @@ static bool ends_with(const char *path, const char *ending) {
 }
 
 bool is_hdf5_name(const char *path) {
-    return ends_with(path, ".h5") || ends_with(path, ".hdf5") || ends_with(path, ".hdf");
+    return ends_with(path, ".h5") || ends_with(path, ".hdf5") || ends_with(path, ".hdf") ||
+           ends_with(path, ".mat");
 }
 
 bool volume_file_read(VolumeFile *file, TurbidError *error) {

@@ -12,10 +12,12 @@
 #define VOLUME_MUA VOLUME_GROUP "/mua"
 #define VOLUME_MUS VOLUME_GROUP "/mus"
 
-/* Returns room for an array of that size, or NULL with the error set. */
-typedef float *(*Allocator)(void *context, const uint64_t size[3], TurbidError *error);
+/* Returns room for an array of that size, or NULL with the error set. Reading takes `scratch` more bytes for
+ * each element. */
+typedef float *(*Allocator)(void *context, const uint64_t size[3], uint64_t scratch, TurbidError *error);
 
-/* Reads a dataset of three dimensions; without a `name`, the only one in the file. */
+/* Reads a dataset of three dimensions; without a `name`, the only one in the file. The values
+ * come in C order, with the indices that they had in MATLAB or Octave if the file says that it is theirs. */
 bool dataset_read(const char *path, const char *name, Allocator allocate, void *context, TurbidError *error);
 
 #endif

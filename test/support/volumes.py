@@ -53,6 +53,11 @@ FILES = {
     "flipped.nii": nifti(labels, affine=[[0, 0, -1, 14], [-1, 0, 0, 21], [0, 1, 0, 33]]),
     "turned.nii": nifti(labels, quatern=(0, 0, 0.1**0.5, 10.6, 20.2, 30)),
     "sheared.nii": nifti(labels, affine=[[1, 0.6, 0, 0], [0, 0.8, 0, 0], [0, 0, 1, 0]]),
+    "stale.nii": nifti(labels, affine=[[1, 0, 0, 0], [0, 2, 0, 0], [0, 0, 1, 0]]),
+    "centred.nii": nifti(labels, affine=np.eye(3, 4)),
+    "fine.nii": nifti(labels, spacing=(0.2,) * 3, unit=3, affine=np.eye(3, 4) * 0.2),
+    "fine_flipped.nii": nifti(labels, spacing=(0.2,) * 3, unit=3, affine=np.eye(3, 4) * [-0.2, 0.2, 0.2, 0]),
+    "old.mat": b"MATLAB 5.0 MAT-file".ljust(200),
     "cut.nii": plain[:-1],
     "cut.nii.gz": packed[:-4],
     "head.nii": plain[:200],
@@ -76,5 +81,14 @@ with h5py.File("a.h5", "w") as file:
     file["notes"] = np.arange(4)
 with h5py.File("both.hdf5", "w") as file:
     file["labels"], file["mua"] = labels, mua
+# MATLAB and Octave store the first index fastest, and mark what they write.
+with h5py.File("both.mat", "w", userblock_size=512) as file:
+    for name, values in ("vol", labels), ("maps/mua", mua):
+        file.create_dataset(name, data=values.T, compression="gzip").attrs["MATLAB_class"] = np.bytes_("double")
+with h5py.File("one.mat", "w", userblock_size=512) as file:
+    file.create_dataset("vol", data=labels.T.astype("u1")).attrs["MATLAB_class"] = np.bytes_("uint8")
+with h5py.File("octave.h5", "w") as file:
+    file["vol/value"] = labels.T
+    file["vol"].attrs["OCTAVE_NEW_FORMAT"] = np.uint8(1)
 with open("a.h5", "rb") as whole, open("cut.h5", "wb") as file:
     file.write(whole.read()[:-40])
