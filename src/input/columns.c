@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
 typedef struct {
@@ -126,14 +125,6 @@ static bool read_header(Sheet *sheet, Columns *columns) {
         if (!columns->names[i]) return false;
     }
     return sheet->count || refuse_at(sheet->error, sheet->origin, "the file is empty");
-}
-
-/* As in 1,234, which may be a thousand times 1.234. */
-static bool may_group_digits(const char *text, char mark) {
-    text += *text == '-' || *text == '+';
-    const size_t whole = strspn(text, DIGITS);
-    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == mark &&
-           strspn(text + whole + 1, DIGITS) == 3 && !text[whole + 4];
 }
 
 /* Spreadsheets separate by semicolons where the comma is the decimal mark. */

@@ -74,3 +74,10 @@ bool parse_count(const char *text, uint64_t *count) {
     *count = value;
     return true;
 }
+
+bool may_group_digits(const char *text, char mark) {
+    text += *text == '-' || *text == '+';
+    const size_t whole = strspn(text, DIGITS);
+    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == mark &&
+           strspn(text + whole + 1, DIGITS) == 3 && !text[whole + 4];
+}

@@ -10,6 +10,9 @@
 /* Reads a decimal number, or "inf" and its like. False for anything else, NaN and overflow included. */
 bool parse_real(const char *text, double *number);
 
+/* As in 1,234, which may be a thousand times 1.234. */
+bool may_group_digits(const char *text, char mark);
+
 typedef struct {
     char text[32];
 } RealText;

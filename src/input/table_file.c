@@ -27,7 +27,12 @@ static char *take_cell(char **line, const char *separators) {
     return cell;
 }
 
-static bool split_row(char *line, Tree *tree, Node *row, TurbidError *error) {
+/* Cells that cannot both mean what they seem to. */
+typedef struct {
+    const Node *decimal_comma, *grouping_point;
+} Marks;
+
+static bool split_row(char *line, Tree *tree, Node *row, Marks *marks, TurbidError *error) {
     const bool has_semicolons = strchr(line, ';');
     const char *comma = strchr(line, ','), *tab = strchr(line + strspn(line, BLANKS), '\t');
     const bool has_commas = comma && (!tab || comma[1] == '\t' || strchr(line, '\t') > strrchr(line, ','));
@@ -38,9 +43,13 @@ static bool split_row(char *line, Tree *tree, Node *row, TurbidError *error) {
     while (line < end) {
         char *text = take_cell(&line, separators);
         if (!*text && !row->count) continue;
-        /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
-        if (has_semicolons && strchr(text, ',')) *strchr(text, ',') = '.';
         Node *cell = tree_add(tree, row, NULL, row->origin, error);
+        if (may_group_digits(text, '.')) marks->grouping_point = cell;
+        /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
+        if (has_semicolons && strchr(text, ',')) {
+            *strchr(text, ',') = '.';
+            if (parse_real(text, &(double){0})) marks->decimal_comma = cell;
+        }
         if (!cell || (*text && !tree_set_text(tree, cell, text, error))) return false;
     }
     return true;
@@ -74,6 +83,7 @@ static void cut_comment(char *line) {
 
 static bool split_rows(char *text, Tree *tree, Node *rows, TurbidError *error) {
     rows->kind = NODE_LIST;
+    Marks marks = {0};
     for (Origin origin = rows->origin; *text; origin.line++) {
         char *line = text;
         text += strcspn(text, "\r\n");
@@ -82,10 +92,13 @@ static bool split_rows(char *text, Tree *tree, Node *rows, TurbidError *error) {
         cut_comment(line);
         if (!line[strspn(line, FILLERS)]) continue;
         Node *row = tree_add(tree, rows, NULL, origin, error);
-        if (!row || !split_row(line, tree, row, error)) return false;
+        if (!row || !split_row(line, tree, row, &marks, error)) return false;
         if (!row->count || (rows->count == 1 && is_heading(row))) node_remove(row);
     }
-    return true;
+    return !(marks.decimal_comma && marks.grouping_point) ||
+           refuse_at(error, marks.grouping_point->origin,
+                     "'%s' may have grouped digits, as line %zu has a decimal comma; use one mark",
+                     marks.grouping_point->text, marks.decimal_comma->origin.line);
 }
 
 static bool load(const Node *name, const char *path, char *text, TurbidError *error) {
