@@ -212,6 +212,16 @@ static bool read_entry(GridReader *reader, const Node *entry) {
            read_list(reader, entry, list);
 }
 
+/* Whether the values of a dotted key are names of media, tallies, tissues, files or datasets. */
+static bool takes_name(const char *key) {
+    static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
+                                       "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
+                                       "pattern", "phase_table", NULL};
+    const char *dot = strrchr(key, '.');
+    return dot && (word_index(KEYS, dot + 1) >= 0 ||
+                   strncmp(key, "geometry.labels.", strlen("geometry.labels.")) == 0);
+}
+
 static bool spell_values(GridInput *input, TurbidError *error) {
     SweepGrid *grid = &input->grid;
     for (uint32_t i = 0; i < grid->key_count; i++) {
@@ -219,7 +229,8 @@ static bool spell_values(GridInput *input, TurbidError *error) {
         key->is_numeric = true;
         for (uint64_t place = 0; place < grid->sizes[key->axis]; place++) {
             bool is_number;
-            key->values[place] = node_to_yaml(input->values[i][place], &is_number);
+            key->values[place] =
+                (takes_name(key->name) ? name_to_yaml : node_to_yaml)(input->values[i][place], &is_number);
             if (!key->values[place]) return fail(error, "out of memory");
             key->is_numeric &= is_number;
         }

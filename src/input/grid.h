@@ -40,5 +40,7 @@ void write_node(Writer *writer, const Node *node);
 /* A value as one line of YAML, which the caller frees; NULL when memory runs out. A finite number is in a
  * form that JSON has too. */
 char *node_to_yaml(const Node *node, bool *is_number);
+/* The same, but a name such as 1e3 keeps its spelling, and is then no number. */
+char *name_to_yaml(const Node *node, bool *is_number);
 
 #endif

@@ -58,6 +58,14 @@ char *node_to_yaml(const Node *node, bool *is_number) {
     return text;
 }
 
+char *name_to_yaml(const Node *node, bool *is_number) {
+    char *text = node_to_yaml(node, is_number);
+    if (!text || !*is_number || strcmp(text, node->text) == 0) return text;
+    free(text);
+    *is_number = false;
+    return strdup(node->text);
+}
+
 static void write_value(Writer *writer, const char *yaml) {
     if (needs_no_quotes(yaml)) {
         write_plain(writer, yaml);

@@ -65,10 +65,12 @@ static uint64_t find(const SweptKey *key, uint64_t size, const char *typed, uint
     double number;
     is_number = parse_real(typed, &number);
     uint64_t count = 0;
-    for (int32_t pass = 0; pass <= is_number && !count; pass++)
+    /* As it was typed, since 1e3 and 1000 may be two names; then by its value; then rounded. */
+    for (int32_t pass = 0; pass <= 1 + is_number && !count; pass++)
         for (uint64_t i = 0; i < size; i++)
-            if (pass ? rounds_to(key, i, number)
-                     : (yaml && !strcmp(yaml, key->values[i])) || !strcmp(typed, swept_text(key, i).chars)) {
+            if (pass == 0   ? !strcmp(typed, swept_text(key, i).chars)
+                : pass == 1 ? yaml && !strcmp(yaml, key->values[i])
+                            : rounds_to(key, i, number)) {
                 *place = i;
                 count++;
             }

@@ -142,7 +142,10 @@ static void write_word(Writer *writer, const Key *key, const void *owner) {
 }
 
 static bool read_medium(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    if (!expect_kind(node, NODE_TEXT, "the name of a medium", reader->error)) return false;
+    const char *wanted = node->kind == NODE_EMPTY
+                             ? "the name of a medium, in quotation marks if it is null or ~"
+                             : "the name of a medium";
+    if (!expect_kind(node, NODE_TEXT, wanted, reader->error)) return false;
     const Scene *scene = reader->scene;
     for (size_t i = 0; i < scene->media_count; i++)
         if (strcmp(scene->media[i].name, node->text) == 0) {

@@ -1,0 +1,23 @@
+/* Tissues as users name them: by the number of their label, or by their medium. */
+#ifndef TURBID_INPUT_LABELS_H
+#define TURBID_INPUT_LABELS_H
+
+#include "base/error.h"
+#include "scene/scene.h"
+
+typedef struct {
+    uint64_t items[MAX_TISSUES];
+    size_t count;
+} Labels;
+
+/* Finds none if the text names nothing. Refuses a text that is one tissue's label and another's medium. */
+bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidError *error);
+
+typedef struct {
+    char text[sizeof "18446744073709551615.0"];
+} LabelText;
+
+/* A text for which labels_find gives this label alone. */
+LabelText label_text(const Scene *scene, uint64_t label);
+
+#endif
