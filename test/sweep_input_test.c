@@ -55,7 +55,7 @@ static const struct {
     {LAYERS "sweep: {media.a.g: [null, 0.2], media.a.n: {with: media.a.g, from: 1, to: 2, steps: 2}}", 2},
     {VOXELS "sweep: {geometry.shapes.0.radius: [1, 2], media.a.mua: [1, 2], geometry.walls: [open, mirror]}",
      8},
-    {VOXELS "sweep: {media.0: [{mua: 1, mus: 1}, {mua: 2, mus: 1}], geometry.spacing: [1, 2]}", 4},
+    {VOXELS "sweep: {media.0: [{mua: 1, mus: 1}, {mua: 2, mus: 1}], geometry.spacing: [1, 0.8]}", 4},
 };
 
 START_TEST(each_point_is_the_scene_that_settings_give) {
@@ -67,14 +67,55 @@ START_TEST(each_point_is_the_scene_that_settings_give) {
         const char *items[4] = {"sweep=null", texts[0], texts[1], texts[2]};
         for (uint32_t key = 0; key < grid->key_count; key++)
             snprintf(texts[key], sizeof *texts, "%s=%s", grid->keys[key].name, grid_value(grid, point, key));
-        Scene alone = read_well(SWEEPS[_i].text, (Settings){items, 1 + grid->key_count}), first = scene;
+        Scene alone = read_well(SWEEPS[_i].text, (Settings){items, 1 + grid->key_count});
         assert_same(scene_point(&scene, point), &alone);
-        first.sweep = NULL;
-        if (!point) assert_same(&first, &alone);
+        if (!point) {
+            char *head = scene_to_yaml(&scene);
+            Scene first = read_well(head, (Settings){items, 1});
+            assert_same(&first, &alone);
+            scene_free(&first);
+            free(head);
+        }
         scene_free(&alone);
     }
     assert_stored_alike(&scene);
     scene_free(&scene);
+}
+END_TEST
+
+#define NUMBERED                                                                                             \
+    "units: mm\nmedia: {1e3: {mua: 1, mus: 1}, 1000: {mua: 2, mus: 1}, '~': {mua: 3, mus: 1}}\n" SOURCE
+
+/* In each, a key that is not written out depends on a swept one. */
+static const char *const DEPENDENT[] = {
+    VOXELS "sweep: {geometry.walls.x: [open, mirror], geometry.walls.z_max: [open, absorbing]}",
+    VOXELS "sweep: {geometry.shapes.0.radius: [1, 2]}",
+    NUMBERED "geometry: {type: infinite, medium: 1e3}\nsweep: {geometry.medium: [1e3, '1000', '~']}",
+};
+
+START_TEST(a_written_sweep_has_the_same_points) {
+    Scene scene = read_well(DEPENDENT[_i], (Settings){0});
+    char *yaml = scene_to_yaml(&scene);
+    Scene again = read_well(yaml, (Settings){0});
+    for (uint64_t point = 0; point < scene_points(&scene); point++)
+        assert_same(scene_point(&scene, point), scene_point(&again, point));
+    assert_stored_alike(&scene);
+    free(yaml);
+    scene_free(&again);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(volumes_that_no_machine_holds_are_refused_from_the_first) {
+    static const char *const SWEPT[] = {"geometry.shapes.0.radius: {from: 1, to: 2, steps: 1e5}",
+                                        "geometry.size.0: {from: 1, to: 1e4, steps: 1e4}"};
+    char text[500];
+    snprintf(text, sizeof text, "%ssweep: {%s}", VOXELS, SWEPT[_i]);
+    folder_write("s.yaml", text);
+    const Command check = command_run(TURBID " check s.yaml --set 'geometry.size=[400, 400, 400]' %s",
+                                      _i ? "--set 'sweep.geometry.shapes.0.radius=[1, 2]'" : "");
+    ck_assert_msg(check.status == 2 && strstr(check.err, "0000 volumes need") && strstr(check.err, " TiB"),
+                  "%s", check.err);
 }
 END_TEST
 
@@ -153,7 +194,10 @@ static const struct {
     {LAYERS "sweep: {tallies.t.r.to: [1, 2]}", NULL, "s.yaml:6: ", "axes of tallies"},
     {LAYERS "sweep: {reuse_paths: [true]}", NULL, "s.yaml:6: ", "cannot be swept"},
     {VOXELS "sweep: {geometry.shapes.0.medium: [b c, a]}", NULL, "s.yaml:6: ", "layers or tissues"},
-    {VOXELS "sweep: {seed: [1]}\nrecords: 1\ndetectors: {d: {radius: 1}}", NULL, "s.yaml:6: ", "'records'"},
+    {VOXELS "sweep: {geometry.walls.x: [open, mirror]}", "geometry.walls.x_min=open",
+     ":6: ", "sweep the faces"},
+    {VOXELS "sweep: {seed: [1]}\nrecords: 1\ndetectors: {d: {position: [1, 1, 0], radius: 1}}", NULL,
+     "s.yaml:6: ", "'records'"},
 };
 
 START_TEST(slips_are_refused_with_their_place) {
@@ -242,6 +286,8 @@ END_TEST
 
 SUITE(sweep_input) {
     tcase_add_loop_test(tests, each_point_is_the_scene_that_settings_give, 0, COUNT(SWEEPS));
+    tcase_add_loop_test(tests, a_written_sweep_has_the_same_points, 0, COUNT(DEPENDENT));
+    tcase_add_loop_test(tests, volumes_that_no_machine_holds_are_refused_from_the_first, 0, 2);
     tcase_add_test(tests, ranges_give_round_numbers_and_take_settings);
     tcase_add_test(tests, equal_volumes_are_shared);
     tcase_add_test(tests, media_that_fill_a_volume_change_it);

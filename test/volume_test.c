@@ -1,5 +1,6 @@
 /* How volumes get in: shapes, files and their refusals, and what a result keeps of them. */
 #include "input/input.h"
+#include "scene/sweep.h"
 #include "store/result.h"
 #include "support/simulate.h"
 #include "support/suite.h"
@@ -58,6 +59,11 @@ START_TEST(every_reader_keeps_the_order_of_the_axes) {
                                        LABELS GRID "file: a.bin",
                                        LABELS "file: a.h5, spacing: 1",
                                        LABELS GRID "file: both.hdf5, dataset: labels",
+                                       LABELS GRID "file: both.mat, dataset: vol",
+                                       LABELS "file: one.mat, spacing: 1",
+                                       LABELS "file: octave.h5, spacing: 1",
+                                       LABELS "file: stale.nii, spacing: 1",
+                                       GRID "fill: clear, mua_file: both.mat, mua_dataset: maps/mua",
                                        "fill: clear, mua_file: mua.nii",
                                        GRID "fill: dark, mua_file: mua.bin",
                                        GRID "fill: clear, mua_file: both.hdf5, mua_dataset: /mua"};
@@ -92,7 +98,9 @@ START_TEST(the_world_frame_follows_the_affine) {
                                     ((double[]){0.5, 1.5, 4.5})[axis], 1e-5);
     }
     write_scene(LABELS "file: flipped.nii, frame: world");
-    succeeded(command_run(TURBID " check scene.yaml"));
+    succeeded(command_run(TURBID " check scene.yaml --set 'sweep.source.position.0=[9, 10]' > turned.yaml"));
+    assert_stopped(command_run(TURBID " check turned.yaml --set geometry.file=flipped.nii"), 2,
+                   "has been turned");
     assert_stopped(
         command_run(
             TURBID " check scene.yaml --set 'tallies.map={quantity: fluence, z: {from: 0, to: 1, bins: 2}}'"),
@@ -124,6 +132,34 @@ START_TEST(shapes_have_their_volumes) {
     assert_close(painted_volume("{type: sphere, center: [1, 0, -1], radius: 3, medium: dark},"
                                 "{type: sphere, center: [1, 1, -1], radius: 2, label: 0}"),
                  4 * M_PI / 3 * (27 - 8), 0.01);
+}
+END_TEST
+
+#define OVER_MAPS                                                                                            \
+    "labels: {1: clear, 2: clear}, file: a.nii, mua_file: a.nii, mus_file: a.nii, "                          \
+    "shapes: [{type: slab, axis: x, from: 2, to: 3, medium: dark}, {type: slab, axis: y, from: 4, to: 5, "   \
+    "label: 0}]"
+
+START_TEST(a_shape_over_maps_has_its_own_coefficients_and_they_can_be_swept) {
+    write_volumes();
+    write_scene(OVER_MAPS);
+    const char *sweep = "sweep={media.dark.mua: [0.5, 8], media.dark.mus: [3, 4]}";
+    Scene scene;
+    TurbidError error;
+    ck_assert_msg(scene_read_file("scene.yaml", (Settings){&sweep, 1}, &scene, &error), "%s", error.message);
+    for (uint64_t point = 0; point < 4; point++)
+        for (uint64_t i = 0; i < VOXELS; i++) {
+            const Volume *volume = scene_point(&scene, point)->geometry.volume;
+            const float map = i == ABSORBER ? 2 : 1;
+            const bool is_hole = i / 7 % 5 == 4, is_dark = i / 35 == 2;
+            ck_assert_float_eq(volume->mua[i], is_hole ? 0 : is_dark ? (point / 2 ? 8 : 0.5F) : map);
+            ck_assert_float_eq(volume->mus[i], is_hole ? 0 : is_dark ? (point % 2 ? 4 : 3) : map);
+        }
+    scene_free(&scene);
+    assert_stopped(command_run(TURBID " check scene.yaml --set 'sweep.media.clear.mua=[1, 2]'"), 2,
+                   "would change nothing");
+    assert_stopped(command_run(TURBID " check scene.yaml --set media.clear.musp=2"), 2,
+                   "a map gives the mus");
 }
 END_TEST
 
@@ -177,10 +213,18 @@ START_TEST(bad_volumes_are_refused_with_their_cause) {
         {LABELS "file: a.nii, frame: world", "with an affine"},
         {LABELS "file: moved.nii, mua_file: flipped.nii", "affine is not that of the volume"},
         {LABELS "file: sheared.nii, frame: world", "shear"},
+        {LABELS "file: sheared.nii", "shear: x and y meet at 53.13 degrees"},
+        {LABELS "file: a.nii, mua_file: sheared.nii", "shear"},
+        {LABELS "file: stale.nii", "along y its voxels are 2 mm by the affine, but 1 mm by pixdim"},
+        {LABELS "file: a.nii, mua_file: microns.nii", "0.1 mm, but those of the volume are 1 mm"},
+        {LABELS "file: fine.nii, mua_file: fine_flipped.nii", "affine is not that of the volume"},
+        {LABELS "file: old.mat, spacing: 1", "save -v7.3"},
         {LABELS "file: a.nii, mus_file: negative.nii", "mus is -0.5 at voxel (0, 1, 4)"},
         {"labels: {1: clear}, file: a.nii", "label 2, first at voxel (0, 1, 4), has no medium"},
         {GRID "shapes: [{type: sphere, center: [0, 0, 0], radius: 1, label: 3}]", "label 3 has no medium"},
         {GRID "shapes: [{type: slab, axis: z, from: 2, to: 1, medium: dark}]", "above 'from'"},
+        {GRID "fill: clear, shapes: [{type: slab, axis: z, from: 0, to: 0.1, medium: dark}]",
+         "centre of no voxel"},
         {GRID "fill: dark, walls: {y_min: periodic}", "one end of y"},
         {GRID "labels: {1: dark}", "'fill', 'shapes' or 'file'"},
         {"size: [2000, 2000, 2000], spacing: 1, fill: dark", "past the limits"},
@@ -239,6 +283,7 @@ SUITE(volume) {
     tcase_add_test(tests, every_reader_keeps_the_order_of_the_axes);
     tcase_add_test(tests, the_world_frame_follows_the_affine);
     tcase_add_test(tests, shapes_have_their_volumes);
+    tcase_add_test(tests, a_shape_over_maps_has_its_own_coefficients_and_they_can_be_swept);
     tcase_add_test(tests, a_written_scene_reads_back_the_same);
     tcase_add_test(tests, bad_volumes_are_refused_with_their_cause);
     tcase_add_test(tests, a_result_knows_its_volume_by_content_and_reproduces_the_run);

@@ -99,26 +99,47 @@ static void bound(const Geometry *geometry, const Solid *solid, size_t axis, uin
     }
 }
 
-static void paint(const Geometry *geometry, const Solid *solid, uint8_t tissue) {
-    const Turn turn = frame_turn(geometry);
-    uint64_t spans[3][2], at[3];
-    for (size_t axis = 0; axis < 3; axis++) bound(geometry, solid, axis, spans[axis]);
-    for (at[0] = spans[0][0]; at[0] < spans[0][1]; at[0]++)
-        for (at[1] = spans[1][0]; at[1] < spans[1][1]; at[1]++) {
-            uint8_t *row =
-                geometry->volume->tissues + (at[0] * geometry->size[1] + at[1]) * geometry->size[2];
-            for (at[2] = spans[2][0]; at[2] < spans[2][1]; at[2]++) {
-                double centre[3] = {0};
-                for (size_t i = 0; i < 3; i++) {
-                    const double along = geometry->origin[i] + ((double)at[i] + 0.5) * geometry->spacing[i];
-                    for (size_t j = 0; j < 3; j++) centre[j] += along * turn.axes[i][j];
-                }
-                if (covers(solid, centre)) row[at[2]] = tissue;
-            }
-        }
+static void voxel_centre(const Geometry *geometry, const Turn *turn, const uint64_t at[3], double centre[3]) {
+    centre[0] = centre[1] = centre[2] = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const double along = geometry->origin[i] + ((double)at[i] + 0.5) * geometry->spacing[i];
+        for (size_t j = 0; j < 3; j++) centre[j] += along * turn->axes[i][j];
+    }
 }
 
-void shapes_paint(const Geometry *geometry, const uint8_t *tissue_of) {
-    for (size_t i = 0; i < geometry->shape_count; i++)
-        paint(geometry, &geometry->shapes[i], tissue_of[geometry->shapes[i].label]);
+/* False if the shape covers no voxel. */
+static bool paint(const Geometry *geometry, const Solid *solid, uint8_t tissue, const Medium *media,
+                  const Image *image) {
+    const Turn turn = frame_turn(geometry);
+    const Medium *medium = tissue ? &media[geometry->tissues[tissue - 1].medium] : &(const Medium){0};
+    uint64_t spans[3][2], at[3];
+    bool covers_any = false;
+    for (size_t axis = 0; axis < 3; axis++) bound(geometry, solid, axis, spans[axis]);
+    for (at[0] = spans[0][0]; at[0] < spans[0][1]; at[0]++)
+        for (at[1] = spans[1][0]; at[1] < spans[1][1]; at[1]++)
+            for (at[2] = spans[2][0]; at[2] < spans[2][1]; at[2]++) {
+                double centre[3];
+                voxel_centre(geometry, &turn, at, centre);
+                if (!covers(solid, centre)) continue;
+                const uint64_t voxel = (at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2];
+                covers_any = true;
+                geometry->volume->tissues[voxel] = tissue;
+                if (image->mua) image->mua[voxel] = (float)medium->mua;
+                if (image->mus) image->mus[voxel] = (float)medium->mus;
+            }
+    return covers_any;
+}
+
+/* A medium that reaches no voxel is a slip, unless a sweep varies the geometry. A bare label, as in
+ * MCX's files, may lie anywhere. */
+bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint8_t *tissue_of,
+                  const Image *image) {
+    const Solid *solid = geometry->shapes;
+    for (const Node *item = list ? list->first : NULL; item; item = item->next, solid++)
+        if (!paint(geometry, solid, tissue_of[solid->label], reader->scene->media, image) &&
+            solid->medium != SIZE_MAX && !node_latest_within(list->parent)->origin.is_swept)
+            return refuse_node(reader->error, item,
+                               "this covers the centre of no voxel, so it would change nothing; move it into "
+                               "the volume, or use a finer 'spacing'");
+    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "input/input.h"
 #include "input/number.h"
+#include "input/places.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -46,8 +47,23 @@ static bool read_both_ends(const Reader *reader, const Key *key, const Node *nod
 
 static const ValueType BOTH_ENDS_VALUE = {read_both_ends, NULL};
 
+static const char *const WALL_AXES[] = {"x", "y", "z"};
+static const char *const WALL_FACES[] = {"x_min", "y_min", "z_min", "x_max", "y_max", "z_max"};
+
+/* A face overrides its axis, so two faces leave a later setting of the axis nothing to change. */
+static bool check_axis_setting(const Node *walls, size_t axis, TurbidError *error) {
+    const Node *both = node_find(walls, WALL_AXES[axis]), *low = node_find(walls, WALL_FACES[axis]),
+               *high = node_find(walls, WALL_FACES[axis + 3]);
+    if (!both || !(low || high) || node_later(node_later(low, high), both) != both) return true;
+    return !(both->origin.is_swept || (low && high)) ||
+           refuse_node(error, both, "'%s' overrides this; %s the faces, not the axis",
+                       (low ? low : high)->key, both->origin.is_swept ? "sweep" : "set");
+}
+
 static bool finish_walls(const Reader *reader, const Node *node, void *fields) {
     const Wall *walls = fields;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (!check_axis_setting(node, axis, reader->error)) return false;
     for (size_t axis = 0; axis < 3; axis++)
         if ((walls[axis] == WALL_PERIODIC) != (walls[axis + 3] == WALL_PERIODIC))
             return refuse_node(reader->error, node, "only one end of %c is periodic; both must be",
@@ -81,9 +97,31 @@ static bool read_walls(const Reader *reader, const Key *key, const Node *node, v
     return true;
 }
 
+static bool sweeps_wall(const Scene *scene, const char *name) {
+    char key[sizeof "geometry.walls.x_min="];
+    snprintf(key, sizeof key, "geometry.walls.%s=", name);
+    const Places places = places_of(scene);
+    return places_key(&places, key) != NULL;
+}
+
+/* Leaves out the faces that would override a swept axis. */
+static void write_swept_walls(Writer *writer, const Wall *walls) {
+    write_map_start(writer, true);
+    for (size_t face = 0; face < 6; face++) {
+        const bool by_axis = sweeps_wall(writer->scene, WALL_AXES[face % 3]);
+        if (by_axis && face >= 3 && walls[face] == walls[face - 3]) continue;
+        write_plain(writer,
+                    by_axis && walls[face] == walls[(face + 3) % 6] ? WALL_AXES[face] : WALL_FACES[face]);
+        write_plain(writer, WALL_NAMES[walls[face]]);
+    }
+    write_map_end(writer);
+}
+
 static void write_walls(Writer *writer, const Key *key, const void *owner) {
     const Wall *walls = key_value(key, owner);
-    if (memcmp(walls, walls + 1, 5 * sizeof *walls) == 0)
+    if (sweeps_key(writer->scene, "geometry.walls"))
+        write_swept_walls(writer, walls);
+    else if (memcmp(walls, walls + 1, 5 * sizeof *walls) == 0)
         write_plain(writer, WALL_NAMES[*walls]);
     else
         record_write(writer, &WALLS_RECORD, walls);

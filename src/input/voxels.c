@@ -88,6 +88,34 @@ static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua
     return true;
 }
 
+static bool is_painted(const Geometry *geometry, const uint8_t *tissue_of, size_t medium) {
+    for (size_t i = 0; i < geometry->shape_count; i++) {
+        const uint8_t tissue = tissue_of[geometry->shapes[i].label];
+        if (tissue && geometry->tissues[tissue - 1].medium == medium) return true;
+    }
+    return false;
+}
+
+/* Refuses to set or sweep a coefficient that a map overrides in all of its medium's voxels. */
+static bool check_settings(const Reader *reader, const Node *node, const Image *image,
+                           const Geometry *geometry, const uint8_t *tissue_of) {
+    static const char *const KEYS[] = {"mua", "mus", "musp"};
+    for (size_t i = 0; i < geometry->tissue_count; i++) {
+        const size_t index = geometry->tissues[i].medium;
+        const Node *medium = node_find(node_find(node->parent, "media"), reader->scene->media[index].name);
+        for (size_t key = 0; key < sizeof KEYS / sizeof *KEYS; key++) {
+            const Node *given = (key ? image->mus : image->mua) ? node_find(medium, KEYS[key]) : NULL;
+            if (given && given->origin.setting && !medium->origin.setting &&
+                !is_painted(geometry, tissue_of, index))
+                return refuse_node(reader->error, given,
+                                   "this would change nothing, since a map gives the %s of every voxel of "
+                                   "this medium; change the map, or paint the medium with a shape",
+                                   key ? "mus" : "mua");
+        }
+    }
+    return true;
+}
+
 /* `bytes` is what each voxel is about to take. */
 static bool check_size(const Node *node, const Geometry *geometry, uint64_t bytes, TurbidError *error) {
     const Node *size = node_find(node, "size");
@@ -129,9 +157,10 @@ static bool make_volume(const Reader *reader, const Node *node, Image *image, Ge
     uint8_t tissue_of[MAX_LABEL + 1] = {0};
     geometry_index_tissues(geometry, tissue_of);
     if (!take_labels(node, image, tissue_of, geometry->volume, error) ||
-        !label_shapes(node, geometry, tissue_of, error))
+        !label_shapes(node, geometry, tissue_of, error) ||
+        !check_settings(reader, node, image, geometry, tissue_of) ||
+        !shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image))
         return false;
-    shapes_paint(geometry, tissue_of);
     geometry->has_coefficients = image->mua || image->mus;
     /* A scene that its own keys cannot make again is written without them. */
     if (image->labels || geometry->has_coefficients || geometry->frame == FRAME_WORLD ||
@@ -171,6 +200,9 @@ static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geo
     return frame_place_volume(reader, node, geometry);
 }
 
+/* For each voxel: its tissue, and the map that the media fill in beside a given one. */
+static uint64_t bytes_to_add(const Image *image) { return 1 + (!image->mua != !image->mus) * sizeof(float); }
+
 bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
     TurbidError *error = reader->error;
     if (reader->is_stored)
@@ -180,7 +212,8 @@ bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
     Image own = {0}, *image = reader->image ? reader->image : &own;
     const bool ok = take_size(node, image, geometry, error) &&
                     (!geometry->size[0] || check_size(node, geometry, 0, error)) &&
-                    image_read(reader, node, image, geometry) && check_size(node, geometry, 1, error) &&
+                    image_read(reader, node, image, geometry) &&
+                    check_size(node, geometry, bytes_to_add(image), error) &&
                     check_spacing(node, geometry, error) && frame_place_volume(reader, node, geometry) &&
                     make_volume(reader, node, image, geometry);
     image_free(image);
