@@ -83,11 +83,19 @@ START_TEST(each_point_is_the_scene_that_settings_give) {
 }
 END_TEST
 
+#define UNLIT MEDIA "geometry: {type: layers, layers: [{medium: a, thickness: 1}]}\n"
 #define NUMBERED                                                                                             \
     "units: mm\nmedia: {1e3: {mua: 1, mus: 1}, 1000: {mua: 2, mus: 1}, '~': {mua: 3, mus: 1}}\n" SOURCE
 
 /* In each, a key that is not written out depends on a swept one. */
 static const char *const DEPENDENT[] = {
+    LAYERS "sweep: {media.a.g: [0.1, 0.9]}",
+    LAYERS "sweep: {media.a.g: [null, 0.9]}",
+    LAYERS "sweep: {media.a.g2: [-0.5, 0.5], media.a.weight2: [0.1, 0.2]}",
+    UNLIT "source: {type: line, end: [1, 0, 0], spread: gaussian, divergence: 1}\nsweep: {source.divergence: "
+          "[1, 2]}",
+    UNLIT "source: {type: disk, radius: 1}\nsweep: {source.spread: [lambertian, even_angle]}",
+    UNLIT "source: {type: cone, half_angle: 9}\nsweep: {source.type: [cone, pencil]}",
     VOXELS "sweep: {geometry.walls.x: [open, mirror], geometry.walls.z_max: [open, absorbing]}",
     VOXELS "sweep: {geometry.shapes.0.radius: [1, 2]}",
     NUMBERED "geometry: {type: infinite, medium: 1e3}\nsweep: {geometry.medium: [1e3, '1000', '~']}",

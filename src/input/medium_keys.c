@@ -47,21 +47,37 @@ static bool finish_medium(const Reader *reader, const Node *node, void *fields) 
     const Node *culprit = node_later(musp, node_find(node, "g"));
     const double g = medium_mean_cosine(medium);
     if (g >= 1) return refuse_node(reader->error, culprit, "musp needs g below 1, as mus = musp / (1 - g)");
+    if (reader->is_stored || (reader->heads_sweep && node->has_swept_key && !musp->origin.is_swept))
+        medium->musp = medium->mus;
     medium->mus /= 1 - g;
     return medium->mus <= MAX_COEFFICIENT ||
            refuse_node(reader->error, culprit, "mus = musp / (1 - g) must be at most %s, not %s",
                        real_text(MAX_COEFFICIENT).text, real_text(medium->mus).text);
 }
 
+static bool read_musp(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    return REAL_VALUE.read(reader, key, node, owner);
+}
+
+static void write_musp(Writer *writer, const Key *key, const void *owner) {
+    (void)key;
+    write_plain(writer, real_text(((const Medium *)owner)->musp).text);
+}
+
+static const ValueType MUSP_VALUE = {read_musp, write_musp};
+
+static bool has_musp(const void *medium) { return ((const Medium *)medium)->musp != 0; }
+static bool has_no_musp(const void *medium) { return !has_musp(medium); }
 static bool has_table(const void *medium) { return ((const Medium *)medium)->phase_table.rows; }
 static bool has_no_table(const void *medium) { return !has_table(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
 static const Key MEDIUM_KEYS[] = {
     {KEY(Medium, mua, REAL_VALUE), .required = true, .most = MAX_COEFFICIENT},
-    {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .most = MAX_COEFFICIENT},
-    {"musp", &REAL_VALUE, offsetof(Medium, mus), .never_written = true, .rival = "mus",
-     .most = MAX_COEFFICIENT},
+    {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .most = MAX_COEFFICIENT,
+     .is_written = has_no_musp},
+    {"musp", &MUSP_VALUE, offsetof(Medium, mus), .rival = "mus", .most = MAX_COEFFICIENT,
+     .is_written = has_musp},
     {KEY(Medium, g, REAL_VALUE), .least = -1, .most = 1, .rival = "phase_table", .is_written = has_no_table},
     {KEY(Medium, g2, REAL_VALUE), .least = -1, .most = 1, .is_written = has_second_term},
     {KEY(Medium, weight2, REAL_VALUE), .most = 1, .is_written = has_second_term},

@@ -116,6 +116,7 @@ bool setting_copy(Tree *tree, Node *root, const char *key, const Node *value, Or
     const Edit edit = {tree, origin, value->kind == NODE_EMPTY, error};
     Node *node = parts ? follow(&edit, root, parts) : NULL;
     if (!node) return false;
+    node->parent->has_swept_key = true;
     if (edit.removes) {
         node_remove(node);
         return true;

@@ -5,6 +5,7 @@
 #include "scene/source.h"
 
 #include <math.h>
+#include <string.h>
 
 #define OPENS (ONLY(SPREAD_CONE) | ONLY(SPREAD_LAMBERTIAN) | ONLY(SPREAD_EVEN_ANGLE) | ONLY(SPREAD_FAN))
 #define DIVERGES (ONLY(SPREAD_ZGAUSSIAN) | ONLY(SPREAD_GAUSSIAN))
@@ -88,12 +89,34 @@ static bool check_shape(const Source *source, const Node *node, TurbidError *err
            refuse_key(error, node, "slices", "must divide the pattern's count of rows");
 }
 
+static bool has_azimuths(const Source *source) {
+    return source->width != 0 || source->height != 0 || source->azimuth_to - source->azimuth_from < 360 ||
+           source->type == SOURCE_GRATING;
+}
+
+static bool finish_x_axis(Source *source, const Node *node, TurbidError *error) {
+    double frame[3][3];
+    if (node_find(node, "x_axis") && !source_frame(source, frame))
+        return refuse_key(error, node, "x_axis", "must have a part across the direction");
+    if (!has_azimuths(source)) memset(source->x_axis, 0, sizeof source->x_axis);
+    return true;
+}
+
+/* Each point of a sweep works out these defaults from its own keys. */
+static void leave_defaults_open(Source *source, const Node *node) {
+    source->omits_spread = !node_find(node, "spread");
+    source->omits_half_angle = !node_find(node, "half_angle");
+    source->omits_divergence_along = !node_find(node, "divergence_along");
+}
+
 static bool finish_source(const Reader *reader, const Node *node, void *fields) {
     Source *source = fields;
     if (source->entry == ENTRY_WINDOW && !has_window(reader->scene))
         return refuse_key(reader->error, node, "entry",
                           "a window is a first layer with mua and mus of 0, above other layers");
-    return check_shape(source, node, reader->error) && finish_spread(source, node, reader->error) &&
+    if (reader->is_stored || (reader->heads_sweep && node->has_swept_key)) leave_defaults_open(source, node);
+    return check_shape(source, node, reader->error) && finish_x_axis(source, node, reader->error) &&
+           finish_spread(source, node, reader->error) &&
            (source->type != SOURCE_GRATING || orders_finish(reader, node, source));
 }
 
@@ -163,9 +186,11 @@ WHEN(has_edge_1, source->width == 0)
 WHEN(has_height, source->height != 0)
 WHEN(has_edge_2, source->height == 0)
 WHEN(has_pattern, source->pattern.rows)
-WHEN(opens, ONLY(source->spread) & OPENS)
+WHEN(has_x_axis, !is_zero_vector(source->x_axis))
+WHEN(has_spread, !source->omits_spread)
+WHEN(opens, (ONLY(source->spread) & OPENS) && !source->omits_half_angle)
 WHEN(diverges, ONLY(source->spread) & DIVERGES)
-WHEN(diverges_along, source->spread == SPREAD_GAUSSIAN)
+WHEN(diverges_along, source->spread == SPREAD_GAUSSIAN && !source->omits_divergence_along)
 WHEN(has_radius, source->type != SOURCE_GRATING || source->radius != 0)
 WHEN(has_waist, source->waist != 0)
 WHEN(has_index, source->n != 0)
@@ -177,6 +202,8 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, type, TYPE_VALUE), .required = true, .words = SOURCE_NAMES},
     {KEY(Source, position, POINT_VALUE), COORDINATE},
     {KEY(Source, direction, POINT_VALUE), .types = ~ONLY(SOURCE_ISOTROPIC), COORDINATE},
+    {KEY(Source, x_axis, POINT_VALUE), .types = ONLY(SOURCE_DISK) | EDGED | GRATING, COORDINATE,
+     .is_written = has_x_axis},
     {KEY(Source, radius, REAL_VALUE), .types = ROUND | GRATING, .required = true, .optional_in = GRATING,
      .most = MAX_LENGTH, .is_written = has_radius},
     {KEY(Source, inner_radius, REAL_VALUE), .types = ROUND, .most = MAX_LENGTH},
@@ -208,7 +235,7 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, orders, ORDERS_VALUE), .types = GRATING, .rival = "file", DEGREES},
     {KEY(Source, n, REAL_VALUE), .types = GRATING, .rival = "file", REFRACTIVE_INDEX,
      .is_written = has_index},
-    {KEY(Source, spread, WORD_VALUE), .types = SPREADS, .words = SPREAD_NAMES},
+    {KEY(Source, spread, WORD_VALUE), .types = SPREADS, .words = SPREAD_NAMES, .is_written = has_spread},
     {KEY(Source, half_angle, REAL_VALUE), .types = SPREADS, .most = 180, .is_written = opens},
     {KEY(Source, divergence, REAL_VALUE), .types = SPREADS, .most = 1e4, .is_written = diverges},
     {KEY(Source, divergence_along, REAL_VALUE), .types = ONLY(SOURCE_LINE), .most = 1e4,

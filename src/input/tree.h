@@ -25,6 +25,7 @@ typedef struct Node {
     const char *text; /* of NODE_TEXT */
     struct Node *parent, *previous, *next, *first, *last;
     size_t count, depth;
+    bool has_swept_key; /* a sweep has set or removed one of its entries */
 } Node;
 
 /* Owns its nodes and their texts. Zeroed, it is empty. */

@@ -37,6 +37,7 @@ typedef struct {
     double g, n;
     double g2, weight2;      /* a second Henyey-Greenstein term, and its share */
     NumberTable phase_table; /* in place of both: degrees or cosines, and values per solid angle */
+    double musp;             /* written in place of mus where a sweep may change g; otherwise 0 */
 } Medium;
 
 typedef enum { GEOMETRY_INFINITE, GEOMETRY_CYLINDER, GEOMETRY_LAYERS, GEOMETRY_VOXELS } GeometryType;
@@ -136,6 +137,7 @@ typedef struct {
     SourceType type;
     double position[3];
     double direction[3]; /* as given: not zero, of any length */
+    double x_axis[3];    /* what the width and azimuth 0 follow; zero if not given */
     Entry entry;
     double weight;
 
@@ -156,6 +158,8 @@ typedef struct {
     double divergence, divergence_along; /* degrees: across a line, and along it */
     double na;                           /* of a fibre */
     double focus;                        /* its distance ahead, or behind if negative; 0 for none */
+    /* Defaults that follow from other keys are not written where a sweep may change those. */
+    bool omits_spread, omits_half_angle, omits_divergence_along;
 } Source;
 
 /* The first three are scored along paths, and the others where light leaves. */

@@ -28,6 +28,7 @@ bool source_frame(const Source *source, double frame[3][3]) {
     double line[3], across[3];
     unit_vector(source->direction, frame[2]);
     source_line(source, line);
+    if (source->type != SOURCE_LINE) memcpy(line, source->x_axis, sizeof line);
     if (!is_zero_vector(line)) unit_vector(line, line);
     cross(frame[2], line, across);
     const bool follows_line = fabs(across[0]) + fabs(across[1]) + fabs(across[2]) > 1e-9;

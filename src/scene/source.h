@@ -16,8 +16,8 @@ void unit_vector(const double given[3], double unit[3]);
 void source_center(const Source *source, double center[3]);
 /* From a line's position to its end. */
 void source_line(const Source *source, double line[3]);
-/* Unit vectors: two across the direction, and then along it. For a line the first follows the line as closely
- * as it can; false if it cannot, since the direction is along the line. */
+/* Unit vectors: two across the direction, and then along it. The first follows a line, or else `x_axis`, as
+ * closely as it can; false if there is neither, or if the direction is along it. */
 bool source_frame(const Source *source, double frame[3][3]);
 
 /* The squared distance from the z axis less the squared radius; 0 within rounding of the surface. */
