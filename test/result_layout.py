@@ -8,7 +8,7 @@ with open("summary.json") as stream:
     summary = json.load(stream)
 result = h5py.File("scene.h5")
 
-assert result.attrs["format_version"] == 1
+assert result.attrs["format_version"] == 2
 assert json.loads(result.attrs["summary"]) == summary
 balance = summary.pop("balance")
 for key, value in summary.items():
@@ -41,7 +41,8 @@ assert abs(absorbed - balance["absorbed"]["mean"]) < 4 * balance["absorbed"]["st
 
 exact = result["exact"]
 assert exact["ranges"][:].tolist() == [(5, 70, 1070)] and exact.attrs["items"] == 1000
-low, high, _ = exact["sums"][1].tolist()
-assert abs(((high << 64) + low) / 2**48 / 1000 - balance["absorbed"]["mean"]) < 1e-15
+(block,) = (entry for entry in exact["blocks"] if entry["name"] == b"balance")
+low, high, _ = exact["sums"][int(block["first"]) + 1].tolist()
+assert abs(((high << 64) + low) * block["quantum"] / 1000 - balance["absorbed"]["mean"]) < 1e-15
 
 print(result["scene"].asstr()[0])

@@ -26,12 +26,12 @@ static Result made_up_result(TestRandom *random, const uint64_t bins[3]) {
             sums->sum[i] = (CounterSum){random_bits(random), random_below(random, 3) - 1};
             sums->squares[i] = random_between(random, 0, 1e40);
         }
-    sums_digest(sums, result.summary.digest);
+    result_set_digest(&result);
     result.summary.balance_count = balance_estimate(&result.scene, sums, result.summary.balance);
     result.ranges = calloc(result.range_count = 2, sizeof *result.ranges);
     ck_assert_ptr_nonnull(result.ranges);
-    result.ranges[0] = (SeedRange){1, {0, 400}};
-    result.ranges[1] = (SeedRange){UINT64_MAX, {UINT64_C(1) << 40, (UINT64_C(1) << 40) + 600}};
+    result.ranges[0] = (SeedRange){1, .photons = {0, 400}};
+    result.ranges[1] = (SeedRange){UINT64_MAX, .photons = {UINT64_C(1) << 40, (UINT64_C(1) << 40) + 600}};
     ck_assert_msg(result_write(&result, folder_path("r.h5"), "r.h5", &error), "%s", error.message);
     return result;
 }
@@ -136,6 +136,7 @@ static const struct {
          "print(f['tallies/map/mean'].id.get_chunk_info(0).byte_offset + 99)") ")",
      "scene.h5 is damaged: cannot read the tally map"},
     {EDIT("del f['exact/sums']"), "cannot read its exact sums"},
+    {EDIT("del f['exact/blocks']"), "cannot read its exact sums"},
     {EDIT("del f.attrs['format_version']"), "not a turbid result"},
     {EDIT("f.attrs['format_version'] = 99"), "has format version 99"},
 };
@@ -189,9 +190,9 @@ START_TEST(the_exact_sums_of_format_version_1_give_its_digest_and_bins) {
     TurbidError error;
     ResultFile *file = result_open(folder_path("old.h5"), &old, &error);
     ck_assert_msg(file && result_read_sums(file, &old, &error), "%s", error.message);
-    char digest[DIGEST_SIZE];
-    sums_digest(&old.sums, digest);
-    ck_assert_str_eq(digest, old.summary.digest);
+    const Summary stored = old.summary;
+    result_set_digest(&old);
+    ck_assert_str_eq(stored.digest, old.summary.digest);
     ck_assert_uint_eq(old.range_count, 1);
     ck_assert_uint_eq(old.ranges->seed, old.summary.seed);
     ck_assert_uint_eq(range_size(old.ranges->photons), old.summary.photons);

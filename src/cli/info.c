@@ -1,3 +1,4 @@
+#include "cli/lacks.h"
 #include "cli/report.h"
 #include "run/gather.h"
 
@@ -17,6 +18,7 @@ static bool info(const Arguments *arguments, TurbidError *error) {
     ResultFile *file = result_open_any(path, &result, error);
     const bool ok = file && result_verify(file, &result, error) && result_read_points(file, &result, error) &&
                     report_result(arguments, path, &result, error);
+    if (ok) warn_of_lacks(path, &result);
     result_close(file);
     result_free(&result);
     return ok;

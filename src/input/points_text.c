@@ -1,6 +1,7 @@
 #include "input/points_text.h"
 
-#include "input/input.h"
+#include "input/draft.h"
+#include "input/yaml_tree.h"
 
 #include "base/hash.h"
 
@@ -39,6 +40,56 @@ bool points_from_yaml(const char *name, char *text, Sweep *sweep, TurbidError *e
         text = end + strlen(DOCUMENT_END);
     }
     return true;
+}
+
+static bool read_stored_with(const char *name, const char *text, Settings settings, Scene *scene,
+                             TurbidError *error) {
+    InputRuns runs = {0};
+    Draft draft = {.name = name, .settings = settings, .runs = &runs, .error = error, .is_stored = true};
+    draft.root = draft_add(&draft, NULL, NULL, NODE_EMPTY, 1);
+    const bool ok = draft.root && tree_read_yaml(&draft.tree, draft.root, text, strlen(text), error) &&
+                    draft_finish(&draft, NULL);
+    if (ok) {
+        *scene = runs.items->scene;
+        runs.items->scene = (Scene){0};
+    }
+    tree_free(&draft.tree);
+    runs_free(&runs);
+    return ok;
+}
+
+static bool point_from_keys(const char *name, const char *first, Sweep *sweep, uint64_t point,
+                            TurbidError *error) {
+    char *items[MAX_SWEPT_KEYS];
+    size_t count = 0;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < sweep->grid.key_count; i++) {
+        if (sweep->grid.keys[i].is_label) continue;
+        const char *key = sweep->grid.keys[i].name, *value = grid_value(&sweep->grid, point, i);
+        char *item = items[count++] = malloc(strlen(key) + strlen(value) + sizeof "=");
+        if (item) stpcpy(stpcpy(stpcpy(item, key), "="), value);
+        ok = item || fail(error, "out of memory");
+    }
+    ok = ok && read_stored_with(name, first, (Settings){(const char *const *)items, count},
+                                &sweep->points[point], error);
+    while (count) free(items[--count]);
+    return ok;
+}
+
+bool points_from_keys(const char *name, const char *text, bool sets_values, Sweep *sweep,
+                      TurbidError *error) {
+    const uint64_t count = grid_points(&sweep->grid);
+    for (uint64_t i = 0; sweep->points && i < count; i++) scene_free(&sweep->points[i]);
+    if (!sweep->points) sweep->points = calloc(count, sizeof *sweep->points);
+    /* The sweep comes last in the text. */
+    const char *end = strstr(text, "\nsweep:");
+    char *first = strndup(text, end ? (size_t)(end - text) : strlen(text));
+    bool ok = (first && sweep->points) || fail(error, "out of memory");
+    for (uint64_t i = 0; ok && i < count; i++)
+        ok = sets_values ? point_from_keys(name, first, sweep, i, error)
+                         : scene_read_stored(name, first, &sweep->points[i], error);
+    free(first);
+    return ok;
 }
 
 char *scene_identity(const Scene *scene) {

@@ -1,5 +1,7 @@
 #include "run/gather.h"
 
+#include "run/coverage.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,6 +128,17 @@ static bool read_furthest(const char *folder, const Listing *listing, Result *fu
     return furthest->range_count > 0;
 }
 
+static bool take_ranges(Result *result, const Ledger *ledger, uint64_t first_photon, TurbidError *error) {
+    const RangeSet *items = &ledger->items;
+    free(result->ranges);
+    result->ranges = calloc(items->count + 1, sizeof *result->ranges);
+    result->range_count = result->ranges ? items->count : 0;
+    for (size_t i = 0; i < result->range_count; i++)
+        result->ranges[i] = (SeedRange){result->summary.seed, .photons = items->ranges[i]};
+    result->sums.items = ledger->sums.items;
+    return (result->ranges && coverage_split(result, first_photon)) || fail(error, "out of memory");
+}
+
 static bool summarise_listed(const Sources *sources, const Listing *listing, Result *result,
                              TurbidError *error) {
     uint64_t first_photon = 0;
@@ -135,7 +148,8 @@ static bool summarise_listed(const Sources *sources, const Listing *listing, Res
     stamp.summary = *summary;
     Ledger ledger;
     const bool ok = ledger_create(&ledger, result_counters(result), error) &&
-                    gather_listed(sources, listing, &stamp, &ledger, error);
+                    gather_listed(sources, listing, &stamp, &ledger, error) &&
+                    take_ranges(result, &ledger, first_photon, error);
     if (ok) {
         const double seconds = summary->seconds;
         const uint64_t photons = ledger.sums.items, resumed = summary->photons_resumed;

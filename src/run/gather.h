@@ -20,7 +20,7 @@ typedef struct {
 bool gather(const Sources *sources, Stamp *stamp, Ledger *ledger, TurbidError *error);
 void warn_of_missing(const Sources *sources, PieceName name);
 
-/* The scene and the summary of all that a folder holds, also while its run is live. */
+/* The scene, the summary, the ranges and the sums of all that a folder holds, also while its run is live. */
 bool gather_summary(const char *folder, Warn warn, Result *result, TurbidError *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "run/merge.h"
 
 #include "base/memory.h"
+#include "run/coverage.h"
 #include "run/identity.h"
 #include "tally/parts.h"
 
@@ -8,77 +9,98 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Photons, and the file that holds them. */
-typedef struct {
-    SeedRange range;
-    const char *path;
-} Holding;
-
-typedef struct {
-    Holding *list;
-    size_t count;
-} Holdings;
-
-static bool note_ranges(Holdings *holdings, const Result *piece, const char *path, TurbidError *error) {
-    if (!piece->range_count) return refuse(error, "%s holds no photons", path);
-    Holding *list = reallocarray(holdings->list, holdings->count + piece->range_count, sizeof *list);
-    if (!list) return fail(error, "out of memory");
-    holdings->list = list;
-    for (size_t i = 0; i < piece->range_count; i++)
-        list[holdings->count++] = (Holding){piece->ranges[i], path};
+/* A volume that is not to be had is no failure. */
+static bool read_inputs(ResultFile *file, Result *result, TurbidError *error) {
+    if (!result_read_point_scenes(file, result, error)) return false;
+    if (!result_read_volume(file, &result->scene, error)) return result->lacks_volume;
+    result->lacks_volume = false;
     return true;
 }
 
-static int compare_holdings(const void *one, const void *other) {
-    const SeedRange *a = &((const Holding *)one)->range, *b = &((const Holding *)other)->range;
-    if (a->seed != b->seed) return a->seed < b->seed ? -1 : 1;
-    return (a->photons.first > b->photons.first) - (a->photons.first < b->photons.first);
-}
-
-/* Gives `merged` the ranges in order, with neighbours joined, as one long run would have them. */
-static bool join_ranges(Holdings holdings, Result *merged, TurbidError *error) {
-    if (!holdings.count) return refuse(error, "nothing to merge");
-    SeedRange *joined = reallocarray(merged->ranges, holdings.count, sizeof *joined);
-    if (!joined) return fail(error, "out of memory");
-    merged->ranges = joined;
-    qsort(holdings.list, holdings.count, sizeof *holdings.list, compare_holdings);
-    *joined = holdings.list[0].range;
-    for (size_t i = 1; i < holdings.count; i++) {
-        const SeedRange next = holdings.list[i].range;
-        if (next.seed != joined->seed || next.photons.first > joined->photons.end)
-            *++joined = next;
-        else if (next.photons.first == joined->photons.end)
-            joined->photons.end = next.photons.end;
-        else
-            return refuse(error,
-                          "%s and %s both hold photon %" PRIu64 " of seed %" PRIu64
-                          ", which would count twice; give each run its own --seed or --first-photon",
-                          holdings.list[i - 1].path, holdings.list[i].path, next.photons.first, next.seed);
-    }
-    merged->range_count = (size_t)(joined - merged->ranges) + 1;
-    return true;
-}
-
-/* There must be room for the total and for one piece. */
-static bool read_first(const char *path, Result *first, TurbidError *error) {
-    ResultFile *file = result_open(path, first, error);
+/* There must be room for the total and for one more. */
+static bool read_result(const char *path, bool with_inputs, Result *result, TurbidError *error) {
+    ResultFile *file = result_open_any(path, result, error);
     const bool ok =
-        file && memory_check(memory_room(""), 2 * result_lit_counters(file) * sizeof(StoredSum), 1, error) &&
-        result_read_points(file, first, error) && result_read_sums(file, first, error) &&
-        result_read_volume(file, &first->scene, error);
+        file &&
+        (!with_inputs ||
+         (memory_check(memory_room(""), 2 * result_lit_counters(file) * sizeof(StoredSum), 1, error) &&
+          read_inputs(file, result, error))) &&
+        result_read_sums(file, result, error);
     result_close(file);
     return ok;
 }
 
-static bool read_next(const char *path, const char *first_path, const Scene *scene, Result *piece,
-                      TurbidError *error) {
-    ResultFile *file = result_open(path, piece, error);
-    const bool ok = file &&
-                    (same_scene(scene, &piece->scene) ||
-                     refuse(error, "%s holds a run of another scene than %s", path, first_path)) &&
-                    result_read_sums(file, piece, error);
+static bool is_whole(const Result *result) { return !result->lacks_points && !result->lacks_volume; }
+
+/* Gives `result` the scene of `other` if that has the points that it lacks, and the volume likewise. */
+static void take_inputs(Result *result, Result *other) {
+    const Sweep *own = result->scene.sweep;
+    Volume *volume =
+        result->scene.geometry.volume ? result->scene.geometry.volume : other->scene.geometry.volume;
+    if (own && other->scene.sweep->points &&
+        (!own->points || (result->lacks_points && !other->lacks_points))) {
+        const Scene replaced = result->scene;
+        result->scene = other->scene;
+        result->lacks_points = other->lacks_points;
+        other->scene = replaced;
+    }
+    Geometry *geometry = &result->scene.geometry;
+    if (!geometry->volume) geometry->volume = volume_share(volume);
+    result->lacks_volume = geometry->type == GEOMETRY_VOXELS && !geometry->volume;
+}
+
+/* From a piece that holds the volume and the points, or with `rebuilds` from any. */
+static void take_inputs_of_piece(const char *path, bool rebuilds, Result *result, bool *is_taken) {
+    Result piece;
+    TurbidError ignored;
+    ResultFile *file = piece_open(path, &piece, &(uint64_t){0}, &ignored);
+    *is_taken = file && (rebuilds || is_whole(&piece)) && same_scene(&result->scene, &piece.scene) &&
+                read_inputs(file, &piece, &ignored);
+    if (*is_taken) take_inputs(result, &piece);
     result_close(file);
-    return ok;
+    result_free(&piece);
+}
+
+static bool read_folder(const char *folder, bool with_inputs, Warn warn, Result *result, TurbidError *error) {
+    if (!gather_summary(folder, warn, result, error)) return false;
+    if (!with_inputs || is_survey(result)) return true;
+    Listing listing;
+    if (!folder_list(folder, &listing, error)) return false;
+    bool is_taken = false;
+    for (size_t i = 0; i < 2 * listing.count && !is_taken; i++)
+        take_inputs_of_piece(piece_path(folder, listing.names[i % listing.count]).text, i >= listing.count,
+                             result, &is_taken);
+    free(listing.names);
+    return is_taken || refuse(error, "cannot read the scene of the checkpoint %s", folder);
+}
+
+static bool read_one(const char *path, bool with_inputs, Warn warn, Result *result, TurbidError *error) {
+    if (folder_exists(path)) return read_folder(path, with_inputs, warn, result, error);
+    if (!read_result(path, with_inputs, result, error)) return false;
+    if (!result->scene.records) return true;
+    TurbidError note;
+    error_set(&note, TURBID_OK, "the records of %s stay there; a merged result has none", path);
+    warn(note.message);
+    return true;
+}
+
+static bool can_be_added(const Result *merged, const char *first_path, const Result *next, const char *path,
+                         TurbidError *error) {
+    const uint64_t ours = merged->summary.physics_version, theirs = next->summary.physics_version;
+    if (ours != theirs)
+        return refuse(
+            error,
+            "%s has physics version %" PRIu64 " and %s has %" PRIu64
+            ", so their photons cannot be added; merge each version's apart, or run the older again",
+            first_path, ours, path, theirs);
+    if (is_survey(merged))
+        return same_survey(&merged->survey, &next->survey) ||
+               refuse(error, "%s holds a run of another input than %s", path, first_path);
+    if (is_survey(next) || !same_scene(&merged->scene, &next->scene))
+        return refuse(error, "%s holds a run of another scene than %s", path, first_path);
+    return same_quanta(&merged->scene, &next->scene) ||
+           refuse(error, "%s counts in other quanta than %s, so their sums cannot be added", path,
+                  first_path);
 }
 
 static void add_summary(Summary *total, const Summary *piece) {
@@ -91,41 +113,64 @@ static void add_summary(Summary *total, const Summary *piece) {
     total->seconds_reduce += piece->seconds_reduce;
 }
 
-static void add_piece(Result *merged, const Result *piece) {
-    sums_add(&merged->sums, &piece->sums);
-    merged->sums.items += piece->sums.items;
-    merged->sums.batches += piece->sums.batches;
-    add_summary(&merged->summary, &piece->summary);
+static void add_result(Result *merged, Result *next) {
+    sums_add(&merged->sums, &next->sums);
+    merged->sums.items += next->sums.items;
+    merged->sums.batches += next->sums.batches;
+    add_summary(&merged->summary, &next->summary);
+    if (!is_whole(merged)) take_inputs(merged, next);
+}
+
+/* Where a sweep's points differ in their photons, the scene asks for as many as before, or for the most. */
+static uint64_t photons_of_each(const Result *merged, const Parts *parts) {
+    if (!merged->scene.sweep) return merged->sums.items;
+    uint64_t most = 0;
+    for (uint64_t part = 0; part < parts->count; part++) {
+        const uint64_t photons = sums_part(&merged->sums, part, parts->part_counters).items;
+        if (photons > most) most = photons;
+    }
+    const bool is_even = most * parts->count == merged->sums.items;
+    return is_even || most > merged->scene.photons ? most : merged->scene.photons;
+}
+
+static void update_scene(Result *merged) {
+    Scene *scene = &merged->scene;
+    const Parts parts = parts_of(scene);
+    scene->photons = photons_of_each(merged, &parts);
+    for (uint64_t i = 0; scene->sweep && i < scene_points(scene); i++)
+        scene->sweep->points[i].photons = scene->photons;
+    scene->records = 0;
+    scene->seed = merged->summary.seed = merged->ranges[0].seed;
+    merged->summary.photons_requested = parts.count * scene->photons;
+    merged->summary.balance_count = balance_estimate(scene, &merged->sums, merged->summary.balance);
 }
 
 static void summarise_total(Result *merged) {
     Summary *summary = &merged->summary;
-    summary->photons = summary->photons_requested = merged->sums.items;
-    merged->scene.photons = merged->sums.items / parts_of(&merged->scene).count;
-    for (uint64_t i = 0; merged->scene.sweep && i < scene_points(&merged->scene); i++)
-        merged->scene.sweep->points[i].photons = merged->scene.photons;
-    merged->scene.records = 0;
+    summary->photons = merged->sums.items;
+    if (!is_survey(merged)) update_scene(merged);
     summary_drop_target(summary);
-    merged->scene.seed = summary->seed = merged->ranges[0].seed;
     summary->photons_per_second = (double)(summary->photons - summary->photons_resumed) / summary->seconds;
-    snprintf(summary->status, sizeof summary->status, STATUS_DONE);
+    const bool lacks_solutions = is_survey(merged) && summary->photons < merged->survey.points;
+    snprintf(summary->status, sizeof summary->status, lacks_solutions ? STATUS_UNFINISHED : STATUS_DONE);
     snprintf(summary->version, sizeof summary->version, TURBID_VERSION);
-    sums_digest(&merged->sums, summary->digest);
-    summary->balance_count = balance_estimate(&merged->scene, &merged->sums, summary->balance);
+    result_set_digest(merged);
 }
 
-bool results_merge(char *const *paths, size_t count, Result *merged, TurbidError *error) {
+bool results_merge(char *const *paths, size_t count, Warn warn, Result *merged, TurbidError *error) {
     *merged = (Result){0};
     Holdings holdings = {0};
-    bool ok = read_first(paths[0], merged, error) && note_ranges(&holdings, merged, paths[0], error);
+    bool ok =
+        read_one(paths[0], true, warn, merged, error) && holdings_add(&holdings, merged, paths[0], error);
     for (size_t i = 1; ok && i < count; i++) {
-        Result piece = {0};
-        ok = read_next(paths[i], paths[0], &merged->scene, &piece, error) &&
-             note_ranges(&holdings, &piece, paths[i], error);
-        if (ok) add_piece(merged, &piece);
-        result_free(&piece);
+        Result next = {0};
+        ok = read_one(paths[i], !is_whole(merged), warn, &next, error) &&
+             can_be_added(merged, paths[0], &next, paths[i], error) &&
+             holdings_add(&holdings, &next, paths[i], error);
+        if (ok) add_result(merged, &next);
+        result_free(&next);
     }
-    ok = ok && join_ranges(holdings, merged, error);
+    ok = ok && holdings_join(&holdings, merged, error);
     if (ok) summarise_total(merged);
     free(holdings.list);
     return ok;

@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "base/clock.h"
 #include "base/output_file.h"
+#include "run/coverage.h"
 #include "run/folder.h"
 #include "run/identity.h"
 #include "store/watch.h"
@@ -40,32 +41,54 @@ Stamp stamp_of_head(const Result *head, uint64_t first_photon) {
     return is_survey(head) ? stamp_of_survey(&head->survey) : stamp_of(&head->scene, first_photon);
 }
 
+static Result borrow_result(const Stamp *stamp, const Summary *summary, const Sums *sums) {
+    Result result = {.summary = *summary, .sums = *sums};
+    if (stamp->scene)
+        result.scene = *stamp->scene;
+    else
+        result.survey = *stamp->survey;
+    return result;
+}
+
 Summary stamp_summary(const Stamp *stamp, const Sums *sums) {
     Summary summary = stamp->summary;
     summary.photons = sums->items;
     summary.seconds = clock_seconds() - stamp->start;
     summary.photons_per_second = (double)(sums->items - summary.photons_resumed) / summary.seconds;
-    sums_digest(sums, summary.digest);
+    Result result = borrow_result(stamp, &summary, sums);
+    result_set_digest(&result);
+    summary = result.summary;
     if (!stamp->scene) return summary;
     summary.balance_count = balance_estimate(stamp->scene, sums, summary.balance);
     watch_assess(stamp->scene, sums, sums->batches, &summary);
     return summary;
 }
 
+/* A large volume or sweep is written only into the piece that takes the place of all. */
+static void choose_inputs(Result *piece, const char *path) {
+    enum { FEW_VOXELS = 1 << 20, FEW_POINTS = 100 };
+    const Path sole = piece_path("", (PieceName){.rank = ALL_RANKS});
+    const char *ending = strrchr(path, '-');
+    const bool is_sole = ending && strcmp(ending, strrchr(sole.text, '-')) == 0;
+    const Scene *scene = &piece->scene;
+    const Volume *volume = scene->geometry.volume;
+    piece->lacks_volume =
+        scene->geometry.type == GEOMETRY_VOXELS && !(volume && (is_sole || volume->voxels <= FEW_VOXELS));
+    piece->lacks_points =
+        scene->sweep && !(scene->sweep->points && (is_sole || scene_points(scene) <= FEW_POINTS));
+}
+
 bool piece_save(const Stamp *stamp, const Summary *summary, const Ledger *ledger, const char *path,
                 TurbidError *error) {
     const RangeSet *items = &ledger->items;
+    Result piece = borrow_result(stamp, summary, &ledger->sums);
+    choose_inputs(&piece, path);
     /* A piece of no photons has one empty range. */
-    Result piece = {
-        .summary = *summary, .range_count = items->count ? items->count : 1, .sums = ledger->sums};
-    if (stamp->scene)
-        piece.scene = *stamp->scene;
-    else
-        piece.survey = *stamp->survey;
+    piece.range_count = items->count ? items->count : 1;
     piece.ranges = calloc(piece.range_count, sizeof(SeedRange));
     if (!piece.ranges) return fail(error, "out of memory");
     for (size_t i = 0; i < piece.range_count; i++)
-        piece.ranges[i] = (SeedRange){summary->seed, items->count ? items->ranges[i] : (Range){0}};
+        piece.ranges[i] = (SeedRange){summary->seed, .photons = items->count ? items->ranges[i] : (Range){0}};
     /* By this name a stale temporary file is told from that of some other run's output. */
     OutputFile file;
     snprintf(file.target, sizeof file.target, "%s", path);
@@ -76,50 +99,40 @@ bool piece_save(const Stamp *stamp, const Summary *summary, const Ledger *ledger
     return written && output_file_finish(&file, OUTPUT_REPLACE, error);
 }
 
-/* A result's ranges are the photons of each part, and a piece's number the parts one after another. */
-static void number_parts(Result *head) {
-    const uint64_t parts = head->scene.sweep ? parts_of(&head->scene).count : 1;
-    if (parts == 1 || head->range_count != 1 || range_size(head->ranges->photons) != head->scene.photons ||
-        head->sums.items != parts * head->scene.photons)
-        return;
-    head->ranges->photons.end = head->ranges->photons.first + head->sums.items;
+/* Of each part. */
+static uint64_t part_items(const Stamp *stamp) {
+    return stamp->scene && stamp->scene->sweep ? stamp->scene->photons : range_size(stamp->photons);
 }
 
-/* The items of the stamp's run that hold the head's photons, though its parts may be shorter. */
-static bool renumber(const Stamp *stamp, const Result *head, RangeSet *items) {
-    const uint64_t origin = stamp->photons.first, theirs = head->scene.sweep ? head->scene.photons : 1;
-    const uint64_t gap = head->scene.sweep ? stamp->scene->photons - theirs : 0;
-    for (size_t i = 0; i < head->range_count; i++)
-        for (Range left = head->ranges[i].photons; range_size(left);) {
-            const uint64_t part = (left.first - origin) / theirs, edge = origin + (part + 1) * theirs;
-            const uint64_t end = gap && edge < left.end ? edge : left.end;
-            if (!range_set_add(items, (Range){left.first + part * gap, end + part * gap})) return false;
-            left.first = end;
-        }
-    return true;
-}
-
-static bool belongs(const Stamp *stamp, const char *path, const Result *head, uint64_t first_photon,
-                    TurbidError *error) {
+static bool has_same_subject(const Stamp *stamp, const char *path, const Result *head, TurbidError *error) {
+    if (head->summary.physics_version != stamp->summary.physics_version)
+        return refuse(error,
+                      "%s has physics version %" PRIu64 ", and cannot be added to a run of version %" PRIu64
+                      " ('turbid merge' makes a result of its folder)",
+                      path, head->summary.physics_version, stamp->summary.physics_version);
     if (stamp->survey)
         return (same_survey(stamp->survey, &head->survey) &&
                 !memcmp(&stamp->survey->box, &head->survey.box, sizeof(OrderBox))) ||
                refuse(error, "%s holds a run of another input", path);
-    if (is_survey(head) || !same_scene(stamp->scene, &head->scene))
-        return refuse(error, "%s holds a run of another scene", path);
-    if (first_photon != stamp->photons.first)
-        return refuse(error, "%s holds a run from photon number %" PRIu64, path, first_photon);
+    return (!is_survey(head) && same_scene(stamp->scene, &head->scene)) ||
+           refuse(error, "%s holds a run of another scene", path);
+}
+
+static bool lies_within(const Stamp *stamp, const char *path, const Result *head, TurbidError *error) {
     for (const SeedRange *range = head->ranges; range < head->ranges + head->range_count; range++) {
         if (range->seed != stamp->summary.seed)
             return refuse(error, "%s holds a run with seed %" PRIu64, path, range->seed);
-        if (range->photons.end > stamp->photons.end ||
-            (head->scene.sweep && head->scene.photons > stamp->scene->photons))
+        if (range_size(range->photons) && range->photons.first < stamp->photons.first)
+            return refuse(error, "%s holds a run from photon number %" PRIu64, path, range->photons.first);
+        if (range->photons.end > stamp->photons.first + part_items(stamp) ||
+            (head->scene.sweep && head->scene.photons > part_items(stamp)))
             return refuse(error, "%s holds photons beyond the %" PRIu64 " asked for, of a run of %" PRIu64,
                           path, range_size(stamp->photons), head->summary.photons_requested);
     }
     return true;
 }
 
+/* Of a piece. */
 static bool ranges_are_sound(const Result *head, uint64_t first_photon) {
     uint64_t count = 0, end = first_photon;
     for (size_t i = 0; i < head->range_count && head->sums.items; i++) {
@@ -131,18 +144,26 @@ static bool ranges_are_sound(const Result *head, uint64_t first_photon) {
     return count == head->sums.items;
 }
 
-/* The caller closes the file and frees the head, whatever the verdict. */
+static Verdict miscounted(const char *path, TurbidError *error) {
+    error_set(error, TURBID_BAD_INPUT, "%s is damaged: its photon ranges do not add up", path);
+    return PIECE_DAMAGED;
+}
+
+/* The caller closes the file and frees the head, whatever the verdict. The head gets a result's ranges. */
 static Verdict open_own(const Stamp *stamp, const char *path, ResultFile **file, Result *head,
                         TurbidError *error) {
     uint64_t first_photon = 0;
     *file = piece_open(path, head, &first_photon, error);
     if (!*file && access(path, R_OK) != 0) return errno == ENOENT ? PIECE_GONE : PIECE_FATAL;
     if (!*file) return has_other_format(path) ? PIECE_FATAL : PIECE_DAMAGED;
-    number_parts(head);
-    if (ranges_are_sound(head, first_photon))
-        return belongs(stamp, path, head, first_photon, error) ? PIECE_GOOD : PIECE_FATAL;
-    error_set(error, TURBID_BAD_INPUT, "%s is damaged: its photon ranges do not add up", path);
-    return PIECE_DAMAGED;
+    const bool is_piece = result_is_piece(*file);
+    if (is_piece && !ranges_are_sound(head, first_photon)) return miscounted(path, error);
+    const bool belongs = has_same_subject(stamp, path, head, error) &&
+                         (!is_piece || first_photon == stamp->photons.first ||
+                          refuse(error, "%s holds a run from photon number %" PRIu64, path, first_photon)) &&
+                         (!is_piece || coverage_split(head, first_photon) || fail(error, "out of memory")) &&
+                         lies_within(stamp, path, head, error);
+    return belongs ? PIECE_GOOD : PIECE_FATAL;
 }
 
 Verdict piece_inspect(const Stamp *stamp, const char *path, Summary *summary, TurbidError *error) {
@@ -173,8 +194,12 @@ Verdict piece_take(Stamp *stamp, const char *path, Ledger *ledger, TurbidError *
     Result head;
     Verdict verdict = open_own(stamp, path, &file, &head, error);
     RangeSet items = {0};
-    if (verdict == PIECE_GOOD && !(renumber(stamp, &head, &items) || fail(error, "out of memory")))
+    if (verdict == PIECE_GOOD &&
+        !((!stamp->scene || same_quanta(stamp->scene, &head.scene) ||
+           refuse(error, "%s counts in other quanta than this run", path)) &&
+          (coverage_items(&head, part_items(stamp), &items) || fail(error, "out of memory"))))
         verdict = PIECE_FATAL;
+    if (verdict == PIECE_GOOD && range_set_size(&items) != head.sums.items) verdict = miscounted(path, error);
     if (verdict == PIECE_GOOD) verdict = add(file, &head, &items, ledger, error);
     range_set_free(&items);
     result_close(file);

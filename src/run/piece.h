@@ -37,7 +37,7 @@ typedef enum {
 
 /* These two read a result as well as a piece. */
 Verdict piece_inspect(const Stamp *stamp, const char *path, Summary *summary, TurbidError *error);
-/* Adds it to the ledger if it is good, and notes in the stamp if it has another physics version. */
+/* Adds it to the ledger if it is good. */
 Verdict piece_take(Stamp *stamp, const char *path, Ledger *ledger, TurbidError *error);
 
 #endif

@@ -165,6 +165,17 @@ void array_read(Container *file, const Array *array, Range span, void *values) {
     }
 }
 
+void *read_list(Container *file, const char *path, hid_t type, uint64_t *count) {
+    const Array array = array_open(file, path, type);
+    *count = shape_elements(&array.shape);
+    void *values = calloc(*count, H5Tget_size(type));
+    require(file, values != NULL);
+    array_read(file, &array, (Range){0, *count}, values);
+    release(file, array.dataset);
+    release(file, type);
+    return values;
+}
+
 char *read_text(Container *file, const char *path) {
     Array array = array_open(file, path, H5I_INVALID_HID);
     const hid_t stored = checked(file, H5Dget_type(array.dataset));

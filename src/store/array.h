@@ -32,6 +32,8 @@ Array array_open(Container *file, const char *path, hid_t type);
  * room. */
 void array_write(Container *file, const Array *array, Range span, const void *values);
 void array_read(Container *file, const Array *array, Range span, void *values);
+/* Returns the whole dataset for the caller to free, and releases the type. */
+void *read_list(Container *file, const char *path, hid_t type, uint64_t *count);
 /* A dataset of one text, which the caller frees. */
 char *read_text(Container *file, const char *path);
 /* False for the chunk that starts there if it was never written, or cannot be found. */

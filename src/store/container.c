@@ -86,11 +86,14 @@ hid_t counter_sum_type(Container *file) {
     return type;
 }
 
-hid_t seed_range_type(Container *file) {
+hid_t seed_range_type(Container *file, bool with_parts) {
     const hid_t type = checked(file, H5Tcreate(H5T_COMPOUND, sizeof(SeedRange)));
     checked(file, H5Tinsert(type, "seed", offsetof(SeedRange, seed), H5T_NATIVE_UINT64));
     checked(file, H5Tinsert(type, "first", offsetof(SeedRange, photons.first), H5T_NATIVE_UINT64));
     checked(file, H5Tinsert(type, "end", offsetof(SeedRange, photons.end), H5T_NATIVE_UINT64));
+    if (!with_parts) return type;
+    checked(file, H5Tinsert(type, "first_part", offsetof(SeedRange, parts.first), H5T_NATIVE_UINT64));
+    checked(file, H5Tinsert(type, "end_part", offsetof(SeedRange, parts.end), H5T_NATIVE_UINT64));
     return type;
 }
 

@@ -38,7 +38,7 @@ hid_t text_type(Container *file, size_t size);
 hid_t field_type(Container *file, FieldType type);
 /* That of a StoredSum. */
 hid_t counter_sum_type(Container *file);
-hid_t seed_range_type(Container *file);
+hid_t seed_range_type(Container *file, bool with_parts);
 
 void attribute_write(Container *file, hid_t owner, const char *name, hid_t type, const void *value);
 void write_units(Container *file, hid_t owner, const char *units);

@@ -1,6 +1,7 @@
 #include "store/derived.h"
 
 #include "store/array.h"
+#include "tally/block_table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -22,6 +23,54 @@ void tally_values_free(TallyValues *values) {
 void derived_free(Derived *derived) {
     result_free(&derived->result);
     for (size_t i = 0; i < MAX_TALLIES; i++) tally_values_free(&derived->values[i]);
+}
+
+static void take_quanta(Scene *scene, BlockTable *table) {
+    free(scene->quanta);
+    scene->quanta = table->quanta;
+    table->quanta = NULL;
+}
+
+bool scene_drop_squares(Scene *scene, TurbidError *error) {
+    BlockTable table;
+    const bool ok = table_of_scene(scene, &table) || fail(error, "out of memory");
+    for (size_t i = 0; ok && i < table.count; i++)
+        table.quanta[i] = strchr(table.blocks[i].name, '.') ? 0 : table.blocks[i].quantum;
+    if (ok) take_quanta(scene, &table);
+    block_table_free(&table);
+    return ok;
+}
+
+static bool is_of_totals(const Block *block) { return !strchr(block->name, '/'); }
+
+/* Both tables have the totals' blocks, in the same order. */
+static void copy_totals(const BlockTable *from, const Sums *sums, BlockTable *to, Sums *into) {
+    const Block *source = from->blocks;
+    for (size_t i = 0; i < to->count; i++) {
+        const Block *target = &to->blocks[i];
+        to->quanta[i] = target->quantum;
+        if (!is_of_totals(target)) continue;
+        while (strcmp(source->name, target->name) != 0) source++;
+        to->quanta[i] = source->quantum;
+        for (uint64_t k = 0; to->quanta[i] != 0 && k < block_size(target); k++)
+            sums_add_at(into, target->first + k, sums_at(sums, source->first + k));
+    }
+}
+
+bool totals_carry_over(const Result *from, Result *to, TurbidError *error) {
+    BlockTable source = {0}, target = {0};
+    const bool ok = ((table_of_scene(&from->scene, &source) && table_of_scene(&to->scene, &target)) ||
+                     fail(error, "out of memory")) &&
+                    sums_create(&to->sums, table_counters(&target), error);
+    if (ok) {
+        copy_totals(&source, &from->sums, &target, &to->sums);
+        to->sums.items = from->sums.items;
+        to->sums.batches = from->sums.batches;
+        take_quanta(&to->scene, &target);
+    }
+    block_table_free(&source);
+    block_table_free(&target);
+    return ok;
 }
 
 static void fill(Container *file, const Tally *tally, const char *part, uint64_t count,

@@ -14,7 +14,7 @@ Result result_point(const Result *result, uint64_t point) {
     summary->photons = own.sums.items;
     summary->photons_requested /= parts.count;
     summary->photons_resumed /= parts.count;
-    sums_digest(&own.sums, summary->digest);
+    result_set_digest(&own);
     summary->balance_count = balance_estimate(&own.scene, &own.sums, summary->balance);
     return own;
 }

@@ -1,8 +1,7 @@
 #include "input/input.h"
-#include "input/points_text.h"
 #include "store/array.h"
-#include "store/reader.h"
-#include "store/voxels.h"
+#include "store/exact.h"
+#include "store/format1.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -28,16 +27,18 @@ static bool open_container(ResultFile *file, TurbidError *error) {
     return refuse(error, "%s is not a turbid result: not an HDF5 file", file->path);
 }
 
+static bool is_known_format(uint64_t format) { return format >= 1 && format <= FORMAT_VERSION; }
+
 static bool check_format(ResultFile *file, TurbidError *error) {
     Container *container = &file->container;
     if (H5Aexists(container->root, "format_version") == 0)
         return refuse(error, "%s is not a turbid result: it has no format_version", file->path);
-    uint64_t format = 0;
-    attribute_read(container, "/", "format_version", H5T_NATIVE_UINT64, &format);
+    attribute_read(container, "/", "format_version", H5T_NATIVE_UINT64, &file->format);
     if (!intact(file, "its format_version", error)) return false;
-    return format == FORMAT_VERSION ||
-           refuse(error, "%s has format version %" PRIu64 ", but turbid " TURBID_VERSION " reads version %d",
-                  file->path, format, FORMAT_VERSION);
+    return is_known_format(file->format) ||
+           refuse(error,
+                  "%s has format version %" PRIu64 ", but turbid " TURBID_VERSION " reads versions 1 to %d",
+                  file->path, file->format, FORMAT_VERSION);
 }
 
 static bool read_scene(ResultFile *file, Scene *scene, TurbidError *error) {
@@ -47,6 +48,7 @@ static bool read_scene(ResultFile *file, Scene *scene, TurbidError *error) {
     const bool ok = intact(file, "its scene", error) && scene_read_stored(name, text, scene, error);
     free(text);
     if (!ok) return false;
+    if (file->format == 1) format1_complete_scene(scene);
     file->points = scene_points(scene);
     if (!scene->sweep) return true;
     const hid_t type = text_type(container, sizeof scene->sweep->digest);
@@ -95,20 +97,17 @@ static bool is_plain_word(const char *word) {
 static bool read_summary(ResultFile *file, const Scene *scene, Summary *summary, TurbidError *error) {
     Container *container = &file->container;
     for (const SummaryField *field = SUMMARY_FIELDS; field->name; field++) {
+        if (file->format == 1 && field->offset == offsetof(Summary, precision_watches_all)) continue;
         char *value = (char *)summary + field->offset;
         const hid_t type = field_type(container, field->type);
         attribute_read(container, "/", field->name, type, value);
         release(container, type);
         require(container, field->type != FIELD_WORD || is_plain_word(value));
     }
-    /* The balance of no photons names the entries that this scene has. */
-    CounterSum nothing[TOTAL_OF_REGIONS] = {0};
-    summary->balance_count =
-        scene
-            ? balance_estimate(scene, &(Sums){.counters = TOTAL_OF_REGIONS, .sum = nothing}, summary->balance)
-            : 0;
+    summary->balance_count = scene && !scene->sweep ? balance_count(scene) : 0;
     for (size_t i = 0; i < summary->balance_count; i++) {
         BalanceEntry *entry = &summary->balance[i];
+        entry->name = TOTAL_NAMES[i];
         char group[NAME_SIZE];
         snprintf(group, sizeof group, "/balance/%s", entry->name);
         read_part(container, group, "mean", 1, (Range){0, 1}, &entry->value.mean);
@@ -117,86 +116,77 @@ static bool read_summary(ResultFile *file, const Scene *scene, Summary *summary,
     return intact(file, "its summary", error);
 }
 
-/* Returns the whole dataset for the caller to free, and releases the type. */
-static void *read_list(Container *container, const char *path, hid_t type, uint64_t *count) {
-    const Array array = array_open(container, path, type);
-    *count = shape_elements(&array.shape);
-    void *values = calloc(*count, H5Tget_size(type));
-    require(container, values != NULL);
-    array_read(container, &array, (Range){0, *count}, values);
-    release(container, array.dataset);
-    release(container, type);
-    return values;
-}
-
 static bool read_ranges(ResultFile *file, Result *result, TurbidError *error) {
     Container *container = &file->container;
     uint64_t count = 0;
-    result->ranges = read_list(container, "/exact/ranges", seed_range_type(container), &count);
+    result->ranges = read_list(container, "/exact/ranges", seed_range_type(container, true), &count);
     result->range_count = count;
     attribute_read(container, "/exact", "items", H5T_NATIVE_UINT64, &result->sums.items);
     attribute_read(container, "/exact", "batches", H5T_NATIVE_UINT64, &result->sums.batches);
     return intact(file, "its photon ranges", error);
 }
 
-/* Of the `stored` counters, adds the first to `into` unless that is NULL, and returns their hash. */
-static CounterSum stream_sums(Container *container, uint64_t stored, uint64_t counters, Sums *into) {
-    CounterSum hash = {0};
-    StoredSum *values = calloc(CHUNK_ELEMENTS, sizeof *values);
-    const Array array = array_open(container, "/exact/sums", counter_sum_type(container));
-    require(container, values && shape_elements(&array.shape) == stored);
-    for (uint64_t first = 0; values && first < counters && !container->failed; first += CHUNK_ELEMENTS) {
-        const uint64_t count = counters - first < CHUNK_ELEMENTS ? counters - first : CHUNK_ELEMENTS;
-        if (!array_has_chunk(&array, first)) continue;
-        array_read(container, &array, (Range){first, first + count}, values);
-        for (uint64_t i = 0; i < count; i += BLOCK_COUNTERS)
-            digest_add_block(&hash, (first + i) / BLOCK_COUNTERS, values + i,
-                             count - i < BLOCK_COUNTERS ? count - i : BLOCK_COUNTERS);
-        if (into) sums_add_window(into, first, values, count);
-    }
-    release(container, array.dataset);
-    release(container, array.type);
-    free(values);
-    return hash;
-}
-
 static bool read_first_sums(ResultFile *file, Result *result, TurbidError *error) {
+    exact_open(file, result);
+    if (!intact(file, "its exact sums", error)) return false;
     const uint64_t counters = is_survey(result) ? 0 : summary_counters(&result->scene);
     if (!counters) return true;
     if (!sums_create(&result->head, counters, error)) return false;
     result->head.items = result->sums.items;
     result->head.batches = result->sums.batches;
-    stream_sums(&file->container, result_counters(result), counters, &result->head);
+    exact_read_first(file, &result->head);
     return intact(file, "its exact sums", error);
 }
 
 /* Without `first_photon`, a piece is refused. */
 static bool read_origin(ResultFile *file, const Result *result, uint64_t *first_photon, TurbidError *error) {
     Container *container = &file->container;
-    const bool is_piece =
+    file->is_piece =
         checked(container, H5Aexists_by_name(container->root, "/exact", "first_photon", H5P_DEFAULT)) > 0;
-    if (is_piece && !first_photon)
+    if (file->is_piece && !first_photon)
         return refuse(error, "%s is not a turbid result: it is a piece of a checkpoint", file->path);
-    if (is_piece)
+    if (file->is_piece)
         attribute_read(container, "/exact", "first_photon", H5T_NATIVE_UINT64, first_photon);
     else if (first_photon && result->range_count)
         *first_photon = result->ranges->photons.first;
     return intact(file, "its photon ranges", error);
 }
 
+/* A result says what it lacks, so that anything else that is missing counts as damage. */
+static bool read_lacks(ResultFile *file, Result *result, TurbidError *error) {
+    Container *container = &file->container;
+    char lacks[WORD_SIZE] = "";
+    if (checked(container, H5Aexists(container->root, "lacks")) > 0) {
+        const hid_t type = field_type(container, FIELD_WORD);
+        attribute_read(container, "/", "lacks", type, lacks);
+        release(container, type);
+    }
+    const bool lacks_all = file->is_piece && file->format == 1;
+    file->lacks_volume = result->lacks_volume =
+        result->scene.geometry.type == GEOMETRY_VOXELS && (lacks_all || strstr(lacks, "volume"));
+    result->lacks_points = result->scene.sweep && (lacks_all || strstr(lacks, "points"));
+    return intact(file, "its summary", error);
+}
+
+bool result_is_piece(const ResultFile *file) { return file->is_piece; }
+
 bool has_other_format(const char *path) {
     Container container = container_open(path);
     uint64_t format = FORMAT_VERSION;
     attribute_read(&container, "/", "format_version", H5T_NATIVE_UINT64, &format);
-    return container_close(&container) && format != FORMAT_VERSION;
+    return container_close(&container) && !is_known_format(format);
 }
 
 ResultFile *result_open(const char *path, Result *result, TurbidError *error) {
     ResultFile *file = result_open_any(path, result, error);
-    if (!is_survey(result)) return file;
+    if (!is_survey(result) && !result->lacks_points) return file;
+    error_set(error, TURBID_BAD_INPUT,
+              is_survey(result)
+                  ? "%s holds a grating's efficiencies, not a run of photons"
+                  : "%s lacks the scenes of its points; merge it with a result of the same sweep",
+              path);
     result_close(file);
     result_free(result);
-    error_set(error, TURBID_BAD_INPUT, "%s holds a grating's efficiencies, not a run of photons", path);
     return NULL;
 }
 
@@ -206,7 +196,7 @@ ResultFile *result_open_any(const char *path, Result *result, TurbidError *error
 
 ResultFile *piece_open(const char *path, Result *result, uint64_t *first_photon, TurbidError *error) {
     *result = (Result){0};
-    ResultFile *file = malloc(sizeof *file);
+    ResultFile *file = calloc(1, sizeof *file);
     if (!file) {
         error_set(error, TURBID_FAILED, "out of memory");
         return NULL;
@@ -216,7 +206,7 @@ ResultFile *piece_open(const char *path, Result *result, uint64_t *first_photon,
     if (open_container(file, error) && check_format(file, error) && read_subject(file, result, error) &&
         read_summary(file, is_survey(result) ? NULL : &result->scene, &result->summary, error) &&
         read_ranges(file, result, error) && read_first_sums(file, result, error) &&
-        read_origin(file, result, first_photon, error))
+        read_origin(file, result, first_photon, error) && read_lacks(file, result, error))
         return file;
     result_free(result);
     result_close(file);
@@ -224,7 +214,9 @@ ResultFile *piece_open(const char *path, Result *result, uint64_t *first_photon,
 }
 
 void result_close(ResultFile *file) {
-    if (file) container_close(&file->container);
+    if (!file) return;
+    container_close(&file->container);
+    map_free(&file->map);
     free(file);
 }
 
@@ -255,28 +247,6 @@ bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *
     return result_read_series(file, &series, COMPONENT_MEAN, bins, mean, standard_error, error);
 }
 
-bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error) {
-    Geometry *geometry = &scene->geometry;
-    if (geometry->type != GEOMETRY_VOXELS || geometry->volume) return true;
-    if (!geometry_allocate_volume(geometry))
-        return fail(error, "out of memory for the volume of %s", file->path);
-    voxels_read(&file->container, geometry);
-    return intact(file, "its volume", error);
-}
-
-bool result_read_points(ResultFile *file, Result *result, TurbidError *error) {
-    if (is_survey(result)) return result_read_sums(file, result, error);
-    Sweep *sweep = result->scene.sweep;
-    if (!sweep || sweep->points) return true;
-    uint64_t size = 0;
-    char *yaml = read_list(&file->container, "/sweep/scenes",
-                           checked(&file->container, H5Tcopy(H5T_NATIVE_UINT8)), &size);
-    require(&file->container, yaml && size && !yaml[size - 1]);
-    const bool ok = intact(file, "its points", error) && points_from_yaml(file->path, yaml, sweep, error);
-    free(yaml);
-    return ok && result_read_sums(file, result, error);
-}
-
 uint64_t result_lit_counters(ResultFile *file) {
     const Array array = array_open(&file->container, "/exact/sums", H5I_INVALID_HID);
     uint64_t count = 0;
@@ -299,11 +269,7 @@ bool result_read_sums(ResultFile *file, Result *result, TurbidError *error) {
     return result_stream_sums(file, result, &result->sums, error);
 }
 
-/* The checksums alone would pass a chunk that has turned to zeros. */
 bool result_stream_sums(ResultFile *file, const Result *head, Sums *into, TurbidError *error) {
-    const uint64_t counters = result_counters(head);
-    char digest[DIGEST_SIZE];
-    digest_finish(stream_sums(&file->container, counters, counters, into), head->sums.items, digest);
-    require(&file->container, strcmp(digest, head->summary.digest) == 0);
+    exact_read_all(file, head, into);
     return intact(file, "its exact sums", error);
 }

@@ -4,13 +4,16 @@
 
 #include "store/container.h"
 #include "store/result.h"
+#include "tally/block_map.h"
 
 #include <limits.h>
 
 struct ResultFile {
     Container container;
     char path[PATH_MAX];
-    uint64_t points;
+    uint64_t format, points;
+    bool is_piece, lacks_volume;
+    BlockMap map;
 };
 
 /* Each refuses a file in which something has failed, and blames that part. */

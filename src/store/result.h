@@ -7,11 +7,15 @@
 #include "store/summary.h"
 #include "tally/records.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
+
+/* run/conclude.c does not name `parts` yet. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 typedef struct {
     uint64_t seed;
     Range photons;
+    Range parts; /* of a sweep, those that have these photons; empty for all */
 } SeedRange;
 
 /* Owns all that it points to. Zeroed, it is empty. */
@@ -24,6 +28,8 @@ typedef struct {
     Sums head;       /* in such a result, the first summary_counters of them */
     Records records; /* only in the result of a run; they are never read back */
     Survey survey;   /* if it has an input, it stands in place of the scene, and its points for photons */
+    /* What a checkpoint did not hold. Without its points, a sweep has copies of the first in their place. */
+    bool lacks_volume, lacks_points;
 } Result;
 
 void result_free(Result *result);
@@ -34,13 +40,18 @@ uint64_t result_counters(const Result *result);
 static inline const Sums *result_head(const Result *result) {
     return sums_exist(&result->sums) ? &result->sums : &result->head;
 }
+/* Sets the summary's digest from the sums, for its physics version. It is empty when memory runs out. */
+void result_set_digest(Result *result);
+/* Whether a count is worth the same in both, as far as that is known. */
+bool same_quanta(const Scene *scene, const Scene *other);
 /* See summary_to_json. */
 char *result_json(const Result *result);
 
 /* Writes the file at `path` in place: see base/output_file.h. Messages call it `name`. */
 bool result_write(const Result *result, const char *path, const char *name, TurbidError *error);
 
-/* A checkpoint's piece: no tallies, nothing compressed, and the number of its run's first photon. */
+/* A checkpoint's piece: no tallies, nothing compressed, and the number of its run's first photon. It has
+ * the volume and the points unless the result says that it lacks them. */
 bool piece_write(const Result *result, uint64_t first_photon, const char *path, const char *name,
                  TurbidError *error);
 
@@ -52,6 +63,7 @@ ResultFile *result_open(const char *path, Result *result, TurbidError *error);
 ResultFile *result_open_any(const char *path, Result *result, TurbidError *error);
 /* The same for a piece too. */
 ResultFile *piece_open(const char *path, Result *result, uint64_t *first_photon, TurbidError *error);
+bool result_is_piece(const ResultFile *file);
 /* True for a file that names a format version which this program does not read. */
 bool has_other_format(const char *path);
 void result_close(ResultFile *file);
@@ -69,6 +81,8 @@ bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error);
 /* Gives the result of a grating its exact sums, and that of a sweep its points and its exact sums, from which
  * each point's summary follows. */
 bool result_read_points(ResultFile *file, Result *result, TurbidError *error);
+/* Only the points. */
+bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *error);
 /* Checks every array against its checksums, in little memory. `head` is what result_open read. */
 bool result_verify(ResultFile *file, const Result *head, TurbidError *error);
 /* At most how many of the exact sums are not zero. */

@@ -56,7 +56,8 @@ static bool verify_estimates(ResultFile *file, const Scene *scene, TurbidError *
         scene->geometry.type >= GEOMETRY_LAYERS && !(scene->sweep && scene->sweep->reuses_paths);
     return ok && (!has_tissues || verify_part(file, "/tissues", "its tissues", error)) &&
            (!scene->zone_count || verify_part(file, "/regions", "its regions", error)) &&
-           (scene->geometry.type != GEOMETRY_VOXELS || verify_part(file, VOLUME_GROUP, "its volume", error));
+           (scene->geometry.type != GEOMETRY_VOXELS || file->lacks_volume ||
+            verify_part(file, VOLUME_GROUP, "its volume", error));
 }
 
 bool result_verify(ResultFile *file, const Result *head, TurbidError *error) {

@@ -2,15 +2,14 @@
 #include "input/points_text.h"
 #include "store/array.h"
 #include "store/estimates.h"
+#include "store/exact.h"
 #include "store/survey_file.h"
 #include "store/voxels.h"
 
 #include <hdf5_hl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The exact sums are mostly noise, on which deflating is slowest. */
-enum { COMPRESS_SUMS_FROM = 1 << 18 };
 
 /* Releases the type. */
 static void write_list(Container *file, hid_t parent, const char *name, hid_t type, uint64_t count,
@@ -33,29 +32,16 @@ static void write_summary(Container *file, const Summary *summary, const char *j
     }
 }
 
-static void write_sums(Container *file, hid_t group, const Sums *sums, bool compress) {
-    const hid_t type = counter_sum_type(file);
-    const Array array = array_create(file, group, "sums", type, list_shape(sums->counters), compress);
-    StoredSum *chunk = malloc(CHUNK_ELEMENTS * sizeof *chunk);
-    require(file, chunk != NULL);
-    for (Range span = {0}; chunk && span.end < sums->counters && !file->failed;) {
-        span = chunk_at(&array.shape, span.end);
-        if (!range_size(lit_run(sums->lit, span.first, span.end))) continue;
-        for (uint64_t i = span.first; i < span.end; i++) chunk[i - span.first] = sums_at(sums, i);
-        array_write(file, &array, span, chunk);
-    }
-    free(chunk);
-    release(file, array.dataset);
-    release(file, type);
-}
-
 static void write_exact(Container *file, const Result *result, const uint64_t *first_photon) {
     const hid_t group = group_create(file, file->root, "exact");
     if (first_photon) attribute_write(file, group, "first_photon", H5T_NATIVE_UINT64, first_photon);
     attribute_write(file, group, "items", H5T_NATIVE_UINT64, &result->sums.items);
     attribute_write(file, group, "batches", H5T_NATIVE_UINT64, &result->sums.batches);
-    write_list(file, group, "ranges", seed_range_type(file), result->range_count, result->ranges, false);
-    write_sums(file, group, &result->sums, !first_photon && result->sums.counters >= COMPRESS_SUMS_FROM);
+    bool with_parts = false;
+    for (size_t i = 0; i < result->range_count; i++) with_parts |= result->ranges[i].parts.end > 0;
+    write_list(file, group, "ranges", seed_range_type(file, with_parts), result->range_count, result->ranges,
+               false);
+    exact_write(file, group, result, first_photon);
     release(file, group);
 }
 
@@ -91,16 +77,26 @@ static void write_survey(Container *file, const Result *result, bool is_piece) {
     if (!is_piece) efficiencies_write(file, result);
 }
 
+static void write_lacks(Container *file, const Result *result) {
+    if (!result->lacks_volume && !result->lacks_points) return;
+    char lacks[WORD_SIZE] = "";
+    snprintf(lacks, sizeof lacks, "%s%s%s", result->lacks_volume ? "volume" : "",
+             result->lacks_volume && result->lacks_points ? ", " : "", result->lacks_points ? "points" : "");
+    const hid_t type = field_type(file, FIELD_WORD);
+    attribute_write(file, file->root, "lacks", type, lacks);
+    release(file, type);
+}
+
 static void write_scene(Container *file, const Result *result, bool is_piece) {
     const Scene *scene = &result->scene;
     char *yaml = scene_to_yaml(scene);
     write_text(file, "scene", yaml);
     free(yaml);
-    if (scene->sweep) write_sweep(file, scene->sweep, !is_piece);
+    write_lacks(file, result);
+    if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
+    if (scene->geometry.type == GEOMETRY_VOXELS && !result->lacks_volume) voxels_write(file, scene);
     if (is_piece && !scene->sweep) balance_write(file, result);
-    if (is_piece) return;
-    if (scene->geometry.type == GEOMETRY_VOXELS) voxels_write(file, scene);
-    estimates_write(file, result);
+    if (!is_piece) estimates_write(file, result);
 }
 
 /* Only a piece has a `first_photon`. */
