@@ -1,5 +1,7 @@
 /* Merged pieces are one long run, and no photon counts twice. */
-#include "store/result.h"
+#include "backend/sweep_job.h"
+#include "input/input.h"
+#include "run/gather.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
@@ -45,7 +47,7 @@ START_TEST(seeds_are_weighted_by_their_photons) {
     Result all;
     TurbidError error;
     ck_assert(result_read_head(folder_path("all.h5"), &all, &error));
-    const SeedRange expected[] = {{1, {0, 300}}, {7, {0, 9700}}};
+    const SeedRange expected[] = {{1, .photons = {0, 300}}, {7, .photons = {0, 9700}}};
     ck_assert_uint_eq(all.range_count, 2);
     ck_assert_mem_eq(all.ranges, expected, sizeof expected);
     result_free(&all);
@@ -71,6 +73,8 @@ static const struct {
     {RUN "-n 9 --first-photon 999 -o c.h5", "c.h5 a.h5 b.h5 -o all.h5", "b.h5 and c.h5 both hold photon 999"},
     {RUN "--seed 2 --set media.gel.g=0.70000001 -o c.h5", "a.h5 c.h5 -o all.h5",
      "c.h5 holds a run of another"},
+    {"cp " SOURCE_FILE("test/fixtures/result-v1.h5") " c.h5", "c.h5 a.h5 -o all.h5",
+     "c.h5 has physics version 1 and a.h5"},
     {"true", "a.h5 c.h5 -o all.h5", "c.h5"},
     {"truncate -s -1 b.h5", "a.h5 b.h5 -o all.h5", "cut short"},
     {"true", "scene.yaml a.h5 -o all.h5", "not an HDF5 file"},
@@ -85,18 +89,77 @@ START_TEST(a_refusal_changes_no_file) {
 }
 END_TEST
 
-START_TEST(a_mixture_of_physics_versions_is_recorded) {
-    Result old;
+START_TEST(a_finished_checkpoint_is_its_result) {
+    const Command run = command_run(RUN "-n 500 --first-photon 1000 --no-error-bars --checkpoint ck -o c.h5");
+    ck_assert(same_digest(command_run(MERGE "ck -o again.h5"), run));
+    ck_assert(same_digest(command_run(MERGE "a.h5 ck b.h5 -o all.h5"), command_run(RUN "-n 1500")));
+    succeeded(command_run(
+        "/usr/bin/python3 -c \"import h5py, numpy; f = h5py.File('all.h5'); "
+        "assert numpy.isnan(f['tallies/map/stderr']).all() and f['balance/absorbed/stderr'][()] > 0\""));
+    assert_stopped(command_run(MERGE "ck c.h5 -o twice.h5"), 2, "would count twice");
+}
+END_TEST
+
+/* Its points differ in their volumes, so only the checkpoint can tell what they are. */
+#define SWEPT_VOXELS                                                                                         \
+    "units: mm\nphotons: 300\nmedia: {a: {mua: 1, mus: 3, g: 0, n: 1}, b: {mua: 2, mus: 3, g: 0, n: 1}}\n"   \
+    "geometry: {type: voxels, size: [4, 4, 3], spacing: 1, origin: [-2, -2, 0], fill: a,\n"                  \
+    "  shapes: [{type: sphere, center: [0, 0, 1], radius: 1, medium: b}]}\n"                                 \
+    "source: {type: pencil, position: [0.1, 0.1, 0]}\nsweep: {geometry.shapes.0.radius: [1, 1.5, 2]}\n"
+
+/* What a run would have saved had it done only the first point, and the last point's photons from 100 on. */
+static void save_uneven_piece(const Scene *scene) {
     TurbidError error;
-    ResultFile *file = result_open(folder_path("b.h5"), &old, &error);
-    ck_assert(file && result_read_sums(file, &old, &error));
-    result_close(file);
-    old.summary.physics_version = 999;
-    ck_assert(result_write(&old, folder_path("c.h5"), "c.h5", &error));
-    result_free(&old);
-    const Command merged = succeeded(command_run(MERGE "a.h5 c.h5 -o all.h5"));
-    ck_assert_double_eq(json_number(merged.out, "other_physics_version"), 999);
-    ck_assert_ptr_nonnull(strstr(merged.err, "warning"));
+    Ledger ledger;
+    Job job;
+    Batch batch;
+    const Parts parts = parts_of(scene);
+    ck_assert(ledger_create(&ledger, parts.counters, &error) &&
+              batch_create(&batch, parts.part_counters, &error) &&
+              sweep_job_create(scene, 0, backend_choose("scalar", &error), 0, &job, &error));
+    const Range ranges[] = {{0, 300}, {700, 900}};
+    for (uint64_t i = 0; i < 2; i++) {
+        job.run(job.context, ranges[i], &batch, &(atomic_bool){false});
+        Sums own = sums_part(&ledger.sums, 2 * i, parts.part_counters);
+        sums_fold(&own, &batch, range_size(ranges[i]), 0, 1);
+        sums_count_batch(&ledger.sums, 2 * i, parts.part_counters, range_size(ranges[i]));
+    }
+    const Stamp stamp = stamp_of(scene, 0);
+    ck_assert(ledger_enter(&ledger, ranges, 2, 2, &error) && folder_make(folder_path("ck")));
+    const Summary summary = stamp_summary(&stamp, &ledger.sums);
+    ck_assert(piece_save(&stamp, &summary, &ledger, piece_path(folder_path("ck"), (PieceName){7, 0, 0}).text,
+                         &error));
+    job.detach(&job);
+    batch_free(&batch);
+    ledger_free(&ledger);
+}
+
+START_TEST(an_unfinished_sweep_becomes_a_result_that_a_run_completes) {
+    folder_write("scene.yaml", SWEPT_VOXELS);
+    Scene scene;
+    TurbidError error;
+    ck_assert_msg(scene_read_text("scene", SWEPT_VOXELS, (Settings){0}, &scene, &error), "%s", error.message);
+    save_uneven_piece(&scene);
+    scene_free(&scene);
+    const Command merged = succeeded(command_run(MERGE "ck -o all.h5"));
+    ck_assert_ptr_null(strstr(merged.err, "lacks"));
+    const char *second = strchr(merged.out, '\n') + 1, *third = strchr(second, '\n') + 1;
+    ck_assert(json_number(merged.out, "photons") == 300 && json_number(third, "photons") == 200);
+    ck_assert(strncmp(json_after(json_after(second, "absorbed"), "mean"), "null", 4) == 0);
+    assert_stopped(command_run(RUN "-n 1 --first-photon 100 -o c.h5 >c.json && " MERGE "all.h5 c.h5 -o d.h5"),
+                   2, "photon 100");
+    succeeded(command_run(RUN "-o all.h5 >ours.json && " RUN "-o whole.h5 >theirs.json"));
+    ck_assert_str_eq(command_run("grep -o 'digest[^,]*' ours.json").out,
+                     command_run("grep -o 'digest[^,]*' theirs.json").out);
+    ck_assert_double_gt(json_number(folder_read("ours.json"), "photons_resumed"), 0);
+}
+END_TEST
+
+START_TEST(a_run_fills_the_gap_in_a_result) {
+    succeeded(command_run(RUN "-n 1 --first-photon 1000 -o c.h5 && " MERGE "c.h5 a.h5 -o ends.h5"));
+    const Command filled = command_run(RUN "-n 1200 -o ends.h5");
+    ck_assert(same_digest(filled, command_run(RUN "-n 1200")));
+    ck_assert_double_eq(json_number(filled.out, "photons_resumed"), 301);
 }
 END_TEST
 
@@ -113,6 +176,8 @@ SUITE(merge) {
     tcase_add_test(tests, seeds_are_weighted_by_their_photons);
     tcase_add_test(tests, the_standard_error_comes_from_the_batches_of_all_pieces);
     tcase_add_loop_test(tests, a_refusal_changes_no_file, 0, sizeof REFUSALS / sizeof *REFUSALS);
-    tcase_add_test(tests, a_mixture_of_physics_versions_is_recorded);
+    tcase_add_test(tests, a_finished_checkpoint_is_its_result);
+    tcase_add_test(tests, an_unfinished_sweep_becomes_a_result_that_a_run_completes);
+    tcase_add_test(tests, a_run_fills_the_gap_in_a_result);
     tcase_add_test(tests, force_replaces_the_output);
 }
