@@ -6,7 +6,7 @@
 #include <string.h>
 
 static bool draw_view(const Arguments *arguments, View *view, const char *path, TurbidError *error) {
-    Slice slice = {.tally = view->tally};
+    Slice slice = {.tally = &view->world.tally};
     for (size_t i = 0; i < arguments->option_count; i++) {
         const GivenOption *option = &arguments->options[i];
         if (strcmp(option->name, "at") != 0) continue;

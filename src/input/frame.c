@@ -87,7 +87,12 @@ bool frame_turn_scene(const Node *node, Scene *scene, TurbidError *error) {
     scene->geometry.is_from_world = true;
     turn_walls(&turn, scene->geometry.walls);
     const Node *frame = node_find(node_find(node, "geometry"), "frame");
-    for (size_t i = 0; i < scene->detector_count; i++) turn_to_array(&turn, scene->detectors[i].position);
+    for (size_t i = 0; i < scene->detector_count; i++) {
+        Detector *detector = &scene->detectors[i];
+        turn_to_array(&turn, detector->position);
+        turn_to_array(&turn, detector->direction);
+        turn_to_array(&turn, detector->width_axis);
+    }
     for (size_t i = 0; i < scene->source_count; i++)
         if (!turn_source(&turn, &scene->sources[i], frame, error)) return false;
     for (size_t i = 0; i < scene->tally_count; i++)

@@ -1,5 +1,7 @@
 #include "view/csv.h"
 
+#include "view/slice.h"
+
 #include <string.h>
 
 const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
@@ -46,16 +48,17 @@ static void write_header(FILE *stream, const View *view) {
 }
 
 static void write_centres(FILE *stream, const View *view, uint64_t bin) {
-    uint64_t stride = tally_bins(view->tally);
+    const Slice single = slice_single_bin((Slice){.tally = view->tally}, bin);
+    double point[3] = {0};
+    if (view->world.is_turned) voxel_centre(&view->world, view->tally, &single.index[AXIS_X], point);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        const Axis *axis = &view->tally->axes[kind];
-        if (!axis->bins) continue;
-        stride /= axis->bins;
-        const uint64_t index = bin / stride % axis->bins;
+        if (!single.held[kind]) continue;
         if (is_named(kind))
-            write_name(stream, entry_name(&view->result.scene, kind, index));
+            write_name(stream, entry_name(&view->result.scene, kind, single.index[kind]));
+        else if (view->world.is_turned && is_cartesian(kind))
+            fprintf(stream, "%.17g,", point[kind - AXIS_X]);
         else
-            fprintf(stream, "%.17g,", axis_center(axis, index));
+            fprintf(stream, "%.17g,", axis_center(&view->tally->axes[kind], single.index[kind]));
     }
 }
 

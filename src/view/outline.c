@@ -3,35 +3,39 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A grid of cells that each have one tissue: the voxels, or the bins of a world grid. */
 typedef struct {
-    const Geometry *geometry;
-    size_t axes[3]; /* across, up and the normal */
-    uint64_t level; /* along the normal */
+    const View *view;
+    Slice slice;       /* it has the grid's axes, and holds the normal */
+    AxisKind kinds[2]; /* across and up */
 } Plane;
+
+static uint64_t cells_along(const Plane *plane, size_t way) {
+    return plane->slice.tally->axes[plane->kinds[way]].bins;
+}
 
 /* Beyond the volume, on either side, is outside. */
 static uint8_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64_t aside) {
-    const uint64_t *size = plane->geometry->size;
-    if (along >= size[plane->axes[way]] || aside >= size[plane->axes[1 - way]]) return 0;
-    uint64_t at[3];
-    at[plane->axes[way]] = along;
-    at[plane->axes[1 - way]] = aside;
-    at[plane->axes[2]] = plane->level;
-    return plane->geometry->volume->tissues[(at[0] * size[1] + at[1]) * size[2] + at[2]];
+    if (along >= cells_along(plane, way) || aside >= cells_along(plane, 1 - way)) return 0;
+    Slice cell = plane->slice;
+    cell.index[plane->kinds[way]] = along;
+    cell.index[plane->kinds[1 - way]] = aside;
+    uint64_t *at = &cell.index[AXIS_X];
+    if (plane->view->world.is_turned && !slice_voxel(&cell, plane->view, at)) return 0;
+    const Geometry *geometry = &plane->view->result.scene.geometry;
+    return geometry->volume->tissues[(at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2]];
 }
 
 static double face_at(const Plane *plane, size_t way, uint64_t face) {
-    return plane->geometry->origin[plane->axes[way]] +
-           (double)face * plane->geometry->spacing[plane->axes[way]];
+    return axis_edge(&plane->slice.tally->axes[plane->kinds[way]], face);
 }
 
 /* Lists the straight stretches of border, or only counts them if `segments` is NULL. */
 static size_t trace(const Plane *plane, Segment *segments) {
-    const uint64_t *size = plane->geometry->size;
     size_t count = 0;
     for (size_t way = 0; way < 2; way++)
-        for (uint64_t face = 0; face <= size[plane->axes[1 - way]]; face++)
-            for (uint64_t along = 0, start = 0; along <= size[plane->axes[way]]; along++) {
+        for (uint64_t face = 0; face <= cells_along(plane, 1 - way); face++)
+            for (uint64_t along = 0, start = 0; along <= cells_along(plane, way); along++) {
                 if (tissue_at(plane, way, along, face - 1) != tissue_at(plane, way, along, face)) continue;
                 if (along > start && segments) {
                     Segment *segment = &segments[count];
@@ -45,7 +49,15 @@ static size_t trace(const Plane *plane, Segment *segments) {
     return count;
 }
 
-static bool is_cartesian(AxisKind kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
+static Tally voxel_grid(const Geometry *geometry) {
+    Tally grid = {0};
+    for (size_t i = 0; i < 3; i++)
+        grid.axes[AXIS_X + i] =
+            (Axis){.bins = geometry->size[i],
+                   .from = geometry->origin[i],
+                   .to = geometry->origin[i] + (double)geometry->size[i] * geometry->spacing[i]};
+    return grid;
+}
 
 bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, Outline *outline,
                   TurbidError *error) {
@@ -55,11 +67,16 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
     if (view->point && sweeps_key(&view->result.scene, "geometry")) return true;
     const size_t normal = 3 - (across - AXIS_X) - (up - AXIS_X);
     if (!slice->held[AXIS_X + normal]) return true;
-    const double middle = axis_center(&view->tally->axes[AXIS_X + normal], slice->index[AXIS_X + normal]);
-    const double level = floor((middle - geometry->origin[normal]) / geometry->spacing[normal]);
-    if (level < 0 || level >= (double)geometry->size[normal]) return true;
+    const Tally voxels = voxel_grid(geometry);
+    Plane plane = {view, *slice, {across, up}};
+    if (!view->tally->on_voxels) {
+        const double middle = slice_position(slice, AXIS_X + normal);
+        const double level = floor((middle - geometry->origin[normal]) / geometry->spacing[normal]);
+        if (level < 0 || level >= (double)geometry->size[normal]) return true;
+        plane.slice.tally = &voxels;
+        plane.slice.index[AXIS_X + normal] = (uint64_t)level;
+    }
     if (!result_read_volume(view->file, &view->result.scene, error)) return false;
-    const Plane plane = {geometry, {across - AXIS_X, up - AXIS_X, normal}, (uint64_t)level};
     outline->segments = calloc(trace(&plane, NULL) + 1, sizeof(Segment));
     if (!outline->segments) return fail(error, "out of memory");
     outline->count = trace(&plane, outline->segments);

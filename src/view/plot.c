@@ -30,7 +30,7 @@ static void mark_layers(const Geometry *geometry, FigureAxis *axis) {
 
 static FigureAxis figure_axis(const View *view, AxisKind kind, uint64_t most_bins) {
     const Scene *scene = &view->result.scene;
-    const Axis *axis = &view->tally->axes[kind];
+    const Axis *axis = &view->world.tally.axes[kind];
     FigureAxis drawn = {{AXIS_NAMES[kind], axis_units(scene, kind)},
                         axis->from,
                         axis->to,
@@ -52,13 +52,15 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
     places_describe(&view->places, &text);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!slice->held[kind]) continue;
-        const Axis *axis = &view->tally->axes[kind];
+        const Axis *axis = &view->world.tally.axes[kind];
         const uint64_t index = slice->index[kind];
         const char *name = AXIS_NAMES[kind], *units = axis_units(&view->result.scene, kind);
         if (is_named(kind))
             text_list(&text, "%s %s", name, entry_name(&view->result.scene, kind, index));
         else if (is_frequency(kind))
             text_list(&text, "%s = %g %s", name, axis_center(axis, index), units);
+        else if (view->world.is_oblique && is_cartesian(kind))
+            text_list(&text, "%s = %g %s", name, slice_position(slice, kind), units);
         else
             text_list(&text, "%g \u2264 %s < %g %s", axis_edge(axis, index), name, axis_edge(axis, index + 1),
                       units);
@@ -67,6 +69,16 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
 }
 
 static bool is_length(AxisKind kind) { return kind >= AXIS_X && kind <= AXIS_RADIUS; }
+
+typedef struct {
+    double *values, *errors;
+} Curve;
+
+static void add_to_curve(void *context, uint64_t bin, Estimate value) {
+    const Curve *curve = context;
+    curve->values[bin] = value.mean;
+    curve->errors[bin] = value.error;
+}
 
 static bool plot_curve(View *view, const Slice *slice, Component component, AxisKind kind, Figure figure,
                        const char *path, TurbidError *error) {
@@ -84,18 +96,31 @@ static bool plot_curve(View *view, const Slice *slice, Component component, Axis
         figure.across.names = names;
     }
     bool ok = (values && errors) || fail(error, "out of memory");
-    for (size_t bin = 0; ok && bin < bins; bin++) {
-        Estimate value = {0};
-        ok = view_read_component(view, component, slice_tally_bin(slice, bin), &value, error);
-        values[bin] = value.mean;
-        errors[bin] = value.error;
-    }
+    ok = ok && slice_read(slice, view, component, add_to_curve, &(Curve){values, errors}, error);
     figure.values = values;
     figure.errors = errors;
     ok = ok && picture_write(&figure, path, error);
     free(values);
     free(errors);
     return ok;
+}
+
+/* Each of the figure's cells is the mean of the bins in it. */
+typedef struct {
+    const Figure *figure;
+    uint64_t sizes[2]; /* of the slice */
+    size_t across;     /* the index of that axis among the two */
+    double *means;
+    uint32_t *counts;
+} Map;
+
+static void add_to_map(void *context, uint64_t bin, Estimate value) {
+    const Map *map = context;
+    const size_t across = map->across, up = 1 - across, columns = map->figure->across.bins;
+    const uint64_t index[2] = {bin / map->sizes[1], bin % map->sizes[1]};
+    const size_t row = index[up] * map->figure->up.bins / map->sizes[up];
+    const size_t cell = row * columns + index[across] * columns / map->sizes[across];
+    if (!isnan(value.mean)) map->means[cell] += (value.mean - map->means[cell]) / ++map->counts[cell];
 }
 
 static bool plot_map(View *view, const Slice *slice, Component component, const AxisKind kinds[2],
@@ -107,19 +132,16 @@ static bool plot_map(View *view, const Slice *slice, Component component, const 
     figure.same_scale = is_length(kinds[0]) && is_length(kinds[1]);
     const Geometry *geometry = &view->result.scene.geometry;
     figure.up.downwards = kinds[up] == AXIS_Z && geometry->type >= GEOMETRY_LAYERS && !geometry->affine_code;
-    const uint64_t sizes[2] = {view->tally->axes[kinds[0]].bins, view->tally->axes[kinds[1]].bins};
     const size_t cells = figure.across.bins * figure.up.bins;
     double *means = calloc(cells, sizeof *means);
     uint32_t *counts = calloc(cells, sizeof *counts);
     bool ok = (means && counts) || fail(error, "out of memory");
-    for (uint64_t bin = 0; ok && bin < sizes[0] * sizes[1]; bin++) {
-        const uint64_t index[2] = {bin / sizes[1], bin % sizes[1]};
-        const size_t row = index[up] * figure.up.bins / sizes[up];
-        const size_t cell = row * figure.across.bins + index[across] * figure.across.bins / sizes[across];
-        Estimate value = {0};
-        ok = view_read_component(view, component, slice_tally_bin(slice, bin), &value, error);
-        if (!isnan(value.mean)) means[cell] += (value.mean - means[cell]) / ++counts[cell];
-    }
+    Map map = {&figure,
+               {slice->tally->axes[kinds[0]].bins, slice->tally->axes[kinds[1]].bins},
+               across,
+               means,
+               counts};
+    ok = ok && slice_read(slice, view, component, add_to_map, &map, error);
     for (size_t cell = 0; ok && cell < cells; cell++)
         if (component == COMPONENT_MEAN ? means[cell] == 0 : !counts[cell]) means[cell] = NAN;
     figure.values = means;

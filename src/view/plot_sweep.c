@@ -35,7 +35,21 @@ static bool make_axis(const View *view, uint32_t index, SweptAxis *axis, TurbidE
                            error);
 }
 
-/* `is_turned` if the faster of the two axes runs up the figure. */
+typedef struct {
+    const Figure *figure;
+    bool is_turned; /* the faster of the two axes runs up the figure */
+    size_t first;   /* the place of the current point's first bin among those of all points */
+    double *values, *errors;
+} Cells;
+
+static void add_cell(void *context, uint64_t bin, Estimate value) {
+    const Cells *cells = context;
+    const size_t i = cells->first + bin, rows = cells->figure->up.bins;
+    const size_t cell = cells->is_turned ? i % rows * cells->figure->across.bins + i / rows : i;
+    cells->values[cell] = value.mean;
+    cells->errors[cell] = value.error;
+}
+
 static bool fill_and_draw(View *view, const Slice *slice, Component component, Figure figure, bool is_turned,
                           const char *path, TurbidError *error) {
     const size_t bins = slice_bins(slice), count = places_count(&view->places) * bins;
@@ -43,13 +57,10 @@ static bool fill_and_draw(View *view, const Slice *slice, Component component, F
         return refuse(error, "%zu values are too many to draw; hold an axis with --at", count);
     double *values = calloc(count, sizeof *values), *errors = calloc(count, sizeof *errors);
     bool ok = (values && errors) || fail(error, "out of memory");
-    for (size_t i = 0; ok && i < count; i++) {
-        Estimate value = {0};
-        view->point = places_point(&view->places, i / bins);
-        ok = view_read_component(view, component, slice_tally_bin(slice, i % bins), &value, error);
-        const size_t cell = is_turned ? i % figure.up.bins * figure.across.bins + i / figure.up.bins : i;
-        values[cell] = value.mean;
-        errors[cell] = value.error;
+    for (Cells cells = {&figure, is_turned, 0, values, errors}; ok && cells.first < count;
+         cells.first += bins) {
+        view->point = places_point(&view->places, cells.first / bins);
+        ok = slice_read(slice, view, component, add_cell, &cells, error);
     }
     figure.values = values;
     figure.errors = errors;

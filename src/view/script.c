@@ -18,7 +18,7 @@ static const char VIRIDIS[] = "0 '#440154', 1 '#472d7b', 2 '#3b528b', 3 '#2c728e
 static const char *const CURVE_COLOURS[MAX_CURVES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                       "#e69f00", "#56b4e9", "#000000", "#808080"};
 
-enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100 };
+enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100, LETTERS_ACROSS = 70 };
 
 typedef struct {
     double low, high;
@@ -110,17 +110,25 @@ static void write_log_tics(FILE *script, const char *name, const FigureAxis *axi
         fprintf(script, "set %stics add (2e%d, 5e%d)\n", name, power, power);
 }
 
+static void write_named_tics(FILE *script, const char *name, const FigureAxis *axis) {
+    size_t longest = 0, count = 0;
+    for (size_t i = 0; i < axis->bins; i += 1 + (axis->bins - 1) / MOST_NAMED_TICS, count++) {
+        const Text label = shortened(axis->names[i]);
+        if (strlen(label.chars) > longest) longest = strlen(label.chars);
+        fprintf(script, "set %stics %s (\"", name, i ? "add" : "noenhanced");
+        write_bytes(script, label.chars, true); /* a tic's label is a format, as of printf */
+        fprintf(script, "\" %.17e)\n", axis->points[i]);
+    }
+    if (*name == 'x' && count * (longest + 1) > LETTERS_ACROSS)
+        fputs("set xtics rotate by 45 right\n", script);
+}
+
 static void write_axis(FILE *script, const char *name, const FigureAxis *axis) {
     write_label(script, name, axis->label);
     fprintf(script, "set %srange [%.17e:%.17e]\n", name, axis->downwards ? axis->to : axis->from,
             axis->downwards ? axis->from : axis->to);
     if (axis->logarithmic) write_log_tics(script, name, axis);
-    for (size_t i = 0; axis->names && i < axis->bins; i += 1 + (axis->bins - 1) / MOST_NAMED_TICS) {
-        fprintf(script, "set %stics %s (\"", name, i ? "add" : "noenhanced");
-        write_bytes(script, shortened(axis->names[i]).chars,
-                    true); /* a tic's label is a format, as of printf */
-        fprintf(script, "\" %.17e)\n", axis->points[i]);
-    }
+    if (axis->names) write_named_tics(script, name, axis);
     for (size_t i = 0; i < axis->mark_count; i++)
         fprintf(script,
                 *name == 'x' ? "set arrow from first %.17e, graph 0 rto graph 0, graph 1 %s '#808080'\n"

@@ -28,8 +28,7 @@ uint64_t slice_bins(const Slice *slice) {
     return bins;
 }
 
-/* The slice that is only that bin of `slice`. */
-static Slice single_bin(Slice slice, uint64_t bin) {
+Slice slice_single_bin(Slice slice, uint64_t bin) {
     for (size_t kind = AXIS_KINDS; kind-- > 0;) {
         if (!is_free(&slice, kind)) continue;
         slice.held[kind] = true;
@@ -39,24 +38,32 @@ static Slice single_bin(Slice slice, uint64_t bin) {
     return slice;
 }
 
-uint64_t slice_tally_bin(const Slice *slice, uint64_t bin) {
-    const Slice single = single_bin(*slice, bin);
-    uint64_t number = 0;
-    for (size_t kind = 0; kind < AXIS_KINDS; kind++)
-        if (single.held[kind]) number = number * slice->tally->axes[kind].bins + single.index[kind];
-    return number;
+double slice_position(const Slice *slice, size_t kind) {
+    return axis_center(&slice->tally->axes[kind], slice->index[kind]) + slice->offset[kind];
 }
 
-static bool hold_at(Slice *slice, size_t kind, const char *text, TurbidError *error) {
+bool slice_voxel(const Slice *slice, const View *view, uint64_t voxel[3]) {
+    const double point[3] = {slice_position(slice, AXIS_X), slice_position(slice, AXIS_Y),
+                             slice_position(slice, AXIS_Z)};
+    return voxel_at(&view->world, view->tally, point, voxel);
+}
+
+static void hold_position(Slice *slice, const View *view, size_t kind, double position) {
+    const Axis *axis = &slice->tally->axes[kind];
+    const double index = (position - axis->from) / (axis->to - axis->from) * (double)axis->bins;
+    slice->held[kind] = true;
+    slice->index[kind] = (uint64_t)fmin(index + EDGE_TOLERANCE, (double)(axis->bins - 1));
+    if (view->world.is_oblique) slice->offset[kind] = position - axis_center(axis, slice->index[kind]);
+}
+
+static bool hold_at(Slice *slice, const View *view, size_t kind, const char *text, TurbidError *error) {
     const Axis *axis = &slice->tally->axes[kind];
     char *end = NULL;
     const double position = strtod(text, &end);
     if (end == text || *end || !(position >= axis->from && position <= axis->to))
         return refuse(error, "--at: %s must be a number from %.15g to %.15g, not '%s'", AXIS_NAMES[kind],
                       axis->from, axis->to, text);
-    const double index = (position - axis->from) / (axis->to - axis->from) * (double)axis->bins;
-    slice->held[kind] = true;
-    slice->index[kind] = (uint64_t)fmin(index + EDGE_TOLERANCE, (double)(axis->bins - 1));
+    hold_position(slice, view, kind, position);
     return true;
 }
 
@@ -78,9 +85,10 @@ static bool hold_entry(Slice *slice, const Scene *scene, size_t kind, const char
     return refuse(error, "--at: there is no %s '%s'; there are: %s", AXIS_NAMES[kind], text, entries.chars);
 }
 
-static bool hold(Slice *slice, const Scene *scene, size_t kind, const char *text, TurbidError *error) {
+static bool hold(Slice *slice, const View *view, size_t kind, const char *text, TurbidError *error) {
     if (slice->held[kind]) return refuse(error, "--at: %s is given twice", AXIS_NAMES[kind]);
-    return is_listed(kind) ? hold_entry(slice, scene, kind, text, error) : hold_at(slice, kind, text, error);
+    return is_listed(kind) ? hold_entry(slice, &view->result.scene, kind, text, error)
+                           : hold_at(slice, view, kind, text, error);
 }
 
 bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError *error) {
@@ -92,24 +100,48 @@ bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
         if (!slice->tally->axes[kind].bins) continue;
         if (strlen(AXIS_NAMES[kind]) == length && strncmp(setting, AXIS_NAMES[kind], length) == 0)
-            return hold(slice, &view->result.scene, kind, setting + length + 1, error);
+            return hold(slice, view, kind, setting + length + 1, error);
         text_list(&names, "%s", AXIS_NAMES[kind]);
     }
     return refuse(error, "--at: the tally %s has no axis '%.*s'; it has: %s", view->series.name, (int)length,
                   setting, *names.chars ? names.chars : "none");
 }
 
+typedef struct {
+    double greatest, total;
+    uint64_t peak; /* the first bin with the greatest value */
+} Brightness;
+
+static void add_brightness(void *context, uint64_t bin, Estimate value) {
+    Brightness *light = context;
+    if (isnan(value.mean)) return;
+    light->total += value.mean;
+    if (value.mean > light->greatest || (value.mean == light->greatest && bin < light->peak))
+        light->peak = bin;
+    light->greatest = fmax(light->greatest, value.mean);
+}
+
 static bool find_peak(const Slice *slice, View *view, Slice *peak, TurbidError *error) {
-    const uint64_t bins = slice_bins(slice);
-    double greatest = -INFINITY;
-    for (uint64_t bin = 0; bin < bins; bin++) {
-        Estimate value;
-        if (!view_read(view, slice_tally_bin(slice, bin), &value, error)) return false;
-        if (value.mean <= greatest) continue;
-        greatest = value.mean;
-        *peak = single_bin(*slice, bin);
-    }
+    /* A whole volume is searched as it is stored, which reads it only once. */
+    const bool as_stored =
+        view->world.is_turned && is_free(slice, AXIS_X) && is_free(slice, AXIS_Y) && is_free(slice, AXIS_Z);
+    Slice searched = *slice;
+    if (as_stored) searched.tally = view->tally;
+    Brightness light = {.greatest = -INFINITY};
+    if (!slice_read(&searched, view, COMPONENT_MEAN, add_brightness, &light, error)) return false;
+    *peak = slice_single_bin(searched, light.peak);
+    if (!as_stored) return true;
+    double point[3];
+    voxel_centre(&view->world, view->tally, &peak->index[AXIS_X], point);
+    peak->tally = slice->tally;
+    for (size_t i = 0; i < 3; i++) hold_position(peak, view, AXIS_X + i, point[i]);
     return true;
+}
+
+static void hold_at_peak(Slice *slice, const Slice *peak, size_t kind) {
+    slice->held[kind] = true;
+    slice->index[kind] = peak->index[kind];
+    slice->offset[kind] = peak->offset[kind];
 }
 
 /* Light that leaves lies on a surface, so of the three planes through the peak the brightest shows most. */
@@ -118,16 +150,11 @@ static bool hold_brightest_plane(Slice *slice, const Slice *peak, View *view, Tu
     double greatest = -INFINITY;
     for (AxisKind kind = AXIS_X; kind <= AXIS_Z; kind++) {
         Slice plane = volume;
-        plane.held[kind] = true;
-        plane.index[kind] = peak->index[kind];
-        double total = 0;
-        for (uint64_t bin = 0; bin < slice_bins(&plane); bin++) {
-            Estimate value;
-            if (!view_read(view, slice_tally_bin(&plane, bin), &value, error)) return false;
-            total += value.mean;
-        }
-        if (total > greatest) *slice = plane;
-        greatest = fmax(greatest, total);
+        hold_at_peak(&plane, peak, kind);
+        Brightness light = {0};
+        if (!slice_read(&plane, view, COMPONENT_MEAN, add_brightness, &light, error)) return false;
+        if (light.total > greatest) *slice = plane;
+        greatest = fmax(greatest, light.total);
     }
     return true;
 }
@@ -151,9 +178,7 @@ bool slice_flatten(Slice *slice, View *view, TurbidError *error) {
     while (slice_free_axes(slice, kinds) > 2) {
         if (is_on_surface(slice->tally->quantity) && slice->tally->on_voxels && kinds[0] == AXIS_X)
             return hold_brightest_plane(slice, &peak, view, error);
-        const AxisKind kind = next_to_hold(slice, kinds[0]);
-        slice->held[kind] = true;
-        slice->index[kind] = peak.index[kind];
+        hold_at_peak(slice, &peak, next_to_hold(slice, kinds[0]));
     }
     return true;
 }

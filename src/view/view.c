@@ -66,6 +66,7 @@ bool view_open(View *view, const char *path, const char *name, const Exposure *e
         return false;
     if (view->tally->quantity == QUANTITY_SENSITIVITY)
         whole = (Exposure){.factor = 1}; /* a ratio of signals */
+    view->world = world_grid(&view->result.scene, view->tally);
     view->factor = whole.factor;
     view->places = places_of(&view->result.scene);
     char normalised[UNITS_SIZE];
@@ -78,6 +79,7 @@ bool view_open(View *view, const char *path, const char *name, const Exposure *e
 
 bool view_turn_to(View *view, const Series *series, TurbidError *error) {
     view->series = *series;
+    view->world = world_grid(&view->result.scene, view->tally);
     return open_windows(view, error);
 }
 

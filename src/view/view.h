@@ -5,6 +5,7 @@
 #include "input/places.h"
 #include "store/result.h"
 #include "view/exposure.h"
+#include "view/world_grid.h"
 
 typedef struct {
     Range bins;
@@ -15,6 +16,7 @@ typedef struct {
     Result result;
     Series series;
     const Tally *tally; /* that of the series */
+    WorldGrid world;    /* the same in the coordinates that users give and read */
     char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
     double factor;
     Places places;     /* the points of a sweep that the command has chosen */
