@@ -107,21 +107,25 @@ START_TEST(errors_bound_the_spread_between_seeds) {
 }
 END_TEST
 
-/* 3 depths, 3 rings and 2 angles. The nines are overflow. */
+/* 3 depths, 9 rings and 2 angles. The nines are overflow. */
+#define EIGHT(words) words words words words words words words words
 static const char MCO[] =
-    "A1 # version\n\nInParm\nslab.mco A\n1000\n0.1 1\n3 3 2\n1\n1\n1.4 1 10 0.9 1E8\n1\n"
-    "RAT #totals\n0.03\n0.2\n0.77\n0\nA_l\n0.77\nA_z\n1 1 1\nRd_r\n2 2 9\nRd_a\n1 1\n"
-    "Tt_r\n0 0 0\nTt_a\n0 0\nA_rz\n3.0E+00 4 9\n3 4 9\n9 9 9\nRd_ra\n5 6 5 6 9 9\n"
-    "Tt_ra\n0 0 0 0 0 0\n";
+    "A1 # version\n\nInParm\nslab.mco A\n1000\n0.1 0.125\n3 9 2\n1\n1\n1.4 1 10 0.9 1E8\n1\n"
+    "RAT #totals\n0.03\n0.2\n0.77\n0\nA_l\n0.77\nA_z\n1 1 1\nRd_r\n" EIGHT(
+        "2 ") "9\nRd_a\n1 1\n"
+              "Tt_r\n" EIGHT("0 ") "0\nTt_a\n0 0\nA_rz\n" EIGHT("3.0E+00 4 9\n") "9 9 9\nRd_ra\n" EIGHT(
+                  "5 6 ") "9 9\n"
+                          "Tt_ra\n" EIGHT("0 0 ") "0 0\n";
 
 START_TEST(reads_mco) {
     enum { A_RZ, RD_R, RD_RA };
     folder_write("slab.mco", MCO);
-    const Command done = succeeded(command_run("sed 's/$/\\r/' slab.mco > DOS.MCO && " TURBID
-                                               " convolve DOS.MCO --flat 0.5 --to 4 --bins 4 -o a.h5"));
-    ck_assert_ptr_nonnull(strstr(done.err, "Rd_r still has light"));
+    const Command done = succeeded(
+        command_run("sed 's/$/\\r/' slab.mco > DOS.MCO && " TURBID " convolve DOS.MCO --flat 0.5 -o a.h5"));
+    ck_assert_ptr_nonnull(strstr(done.err, "Rd_r is known only out to r = 0.5,"));
     assert_close(stored_bin("a.h5", RD_R, 0).mean, 2, 1e-5);
-    ck_assert(isnan(stored_bin("a.h5", RD_R, 0).error) && stored_bin("a.h5", RD_R, 3).mean == 0);
+    assert_close(stored_bin("a.h5", RD_R, 3).mean, 2, 1e-5);
+    ck_assert(isnan(stored_bin("a.h5", RD_R, 0).error));
     assert_close(stored_bin("a.h5", A_RZ, 0).mean, 3, 1e-5);
     assert_close(stored_bin("a.h5", A_RZ, 4).mean, 4, 1e-5);
     assert_close(stored_bin("a.h5", RD_RA, 1).mean, 6 * cos(M_PI * 3 / 8), 1e-5);
@@ -132,10 +136,10 @@ START_TEST(reads_mco) {
 
     static const char *const DAMAGE[][2] = {
         {"s/^A1/mcmloA2.0/", "bad.mco:1: expected A1"},
-        {"s/^2 2 9/2 2,5 9/", "bad.mco:22: expected a number"},
+        {"s/^2 2 /2 2,5 /", "bad.mco:22: expected a number"},
         {"$d", "but the file ends"},
         {"s/^A1/\\x1b[1m/", "but found ?[1m"},
-        {"s/^3 3 2/3 60000 2/", "cut short; Rd_r should have 60000 numbers"},
+        {"s/^3 9 2/3 60000 2/", "cut short; Rd_r should have 60000 numbers"},
         {"$s/$/ 1/", "the end of the file"},
         {"s/ 0.9 / 1.9 /", "layer1.g"}};
     for (size_t i = 0; i < sizeof DAMAGE / sizeof *DAMAGE; i++)
@@ -146,6 +150,45 @@ START_TEST(reads_mco) {
     assert_stopped(
         command_run("ln -s /dev/stdin in.mco; yes '' | " TURBID " convolve in.mco --flat 1 -o b.h5"), 2,
         "not a plain file");
+}
+END_TEST
+
+/* Nearly all the light comes back, much of it far from the beam. */
+#define MILK                                                                                                 \
+    "units: mm\nphotons: 4000\nmedia: {a: {mua: 0.01, mus: 1}}\nsource: {type: pencil}\n"                    \
+    "geometry: {type: layers, layers: [{medium: a, thickness: inf}]}\n"                                      \
+    "tallies: {R: {quantity: reflectance, r: {from: 0, to: 5, bins: 20}}}\n"
+
+START_TEST(light_beyond_the_last_ring_is_not_taken_for_none) {
+    folder_write("near.yaml", MILK);
+    succeeded(command_run(TURBID " run near.yaml --threads 1 && " TURBID
+                                 " run near.yaml --threads 1 -o far.h5 "
+                                 "--set tallies.R.r.to=20 --set tallies.R.r.bins=80"));
+    assert_stopped(command_run(TURBID " convolve near.h5 --flat 10 -o a.h5"), 2,
+                   "from beyond its last ring, which ends at 5");
+    assert_stopped(command_run(TURBID " convolve near.h5 --flat 2 --to 4 -o a.h5"), 2,
+                   "known only out to r = 3,");
+    const char *beam = _i ? "--gaussian 1.5" : "--flat 2";
+    succeeded(command_run(TURBID " convolve near.h5 %s -o a.h5 && " TURBID " convolve far.h5 %s -o b.h5",
+                          beam, beam));
+    const uint64_t rings = strtoull(
+        succeeded(command_run(TURBID " export a.h5 -o a.csv && sed 1d a.csv | wc -l")).out, NULL, 10);
+    ck_assert(rings >= 10 && rings <= 12);
+    for (uint64_t ring = 0; ring < rings; ring++)
+        assert_close(stored_bin("a.h5", 0, ring).mean / stored_bin("b.h5", 0, ring).mean, 1, 1e-3);
+}
+END_TEST
+
+/* Nothing scatters, so the light that is absorbed has the beam's own profile, however wide the beam. */
+START_TEST(unscattered_light_stays_on_the_axis) {
+    folder_write("ink.yaml", "units: mm\nphotons: 100\nmedia: {a: {mua: 1, mus: 0}}\nsource: {type: pencil}\n"
+                             "geometry: {type: layers, layers: [{medium: a, thickness: inf}]}\n"
+                             "tallies: {A: {quantity: absorption, r: {from: 0, to: 0.5, bins: 2}}}\n");
+    succeeded(command_run(TURBID " run ink.yaml --threads 1 && " TURBID
+                                 " convolve ink.h5 --flat 1 --to 2 --bins 8 -o a.h5"));
+    const double absorbed = stored_bin("ink.h5", 0, 0).mean * M_PI / 16;
+    for (uint64_t ring = 0; ring < 8; ring++)
+        ck_assert_double_eq_tol(stored_bin("a.h5", 0, ring).mean, ring < 4 ? absorbed / M_PI : 0, 1e-12);
 }
 END_TEST
 
@@ -161,6 +204,9 @@ START_TEST(refusals) {
         {"convolve pencil.h5 -o a.h5", "give one beam"},
         {"convolve pencil.h5 --flat 1mm -o a.h5", "--flat must be"},
         {"convolve pencil.h5 --flat 1 --bins 0 -o a.h5", "--bins must be"},
+        {"convolve pencil.h5 --gaussian 0.02 -o a.h5",
+         "0.01 wide, and this beam needs rings of 0.005 or less"},
+        {"convolve pencil.h5 --flat 1 --to 2 --bins 201 -o a.h5", "ask for 200 or fewer"},
         {"convolve pencil.h5 --flat 1 -o wide.h5", "exists"},
         {"convolve pencil.h5 --flat 1 -o pencil.h5 --force", "is an input"},
         {"convolve rod.h5 --flat 1 -o a.h5", "not a run on layers"},
@@ -180,5 +226,7 @@ SUITE(convolve) {
     tcase_add_loop_test(tests, agrees_with_a_simulation_of_the_beam, 0, 2);
     tcase_add_test(tests, errors_bound_the_spread_between_seeds);
     tcase_add_test(tests, reads_mco);
+    tcase_add_loop_test(tests, light_beyond_the_last_ring_is_not_taken_for_none, 0, 2);
+    tcase_add_test(tests, unscattered_light_stays_on_the_axis);
     tcase_add_test(tests, refusals);
 }

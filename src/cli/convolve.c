@@ -50,7 +50,7 @@ static const Option OPTIONS[] = {
     {"flat", 0, "RADIUS", "an even, round beam; lengths are in the input's units"},
     {"gaussian", 0, "RADIUS", "a Gaussian beam, with this radius at 1/e^2 of its peak"},
     {"power", 0, "WATTS", "the beam's power, stored with the scene"},
-    {"to", 0, "R", "where the new r axes end; by default as in the input"},
+    {"to", 0, "R", "where the new r axes end; by default as in the input, or where they cease to be known"},
     {"bins", 0, "N", "their count of bins; by default as in the input"},
     {"output", 'o', "FILE", "the beam's result"},
     {"force", 0, NULL, "replace an existing output, but never the input"},

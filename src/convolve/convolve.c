@@ -1,5 +1,6 @@
 #include "convolve/convolve.h"
 
+#include "base/text.h"
 #include "input/input.h"
 #include "input/number.h"
 #include "mco/read.h"
@@ -10,8 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* More of a tally's light than this in its last ring suggests that much lies beyond. */
-static const double EDGE_SHARE = 1e-3;
+/* A beam's radius must span this many rings, since where the light lies within one is not known. */
+static const double LEAST_RINGS = 4;
 
 static bool check_pencil(const char *path, const Scene *scene, TurbidError *error) {
     if (scene->sweep) return refuse(error, "%s holds a sweep; convolve a run of one of its points", path);
@@ -53,30 +54,17 @@ static bool read_result(const char *path, Derived *pencil, TurbidError *error) {
     return ok;
 }
 
-/* The scene that would give the same tallies by simulation. Reading it as text checks the new values. */
-static bool widen_scene(const char *path, const Scene *pencil, const Convolution *plan, Scene *wide,
-                        TurbidError *error) {
-    Tally tallies[MAX_TALLIES];
+/* The scene that would give these tallies by simulation. Reading it as text checks the new values. */
+static bool widen_scene(const Scene *pencil, const Convolution *plan, Tally *tallies, size_t count,
+                        Scene *wide, TurbidError *error) {
     Source source = *pencil->sources;
     source.name[0] = '\0';
     Scene scene = *pencil;
     scene.sources = &source;
     scene.tallies = tallies;
-    scene.tally_count = scene.detector_count = scene.zone_count = 0;
+    scene.tally_count = count;
+    scene.detector_count = scene.zone_count = 0;
     if (plan->power > 0) scene.power = plan->power;
-    for (const Tally *tally = pencil->tallies; tally < pencil->tallies + pencil->tally_count; tally++) {
-        char text[4 * NAME_SIZE];
-        if (obstacle(pencil, tally)) {
-            snprintf(text, sizeof text, "%s is left out: %s", tally->name, obstacle(pencil, tally));
-            if (tally->axes[AXIS_R].bins) plan->warn(text);
-            continue;
-        }
-        Tally *copy = &tallies[scene.tally_count++];
-        *copy = *tally;
-        if (plan->to > 0) copy->axes[AXIS_R].to = plan->to;
-        if (plan->bins) copy->axes[AXIS_R].bins = plan->bins;
-    }
-    if (!scene.tally_count) return refuse(error, "%s has no tally whose r axis can be convolved", path);
     char size[NAME_SIZE];
     snprintf(size, sizeof size, "source.%s=%s", plan->beam.is_gaussian ? "waist" : "radius",
              real_text(plan->beam.radius).text);
@@ -108,62 +96,107 @@ static bool carry_over(const Result *pencil, Result *wide, TurbidError *error) {
     return true;
 }
 
-/* The bins of the axes after r. */
-static uint64_t ring_stride(const Tally *tally) {
-    return tally->axes[AXIS_ANGLE].bins ? tally->axes[AXIS_ANGLE].bins : 1;
+static Response response_of(const Derived *pencil, size_t index, bool is_mco) {
+    const Result *result = &pencil->result;
+    const Layout layout = layout_of(&result->scene);
+    return (Response){&result->scene.tallies[index], &pencil->values[index],
+                      is_mco ? NAN : tally_outside(&layout.tallies[index], &result->sums).mean};
 }
 
-static void warn_if_cut_off(const Tally *tally, const double *mean, const Convolution *plan) {
-    const uint64_t rings = tally->axes[AXIS_R].bins, bins = tally_bins(tally);
-    double all = 0, last = 0;
-    for (uint64_t bin = 0; bin < bins; bin++) {
-        const uint64_t ring = bin / ring_stride(tally) % rings;
-        all += mean[bin] * (double)(2 * ring + 1);
-        if (ring == rings - 1) last += mean[bin] * (double)(2 * ring + 1);
-    }
-    char text[4 * NAME_SIZE];
-    snprintf(
-        text, sizeof text,
-        "%s still has light where its r axis ends, at %g; bins within the beam's reach of there are too low",
-        tally->name, tally->axes[AXIS_R].to);
-    if (last > EDGE_SHARE * all) plan->warn(text);
+static bool spread_over(const Response *pencil, BeamProfile beam, const Tally *wide, TallyValues *values,
+                        TurbidError *error) {
+    tally_values_free(values);
+    if (!tally_values_create(values, wide, error)) return false;
+    response_spread(pencil, beam, &wide->axes[AXIS_R], values);
+    return true;
 }
 
-/* Errors are spread like the means. That is exact if rings vary together, and a bound however they vary. */
-static void spread(const Tally *tally, const TallyValues *from, BeamProfile beam, const Axis *rings,
-                   const TallyValues *to) {
-    const Axis *r = &tally->axes[AXIS_R];
-    const uint64_t stride = ring_stride(tally), rows = tally_bins(tally) / r->bins / stride;
-    double densities[MAX_RINGS];
-    for (uint64_t ring = 0; ring < r->bins; ring++) {
-        ring_spread(beam, r, ring, rings, densities);
-        for (uint64_t row = 0; row < rows; row++)
-            for (uint64_t bin = 0; bin < rings->bins; bin++)
-                for (uint64_t i = 0; densities[bin] > 0 && i < stride; i++) {
-                    const uint64_t source = (row * r->bins + ring) * stride + i;
-                    const uint64_t target = (row * rings->bins + bin) * stride + i;
-                    to->mean[target] += densities[bin] * from->mean[source];
-                    to->error[target] += densities[bin] * from->error[source];
-                }
+/* Sets the count of the new rings. The pencil beam's cannot tell the shape of a flat beam's edge any finer
+ * than they are themselves. */
+static bool divide(const Response *pencil, const Convolution *plan, Axis *rings, TurbidError *error) {
+    const double width = axis_edge(&pencil->tally->axes[AXIS_R], 1);
+    const bool has_edge = !plan->beam.is_gaussian && rings->to > plan->beam.radius - width;
+    const double most = has_edge ? fmax(floor(rings->to / width + 1e-6), 1) : INFINITY;
+    if ((double)plan->bins > most)
+        return refuse(error,
+                      "--bins: the rings of %s are %g wide, and cannot give a flat beam's edge in finer "
+                      "ones; ask for %g or fewer",
+                      pencil->tally->name, width, most);
+    rings->bins = plan->bins ? plan->bins : (uint64_t)fmin((double)rings->bins, most);
+    return true;
+}
+
+/* Makes the wide beam's tally, whose r axis ends where it is no longer known. If the rings cannot give any of
+ * it, `why_not` says so. */
+static bool convolve_tally(const Response *pencil, const Convolution *plan, Tally *wide, TallyValues *values,
+                           Text *why_not, TurbidError *error) {
+    *wide = *pencil->tally;
+    Axis *rings = &wide->axes[AXIS_R];
+    const double end = rings->to, width = end / (double)rings->bins, widest = plan->beam.radius / LEAST_RINGS;
+    if (width > widest * (1 + 1e-9)) {
+        text_list(why_not, "its rings are %g wide, and this beam needs rings of %g or less", width, widest);
+        return true;
     }
+    if (plan->to > 0) {
+        rings->to = plan->to;
+        if (!divide(pencil, plan, rings, error)) return false;
+    }
+    if (!spread_over(pencil, plan->beam, wide, values, error)) return false;
+    const uint64_t known = known_rings(pencil, plan->beam, rings, values);
+    const double reach = axis_edge(rings, known);
+    if (!known) {
+        text_list(why_not, "this beam gathers light from beyond its last ring, which ends at %g", end);
+        return true;
+    }
+    if (known < rings->bins) {
+        Text text = {0};
+        text_list(&text,
+                  "%s is known only out to r = %g, since the pencil beam's rings end at %g with light beyond",
+                  wide->name, reach, end);
+        if (plan->to > 0) return refuse(error, "--to: %s", text.chars);
+        plan->warn(text.chars);
+        keep_rings(pencil, rings, known, values);
+        rings->to = reach;
+        rings->bins = known;
+    }
+    if (!plan->bins || plan->bins == rings->bins) return true;
+    return divide(pencil, plan, rings, error) && spread_over(pencil, plan->beam, wide, values, error);
+}
+
+static bool convolve_tallies(const char *path, const Derived *pencil, bool is_mco, const Convolution *plan,
+                             Derived *wide, TurbidError *error) {
+    const Scene *scene = &pencil->result.scene;
+    Tally tallies[MAX_TALLIES];
+    size_t count = 0;
+    Text left_out = {0};
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
+        if (!tally->axes[AXIS_R].bins) continue;
+        Text why_not = {0};
+        if (obstacle(scene, tally)) text_list(&why_not, "%s", obstacle(scene, tally));
+        const Response response = response_of(pencil, i, is_mco);
+        if (!*why_not.chars &&
+            !convolve_tally(&response, plan, &tallies[count], &wide->values[count], &why_not, error))
+            return false;
+        if (*why_not.chars) text_list(&left_out, "%s (%s)", tally->name, why_not.chars);
+        count += !*why_not.chars;
+    }
+    if (!count)
+        return refuse(error, "%s has no tally whose r axis can be convolved%s%s", path,
+                      *left_out.chars ? ": " : "", left_out.chars);
+    Text warning = {0};
+    text_list(&warning, "left out: %s", left_out.chars);
+    if (*left_out.chars) plan->warn(warning.chars);
+    return widen_scene(scene, plan, tallies, count, &wide->result.scene, error);
 }
 
 bool convolve_file(const char *path, const Convolution *plan, Derived *wide, TurbidError *error) {
     Derived pencil = {0};
-    const Scene *scene = &pencil.result.scene;
     const char *extension = strrchr(path, '.');
     const bool is_mco = extension && strcasecmp(extension, ".mco") == 0;
-    bool ok = (is_mco ? mco_read : read_result)(path, &pencil, error) &&
-              widen_scene(path, scene, plan, &wide->result.scene, error) &&
-              carry_over(&pencil.result, &wide->result, error);
-    for (size_t i = 0, made = 0; ok && i < scene->tally_count; i++) {
-        if (obstacle(scene, &scene->tallies[i])) continue;
-        const Tally *tally = &wide->result.scene.tallies[made];
-        TallyValues *values = &wide->values[made++];
-        warn_if_cut_off(&scene->tallies[i], pencil.values[i].mean, plan);
-        ok = tally_values_create(values, tally, error);
-        if (ok) spread(&scene->tallies[i], &pencil.values[i], plan->beam, &tally->axes[AXIS_R], values);
-    }
+    const bool ok = (is_mco ? mco_read : read_result)(path, &pencil, error) &&
+                    convolve_tallies(path, &pencil, is_mco, plan, wide, error) &&
+                    carry_over(&pencil.result, &wide->result, error);
     derived_free(&pencil);
     return ok;
 }

@@ -2,16 +2,12 @@
 #ifndef TURBID_CONVOLVE_CONVOLVE_H
 #define TURBID_CONVOLVE_CONVOLVE_H
 
-#include "convolve/rings.h"
-#include "store/derived.h"
-
-/* The work grows with the product of the rings read and the rings written. */
-enum { MAX_RINGS = 10000 };
+#include "convolve/spread.h"
 
 typedef struct {
     BeamProfile beam;
     double power;  /* in W; 0 keeps the scene's */
-    double to;     /* the end of the new r axes; 0 keeps each tally's */
+    double to;     /* the end of the new r axes; 0 keeps each tally's, as far as it is known */
     uint64_t bins; /* of those; 0 keeps each tally's */
     void (*warn)(const char *message);
 } Convolution;

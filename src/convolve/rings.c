@@ -64,6 +64,26 @@ static double share_between(BeamProfile beam, double offset, double inner, doubl
     return share;
 }
 
+void point_spread(BeamProfile beam, const Axis *from, const Axis *to, double *densities) {
+    for (uint64_t bin = 0; bin < to->bins; bin++) {
+        const double low = axis_edge(to, bin), high = axis_edge(to, bin + 1);
+        densities[bin] =
+            pow(axis_edge(from, 1), 2) * share_between(beam, 0, low, high) / ((high - low) * (high + low));
+    }
+}
+
+double share_beyond(BeamProfile beam, const Axis *rings, uint64_t ring, double radius) {
+    enum { PANELS = 16 };
+    const double low = axis_edge(rings, ring), high = axis_edge(rings, ring + 1);
+    const double from = fmax(low, radius - beam.radius * (beam.is_gaussian ? GAUSSIAN_REACH : 1));
+    double share = 0;
+    for (uint32_t i = 0; from < high && i < PANELS * NODES; i++) {
+        const QuadratureNode r = node_of(from, high, PANELS, i);
+        share += 2 * r.at * r.weight * (1 - share_between(beam, r.at, 0, radius));
+    }
+    return fmax(0, share / ((high - low) * (high + low)));
+}
+
 void ring_spread(BeamProfile beam, const Axis *from, uint64_t ring, const Axis *to, double *densities) {
     const double inner = axis_edge(from, ring), outer = axis_edge(from, ring + 1);
     const double reach = beam.radius * (beam.is_gaussian ? GAUSSIAN_REACH : 1);
