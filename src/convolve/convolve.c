@@ -79,12 +79,7 @@ static bool widen_scene(const Scene *pencil, const Convolution *plan, Tally *tal
 
 /* The totals hold for any beam. */
 static bool carry_over(const Result *pencil, Result *wide, TurbidError *error) {
-    const Layout layout = layout_of(&wide->scene);
-    if (!sums_create(&wide->sums, layout.counters, error)) return false;
-    const Sums totals = sums_span(&pencil->sums, 0, layout.totals);
-    sums_add(&wide->sums, &totals);
-    wide->sums.items = pencil->sums.items;
-    wide->sums.batches = pencil->sums.batches;
+    if (!totals_carry_over(pencil, wide, error)) return false;
     wide->summary = pencil->summary;
     summary_drop_target(&wide->summary);
     snprintf(wide->summary.status, WORD_SIZE, STATUS_DERIVED);

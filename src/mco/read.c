@@ -171,10 +171,12 @@ static void read_total(Words *words, Sums *sums, uint64_t total) {
 }
 
 static bool read_totals(Words *words, Result *result) {
-    const uint64_t photons = result->scene.photons, totals = layout_of(&result->scene).totals;
+    if (!scene_drop_squares(&result->scene, words->error)) return false;
+    const Layout layout = layout_of(&result->scene);
+    const uint64_t photons = result->scene.photons, totals = layout.totals;
     Sums *sums = &result->sums;
     result->ranges = calloc(1, sizeof *result->ranges);
-    if (!result->ranges || !sums_create(sums, totals, words->error))
+    if (!result->ranges || !sums_create(sums, layout.counters, words->error))
         return fail(words->error, "out of memory");
     result->ranges[result->range_count++].photons.end = sums->items = photons;
     sums->batches = 1;

@@ -76,7 +76,7 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
         plane.slice.tally = &voxels;
         plane.slice.index[AXIS_X + normal] = (uint64_t)level;
     }
-    if (!result_read_volume(view->file, &view->result.scene, error)) return false;
+    if (!result_read_volume(view->file, &view->result.scene, error)) return view->result.lacks_volume;
     outline->segments = calloc(trace(&plane, NULL) + 1, sizeof(Segment));
     if (!outline->segments) return fail(error, "out of memory");
     outline->count = trace(&plane, outline->segments);
