@@ -121,6 +121,16 @@ START_TEST(a_result_says_what_its_checkpoint_lacked) {
 }
 END_TEST
 
+/* Its array's axes run along -y, z and -x. */
+START_TEST(scales_are_in_the_scenes_own_coordinates) {
+    copy_result("world-v1");
+    succeeded(command_run(MERGE "old.h5 -o new.h5 && " PYTHON "-c \"import h5py; f = h5py.File('new.h5'); "
+                                "axes = [(d.keys(), d[0][0], d[0][1]) for d in f['tallies/F/mean'].dims]; "
+                                "assert axes == [(['y'], 21, 20), (['z'], 33, 34), (['x'], 14, 13)], axes; "
+                                "assert f['volume/x'][0] == 14\""));
+}
+END_TEST
+
 START_TEST(merging_tells_where_the_records_are) {
     copy_result("world-v1");
     assert_says(succeeded(command_run(MERGE "old.h5 -o new.h5")).err, "records of old.h5");
@@ -137,5 +147,6 @@ SUITE(fixtures) {
     tcase_add_test(tests, an_old_checkpoint_is_not_resumed_but_becomes_a_result);
     tcase_add_test(tests, an_old_sweep_gets_its_points_and_volume_back);
     tcase_add_loop_test(tests, a_result_says_what_its_checkpoint_lacked, 0, sizeof LACKS / sizeof *LACKS);
+    tcase_add_test(tests, scales_are_in_the_scenes_own_coordinates);
     tcase_add_test(tests, merging_tells_where_the_records_are);
 }

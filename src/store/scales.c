@@ -1,6 +1,7 @@
 #include "store/scales.h"
 
 #include "input/number.h"
+#include "scene/turn.h"
 
 #include <hdf5_hl.h>
 #include <stdio.h>
@@ -66,10 +67,28 @@ void axes_add_names(Container *file, Axes *axes, const char *name, const char *c
 
 /* A swept key that is no dotted name may be a word of the user's, and must not take a dataset's name. */
 static bool is_reserved(const char *name) {
-    static const char *const WORDS[] = {
-        "mean",  "stderr", "phase",     "packets",     "paths",     "medium",
-        "label", "order",  "outside",   "records",     "modulated", "time_of_flight",
-        "m",     "n",      "reflected", "transmitted", NULL};
+    static const char *const WORDS[] = {"mean",
+                                        "stderr",
+                                        "phase",
+                                        "packets",
+                                        "paths",
+                                        "medium",
+                                        "label",
+                                        "order",
+                                        "outside",
+                                        "records",
+                                        "modulated",
+                                        "time_of_flight",
+                                        "m",
+                                        "n",
+                                        "reflected",
+                                        "transmitted",
+                                        "truncation_error",
+                                        "highest_order",
+                                        "voxel_i",
+                                        "voxel_j",
+                                        "voxel_k",
+                                        NULL};
     const char *const *const lists[] = {WORDS, AXIS_NAMES};
     for (size_t i = 0; i < 2 && !strchr(name, '.'); i++)
         for (const char *const *word = lists[i]; *word; word++)
@@ -113,6 +132,14 @@ static void add_names(Container *file, Axes *axes, const Scene *scene, AxisKind 
     axes_add_names(file, axes, AXIS_NAMES[kind], names, count);
 }
 
+static void add_indices(Container *file, Axes *axes, AxisKind kind, uint64_t count) {
+    static const char *const NAMES[] = {"voxel_i", "voxel_j", "voxel_k"};
+    double *values = calloc(count, sizeof *values);
+    for (uint64_t i = 0; values && i < count; i++) values[i] = (double)i;
+    axes_add_numbers(file, axes, NAMES[kind - AXIS_X], "1", values, count);
+    free(values);
+}
+
 static void add_bins(Container *file, Axes *axes, const Scene *scene, AxisKind kind, const Axis *axis) {
     const char *units = axis_units(scene, kind);
     double *values = calloc(axis->bins + 1, sizeof *values);
@@ -129,11 +156,28 @@ static void add_bins(Container *file, Axes *axes, const Scene *scene, AxisKind k
     free(values);
 }
 
+/* In the scene's own coordinates. Where those are oblique to the array, no axis is x, y or z. */
+static void add_voxels(Container *file, Axes *axes, const Scene *scene, AxisKind kind, const Axis *axis) {
+    const Turn turn = scene_turn(scene);
+    if (turn_is_oblique(&turn)) {
+        add_indices(file, axes, kind, axis->bins);
+        return;
+    }
+    const Heading heading = turn_heading(&turn, kind - AXIS_X);
+    const Axis reversed = {.bins = axis->bins, .from = 0.0 - axis->from, .to = 0.0 - axis->to};
+    add_bins(file, axes, scene, (AxisKind)(AXIS_X + heading.axis), heading.is_reversed ? &reversed : axis);
+}
+
 void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally *tally) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         const Axis *axis = &tally->axes[kind];
-        if (axis->bins && is_named(kind)) add_names(file, axes, scene, kind, axis->bins);
-        if (axis->bins && !is_named(kind)) add_bins(file, axes, scene, kind, axis);
+        if (!axis->bins) continue;
+        if (is_named(kind))
+            add_names(file, axes, scene, kind, axis->bins);
+        else if (tally->on_voxels && kind >= AXIS_X && kind <= AXIS_Z)
+            add_voxels(file, axes, scene, kind, axis);
+        else
+            add_bins(file, axes, scene, kind, axis);
     }
 }
 

@@ -7,7 +7,7 @@
 
 static Axes create_axes(Container *file, const Scene *scene) {
     const Geometry *geometry = &scene->geometry;
-    Tally grid = {0};
+    Tally grid = {.on_voxels = true};
     for (size_t i = 0; i < 3; i++) {
         const double from = geometry->origin[i], length = (double)geometry->size[i] * geometry->spacing[i];
         grid.axes[AXIS_X + i] = (Axis){.bins = geometry->size[i], .from = from, .to = from + length};
