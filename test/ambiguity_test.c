@@ -116,10 +116,23 @@ START_TEST(an_x_axis_against_z_gives_the_usual_frame) {
 }
 END_TEST
 
+START_TEST(a_tilted_sector_of_mcx_is_read_and_printed_as_an_input) {
+    folder_write("in.json",
+                 "{Forward: {T0: 0, T1: 1e-9, Dt: 1e-9}, Optode: {Source: {Pos: [1, 1, 0], "
+                 "Dir: [0, 0.6, 0.8], Type: ring, Param1: [1, 0, 0, 1]}},\n"
+                 "Domain: {Media: [[0, 0, 1, 1], [0.5, 1, 0, 1.5]], OriginType: 1, Dim: [2, 2, 2]},\n"
+                 "Shapes: [{Grid: {Tag: 1, Size: [2, 2, 2]}}]}");
+    succeeded(command_run(TURBID " check in.json > printed.yaml"));
+    ck_assert(same_digest(command_run(TURBID " run in.json -n 100 --threads 1 --json"),
+                          command_run(TURBID " run printed.yaml -n 100 --threads 1 --json")));
+}
+END_TEST
+
 SUITE(ambiguity) {
     tcase_add_loop_test(tests, only_an_ambiguous_scene_is_refused, 0, (int)(sizeof CASES / sizeof *CASES));
     tcase_add_test(tests, a_stored_scene_stays_as_it_ran);
     tcase_add_test(tests, a_table_cannot_mix_decimal_commas_with_grouped_digits);
     tcase_add_test(tests, a_tilted_bar_follows_its_x_axis);
     tcase_add_test(tests, an_x_axis_against_z_gives_the_usual_frame);
+    tcase_add_test(tests, a_tilted_sector_of_mcx_is_read_and_printed_as_an_input);
 }

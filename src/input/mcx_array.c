@@ -1,4 +1,5 @@
 /* Arrays that an MCX file embeds as JData, or names as binary files. */
+#include "base/memory.h"
 #include "input/mcx_json.h"
 #include "input/volume_file.h"
 
@@ -15,7 +16,11 @@ static const size_t ITEM_BYTES[] = {1, 2, 4, 4, 8};
 
 static size_t bytes_of(const McxArray *array) { return array->count * ITEM_BYTES[array->type]; }
 
-static bool allocate(Draft *draft, McxArray *array) {
+static bool allocate(Draft *draft, const Node *node, McxArray *array) {
+    const uint64_t room = memory_per_rank(memory_room(""), 1);
+    if (bytes_of(array) > room)
+        return mcx_refuse(draft, node, "the array needs %s of memory, but %s is available",
+                          byte_text(bytes_of(array)).text, byte_text(room).text);
     /* The spare byte shows when data runs on. */
     array->items = malloc(bytes_of(array) + 1);
     return array->items || fail(draft->error, "out of memory") || mcx_stop(draft);
@@ -73,7 +78,7 @@ bool mcx_array_list(Draft *draft, const Node *data, McxArray *array) {
     if (data->count != array->count)
         return mcx_refuse(draft, data, "expected %zu numbers, not %zu", array->count, data->count);
     array->type = ITEM_DOUBLE;
-    if (!allocate(draft, array)) return false;
+    if (!allocate(draft, data, array)) return false;
     json_reals(draft, data, array->count, array->count, array->items);
     return !draft->has_failed;
 }
@@ -111,7 +116,7 @@ bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *arr
         return mcx_refuse(draft, data,
                           "the data is cut off; it cannot hold the %zu bytes that _ArraySize_ declares",
                           bytes_of(array));
-    return allocate(draft, array) && decode_text(draft, data, is_compressed, array);
+    return allocate(draft, data, array) && decode_text(draft, data, is_compressed, array);
 }
 
 const char *mcx_path(Draft *draft, const Node *name) {
@@ -134,7 +139,7 @@ bool mcx_array_load(Draft *draft, const Node *name, McxArray *array) {
     if (size != bytes_of(array))
         return mcx_refuse(draft, name, "%s has %zu bytes, but %s %zu", path, size,
                           array->is_limit ? "the limit is" : "the declared size needs", bytes_of(array));
-    if (!allocate(draft, array)) return false;
+    if (!allocate(draft, name, array)) return false;
     FILE *file = fopen(path, "rbe");
     if (!file || fread(array->items, 1, size, file) != size)
         mcx_refuse(draft, name, "cannot read %s: %s", path, strerror(errno));

@@ -1,5 +1,6 @@
 /* Domain: the media, and the volume that a file, an embedded array or shapes give. */
 #include "input/mcx_parts.h"
+#include "input/volume_file.h"
 #include "input/yaml_tree.h"
 
 #include <math.h>
@@ -89,6 +90,12 @@ static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bo
     Image *image = &draft->image;
     const size_t channels = FORMATS[domain->format].channels, voxels = array->count / channels;
     for (size_t i = 0; i < 3; i++) image->size[i] = (uint64_t)mcx->size[i];
+    const uint64_t bytes = sizeof *image->labels + (domain->format > INTEGER ? 2 * sizeof(float) : 0);
+    TurbidError cause;
+    if (!volume_size_check(image->size, bytes, &cause)) {
+        mcx_refuse(draft, domain->node, "%s", cause.message);
+        return;
+    }
     image->labels = calloc(voxels, sizeof *image->labels);
     if (domain->format > INTEGER) {
         image->mua = calloc(voxels, sizeof *image->mua);

@@ -123,6 +123,14 @@ static SourceType put_gaussian(const Light *light) {
     return SOURCE_GAUSSIAN;
 }
 
+/* In a tilted beam, MCX's azimuth 0 points the way that the direction moves as its tilt from +z grows. */
+static void put_x_axis(const Light *light) {
+    const double *direction = light->direction, tilt = hypot(direction[0], direction[1]);
+    if (tilt == 0) return;
+    const double axis[3] = {direction[0] / tilt * direction[2], direction[1] / tilt * direction[2], -tilt};
+    mcx_add_vector(&(Mcx){light->mcx->draft, .unit = 1}, light->keys, "x_axis", axis, light->line);
+}
+
 static SourceType put_disk(const Light *light) {
     const double *first = light->first, outer = first[0], inner = first[1];
     put_length(light, "radius", outer >= inner ? outer : sqrt(2 * inner * inner - outer * outer));
@@ -131,6 +139,7 @@ static SourceType put_disk(const Light *light) {
         const double from = degrees(fmin(first[2], first[3]));
         put_real(light, "azimuth_from", from);
         put_real(light, "azimuth_to", fmin(degrees(fmax(first[2], first[3])), fmin(from, 0) + 360));
+        put_x_axis(light);
     }
     put_focus(light);
     return SOURCE_DISK;
