@@ -99,13 +99,20 @@ def run_grcwa(grcwa: ModuleType, case: Case, orders: int) -> tuple[float, list[A
     return time.perf_counter() - start, answers
 
 
+def grcwa_limit(grcwa: ModuleType, case: Case, orders: int, fine: list[Answer]) -> list[Answer]:
+    """With Laurent's rule alone, its error falls as one over the harmonics on an axis."""
+    coarse = run_grcwa(grcwa, case, orders - 2)[1]
+    gain = (2 * orders - 3) / 4
+    return [(a[0] + gain * (a[0] - b[0]), a[1] + gain * (a[1] - b[1])) for a, b in zip(fine, coarse)]
+
+
 def compare(grcwa: ModuleType, case: Case, orders: int, repeats: int) -> list[Figure]:
     theirs, plain, tabled = [], [], []
     for _ in range(repeats):
         theirs.append(run_grcwa(grcwa, case, orders))
         plain.append(run_turbid(case, orders, with_table=False))
         tabled.append(run_turbid(case, orders, with_table=True))
-    expected, answers = theirs[0][1], plain[0][1]
+    expected, answers = grcwa_limit(grcwa, case, orders, theirs[0][1]), plain[0][1]
     gap = max(abs(a - b) for pair in zip(expected, answers) for a, b in zip(*pair))
     if len(expected) != len(answers) or gap > AGREEMENT:
         raise BenchError(f"{case.name}: grcwa gives {expected}, but turbid {answers}")
@@ -121,7 +128,7 @@ def compare(grcwa: ModuleType, case: Case, orders: int, repeats: int) -> list[Fi
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grcwa", type=Path, help="a checkout of grcwa")
-    parser.add_argument("--orders", type=int, default=5, help="the highest harmonic (default 5)")
+    parser.add_argument("--orders", type=int, default=5, help="the highest harmonic, from 3 (default 5)")
     parser.add_argument("--repeats", type=int, default=3, help="of each timing (default 3)")
     options = parser.parse_args()
     # NumPy reads this when it is first imported.

@@ -16,3 +16,7 @@ $(filter $(BUILD)/test/rcwa% $(BUILD)/test/grating%,$(TEST_OBJECTS)): PREPROCESS
 bench-grating: $(BUILD)/turbid
 	$(if $(GRCWA),,$(error Name a checkout of grcwa: make bench-grating GRCWA=path))
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/grating.py "$(GRCWA)" $(BENCH_FLAGS)
+
+.PHONY: bench-truncation
+bench-truncation: $(BUILD)/turbid
+	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/truncation.py $(BENCH_FLAGS)

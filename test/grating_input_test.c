@@ -17,6 +17,7 @@
     "{type: cone, n: 2, top_radius: " #top ", bottom_radius: " #bottom ", center: [" #x ", 0]}, "
 #define LINES SHAPES("1", LINE(0.5, 0))
 #define BOXES SHAPES("[1, 2]", BOX(0.5, 0.25, 0, 0))
+#define OPEN_ORDERS "units: um\n" LIGHT "grating: {period: [1, 1]}\n"
 #define SHAPE "grating.layers.0.shapes.0"
 
 static GratingInput *read_text(const char *text, const char *setting, TurbidError *error) {
@@ -79,6 +80,7 @@ static void assert_same_grating(Grating one, Grating other) {
     ck_assert_mem_eq(&one.n_below, &other.n_below, sizeof one.n_below);
     ck_assert_mem_eq(&one.light, &other.light, sizeof one.light);
     ck_assert(one.layer_count == other.layer_count && one.orders == other.orders);
+    ck_assert(one.tolerance == other.tolerance && one.max_orders == other.max_orders);
     for (size_t i = 0; i < one.layer_count; i++) {
         const GratingLayer *a = &one.layers[i], *b = &other.layers[i];
         ck_assert(a->thickness == b->thickness && a->slices == b->slices && a->shape_count == b->shape_count);
@@ -102,6 +104,10 @@ static const char *const VALID[] = {
     "sweep: {orders: [0, 9], light.polarization: [s, p, 45], light.theta: {from: -80, to: 80, steps: 4}}",
     LINES "sweep: {grating.n_below: [[1, 0], [2, 0]], grating.n_below.1: [0, 1]}",
     LINES "sweep: {" SHAPE ": [null, {type: line, width: 0.1, n: 3}]}",
+    OPEN_ORDERS,
+    OPEN_ORDERS "max_orders: 9\nsweep: {tolerance: [1e-2, 1e-4]}",
+    LINES "sweep: {orders: [3, null]}",
+    LINES "sweep: {max_orders: [8, 16]}",
     LINES "sweep: {file: g.csv, labels: [sample]}",
     BOXES "sweep: {" SHAPE ".size.1: [0.1, 2], " SHAPE ".center.0: [0, 0.1]}",
     BOXES "sweep: {" SHAPE ".size: [[0.1, 2], [1, 1]]}",
@@ -160,6 +166,10 @@ static const struct {
     {LINES, "s (TE), p (TM)", "light.polarization=TE"},
     {LINES, "5000", "orders=5001"},
     {BOXES, "at most 100", "orders=101"},
+    {BOXES, "at most 100", "max_orders=101"},
+    {LINES "tolerance: 1e-4", "either 'tolerance' or 'orders'", NULL},
+    {LINES "max_orders: 9", "either 'max_orders' or 'orders'", NULL},
+    {OPEN_ORDERS, "at least", "tolerance=0"},
     {LINES, "10000 slices in all", "grating.layers.1={thickness: 1, n: 1, slices: 9999}"},
     {LINES "sweep: {units: [um, nm]}", "g.yaml:6: sweep: points may not differ in 'units'", NULL},
     {LINES "sweep: {grating.period: [1, [1, 1]]}", "line and crossed", NULL},

@@ -80,12 +80,65 @@ START_TEST(impossible_points_and_sizes_are_refused_first) {
     assert_stopped(command_run(GRATING "lines.yaml --set 'grating.period=[1, 1]' --set orders=100 "
                                        "--set 'grating.layers.0.shapes=[{type: disk, radius: 0.2, n: 1.5}]'"),
                    2, "GiB of memory");
+    assert_stopped(command_run(GRATING "lines.yaml --set orders=null --set grating.period=1000"), 2,
+                   "the usual limit is 2500");
+    assert_stopped(command_run(GRATING "lines.yaml --set max_orders=8 --set grating.period=10"), 2,
+                   "max_orders is 8");
     ck_assert_int_ne(command_run("ls *.h5").status, 0);
+}
+END_TEST
+
+#define OPEN_ORDERS GRATING "lines.yaml --set orders=null "
+
+START_TEST(without_orders_it_converges_and_says_how_well) {
+    const char *line = succeeded(command_run(OPEN_ORDERS)).out;
+    const double error = json_number(line, "truncation_error");
+    ck_assert(error <= 1e-3 && strstr(line, "\"converged\": true"));
+    /* grcwa's value. */
+    ck_assert_double_eq_tol(json_number(strstr(line, "\"order\": [1, 0]"), "transmitted"), 0.418766, error);
+    ck_assert_ptr_nonnull(
+        strstr(command_run(TURBID " info lines.h5").out, "truncation error 5.8e-04, with orders 11"));
+    const char *stored = command_run("/usr/bin/python3 -c \"import h5py; "
+                                     "print(h5py.File('lines.h5')['totals/truncation_error'][()])\"")
+                             .out;
+    ck_assert_double_eq(strtod(stored, NULL), error);
+    ck_assert_double_eq(
+        strtod(strrchr(command_run(TURBID " export lines.h5 -o a.csv >&2 && cat a.csv").out, ',') + 1, NULL),
+        error);
+    line = succeeded(command_run(GRATING "lines.yaml --force --set tolerance=1e-5")).out;
+    ck_assert_double_le(json_number(line, "truncation_error"), 1e-5);
+}
+END_TEST
+
+START_TEST(a_point_that_does_not_converge_fails_the_run_and_spares_the_others) {
+    for (int32_t again = 0; again < 2; again++) {
+        const Command run = command_run(OPEN_ORDERS "--set 'sweep={max_orders: [16, 6]}'");
+        ck_assert_int_eq(run.status, 1);
+        ck_assert(strstr(run.err, "1 of 2 points did not converge") && strstr(run.err, "max_orders = 6"));
+        ck_assert_ptr_nonnull(strstr(strstr(run.out, "\"converged\": true"), "\"converged\": false"));
+    }
+    folder_write("s.yaml", "units: mm\nphotons: 10\nmedia: {glass: {mua: 0, mus: 0, n: 1.5}}\n"
+                           "geometry: {type: layers, layers: [{medium: glass, thickness: 1}]}\n"
+                           "source: {type: grating, file: lines.h5, at: {max_orders: 6}}\n");
+    assert_stopped(command_run(TURBID " run s.yaml"), 2, "did not converge");
+    succeeded(command_run(TURBID " run s.yaml --threads 1 --set source.at.max_orders=16"));
+}
+END_TEST
+
+/* The solution would take minutes. */
+START_TEST(a_stop_leaves_a_long_solution_behind) {
+    const Command run =
+        command_run("timeout -s KILL 20 " GRATING "lines.yaml --threads 1 --set orders=1200 --max-time 0.3 "
+                    "--set 'grating.layers.0.shapes.0.n=[0.2, 3]'");
+    ck_assert_msg(run.status == 75, "status %d: %s", run.status, run.err);
 }
 END_TEST
 
 SUITE(grating_run) {
     tcase_add_checked_fixture(tests, write_inputs, NULL);
+    tcase_add_test(tests, without_orders_it_converges_and_says_how_well);
+    tcase_add_test(tests, a_point_that_does_not_converge_fails_the_run_and_spares_the_others);
+    tcase_add_test(tests, a_stop_leaves_a_long_solution_behind);
     tcase_add_test(tests, one_grating_is_reported_kept_and_told_from_a_scene);
     tcase_add_test(tests, a_sweep_solves_each_layer_once_and_has_the_same_bits_anywhere);
     tcase_add_test(tests, a_killed_sweep_resumes);

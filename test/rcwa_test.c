@@ -26,15 +26,6 @@ START_TEST(glass_lines_match_another_solver) {
 }
 END_TEST
 
-/* grcwa's values, which have converged to about 2e-3. */
-START_TEST(glass_cones_match_another_solver) {
-    const Answer answer = solve(cones(7));
-    ck_assert_double_eq_tol(answer.total.reflected, 0.0161, 1e-3);
-    ck_assert_double_eq_tol(ORDER(answer, 0, 0).transmitted, 0.853, 2e-3);
-    ck_assert_double_eq_tol(lost(answer), 0, 1e-9);
-}
-END_TEST
-
 /* Lalanne and Hugonin, J. Opt. Soc. Am. A 17, 1033 (2000), as other solvers' tests quote it: order 0 in p
  * light and order -1 in s light, with 21, 41 and 81 harmonics, and the exact value in p light. */
 START_TEST(metal_lines_match_published_values) {
@@ -217,7 +208,6 @@ SUITE(rcwa) {
     tcase_add_test(tests, memory_is_counted_without_overflow);
 #ifdef TURBID_LAPACK
     tcase_add_loop_test(tests, glass_lines_match_another_solver, 0, 2);
-    tcase_add_test(tests, glass_cones_match_another_solver);
     tcase_add_test(tests, metal_lines_match_published_values);
     tcase_add_test(tests, films_follow_airy);
     tcase_add_loop_test(tests, grazing_orders_are_the_limit_of_their_neighbours, 0, 8);

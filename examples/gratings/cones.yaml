@@ -11,7 +11,7 @@ grating:
       shapes:
         - {type: cone, top_radius: 0.1, bottom_radius: 0.2, n: 1.5}
 light: {wavelength: 0.633, theta: 20, polarization: s}
-orders: 4
+orders: 4  # for a quick look; without this key, each point converges to 1e-3
 sweep:
   grating.layers.0.shapes.0.top_radius: [0.05, 0.1, 0.15]
   grating.layers.0.shapes.0.bottom_radius: [0.2, 0.24]

@@ -7,4 +7,3 @@ grating:
   layers:
     - {thickness: 0.5, n: 1, shapes: [{type: line, width: 0.5, n: 1.5}]}
 light: {wavelength: 0.633, theta: 10, phi: 0, polarization: s}
-orders: 40

@@ -217,6 +217,24 @@ static bool fill_map(Drawing *drawing, const uint32_t axes[2]) {
     return true;
 }
 
+/* The greatest among the points that are drawn, unless one is unknown. */
+static bool describe_truncation(Drawing *drawing) {
+    OrdersView *view = drawing->view;
+    const uint64_t points = places_count(&view->places);
+    double most = 0;
+    for (uint64_t number = 0; number < points; number++) {
+        double error;
+        if (!stored_truncation_read(&view->stored, places_point(&view->places, number), &error,
+                                    drawing->error))
+            return false;
+        if (isnan(error)) return true;
+        most = fmax(most, error);
+    }
+    text_list(&drawing->subtitle, "truncation error %s%.1e", points > 1 ? "up to " : "", most);
+    drawing->figure.subtitle = drawing->subtitle.chars;
+    return true;
+}
+
 bool orders_plot(OrdersView *view, bool linear, const char *path, TurbidError *error) {
     uint32_t axes[MAX_SWEEP_AXES];
     while (places_free_axes(&view->places, axes) > 2) view->places.held[axes[0]] = true;
@@ -233,7 +251,7 @@ bool orders_plot(OrdersView *view, bool linear, const char *path, TurbidError *e
         (count == 2 ? fill_map(&drawing, axes)
          : count    ? fill_curves(&drawing, axes[0])
                     : fill_orders(&drawing)) &&
-        picture_write(&drawing.figure, path, error);
+        describe_truncation(&drawing) && picture_write(&drawing.figure, path, error);
     swept_axis_free(&drawing.axes[0]);
     swept_axis_free(&drawing.axes[1]);
     free(drawing.values);

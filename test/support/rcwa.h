@@ -2,7 +2,7 @@
 #ifndef TURBID_TEST_RCWA_H
 #define TURBID_TEST_RCWA_H
 
-#include "grating/solve.h"
+#include "grating/converge.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -24,20 +24,29 @@ typedef struct {
     Motif shapes[MOST_LAYERS][2];
 } Sample;
 
-static inline Answer solve_with(Sample sample, ModeTable *table, uint32_t threads) {
+/* Without `truncation`, it solves once, with the sample's orders. */
+static inline Answer answer_of(Sample sample, SolverMeans means, Truncation *truncation) {
     sample.grating.layers = sample.layers;
     for (size_t i = 0; i < MOST_LAYERS; i++) sample.layers[i].shapes = sample.shapes[i];
     Answer answer;
     Diffraction result = {.box = {{-REACH, -REACH}, {REACH, REACH}}, .orders = (Efficiency *)answer.orders};
     TurbidError error = {0};
-    const bool is_solved =
-        solver_open(&error) &&
-        grating_solve(&sample.grating, (SolverMeans){.table = table, .threads = threads}, &result, &error);
+    const bool is_solved = solver_open(&error) &&
+                           (truncation ? grating_converge(&sample.grating, means, &result, truncation, &error)
+                                       : grating_solve(&sample.grating, means, &result, &error));
     ck_assert_msg(is_solved, "%s", error.message);
     answer.total = result.total;
     answer.solved = result.eigenproblems_solved;
     answer.reused = result.eigenproblems_reused;
     return answer;
+}
+
+static inline Answer solve_with(Sample sample, ModeTable *table, uint32_t threads) {
+    return answer_of(sample, (SolverMeans){.table = table, .threads = threads}, NULL);
+}
+
+static inline Answer converge(Sample sample, Truncation *truncation) {
+    return answer_of(sample, (SolverMeans){.threads = 1}, truncation);
 }
 
 static inline Answer solve(Sample sample) { return solve_with(sample, NULL, 1); }
