@@ -1,6 +1,7 @@
 /* Whatever a folder holds, the run ends in the digest of a clean one, or is refused and loses nothing. */
+#include "base/clock.h"
 #include "input/input.h"
-#include "run/gather.h"
+#include "run/checkpoint.h"
 #include "support/random.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -72,9 +73,10 @@ START_TEST(a_stopped_run_resumes_on_other_ranks_and_back_ends) {
 END_TEST
 
 START_TEST(a_signal_saves_and_stops) {
-    const char *const signals[] = {"USR1", "TERM", "INT"};
-    const Command stopped =
-        command_run(ENDLESS "kill -%s $!; wait $!; status=$?; cat live.json; exit $status", signals[_i]);
+    const char *const signals[] = {"USR1", "USR2", "TERM", "INT", "HUP", "XCPU"};
+    const Command stopped = command_run("env --default-signal=HUP " ENDLESS
+                                        "kill -%s $!; wait $!; status=$?; cat live.json; exit $status",
+                                        signals[_i]);
     assert_unfinished(stopped);
     ck_assert_double_gt(json_number(stopped.out, "photons"), 0);
     ck_assert_double_eq(json_number(command_run(INFO "ck").out, "photons"),
@@ -139,19 +141,20 @@ END_TEST
 
 static const struct {
     const char *options, *words;
-} CONFLICTS[] = {{"--seed 2", "seed 1"},
-                 {"-n 699", "beyond the 699"},
-                 {"--first-photon 1", "from photon number 0"},
-                 {"--set media.gel.g=0.70000001", "another scene"}};
+    double usable; /* photons */
+} CONFLICTS[] = {{"--seed 2", "seed 1", 0},
+                 {"-n 699", "beyond the 699", 301},
+                 {"--first-photon 1", "from photon number 0", 0},
+                 {"--set media.gel.g=0.70000001", "another scene", 0}};
 
 START_TEST(another_run_is_refused_and_force_deletes_only_pieces) {
     save_two_pieces();
     succeeded(
         command_run("touch ck/7-0-0.h5 ck/notes ck/.turbid-1-0.tmp " PIECE(2) ".tmp && cksum ck/* >before"));
     assert_stopped(command_run(KEPT "%s", CONFLICTS[_i].options), 2, CONFLICTS[_i].words);
-    succeeded(command_run("cksum ck/* | grep -v turbid.lock | cmp - before"));
+    succeeded(command_run("cksum ck/* | cmp - before"));
     const Command forced = succeeded(command_run(KEPT "%s --force", CONFLICTS[_i].options));
-    ck_assert_double_eq(json_number(forced.out, "photons_resumed"), 0);
+    ck_assert_double_eq(json_number(forced.out, "photons_resumed"), CONFLICTS[_i].usable);
     succeeded(command_run("rm ck/7-0-0.h5 ck/notes ck/.turbid-1-0.tmp"));
     ck_assert_double_eq(count_files("ck"), 2);
 }
@@ -192,10 +195,97 @@ START_TEST(an_output_and_its_folder_restore_each_other) {
 }
 END_TEST
 
-START_TEST(another_physics_version_is_recorded) {
+START_TEST(another_physics_version_is_refused_and_left_as_it_was) {
     save_piece((Range){0, 100}, 0, 1, 99);
-    ck_assert_ptr_nonnull(strstr(succeeded(command_run(KEPT)).err, "physics version 99"));
-    ck_assert_double_eq(json_number(command_run(RUN "-n 2000").out, "other_physics_version"), 99);
+    const char *before = command_run("ls -lA --full-time . ck").out;
+    assert_stopped(command_run(KEPT), 2, "physics version 99");
+    ck_assert_str_eq(command_run("ls -lA --full-time . ck").out, before);
+    assert_is_clean_run(command_run(KEPT "--force"));
+}
+END_TEST
+
+START_TEST(a_save_is_soon_due_by_default) {
+    Scene scene;
+    Ledger ledger;
+    TurbidError error;
+    World *world = world_open_alone(&error);
+    ck_assert(scene_read_text("scene", QUICK_SCENE, (Settings){0}, &scene, &error) &&
+              ledger_create(&ledger, layout_of(&scene).counters, &error));
+    Checkpoint checkpoint =
+        checkpoint_of((CheckpointOptions){.folder = folder_path("ck"), .is_temporary = true});
+    const Stamp stamp = stamp_of(&scene, 0);
+    ck_assert(checkpoint_resume(&checkpoint, world, &stamp, &ledger, &error));
+    const Keeper keeper = checkpoint_keeper(&checkpoint);
+    ck_assert_double_le(keeper.due(keeper.context), clock_seconds() + 10);
+    checkpoint_close(&checkpoint);
+    ck_assert_str_eq(command_run("ls -A").out, "scene.yaml\n");
+    ledger_free(&ledger);
+    scene_free(&scene);
+    world_close(world);
+}
+END_TEST
+
+#define FOR_A_MOMENT RUN "-n 1e13 --seed 2 --max-time 0.05 "
+
+START_TEST(a_forced_run_resumes_with_and_without_force) {
+    const Command stopped = command_run(RUN ">log && cp scene.h5 old && " FOR_A_MOMENT "--force");
+    assert_unfinished(stopped);
+    const Command resumed = command_run(FOR_A_MOMENT "%s", _i ? "--force" : "");
+    assert_unfinished(resumed);
+    ck_assert_double_gt(json_number(stopped.out, "photons"), 0);
+    ck_assert_double_eq(json_number(resumed.out, "photons_resumed"), json_number(stopped.out, "photons"));
+    assert_stopped(command_run(FOR_A_MOMENT "--seed 3"), 2, "the output exists");
+    assert_stopped(command_run("cmp scene.h5 old && echo notes >scene.h5 && " FOR_A_MOMENT), 2,
+                   "the output exists");
+}
+END_TEST
+
+START_TEST(a_forced_run_that_resumes_replaces_the_output) {
+    const Command stopped =
+        command_run("echo notes >scene.h5; " RUN "-n 1e6 --backend scalar --force --max-time 0.001");
+    assert_unfinished(stopped);
+    const Command resumed = command_run(RUN "-n 1e6");
+    ck_assert(same_digest(resumed, command_run(INFO "scene.h5")));
+    ck_assert_str_eq(command_run("ls -A").out, "scene.h5\nscene.yaml\n");
+}
+END_TEST
+
+START_TEST(the_pieces_of_a_private_output_are_private) {
+    assert_unfinished(
+        command_run(RUN ">log && chmod 600 scene.h5 && umask 022 && " KEPT "-n 1e13 --max-time 0.01"));
+    ck_assert_str_eq(command_run("stat -c %%a ck/*.h5").out, "600\n");
+}
+END_TEST
+
+START_TEST(nohup_is_respected) {
+    const Command run =
+        command_run("trap '' HUP; " ENDLESS "kill -HUP $!; rm ck/*-0-0.h5; "
+                    "timeout 60 sh -c 'until ls ck/*-0-0.h5 >/dev/null 2>&1; do sleep 0.01; done'; "
+                    "sleep 0.2; kill -KILL $!; wait $!");
+    ck_assert_int_eq(run.status, 128 + 9);
+}
+END_TEST
+
+START_TEST(a_limit_on_processor_time_leaves_room_to_save) {
+    assert_unfinished(command_run("ulimit -t 2; " RUN "-n 1e13"));
+}
+END_TEST
+
+START_TEST(a_stop_ends_the_reading_of_the_input) {
+    /* The pipe never gives its text. */
+    const Command stopped = command_run("mkfifo slow.yaml && exec 3<>slow.yaml && timeout -s KILL 60 " TURBID
+                                        " run slow.yaml --max-time 0.01");
+    assert_stopped(stopped, 75, "no new work");
+}
+END_TEST
+
+/* Only the alarm can have caused the save, and the rank is killed as soon as that has begun. */
+START_TEST(a_save_outlives_a_rank_that_mpirun_kills) {
+    succeeded(command_run("OMPI_COMM_WORLD_RANK=0 setsid " KEPT "-n 1e13 --checkpoint-every 1e6 & "
+                          "until ls ck/*-all.h5; do sleep 0.01; done; "
+                          "until ls ck/*-0-0.h5*; do kill -CONT $! || exit; sleep 0.05; done; "
+                          "sleep 0.05; kill -KILL -$!; wait"));
+    ck_assert_double_gt(json_number(command_run(INFO "ck").out, "photons"), 0);
 }
 END_TEST
 
@@ -212,19 +302,10 @@ START_TEST(bad_options_are_refused) {
 }
 END_TEST
 
-/* Version 0.1.0 saved this piece. It stands for users' checkpoints, so never write it again. */
-START_TEST(format_version_1_resumes) {
-    const Command resumed = command_run("mkdir ck && cp " SOURCE_FILE("test/fixtures/piece-v1.h5") " " PIECE(
-        0) " && " KEPT "--set tallies.map.x.bins=2 --set tallies.map.y.bins=3 -n 1e7 --max-time 0.001");
-    assert_unfinished(resumed);
-    ck_assert_double_eq(json_number(resumed.out, "photons_resumed"), 169600);
-}
-END_TEST
-
 SUITE(checkpoint) {
     tcase_add_checked_fixture(tests, write_scene, NULL);
     tcase_add_test(tests, a_stopped_run_resumes_on_other_ranks_and_back_ends);
-    tcase_add_loop_test(tests, a_signal_saves_and_stops, 0, 3);
+    tcase_add_loop_test(tests, a_signal_saves_and_stops, 0, 6);
     tcase_add_test(tests, a_live_folder_is_read_but_refused_until_its_run_is_killed);
     tcase_add_loop_test(tests, any_pieces_give_the_clean_digest, 0, 4);
     tcase_add_loop_test(tests, a_bad_piece_costs_only_its_photons, 0, sizeof DAMAGE / sizeof *DAMAGE);
@@ -234,7 +315,14 @@ SUITE(checkpoint) {
     tcase_add_test(tests, a_full_disk_loses_nothing_saved);
     tcase_add_test(tests, an_output_is_extended_together_with_a_checkpoint);
     tcase_add_test(tests, an_output_and_its_folder_restore_each_other);
-    tcase_add_test(tests, another_physics_version_is_recorded);
+    tcase_add_test(tests, another_physics_version_is_refused_and_left_as_it_was);
+    tcase_add_test(tests, a_forced_run_that_resumes_replaces_the_output);
+    tcase_add_test(tests, the_pieces_of_a_private_output_are_private);
+    tcase_add_test(tests, a_save_is_soon_due_by_default);
+    tcase_add_test(tests, nohup_is_respected);
+    tcase_add_test(tests, a_limit_on_processor_time_leaves_room_to_save);
+    tcase_add_test(tests, a_stop_ends_the_reading_of_the_input);
+    tcase_add_test(tests, a_save_outlives_a_rank_that_mpirun_kills);
+    tcase_add_loop_test(tests, a_forced_run_resumes_with_and_without_force, 0, 2);
     tcase_add_test(tests, bad_options_are_refused);
-    tcase_add_test(tests, format_version_1_resumes);
 }

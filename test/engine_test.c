@@ -1,9 +1,13 @@
 /* The engine with darts for a job, under mpirun, and the batches that it cuts. */
+#include "engine/engine.h"
 #include "engine/schedule.h"
+#include "mpi/spread.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"
 #include "support/summary.h"
+
+#include <unistd.h>
 
 typedef struct {
     char digest[DIGEST_SIZE];
@@ -74,6 +78,77 @@ START_TEST(a_slow_rank_takes_less_than_its_even_share) {
 }
 END_TEST
 
+static atomic_bool has_saved;
+
+/* Counts its items. Until the first save, it ends a batch only when it is cut. */
+static uint64_t dawdle(const void *context, Range items, Batch *batch, const atomic_bool *cut) {
+    (void)context;
+    while (!has_saved && !*cut) usleep(1000);
+    const uint64_t count = has_saved ? range_size(items) : 1;
+    batch->counts[0] += count;
+    return items.first + count;
+}
+
+static double due_until_saved(const void *context) {
+    (void)context;
+    return has_saved ? INFINITY : 0;
+}
+
+static void note_save(void *items_saved, const Ledger *ledger, uint32_t pass) {
+    (void)pass;
+    *(uint64_t *)items_saved = ledger->sums.items;
+    has_saved = true;
+}
+
+START_TEST(a_batch_that_holds_up_a_save_is_split_and_its_rest_is_run) {
+    TurbidError error;
+    World *world = world_open_alone(&error);
+    uint64_t items_saved = 0;
+    has_saved = false;
+    const Keeper keeper = {
+        .context = &items_saved, .patience = 0.01, .due = due_until_saved, .save = note_save};
+    const EnginePlan plan = {.items = {0, 100000}, .threads = 1, .keeper = &keeper};
+    Ledger ledger;
+    EngineReport report;
+    ck_assert(ledger_create(&ledger, 1, &error) &&
+              engine_run(world, &(Job){.counters = 1, .run = dawdle}, &plan, &ledger, &report, &error));
+    ck_assert(report.is_whole && items_saved == 1);
+    ck_assert_uint_eq(ledger.sums.sum[0].low, 100000);
+    ledger_free(&ledger);
+    world_close(world);
+}
+END_TEST
+
+/* Counts its items, but in its third call asks for a stop, waits for the cut and gives up. */
+static uint64_t get_trapped(const void *stop, Range items, Batch *batch, const atomic_bool *cut) {
+    static uint32_t calls;
+    if (batch->events)
+        events_add(batch->events, 0, (int64_t)range_size(items));
+    else
+        batch->counts[0] += range_size(items);
+    if (++calls % 3) return items.end;
+    *(atomic_bool *)stop = true;
+    while (!*cut) usleep(1000);
+    return items.first;
+}
+
+START_TEST(a_batch_that_is_given_up_leaves_no_deposit) {
+    TurbidError error;
+    World *world = world_open_alone(&error);
+    atomic_bool stop = false;
+    const Job job = {.counters = 1, .context = &stop, .run = get_trapped};
+    const EnginePlan plan = {.items = {0, 100000}, .threads = 1, .stop = &stop};
+    Ledger ledger = {0};
+    EngineReport report;
+    ck_assert(_i ? spread_create(world, 1, 1, &ledger.sums, &error) : ledger_create(&ledger, 1, &error));
+    ck_assert(engine_run(world, &job, &plan, &ledger, &report, &error));
+    ck_assert(!report.is_whole && ledger.sums.items > 0);
+    ck_assert_uint_eq(sums_at(&ledger.sums, 0).sum.low, ledger.sums.items);
+    ledger_free(&ledger);
+    world_close(world);
+}
+END_TEST
+
 /* Below 2^60, with every magnitude as likely as any other. */
 static uint64_t any_count(TestRandom *random) {
     const uint64_t bits = random_bits(random);
@@ -128,6 +203,8 @@ SUITE(engine) {
     tcase_add_loop_test(tests, any_split_gives_one_digest_and_count_of_batches, 0,
                         sizeof SPLITS / sizeof *SPLITS);
     tcase_add_loop_test(tests, a_slow_rank_takes_less_than_its_even_share, 0, 2);
+    tcase_add_test(tests, a_batch_that_holds_up_a_save_is_split_and_its_rest_is_run);
+    tcase_add_loop_test(tests, a_batch_that_is_given_up_leaves_no_deposit, 0, 2);
     tcase_add_test(tests, batches_tile_the_items);
     tcase_add_test(tests, the_top_of_a_range_is_the_fewest_batches_that_hold_the_size);
 }

@@ -53,7 +53,7 @@ START_TEST(every_kind_of_deposit_has_its_events) {
         succeeded(command_run("for scene in " SOURCE_FILE("test/scenes") "/*.yaml " SOURCE_FILE(
             "bench/mcml/three.mci") "; do "
                                     "for mode in histogram events; do " RUN
-                                    "\"$scene\" -n 700 --threads 2 --force --scoring $mode | "
+                                    "\"$scene\" -n 700 --seed 1 --threads 2 --force --scoring $mode | "
                                     "grep -o '\"digest[^,]*' >>$mode || exit; done; done; cmp histogram "
                                     "events && wc -l <events"));
     ck_assert_int_gt(strtol(listed.out, NULL, 10), 10);

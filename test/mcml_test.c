@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-#define RUN TURBID " run in.mci --json --quiet "
+#define UNSEEDED TURBID " run in.mci --json --quiet "
+#define RUN UNSEEDED "--seed 1 "
 #define BODY "2000\n0.01 0.02\n4 5 3\n2\n1\n1.4 5 50 0.8 0.03\n1.3 10 20 0 0.05\n1.2\n"
 #define ONE_RUN "1.0\n1\na.mco A\n" BODY
 #define TWO_RUNS "1.0\n2\na.mco A\n" BODY "b.mco A\n" BODY
@@ -16,7 +17,7 @@
 
 static Command check_edited(const char *text, const char *edit) {
     folder_write("clean.mci", text);
-    return command_run("sed '%s' clean.mci >IN.MCI && " TURBID " check IN.MCI", edit);
+    return command_run("sed '%s' clean.mci >IN.MCI && " TURBID " check IN.MCI --seed 1", edit);
 }
 
 static const char *const HARMLESS_EDITS[] = {
@@ -142,9 +143,10 @@ END_TEST
 
 START_TEST(the_printed_scene_gives_the_same_digest) {
     folder_write("in.mci", _i ? VERSION_2 : ONE_RUN);
-    ck_assert(same_digest(command_run(RUN "--set geometry.n_below=1.1"),
-                          command_run(TURBID " check in.mci --set geometry.n_below=1.1 >s.yaml && " TURBID
-                                             " run s.yaml --json")));
+    ck_assert(
+        same_digest(command_run(RUN "--set geometry.n_below=1.1"),
+                    command_run(TURBID " check in.mci --seed 1 --set geometry.n_below=1.1 >s.yaml && " TURBID
+                                       " run s.yaml --json")));
 }
 END_TEST
 
@@ -197,7 +199,40 @@ START_TEST(only_force_replaces_the_mco_of_another_run) {
 }
 END_TEST
 
+static double second_run(Command command, const char *key) {
+    return json_number(strchr(command.out, '\n'), key);
+}
+
+START_TEST(equal_runs_are_independent_and_their_seeds_repeat_them) {
+    folder_write("in.mci", TWO_RUNS);
+    const Command drawn = succeeded(command_run(UNSEEDED));
+    ck_assert_double_ne(json_balance(drawn.out, "absorbed"),
+                        json_balance(strchr(drawn.out, '\n'), "absorbed"));
+    ck_assert(!same_digest(drawn, command_run(UNSEEDED "-o other")));
+    ck_assert_str_eq(command_run(UNSEEDED).out, drawn.out);
+    succeeded(command_run(UNSEEDED "-o told --seed %.0f && cmp a.mco told/a.mco && cmp b.mco told/b.mco",
+                          json_number(drawn.out, "seed")));
+    const Command longer = succeeded(command_run(UNSEEDED "-n 3000"));
+    ck_assert_double_eq(second_run(longer, "seed"), second_run(drawn, "seed"));
+    ck_assert_double_eq(second_run(longer, "photons_resumed"), 2000);
+}
+END_TEST
+
+/* The first run is done, the second under way, and the third still has its old outputs. */
+START_TEST(a_forced_file_goes_on_where_it_stopped) {
+    folder_write("in.mci", "1.0\n3\na.mco A\n" BODY "b.mco A\n" BODY "c.mco A\n" BODY);
+    const Command stopped = command_run(
+        UNSEEDED ">log && sed -i 's/^1.2$/1.1/; 13s/.*/1e13/' in.mci && " UNSEEDED "--force --max-time 0.5");
+    const Command resumed = command_run(UNSEEDED "--max-time 0.05 %s", _i ? "--force" : "");
+    ck_assert_msg(resumed.status == 75 && strstr(resumed.err, "a.h5 already holds"), "%s", resumed.err);
+    ck_assert_double_eq(second_run(resumed, "photons_resumed"), second_run(stopped, "photons"));
+    ck_assert_double_eq(second_run(resumed, "seed"), second_run(stopped, "seed"));
+}
+END_TEST
+
 SUITE(mcml) {
+    tcase_add_test(tests, equal_runs_are_independent_and_their_seeds_repeat_them);
+    tcase_add_loop_test(tests, a_forced_file_goes_on_where_it_stopped, 0, 2);
     tcase_add_loop_test(tests, a_file_as_people_save_it_gives_the_same_scene, 0,
                         sizeof HARMLESS_EDITS / sizeof *HARMLESS_EDITS);
     tcase_add_loop_test(tests, a_slip_is_refused_with_its_line, 0, sizeof SLIPS / sizeof *SLIPS);

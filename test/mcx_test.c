@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define RUN TURBID " run in.json --json --quiet -n 200 "
+#define RUN TURBID " run in.json --json --quiet -n 200 --seed 1 "
 #define GRID "[{'Grid': {'Tag': 1, 'Size': [3, 2, 2]}}]"
 #define PENCIL "'Pos': [1.5, 0.5, 0], 'Dir': [0, 0, 1]"
 #define ARRAY(type, data)                                                                                    \
@@ -143,6 +143,7 @@ static const Parts MEANINGS[] = {
     {.session = "'BCFlags': 'acm_c'",
      .wanted = "x_min: absorbing, x_max: open, y_min: periodic, y_max: periodic, z_min: mirror"},
     {.session = "'DoMismatch': 0", .wanted = "fresnel: false"},
+    {.wanted = "reentry: false"},
     {.session = "'minenergy': 0.01", .wanted = "threshold: 0.01"},
     {.session = "'DoSpecular': true", .wanted = "entry: direct"},
     {.session = "'DoSpecular': true",
@@ -170,7 +171,7 @@ static const Parts MEANINGS[] = {
 START_TEST(keys_have_the_meaning_that_mcx_gives_them) {
     write_input(MEANINGS[_i]);
     const char *scene =
-        succeeded(command_run(TURBID " check in.json >in.yaml && tr -s ' \\n' ' ' <in.yaml")).out;
+        succeeded(command_run(TURBID " check in.json --seed 1 >in.yaml && tr -s ' \\n' ' ' <in.yaml")).out;
     ck_assert_msg(strstr(scene, MEANINGS[_i].wanted), "no '%s' in %s", MEANINGS[_i].wanted, scene);
     ck_assert(same_digest(command_run(RUN), command_run(TURBID " run in.yaml -o native.h5 --json -n 200")));
 }
@@ -259,7 +260,38 @@ START_TEST(energy_may_come_from_a_larger_tally) {
 }
 END_TEST
 
+#define UNSEEDED TURBID " run in.json --json --quiet -n 200 "
+
+static const struct {
+    const char *session;
+    bool draws;
+} SEEDS[] = {
+    {"'RNGSeed': -1", true}, {"'RNGSeed': 0", true}, {"'Photons': 9", true}, {"'RNGSeed': 5", false}};
+
+START_TEST(a_seed_from_the_clock_is_drawn_and_stored) {
+    write_input((Parts){.session = SEEDS[_i].session});
+    const Command first = command_run(UNSEEDED);
+    ck_assert(same_digest(first, command_run(UNSEEDED "-o other.h5")) != SEEDS[_i].draws);
+    ck_assert(same_digest(first, command_run(UNSEEDED)));
+    ck_assert(
+        same_digest(first, command_run(UNSEEDED "-o told.h5 --seed %.0f", json_number(first.out, "seed"))));
+    ck_assert(same_digest(first, command_run(UNSEEDED "--force")) != SEEDS[_i].draws);
+}
+END_TEST
+
+START_TEST(a_stopped_run_resumes_with_the_seed_that_it_drew) {
+    write_input((Parts){.session = "'RNGSeed': -1"});
+    const Command stopped = command_run(UNSEEDED ">log && " UNSEEDED "-n 1e13 --max-time 0.05 --force");
+    const Command resumed =
+        command_run(MPIRUN "2 " UNSEEDED "-n 1e13 --max-time 0.05 %s", _i ? "--force" : "");
+    ck_assert_double_eq(json_number(resumed.out, "seed"), json_number(stopped.out, "seed"));
+    ck_assert_double_eq(json_number(resumed.out, "photons_resumed"), json_number(stopped.out, "photons"));
+}
+END_TEST
+
 SUITE(mcx) {
+    tcase_add_loop_test(tests, a_seed_from_the_clock_is_drawn_and_stored, 0, COUNT(SEEDS));
+    tcase_add_loop_test(tests, a_stopped_run_resumes_with_the_seed_that_it_drew, 0, 2);
     tcase_add_loop_test(tests, results_agree_with_mcx, 0, COUNT(REFERENCES));
     tcase_add_loop_test(tests, voxels_get_the_labels_that_mcx_gives_them, 0, COUNT(VOLUMES));
     tcase_add_loop_test(tests, a_stored_scene_repeats_the_run, 3, 7); /* an array, both files and a shape */

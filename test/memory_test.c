@@ -102,10 +102,27 @@ START_TEST(check_predicts_the_peak_of_a_run_that_fills_every_bin) {
     ck_assert_double_le(peak / pow(160, 3), BUDGETS[_i].most_per_bin);
 }
 END_TEST
+
+/* The limit rises in steps of 8 MiB until the run is no longer refused. It saves on the way. */
+START_TEST(a_run_that_passes_under_a_limit_on_address_space_ends) {
+    static const char *const OPTIONS[] = {"--threads 1", "--threads 6", "--threads 2 --scoring events"};
+    folder_write("scene.yaml", "units: mm\nphotons: 200\nmedia: {a: {mua: 0.1, mus: 1}}\n"
+                               "geometry: {type: voxels, size: [160, 160, 160], spacing: 1, fill: a}\n"
+                               "source: {type: pencil, position: [80, 80, 0]}\n"
+                               "tallies: {F: {quantity: fluence, grid: voxels}}\n");
+    const Command run = succeeded(command_run(
+        "for limit in $(seq 200000 8192 2000000); do (ulimit -v $limit; " RUN "--checkpoint-every 0.001 %s); "
+        "status=$?; [ $status = 2 ] || exit $status; done; exit 1",
+        OPTIONS[_i]));
+    ck_assert_ptr_nonnull(strstr(run.err, "ulimit -v"));
+    ck_assert_ptr_null(strstr(run.err, "warning"));
+}
+END_TEST
 #endif
 
 SUITE(memory) {
 #ifdef MEASURES_MEMORY
+    tcase_add_loop_test(tests, a_run_that_passes_under_a_limit_on_address_space_ends, 0, 3);
     tcase_add_loop_test(tests, check_predicts_the_peak_of_a_run_that_fills_every_bin, 0,
                         sizeof BUDGETS / sizeof *BUDGETS);
 #endif

@@ -3,6 +3,8 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
+#include <unistd.h>
+
 #define RUN TURBID " run scene.yaml --json "
 
 static void write_scene(void) { folder_write("scene.yaml", QUICK_SCENE); }
@@ -68,10 +70,68 @@ END_TEST
 
 START_TEST(a_failed_write_keeps_the_old_file) {
     folder_write("scene.h5", "old");
-    for (int32_t blocks = 8; blocks <= 128; blocks *= 2)
-        assert_stopped(command_run("ulimit -f %d; " RUN "--force", blocks), 1, "scene.h5: File too large");
+    for (int32_t blocks = 8; blocks <= 128; blocks *= 2) {
+        const Command full = command_run("ulimit -f %d; " RUN "--force", blocks);
+        ck_assert_msg(full.status == 1 && strstr(full.err, "scene.h5: File too large"), "%s", full.err);
+    }
     ck_assert_str_eq(folder_read("scene.h5"), "old");
-    ck_assert_str_eq(command_run("ls -A").out, "scene.h5\nscene.yaml\n");
+    ck_assert_str_eq(command_run("find . -name '*.tmp'").out, "");
+}
+END_TEST
+
+START_TEST(a_replaced_file_keeps_its_mode) {
+    static const char *const MODES[] = {"600\n", "664\n", "400\n"};
+    succeeded(command_run("umask 027; " RUN "&& " TURBID
+                          " export scene.h5 map -o map.csv && chmod %.3s scene.h5 map.csv && " RUN
+                          "-n 2000 && " TURBID " export scene.h5 map -o map.csv",
+                          MODES[_i]));
+    ck_assert_str_eq(command_run("stat -c %%a scene.h5 map.csv | uniq").out, MODES[_i]);
+}
+END_TEST
+
+START_TEST(a_dead_writers_file_is_removed_and_a_live_ones_is_private_and_stays) {
+    folder_write("old", "private");
+    OutputFile live, dead;
+    TurbidError error;
+    ck_assert(output_file_begin(&live, folder_path("old"), &error) &&
+              output_file_begin(&dead, folder_path("new"), &error));
+    close(dead.mark);
+    ck_assert_str_eq(command_run("stat -c %%a '%s'", live.temporary).out, "600\n");
+    /* Those of another machine, whose locks may not show here. */
+    succeeded(command_run(
+        "touch .turbid-00000000-1-0.tmp .turbid-notes.tmp && touch -d yesterday .turbid-1-0.tmp && " RUN));
+    ck_assert_int_ne(access(dead.temporary, F_OK), 0);
+    ck_assert(output_file_finish(&live, OUTPUT_REPLACE, &error));
+    ck_assert_str_eq(command_run("echo .turbid*").out, ".turbid-00000000-1-0.tmp .turbid-notes.tmp\n");
+}
+END_TEST
+
+START_TEST(an_extension_keeps_the_records) {
+    folder_write("scene.yaml",
+                 "units: mm\nphotons: 1000\nmedia: {a: {mua: 1, mus: 5}}\nsource: {type: pencil}\n"
+                 "geometry: {type: voxels, size: [4, 4, 4], spacing: 1, origin: [-2, -2, 0], fill: a}\n"
+                 "detectors: {d: {position: [0, 0, 0], radius: 1}}\n");
+    const Command longer = succeeded(command_run(RUN "--set records=1e6 >log && " MPIRUN "2 " RUN "-n 2000"));
+    const Command fresh = succeeded(command_run(RUN "--set records=1e6 -n 2000 -o fresh.h5"));
+    ck_assert_double_gt(json_number(fresh.out, "kept"), 0);
+    ck_assert_double_eq(json_number(longer.out, "kept"), json_number(fresh.out, "kept"));
+}
+END_TEST
+
+START_TEST(an_output_of_other_physics_is_neither_kept_nor_extended) {
+    succeeded(command_run(RUN));
+    Result result;
+    TurbidError error;
+    ResultFile *file = result_open(folder_path("scene.h5"), &result, &error);
+    ck_assert(file && result_read_sums(file, &result, &error));
+    result_close(file);
+    result.summary.physics_version = 99;
+    ck_assert(result_write(&result, folder_path("old.h5"), "old.h5", &error));
+    result_free(&result);
+    const char *before = command_run("ls -lA --full-time").out;
+    assert_stopped(command_run(RUN "-o old.h5"), 2, "physics version 99");
+    assert_stopped(command_run(RUN "-o old.h5 -n 2000"), 2, "physics version 99");
+    ck_assert_str_eq(command_run("ls -lA --full-time").out, before);
 }
 END_TEST
 
@@ -106,6 +166,10 @@ SUITE(output) {
     tcase_add_test(tests, the_input_is_never_replaced_by_any_name);
     tcase_add_test(tests, what_cannot_be_written_is_refused_first);
     tcase_add_test(tests, a_failed_write_keeps_the_old_file);
+    tcase_add_loop_test(tests, a_replaced_file_keeps_its_mode, 0, 3);
+    tcase_add_test(tests, a_dead_writers_file_is_removed_and_a_live_ones_is_private_and_stays);
+    tcase_add_test(tests, an_extension_keeps_the_records);
+    tcase_add_test(tests, an_output_of_other_physics_is_neither_kept_nor_extended);
     tcase_add_test(tests, a_link_is_written_through);
     tcase_add_test(tests, a_file_that_appears_during_the_run_is_left_alone);
 }

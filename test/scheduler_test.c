@@ -58,6 +58,7 @@ static Scenario random_scenario(uint64_t seed) {
     scenario.timeout = random_scale(&random, 1, 5);
     scenario.stragglers = random_count(&random, 3);
     scenario.slowdown = random_scale(&random, 1, 100);
+    scenario.patience = seed % 2 ? 0.2 : 0;
     scenario.kills = random_count(&random, scenario.ranks / 2);
     scenario.freezes = random_count(&random, 4);
     scenario.longest_freeze = 3 * scenario.timeout;

@@ -1,7 +1,10 @@
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,14 +79,40 @@ static uint64_t control_group_room(const char *root) {
     return room;
 }
 
+static uint64_t limit_of(__rlimit_resource_t resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : NO_LIMIT;
+}
+
+void memory_spare_address_space(void) {
+    if (limit_of(RLIMIT_AS) != NO_LIMIT) mallopt(M_ARENA_MAX, 1);
+}
+
+/* OMP_STACKSIZE is a number with one of the units B, K, M and G; K if it has none. */
+uint64_t thread_stack_bytes(void) {
+    static const char UNITS[] = "BKMG";
+    pthread_attr_t attributes;
+    size_t usual = 0;
+    pthread_getattr_default_np(&attributes);
+    pthread_attr_getstacksize(&attributes, &usual);
+    pthread_attr_destroy(&attributes);
+    const char *asked = getenv("OMP_STACKSIZE");
+    if (!asked) return usual;
+    char *end = NULL;
+    const uint64_t size = strtoull(asked, &end, 10);
+    end += strspn(end, " ");
+    const char *unit = strchr(UNITS, *end ? toupper((unsigned char)*end) : 'K');
+    return size && unit ? size << 10 * (unit - UNITS) : usual;
+}
+
 MemoryRoom memory_room(const char *root) {
     MemoryRoom room = {NO_LIMIT, control_group_room(root), NO_LIMIT};
     const uint64_t available = read_figure(root, "/proc/meminfo", "MemAvailable:", NO_LIMIT);
     if (available != NO_LIMIT) room.machine = available * 1024;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        room.address_space =
-            tighter(NO_LIMIT, limit.rlim_cur, 1024 * read_figure(root, "/proc/self/status", "VmSize:", 0));
+    room.address_space =
+        tighter(NO_LIMIT, limit_of(RLIMIT_AS), 1024 * read_figure(root, "/proc/self/status", "VmSize:", 0));
+    room.address_space = tighter(room.address_space, limit_of(RLIMIT_DATA),
+                                 1024 * read_figure(root, "/proc/self/status", "VmData:", 0));
     return room;
 }
 
@@ -98,7 +127,7 @@ bool memory_check(MemoryRoom room, uint64_t bytes, uint32_t ranks, TurbidError *
         const char *where;
     } limits[] = {{room.machine, ranks, "on this machine"},
                   {room.control_group, ranks, "under the job's memory limit"},
-                  {room.address_space, 1, "under the limit on address space (ulimit -v)"}};
+                  {room.address_space, 1, "under the limit on address space (ulimit -v or -d)"}};
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
         if (bytes <= limits[i].room / limits[i].ranks) continue;
         char together[80] = "";

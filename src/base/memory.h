@@ -17,6 +17,11 @@ typedef struct {
 /* `root` is put before /proc and /sys: "" for this machine. */
 MemoryRoom memory_room(const char *root);
 
+/* The address space that each further thread takes. */
+uint64_t thread_stack_bytes(void);
+/* Under a limit on address space, keeps malloc from reserving 64 MiB for each thread. Once, at the start. */
+void memory_spare_address_space(void);
+
 /* What each of so many ranks on this machine may take. */
 uint64_t memory_per_rank(MemoryRoom room, uint32_t ranks);
 /* Refuses, stating the need, unless `ranks` processes of `bytes` each fit. */

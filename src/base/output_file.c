@@ -1,5 +1,7 @@
 #include "base/output_file.h"
 
+#include "base/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -7,13 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-/* The length of the folder part, with its final slash. */
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
+static const char ACCESS_LIST[] = "system.posix_acl_access";
 
 static bool fits(int length) {
     if (length < PATH_MAX) return true;
@@ -26,15 +25,10 @@ static bool create_empty(const char *path) {
     return descriptor >= 0 && close(descriptor) == 0;
 }
 
-/* Not mkstemp, whose mode ignores the umask. */
-static bool create_temporary(OutputFile *file) {
-    for (uint32_t attempt = 0;; attempt++) {
-        if (!fits(snprintf(file->temporary, PATH_MAX, "%.*s.turbid-%d-%" PRIu32 ".tmp",
-                           folder_length(file->target), file->target, getpid(), attempt)))
-            return false;
-        if (create_empty(file->temporary)) return true;
-        if (errno != EEXIST) return false;
-    }
+static bool create_temporary(OutputFile *file, bool replaces) {
+    temporaries_sweep(file->target);
+    file->mark = temporary_create(file->target, replaces ? 0600 : 0666, file->temporary);
+    return file->mark >= 0;
 }
 
 bool output_file_begin(OutputFile *file, const char *path, TurbidError *error) {
@@ -50,7 +44,8 @@ bool output_file_begin(OutputFile *file, const char *path, TurbidError *error) {
     const bool named =
         follows ? realpath(path, file->target) != NULL
                 : (exists || errno == ENOENT) && fits(snprintf(file->target, PATH_MAX, "%s", path));
-    return (named && create_temporary(file)) || refuse(error, "cannot write %s: %s", path, strerror(errno));
+    return (named && create_temporary(file, exists)) ||
+           refuse(error, "cannot write %s: %s", path, strerror(errno));
 }
 
 static bool sync_path(const char *path) {
@@ -91,9 +86,38 @@ static bool take_free_name(OutputFile *file) {
     return true;
 }
 
+/* Also takes away a list that the folder passed on. */
+static bool copy_access_list(const char *from, const char *to) {
+    char list[XATTR_SIZE_MAX];
+    const ssize_t size = getxattr(from, ACCESS_LIST, list, sizeof list);
+    if (size > 0) return setxattr(to, ACCESS_LIST, list, (size_t)size, 0) == 0;
+    return removexattr(to, ACCESS_LIST) == 0 || errno == ENODATA || errno == ENOTSUP;
+}
+
+/* Only root may keep another's ownership, and only a member the group. Another group gets what all have. */
+static void inherit_permissions(const OutputFile *file) {
+    struct stat old;
+    if (stat(file->target, &old) != 0) return;
+    const bool keeps_group = (chown(file->temporary, old.st_uid, old.st_gid) == 0 ||
+                              chown(file->temporary, (uid_t)-1, old.st_gid) == 0) &&
+                             copy_access_list(file->target, file->temporary);
+    const mode_t group = keeps_group ? S_IRWXG : (old.st_mode & S_IRWXO) << 3;
+    chmod(file->temporary, old.st_mode & (S_IRWXU | group | S_IRWXO));
+}
+
+static void unmark(const OutputFile *file) {
+    if (is_temporary(file->temporary)) close(file->mark);
+}
+
+static bool take_name(OutputFile *file, OutputMode mode) {
+    if (mode == OUTPUT_KEEP_BOTH) return take_free_name(file);
+    inherit_permissions(file);
+    return rename(file->temporary, file->target) == 0;
+}
+
 bool output_file_finish(OutputFile *file, OutputMode mode, TurbidError *error) {
-    if (sync_path(file->temporary) &&
-        (mode == OUTPUT_REPLACE ? rename(file->temporary, file->target) == 0 : take_free_name(file))) {
+    if (sync_path(file->temporary) && take_name(file, mode)) {
+        unmark(file);
         sync_folder_of(file->target);
         return true;
     }
@@ -102,7 +126,10 @@ bool output_file_finish(OutputFile *file, OutputMode mode, TurbidError *error) {
     return false;
 }
 
-void output_file_discard(const OutputFile *file) { unlink(file->temporary); }
+void output_file_discard(const OutputFile *file) {
+    unmark(file);
+    unlink(file->temporary);
+}
 
 bool output_file_probe(const char *path, TurbidError *error) {
     OutputFile file;

@@ -9,6 +9,7 @@
 typedef struct {
     char target[PATH_MAX];
     char temporary[PATH_MAX]; /* write here, by name, and close before output_file_finish */
+    int mark;                 /* of a hidden one, from output_file_begin: see base/temporary.h */
 } OutputFile;
 
 typedef enum {
@@ -18,9 +19,11 @@ typedef enum {
 } OutputMode;
 
 /* Creates an empty temporary file beside `path`. Refuses, as bad input, a path that cannot be written or that
- * names anything but a regular file. */
+ * names anything but a regular file. Others may read it only if they may read the file that it is to replace.
+ * What killed writers left in that folder is removed. */
 bool output_file_begin(OutputFile *file, const char *path, TurbidError *error);
-/* Syncs the file and gives it its name. On failure the temporary file is removed. */
+/* Syncs the file, and gives it its name and the permissions of the file that it replaces. On failure the
+ * temporary file is removed. */
 bool output_file_finish(OutputFile *file, OutputMode mode, TurbidError *error);
 void output_file_discard(const OutputFile *file);
 

@@ -1,11 +1,13 @@
 #include "backend/backend.h"
 #include "base/errand.h"
+#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/stop.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static const Command *const COMMANDS[] = {
@@ -61,16 +63,33 @@ static bool flush_output(TurbidError *error) {
     return !ferror(stdout) || fail(error, "cannot write to standard output");
 }
 
+static atomic_bool is_silent;
+
+/* For a stop with nothing to save. The first rank to end takes the others with it, so it must be the speaker.
+ */
+static void quit_early(void) {
+    static const struct timespec SPEAKERS_LEAD = {.tv_nsec = 100000000};
+    if (is_silent)
+        nanosleep(&SPEAKERS_LEAD, NULL);
+    else
+        dprintf(STDERR_FILENO,
+                "turbid: stopped with no new work to save; the same command starts it again\n");
+    _exit(TURBID_UNFINISHED);
+}
+
 int main(int argc, char **argv) {
     /* Past `ulimit -f` a write then fails as on a full disk, and the temporary file is removed. */
     signal(SIGXFSZ, SIG_IGN);
-    /* Before MPI starts, which can take long. */
-    if (argc > 1 && (strcmp(argv[1], COMMAND_RUN.name) == 0 || strcmp(argv[1], COMMAND_GRATING.name) == 0))
-        stop_on_signals();
+    memory_spare_address_space();
     TurbidError error = {0};
-    World *world = world_open(&error);
+    const bool stops =
+        argc > 1 && (strcmp(argv[1], COMMAND_RUN.name) == 0 || strcmp(argv[1], COMMAND_GRATING.name) == 0);
+    /* Before MPI starts, which can take long. */
+    World *world = !stops || stop_on_signals(quit_early, &error) ? world_open(&error) : NULL;
+    is_silent = world && world_rank(world) != 0;
     const bool ok =
         world && world_agree(world, dispatch(argc, argv, world, &error) && flush_output(&error), &error);
+    *stop_deferral() = true;
     if (!ok && (!world || world_speaks(world))) fprintf(stderr, "turbid: %s\n", error.message);
     if (world) world_close(world);
     const int status = ok ? TURBID_OK : (int)error.status;

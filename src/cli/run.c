@@ -1,19 +1,23 @@
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "cli/run_paths.h"
+#include "cli/restart.h"
 #include "cli/saving.h"
 #include "cli/scene_options.h"
+#include "cli/stop.h"
 #include "cli/target.h"
 #include "run/broadcast.h"
 #include "run/budget.h"
 #include "run/mco_output.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* One run and its outputs. Ranks other than 0 know only the plan and the checkpoint's path. */
 typedef struct {
     const InputRun *run;
+    const Restart *restart;
+    uint64_t records; /* the most to keep */
     RunPaths paths;
     RunOutput result, mco;
     OutputPlan plan;
@@ -27,28 +31,41 @@ static bool read_options(const Arguments *arguments, World *world, Checkpoint *c
            saving_from_arguments(arguments, world, checkpoint, options, error);
 }
 
+static bool plan_result(Task *task, Scene *scene, uint64_t first_photon, Result *held, TurbidError *error) {
+    while (!run_output_plan(&task->result, scene, first_photon, &task->plan, held, error))
+        if (!output_takes_consent(&task->result, &task->restart->consent)) return false;
+    return true;
+}
+
+static bool plan_mco(Task *task, const Scene *scene, uint64_t first_photon, TurbidError *error) {
+    while (!mco_output_plan(&task->mco, scene, first_photon, &task->has_whole_mco, error))
+        if (!output_takes_consent(&task->mco, &task->restart->consent)) return false;
+    return true;
+}
+
 /* With PLAN_KEEP, `held` gets the result that is there. */
 static bool plan_task(const Arguments *arguments, const InputRuns *runs, size_t index,
                       const RunOptions *options, Task *task, Result *held, TurbidError *error) {
     task->run = &runs->items[index];
-    task->result = task->mco =
-        (RunOutput){.input = arguments->operands[0], .force = option_value(arguments, "force") != NULL};
+    /* A stopped command has already replaced the outputs of the runs before. */
+    const bool force = option_value(arguments, "force") && index >= task->restart->stopped;
+    task->result = task->mco = (RunOutput){.input = arguments->operands[0], .force = force};
     task->result.path = task->paths.result;
     task->mco.path = task->paths.mco;
     Scene scene = task->run->scene;
     const bool ok = run_paths(arguments, runs, index, &task->paths, error) &&
-                    run_output_plan(&task->result, &scene, options->first_photon, &task->plan, held, error) &&
+                    plan_result(task, &scene, options->first_photon, held, error) &&
                     target_plan(options->target, task->result.path, &scene, &task->plan, held, error) &&
-                    (!task->run->mco ||
-                     mco_output_plan(&task->mco, &scene, options->first_photon, &task->has_whole_mco, error));
+                    (!task->run->mco || plan_mco(task, &scene, options->first_photon, error));
+    task->records = scene.records;
     task->result.extends = task->plan == PLAN_EXTEND;
     return ok;
 }
 
 /* Finds now what would stop a later run of the file. */
 static bool check_task(const Arguments *arguments, const World *world, const InputRuns *runs, size_t index,
-                       const RunOptions *options, TurbidError *error) {
-    Task task = {0};
+                       const RunOptions *options, const Restart *restart, TurbidError *error) {
+    Task task = {.restart = restart};
     Result held = {0};
     const bool ok = plan_task(arguments, runs, index, options, &task, &held, error);
     result_free(&held);
@@ -58,14 +75,15 @@ static bool check_task(const Arguments *arguments, const World *world, const Inp
 
 /* Rank 0 alone reads the input and the outputs, so that the machines need share neither. */
 static bool read_runs(const Arguments *arguments, const World *world, const RunOptions *options,
-                      InputRuns *runs, TurbidError *error) {
+                      InputRuns *runs, Restart *restart, TurbidError *error) {
     if (!runs_from_arguments(arguments, runs, error)) return false;
     const char *folder = output_folder(arguments, runs);
     if (folder && *folder && !folder_make(folder))
         return refuse(error, "cannot make the folder %s: %s", folder, strerror(errno));
-    bool ok = run_paths_check(arguments, runs, error);
+    bool ok = run_paths_check(arguments, runs, error) &&
+              restart_find(arguments, runs, options->first_photon, restart, error);
     for (size_t i = 0; ok && runs->count > 1 && i < runs->count; i++)
-        ok = check_task(arguments, world, runs, i, options, error);
+        ok = check_task(arguments, world, runs, i, options, restart, error);
     return ok;
 }
 
@@ -99,9 +117,10 @@ static bool simulate_and_save(const Arguments *arguments, World *world, const Sc
 }
 
 static bool run_task(const Arguments *arguments, World *world, InputRuns *runs, size_t index,
-                     RunOptions options, TurbidError *error) {
+                     RunOptions options, const Restart *restart, TurbidError *error) {
     const bool leads = world_rank(world) == 0;
-    Task task = {0};
+    *stop_deferral() = false;
+    Task task = {.restart = restart};
     Result held = {0};
     Scene received = {0}, *scene = runs->items ? &runs->items[index].scene : &received;
     bool ok =
@@ -111,7 +130,10 @@ static bool run_task(const Arguments *arguments, World *world, InputRuns *runs, 
         world_broadcast(world, task.paths.checkpoint, sizeof task.paths.checkpoint, error);
     Checkpoint checkpoint = checkpoint_of(options.checkpoint->options);
     checkpoint.options.folder = task.paths.checkpoint;
+    checkpoint.options.output = task.result.path;
+    checkpoint.options.consent = &restart->consent;
     if (task.plan == PLAN_EXTEND) checkpoint.options.result = task.result.path;
+    if (task.plan == PLAN_EXTEND) scene->records = task.records;
     options.checkpoint = &checkpoint;
     if (ok && task.plan == PLAN_KEEP)
         ok = world_agree(world, !leads || keep(arguments, &task, &checkpoint, &held, error), error);
@@ -130,12 +152,16 @@ static bool run(const Arguments *arguments, World *world, TurbidError *error) {
     Checkpoint pattern;
     RunOptions options;
     InputRuns runs = {0};
-    const bool is_read = read_options(arguments, world, &pattern, &options, error) &&
-                         (world_rank(world) != 0 || read_runs(arguments, world, &options, &runs, error));
+    Restart restart = {0};
+    const bool is_read =
+        read_options(arguments, world, &pattern, &options, error) &&
+        (world_rank(world) != 0 || read_runs(arguments, world, &options, &runs, &restart, error));
     uint64_t count = runs.count;
     bool ok =
         world_agree(world, is_read, error) && is_read && world_broadcast(world, &count, sizeof count, error);
-    for (size_t i = 0; ok && i < count; i++) ok = run_task(arguments, world, &runs, i, options, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = run_task(arguments, world, &runs, i, options, &restart, error);
+    free(restart.consent.files);
     runs_free(&runs);
     return ok;
 }

@@ -25,7 +25,9 @@ bool saving_from_arguments(const Arguments *arguments, World *world, Checkpoint 
                            RunOptions *options, TurbidError *error) {
     *checkpoint = checkpoint_of((CheckpointOptions){.is_temporary = !option_value(arguments, "checkpoint"),
                                                     .starts_afresh = option_value(arguments, "force") != NULL,
-                                                    .warn = report_warning});
+                                                    .warn = report_warning,
+                                                    .alarms = stop_alarms(),
+                                                    .holds_work = stop_deferral()});
     options->checkpoint = checkpoint;
     options->stop = stop_flag();
     double most = 0, timeout = DEFAULT_RANK_TIMEOUT;
@@ -33,7 +35,10 @@ bool saving_from_arguments(const Arguments *arguments, World *world, Checkpoint 
         !seconds_option(arguments, "max-time", SHORTEST_TIME, &most, error) ||
         !seconds_option(arguments, "rank-timeout", SHORTEST_RANK_TIMEOUT, &timeout, error))
         return false;
-    if (most > 0) options->deadline = clock_seconds() + most;
+    if (most > 0) {
+        options->deadline = clock_seconds() + most;
+        stop_at(options->deadline);
+    }
     world_set_timeout(world, timeout);
     return true;
 }
@@ -48,6 +53,7 @@ bool save_result(const Arguments *arguments, const World *world, const RunOutput
         return report_result(arguments, folder, result, error) && report_unfinished(folder, result, error);
     const bool is_saved = run_output_save(output, result, error);
     checkpoint_finish(checkpoint, result, is_saved);
+    if (is_saved) *stop_deferral() = false;
     return is_saved;
 }
 

@@ -8,11 +8,11 @@
 
 /* clang-format off */
 #define SAVING_OPTIONS                                                                                       \
-    {"checkpoint", 0, "DIR", "save progress in this folder; the same command again resumes"},                \
-    {"checkpoint-every", 0, "SECONDS", "the time between saves (default 60, or more if saving is slow)"},    \
+    {"checkpoint", 0, "DIR", "save progress in this folder, and keep it (default OUTPUT.checkpoint)"},                \
+    {"checkpoint-every", 0, "SECONDS", "the time between saves (default 10 to 60, more if they are slow)"},    \
     {"max-time", 0, "SECONDS", "save and stop after this long, with exit status 75"},                        \
     {"rank-timeout", 0, "SECONDS", "the silence after which a rank counts as lost (default 5)"},             \
-    {"force", 0, NULL, "start afresh and replace an existing output, but never the input"},                  \
+    {"force", 0, NULL, "replace an existing output or checkpoint, but never the input"},                  \
     {"quiet", 0, NULL, "print no progress"}
 /* clang-format on */
 

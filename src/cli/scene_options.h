@@ -11,7 +11,7 @@
     {"threads", 0, "T", "threads per rank (default OMP_NUM_THREADS, else the rank's share of cores)"}
 #define SCENE_OPTIONS                                                                                        \
     {"photons", 'n', "N", "how many photons to launch, such as 1000000 or 2.5e9"},                           \
-    {"seed", 0, "S", "the seed of the random numbers, of 64 bits (default 1)"},                              \
+    {"seed", 0, "S", "the seed of the random numbers, of 64 bits (default: as in the input)"},                              \
     {"set", 0, "KEY=VALUE", "override a key of the input, as in media.milk.mua=0.01; repeatable"},           \
     {"scoring", 0, "MODE", "histogram (the default): every rank holds all bins; events: each holds a share"}, \
     {"no-error-bars", 0, NULL, "save 8 bytes per bin: the tallies get no standard errors"},                  \

@@ -27,7 +27,8 @@ static bool open_scheduler(Rank *rank, TurbidError *error) {
 static bool rank_open(Rank *rank, TurbidError *error) {
     const EnginePlan *plan = rank->plan;
     for (size_t i = 0; i < STRIPES; i++) pthread_mutex_init(&rank->stripes[i], NULL);
-    rank->next_save = plan->keeper ? clock_seconds() + plan->keeper->interval : INFINITY;
+    rank->next_save = plan_next_save(plan);
+    plan_hears_alarm(plan, &rank->alarms_heard);
     rank->batches = calloc(plan->threads, sizeof(Batch));
     if (!rank->batches ||
         !member_create(&rank->member, world_rank(rank->world), rank->schedule, plan->threads))
@@ -57,7 +58,10 @@ static bool run_threads(Rank *rank, TurbidError *error) {
 #pragma omp parallel num_threads(rank->plan->threads)
     worker_run(rank, (uint32_t)omp_get_thread_num());
     /* A launcher may kill the ranks long before they could be collected. */
-    if (rank->member.is_stopped && rank->plan->keeper) rank_save(rank);
+    pthread_mutex_lock(&rank->lock);
+    const bool is_at_risk = world_size(rank->world) > 1 || rank->alarms_heard || rank->failed;
+    pthread_mutex_unlock(&rank->lock);
+    if (rank->member.is_stopped && rank->plan->keeper && is_at_risk) rank_save(rank);
     pthread_join(messenger, NULL);
     if (rank->failed) *error = rank->error;
     return !rank->failed;

@@ -10,8 +10,10 @@
 /* Keeps ledgers safe from the loss of their ranks. One thread of a rank calls it at a time. */
 typedef struct {
     void *context;
-    double interval; /* seconds between saves */
-    bool stretches;  /* the interval grows until saving takes at most 0.5% of the time */
+    double interval; /* seconds from the keeper's making to the next save */
+    double patience; /* seconds after which a batch that holds up a save is split in two */
+    /* When the next save is, by clock_seconds. It changes only in a save. */
+    double (*due)(const void *context);
     /* Replaces what this rank saved earlier in this pass. It reports its own failures, and the run goes on.
      */
     void (*save)(void *context, const Ledger *ledger, uint32_t pass);
@@ -21,15 +23,13 @@ typedef struct {
     bool (*salvage)(void *context, Ledger *ledger, TurbidError *error);
 } Keeper;
 
-/* After a save that took from `start` to `end`. */
-double keeper_next_save(const Keeper *keeper, double start, double end);
-
 typedef struct {
     Range items;
-    uint32_t threads;        /* on this rank */
-    const Keeper *keeper;    /* NULL on all ranks or on none */
-    const atomic_bool *stop; /* once set on any rank, the run saves and ends early; may be NULL */
-    double deadline;         /* by clock_seconds, with the same effect; 0 for none */
+    uint32_t threads;          /* on this rank */
+    const Keeper *keeper;      /* NULL on all ranks or on none */
+    const atomic_bool *stop;   /* once set on any rank, the run saves and ends early; may be NULL */
+    double deadline;           /* by clock_seconds, with the same effect; 0 for none */
+    const atomic_uint *alarms; /* each one more has this rank save at once; may be NULL */
     /* Called on rank 0 several times a second with the count of items finished; may be NULL. */
     void (*on_progress)(void *observer, uint64_t items_done);
     void *observer;
@@ -43,6 +43,10 @@ typedef struct {
 } EnginePlan;
 
 bool plan_must_stop(const EnginePlan *plan, double now);
+/* Whether there have been more alarms than `heard`, which catches up. */
+bool plan_hears_alarm(const EnginePlan *plan, uint32_t *heard);
+/* INFINITY without a keeper. */
+double plan_next_save(const EnginePlan *plan);
 bool plan_has_memory(const EnginePlan *plan, TurbidError *error);
 
 /* The run's seconds as the average thread spent them. */

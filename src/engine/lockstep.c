@@ -1,6 +1,7 @@
 #include "engine/lockstep.h"
 
 #include "base/clock.h"
+#include "engine/lookout.h"
 #include "engine/schedule.h"
 #include "mpi/exchange.h"
 #include "mpi/spread.h"
@@ -13,12 +14,20 @@
 
 /* A batch runs in slices of about this long, after each of which the ranks hear of a stop. */
 static const double SLICE_SECONDS = 0.2;
+/* A cut spoils the whole batch, so it waits for a slice that ends by itself. */
+static const double CUT_DELAY = 0.4;
 enum { FIRST_SLICE_PER_RANK = 256, PREFETCH_AHEAD = 16 };
 
 /* What a rank tells the others in each round. */
-enum { IS_BUSY = 1, IS_SLOW = 2, MUST_STOP = 4, MUST_SAVE = 8, HAS_FAILED = 16 };
-
-static const atomic_bool NEVER_CUT;
+enum {
+    IS_BUSY = 1,
+    IS_SLOW = 2,
+    MUST_STOP = 4,
+    MUST_SAVE = 8,
+    MUST_SPLIT = 16,
+    IS_CUT = 32,
+    HAS_FAILED = 64
+};
 
 typedef struct {
     World *world;
@@ -28,7 +37,9 @@ typedef struct {
     Events *events; /* one for each thread */
     Batch *batches; /* the same */
     uint64_t slice; /* items */
-    double next_save;
+    double next_save, batch_start;
+    uint32_t alarms_heard;
+    Lookout lookout;
     Timing seconds;
     TurbidError failure;
 
@@ -84,20 +95,27 @@ static uint32_t own_flags(Team *team, double start) {
     for (uint32_t i = 0; i < plan->threads; i++)
         if (team->batches[i].failure.status != TURBID_OK) team->failure = team->batches[i].failure;
     const bool has_failed = team->failure.status != TURBID_OK || !plan_has_memory(plan, &team->failure);
+    const bool is_due = now > team->next_save, is_alarmed = plan_hears_alarm(plan, &team->alarms_heard);
+    const bool splits = is_alarmed || (is_due && now > team->batch_start + plan->keeper->patience);
     return (now > start + SLICE_SECONDS / 2 ? IS_SLOW : 0U) | (plan_must_stop(plan, now) ? MUST_STOP : 0U) |
-           (now > team->next_save ? MUST_SAVE : 0U) | (has_failed ? HAS_FAILED : 0U);
+           (is_due ? MUST_SAVE : 0U) | (splits ? MUST_SAVE | MUST_SPLIT : 0U) |
+           (has_failed ? HAS_FAILED : 0U);
 }
 
 static uint32_t run_slice(Team *team, Range slice) {
     const double start = clock_seconds();
     const Range own = portion(slice, world_rank(team->world), world_size(team->world));
     const uint32_t threads = team->plan->threads;
+    const Job *job = team->job;
+    atomic_bool is_cut = false;
 #pragma omp parallel for num_threads(threads)
     for (uint32_t i = 0; i < threads; i++) {
         const Range items = portion(own, i, threads);
-        if (range_size(items)) team->job->run(team->job->context, items, &team->batches[i], &NEVER_CUT);
+        if (range_size(items) &&
+            job->run(job->context, items, &team->batches[i], &team->lookout.cut) < items.end)
+            is_cut = true;
     }
-    return meet(team, own_flags(team, start));
+    return meet(team, own_flags(team, start) | (is_cut ? IS_CUT | MUST_STOP : 0U));
 }
 
 static void fold(Team *team, uint64_t items) {
@@ -113,7 +131,8 @@ static void fold(Team *team, uint64_t items) {
 /* Unless batches must be whole, it ends early for a stop or a save. Returns the flags of its last slice. */
 static uint32_t run_batch(Team *team, Range batch) {
     const EnginePlan *plan = team->plan;
-    const uint32_t endings = HAS_FAILED | MUST_STOP | (plan->needs_whole_batches ? 0U : MUST_SAVE);
+    const uint32_t endings = HAS_FAILED | MUST_STOP | (plan->needs_whole_batches ? 0U : MUST_SPLIT);
+    team->batch_start = clock_seconds();
     const bool is_root = world_rank(team->world) == 0;
     Range done = {batch.first, batch.first};
     uint32_t flags = 0;
@@ -126,7 +145,7 @@ static uint32_t run_batch(Team *team, Range batch) {
         if (is_root && plan->on_progress)
             plan->on_progress(plan->observer, team->ledger->sums.items + range_size(done));
     }
-    if (flags & HAS_FAILED || (plan->needs_whole_batches && done.end < batch.end)) return flags;
+    if (flags & (HAS_FAILED | IS_CUT) || (plan->needs_whole_batches && done.end < batch.end)) return flags;
     fold(team, range_size(done));
     if (is_root) ledger_enter(team->ledger, &done, 1, 1, &team->failure);
     return flags;
@@ -138,7 +157,7 @@ static void save(Team *team) {
     spread_publish(&team->ledger->sums);
     if (world_rank(team->world) != 0) return;
     keeper->save_all(keeper->context, team->ledger);
-    team->next_save = keeper_next_save(keeper, start, clock_seconds());
+    team->next_save = plan_next_save(team->plan);
     team->seconds.checkpoint += clock_seconds() - start;
 }
 
@@ -175,8 +194,8 @@ static bool run_batches(Team *team, bool *is_whole, TurbidError *error) {
 static bool team_open(Team *team, TurbidError *error) {
     const EnginePlan *plan = team->plan;
     team->slice = (uint64_t)FIRST_SLICE_PER_RANK * world_size(team->world);
-    team->next_save =
-        plan->keeper && world_rank(team->world) == 0 ? clock_seconds() + plan->keeper->interval : INFINITY;
+    team->next_save = world_rank(team->world) == 0 ? plan_next_save(plan) : INFINITY;
+    plan_hears_alarm(plan, &team->alarms_heard);
     team->events = calloc(plan->threads, sizeof *team->events);
     team->batches = calloc(plan->threads, sizeof *team->batches);
     if (!team->events || !team->batches) return fail(error, "out of memory");
@@ -186,7 +205,8 @@ static bool team_open(Team *team, TurbidError *error) {
         events->send = send;
         events->sender = team;
     }
-    return exchange_create(&team->exchange, team->world, error) &&
+    return lookout_start(&team->lookout, plan, CUT_DELAY, error) &&
+           exchange_create(&team->exchange, team->world, error) &&
            batch_create(&team->owned, spread_share(&team->ledger->sums)->counters, error);
 }
 
@@ -199,6 +219,7 @@ bool lockstep_run(World *world, const Job *job, const EnginePlan *plan, Ledger *
         world_agree(world, team_open(&team, error), error) && run_batches(&team, &report->is_whole, error);
     team.seconds.transport = clock_seconds() - start - team.seconds.reduce - team.seconds.checkpoint;
     report->seconds = team.seconds;
+    lookout_end(&team.lookout);
     batch_free(&team.owned);
     exchange_free(&team.exchange);
     free(team.batches);

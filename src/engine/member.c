@@ -1,5 +1,6 @@
 #include "engine/member.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const double REPORT_SECONDS = 0.5;
@@ -7,6 +8,9 @@ static const double REPORT_SECONDS = 0.5;
 static const double SLOW_SECONDS = 0.25;
 /* Part of a batch changes the estimate of the errors, so a stop keeps it only if it was this much work. */
 static const double PRECIOUS_SECONDS = 1;
+/* A job gives up under a lasting cut, so for a split the cut is set and lifted in turns of this length. */
+static const double PULSE_SECONDS = 0.05;
+static const double LONGEST_SPLIT_SECONDS = 2;
 
 static void send(Member *member, MessageKind kind, Range range) {
     if (!member->has_left) outbox_put(&member->outbox, (Message){kind, member->rank, range, member->folded});
@@ -32,7 +36,7 @@ static bool is_undecided(const Task *task) {
 
 static void release_lease(Member *member) {
     bool is_busy = false;
-    EACH_TASK(member) is_busy |= task->state != TASK_IDLE;
+    EACH_TASK(member) is_busy |= task->state != TASK_IDLE || range_size(task->rest);
     /* A member that gave up a lease it had only just got might never start anything. */
     const Range kept = is_busy || !range_size(member->lease)
                            ? (Range){member->lease.end, member->lease.end}
@@ -91,22 +95,51 @@ static void offer_slow_batches(Member *member, double now) {
     EACH_TASK(member) {
         const bool is_clone = task->state == TASK_CONTESTED;
         if (!is_clone && !(task->state == TASK_OWN && member->is_recalled)) continue;
-        if (task->has_run || task->is_offered || now < task->start + SLOW_SECONDS) continue;
+        if (task->has_run || task->is_offered || task->split_at > 0 || now < task->start + SLOW_SECONDS)
+            continue;
         task->state = TASK_CONTESTED;
         task->is_offered = true;
         send(member, is_clone ? MESSAGE_LAG : MESSAGE_OFFER, task->items);
     }
 }
 
+void member_split(Member *member, double older_than, double now) {
+    EACH_TASK(member) {
+        if (task->state == TASK_OWN && !task->has_run && task->split_at == 0 && task->start < older_than &&
+            range_size(task->items) > 1 && !task->was_fruitless)
+            task->split_at = now;
+    }
+}
+
+bool member_is_splitting(const Member *member, double now) {
+    EACH_TASK(member) {
+        if (task->split_at > 0 && now < task->split_at + LONGEST_SPLIT_SECONDS) return true;
+    }
+    return false;
+}
+
+static void pulse_cuts(Member *member, double now) {
+    EACH_TASK(member) {
+        if (task->split_at > 0) task->cut = fmod(now - task->split_at, 2 * PULSE_SECONDS) < PULSE_SECONDS;
+    }
+}
+
 void member_tick(Member *member, double now) {
-    if (!member->finished) offer_slow_batches(member, now);
+    if (!member->finished) {
+        offer_slow_batches(member, now);
+        pulse_cuts(member, now);
+    }
     if (now < member->last_report + REPORT_SECONDS) return;
     member->last_report = now;
     send(member, MESSAGE_STATUS, (Range){0});
 }
 
 bool member_start(Member *member, Task *task, double now) {
-    if (range_size(member->lease)) {
+    if (range_size(task->rest)) {
+        task->items = task->rest;
+        task->state = TASK_OWN;
+        task->rest = (Range){0};
+    } else if (range_size(member->lease)) {
         task->items = last_task(member->schedule, member->lease, member->appetite);
         task->state = TASK_OWN;
         member->lease.end = task->items.first;
@@ -126,18 +159,21 @@ bool member_start(Member *member, Task *task, double now) {
 
 void member_ran(Member *member, Task *task, uint64_t end, double now) {
     task->has_run = true;
+    task->was_fruitless = task->split_at > 0 && end == task->items.first;
     if (task->state == TASK_CONTESTED) {
         task->state = TASK_CLAIMED;
         send(member, MESSAGE_CLAIM, task->items);
     } else if (end < task->items.end) {
+        if (!member->finished && task->state == TASK_OWN) task->rest = (Range){end, task->items.end};
         task->items.end = end;
-        if (!range_size(task->items) || (member->folded && now < task->start + PRECIOUS_SECONDS))
-            task->state = TASK_DROPPED;
+        const bool is_slight = member->finished && member->folded && now < task->start + PRECIOUS_SECONDS;
+        if (!range_size(task->items) || is_slight) task->state = TASK_DROPPED;
     }
 }
 
 void member_end(Member *member, Task *task) {
     if (task->state == TASK_OWN) member->folded += range_size(task->items);
     task->state = TASK_IDLE;
+    task->split_at = 0;
     if (member->has_asked) send(member, MESSAGE_STATUS, (Range){0});
 }

@@ -14,10 +14,13 @@ typedef enum { TASK_IDLE, TASK_OWN, TASK_CONTESTED, TASK_CLAIMED, TASK_DROPPED }
 typedef struct {
     TaskState state;
     Range items;
+    Range rest; /* of a batch that was split; this thread runs it next */
     double start;
+    double split_at; /* when it was asked to end early; 0 if it was not */
     bool has_run;
-    bool is_offered; /* the scheduler has heard that it is slow */
-    atomic_bool cut; /* tells the job to launch no more items */
+    bool was_fruitless; /* the last batch gave nothing, so this one is not split */
+    bool is_offered;    /* the scheduler has heard that it is slow */
+    atomic_bool cut;    /* tells the job to launch no more items */
 } Task;
 
 typedef struct {
@@ -41,6 +44,10 @@ void member_free(Member *member);
 void member_receive(Member *member, const Message *message);
 /* Call it several times a second. */
 void member_tick(Member *member, double now);
+/* Has the batches that began before `older_than` end soon, so that their first parts can be saved. */
+void member_split(Member *member, double older_than, double now);
+/* Whether a save should wait a moment for such a part. */
+bool member_is_splitting(const Member *member, double now);
 /* Ends the run early, on all ranks. */
 void member_stop(Member *member);
 

@@ -54,6 +54,16 @@ static bool notice_losses(Rank *rank, TurbidError *error) {
     return true;
 }
 
+/* With the lock. A thread saves between its batches. */
+static void prepare_save(Rank *rank, double now) {
+    if (plan_hears_alarm(rank->plan, &rank->alarms_heard)) {
+        if (isfinite(rank->next_save)) rank->next_save = now;
+        member_split(&rank->member, now, now);
+    } else if (now > rank->next_save) {
+        member_split(&rank->member, now - rank->plan->keeper->patience, now);
+    }
+}
+
 /* Returns false once there is nothing more to say or hear. */
 static bool rest(Rank *rank, double now, double seconds) {
     pthread_mutex_lock(&rank->lock);
@@ -63,6 +73,7 @@ static bool rest(Rank *rank, double now, double seconds) {
         member_stop(member);
         pthread_cond_broadcast(&rank->for_workers);
     }
+    prepare_save(rank, now);
     member_tick(member, now);
     const bool goes_on = !rank->failed && (!member->has_left || rank->scheduler.present);
     const struct timespec until = clock_time(now + seconds);

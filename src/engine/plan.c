@@ -3,10 +3,14 @@
 
 #include <math.h>
 
-static const double LEAST_WORK_PER_SAVE = 200;
+double plan_next_save(const EnginePlan *plan) {
+    return plan->keeper ? plan->keeper->due(plan->keeper->context) : INFINITY;
+}
 
-double keeper_next_save(const Keeper *keeper, double start, double end) {
-    return end + fmax(keeper->interval, keeper->stretches ? LEAST_WORK_PER_SAVE * (end - start) : 0);
+bool plan_hears_alarm(const EnginePlan *plan, uint32_t *heard) {
+    const uint32_t before = *heard;
+    if (plan->keeper && plan->alarms) *heard = *plan->alarms;
+    return *heard != before;
 }
 
 bool plan_must_stop(const EnginePlan *plan, double now) {

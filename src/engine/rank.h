@@ -33,6 +33,8 @@ typedef struct {
     Member member;
     Effort effort;
     double next_save;
+    uint32_t alarms_heard;
+    uint64_t items_saved; /* under `folding` */
     bool failed;
     TurbidError error;
 } Rank;

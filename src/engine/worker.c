@@ -16,12 +16,13 @@ void rank_save(Rank *rank) {
     const Keeper *keeper = rank->plan->keeper;
     pthread_rwlock_wrlock(&rank->folding);
     const double start = clock_seconds();
-    if (rank->ledger->sums.items) keeper->save(keeper->context, rank->ledger, rank->pass);
-    const double end = clock_seconds();
+    if (rank->ledger->sums.items > rank->items_saved) keeper->save(keeper->context, rank->ledger, rank->pass);
+    rank->items_saved = rank->ledger->sums.items;
+    const double end = clock_seconds(), next = plan_next_save(rank->plan);
     pthread_rwlock_unlock(&rank->folding);
     pthread_mutex_lock(&rank->lock);
     rank->effort.checkpoint += end - start;
-    rank->next_save = keeper_next_save(keeper, start, end);
+    rank->next_save = next;
     pthread_mutex_unlock(&rank->lock);
 }
 
@@ -86,7 +87,9 @@ void worker_run(Rank *rank, uint32_t thread) {
             continue;
         }
         perform(rank, thread, task);
-        if (clock_seconds() < rank->next_save || rank->member.finished) continue;
+        const double now = clock_seconds();
+        if (now < rank->next_save || rank->member.finished || member_is_splitting(&rank->member, now))
+            continue;
         rank->next_save = INFINITY;
         pthread_mutex_unlock(&rank->lock);
         rank_save(rank);

@@ -5,6 +5,7 @@
 #include "input/keys.h"
 #include "input/mcml.h"
 #include "input/mcx.h"
+#include "input/seeds.h"
 #include "input/yaml_tree.h"
 
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static bool read_bytes(Format read, const char *name, const char *text, size_t s
     if (size > MAX_INPUT_BYTES && read != read_stored)
         return refuse(error, "%s: a scene may have at most %d MiB", name, MAX_INPUT_MIB);
     Draft draft = {.name = name, .settings = settings, .runs = runs, .error = error};
-    const bool ok = read(&draft, text, size);
+    const bool ok = read(&draft, text, size) && seeds_settle(runs, settings, error);
     tree_free(&draft.tree);
     image_free(&draft.image);
     input_files_free(&draft.files);

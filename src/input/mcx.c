@@ -58,6 +58,8 @@ static void add_session(const Mcx *mcx) {
         draft_text(draft, draft->root, "photons", json_text(draft, photons, ""), line_of(photons));
     if (json_real(draft, seed, 0) > 0)
         draft_text(draft, draft->root, "seed", json_text(draft, seed, ""), line_of(seed));
+    else /* to MCX a Session without the key has -1, and a file without a Session a fixed seed */
+        draft->runs->draw_seeds = session != NULL;
     Node *roulette = draft_add(draft, draft->root, "roulette", NODE_MAP, line_of(least));
     draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
     draft_real(draft, draft->root, "step_limit", MAX_STEP_LIMIT, 1);
@@ -70,6 +72,7 @@ static void add_walls(const Mcx *mcx) {
     const Node *node = json_find(mcx->session, "BCFlags");
     const bool reflects = json_flag(draft, json_find(mcx->session, "DoMismatch"), true);
     draft_text(draft, mcx->geometry, "fresnel", reflects ? "true" : "false", line_of(mcx->session));
+    draft_text(draft, mcx->geometry, "reentry", "false", line_of(mcx->session));
     if (!node) return;
     const char *flags = json_text(draft, node, "");
     Node *walls = draft_add(draft, mcx->geometry, "walls", NODE_MAP, line_of(node));
@@ -129,6 +132,7 @@ static void add_detectors(const Mcx *mcx, const Node *list) {
         for (size_t i = 0; i < 3; i++) position[i] -= mcx->corner;
         Node *detector =
             draft_add(draft, detectors, mcx_name("d", ++number, list->count).text, NODE_MAP, line_of(node));
+        draft_text(draft, detector, "shape", "ball", line_of(node));
         mcx_add_vector(mcx, detector, "position", position, line_of(node));
         mcx_add_length(mcx, detector, "radius", json_real(draft, json_need(draft, node, "R"), 0),
                        line_of(node));

@@ -130,6 +130,8 @@ void world_abandon(World *world) {
     world->size = 1;
 }
 
+bool launcher_continues_before_killing(void) { return getenv("OMPI_COMM_WORLD_RANK") != NULL; }
+
 uint32_t world_rank(const World *world) { return world->rank; }
 uint32_t world_size(const World *world) { return world->size; }
 uint32_t world_rank_on_node(const World *world) { return world->rank_on_node; }

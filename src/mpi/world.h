@@ -18,6 +18,9 @@ void world_close(World *world);
  * finalising MPI, upon which the launcher ends the job or the others count it lost. */
 void world_abandon(World *world);
 
+/* Open MPI's mpirun ends a job with SIGCONT, then SIGTERM and then SIGKILL, a second apart. */
+bool launcher_continues_before_killing(void);
+
 uint32_t world_rank(const World *world);
 uint32_t world_size(const World *world);
 /* The ranks on this machine, this one included. */

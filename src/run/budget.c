@@ -4,12 +4,15 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "engine/lockstep.h"
+#include "tally/deal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 /* The resident size of a run without tallies, most of it MPI's and HDF5's. */
 static const uint64_t PROGRAM_BYTES = 16 << 20;
+/* For the buffers of HDF5, of the writer and of MPI, and for what malloc keeps. */
+static const uint64_t BUFFER_BYTES = 48 << 20;
 /* A batch's counts may grow fourfold when they are folded, with no look at the memory in between. Page tables
  * come on top, and take up to 1/400 of what is reserved. */
 enum { FOLDING_GROWTH = 5, MOST_OVERSIZE = 64, MOST_RANKS = 1 << 20 };
@@ -44,17 +47,44 @@ static uint64_t run_bytes(const World *world, const Scene *scene, const RunOptio
     /* A rank's sums wait in a second array until they have all arrived. The batches are freed by then. */
     const uint64_t collecting = 2 * engine_bytes(parts.counters, squared, 0);
     if (world_survives(world) && world_rank(world) == 0 && collecting > bytes) bytes = collecting;
-    return bytes + model_bytes(scene);
+    /* In a sweep each thread may be at another part. */
+    const uint64_t threads = run_threads(world, options);
+    return bytes + model_bytes(scene) * (threads < parts.count ? threads : parts.count);
+}
+
+/* Address space that takes little or no memory: the batches' carries, the maps of lit blocks, and the stacks
+ * of the workers and of the threads that talk and look out. */
+static uint64_t idle_bytes(const World *world, const Scene *scene, const RunOptions *options,
+                           uint64_t batched) {
+    const uint64_t maps = 2 * blocks_for(parts_of(scene).counters) + blocks_for(batched);
+    return batched * sizeof(int64_t) + maps + (run_threads(world, options) + 1) * thread_stack_bytes() +
+           BUFFER_BYTES;
+}
+
+static uint64_t event_reserved_bytes(const World *world, const Scene *scene, const RunOptions *options,
+                                     uint32_t ranks) {
+    return event_bytes(world, scene, options, ranks) +
+           idle_bytes(world, scene, options, counters_each(parts_of(scene).counters, ranks));
+}
+
+static uint64_t reserved_bytes(const World *world, const Scene *scene, const RunOptions *options) {
+    if (options->scoring == SCORING_EVENTS)
+        return event_reserved_bytes(world, scene, options, world_size(world));
+    return run_bytes(world, scene, options) +
+           idle_bytes(world, scene, options, run_threads(world, options) * parts_of(scene).part_counters);
 }
 
 uint64_t run_peak_bytes(const World *world, const Scene *scene, const RunOptions *options) {
     return PROGRAM_BYTES + volume_bytes(&scene->geometry, 0) + run_bytes(world, scene, options);
 }
 
-static void advise_events(const World *world, const Scene *scene, const RunOptions *options, uint64_t room,
-                          TurbidError *shortage) {
+static void advise_events(const World *world, const Scene *scene, const RunOptions *options,
+                          MemoryRoom limits, TurbidError *shortage) {
+    const uint64_t room = memory_per_rank(limits, world_node_size(world));
     uint32_t ranks = 1;
-    while (ranks < MOST_RANKS && event_bytes(world, scene, options, ranks) > room) ranks += 1 + ranks / 64;
+    while (ranks < MOST_RANKS && (event_bytes(world, scene, options, ranks) > room ||
+                                  event_reserved_bytes(world, scene, options, ranks) > limits.address_space))
+        ranks += 1 + ranks / 64;
     if (ranks >= MOST_RANKS || scene->sweep) return;
     const TurbidError cause = *shortage;
     error_set(shortage, cause.status,
@@ -70,13 +100,16 @@ bool budget_plan(const World *world, const Scene *scene, const RunOptions *optio
                    own = memory_per_rank(room, world_node_size(world));
     const uint64_t records = scene->records && world_rank(world) == 0 ? records_bytes(scene) : 0;
     if (!memory_check(room, records + model_bytes(scene), 1, error)) return false;
-    if (memory_check(room, bytes + records, 1, &budget->shortage) &&
+    const bool can_reserve =
+        memory_check((MemoryRoom){UINT64_MAX, UINT64_MAX, room.address_space},
+                     reserved_bytes(world, scene, options) + records, 1, &budget->shortage);
+    if (can_reserve && memory_check(room, bytes + records, 1, &budget->shortage) &&
         memory_check(room, bytes, world_node_size(world), &budget->shortage))
         return true;
-    advise_events(world, scene, options, own, &budget->shortage);
+    advise_events(world, scene, options, room, &budget->shortage);
     budget->most_resident_bytes = peak_resident_bytes() + own / FOLDING_GROWTH;
-    budget->is_short = bytes <= room.address_space && bytes / MOST_OVERSIZE <= own && !scene->sweep &&
-                       !run_backend(options)->attach;
+    budget->is_short =
+        can_reserve && bytes / MOST_OVERSIZE <= own && !scene->sweep && !run_backend(options)->attach;
     if (!budget->is_short) *error = budget->shortage;
     return budget->is_short;
 }

@@ -1,28 +1,74 @@
 #include "run/checkpoint.h"
 
+#include "base/clock.h"
+#include "run/detached.h"
+#include "run/saved.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* In seconds. Between these, saves are a quarter of the run's age apart. */
+static const double SHORTEST_GAP = 10, LONGEST_GAP = 60;
+/* Saving takes at most 0.5% of the time. The first save's cost is estimated from its size. */
+static const double LEAST_WORK_PER_SAVE = 200, SECONDS_PER_COUNTER = 2e-7;
 
 Checkpoint checkpoint_of(CheckpointOptions options) { return (Checkpoint){.options = options, .lock = -1}; }
 
-void checkpoint_close(Checkpoint *checkpoint) {
-    if (checkpoint->lock >= 0) close(checkpoint->lock);
+static bool is_locked(const Checkpoint *checkpoint) { return checkpoint->lock >= 0; }
+
+static void unlock(Checkpoint *checkpoint) {
+    if (is_locked(checkpoint)) close(checkpoint->lock);
     checkpoint->lock = -1;
 }
 
-static bool is_locked(const Checkpoint *checkpoint) { return checkpoint->lock >= 0; }
+static void remove_folder(Checkpoint *checkpoint) {
+    consent_save(NULL, checkpoint->options.folder);
+    folder_remove(checkpoint->options.folder, checkpoint->lock);
+    unlock(checkpoint);
+}
+
+static bool has_pieces(const char *folder) {
+    Listing listing;
+    const bool is_listed = folder_list(folder, &listing, &(TurbidError){0});
+    free(listing.names);
+    return !is_listed || listing.count;
+}
+
+void checkpoint_close(Checkpoint *checkpoint) {
+    if (is_locked(checkpoint) && checkpoint->options.is_temporary && !has_pieces(checkpoint->options.folder))
+        remove_folder(checkpoint);
+    unlock(checkpoint);
+}
 
 static bool lock(Checkpoint *checkpoint, TurbidError *error) {
     return is_locked(checkpoint) || folder_lock(checkpoint->options.folder, &checkpoint->lock, error);
 }
 
+static bool is_asked_for(const CheckpointOptions *options) {
+    return !options->is_temporary || options->interval > 0;
+}
+
 static bool is_in_use(const CheckpointOptions *options) {
-    return !options->is_temporary || options->interval > 0 || folder_exists(options->folder);
+    return is_asked_for(options) || folder_exists(options->folder);
+}
+
+/* `share` is the gap that would keep saving within its share of the time. */
+static void plan_save(Checkpoint *checkpoint, double share) {
+    const double given = checkpoint->options.interval, now = clock_seconds();
+    const double usual = fmin(fmax((now - checkpoint->stamp.start) / 4, SHORTEST_GAP), LONGEST_GAP);
+    checkpoint->gap = given > 0 ? given : fmax(usual, share);
+    checkpoint->last_save = now;
+}
+
+static double next_save(const void *context) {
+    const Checkpoint *checkpoint = context;
+    return checkpoint->last_save + checkpoint->gap;
 }
 
 /* Warns once for a series of failures. */
@@ -35,33 +81,53 @@ static void note_save(Checkpoint *checkpoint, bool is_saved, const TurbidError *
     checkpoint->is_failing = !is_saved;
 }
 
-static void save(void *context, const Ledger *ledger, uint32_t pass) {
-    Checkpoint *checkpoint = context;
-    const char *folder = checkpoint->options.folder;
-    const Summary summary = stamp_summary(&checkpoint->stamp, &ledger->sums);
-    const Path path = piece_path(folder, (PieceName){checkpoint->run, pass, checkpoint->rank});
-    TurbidError cause;
-    const bool is_saved =
-        (folder_make(folder) || fail(&cause, "cannot make %s: %s", folder, strerror(errno))) &&
-        piece_save(&checkpoint->stamp, &summary, ledger, path.text, &cause);
-    note_save(checkpoint, is_saved, &cause);
+/* A copy of the process fails where memory is short, and does not tell why; so this one then tries. */
+static bool write_piece(const Checkpoint *checkpoint, PieceName name, const Summary *known,
+                        const Ledger *ledger, TurbidError *error) {
+    const Path path = piece_path(checkpoint->options.folder, name);
+    const atomic_uint *alarms = checkpoint->options.alarms;
+    const int unfinished = alarms && *alarms && !known && !ledger->sums.remote
+                               ? piece_begin(checkpoint->options.folder, name, checkpoint->mode)
+                               : -1;
+    if (unfinished >= 0 &&
+        piece_save_detached(&checkpoint->stamp, ledger, path.text, unfinished, checkpoint->lock))
+        return true;
+    const Summary summary = known ? *known : stamp_summary(&checkpoint->stamp, &ledger->sums);
+    const int begun = piece_begin(checkpoint->options.folder, name, checkpoint->mode);
+    if (begun < 0) return fail(error, "cannot write %s: %s", path.text, strerror(errno));
+    close(begun);
+    return piece_save(&checkpoint->stamp, &summary, ledger, path.text, error);
 }
 
-/* Puts one piece in the place of all, which stay until it is on the disk. */
-static bool consolidate_as(Checkpoint *checkpoint, const Summary *summary, const Ledger *ledger) {
+/* A temporary folder that only another machine sees would never be removed. */
+static bool save_piece(Checkpoint *checkpoint, PieceName name, const Summary *known, const Ledger *ledger) {
     const char *folder = checkpoint->options.folder;
-    const PieceName name = {.run = checkpoint->run, .rank = ALL_RANKS};
+    const bool makes = checkpoint->rank == 0 || !checkpoint->options.is_temporary;
+    const double start = clock_seconds();
     TurbidError cause;
     const bool is_saved =
-        piece_save(&checkpoint->stamp, summary, ledger, piece_path(folder, name).text, &cause);
+        (!makes || folder_make(folder) || fail(&cause, "cannot make %s: %s", folder, strerror(errno))) &&
+        write_piece(checkpoint, name, known, ledger, &cause);
     note_save(checkpoint, is_saved, &cause);
-    if (is_saved) folder_sweep(folder, checkpoint->lock, &name);
+    plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
+    return is_saved;
+}
+
+static void save(void *context, const Ledger *ledger, uint32_t pass) {
+    Checkpoint *checkpoint = context;
+    save_piece(checkpoint, (PieceName){checkpoint->run, pass, checkpoint->rank}, NULL, ledger);
+}
+
+/* Puts one piece in the place of all, which stay until it is on the disk. `summary` may be NULL. */
+static bool consolidate_as(Checkpoint *checkpoint, const Summary *summary, const Ledger *ledger) {
+    const PieceName name = {.run = checkpoint->run, .rank = ALL_RANKS};
+    const bool is_saved = save_piece(checkpoint, name, summary, ledger);
+    if (is_saved) folder_sweep(checkpoint->options.folder, checkpoint->lock, &name);
     return is_saved;
 }
 
 static bool consolidate(Checkpoint *checkpoint, const Ledger *ledger) {
-    const Summary summary = stamp_summary(&checkpoint->stamp, &ledger->sums);
-    return consolidate_as(checkpoint, &summary, ledger);
+    return consolidate_as(checkpoint, NULL, ledger);
 }
 
 /* For a run that is under way, whose failures are not those of its input. */
@@ -81,14 +147,22 @@ static bool salvage(void *context, Ledger *ledger, TurbidError *error) {
 }
 
 static void save_all(void *context, const Ledger *ledger) {
-    if (is_locked(context)) consolidate(context, ledger);
+    if (is_locked(context))
+        consolidate(context, ledger);
+    else
+        plan_save(context, 0);
 }
 
 Keeper checkpoint_keeper(Checkpoint *checkpoint) {
-    const CheckpointOptions *options = &checkpoint->options;
-    const bool is_given = options->interval > 0;
-    const double usual = options->is_temporary ? INFINITY : DEFAULT_CHECKPOINT_INTERVAL;
-    return (Keeper){checkpoint, is_given ? options->interval : usual, !is_given, save, save_all, salvage};
+    return (Keeper){checkpoint, checkpoint->gap, SHORTEST_GAP, next_save, save, save_all, salvage};
+}
+
+/* A piece's group need not be the output's, so only an output that all may read gives pieces that others may.
+ */
+static mode_t mode_beside(const char *output) {
+    struct stat file;
+    return !output || stat(output, &file) != 0 || (file.st_mode & S_IROTH && file.st_mode & S_IRGRP) ? 0666
+                                                                                                     : 0600;
 }
 
 static bool name_run(Checkpoint *checkpoint, TurbidError *error) {
@@ -96,26 +170,51 @@ static bool name_run(Checkpoint *checkpoint, TurbidError *error) {
            fail(error, "cannot name the checkpoint's pieces: %s", strerror(errno));
 }
 
+/* Touches nothing in a folder that it refuses. One that was not asked for, and cannot be made, is done
+ * without. */
+static bool open_folder(Checkpoint *checkpoint, TurbidError *error) {
+    const CheckpointOptions *options = &checkpoint->options;
+    if (!options->starts_afresh && !saved_is_own(options->folder, &checkpoint->stamp, error)) return false;
+    if (!lock(checkpoint, error)) return !is_in_use(options);
+    if (options->starts_afresh) saved_keep_unfinished(options->folder, &checkpoint->stamp);
+    if (options->starts_afresh && !has_pieces(options->folder))
+        folder_sweep(options->folder, checkpoint->lock, NULL);
+    consent_save(options->consent, options->folder);
+    return true;
+}
+
 static bool resume(Checkpoint *checkpoint, Ledger *ledger, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
-    if (!name_run(checkpoint, error) || (is_in_use(options) && !lock(checkpoint, error))) return false;
+    checkpoint->mode = mode_beside(options->output);
+    if (!name_run(checkpoint, error) || !open_folder(checkpoint, error)) return false;
     const Sources sources = {is_locked(checkpoint) ? options->folder : NULL, options->result, true,
                              options->warn};
-    if (sources.folder && options->starts_afresh) folder_sweep(options->folder, checkpoint->lock, NULL);
     PieceName kept;
     if (sources.folder && folder_last_kept(checkpoint->lock, &kept)) warn_of_missing(&sources, kept);
     if (!gather(&sources, &checkpoint->stamp, ledger, error)) return false;
     checkpoint->stamp.summary.photons_resumed = ledger->sums.items;
-    if (sources.folder) consolidate(checkpoint, ledger);
     return true;
+}
+
+/* A short run is spared it. Consent counts only beside a piece of its run. */
+static bool needs_first_piece(const CheckpointOptions *options) {
+    return is_asked_for(options) || has_pieces(options->folder) ||
+           (options->consent && options->consent->count);
 }
 
 bool checkpoint_resume(Checkpoint *checkpoint, World *world, const Stamp *stamp, Ledger *ledger,
                        TurbidError *error) {
+    const CheckpointOptions *options = &checkpoint->options;
     checkpoint->stamp = *stamp;
     checkpoint->rank = world_rank(world);
-    return world_agree(world, checkpoint->rank != 0 || resume(checkpoint, ledger, error), error) &&
-           world_broadcast(world, &checkpoint->run, sizeof checkpoint->run, error);
+    if (!world_agree(world, checkpoint->rank != 0 || resume(checkpoint, ledger, error), error)) return false;
+    if (options->holds_work) *options->holds_work = true;
+    if (is_locked(checkpoint) && needs_first_piece(options)) consolidate(checkpoint, ledger);
+    const bool ok = world_broadcast(world, &checkpoint->run, sizeof checkpoint->run, error) &&
+                    world_broadcast(world, &checkpoint->mode, sizeof checkpoint->mode, error);
+    const double cost = SECONDS_PER_COUNTER * (double)ledger->sums.counters;
+    plan_save(checkpoint, fmin(LEAST_WORK_PER_SAVE * cost, LONGEST_GAP));
+    return ok;
 }
 
 static bool holds_progress(const Checkpoint *checkpoint) {
@@ -137,16 +236,13 @@ bool checkpoint_suspend(Checkpoint *checkpoint, Ledger *ledger, TurbidError *err
 
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered) {
     const CheckpointOptions *options = &checkpoint->options;
-    TurbidError ignored;
-    /* Ranks that were told to stop may have made the folder, and the run been whole after all. */
-    const bool was_locked = is_locked(checkpoint);
-    if (!folder_exists(options->folder) || !lock(checkpoint, &ignored)) return;
-    if (!was_locked && !holds_progress(checkpoint)) return;
+    if (!is_locked(checkpoint)) return;
+    if (is_delivered) consent_save(NULL, options->folder);
     const Ledger whole = {result->sums, {&checkpoint->stamp.photons, 1, 1}};
     if (!is_delivered)
         consolidate(checkpoint, &whole);
     else if (options->is_temporary)
-        folder_remove(options->folder, checkpoint->lock);
+        remove_folder(checkpoint);
     else
         consolidate_as(checkpoint, &result->summary, &whole);
 }
@@ -168,8 +264,10 @@ void checkpoint_settle(Checkpoint *checkpoint, const Result *head) {
     checkpoint->stamp = stamp_of_head(head, head->ranges->photons.first);
     Ledger ledger = {0};
     TurbidError ignored;
-    if (is_in_use(options) && name_run(checkpoint, &ignored) && lock(checkpoint, &ignored) &&
-        !is_settled(checkpoint) && ledger_create(&ledger, result_counters(head), &ignored) &&
+    checkpoint->mode = mode_beside(options->result);
+    if (is_in_use(options) && saved_is_own(options->folder, &checkpoint->stamp, &ignored) &&
+        name_run(checkpoint, &ignored) && lock(checkpoint, &ignored) && !is_settled(checkpoint) &&
+        ledger_create(&ledger, result_counters(head), &ignored) &&
         gather(&sources, &checkpoint->stamp, &ledger, &ignored) && ledger.sums.items == head->sums.items)
         checkpoint_finish(checkpoint, &(Result){.summary = head->summary, .sums = ledger.sums}, true);
     ledger_free(&ledger);

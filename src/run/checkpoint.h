@@ -3,17 +3,22 @@
 #define TURBID_RUN_CHECKPOINT_H
 
 #include "engine/engine.h"
+#include "run/consent.h"
 #include "run/gather.h"
 
-#define DEFAULT_CHECKPOINT_INTERVAL 60.0
+#include <sys/types.h>
 
 typedef struct {
     const char *folder;
-    bool is_temporary; /* made only when there is something to save, and removed when the run is done */
-    double interval;   /* seconds; 0 for the default, which in a temporary folder is to save only at a stop */
-    bool starts_afresh;
-    const char *result; /* holds some of the run's photons; may be NULL */
-    Warn warn;          /* called on any rank and thread; may be NULL */
+    bool is_temporary;         /* removed when the run is done, or if it holds nothing */
+    double interval;           /* seconds; 0 for the default */
+    bool starts_afresh;        /* but for this very run's unfinished pieces */
+    const char *output;        /* on rank 0: the pieces are no more readable than this file; may be NULL */
+    const Consent *consent;    /* on rank 0: is kept in the folder; may be NULL */
+    const atomic_uint *alarms; /* as in an EnginePlan */
+    atomic_bool *holds_work;   /* is set once there may be something to save; may be NULL */
+    const char *result;        /* holds some of the run's photons; may be NULL */
+    Warn warn;                 /* called on any rank and thread; may be NULL */
 } CheckpointOptions;
 
 typedef struct {
@@ -21,8 +26,10 @@ typedef struct {
     Stamp stamp;
     uint64_t run; /* tells this run's pieces from those of earlier ones */
     uint32_t rank;
-    int lock;        /* held by rank 0 while the folder is in use, else -1 */
-    bool is_failing; /* the last save failed, and has been warned of */
+    mode_t mode;           /* of the pieces, before the umask */
+    double gap, last_save; /* seconds to the next save, from that reading of clock_seconds */
+    int lock;              /* held by rank 0 while the folder is in use, else -1 */
+    bool is_failing;       /* the last save failed, and has been warned of */
 } Checkpoint;
 
 /* Touches no file. Release it with checkpoint_close. */

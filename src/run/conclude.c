@@ -20,7 +20,7 @@ static bool record_photons(const Ledger *ledger, const Stamp *stamp, Result *res
     if (!result->ranges) return fail(error, "out of memory");
     const uint64_t parts = stamp->scene ? parts_of(stamp->scene).count : 1;
     result->ranges[result->range_count++] =
-        (SeedRange){stamp->summary.seed, {held->first, held->first + range_size(*held) / parts}};
+        (SeedRange){stamp->summary.seed, .photons = {held->first, held->first + range_size(*held) / parts}};
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "run/folder.h"
 
+#include "base/temporary.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +18,7 @@ enum { FILE_NAME_SIZE = 64 };
 /* It holds the name of the piece that the last sweep kept, so that the loss of that piece is noticed. */
 static const char LOCK_NAME[] = "turbid.lock";
 
-static Path path_in(const char *folder, const char *name) {
+Path path_in(const char *folder, const char *name) {
     Path path;
     snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
     return path;
@@ -47,7 +49,25 @@ Path piece_path(const char *folder, PieceName name) {
     return path_in(folder, text);
 }
 
+int piece_begin(const char *folder, PieceName name, mode_t mode) {
+    char text[FILE_NAME_SIZE], unfinished[2 * FILE_NAME_SIZE];
+    format_name(name, text);
+    snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED_SUFFIX, text);
+    return open(path_in(folder, unfinished).text, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+}
+
+static void wait_for_writers(const char *folder) {
+    DIR *stream = opendir(folder);
+    if (!stream) return;
+    PieceName name;
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (parse_name(entry->d_name, UNFINISHED_SUFFIX, &name))
+            wait_while_live(path_in(folder, entry->d_name).text);
+    closedir(stream);
+}
+
 bool folder_list(const char *folder, Listing *listing, TurbidError *error) {
+    wait_for_writers(folder);
     *listing = (Listing){0};
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Stands for the rank in the name of the piece that took the place of all before it. */
 #define ALL_RANKS UINT32_MAX
@@ -23,13 +24,18 @@ typedef struct {
 /* What a piece's name ends in while it is written. */
 #define UNFINISHED_SUFFIX ".tmp"
 
+Path path_in(const char *folder, const char *name);
 Path piece_path(const char *folder, PieceName name);
+/* Creates and opens the file in which the piece is written, which keeps this mode; -1 with errno on failure.
+ */
+int piece_begin(const char *folder, PieceName name, mode_t mode);
 
 typedef struct {
     PieceName *names; /* the caller frees them */
     size_t count;
 } Listing;
 
+/* First waits for the pieces that are written for killed ranks: see run/detached.h. */
 bool folder_list(const char *folder, Listing *listing, TurbidError *error);
 bool folder_exists(const char *folder);
 /* Makes the folders above it too. Sets errno on failure. */

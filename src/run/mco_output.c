@@ -25,7 +25,8 @@ bool mco_output_plan(const RunOutput *output, const Scene *scene, uint64_t first
     return output_file_probe(output->path, error) &&
            (output->force || held || lstat(output->path, &existing) != 0 ||
             refuse(error,
-                   "%s exists, and is not of this run; run in another folder, or replace it with --force",
+                   "%s exists, and is not of this run (its scene, seed, photons or physics version differ); "
+                   "run in another folder, or replace it with --force",
                    output->path));
 }
 

@@ -45,6 +45,7 @@ EnginePlan run_plan(const RunOptions *options, Range items, uint32_t threads) {
                         .threads = threads,
                         .stop = options->stop,
                         .deadline = options->deadline,
+                        .alarms = options->checkpoint ? options->checkpoint->options.alarms : NULL,
                         .on_progress = options->on_progress,
                         .observer = options->observer};
 }

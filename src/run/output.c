@@ -1,5 +1,7 @@
 #include "run/output.h"
 
+#include "backend/backend.h"
+#include "base/temporary.h"
 #include "run/identity.h"
 #include "store/watch.h"
 #include "tally/parts.h"
@@ -8,18 +10,29 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* All of it, or its first photons. */
+static bool has_this_physics(const char *path, const Result *held, TurbidError *error) {
+    return held->summary.physics_version == PHYSICS_VERSION ||
+           refuse(error,
+                  "%s was computed with physics version %" PRIu64
+                  ", which this turbid, of version %d, can neither repeat nor add to",
+                  path, held->summary.physics_version, PHYSICS_VERSION);
+}
+
+/* All of it, its first photons, or those of a merged checkpoint, with gaps. */
 static bool holds_run(const char *path, const Result *held, const Scene *scene, uint64_t first_photon,
                       TurbidError *error) {
     if (summary_is_derived(&held->summary)) return refuse(error, "%s holds a convolution", path);
+    if (!has_this_physics(path, held, error)) return false;
     if (!same_scene(scene, &held->scene)) return refuse(error, "%s holds a run of another scene", path);
-    if (held->range_count != 1) return refuse(error, "%s holds other photons", path);
-    const SeedRange *range = held->ranges;
-    if (range->seed != scene->seed)
-        return refuse(error, "%s holds a run with seed %" PRIu64, path, range->seed);
-    if (range->photons.first != first_photon || range_size(range->photons) > scene->photons)
-        return refuse(error, "%s holds a run of %" PRIu64 " photons from number %" PRIu64, path,
-                      range_size(range->photons), range->photons.first);
+    for (const SeedRange *range = held->ranges; range < held->ranges + held->range_count; range++) {
+        const Range photons = range->photons;
+        if (range->seed != scene->seed)
+            return refuse(error, "%s holds a run with seed %" PRIu64, path, range->seed);
+        if ((held->range_count == 1 ? photons.first != first_photon : photons.first < first_photon) ||
+            photons.end - first_photon > scene->photons)
+            return refuse(error, "%s holds a run of %" PRIu64 " photons from number %" PRIu64, path,
+                          range_size(photons), photons.first);
+    }
     return true;
 }
 
@@ -31,6 +44,12 @@ static bool spares_input(const RunOutput *output, TurbidError *error) {
 static bool is_in_the_way(const RunOutput *output) {
     struct stat existing;
     return !output->force && lstat(output->path, &existing) == 0 && !S_ISDIR(existing.st_mode);
+}
+
+bool output_takes_consent(RunOutput *output, const Consent *consent) {
+    if (output->force || !consent_covers(consent, output->path)) return false;
+    output->force = true;
+    return true;
 }
 
 static bool refuse_existing(const TurbidError *cause, TurbidError *error) {
@@ -46,15 +65,18 @@ bool survey_output_plan(const RunOutput *output, const Survey *survey, OutputPla
     if (*plan == PLAN_RUN) return output_file_probe(output->path, error);
     TurbidError cause;
     ResultFile *file = result_open_any(output->path, held, &cause);
-    const bool holds = file &&
+    const bool holds = file && has_this_physics(output->path, held, &cause) &&
                        (same_survey(survey, &held->survey) ||
                         refuse(&cause, "%s holds the result of another input", output->path)) &&
+                       (summary_is_done(&held->summary) ||
+                        refuse(&cause, "%s holds only some of the points", output->path)) &&
                        result_verify(file, held, &cause) && result_read_sums(file, held, &cause);
     result_close(file);
+    if (holds) temporaries_sweep(output->path);
     return holds || refuse_existing(&cause, error);
 }
 
-bool run_output_plan(const RunOutput *output, const Scene *scene, uint64_t first_photon, OutputPlan *plan,
+bool run_output_plan(const RunOutput *output, Scene *scene, uint64_t first_photon, OutputPlan *plan,
                      Result *held, TurbidError *error) {
     *plan = PLAN_RUN;
     if (!spares_input(output, error)) return false;
@@ -67,7 +89,11 @@ bool run_output_plan(const RunOutput *output, const Scene *scene, uint64_t first
                     ? PLAN_KEEP
                     : PLAN_EXTEND;
     result_close(file);
-    if (*plan == PLAN_KEEP) return true;
+    if (*plan == PLAN_EXTEND && held->scene.records > scene->records) scene->records = held->scene.records;
+    if (*plan == PLAN_KEEP) {
+        temporaries_sweep(output->path);
+        return true;
+    }
     result_free(held);
     return *plan == PLAN_EXTEND ? output_file_probe(output->path, error) : refuse_existing(&cause, error);
 }

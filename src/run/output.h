@@ -3,6 +3,7 @@
 #define TURBID_RUN_OUTPUT_H
 
 #include "base/output_file.h"
+#include "run/consent.h"
 #include "run/precision.h"
 #include "store/result.h"
 
@@ -20,8 +21,9 @@ typedef enum {
 } OutputPlan;
 
 /* Decides before the run, and refuses an output that could not be saved. With PLAN_KEEP, `held` gets the
- * file's result without its sums, to be released with result_free. */
-bool run_output_plan(const RunOutput *output, const Scene *scene, uint64_t first_photon, OutputPlan *plan,
+ * file's result without its sums, to be released with result_free. With PLAN_EXTEND, the scene is made to
+ * keep as many records as the file does. */
+bool run_output_plan(const RunOutput *output, Scene *scene, uint64_t first_photon, OutputPlan *plan,
                      Result *held, TurbidError *error);
 
 /* Follows run_output_plan. An output that meets the target is kept, and the scene then gets its count of
@@ -32,6 +34,9 @@ bool target_plan(Target target, const char *path, Scene *scene, OutputPlan *plan
 /* As run_output_plan, but nothing is extended, and `held` has its sums. */
 bool survey_output_plan(const RunOutput *output, const Survey *survey, OutputPlan *plan, Result *held,
                         TurbidError *error);
+
+/* After a refusal: sets `force` if the consent covers the file. True if that is worth another plan. */
+bool output_takes_consent(RunOutput *output, const Consent *consent);
 
 /* For a file that is made from `inputs`: refuses one of those, and without `force` any that exists. */
 bool new_output_check(const RunOutput *output, char *const *inputs, size_t input_count, TurbidError *error);

@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "base/clock.h"
+#include "engine/lookout.h"
 #include "engine/schedule.h"
 #include "mpi/link.h"
 #include "physics/model.h"
@@ -18,6 +19,8 @@ typedef struct {
     const EnginePlan *plan;
     Job job;
     Catches catches; /* of one share */
+    Lookout lookout;
+    bool has_saved;
 } Search;
 
 static void run_share(Search *replay, Range share) {
@@ -26,13 +29,13 @@ static void run_share(Search *replay, Range share) {
 #pragma omp parallel for schedule(dynamic) num_threads(replay->plan->threads)
     for (uint64_t first = share.first; first < share.end; first += CHUNK_PHOTONS) {
         const Range chunk = {first, share.end - first < CHUNK_PHOTONS ? share.end : first + CHUNK_PHOTONS};
-        const atomic_bool never = false;
+        if (replay->lookout.cut) continue;
         Catches found = {0};
         Batch batch = {0};
         TurbidError ignored;
         found.out_of_memory = !batch_create(&batch, replay->job.counters, &ignored);
         batch.catches = &found;
-        if (!found.out_of_memory) replay->job.run(replay->job.context, chunk, &batch, &never);
+        if (!found.out_of_memory) replay->job.run(replay->job.context, chunk, &batch, &replay->lookout.cut);
 #pragma omp critical
         {
             uint32_t *room = found.count ? catches_add(all, found.count) : NULL;
@@ -84,16 +87,29 @@ static Range next_round(const Search *replay, uint64_t first, const Records *rec
     return (Range){first, first + (uint64_t)fmin(needed + ranks * CHUNK_PHOTONS, most)};
 }
 
-static bool run_rounds(Search *replay, uint64_t packets, Records *records, bool *is_whole,
+/* On rank 0: the sums are whole, and a kill in a long search must not take them. */
+static void save_if_due(Search *replay, const Ledger *ledger) {
+    const Keeper *keeper = replay->plan->keeper;
+    if (replay->has_saved || clock_seconds() < plan_next_save(replay->plan)) return;
+    keeper->save_all(keeper->context, ledger);
+    replay->has_saved = true;
+}
+
+/* A round that was cut on any rank lacks records, so it ends the search as a stop. */
+static bool check_round(const Search *replay, TurbidError *error) {
+    if (replay->catches.out_of_memory) return fail(error, "out of memory for the records");
+    if (!replay->lookout.cut) return true;
+    error_set(error, TURBID_UNFINISHED, "stopped");
+    return false;
+}
+
+static bool run_rounds(Search *replay, const Ledger *ledger, uint64_t packets, Records *records,
                        TurbidError *error) {
     World *world = replay->world;
     const uint32_t rank = world_rank(world);
     for (Range round = {.end = replay->plan->items.first};;) {
         if (rank == 0) round = next_round(replay, round.end, records, packets);
-        if (rank == 0 && range_size(round) && plan_must_stop(replay->plan, clock_seconds())) {
-            round.end = round.first;
-            *is_whole = false;
-        }
+        if (rank == 0 && range_size(round)) save_if_due(replay, ledger);
         if (!world_broadcast(world, &round, sizeof round, error)) return false;
         if (!range_size(round)) return true;
         if (rank == 0) {
@@ -102,24 +118,27 @@ static bool run_rounds(Search *replay, uint64_t packets, Records *records, bool 
             run_share(replay, portion(round, rank, world_size(world)));
             send_share(replay);
         }
-        const bool fits = !replay->catches.out_of_memory || fail(error, "out of memory for the records");
-        if (!world_agree(world, fits, error)) return false;
+        if (!world_agree(world, check_round(replay, error), error)) return false;
     }
 }
 
-bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, const Sums *sums,
+bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, const Ledger *ledger,
                     Records *records, bool *is_whole, TurbidError *error) {
     Scene untallied = *scene;
     untallied.tally_count = untallied.zone_count = 0;
     Search replay = {.world = world, .plan = plan};
-    const RecordCounts counts = world_rank(world) == 0 ? record_counts(scene, sums) : (RecordCounts){0};
+    const RecordCounts counts =
+        world_rank(world) == 0 ? record_counts(scene, &ledger->sums) : (RecordCounts){0};
     /* Only processors write records, and "auto" always finds one. */
     bool ok = transport_job_create(&untallied, backend_choose("auto", error), 0, &replay.job, error) &&
-              records_create(records, scene, counts.kept, error);
+              records_create(records, scene, counts.kept, error) &&
+              lookout_start(&replay.lookout, plan, 0, error);
     if (ok) memcpy(records->anchor, ((const Model *)replay.job.context)->anchor, sizeof records->anchor);
     ok = world_agree(world, ok, error) &&
-         run_rounds(&replay, counts.kept + counts.lost, records, is_whole, error);
+         run_rounds(&replay, ledger, counts.kept + counts.lost, records, error);
+    *is_whole = ok;
+    lookout_end(&replay.lookout);
     free(replay.catches.words);
     transport_job_free(&replay.job);
-    return ok;
+    return ok || error->status == TURBID_UNFINISHED;
 }

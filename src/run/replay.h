@@ -6,10 +6,10 @@
 #include "engine/engine.h"
 #include "tally/records.h"
 
-/* Collective, and fails on every rank or on none. Rank 0 brings the whole sums and gets the records, which it
- * frees also after a failure. The plan's stop or deadline leaves fewer than their capacity, and clears
- * `is_whole` on rank 0. */
-bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, const Sums *sums,
+/* Collective, and fails on every rank or on none. Rank 0 brings the whole ledger and gets the records, which
+ * it frees also after a failure. The plan's stop or deadline leaves them incomplete, and clears `is_whole`.
+ */
+bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, const Ledger *ledger,
                     Records *records, bool *is_whole, TurbidError *error);
 
 #endif

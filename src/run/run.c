@@ -59,10 +59,8 @@ static bool simulate(World *world, EnginePlan *whole, const RunOptions *options,
     const bool created =
         scene->sweep ? sweep_job_create(scene, whole->items.first, run_backend(options), place, &job, error)
                      : transport_job_create(scene, run_backend(options), place, &job, error);
-    const Keeper keeper = checkpoint ? checkpoint_keeper(checkpoint) : (Keeper){0};
     CounterGrid grids[MAX_TALLIES];
     EnginePlan plan = *whole;
-    plan.keeper = checkpoint ? &keeper : NULL;
     plan.grids = grids;
     plan.grid_count = list_grids(scene, grids);
     bool ok = world_agree(world, created, error) && open_ledger(world, scene, options, ledger, error);
@@ -116,11 +114,13 @@ static bool run_checked(World *world, Stamp *initial, const RunOptions *options,
     initial->summary.threads = plan.threads;
 
     Checkpoint *checkpoint = options->checkpoint;
+    const Keeper keeper = checkpoint ? checkpoint_keeper(checkpoint) : (Keeper){0};
+    plan.keeper = checkpoint ? &keeper : NULL;
     Ledger ledger = {0};
     EngineReport report = {0};
     bool ok = simulate(world, &plan, options, initial, &ledger, &report, error);
     if (ok && report.is_whole && scene->records)
-        ok = replay_records(world, scene, &plan, &ledger.sums, &result->records, &report.is_whole, error);
+        ok = replay_records(world, scene, &plan, &ledger, &result->records, &report.is_whole, error);
     if (ok && world_rank(world) == 0) {
         Stamp *stamp = checkpoint ? &checkpoint->stamp : initial;
         stamp->photons = plan.items;

@@ -98,6 +98,8 @@ static void end_batch(Stage *stage, Node *node, Thread *thread, Task *task) {
 
 /* As far as worker_run() would get at this moment. */
 static void work(Stage *stage, Node *node, Thread *thread, Task *task) {
+    if (stage->scenario->patience > 0 && stage->now >= node->next_save)
+        member_split(&node->member, stage->now - stage->scenario->patience, stage->now);
     if (thread->phase == RUNNING && task->cut && thread->until > stage->now + CUT_SECONDS) {
         const uint64_t run = (uint64_t)((stage->now - task->start) * node->speed);
         thread->end = task->items.first + run;

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t kills, freezes, stops; /* each at a random rank and time; a stopped run is resumed */
     double longest_freeze;
     double save_interval, salvage_chance; /* that a lost rank's last save can be read */
+    double patience;                      /* as in a Keeper; 0 for no splits */
 } Scenario;
 
 typedef struct {
