@@ -117,9 +117,10 @@ static void save_uneven_piece(const Scene *scene) {
     ck_assert(ledger_create(&ledger, parts.counters, &error) &&
               batch_create(&batch, parts.part_counters, &error) &&
               sweep_job_create(scene, 0, backend_choose("scalar", &error), 0, &job, &error));
+    const atomic_bool never = false;
     const Range ranges[] = {{0, 300}, {700, 900}};
     for (uint64_t i = 0; i < 2; i++) {
-        job.run(job.context, ranges[i], &batch, &(atomic_bool){false});
+        job.run(job.context, ranges[i], &batch, &never);
         Sums own = sums_part(&ledger.sums, 2 * i, parts.part_counters);
         sums_fold(&own, &batch, range_size(ranges[i]), 0, 1);
         sums_count_batch(&ledger.sums, 2 * i, parts.part_counters, range_size(ranges[i]));
@@ -155,6 +156,17 @@ START_TEST(an_unfinished_sweep_becomes_a_result_that_a_run_completes) {
 }
 END_TEST
 
+START_TEST(points_that_a_piece_lacks_are_made_again) {
+    folder_write("scene.yaml", QUICK_SCENE "sweep: {media.gel.mus: [1, 30]}\n");
+    succeeded(command_run(
+        RUN "-n 50 --checkpoint ck && /usr/bin/python3 -c \"import glob, h5py, numpy; "
+            "f = h5py.File(glob.glob('ck/*.h5')[0], 'r+'); del f['sweep/scenes']; "
+            "f.attrs['lacks'] = numpy.array(b'points', h5py.string_dtype('utf-8', 6)); f.close()\""));
+    ck_assert_str_eq(succeeded(command_run(MERGE "ck -o all.h5")).err, "");
+    succeeded(command_run("/usr/bin/python3 " SOURCE_FILE("test/result_same.py") " scene.h5 all.h5"));
+}
+END_TEST
+
 START_TEST(a_run_fills_the_gap_in_a_result) {
     succeeded(command_run(RUN "-n 1 --first-photon 1000 -o c.h5 && " MERGE "c.h5 a.h5 -o ends.h5"));
     const Command filled = command_run(RUN "-n 1200 -o ends.h5");
@@ -178,6 +190,7 @@ SUITE(merge) {
     tcase_add_loop_test(tests, a_refusal_changes_no_file, 0, sizeof REFUSALS / sizeof *REFUSALS);
     tcase_add_test(tests, a_finished_checkpoint_is_its_result);
     tcase_add_test(tests, an_unfinished_sweep_becomes_a_result_that_a_run_completes);
+    tcase_add_test(tests, points_that_a_piece_lacks_are_made_again);
     tcase_add_test(tests, a_run_fills_the_gap_in_a_result);
     tcase_add_test(tests, force_replaces_the_output);
 }

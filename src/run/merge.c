@@ -50,15 +50,16 @@ static void take_inputs(Result *result, Result *other) {
 }
 
 /* From a piece that holds the volume and the points, or with `rebuilds` from any. */
-static void take_inputs_of_piece(const char *path, bool rebuilds, Result *result, bool *is_taken) {
+static bool take_inputs_of_piece(const char *path, bool rebuilds, Result *result) {
     Result piece;
     TurbidError ignored;
     ResultFile *file = piece_open(path, &piece, &(uint64_t){0}, &ignored);
-    *is_taken = file && (rebuilds || is_whole(&piece)) && same_scene(&result->scene, &piece.scene) &&
-                read_inputs(file, &piece, &ignored);
-    if (*is_taken) take_inputs(result, &piece);
+    const bool is_taken = file && (rebuilds || is_whole(&piece)) &&
+                          same_scene(&result->scene, &piece.scene) && read_inputs(file, &piece, &ignored);
+    if (is_taken) take_inputs(result, &piece);
     result_close(file);
     result_free(&piece);
+    return is_taken;
 }
 
 static bool read_folder(const char *folder, bool with_inputs, Warn warn, Result *result, TurbidError *error) {
@@ -67,9 +68,9 @@ static bool read_folder(const char *folder, bool with_inputs, Warn warn, Result 
     Listing listing;
     if (!folder_list(folder, &listing, error)) return false;
     bool is_taken = false;
-    for (size_t i = 0; i < 2 * listing.count && !is_taken; i++)
-        take_inputs_of_piece(piece_path(folder, listing.names[i % listing.count]).text, i >= listing.count,
-                             result, &is_taken);
+    for (size_t pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < listing.count && !is_taken; i++)
+            is_taken = take_inputs_of_piece(piece_path(folder, listing.names[i]).text, pass, result);
     free(listing.names);
     return is_taken || refuse(error, "cannot read the scene of the checkpoint %s", folder);
 }

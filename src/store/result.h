@@ -9,9 +9,6 @@
 
 enum { FORMAT_VERSION = 2 };
 
-/* run/conclude.c does not name `parts` yet. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 typedef struct {
     uint64_t seed;
     Range photons;
