@@ -125,6 +125,35 @@ START_TEST(a_point_that_does_not_converge_fails_the_run_and_spares_the_others) {
 }
 END_TEST
 
+START_TEST(a_stopped_replacement_resumes_without_force) {
+    succeeded(command_run(GRATING "table.yaml"));
+    const Command stopped = command_run(
+        GRATING LONG "--force --checkpoint saved --checkpoint-every 0.01 & "
+                     "timeout 60 sh -c 'until ls saved/*-0-0.h5; do sleep 0.01; done'; kill $!; wait $!");
+    ck_assert_int_eq(stopped.status, 75);
+    ck_assert_double_gt(
+        json_number(succeeded(command_run(GRATING LONG "--checkpoint saved")).out, "points_resumed"), 0);
+}
+END_TEST
+
+/* Checking the points would take minutes. */
+START_TEST(a_stop_ends_the_check_of_a_huge_sweep) {
+    assert_stopped(
+        command_run("timeout -s KILL 20 " GRATING "lines.yaml --max-time 0.3 --set 'sweep={light.theta: "
+                    "{from: 0, to: 50, steps: 7000}, light.wavelength: {from: 0.5, to: 1, steps: 7000}}'"),
+        75, "");
+}
+END_TEST
+
+START_TEST(a_result_of_format_1_has_an_unknown_error) {
+    succeeded(command_run("cp " SOURCE_FILE("test/fixtures/grating-v1.h5") " old.h5"));
+    ck_assert_ptr_nonnull(
+        strstr(succeeded(command_run(TURBID " info old.h5")).out, "truncation error unknown\n"));
+    ck_assert_ptr_nonnull(
+        strstr(command_run(TURBID " info --json old.h5").out, "\"truncation_error\": null"));
+}
+END_TEST
+
 /* The solution would take minutes. */
 START_TEST(a_stop_leaves_a_long_solution_behind) {
     const Command run =
@@ -138,6 +167,9 @@ SUITE(grating_run) {
     tcase_add_checked_fixture(tests, write_inputs, NULL);
     tcase_add_test(tests, without_orders_it_converges_and_says_how_well);
     tcase_add_test(tests, a_point_that_does_not_converge_fails_the_run_and_spares_the_others);
+    tcase_add_test(tests, a_stopped_replacement_resumes_without_force);
+    tcase_add_test(tests, a_stop_ends_the_check_of_a_huge_sweep);
+    tcase_add_test(tests, a_result_of_format_1_has_an_unknown_error);
     tcase_add_test(tests, a_stop_leaves_a_long_solution_behind);
     tcase_add_test(tests, one_grating_is_reported_kept_and_told_from_a_scene);
     tcase_add_test(tests, a_sweep_solves_each_layer_once_and_has_the_same_bits_anywhere);

@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "cli/run_paths.h"
+#include "cli/restart.h"
 #include "cli/saving.h"
 #include "cli/scene_options.h"
 #include "input/grid.h"
@@ -19,6 +19,7 @@ typedef struct {
     RunOutput output;
     OutputPlan plan;
     Result held;
+    Consent consent;
 } Task;
 
 /* Without a home, the table stays in memory. */
@@ -53,7 +54,8 @@ static bool plan_task(const Arguments *arguments, Task *task, TurbidError *error
     task->output = (RunOutput){task->paths.result, arguments->operands[0],
                                option_value(arguments, "force") != NULL, false};
     return run_paths_check(arguments, &runs, error) && run_paths(arguments, &runs, 0, &task->paths, error) &&
-           survey_output_plan(&task->output, &task->survey, &task->plan, &task->held, error);
+           restart_plan_survey(&task->output, task->paths.checkpoint, &task->survey, &task->consent,
+                               &task->plan, &task->held, error);
 }
 
 /* The result is saved first, so that one hard point does not cost a sweep its others. */
@@ -111,6 +113,8 @@ static bool grating(const Arguments *arguments, World *world, TurbidError *error
               world_broadcast(world, &task.plan, sizeof task.plan, error) &&
               world_broadcast(world, task.paths.checkpoint, sizeof task.paths.checkpoint, error);
     checkpoint.options.folder = task.paths.checkpoint;
+    checkpoint.options.output = task.paths.result;
+    checkpoint.options.consent = &task.consent;
     if (ok && task.plan == PLAN_RUN) {
         ok = solve(arguments, world, &task, options, table, error);
     } else if (ok && leads) {
@@ -120,6 +124,7 @@ static bool grating(const Arguments *arguments, World *world, TurbidError *error
     checkpoint_close(&checkpoint);
     survey_free(&task.survey);
     result_free(&task.held);
+    free(task.consent.files);
     return world_agree(world, ok, error);
 }
 

@@ -58,11 +58,14 @@ static uint64_t solve_item(const void *context, Range items, Batch *batch, const
         error_set(&batch->failure, TURBID_FAILED, "out of memory");
         return items.end;
     }
-    point->means = (SolverMeans){solver->table, solver->memory, solver->threads_each, NULL};
+    point->means = (SolverMeans){solver->table, NULL, solver->threads_each, NULL};
     point->diffraction = (Diffraction){.box = survey->box, .orders = point->orders};
     if (grating_input_point(survey->input, survey_point(survey, items.first), &point->grating,
                             &point->error)) {
-        if (solver_bytes(&point->grating, 1) < QUICK_BYTES)
+        const bool is_quick = solver_bytes(&point->grating, 1) < QUICK_BYTES;
+        /* A wait for memory heeds no stop, so only an errand may wait. */
+        if (!is_quick) point->means.memory = solver->memory;
+        if (is_quick)
             point_solve(point, cut);
         else if (!errand_run((Errand){point, point_solve, point_free}, cut))
             return items.first;
