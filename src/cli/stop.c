@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 /* In that time most runs come to where they can stop with a summary. */
@@ -73,7 +74,10 @@ bool stop_on_signals(void (*quit)(void), TurbidError *error) {
     handle(SIGINT, ask, SA_RESETHAND);
     if (!is_ignored(SIGHUP)) handle(SIGHUP, ask, 0);
     if (!is_ignored(SIGPIPE)) handle(SIGPIPE, survive_pipe, 0);
-    if (launcher_continues_before_killing()) handle(SIGCONT, raise_alarm, 0);
+    if (launcher_continues_before_killing()) {
+        handle(SIGCONT, raise_alarm, 0);
+        prctl(PR_SET_PDEATHSIG, SIGCONT); /* a rank does not outlive its launcher for long */
+    }
     keep_processor_time();
     quit_now = quit;
     pthread_t watcher;

@@ -10,7 +10,7 @@
 /* Keeps ledgers safe from the loss of their ranks. One thread of a rank calls it at a time. */
 typedef struct {
     void *context;
-    double interval; /* seconds from the keeper's making to the next save */
+    double interval; /* seconds between saves, when the keeper was made */
     double patience; /* seconds after which a batch that holds up a save is split in two */
     /* When the next save is, by clock_seconds. It changes only in a save. */
     double (*due)(const void *context);
