@@ -116,6 +116,37 @@ START_TEST(an_x_axis_against_z_gives_the_usual_frame) {
 }
 END_TEST
 
+#define TWO_NAMED(first, second)                                                                             \
+    "units: mm\nmedia: {" first ": {mua: 1, mus: 1}, " second ": {mua: 2, mus: 1}}\n" PLACED                 \
+    "geometry: {type: voxels, size: [4, 6, 8], spacing: 1, labels: {1: " first ", 2: " second                \
+    "}, fill: " first "}\n"                                                                                  \
+    "tallies: {1e3: {quantity: fluence, grid: voxels}}\nregions: {'null': {tally: 1e3, label: %s}}"
+
+START_TEST(a_name_may_look_like_a_number) {
+    static const struct {
+        const char *scene, *name;
+        uint64_t label; /* 0 if it is ambiguous */
+    } NAMES[] = {{TWO_NAMED("a", "1e3"), "1e3", 2},  {TWO_NAMED("'null'", "'~'"), "'~'", 2},
+                 {TWO_NAMED("no", "007"), "007", 2}, {TWO_NAMED("1", "2"), "2", 2},
+                 {TWO_NAMED("2", "1"), "2.0", 2},    {TWO_NAMED("2", "1"), "2", 0}};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
+        char *text = NULL;
+        ck_assert_int_gt(asprintf(&text, NAMES[i].scene, NAMES[i].name), 0);
+        if (!NAMES[i].label) assert_scene_refused(text, "write 2.0 or 1.0");
+        for (size_t pass = 0; NAMES[i].label && pass < 2; pass++) {
+            Scene scene;
+            TurbidError error;
+            ck_assert_msg(scene_read_text("scene", text, (Settings){0}, &scene, &error), "%s", error.message);
+            ck_assert_uint_eq(scene.zones->label, NAMES[i].label);
+            free(text);
+            text = scene_to_yaml(&scene);
+            scene_free(&scene);
+        }
+        free(text);
+    }
+}
+END_TEST
+
 START_TEST(a_tilted_sector_of_mcx_is_read_and_printed_as_an_input) {
     folder_write("in.json",
                  "{Forward: {T0: 0, T1: 1e-9, Dt: 1e-9}, Optode: {Source: {Pos: [1, 1, 0], "
@@ -134,5 +165,6 @@ SUITE(ambiguity) {
     tcase_add_test(tests, a_table_cannot_mix_decimal_commas_with_grouped_digits);
     tcase_add_test(tests, a_tilted_bar_follows_its_x_axis);
     tcase_add_test(tests, an_x_axis_against_z_gives_the_usual_frame);
+    tcase_add_test(tests, a_name_may_look_like_a_number);
     tcase_add_test(tests, a_tilted_sector_of_mcx_is_read_and_printed_as_an_input);
 }

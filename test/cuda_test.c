@@ -41,7 +41,7 @@ START_TEST(what_a_gpu_saved_before_it_failed_is_resumed_on_a_processor) {
         command_run("GPU_FAULT=4 " EMULATED " run " MILK
                     " -n 30000 --backend cuda --checkpoint saved --checkpoint-every 0.001");
     ck_assert_int_eq(failed.status, 1);
-    ck_assert_ptr_nonnull(strstr(failed.err, "the GPU failed: emulated fault, in cudaDeviceSynchronize()"));
+    ck_assert_ptr_nonnull(strstr(failed.err, "the GPU failed: emulated fault, in the transport kernel"));
     const char *resumed =
         succeeded(command_run(TURBID " run " MILK " -n 30000 --checkpoint saved --json")).out;
     ck_assert_ptr_null(strstr(resumed, "\"photons_resumed\": 0,"));

@@ -18,9 +18,7 @@ static Estimate fraction_of(double share, double photons) {
     return (Estimate){share, sqrt(share * (1 - share) / photons)};
 }
 
-static Estimate layer_total(const Simulation *run, size_t layer) {
-    return sums_estimate(&run->sums, TOTAL_OF_REGIONS + layer, WEIGHT_QUANTUM);
-}
+static Estimate layer_total(const Simulation *run, size_t layer) { return simulated_tissue(run, layer); }
 
 static double fresnel(double from, double to, double angle) {
     const double bent = asin(sin(angle) * from / to);
@@ -50,7 +48,9 @@ START_TEST(slab) {
                  1 - SLABS[_i].albedo, SLABS[_i].albedo, SLABS[_i].g, SLABS[_i].n, SLABS[_i].depth);
     Estimate sides[2] = {total(run, "reflected"), total(run, "transmitted")};
     sides[0].mean += total(run, "specular").mean;
-    for (size_t i = 0; i < 2; i++) {
+    const bool is_endless = isinf(SLABS[_i].depth);
+    ck_assert(!is_endless || sides[1].mean == 0);
+    for (size_t i = 0; i < (is_endless ? 1 : 2); i++) {
         if (SLABS[_i].mcml[i] > 0) assert_agrees_with(sides[i], fraction_of(SLABS[_i].mcml[i], 5e7));
         assert_agrees_with(sides[i], ((Estimate){SLABS[_i].doubling[i], 5e-4 / 4}));
     }

@@ -10,15 +10,15 @@ static const struct {
     uint32_t photons;
     const char *digest;
 } PINS[] = {
-    {"banana", 2000, "368ae368df47ff1dfd27109dcbd33ec7"},
-    {"milk", 2000, "837e53fb12b245879b7d404419bfca20"},
-    {"regions", 2000, "d55bc075e2bc33c096074dbef561d4d4"},
-    {"shells", 2000, "67069d9179c658d2ce7b20f1efcc1cbe"},
-    {"skin", 2000, "35e8333c128f51c7d1a0ee34b15ef47e"},
-    {"spectrum", 200, "597c7d102cc9d33e0dc22ed5526b57ce"},
-    {"table", 20, "3ac43a3faa7bb6fb3f7211c54862bcdd"},
-    {"tumour", 2000, "551b79ed3d5493779b370b0d5e81ed55"},
-    {"vessel", 2000, "9fd5f6a82bb3fceccabd202c6fa37339"},
+    {"banana", 2000, "08a3d090ad106110962ea6da5a0a5fc1"},
+    {"milk", 2000, "209a1f697aeae99dcb736266bb0a639a"},
+    {"regions", 2000, "2760a2764de6385fa313f170f7e2ac9c"},
+    {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
+    {"skin", 2000, "870958eb6aabc5f1ed7fee25bfbe0bd1"},
+    {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
+    {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
+    {"tumour", 2000, "9cf8a1d8552cd2130a585b84ed76d073"},
+    {"vessel", 2000, "a712c173756b9fef63d15918b8b020fe"},
 };
 
 enum { PIN_COUNT = sizeof PINS / sizeof *PINS };

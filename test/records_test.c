@@ -13,7 +13,7 @@
     "sources: {one: {type: pencil, position: [13.5, 24.5, 30]}, two: {type: pencil, position: [15, 23, "     \
     "30]}}\n"                                                                                                \
     "detectors: {far: {position: [14, 24, 36], radius: 2}, near: {position: [14, 24, 30], radius: 2},\n"     \
-    "  unlit: {position: [0, 0, 0], radius: 1}}\n"                                                           \
+    "  unlit: {position: [0, 0, 0], radius: 1, direction: [0, 0, -1]}}\n"                                    \
     "tallies: {map: {quantity: fluence, grid: voxels}}\n"
 #define RUN TURBID " run s.yaml --json --quiet "
 

@@ -125,13 +125,36 @@ static void assert_capped(const char *options, const char *words) {
 START_TEST(no_signal_is_not_convergence) {
     write_scene();
     assert_capped("--precision 0.5 --watch far", "no signal");
-    assert_capped("--precision 0.5 --set media.it.mua=0", "no signal");
+    assert_capped("--precision 0.5 --watch absorbed --set media.it.mua=0", "no signal");
     assert_capped("--precision 0.9 --watch near --set detectors.near.na=0.1", "too few");
     assert_capped("--precision 1e-4", "it needs about");
     folder_write("s.yaml", MILKY "separate_sources: true\n"
                                  "sources: {a: {type: pencil}, b: {type: pencil, position: [500, 0, 0]}}");
     assert_capped("--precision 0.5 --watch near", "no signal");
     assert_capped("--precision 1e-4 --watch top", "it needs about");
+}
+END_TEST
+
+START_TEST(by_default_every_detector_and_region_is_awaited) {
+    write_scene();
+    assert_capped("--precision 5%", "far has no signal");
+    const Command run = command_run(RUN "--precision 2%% --set detectors.far.position.0=0.3 --force");
+    ck_assert(is_met(run) && strstr(run.out, "\"watch\": \"far\""));
+    const char *far = json_after(json_after(run.out, "detectors"), "far");
+    ck_assert_double_lt(json_number(far, "stderr") / json_number(far, "mean"), 0.02);
+    ck_assert(is_met(command_run(
+        RUN "--precision 5%% --set detectors.far=null --set regions=null --set media.it.mua=0 --force")));
+}
+END_TEST
+
+START_TEST(a_first_run_that_cuts_a_batch_does_not_move_the_end) {
+    write_scene();
+    const Command straight = command_run(NEAR "2%% -o straight.h5");
+    succeeded(command_run(RUN "-n 7001"));
+    const Command extended = command_run(NEAR "2%%");
+    ck_assert(same_digest(straight, extended));
+    ck_assert_double_eq(json_number(extended.out, "photons_resumed"), 7001);
+    ck_assert_str_eq(json_after(extended.out, "precision"), json_after(straight.out, "precision"));
 }
 END_TEST
 
@@ -185,6 +208,8 @@ SUITE(target) {
     tcase_add_test(tests, a_plain_checkpoint_warns_that_it_delays_the_test);
     tcase_add_test(tests, a_stop_does_not_move_the_end);
     tcase_add_test(tests, no_signal_is_not_convergence);
+    tcase_add_test(tests, by_default_every_detector_and_region_is_awaited);
+    tcase_add_test(tests, a_first_run_that_cuts_a_batch_does_not_move_the_end);
     tcase_add_test(tests, a_constant_total_converges);
     tcase_add_test(tests, errors_cover_the_reference);
     tcase_add_test(tests, senseless_targets_are_refused);

@@ -58,8 +58,8 @@ START_TEST(a_slab_of_voxels_is_a_slab_of_layers) {
     assert_same_bins(voxels, layers, "T", 4);
     assert_same_bins(voxels, layers, "depth", 5);
     for (size_t i = 0; i < 2; i++)
-        assert_agrees_with(region_absorption(&voxels->sums, i), region_absorption(&layers->sums, i));
-    assert_close(region_absorption(&voxels->sums, 0).mean + region_absorption(&voxels->sums, 1).mean,
+        assert_agrees_with(simulated_tissue(voxels, i), simulated_tissue(layers, i));
+    assert_close(simulated_tissue(voxels, 0).mean + simulated_tissue(voxels, 1).mean,
                  total(voxels, "absorbed").mean, 1e-6);
 }
 END_TEST
@@ -168,10 +168,10 @@ START_TEST(light_refracts_on_entry) {
 END_TEST
 
 START_TEST(every_exit_is_outward_and_refracted) {
-    const Simulation *run =
-        simulate(SCENE(2e4, "mua: 0, mus: 0, n: 1.2") CUBE
-                 "}\nstep_limit: 200\n"
-                 "source: {type: isotropic, position: [2, 2, 2]}\ndetectors: {all: {radius: 9}}\n");
+    const Simulation *run = simulate(
+        SCENE(2e4, "mua: 0, mus: 0, n: 1.2") CUBE
+        "}\nstep_limit: 200\n"
+        "source: {type: isotropic, position: [2, 2, 2]}\ndetectors: {all: {shape: ball, radius: 9}}\n");
     Job job;
     Batch batch;
     Catches catches = {0};

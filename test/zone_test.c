@@ -45,20 +45,57 @@ START_TEST(a_slice_of_ink_absorbs_by_beers_law) {
 }
 END_TEST
 
-static const char *const BOXES[] = {"x: [-0.8, 1.1], z: [0.1, inf]", "x: [0.1, 0.1001], z: [0.2, 0.2001]",
-                                    "z: [-inf, 0.7]", ""};
+/* The first cuts the tally's one bin, the second lies in it, and the third runs past it. */
+static const double SLICES[][2] = {{0.3, 9}, {0.1, 0.15}, {1, INFINITY}};
 
-START_TEST(a_region_is_the_sum_of_its_bins) {
-    const Simulation *run = simulate(INFINITE(GEL) PENCIL_ALONG_Z
-                                     "photons: 5000\ntallies: {map: {quantity: absorption, overflow: %s, " MAP
-                                     "}}\nregions: {part: {box: {%s}}}",
-                                     _i % 2 ? "true" : "false", BOXES[_i / 2]);
-    double sum = 0;
-    for (uint64_t bin = 0; bin < 80; bin++)
-        sum += simulated_bin(run, "map", bin).mean * 0.25 *
-               zone_overlap(&run->scene.geometry, run->scene.tallies, run->scene.zones, bin);
-    ck_assert_double_gt(sum, 0);
-    assert_close(integral(run, 0, 0).mean, sum, 1e-8);
+START_TEST(a_region_is_exact_whatever_the_bins) {
+    const Simulation *run =
+        simulate(INFINITE("mua: 1, mus: 0") PENCIL_ALONG_Z
+                 "photons: 1e5\ntallies: {t: {quantity: absorption, z: {from: 0, to: 2, bins: 1}}}\n"
+                 "regions: {slice: {box: {z: [%g, %g]}}, whole: {}}",
+                 SLICES[_i][0], SLICES[_i][1]);
+    assert_agrees(integral(run, 0, 0), exp(-SLICES[_i][0]) - exp(-SLICES[_i][1]));
+    assert_agrees(integral(run, 1, 0), 1 - exp(-2));
+}
+END_TEST
+
+#define RINGS(quantity, r, other) "{quantity: " quantity ", r: {from: 0, " r "}, " other "}"
+#define COARSE_AND_FINE(quantity, other, box)                                                                \
+    "photons: 3000\ntallies: {coarse: " RINGS(quantity, "to: 50, bins: 2", other) ", fine: " RINGS(          \
+        quantity, "to: 0.5, bins: 1", other) "}\nregions: {core: {tally: coarse, box: {r: [0, 0.5]" box      \
+                                             "}}}"
+#define HALF_SPACE MEDIUM(GEL ", n: 1.4") "geometry: {type: layers, layers: [{medium: it, thickness: inf}]}\n"
+#define CUBE                                                                                                 \
+    MEDIUM(GEL ", n: 1.4")                                                                                   \
+    "geometry: {type: voxels, size: [4, 4, 4], spacing: 1, origin: [-2, -2, 0], fill: it}\n"
+
+static const struct {
+    const char *scene;
+    double measure; /* of the fine bin, without its ring */
+} CORES[] = {
+    {HALF_SPACE COARSE_AND_FINE("fluence", "z: {from: 0, to: 0.1, bins: 1}", ""), 0.1},
+    {HALF_SPACE COARSE_AND_FINE("reflectance", "time: {from: 0, to: 0.01, bins: 1}", ""), 0.01},
+    {CUBE COARSE_AND_FINE("absorption", "time: {from: 0, to: 0.004, bins: 1}", ""), 0.004},
+    {CUBE COARSE_AND_FINE("escape", "angle: {from: 0, to: 60, bins: 1}", ", angle: [0, 60]"), M_PI},
+};
+
+START_TEST(a_region_has_what_a_bin_of_its_shape_has) {
+    const Simulation *run = simulate("%s\n" PENCIL_ALONG_Z, CORES[_i].scene);
+    const double in_bin = simulated_bin(run, "fine", 0).mean * CORES[_i].measure * M_PI * 0.25;
+    ck_assert_double_gt(in_bin, 0.01);
+    assert_close(integral(run, 0, 0).mean, in_bin, 1e-6);
+}
+END_TEST
+
+START_TEST(an_exit_counts_where_its_voxel_does) {
+    const Simulation *run =
+        simulate(BLOCK "source: " BEAM "\ntallies: {t: {quantity: escape, grid: voxels}}\n"
+                       "regions: {end: {box: {z: [3, 3.5]}}, gel: {label: gel}}");
+    double in_bins = 0;
+    for (uint64_t column = 0; column < 30; column++)
+        in_bins += simulated_bin(run, "t", column * 7 + 6).mean / 8;
+    assert_close(integral(run, 0, 0).mean, in_bins, 0.002);
+    assert_close(integral(run, 1, 0).mean, simulated_total(run, "escaped").mean, 1e-9);
 }
 END_TEST
 
@@ -67,28 +104,24 @@ START_TEST(a_label_has_what_its_tissue_absorbed) {
         simulate(BLOCK "source: " BEAM "\ntallies: {t: {quantity: absorption, grid: voxels}}\n"
                        "regions: {a: {label: gel}, b: {label: ink}}");
     for (size_t i = 0; i < 2; i++) {
-        assert_close(integral(run, i, 0).mean, region_absorption(&run->sums, i).mean, 1e-5);
-        assert_close(integral(run, i, 0).error, region_absorption(&run->sums, i).error, 1e-3);
+        assert_close(integral(run, i, 0).mean, simulated_tissue(run, i).mean, 1e-5);
+        assert_close(integral(run, i, 0).error, simulated_tissue(run, i).error, 1e-3);
     }
 }
 END_TEST
 
-START_TEST(single_counters_weigh_the_same_as_in_a_batch) {
+START_TEST(separate_sources_each_have_their_own) {
     const Simulation *run = simulate(
         BLOCK "separate_sources: true\nsources: {a: " BEAM ", b: {type: isotropic, position: [1, 1, 2]}}\n"
-              "tallies: {t: {quantity: fluence, grid: voxels, time: {from: 0, to: 0.02, bins: 3}}}\n"
-              "regions: {a: {label: ink, box: {y: [1.2, 9], time: [0.001, 0.015]}}}");
-    ZoneWeights weights;
-    ck_assert(zone_weights_create(&run->scene, &run->layout, 0, &weights, &(TurbidError){0}));
-    Int128 sums[2] = {0};
-    for (uint64_t counter = 0, target = 0; counter < run->layout.counters; counter++) {
-        const Int128 weight = zone_weight(&weights, counter, &target);
-        if (weight) sums[target - run->layout.zones] += weight * run->sums.sum[counter].low;
-    }
-    zone_weights_free(&weights);
+              "tallies: {t: {quantity: fluence, grid: voxels, time: {from: 0, to: 0.02, bins: 2}}}\n"
+              "regions: {a: {label: ink, box: {y: [1.5, 9], time: [0, 0.01]}}}");
+    const uint64_t bins = run->layout.tallies[0].bins / 2;
     for (size_t source = 0; source < 2; source++) {
-        const CounterSum *sum = &run->sums.sum[run->layout.zones + source];
-        ck_assert(sums[source] > 0 && sums[source] == ((Int128)sum->high << 64) + sum->low);
+        double sum = 0;
+        for (uint64_t bin = source * bins; bin < (source + 1) * bins; bin++)
+            sum += simulated_bin(run, "t", bin).mean * 0.125 * 0.01 *
+                   zone_overlap(&run->scene.geometry, run->scene.tallies, run->scene.zones, bin);
+        assert_close(integral(run, 0, source).mean, sum, 1e-5);
     }
 }
 END_TEST
@@ -135,9 +168,11 @@ END_TEST
 SUITE(zone) {
     tcase_add_test(tests, a_cut_bin_counts_by_its_measure);
     tcase_add_test(tests, a_slice_of_ink_absorbs_by_beers_law);
-    tcase_add_loop_test(tests, a_region_is_the_sum_of_its_bins, 0, 8);
+    tcase_add_loop_test(tests, a_region_is_exact_whatever_the_bins, 0, 3);
+    tcase_add_loop_test(tests, a_region_has_what_a_bin_of_its_shape_has, 0, 4);
+    tcase_add_test(tests, an_exit_counts_where_its_voxel_does);
     tcase_add_test(tests, a_label_has_what_its_tissue_absorbed);
-    tcase_add_test(tests, single_counters_weigh_the_same_as_in_a_batch);
+    tcase_add_test(tests, separate_sources_each_have_their_own);
     tcase_add_test(tests, the_error_matches_the_scatter_between_seeds);
     tcase_add_test(tests, regions_keep_their_errors_and_digest);
     tcase_add_test(tests, senseless_regions_are_refused);

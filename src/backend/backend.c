@@ -3,7 +3,6 @@
 #include "backend/derive.h"
 #include "backend/kernels.h"
 #include "backend/replay.h"
-#include "backend/zones.h"
 #include "cuda/device.h"
 #include "physics/model.h"
 #include "tally/layout.h"
@@ -89,7 +88,7 @@ bool variants_job_create(const Scene *scene, const double *mua, size_t count, co
     if (!model) return fail(error, "out of memory");
     *job = (Job){.counters = (1 + count) * layout_of(scene).counters, .context = model, .run = backend->run};
     if (model_build(scene, model, error) && (!count || model_add_variants(scene, mua, count, model, error)) &&
-        attach(backend, rank_on_node, job, error) && zones_attach(job, scene, error))
+        attach(backend, rank_on_node, job, error))
         return true;
     transport_job_free(job);
     return false;

@@ -70,25 +70,21 @@ static void derive_in(const Model *model, Batch *batch) {
     }
 }
 
-/* What entered and did not leave or expire was absorbed. */
-static void complete_balance(const Batch *scene, Batch *variant) {
-    Int128 absorbed = -batch_value(variant, TOTAL_ESCAPED) - batch_value(variant, TOTAL_EXPIRED);
-    for (uint64_t total = 0; total < TOTAL_KINDS; total++) {
-        if (total == TOTAL_SPECULAR || total == TOTAL_MISSED)
-            batch_add(variant, total, batch_value(scene, total));
-        else
-            absorbed += batch_value(scene, total);
+/* The light that never entered is the scene's own, with its squares. */
+static void complete_balance(const Model *model, const Batch *scene, Batch *variant) {
+    for (uint64_t first = 0; first <= 2 * model->scores; first += model->scores) {
+        batch_add(variant, first + TOTAL_SPECULAR, batch_value(scene, first + TOTAL_SPECULAR));
+        batch_add(variant, first + TOTAL_MISSED, batch_value(scene, first + TOTAL_MISSED));
     }
-    batch_add(variant, TOTAL_ABSORBED, absorbed);
 }
 
 void derive_tallies(const Model *model, Batch *batch) {
-    if (batch->events) return;
+    if (batch->events || batch->tracks) return;
     derive_in(model, batch);
     for (uint64_t i = 1; i <= model->variant_count; i++) {
         Batch variant = batch_span(batch, i * model->variant_counters, model->variant_counters);
         derive_in(model, &variant);
-        complete_balance(batch, &variant);
+        complete_balance(model, batch, &variant);
     }
 }
 

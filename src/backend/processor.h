@@ -4,6 +4,7 @@
 
 #include "backend/derive.h"
 #include "backend/kernels.h"
+#include "backend/patience.h"
 #include "backend/sink.h"
 #include "backend/supply.h"
 
@@ -18,9 +19,11 @@ typedef struct {
     Start start;
     Packet packets[PACKETS];
     vfloat paths[PACKETS][MAX_TISSUES];
+    Compensated zones[PACKETS][MAX_ZONES];
     Sink sink;
     Supply supply;
-    uint32_t busy; /* how many of the packets, from the first, may hold a photon */
+    bool starts_alike; /* every photon takes `start` */
+    uint32_t busy;     /* how many of the packets, from the first, may hold a photon */
 } Processor;
 
 INLINE void refill(const Model *model, Features features, Processor *processor, Packet *packet) {
@@ -28,9 +31,11 @@ INLINE void refill(const Model *model, Features features, Processor *processor, 
     if (LANES == 1 && !any(empty)) return;
     const vmask filled = supply_fill(&processor->supply, empty, packet);
     if (is_replay(model, features)) supply_recall(&processor->supply, filled, packet);
-    if (!model->source_is_fixed)
-        find_start(model, filled, packet->number, &packet->stream, &processor->start);
+    if (!processor->starts_alike)
+        find_start(model, &processor->sink, filled, packet->number, packet->subtotals, &packet->stream,
+                   &processor->start);
     launch(model, features, &processor->sink, packet, filled, &processor->start);
+    if (is_replay(model, features)) supply_limit_steps(&processor->supply, filled, packet);
 }
 
 INLINE void drop_empty_packets(Processor *processor) {
@@ -53,19 +58,34 @@ INLINE void run_round(const Model *model, Features features, Processor *processo
         drop_empty_packets(processor);
 }
 
+RARE bool processor_open(Processor *processor, const Model *model, Range photons, Batch *batch) {
+    memset(processor->packets, 0, sizeof processor->packets);
+    for (uint32_t i = 0; i < PACKETS; i++) {
+        Packet *packet = &processor->packets[i];
+        packet->paths = memset(processor->paths[i], 0, model->kept_paths * sizeof(vfloat));
+        packet->zones = memset(processor->zones[i], 0, model->path_zones * sizeof(Compensated));
+        uint32_t firsts[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
+        memcpy(&packet->subtotals, firsts, sizeof firsts);
+    }
+    processor->busy = PACKETS;
+    processor->supply =
+        (Supply){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = SUPPLY_LENGTH};
+    memset(&processor->start, 0, sizeof processor->start);
+    if (!sink_open(&processor->sink, model, batch, PACKETS * LANES)) return false;
+    if (model->source_is_fixed)
+        find_start(model, &processor->sink, all_lanes(), vu(0), vu(0), &processor->packets[0].stream,
+                   &processor->start);
+    processor->starts_alike = model->source_is_fixed && !any(processor->start.is_drawn);
+    return true;
+}
+
 INLINE uint64_t run_photons(const Model *restrict model, Features features, Range photons, Batch *batch,
                             const atomic_bool *cut) {
     Processor processor;
-    memset(processor.packets, 0, sizeof processor.packets);
-    for (uint32_t i = 0; i < PACKETS; i++)
-        processor.packets[i].paths = memset(processor.paths[i], 0, model->kept_paths * sizeof(vfloat));
-    processor.busy = PACKETS;
-    memset(&processor.start, 0, sizeof processor.start);
-    find_start(model, all_lanes(), vu(0), &processor.packets[0].stream, &processor.start);
-    processor.supply =
-        (Supply){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = SUPPLY_LENGTH};
-    sink_open(&processor.sink, model, batch);
+    if (!processor_open(&processor, model, photons, batch)) return photons.first;
     for (uint32_t i = 0; i < PACKETS; i++) refill(model, features, &processor, &processor.packets[i]);
+    Patience patience = {0};
     for (uint64_t deposits = 0; processor.busy;) {
         run_round(model, features, &processor);
         deposits += (uint64_t)model->round_steps * PACKETS * LANES;
@@ -73,10 +93,13 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
             batch_carry(batch);
             deposits = 0;
         }
-        if (atomic_load_explicit(cut, memory_order_relaxed))
-            processor.supply.waiting.end = processor.supply.waiting.first;
+        if (!atomic_load_explicit(cut, memory_order_relaxed)) continue;
+        if (patience_has_ended(&patience)) break;
+        /* The replays belong to photons that already count. */
+        if (!model->replays) processor.supply.waiting.end = processor.supply.waiting.first;
     }
     sink_close(&processor.sink, model);
+    if (processor.busy) return photons.first;
     derive_tallies(model, batch);
     return processor.supply.waiting.end;
 }

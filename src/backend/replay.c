@@ -1,13 +1,17 @@
 #include "backend/replay.h"
 
 #include "tally/catches.h"
+#include "tally/events.h"
+#include "tally/layout.h"
+#include "tally/tracks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Bounds the memory for the photons that await their replay. */
+/* Bounds the memory for a device's catches. */
 enum { PHOTONS_AT_ONCE = 1 << 20 };
-
-static const atomic_bool NEVER_CUT;
+/* Enough to keep the lanes busy, and few enough that their tracks stay in the cache. */
+enum { REPLAYS_AT_ONCE = 256 };
 
 typedef struct {
     Job first;   /* what finds the photons */
@@ -15,41 +19,80 @@ typedef struct {
     Kernel *kernel;
 } Replayer;
 
-/* A replay must not count in the totals a second time. */
-static void run_without_totals(const Replayer *replayer, const Replay *replays, size_t count, Batch *batch) {
-    Model model = replayer->again;
-    model.replays = replays;
-    batch->ignored = model.total_counters;
-    replayer->kernel(&model, (Range){0, count}, batch, &NEVER_CUT);
-    batch->ignored = 0;
+/* Of one batch. */
+typedef struct {
+    const Replayer *replayer;
+    uint64_t first_photon;
+    Batch *batch;
+    const atomic_bool *cut;
+    Tracks tracks;
+    bool is_abandoned;
+} Pass;
+
+/* Moves the tracks into the batch, with their squares and their products with the weight that was caught. */
+static void deposit_tracks(Pass *pass, const Replay *replays) {
+    const Model *model = &pass->replayer->again;
+    Tracks *tracks = &pass->tracks;
+    for (Track *track = tracks->slots; tracks->count; track++) {
+        if (track->counts == 0) continue;
+        const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + model->tally_count - 1;
+        while (tally->first_counter > track->counter) tally--;
+        const uint64_t squares = (uint64_t)tally->cells + tally->outside_cells;
+        float weight;
+        memcpy(&weight, &replays[track->history].weight_bits, sizeof weight);
+        batch_deposit(pass->batch, track->counter, track->counts);
+        batch_deposit(pass->batch, track->counter + squares, track->counts * track->counts);
+        batch_deposit(pass->batch, track->counter + 2 * squares,
+                      track->counts * weight / PRODUCT_WEIGHT_QUANTUM);
+        track->counts = 0;
+        tracks->count--;
+    }
 }
 
-static void replay(const Replayer *replayer, const Catches *catches, uint64_t first_photon, Batch *batch) {
+static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
+    Replay replays[REPLAYS_AT_ONCE];
+    size_t used = 0;
+    for (; count--; words += BRIEF_CATCH_WORDS) {
+        const uint64_t photon = pass->first_photon + (uint32_t)(words[CATCH_NUMBER] - pass->first_photon);
+        if (words[CATCH_STEPS])
+            replays[used++] = (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[CATCH_DETECTOR],
+                                       words[CATCH_WEIGHT], words[CATCH_STEPS]};
+    }
+    Model model = pass->replayer->again;
+    model.replays = replays;
+    Batch of_tracks = {.tracks = &pass->tracks};
+    pass->is_abandoned =
+        used && pass->replayer->kernel(&model, (Range){0, used}, &of_tracks, pass->cut) < used;
+    if (of_tracks.failure.status != TURBID_OK) pass->batch->failure = of_tracks.failure;
+    deposit_tracks(pass, replays);
+}
+
+/* Replays keep pace with the photons, so that a stop need not wait for a whole batch of them. */
+static void replay_catches(Catches *catches) {
+    Pass *pass = catches->context;
     const size_t count = catches->count / BRIEF_CATCH_WORDS;
-    Replay *replays = catches->out_of_memory ? NULL : calloc(count + 1, sizeof *replays);
-    if (!replays) {
-        error_set(&batch->failure, TURBID_FAILED, "out of memory for the detected photons");
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t *words = catches->words + i * BRIEF_CATCH_WORDS;
-        const uint64_t photon = first_photon + (uint32_t)(words[CATCH_NUMBER] - first_photon);
-        replays[i] =
-            (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[CATCH_DETECTOR], words[CATCH_WEIGHT]};
-    }
-    if (count) run_without_totals(replayer, replays, count, batch);
-    free(replays);
+    for (size_t first = 0; first < count && !pass->is_abandoned; first += REPLAYS_AT_ONCE)
+        replay_some(pass, catches->words + first * BRIEF_CATCH_WORDS,
+                    count - first < REPLAYS_AT_ONCE ? count - first : REPLAYS_AT_ONCE);
+    catches->count = 0;
 }
 
 static uint64_t run_and_replay(const void *context, Range photons, Batch *batch, const atomic_bool *cut) {
     const Replayer *replayer = context;
-    Catches catches = {.is_brief = true};
+    Pass pass = {replayer, photons.first, batch, cut, .is_abandoned = false};
+    Catches catches = {.is_brief = true,
+                       .take = replay_catches,
+                       .take_at = (size_t)REPLAYS_AT_ONCE * BRIEF_CATCH_WORDS,
+                       .context = &pass};
     batch->catches = &catches;
     const uint64_t end = replayer->first.run(replayer->first.context, photons, batch, cut);
     batch->catches = NULL;
-    if (batch->failure.status == TURBID_OK) replay(replayer, &catches, photons.first, batch);
+    if (batch->failure.status == TURBID_OK && end > photons.first) replay_catches(&catches);
+    if (catches.out_of_memory || pass.tracks.out_of_memory)
+        error_set(&batch->failure, TURBID_FAILED, "out of memory for the detected photons");
+    free(pass.tracks.slots);
     free(catches.words);
-    return end;
+    return pass.is_abandoned ? photons.first : end;
 }
 
 static void detach(Job *job) {
@@ -67,7 +110,8 @@ bool replay_attach(Job *job, const Model *model, Kernel *kernel, TurbidError *er
     again->features.level = LEVEL_RICH;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
-    again->detector_count = again->kept_paths = 0;
+    again->detector_count = again->kept_paths = again->path_zones = again->zone_count = again->subtotals = 0;
+    again->catches_in_flight = false;
     job->context = replayer;
     job->run = run_and_replay;
     job->detach = detach;

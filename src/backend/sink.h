@@ -4,11 +4,14 @@
 #define TURBID_BACKEND_SINK_H
 
 #include "lanes/lanes.h"
+#include "physics/history.h"
 #include "physics/model.h"
 #include "tally/catches.h"
 #include "tally/events.h"
+#include "tally/tracks.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { QUEUE_LENGTH = 64, HELD_STEPS = MAX_ROUND_STEPS };
 
@@ -18,6 +21,12 @@ typedef struct {
     uint32_t length;
     uint32_t cells[QUEUE_LENGTH + LANES], counts[QUEUE_LENGTH + LANES]; /* counts: the bits of floats */
 } Queue;
+
+/* Scores that are only part of their histories'. */
+typedef struct {
+    Queue queue;
+    uint32_t subtotals[QUEUE_LENGTH + LANES], photons[QUEUE_LENGTH + LANES];
+} PartQueue;
 
 /* Deposits from all lanes, held back by one round. */
 typedef struct {
@@ -33,52 +42,122 @@ typedef struct {
 typedef struct {
     TallySink tallies[MAX_TALLIES];
     Batch *batch;
-    Queue queue;
+    Queue deposits, scores;
+    PartQueue parts;
+    uint64_t squares; /* as in a Layout */
+    Subtotal *subtotals;
     uint64_t nowhere[LANES]; /* takes the held deposits that have left as events */
 } Sink;
 
-RARE void drain_one(Batch *batch, uint64_t counter, float counts) {
-    if (counter < batch->ignored) return;
-    const Int128 amount = counts < 0x1p62f ? (int64_t)counts : (Int128)counts;
-    if (batch->events)
-        events_add_any(batch->events, counter, amount);
-    else
-        batch_add(batch, counter, amount);
+INLINE double queued_counts(const Queue *queue, uint32_t i) {
+    float counts;
+    memcpy(&counts, &queue->counts[i], sizeof counts);
+    return floorf(counts);
 }
 
-RARE void sink_drain(Sink *sink) {
-    Queue *queue = &sink->queue;
-    const Batch *const batch = sink->batch;
-    const bool is_plain = !batch->events && !batch->ignored;
-    uint64_t *const counters = batch->counts;
-    const uint64_t base = queue->base;
-    const Lit lit = batch->lit;
-    for (uint32_t i = 0, length = queue->length; i < length; i++) {
-        float counts;
-        memcpy(&counts, &queue->counts[i], sizeof counts);
-        counts = floorf(counts);
-        const uint64_t counter = base + queue->cells[i];
-        if (is_plain && counts < 0x1p62f &&
-            ((counters[counter] + (uint64_t)(int64_t)counts) | counters[counter]) >> 63 == 0) {
-            counters[counter] += (uint64_t)(int64_t)counts;
-            lit_mark(lit, counter);
-        } else {
-            drain_one(sink->batch, counter, counts);
+/* `batch` is a copy, which the compiler can keep in registers. */
+INLINE void add_counts(const Sink *sink, const Batch *batch, uint64_t counter, double counts) {
+    if (!batch->events && counts < 0x1p62) {
+        const uint64_t before = batch->counts[counter], after = before + (uint64_t)(int64_t)counts;
+        if ((before | after) >> 63 == 0) {
+            batch->counts[counter] = after;
+            lit_mark(batch->lit, counter);
+            return;
         }
+    }
+    batch_deposit(sink->batch, counter, counts);
+}
+
+INLINE Batch counters_of(const Sink *sink) {
+    return (Batch){.counts = sink->batch->counts, .lit = sink->batch->lit, .events = sink->batch->events};
+}
+
+RARE void drain_deposits(Sink *sink) {
+    Queue *queue = &sink->deposits;
+    const Batch batch = counters_of(sink);
+    const uint64_t base = queue->base;
+    for (uint32_t i = 0, length = queue->length; i < length; i++)
+        add_counts(sink, &batch, base + queue->cells[i], queued_counts(queue, i));
+    queue->length = 0;
+}
+
+INLINE void add_with_square(const Sink *sink, const Batch *batch, uint64_t counter, uint64_t squares,
+                            double counts, Square square) {
+    add_counts(sink, batch, counter, counts);
+    add_counts(sink, batch, counter + squares, square.low);
+    add_counts(sink, batch, counter + 2 * squares, square.high);
+}
+
+/* A replay's histories have been counted already. */
+RARE void drain_scores(Sink *sink) {
+    Queue *queue = &sink->scores;
+    const Batch batch = counters_of(sink);
+    const uint64_t base = queue->base, squares = sink->squares;
+    for (uint32_t i = 0, length = sink->batch->tracks ? 0 : queue->length; i < length; i++) {
+        const double counts = queued_counts(queue, i);
+        add_with_square(sink, &batch, base + queue->cells[i], squares, counts, square_of(counts));
     }
     queue->length = 0;
 }
 
+RARE void drain_parts(Sink *sink) {
+    PartQueue *parts = &sink->parts;
+    const Batch batch = counters_of(sink);
+    const uint64_t base = parts->queue.base, squares = sink->squares;
+    for (uint32_t i = 0, length = sink->batch->tracks ? 0 : parts->queue.length; i < length; i++) {
+        const double counts = queued_counts(&parts->queue, i);
+        add_with_square(sink, &batch, base + parts->queue.cells[i], squares, counts,
+                        subtotal_add(&sink->subtotals[parts->subtotals[i]], parts->photons[i], counts));
+    }
+    parts->queue.length = 0;
+}
+
+/* Returns where the chosen lanes lie in the queue. The caller drains it if it is then full. */
+INLINE uint32_t enqueue(Sink *sink, Queue *queue, void (*drain)(Sink *), uint64_t first_counter, vmask lanes,
+                        vuint cells, vfloat counts) {
+    const uint64_t base = first_counter > UINT32_MAX - 1 - MAX_TALLY_BINS ? first_counter : 0;
+    if (base != queue->base) drain(sink);
+    queue->base = base;
+    const uint32_t place = queue->length;
+    pack_lanes(queue->cells + place, lanes, cells + (uint32_t)(first_counter - base));
+    pack_lanes(queue->counts + place, lanes, bits_of(counts));
+    queue->length += (uint32_t)__builtin_popcount(mask_bits(lanes));
+    return place;
+}
+
 /* Counts of either sign and any size, rounded down, from the chosen lanes. */
 INLINE void sink_add_some(Sink *sink, uint64_t first_counter, vmask lanes, vuint cells, vfloat counts) {
-    Queue *queue = &sink->queue;
-    const uint64_t base = first_counter > UINT32_MAX - 1 - MAX_TALLY_BINS ? first_counter : 0;
-    if (base != queue->base) sink_drain(sink);
-    queue->base = base;
-    pack_lanes(queue->cells + queue->length, lanes, cells + (uint32_t)(first_counter - base));
-    pack_lanes(queue->counts + queue->length, lanes, bits_of(counts));
-    queue->length += (uint32_t)__builtin_popcount(mask_bits(lanes));
-    if (queue->length >= QUEUE_LENGTH) sink_drain(sink);
+    enqueue(sink, &sink->deposits, drain_deposits, first_counter, lanes, cells, counts);
+    if (sink->deposits.length >= QUEUE_LENGTH) drain_deposits(sink);
+}
+
+/* The same for a history's whole score, whose square is summed too. */
+INLINE void sink_score(Sink *sink, uint64_t first_counter, vmask lanes, vuint cells, vfloat counts) {
+    enqueue(sink, &sink->scores, drain_scores, first_counter, lanes, cells, counts);
+    if (sink->scores.length >= QUEUE_LENGTH) drain_scores(sink);
+}
+
+/* The same for a part of its score. */
+INLINE void sink_score_part(Sink *sink, uint64_t first_counter, vmask lanes, vuint cells, vfloat counts,
+                            vuint subtotals, vuint photons) {
+    PartQueue *parts = &sink->parts;
+    const uint32_t place = enqueue(sink, &parts->queue, drain_parts, first_counter, lanes, cells, counts);
+    pack_lanes(parts->subtotals + place, lanes, subtotals);
+    pack_lanes(parts->photons + place, lanes, photons);
+    if (parts->queue.length >= QUEUE_LENGTH) drain_parts(sink);
+}
+
+/* A step of a replay, in every lane. */
+RARE void sink_track(Sink *sink, uint64_t first_counter, vuint replays, vuint cells, vfloat counts) {
+    uint32_t histories[LANES], places[LANES];
+    float amounts[LANES];
+    memcpy(histories, &replays, sizeof histories);
+    memcpy(places, &cells, sizeof places);
+    memcpy(amounts, &counts, sizeof amounts);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        if (amounts[lane] >= 1)
+            tracks_add(sink->batch->tracks, histories[lane], first_counter + places[lane],
+                       floorf(amounts[lane]));
 }
 
 /* Counts below 2^31, from every lane. */
@@ -127,16 +206,22 @@ INLINE void sink_prepare(Sink *sink, const Model *model, uint32_t tally) {
 
 INLINE bool sink_takes_records(const Sink *sink) { return sink->batch->catches; }
 
+/* Without `paths` they are 0. */
 RARE void sink_record(Sink *sink, vmask lanes, const vuint words[CATCH_PATHS], const vfloat *paths,
                       uint32_t path_count) {
-    const uint32_t length = sink->batch->catches->is_brief ? BRIEF_CATCH_WORDS : CATCH_PATHS + path_count;
+    Catches *catches = sink->batch->catches;
+    const uint32_t length = catches->is_brief ? BRIEF_CATCH_WORDS : CATCH_PATHS + path_count;
     for (uint32_t left = mask_bits(lanes); left; left &= left - 1) {
         const size_t lane = (size_t)__builtin_ctz(left) * sizeof(uint32_t);
-        uint32_t *record = catches_add(sink->batch->catches, length);
-        for (uint32_t i = 0; record && i < length; i++)
-            memcpy(&record[i],
-                   (i < CATCH_PATHS ? (const char *)&words[i] : (const char *)&paths[i - CATCH_PATHS]) + lane,
-                   sizeof *record);
+        uint32_t *record = catches_add(catches, length);
+        for (uint32_t i = 0; record && i < length; i++) {
+            record[i] = 0;
+            if (i < CATCH_PATHS)
+                memcpy(&record[i], (const char *)&words[i] + lane, sizeof *record);
+            else if (paths)
+                memcpy(&record[i], (const char *)&paths[i - CATCH_PATHS] + lane, sizeof *record);
+        }
+        if (catches->take && catches->count >= catches->take_at) catches->take(catches);
     }
 }
 
@@ -159,25 +244,33 @@ INLINE uint32_t least_far_cells(void) {
     return MAPPED_FROM_COUNTERS;
 }
 
-RARE void sink_open(Sink *sink, const Model *model, Batch *batch) {
+/* For so many histories at once. */
+RARE bool sink_open(Sink *sink, const Model *model, Batch *batch, uint32_t histories) {
     sink->batch = batch;
-    sink->queue = (Queue){0};
+    sink->deposits = sink->scores = sink->parts.queue = (Queue){0};
+    sink->squares = model->scores;
     memset(sink->nowhere, 0, sizeof sink->nowhere);
     for (uint32_t i = 0; i < model->path_tallies; i++) {
         const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + i;
         const bool is_far = batch->events || tally->cells >= least_far_cells();
-        sink->tallies[i] = (TallySink){
-            .counts = batch->events ? sink->nowhere : batch->counts + tally->first_counter, .is_far = is_far};
+        sink->tallies[i] = (TallySink){.counts = sink->nowhere, .is_far = is_far && !batch->tracks};
+        if (batch->events || batch->tracks) continue;
+        sink->tallies[i].counts = batch->counts + tally->first_counter;
         if (!is_far)
             lit_set(batch->lit,
                     (Range){tally->first_counter, tally->first_counter + tally->cells + tally->outside_cells},
                     true);
     }
+    sink->subtotals = calloc((size_t)histories * model->subtotals + 1, sizeof(Subtotal));
+    return sink->subtotals || fail(&batch->failure, "out of memory for the histories' scores");
 }
 
 RARE void sink_close(Sink *sink, const Model *model) {
-    sink_drain(sink);
+    drain_deposits(sink);
+    drain_scores(sink);
+    drain_parts(sink);
     for (uint32_t i = 0; i < model->round_steps; i++) sink_release(sink, model, i);
+    free(sink->subtotals);
 }
 
 #endif

@@ -59,7 +59,14 @@ INLINE void supply_recall(const Supply *supply, vmask filled, Packet *packet) {
         pick(filled, to_float((vint)gather(&supply->replays->detector, word)), packet->detector);
     packet->caught_weight =
         pick(filled, from_bits(gather(&supply->replays->weight_bits, word)), packet->caught_weight);
+    packet->replay = pick_bits(filled, packet->number, packet->replay);
     packet->number = pick_bits(filled, gather(&supply->replays->number, word), packet->number);
+}
+
+/* A replay ends where its photon was caught. */
+INLINE void supply_limit_steps(const Supply *supply, vmask filled, Packet *packet) {
+    const vuint word = packet->replay * (uint32_t)(sizeof(Replay) / sizeof(uint32_t));
+    packet->steps_left = pick_bits(filled, gather(&supply->replays->steps, word), packet->steps_left);
 }
 
 #endif

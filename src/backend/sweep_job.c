@@ -32,8 +32,9 @@ static bool create_with_variants(const Sweeper *sweeper, uint64_t part, Job *job
     base.media = calloc(count, sizeof *base.media);
     bool ok = (mua && base.media) || fail(error, "out of memory");
     for (uint64_t variant = 0; ok && variant < parts->variants; variant++) {
-        const Medium *media =
-            scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, variant))->media;
+        const Scene *point = scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, variant));
+        const Medium *media = point->media;
+        if (point->step_limit > base.step_limit) base.step_limit = point->step_limit;
         for (size_t i = 0; i < count; i++) {
             mua[variant * count + i] = media[i].mua;
             if (!variant || media[i].mua < base.media[i].mua) base.media[i] = media[i];

@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "cli/target.h"
 #include "store/point.h"
+#include "tally/histories.h"
 #include "tally/zone.h"
 
 #include <inttypes.h>
@@ -49,6 +50,7 @@ static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 static void print_estimate(const char *name, Estimate value) {
     printf("  %-11s %.7g", name, value.mean);
     if (value.error > 0) printf(" +- %.2g", value.error);
+    if (isnan(value.error)) fputs(" +- unknown", stdout);
 }
 
 static void print_region(const Scene *scene, size_t region, Estimate value, const char *units) {
@@ -62,7 +64,8 @@ static void print_region(const Scene *scene, size_t region, Estimate value, cons
 static void print_tissues(const Result *result, const Layout *layout) {
     if (absorbing_regions(layout)) puts("absorbed in each tissue:");
     for (size_t i = 0; i < absorbing_regions(layout); i++)
-        print_region(&result->scene, i, region_absorption(result_head(result), i), "");
+        print_region(&result->scene, i,
+                     total_estimate(&result->scene, layout, result_head(result), TOTAL_OF_REGIONS + i), "");
 }
 
 static void print_detector(const Result *result, const Layout *layout, size_t index) {
@@ -157,6 +160,7 @@ static void print_readings(const Result *result) {
     for (size_t i = 0; i < result->scene.detector_count; i++) print_detector(result, &layout, i);
     if (result->scene.zone_count) puts("integrals over the regions:");
     for (size_t i = 0; i < result->scene.zone_count; i++) print_zone(result, &layout, i);
+    printf("an error is unknown where fewer than %d histories carry the figure\n", LEAST_HISTORIES);
     if (result->scene.records && summary_is_done(summary)) {
         const RecordCounts counts = record_counts(&result->scene, result_head(result));
         printf("records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);

@@ -51,7 +51,7 @@ void target_warn(const Result *result) {
             watch_name(&result->scene, summary->precision_watch));
     const double excess = summary->precision_reached / summary->precision_target;
     if (!isfinite(excess))
-        fputs("has no signal or no error bar yet; a larger -n extends the run\n", stderr);
+        fputs("has no signal, or too few histories for an error bar; a larger -n extends the run\n", stderr);
     else if (excess <= 1)
         fputs("rests on too few photons to trust its error; a larger -n extends the run\n", stderr);
     else

@@ -1,14 +1,18 @@
 #include "cuda/device.h"
 
 #include "backend/derive.h"
+#include "backend/patience.h"
 #include "cuda/work.h"
+#include "lanes/lanes.h"
+#include "physics/history.h"
 #include "tally/catches.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A kernel cannot be stopped, so it gets no more photons than this. A task has several kernels' worth. */
-enum { KERNEL_PHOTONS = 1 << 25, TASK_PHOTONS = 1 << 28 };
+enum { TASK_PHOTONS = 1 << 28 };
+/* Fewer threads run where their subtotals would take more. No GPU runs more blocks on a multiprocessor. */
+enum { SUBTOTALS_BYTES = 256 << 20, MOST_BLOCKS_EACH = 2048 / BLOCK_THREADS };
 /* All copies of the counts should fit in the GPU's second-level cache. */
 enum { MOST_COPIES = 64, COPIES_BYTES = 16 << 20 };
 
@@ -18,7 +22,9 @@ typedef struct {
     GpuWork work;
     int device;
     uint32_t multiprocessors;
-    void *memory; /* all that it has on the device */
+    cudaStream_t orders; /* passes a running kernel */
+    void *memory;        /* all that it has on the device */
+    size_t work_bytes;   /* the first of that, which each task starts at zero */
 } Gpu;
 
 #define CHECK(call, error) succeeded(call, #call, error)
@@ -39,13 +45,34 @@ static bool count_devices(int *count, TurbidError *error) {
 
 bool gpu_is_present(TurbidError *error) { return count_devices(&(int){0}, error); }
 
-static bool run_kernel(const Gpu *gpu, Range photons, TurbidError *error) {
+/* Waits for the kernel, and passes on a cut. `order` gets the last that it was given. */
+static bool await_kernel(const Gpu *gpu, const atomic_bool *cut, uint64_t *order, TurbidError *error) {
+    Patience patience = {0};
+    cudaError_t status = cudaSuccess;
+    while ((status = cudaStreamQuery(NULL)) == cudaErrorNotReady) {
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        const uint64_t given = *order;
+        if (*cut) *order = patience_has_ended(&patience) ? GPU_GIVE_UP : GPU_LAUNCH_NO_MORE;
+        if (*order != given && !(CHECK(cudaMemcpyAsync((void *)gpu->work.order, order, sizeof *order,
+                                                       cudaMemcpyHostToDevice, gpu->orders),
+                                       error) &&
+                                 CHECK(cudaStreamSynchronize(gpu->orders), error)))
+            return false;
+    }
+    return succeeded(status, "the transport kernel", error);
+}
+
+/* Returns the end of the photons that it ran whole. */
+static uint64_t run_kernel(const Gpu *gpu, Range photons, const atomic_bool *cut, TurbidError *error) {
     GpuWork work = gpu->work;
     work.end_photon = photons.end;
-    return CHECK(cudaMemcpy(work.next_photon, &photons.first, sizeof photons.first, cudaMemcpyHostToDevice),
-                 error) &&
-           CHECK(gpu_start_transport(&gpu->on_device, work, gpu->multiprocessors), error) &&
-           CHECK(cudaDeviceSynchronize(), error);
+    uint64_t order = GPU_GO_ON, next = photons.first;
+    const bool ok = CHECK(cudaMemcpy(work.next_photon, &next, sizeof next, cudaMemcpyHostToDevice), error) &&
+                    CHECK(gpu_start_transport(&gpu->on_device, work, gpu->multiprocessors), error) &&
+                    await_kernel(gpu, cut, &order, error) &&
+                    CHECK(cudaMemcpy(&next, work.next_photon, sizeof next, cudaMemcpyDeviceToHost), error);
+    if (!ok || order == GPU_GIVE_UP) return photons.first;
+    return next < photons.end ? next : photons.end;
 }
 
 static bool fetch_catches(const GpuWork *work, Catches *catches, TurbidError *error) {
@@ -67,22 +94,17 @@ static uint64_t run_on_gpu(const void *context, Range photons, Batch *batch, con
     const GpuWork *work = &gpu->work;
     TurbidError *error = &batch->failure;
     const size_t bytes = work->counters * sizeof(uint64_t);
-    bool ok = CHECK(cudaSetDevice(gpu->device), error) &&
-              CHECK(cudaMemset(work->catch_count, 0, sizeof(uint64_t) + (1 + work->copies) * bytes), error);
-    while (ok && range_size(photons) && !*cut) {
-        const uint64_t end =
-            range_size(photons) > KERNEL_PHOTONS ? photons.first + KERNEL_PHOTONS : photons.end;
-        ok = run_kernel(gpu, (Range){photons.first, end}, error);
-        photons.first = end;
-    }
-    if (ok && (!work->catches || fetch_catches(work, batch->catches, error)) &&
+    const bool ok =
+        CHECK(cudaSetDevice(gpu->device), error) && CHECK(cudaMemset(gpu->memory, 0, gpu->work_bytes), error);
+    const uint64_t end = ok && !*cut ? run_kernel(gpu, photons, cut, error) : photons.first;
+    if (end > photons.first && (!work->catches || fetch_catches(work, batch->catches, error)) &&
         CHECK(gpu_start_gathering(*work), error) &&
         CHECK(cudaMemcpy(batch->counts, work->counts, bytes, cudaMemcpyDeviceToHost), error) &&
         CHECK(cudaMemcpy(batch->carries, work->wraps, bytes, cudaMemcpyDeviceToHost), error)) {
         lit_set(batch->lit, (Range){0, work->counters}, true);
         derive_tallies(gpu->model, batch);
     }
-    return photons.first;
+    return end;
 }
 
 static bool choose_device(Gpu *gpu, uint32_t rank_on_node, TurbidError *error) {
@@ -93,6 +115,7 @@ static bool choose_device(Gpu *gpu, uint32_t rank_on_node, TurbidError *error) {
     const bool ok =
         CHECK(cudaSetDevice(gpu->device), error) &&
         CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), error) &&
+        CHECK(cudaStreamCreateWithFlags(&gpu->orders, cudaStreamNonBlocking), error) &&
         CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu->device), error);
     gpu->multiprocessors = (uint32_t)multiprocessors;
     return ok;
@@ -113,13 +136,22 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
     const uint64_t fitting = COPIES_BYTES / (counters * sizeof(uint64_t)) + 1;
     const uint32_t copies = (uint32_t)(fitting < MOST_COPIES ? fitting : MOST_COPIES);
     const uint64_t catch_words = gpu->model->replayed_tallies ? MOST_GPU_CATCHES / 2 * BRIEF_CATCH_WORDS : 0;
-    const uint64_t words = 2 + (1 + copies) * counters + catch_words;
+    const uint64_t block_bytes = (uint64_t)BLOCK_THREADS * gpu->model->subtotals * sizeof(Subtotal);
+    const uint64_t within_budget = SUBTOTALS_BYTES / (block_bytes + 1) + 1,
+                   at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
+    const uint64_t blocks = within_budget < at_once ? within_budget : at_once;
+    const uint64_t counts_end = 3 + (1 + copies) * counters;
+    gpu->work_bytes = counts_end * sizeof(uint64_t) + blocks * block_bytes;
+    const uint64_t words = gpu->work_bytes / sizeof(uint64_t) + catch_words;
     if (!allocate(gpu, words * sizeof(uint64_t) + gpu->model->data_bytes, error)) return false;
     uint64_t *memory = gpu->memory;
     gpu->work = (GpuWork){.next_photon = memory,
                           .catch_count = memory + 1,
-                          .wraps = memory + 2,
-                          .counts = memory + 2 + counters,
+                          .order = memory + 2,
+                          .wraps = memory + 3,
+                          .counts = memory + 3 + counters,
+                          .subtotals = memory + counts_end,
+                          .most_blocks = (uint32_t)blocks,
                           .catches = catch_words ? (uint32_t *)(memory + words - catch_words) : NULL,
                           .counters = counters,
                           .copies = copies};
@@ -134,6 +166,7 @@ static void detach(Job *job) {
     Gpu *gpu = (Gpu *)job->context;
     job->context = gpu->model;
     if (gpu->memory) (void)cudaFree(gpu->memory); /* a failure here comes after the last result was checked */
+    if (gpu->orders) (void)cudaStreamDestroy(gpu->orders);
     free(gpu);
 }
 

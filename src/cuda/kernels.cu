@@ -17,12 +17,10 @@ static __device__ __forceinline__ uint64_t fetch_and_add(uint64_t *sum, uint64_t
 
 #include "cuda/thread.h"
 
-enum { BLOCK_THREADS = 128 };
-
 template <GeometryType geometry, Level level>
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     transport(const __grid_constant__ Model model, const __grid_constant__ GpuWork work) {
-    transport_photons(&model, Features{geometry, level}, &work, blockIdx.x);
+    transport_photons(&model, Features{geometry, level}, &work, blockIdx.x, threadIdx.x);
 }
 
 static __global__ void gather_counters(const GpuWork work) {
@@ -37,7 +35,9 @@ static cudaError_t start(const Model *model, GpuWork work, uint32_t multiprocess
     const cudaError_t status =
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, transport<geometry, level>, BLOCK_THREADS, 0);
     if (status != cudaSuccess) return status;
-    transport<geometry, level><<<multiprocessors *(uint32_t)blocks, BLOCK_THREADS>>>(*model, work);
+    const uint32_t at_once = multiprocessors * (uint32_t)blocks;
+    transport<geometry, level> < <<at_once<work.most_blocks ? at_once : work.most_blocks, BLOCK_THREADS>>>(
+                                     *model, work);
     return cudaGetLastError();
 }
 

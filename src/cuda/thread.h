@@ -5,6 +5,7 @@
 
 #include "cuda/work.h"
 #include "lanes/lanes.h"
+#include "physics/history.h"
 #include "tally/catches.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
 
 /* Other threads hide the wait for memory, so a step is scored at once. */
 enum { HELD_STEPS = 1 };
+enum { ROUNDS_BETWEEN_ORDERS = 1024 };
 
 /* Adds high * 2^64 + low, in two's complement. */
 INLINE void add_wide(const Sink *sink, uint64_t counter, uint64_t low, uint64_t high) {
@@ -22,13 +24,34 @@ INLINE void add_wide(const Sink *sink, uint64_t counter, uint64_t low, uint64_t 
     if (high) fetch_and_add(&sink->work->wraps[counter], high);
 }
 
-INLINE void sink_add_some(Sink *sink, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts) {
-    if (!lanes) return;
-    const float whole = floorf(counts), high = whole < 0x1p63f ? 0 : floorf(whole * 0x1p-64f);
+/* A whole number of any size, or above -2^63. */
+INLINE void add_whole(const Sink *sink, uint64_t counter, double whole) {
+    const double high = whole < 0x1p63 ? 0 : floor(whole * 0x1p-64);
     if (whole < 0)
-        add_wide(sink, first_counter + cell, (uint64_t)(int64_t)whole, UINT64_MAX);
+        add_wide(sink, counter, (uint64_t)(int64_t)whole, UINT64_MAX);
     else
-        add_wide(sink, first_counter + cell, (uint64_t)(whole - high * 0x1p64f), (uint64_t)high);
+        add_wide(sink, counter, (uint64_t)(whole - high * 0x1p64), (uint64_t)high);
+}
+
+INLINE void sink_add_some(Sink *sink, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts) {
+    if (lanes) add_whole(sink, first_counter + cell, floorf(counts));
+}
+
+INLINE void add_with_square(const Sink *sink, uint64_t counter, double counts, Square square) {
+    add_whole(sink, counter, counts);
+    add_whole(sink, counter + sink->model->scores, square.low);
+    add_whole(sink, counter + 2 * sink->model->scores, square.high);
+}
+
+INLINE void sink_score(Sink *sink, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts) {
+    if (lanes) add_with_square(sink, first_counter + cell, floorf(counts), square_of(floorf(counts)));
+}
+
+INLINE void sink_score_part(Sink *sink, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts,
+                            vuint subtotal, vuint photon) {
+    if (!lanes) return;
+    const Square square = subtotal_add((Subtotal *)sink->work->subtotals + subtotal, photon, floorf(counts));
+    add_with_square(sink, first_counter + cell, floorf(counts), square);
 }
 
 INLINE void sink_hold(Sink *sink, uint32_t tally, uint32_t step, vuint cell, vuint counts) {
@@ -36,6 +59,7 @@ INLINE void sink_hold(Sink *sink, uint32_t tally, uint32_t step, vuint cell, vui
     add_wide(sink, MODEL_ARRAY(sink->model, TallyModel, tallies)[tally].first_counter + cell, counts, 0);
 }
 
+#define sink_track(sink, first_counter, replays, cells, counts) ((void)0)
 #define sink_release(sink, model, step) ((void)0)
 #define sink_prepare(sink, model, tally) ((void)0)
 
@@ -59,30 +83,40 @@ typedef struct {
 } Birth;
 
 /* Apart, and by value, so that the packet can stay in registers. */
-APART Birth give_birth(const Model *model, uint32_t number, Stream stream) {
+APART Birth give_birth(Sink sink, uint32_t number, uint32_t subtotals, Stream stream) {
     Birth birth;
     memset(&birth, 0, sizeof birth);
     birth.stream = stream;
-    find_start(model, true, number, &birth.stream, &birth.start);
+    find_start(sink.model, &sink, true, number, subtotals, &birth.stream, &birth.start);
     return birth;
 }
 
-INLINE void transport_photons(const Model *model, Features features, const GpuWork *work, uint32_t block) {
+INLINE void transport_photons(const Model *model, Features features, const GpuWork *work, uint32_t block,
+                              uint32_t thread) {
     Sink sink = {model, work, work->counts + block % work->copies * work->counters};
     vfloat paths[MAX_TISSUES];
+    Compensated zones[MAX_ZONES];
+    for (uint32_t i = 0; i < model->path_zones; i++) zones[i].high = zones[i].low = 0;
     Packet packet;
     memset(&packet, 0, sizeof packet);
     packet.paths = paths;
-    Birth birth = give_birth(model, 0, packet.stream);
-    for (;;) {
+    packet.zones = zones;
+    packet.subtotals = (block * BLOCK_THREADS + thread) * model->subtotals;
+    Birth birth;
+    memset(&birth, 0, sizeof birth);
+    if (model->source_is_fixed) birth = give_birth(sink, 0, 0, packet.stream);
+    const bool starts_alike = model->source_is_fixed && !birth.start.is_drawn;
+    for (uint32_t round = 1;; round++) {
+        if (round % ROUNDS_BETWEEN_ORDERS == 0 && *work->order == GPU_GIVE_UP) return;
         if (!is_alive(&packet)) {
+            if (*work->order != GPU_GO_ON) return;
             const uint64_t photon = fetch_and_add(work->next_photon, 1);
             if (photon >= work->end_photon) return;
             const philox4x32_ctr_t key = stream_key(model->seed, photon);
             packet.stream = (Stream){{key.v[0], key.v[1], key.v[2], key.v[3]}};
             packet.number = (uint32_t)photon;
-            if (!model->source_is_fixed) {
-                birth = give_birth(model, packet.number, packet.stream);
+            if (!starts_alike) {
+                birth = give_birth(sink, packet.number, packet.subtotals, packet.stream);
                 packet.stream = birth.stream;
             }
             launch(model, features, &sink, &packet, true, &birth.start);

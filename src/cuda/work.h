@@ -6,7 +6,10 @@
 
 #include <cuda_runtime_api.h>
 
-enum { MOST_GPU_CATCHES = 1 << 22 };
+enum { MOST_GPU_CATCHES = 1 << 22, BLOCK_THREADS = 128 };
+
+/* What the host asks of a running kernel. */
+typedef enum { GPU_GO_ON, GPU_LAUNCH_NO_MORE, GPU_GIVE_UP } GpuOrder;
 
 /* Photons to run and the counters they add to, all in the GPU's memory. Blocks of threads share out several
  * copies of the counts, so that they seldom queue for the bright bins. A counter's value is the sum of its
@@ -16,6 +19,9 @@ typedef struct {
     uint64_t *counts, *wraps;
     uint64_t counters;
     uint32_t copies;
+    const volatile uint64_t *order; /* a GpuOrder */
+    void *subtotals;                /* the model's count of them for each thread of `most_blocks` */
+    uint32_t most_blocks;
     /* Brief records of detected photons, if the model has tallies to replay; else NULL. */
     uint32_t *catches;
     uint64_t *catch_count; /* may pass MOST_GPU_CATCHES */

@@ -91,7 +91,7 @@ bool frame_turn_scene(const Node *node, Scene *scene, TurbidError *error) {
         Detector *detector = &scene->detectors[i];
         turn_to_array(&turn, detector->position);
         turn_to_array(&turn, detector->direction);
-        turn_to_array(&turn, detector->width_axis);
+        turn_to_array(&turn, detector->x_axis);
     }
     for (size_t i = 0; i < scene->source_count; i++)
         if (!turn_source(&turn, &scene->sources[i], frame, error)) return false;

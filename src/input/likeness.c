@@ -1,5 +1,7 @@
 #include "input/likeness.h"
 
+#include "scene/turn.h"
+
 #include <string.h>
 
 static bool same_axis(const Axis *one, const Axis *other) {
@@ -51,6 +53,19 @@ static bool same_separate_sources(const Scene *one, const Scene *other) {
     return true;
 }
 
+static bool same_turn(const Scene *one, const Scene *other) {
+    const Turn a = scene_turn(one), b = scene_turn(other);
+    for (size_t i = 0; i < 9; i++)
+        if (a.axes[i / 3][i % 3] != b.axes[i / 3][i % 3]) return false;
+    return true;
+}
+
+static bool has_tally_on_voxels(const Scene *scene) {
+    for (size_t i = 0; i < scene->tally_count; i++)
+        if (scene->tallies[i].on_voxels) return true;
+    return false;
+}
+
 const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->photons != other->photons) return "photons";
     if (one->units != other->units) return "units";
@@ -61,5 +76,6 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (!same_separate_sources(one, other)) return "their separate sources";
     if (!same_detectors(one, other)) return "the names or axes of detectors";
     if (!same_tallies(one, other)) return "the names, quantities or axes of tallies";
+    if (has_tally_on_voxels(one) && !same_turn(one, other)) return "the orientation of their volumes";
     return same_zones(one, other) ? NULL : "the names or tallies of regions";
 }

@@ -1,9 +1,11 @@
 /* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
 #include "input/ambiguity.h"
+#include "input/detector_keys.h"
 #include "input/number.h"
 #include "input/order_keys.h"
 #include "input/points.h"
 #include "input/voxel_keys.h"
+#include "scene/lifetime.h"
 #include "scene/sweep.h"
 
 #include <math.h>
@@ -29,6 +31,7 @@ static const Record ROULETTE_RECORD = {ROULETTE_KEYS, sizeof(Roulette), &(const 
 
 static bool has_named_sources(const void *scene) { return ((const Scene *)scene)->sources[0].name[0]; }
 static bool has_one_source(const void *scene) { return !has_named_sources(scene); }
+static bool has_step_limit(const void *scene) { return ((const Scene *)scene)->step_limit; }
 static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != MC2_FLUX; }
 static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
@@ -43,7 +46,11 @@ static bool reuses_paths(const void *scene) {
 static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     if (!reader->is_stored && !ambiguity_check(reader, node, fields)) return false;
     if (!frame_turn_scene(node, fields, reader->error)) return false;
-    const Scene *scene = fields;
+    Scene *scene = fields;
+    if (!reader->is_stored && !reader->heads_sweep) {
+        if (!detectors_place(reader, node, scene)) return false;
+        if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
+    }
     if (!orders_check_media(node, scene, reader->error)) return false;
     if (scene->records && (scene->geometry.type != GEOMETRY_VOXELS || !scene->detector_count))
         return refuse_node(reader->error, node_find(node, "records"), "they need detectors, in voxels");
@@ -60,7 +67,8 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, seed, COUNT_VALUE), .most_count = UINT64_MAX},
     {KEY(Scene, roulette, RECORD_VALUE), .record = &ROULETTE_RECORD},
     {KEY(Scene, time_limit, REAL_VALUE), .above_least = true, .most = INFINITY},
-    {KEY(Scene, step_limit, COUNT_VALUE), .least_count = 1, .most_count = MAX_STEP_LIMIT},
+    {KEY(Scene, step_limit, COUNT_VALUE), .least_count = 1, .most_count = MAX_STEP_LIMIT,
+     .is_written = has_step_limit},
     {KEY(Scene, media, NAMED_RECORDS_VALUE), .required = true, .record = &MEDIUM_RECORD,
      .count_offset = offsetof(Scene, media_count), .most_count = MAX_MAP_KEYS},
     {KEY(Scene, geometry, RECORD_VALUE), .required = true, .record = &GEOMETRY_RECORD},
@@ -83,10 +91,7 @@ static const Key SCENE_KEYS[] = {
     {0},
 };
 
-static const Scene DEFAULT_SCENE = {.photons = 1000000,
-                                    .seed = 1,
-                                    .roulette = {DEFAULT_ROULETTE},
-                                    .time_limit = INFINITY,
-                                    .step_limit = 1000000};
+static const Scene DEFAULT_SCENE = {
+    .photons = 1000000, .seed = 1, .roulette = {DEFAULT_ROULETTE}, .time_limit = INFINITY};
 
 const Record SCENE_RECORD = {SCENE_KEYS, sizeof(Scene), .defaults = &DEFAULT_SCENE, .finish = finish_scene};

@@ -1,5 +1,5 @@
-/* The keys of tallies and detectors. */
-#include "input/keys.h"
+/* The keys of a tally. */
+#include "input/axis_keys.h"
 #include "input/number.h"
 #include "tally/layout.h"
 #include "tally/sums.h"
@@ -46,7 +46,7 @@ static const Key ANGLE_AXIS_KEYS[] = {
 
 #define AXIS_RECORD                                                                                          \
     .size = sizeof(Axis), .on_one_line = true, .finish = finish_axis, .is_absent = is_absent_axis
-static const Record LINEAR_AXIS_RECORD = {LINEAR_AXIS_KEYS, AXIS_RECORD};
+const Record LINEAR_AXIS_RECORD = {LINEAR_AXIS_KEYS, AXIS_RECORD};
 static const Record RADIAL_AXIS_RECORD = {RADIAL_AXIS_KEYS, AXIS_RECORD};
 static const Record ANGLE_AXIS_RECORD = {ANGLE_AXIS_KEYS, AXIS_RECORD};
 
@@ -61,7 +61,7 @@ static const AxisKind CLASHING_AXES[][2] = {{AXIS_R, AXIS_X},
                                             {AXIS_SPATIAL_FREQUENCY, AXIS_X},
                                             {AXIS_SPATIAL_FREQUENCY, AXIS_MODULATION}};
 
-static bool check_frequencies(const Axis *axis, const Node *list, TurbidError *error) {
+bool check_frequencies(const Axis *axis, const Node *list, TurbidError *error) {
     for (uint64_t i = 1; i < axis->bins; i++)
         if (axis->frequencies[i] <= axis->frequencies[i - 1])
             return refuse_node(error, list, "the frequencies must ascend");
@@ -160,10 +160,6 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
 
 #define AXIS_KEY(word, kind) .name = (word), .value = &RECORD_VALUE, .offset = offsetof(Tally, axes[kind])
 
-#define FREQUENCIES_KEY(word, axis)                                                                          \
-    .name = (word), .value = &REALS_VALUE, .offset = (axis) + offsetof(Axis, frequencies),                   \
-    .count_offset = (axis) + offsetof(Axis, bins), .most = 1e9, .most_count = MAX_FREQUENCIES
-
 static bool has_spatial_frequency(const void *tally) {
     return ((const Tally *)tally)->axes[AXIS_SPATIAL_FREQUENCY].bins;
 }
@@ -190,30 +186,3 @@ static const Key TALLY_KEYS[] = {
 };
 
 const Record TALLY_RECORD = {TALLY_KEYS, sizeof(Tally), .finish = finish_tally};
-
-static bool finish_detector(const Reader *reader, const Node *node, void *fields) {
-    const Detector *detector = fields;
-    if (reader->scene->geometry.type == GEOMETRY_INFINITE)
-        return refuse_node(reader->error, node, "an infinite medium has no surface for a detector");
-    if (detector->inner_radius >= detector->radius)
-        return refuse_node(reader->error,
-                           node_later(node_find(node, "inner_radius"), node_find(node, "radius")),
-                           "'inner_radius' must be below 'radius'");
-    return check_frequencies(&detector->modulation, node_find(node, "modulation"), reader->error);
-}
-
-static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
-
-static const Key DETECTOR_KEYS[] = {
-    {KEY(Detector, shape, WORD_VALUE), .words = DETECTOR_SHAPE_NAMES},
-    {KEY(Detector, position, POINT_VALUE), COORDINATE},
-    {KEY(Detector, radius, REAL_VALUE), .required = true, SIZE},
-    {KEY(Detector, inner_radius, REAL_VALUE), .most = MAX_LENGTH},
-    {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
-    {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
-    {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
-    {0},
-};
-
-const Record DETECTOR_RECORD = {DETECTOR_KEYS, sizeof(Detector), &(const Detector){.na = INFINITY},
-                                .on_one_line = true, .finish = finish_detector};

@@ -1,11 +1,12 @@
 /* The keys of a declared region. */
 #include "input/input.h"
 #include "input/keys.h"
+#include "input/labels.h"
 #include "input/number.h"
+#include "input/voxel_keys.h"
 #include "input/words.h"
 #include "tally/zone.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -31,16 +32,12 @@ static bool expect_box(const Reader *reader, const Key *key, const Node *node, v
     return expect_kind(node, NODE_MAP, "a map of 'axis: [from, to]'", reader->error);
 }
 
-static bool is_bounded(const Zone *zone, size_t kind) {
-    return isfinite(zone->from[kind]) || isfinite(zone->to[kind]);
-}
-
 static void write_box(Writer *writer, const Key *key, const void *owner) {
     (void)key;
     const Zone *zone = owner;
     write_map_start(writer, true);
-    for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
-        if (!is_bounded(zone, kind)) continue;
+    for (size_t kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!writer->scene->tallies[zone->tally].axes[kind].bins) continue;
         write_plain(writer, AXIS_NAMES[kind]);
         write_list_start(writer, true);
         REAL_VALUE.write(writer, &(Key){0}, &zone->from[kind]);
@@ -50,22 +47,38 @@ static void write_box(Writer *writer, const Key *key, const void *owner) {
     write_map_end(writer);
 }
 
+/* Gives an axis of the world as the array's that lies along it. */
+static bool turn_side(const Reader *reader, const Node *node, AxisKind *kind, bool *is_reversed) {
+    const Turn turn = frame_turn(&reader->scene->geometry);
+    if (*kind < AXIS_X || *kind > AXIS_Z) return true;
+    if (turn_is_oblique(&turn))
+        return refuse_node(
+            reader->error, node,
+            "the volume is tilted against the world's axes; paint this box as a shape, and use its 'label'");
+    size_t axis = 0;
+    while (turn_heading(&turn, axis).axis != (size_t)(*kind - AXIS_X)) axis++;
+    *is_reversed = turn_heading(&turn, axis).is_reversed;
+    *kind = (AxisKind)(AXIS_X + axis);
+    return true;
+}
+
 static bool read_span(const Reader *reader, const Tally *tally, AxisKind kind, const Node *node, Zone *zone) {
     static const Key END = {.least = -INFINITY, .most = INFINITY};
     if (node->kind != NODE_LIST || node->count != 2)
         return refuse_node(reader->error, node, "expected two numbers, as in [0, 1.5]");
-    if (!REAL_VALUE.read(reader, &END, node->first, &zone->from[kind]) ||
-        !REAL_VALUE.read(reader, &END, node->last, &zone->to[kind]))
+    double from = 0, to = 0;
+    bool is_reversed = false;
+    if (!REAL_VALUE.read(reader, &END, node->first, &from) ||
+        !REAL_VALUE.read(reader, &END, node->last, &to) || !turn_side(reader, node, &kind, &is_reversed))
         return false;
-    if (zone->to[kind] <= zone->from[kind])
-        return refuse_node(reader->error, node, "the second number must be above the first");
-    if (reader->scene->geometry.frame == FRAME_WORLD && kind >= AXIS_X && kind <= AXIS_Z)
-        return refuse_node(reader->error, node,
-                           "with 'frame: world' and an affine that turns or flips the axes, use a 'label'");
+    if (to <= from) return refuse_node(reader->error, node, "the second number must be above the first");
+    zone->from[kind] = is_reversed ? 0 - to : from;
+    zone->to[kind] = is_reversed ? 0 - from : to;
     const Axis *axis = &tally->axes[kind];
     return range_size(zone_axis_bins(tally, zone, kind)) ||
            refuse_node(reader->error, node, "this covers none of the tally '%s', which runs from %s to %s",
-                       tally->name, real_text(axis->from).text, real_text(axis->to).text);
+                       tally->name, real_text(is_reversed ? 0 - axis->to : axis->from).text,
+                       real_text(is_reversed ? 0 - axis->from : axis->to).text);
 }
 
 static bool read_side(const Reader *reader, const Tally *tally, const Node *node, Zone *zone) {
@@ -84,25 +97,27 @@ static bool read_label(const Reader *reader, const Key *key, const Node *node, v
     if (!expect_kind(node, NODE_TEXT, "a label or the name of a medium", reader->error)) return false;
     if (geometry->type != GEOMETRY_VOXELS)
         return refuse_node(reader->error, node, "only voxels have labels; use a 'box'");
-    uint64_t number = 0, matches = 0;
-    const bool is_number = parse_count(node->text, &number);
+    uint64_t *label = key_field(key, owner), number;
+    /* A stored scene has the label's number, whatever its media are called. */
+    const bool is_number = reader->is_stored && parse_count(node->text, &number);
+    const LabelText stored = is_number ? label_text(reader->scene, number) : (LabelText){0};
+    Labels labels;
+    TurbidError cause;
+    if (!labels_find(reader->scene, is_number ? stored.text : node->text, &labels, &cause))
+        return refuse_node(reader->error, node, "%s", cause.message);
+    if (labels.count > 1)
+        return refuse_node(reader->error, node, "%zu labels have the medium '%s'; give one's number",
+                           labels.count, node->text);
+    if (labels.count) *label = labels.items[0];
     Hint hint = {.typed = node->text};
-    for (size_t i = 0; i < geometry->tissue_count; i++) {
-        const char *medium = scene_region_medium(reader->scene, i)->name;
-        hint_offer(&hint, medium);
-        if (is_number ? geometry->tissues[i].label != number : strcmp(medium, node->text) != 0) continue;
-        *(uint64_t *)key_field(key, owner) = geometry->tissues[i].label;
-        matches++;
-    }
-    if (matches > 1)
-        return refuse_node(reader->error, node, "%" PRIu64 " labels have the medium '%s'; give one's number",
-                           matches, node->text);
-    return matches || refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s",
-                                  node->text, hint_text(&hint));
+    for (size_t i = 0; i < geometry->tissue_count; i++)
+        hint_offer(&hint, scene_region_medium(reader->scene, i)->name);
+    return labels.count || refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s",
+                                       node->text, hint_text(&hint));
 }
 
 static void write_label(Writer *writer, const Key *key, const void *owner) {
-    COUNT_VALUE.write(writer, key, owner);
+    write_plain(writer, label_text(writer->scene, *(const uint64_t *)key_value(key, owner)).text);
 }
 
 static bool finish_zone(const Reader *reader, const Node *node, void *fields) {
@@ -121,6 +136,11 @@ static bool finish_zone(const Reader *reader, const Node *node, void *fields) {
     const uint64_t number = label ? zone->label : ANY_LABEL;
     *zone = zone_everywhere(zone->tally);
     zone->label = number;
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!tally->axes[kind].bins) continue;
+        zone->from[kind] = tally->axes[kind].from;
+        zone->to[kind] = tally->axes[kind].to;
+    }
     for (const Node *side = box ? box->first : NULL; side; side = side->next)
         if (!read_side(reader, tally, side, zone)) return false;
     return true;

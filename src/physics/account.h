@@ -7,23 +7,11 @@
 /* Books what the packet's region has absorbed so far. Its next total counts from `weight`. */
 INLINE void book_region(Sink *sink, Packet *packet, vmask lanes, Compensated weight) {
     const Compensated before = packet->region_weight;
-    book(sink, packet, lanes, packet->region + (uint32_t)(TOTAL_OF_REGIONS - 1),
-         (before.high - packet->weight.high) + (before.low - packet->weight.low));
+    const vfloat absorbed = (before.high - packet->weight.high) + (before.low - packet->weight.low);
+    sink_score_part(sink, 0, lanes, packet->region + (uint32_t)(TOTAL_OF_REGIONS - 1),
+                    weight_counts(packet, absorbed), packet->subtotals + packet->region - 1, packet->number);
     packet->region_weight =
         (Compensated){pick(lanes, weight.high, before.high), pick(lanes, weight.low, before.low)};
-}
-
-/* Books what was absorbed so far, and gives the chosen lanes a new weight. */
-INLINE void reweigh(Sink *sink, Packet *packet, vmask lanes, vfloat weight) {
-    book(sink, packet, lanes, vu(TOTAL_ABSORBED),
-         packet->booked_weight - packet->weight.high - packet->weight.low);
-    packet->weight = pick_compensated(lanes, weight, packet->weight);
-    packet->booked_weight = pick(lanes, weight, packet->booked_weight);
-}
-
-INLINE void retire(Sink *sink, Packet *packet, vmask lanes, Total total) {
-    book(sink, packet, lanes, vu(total), packet->weight.high);
-    reweigh(sink, packet, lanes, vf(0));
 }
 
 INLINE void leave_region(const Model *model, Sink *sink, Packet *packet, vmask lanes) {
@@ -33,6 +21,29 @@ INLINE void leave_region(const Model *model, Sink *sink, Packet *packet, vmask l
     for (uint32_t i = 0; i < model->kept_paths; i++)
         packet->paths[i] = packet->paths[i] + only(equal(packet->region, vu(i + 1)), length);
     packet->region_path = pick(lanes, packet->path.high, packet->region_path);
+}
+
+RARE void book_zones(const Model *model, Sink *sink, const Packet *packet, vmask lanes) {
+    for (uint32_t i = 0; i < model->path_zones; i++) {
+        const ZoneModel *zone = MODEL_ARRAY(model, ZoneModel, zones) + i;
+        const vfloat score = packet->zones[i].high;
+        sink_score(sink, zone->first_counter, both(lanes, less(vf(0), score)),
+                   model->separates_sources ? packet->source : vu(0),
+                   mul_add(score, vf(zone->counts_per_unit), dither_between_rounds(packet)));
+        packet->zones[i] = pick_compensated(lanes, vf(0), packet->zones[i]);
+    }
+}
+
+/* Ends the chosen histories, whose last weight goes to `total`. */
+INLINE void retire(const Model *model, Sink *sink, Packet *packet, vmask lanes, Total total) {
+    const vfloat weight = packet->weight.high, at_roulette = packet->entered_weight - packet->gross_weight;
+    book(sink, packet, lanes, vu(total), total == TOTAL_ROULETTE ? weight + at_roulette : weight);
+    book(sink, packet, lanes, vu(TOTAL_ABSORBED), packet->gross_weight - weight - packet->weight.low);
+    const vmask has_played = both(lanes, less(at_roulette, vf(0)));
+    if (total != TOTAL_ROULETTE && any(has_played))
+        book(sink, packet, has_played, vu(TOTAL_ROULETTE), at_roulette);
+    if (model->path_zones && any(lanes)) book_zones(model, sink, packet, lanes);
+    packet->weight = pick_compensated(lanes, vf(0), packet->weight);
 }
 
 #endif

@@ -30,8 +30,13 @@ uint32_t round_steps_for(double steps_between_events);
 bool add_sources(Builder *builder);
 bool add_regions(Builder *builder);
 bool add_voxels(Builder *builder);
+bool add_skyline(Builder *builder);
 /* Fills its own columns of the regions' table. */
 bool add_phases(Builder *builder);
+/* These need the voxels. */
 bool add_tallies(Builder *builder);
+bool add_zones(Builder *builder);
+/* Without its counters. */
+DetectorModel detector_model(const Builder *builder, const Detector *detector);
 
 #endif

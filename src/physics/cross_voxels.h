@@ -4,7 +4,7 @@
 
 #include "physics/account.h"
 #include "physics/fresnel.h"
-#include "physics/leave.h"
+#include "physics/leave_voxels.h"
 
 typedef struct {
     vuint from; /* the voxel */
@@ -37,18 +37,19 @@ INLINE void meet_walls(const VoxelModel *grid, Packet *packet, Crossing *crossin
     }
 }
 
-INLINE void leave_voxels(const Model *model, Sink *sink, const Packet *packet, const Crossing *crossing,
-                         Exit exit) {
-    const VoxelModel *grid = &model->voxels;
-    Vector along_face = packet->direction;
+/* `cosine` is that of the refracted ray, and `n` the index outside. */
+INLINE Exit exit_of(const VoxelModel *grid, const Packet *packet, const Crossing *crossing, vmask lanes,
+                    vfloat cosine, vfloat n) {
+    Vector point = packet->position, along_face = packet->direction, normal = {vf(0), vf(0), vf(0)};
     EACH_AXIS(axis) {
-        set_component(&exit.position, axis, crossing->across[axis],
-                      face_ahead(grid->spacing[axis], component(along_face, axis)));
+        const vfloat along = component(packet->direction, axis);
+        set_component(&point, axis, crossing->across[axis], face_ahead(grid->spacing[axis], along));
+        set_component(&normal, axis, crossing->across[axis], flip_sign(vf(1), bits_of(along)));
         set_component(&along_face, axis, crossing->across[axis], vf(0));
     }
-    exit.position = from_voxel(grid, voxel_indices(grid, crossing->from), exit.position);
-    exit.sine = root(dot(along_face, along_face));
-    score_exit(model, sink, packet, &exit);
+    const Beamline ray = {from_voxel(grid, voxel_indices(grid, crossing->from), point), packet->direction,
+                          packet->path.high, n};
+    return (Exit){lanes, ray, normal, root(dot(along_face, along_face)), cosine, crossing->from};
 }
 
 INLINE void cross_voxels(const Model *model, Sink *sink, Packet *packet, vmask lanes) {
@@ -73,13 +74,16 @@ INLINE void cross_voxels(const Model *model, Sink *sink, Packet *packet, vmask l
     }
     packet->voxel = pick_bits(reflects, crossing.from, packet->voxel);
     leave_region(model, sink, packet, passes);
-    if (scores_exits(model) && any(leaves))
-        leave_voxels(model, sink, packet, &crossing,
-                     (Exit){leaves, both(crossing.across[2], crossing.backwards),
-                            except(crossing.across[2], crossing.backwards), packet->position,
-                            packet->direction, vf(0), surface.cosine, n_next, crossing.from});
-    retire(sink, packet, leaves, TOTAL_ESCAPED);
-    packet->region = pick_bits(passes, next, packet->region);
+    packet->region = pick_bits(except(passes, leaves), next, packet->region);
+    vmask escapes = leaves;
+    if ((grid->has_gaps || scores_exits(model)) && any(leaves)) {
+        const Exit exit = exit_of(grid, packet, &crossing, leaves, surface.cosine, n_next);
+        if (grid->has_gaps)
+            escapes = fly_from_exit(model, sink, packet, exit);
+        else
+            score_exit(model, sink, packet, &exit);
+    }
+    retire(model, sink, packet, escapes, TOTAL_ESCAPED);
 }
 
 #endif

@@ -23,19 +23,15 @@ INLINE void cross_cylinder(const Model *model, Sink *sink, Packet *packet, vmask
         packet->direction =
             pick_vector(reflects, reflected(packet->direction, normal, cosine), packet->direction);
         leaves = except(leaves, reflects);
+        const Vector bent =
+            refracted(packet->direction, normal, vf(model->medium.n / cylinder->n_outside), cosine, surface);
         const Exit exit = {
-            leaves,
-            no_lanes(),
-            no_lanes(),
-            packet->position,
-            refracted(packet->direction, normal, vf(model->medium.n / cylinder->n_outside), cosine, surface),
-            sine_from(surface.cosine),
-            surface.cosine,
-            vf(cylinder->n_outside),
-            vu(0)};
+            leaves,         {packet->position, bent, packet->path.high, vf(cylinder->n_outside)},
+            normal,         sine_from(surface.cosine),
+            surface.cosine, vu(0)};
         if (scores_exits(model) && any(leaves)) score_exit(model, sink, packet, &exit);
     }
-    retire(sink, packet, leaves, TOTAL_ESCAPED);
+    retire(model, sink, packet, leaves, TOTAL_ESCAPED);
 }
 
 INLINE void cross_layers(const Model *model, Features features, Sink *sink, Packet *packet, vmask lanes) {
@@ -55,20 +51,18 @@ INLINE void cross_layers(const Model *model, Features features, Sink *sink, Pack
 
     const vmask leaves = except(passes, below(next - 1, vu(model->region_count - 2)));
     if (scores_exits(model) && any(leaves)) {
-        const Exit exit = {leaves,
-                           rises,
-                           except(leaves, rises),
-                           from_anchor(model, features, packet, packet->position),
-                           bent,
-                           root(mul_add(bent.x, bent.x, bent.y * bent.y)),
-                           surface.cosine,
-                           n_next,
-                           vu(0)};
+        const Exit exit = {
+            leaves,
+            {from_anchor(model, features, packet, packet->position), bent, packet->path.high, n_next},
+            {vf(0), vf(0), flip_sign(vf(1), bits_of(direction.z))},
+            root(mul_add(bent.x, bent.x, bent.y * bent.y)),
+            surface.cosine,
+            vu(0)};
         score_exit(model, sink, packet, &exit);
     }
     book(sink, packet, leaves, pick_bits(rises, vu(TOTAL_REFLECTED), vu(TOTAL_TRANSMITTED)),
          packet->weight.high);
-    retire(sink, packet, leaves, TOTAL_ESCAPED);
+    retire(model, sink, packet, leaves, TOTAL_ESCAPED);
 
     const vmask enters = except(passes, leaves);
     packet->region = pick_bits(enters, next, packet->region);
@@ -78,11 +72,15 @@ INLINE void cross_layers(const Model *model, Features features, Sink *sink, Pack
 }
 
 INLINE void roulette(const Model *model, Features features, Sink *sink, Packet *packet, vmask lanes) {
-    const vmask survives = less(uniform(draw_in(lanes, &packet->stream)), vf(model->roulette_survival));
+    const vmask survives =
+        both(lanes, less(uniform(draw_in(lanes, &packet->stream)), vf(model->roulette_survival)));
+    const vmask dies = except(lanes, survives);
     const vfloat weight = only(survives, packet->weight.high / model->roulette_survival);
-    book(sink, packet, lanes, vu(TOTAL_ROULETTE), packet->weight.high - weight);
     if (has_regions(features)) book_region(sink, packet, lanes, (Compensated){weight, vf(0)});
-    reweigh(sink, packet, lanes, weight);
+    if (has_regions(features) && model->variant_count) end_in_variants(model, sink, packet, dies, false);
+    retire(model, sink, packet, dies, TOTAL_ROULETTE);
+    packet->gross_weight = packet->gross_weight + only(survives, weight - packet->weight.high);
+    packet->weight = pick_compensated(survives, weight, packet->weight);
 }
 
 /* Ends a round. Afterwards a lane is dead, or ready to step once it has looked around. */
@@ -95,8 +93,9 @@ INLINE void settle(const Model *model, Features features, Sink *sink, Packet *pa
     const vmask expires = both(is_alive(packet), equal(packet->steps_left, vu(0)));
     if (any(expires)) {
         if (has_regions(features)) leave_region(model, sink, packet, expires);
-        if (has_regions(features) && model->variant_count) expire_in_variants(model, sink, packet, expires);
-        retire(sink, packet, expires, TOTAL_EXPIRED);
+        if (has_regions(features) && model->variant_count)
+            end_in_variants(model, sink, packet, expires, true);
+        retire(model, sink, packet, expires, TOTAL_EXPIRED);
     }
     const vmask is_light = both(is_alive(packet), less(packet->weight.high, vf(model->roulette_threshold)));
     if (any(is_light)) roulette(model, features, sink, packet, is_light);

@@ -7,15 +7,16 @@
 #include "physics/enter_voxels.h"
 #include "physics/score.h"
 
-INLINE void enter_cylinder(const Model *model, const SourceModel *source, Start *start) {
+INLINE void enter_cylinder(const Model *model, const Launch *launch, Start *start) {
     const CylinderModel *cylinder = &model->cylinder;
     const vmask is_outside = at_most(vf(0), cylinder_excess(cylinder, start->position));
     const vfloat distance = cylinder_entry_distance(cylinder, start->position, start->direction);
     const vmask enters = both(is_outside, at_most(vf(0), distance));
-    fly_in(start, is_outside, enters, distance, vf(cylinder->n_outside));
-    if (source->entry != ENTRY_DIRECT)
-        refract_on_entry(start, enters, scaled(cylinder_normal(cylinder, start->position), vf(-1)),
-                         vf(cylinder->n_outside / model->medium.n));
+    const Beamline ray = fly_in(model, launch, start, is_outside, enters, distance, vf(cylinder->n_outside));
+    if (launch->source->entry == ENTRY_DIRECT) return;
+    const Vector normal = scaled(cylinder_normal(cylinder, start->position), vf(-1));
+    refract_on_entry(start, enters, normal, vf(cylinder->n_outside / model->medium.n));
+    catch_specular(model, launch, start, ray, normal);
 }
 
 /* Sums the reflections between the two faces of a clear first layer, and goes on from its far face. */
@@ -34,7 +35,8 @@ INLINE void pass_window(const Model *model, Start *start, vmask lanes) {
     start->specular = pick(lanes, 1.0f - start->weight, near);
 }
 
-INLINE void enter_layers(const Model *model, const SourceModel *source, Start *start) {
+INLINE void enter_layers(const Model *model, const Launch *launch, Start *start) {
+    const SourceModel *source = launch->source;
     const vuint first = vu(1), last = vu(model->region_count - 2);
     const vfloat top = of_region(model, REGION_ORIGIN, first) + of_region(model, REGION_TOP, first);
     const vfloat bottom = of_region(model, REGION_ORIGIN, last) + of_region(model, REGION_BOTTOM, last);
@@ -46,7 +48,8 @@ INLINE void enter_layers(const Model *model, const SourceModel *source, Start *s
         source->is_above || source->is_below ? all_lanes() : either(is_above, less(bottom, z));
     const vmask enters = both(is_outside, less(vf(0), pick(is_above, cosine, -cosine)));
     const vfloat n_outside = of_region(model, REGION_N, pick_bits(is_above, vu(0), last + 1));
-    fly_in(start, is_outside, enters, (pick(is_above, top, bottom) - z) / cosine, n_outside);
+    const Beamline ray = fly_in(model, launch, start, is_outside, enters,
+                                (pick(is_above, top, bottom) - z) / cosine, n_outside);
     start->region = pick_bits(except(is_outside, is_above), last, first);
     for (uint32_t layer = 2; any(except(all_lanes(), is_outside)) && layer < model->region_count - 1;
          layer++) {
@@ -58,20 +61,21 @@ INLINE void enter_layers(const Model *model, const SourceModel *source, Start *s
         pick(is_above, of_region(model, REGION_TOP, first), of_region(model, REGION_BOTTOM, last));
     start->position.z = pick(is_outside, face, z - of_region(model, REGION_ORIGIN, start->region));
     if (source->entry == ENTRY_DIRECT) return;
-    refract_on_entry(start, enters, (Vector){vf(0), vf(0), pick(is_above, vf(1), vf(-1))},
-                     n_outside / of_region(model, REGION_N, start->region));
+    const Vector normal = {vf(0), vf(0), pick(is_above, vf(1), vf(-1))};
+    refract_on_entry(start, enters, normal, n_outside / of_region(model, REGION_N, start->region));
     if (source->entry == ENTRY_WINDOW)
         pass_window(model, start, both(both(enters, is_above), less(vf(0), start->weight)));
+    catch_specular(model, launch, start, ray, normal);
 }
 
-INLINE Start start_from(const Model *model, uint32_t index, vmask lanes, Stream *stream) {
-    const SourceModel *source = MODEL_ARRAY(model, SourceModel, sources) + index;
-    const Ray ray = emit(model, source, lanes, stream);
-    Start start = {ray.position, ray.direction, vf(source->path), vf(1), vf(0), vu(source->index),
-                   vu(1),        vu(0),         no_lanes()};
-    if (model->features.geometry == GEOMETRY_CYLINDER) enter_cylinder(model, source, &start);
-    if (model->features.geometry == GEOMETRY_LAYERS) enter_layers(model, source, &start);
-    if (model->features.geometry == GEOMETRY_VOXELS) enter_voxels(model, source, lanes, &start);
+INLINE Start start_from(const Model *model, const Launch *launch) {
+    const SourceModel *source = launch->source;
+    const Ray ray = emit(model, source, launch->lanes, launch->stream);
+    Start start = {ray.position, ray.direction, vf(source->path), vf(1),     vf(0), vu(source->index),
+                   vu(1),        vu(0),         no_lanes(),       no_lanes()};
+    if (model->features.geometry == GEOMETRY_CYLINDER) enter_cylinder(model, launch, &start);
+    if (model->features.geometry == GEOMETRY_LAYERS) enter_layers(model, launch, &start);
+    if (model->features.geometry == GEOMETRY_VOXELS) enter_voxels(model, launch, &start);
     if (source->transmission < 1) {
         start.weight = start.weight * source->transmission;
         start.specular = line(start.specular, 1 - source->transmission, source->transmission);
@@ -88,18 +92,28 @@ INLINE void pick_start(vmask lanes, const Start *yes, Start *start) {
                      pick_bits(lanes, yes->source, start->source),
                      pick_bits(lanes, yes->region, start->region),
                      pick_bits(lanes, yes->voxel, start->voxel),
-                     either(both(lanes, yes->misses), except(start->misses, lanes))};
+                     either(both(lanes, yes->misses), except(start->misses, lanes)),
+                     either(both(lanes, yes->is_drawn), except(start->is_drawn, lanes))};
 }
 
 /* Sets the chosen lanes of `start`. Tickets step by the golden ratio, so that any run of photons is shared
  * out among the sources almost exactly. */
-RARE void find_start(const Model *model, vmask lanes, vuint number, Stream *stream, Start *start) {
+RARE void find_start(const Model *model, Sink *sink, vmask lanes, vuint number, vuint subtotals,
+                     Stream *stream, Start *start) {
     const vuint ticket = number * 0x9e3779b9U;
     for (uint32_t i = 0; any(lanes); i++) {
-        const vmask chosen =
-            except(lanes, below(vu(MODEL_ARRAY(model, SourceModel, sources)[i].last_ticket), ticket));
+        const SourceModel *source = MODEL_ARRAY(model, SourceModel, sources) + i;
+        const vmask chosen = except(lanes, below(vu(source->last_ticket), ticket));
         if (!any(chosen)) continue;
-        const Start from_this = start_from(model, i, chosen, stream);
+        const Light light = {vf(source->transmission),
+                             uniform(stream->word[1]),
+                             number,
+                             vu(source->index),
+                             subtotals,
+                             vu(0),
+                             NULL};
+        const Launch these = {source, chosen, light, stream, sink};
+        const Start from_this = start_from(model, &these);
         pick_start(chosen, &from_this, start);
         lanes = except(lanes, chosen);
     }
@@ -111,7 +125,8 @@ INLINE void launch(const Model *model, Features features, Sink *sink, Packet *pa
     packet->position = pick_vector(lanes, start->position, packet->position);
     packet->direction = pick_vector(lanes, start->direction, packet->direction);
     packet->weight = pick_compensated(lanes, start->weight, packet->weight);
-    packet->booked_weight = pick(lanes, start->weight, packet->booked_weight);
+    packet->entered_weight = pick(lanes, start->weight, packet->entered_weight);
+    packet->gross_weight = pick(lanes, start->weight, packet->gross_weight);
     packet->steps_left = pick_bits(lanes, vu(model->step_limit), packet->steps_left);
     packet->source = pick_bits(lanes, start->source, packet->source);
     if (is_timed(features)) packet->path = pick_compensated(lanes, start->path, packet->path);

@@ -69,7 +69,7 @@ bool model_build(const Scene *scene, Model *model, TurbidError *error) {
         .first_hop = (float)fmin(reach.first_hop, ENDLESS)};
     Builder builder = {.scene = scene, .model = model, .error = error};
     const bool ok = add_sources(&builder) && add_regions(&builder) && add_phases(&builder) &&
-                    add_tallies(&builder) && (!has_voxels || add_voxels(&builder));
+                    (!has_voxels || add_voxels(&builder)) && add_tallies(&builder) && add_zones(&builder);
     memcpy(model->anchor, builder.anchor, sizeof model->anchor);
     return ok;
 }

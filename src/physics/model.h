@@ -9,6 +9,8 @@
 #include "scene/scene.h"
 
 enum { MAX_ROUND_STEPS = 16 };
+/* Of one history. Those of all lanes are numbered in 32 bits. */
+enum { MOST_SUBTOTALS = 1 << 24 };
 
 /* Each level adds to the one before, and changes no photon's history. */
 typedef enum {
@@ -87,8 +89,15 @@ typedef struct {
     Wall walls[6];
     bool has_walls; /* that are not open */
     bool refracts, has_coefficients;
-    Offset tissues;         /* a byte for each cell: its region */
-    Offset mua, free_paths; /* floats */
+    bool has_outside; /* some voxels are */
+    bool has_gaps;    /* and light that comes to them flies on */
+    float least_rise; /* above a surface, to which light must get for a detector in contact to catch it */
+    /* For each column of 2^shift by 2^shift voxels, 8 floats by the signs of a direction's x, y and z: the
+     * farthest z index of any tissue in the columns that it heads for, negated if it heads for -z. */
+    Offset skyline;
+    uint32_t skyline_rows, skyline_shift; /* no rows without one */
+    Offset tissues;                       /* a byte for each cell: its region */
+    Offset mua, free_paths;               /* floats */
 } VoxelModel;
 
 /* A grating has one for each order. */
@@ -132,18 +141,42 @@ typedef struct {
     Offset frequencies; /* floats: turns per unit of that coordinate */
 } TallyModel;
 
+typedef enum { CATCHES_IN_CONTACT, CATCHES_IN_FLIGHT, CATCHES_IN_BALL } DetectorKind;
+
 typedef struct {
+    DetectorKind kind;
     float position[3];
-    float least_square, greatest_square; /* of the distance from there */
-    float na;
-    Quantity side;
-    uint32_t first_tally, end_tally;
-    uint64_t first_path_counter;
+    float frame[3][3];                   /* unit vectors along its width, its height and its direction */
+    float least_square, greatest_square; /* of the distance from its centre */
+    float half_width, half_height;
+    float na, most_cosine; /* the second of the light's direction with the detector's */
+    /* In contact: how far ahead its surface lies, and the cosine of that surface's outward normal. */
+    float least_depth, greatest_depth, most_facing;
+    bool catches_again; /* a photon, so that its scores need subtotals */
+    uint32_t first_subtotal;
+    uint32_t first_tally, end_tally; /* its packets, times and modulation */
+    uint64_t power_counter, first_path_counter;
 } DetectorModel;
 
-/* A photon that a detector caught. */
+/* A coordinate from `from` up to `to`. The axis has only its kind and centre. */
 typedef struct {
-    uint32_t number, number_high, detector, weight_bits;
+    AxisModel axis;
+    float from, to;
+} BoundModel;
+
+typedef struct {
+    Quantity quantity;
+    uint64_t first_counter;
+    float counts_per_unit;
+    uint32_t region; /* of its voxels, or 0 for any */
+    float inset;     /* how far inside the surface an exit is placed */
+    uint32_t bound_count;
+    BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
+} ZoneModel;
+
+/* A photon that a detector caught after so many steps. */
+typedef struct {
+    uint32_t number, number_high, detector, weight_bits, steps;
 } Replay;
 
 typedef struct {
@@ -176,7 +209,11 @@ typedef struct {
     uint32_t path_tallies, exit_tallies_end, tally_count;
     uint32_t replayed_tallies; /* follow those, and only replays score them */
     const Replay *replays;     /* if set, these are the items, in place of photon numbers */
-    uint64_t total_counters;
+    uint64_t scores;           /* as in a Layout */
+    Offset zones;              /* first those that are scored along paths */
+    uint32_t path_zones, zone_count;
+    /* A history has a Subtotal for each region, and then for each variant those of the detectors. */
+    uint32_t subtotals, variant_subtotals;
     /* Variants of the scene that absorb more, scored from its paths where they end. The counters of each
      * follow those of the one before, and the scene's own come first. */
     Offset variants; /* floats: for each, every region's mua less the scene's */
@@ -184,7 +221,8 @@ typedef struct {
     uint64_t variant_counters;
     Offset detectors;
     uint32_t detector_count;
-    uint32_t kept_paths; /* how many regions' paths a photon keeps: all or none */
+    bool catches_in_flight; /* some detector does */
+    uint32_t kept_paths;    /* how many regions' paths a photon keeps: all or none */
     float per_path_unit;
     bool separates_sources;
     double anchor[3];

@@ -13,18 +13,22 @@ typedef struct {
 
 typedef struct {
     Vector position, direction;
-    Compensated weight;   /* 0 in a lane without a photon */
-    Compensated path;     /* optical; kept only in timed kernels */
-    vfloat booked_weight; /* the weight when absorption was last added to the totals */
+    Compensated weight;    /* 0 in a lane without a photon */
+    Compensated path;      /* optical; kept only in timed kernels */
+    vfloat entered_weight; /* at its launch */
+    vfloat gross_weight;   /* that, and all that it has won at roulette */
     vuint steps_left;
     Stream stream;
     vuint number; /* the photon's, to 32 bits */
     vuint source;
+    vuint subtotals;                /* the first of the lane's own */
+    Compensated *zones;             /* the history's score in each that is scored along paths */
+    vuint replay;                   /* its place in the list of replays */
     vfloat caught_weight, detector; /* in a replay: how it ended before */
 
     /* Only in geometries with several regions. */
     vuint region;
-    Compensated region_weight; /* as `booked_weight`, for the region's total */
+    Compensated region_weight; /* the weight when absorption was last added to the region's total */
     Optics optics;
     vfloat origin, top, bottom; /* of a layer */
     vuint voxel;

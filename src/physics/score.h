@@ -14,7 +14,8 @@ typedef struct {
     vuint voxel;
 } Deposit;
 
-INLINE vfloat distance_from_center(const AxisModel *axis, const vfloat *coordinates) {
+INLINE vfloat coordinate_along(const AxisModel *axis, const vfloat *coordinates) {
+    if (axis->kind != AXIS_R && axis->kind != AXIS_RADIUS) return coordinates[axis->kind];
     const Vector offset = {coordinates[AXIS_X] - axis->center[0], coordinates[AXIS_Y] - axis->center[1],
                            axis->kind == AXIS_R ? vf(0) : coordinates[AXIS_Z] - axis->center[2]};
     return root(dot(offset, offset));
@@ -27,9 +28,7 @@ INLINE vuint cell_of(const TallyModel *tally, uint32_t axes, const vfloat *coord
     vmask is_inside = all_lanes();
     for (uint32_t i = 0; i < axes; i++) {
         const AxisModel *axis = &tally->axes[i];
-        const bool is_radial = axis->kind == AXIS_R || axis->kind == AXIS_RADIUS;
-        const vfloat coordinate =
-            is_radial ? distance_from_center(axis, coordinates) : coordinates[axis->kind];
+        const vfloat coordinate = coordinate_along(axis, coordinates);
         const vuint index =
             smaller(floor_index(mul_add(coordinate, vf(axis->scale), vf(axis->offset))), vu(axis->last_cell));
         is_inside = i ? both(is_inside, below(index, vu(axis->cells))) : below(index, vu(axis->cells));
@@ -41,7 +40,7 @@ INLINE vuint cell_of(const TallyModel *tally, uint32_t axes, const vfloat *coord
 }
 
 INLINE void score_in(const Model *model, Features features, Sink *sink, uint32_t index, uint32_t axes,
-                     const Deposit *deposits) {
+                     const Packet *packet, const Deposit *deposits) {
     const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + index;
     const bool on_voxels =
         features.geometry == GEOMETRY_VOXELS && (features.level != LEVEL_RICH || tally->voxel_cells);
@@ -50,6 +49,10 @@ INLINE void score_in(const Model *model, Features features, Sink *sink, uint32_t
                                    on_voxels ? deposits[i].voxel : vu(0), is_replay(model, features));
         const vfloat counts =
             mul_add(deposits[i].amounts[tally->quantity], vf(tally->counts_per_unit), deposits[i].dither);
+        if (is_replay(model, features)) {
+            sink_track(sink, tally->first_counter, packet->replay, cell, counts);
+            continue;
+        }
         const bool is_huge = may_grow(features) && model->hops_grow && any(at_most(vf(0x1p31f), counts));
         if (is_huge) sink_add_some(sink, tally->first_counter, all_lanes(), cell, counts);
         sink_hold(sink, index, i, cell, is_huge ? vu(0) : truncated(counts));
@@ -57,25 +60,55 @@ INLINE void score_in(const Model *model, Features features, Sink *sink, uint32_t
     sink_prepare(sink, model, index);
 }
 
+INLINE vmask is_in_zone(const ZoneModel *zone, const vfloat *coordinates, vuint region) {
+    vmask is_inside = zone->region ? equal(region, vu(zone->region)) : all_lanes();
+    for (uint32_t i = 0; i < zone->bound_count; i++) {
+        const BoundModel *bound = &zone->bounds[i];
+        const vfloat coordinate = coordinate_along(&bound->axis, coordinates);
+        is_inside =
+            both(is_inside, both(at_most(vf(bound->from), coordinate), less(coordinate, vf(bound->to))));
+    }
+    return is_inside;
+}
+
+/* A packet stays in one region for a whole round. */
+RARE void score_zones(const Model *model, Compensated *scores, vuint region, const Deposit *deposits) {
+    for (uint32_t i = 0; i < model->path_zones; i++) {
+        const ZoneModel *zone = MODEL_ARRAY(model, ZoneModel, zones) + i;
+        Compensated score = scores[i];
+        for (uint32_t step = 0; step < (HELD_STEPS > 1 ? model->round_steps : 1); step++)
+            score = add_product(score,
+                                only(is_in_zone(zone, deposits[step].coordinates, region),
+                                     deposits[step].amounts[zone->quantity]),
+                                vf(1));
+        scores[i] = score;
+    }
+}
+
 /* Takes a whole round if the back end holds steps, so that each tally is interpreted once for them all. */
-INLINE void score_hops(const Model *model, Features features, Sink *sink, const Deposit *deposits) {
+INLINE void score_hops(const Model *model, Features features, Sink *sink, const Packet *packet,
+                       const Deposit *deposits) {
+    if (model->path_zones) score_zones(model, packet->zones, packet->region, deposits);
     for (uint32_t i = 0; i < model->path_tallies; i++) {
         const uint32_t axes = MODEL_ARRAY(model, TallyModel, tallies)[i].axis_count;
         if (features.geometry == GEOMETRY_VOXELS && features.level == LEVEL_PLAIN)
-            score_in(model, features, sink, i, 0, deposits);
+            score_in(model, features, sink, i, 0, packet, deposits);
         else if (axes == 2 && features.geometry != GEOMETRY_VOXELS && features.level != LEVEL_RICH)
-            score_in(model, features, sink, i, 2, deposits);
+            score_in(model, features, sink, i, 2, packet, deposits);
         else
-            score_in(model, features, sink, i, axes, deposits);
+            score_in(model, features, sink, i, axes, packet, deposits);
     }
 }
 
 INLINE vfloat dither_between_rounds(const Packet *packet) { return uniform(packet->stream.word[1]); }
 
-/* Adds a weight of either sign to one of the totals. */
+INLINE vfloat weight_counts(const Packet *packet, vfloat weight) {
+    return mul_add(weight, vf((float)(1 / WEIGHT_QUANTUM)), dither_between_rounds(packet));
+}
+
+/* A history's whole score, of either sign, in one of the totals. */
 INLINE void book(Sink *sink, const Packet *packet, vmask lanes, vuint total, vfloat weight) {
-    sink_add_some(sink, 0, lanes, total,
-                  mul_add(weight, vf((float)(1 / WEIGHT_QUANTUM)), dither_between_rounds(packet)));
+    sink_score(sink, 0, lanes, total, weight_counts(packet, weight));
 }
 
 #endif

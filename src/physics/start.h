@@ -2,8 +2,8 @@
 #ifndef TURBID_PHYSICS_START_H
 #define TURBID_PHYSICS_START_H
 
+#include "physics/detect.h"
 #include "physics/fresnel.h"
-#include "physics/packet.h"
 
 /* A photon's unit weight is shared between `weight` and `specular`; what is left of it misses. */
 typedef struct {
@@ -11,7 +11,17 @@ typedef struct {
     vfloat path, weight, specular;
     vuint source, region, voxel;
     vmask misses;
+    vmask is_drawn; /* chance had a part in its way in, so the next photon's may differ */
 } Start;
+
+/* The photons that one source is launching. Detectors may catch their light before it enters. */
+typedef struct {
+    const SourceModel *source;
+    vmask lanes;
+    Light light;
+    Stream *stream;
+    Sink *sink;
+} Launch;
 
 /* `ratio` is the index outside over that inside. */
 INLINE void refract_on_entry(Start *start, vmask lanes, Vector normal, vfloat ratio) {
@@ -25,12 +35,37 @@ INLINE void refract_on_entry(Start *start, vmask lanes, Vector normal, vfloat ra
                     refracted(start->direction, normal, ratio, cosine, surface), start->direction);
 }
 
-/* Moves the lanes that enter by `distance`, through a medium of index `n`; the others outside miss. */
-INLINE void fly_in(Start *start, vmask is_outside, vmask enters, vfloat distance, vfloat n) {
+/* Moves the lanes that enter by `distance`, through a medium of index `n`; the others outside miss. Returns
+ * the ray at the surface. */
+INLINE Beamline fly_in(const Model *model, const Launch *launch, Start *start, vmask is_outside, vmask enters,
+                       vfloat distance, vfloat n) {
+    if (model->catches_in_flight) {
+        /* The model may have moved the source up to the surface. */
+        const Beamline ray = {start->position, start->direction, start->path, n};
+        catch_in_flight(model, launch->sink, &launch->light, both(launch->lanes, is_outside), &ray,
+                        -start->path / n, pick(enters, distance, vf(INFINITY)));
+    }
     start->misses = except(is_outside, enters);
     start->weight = pick(start->misses, vf(0), start->weight);
     start->position = moved(start->position, start->direction, only(enters, distance));
     start->path = maximum(mul_add(only(enters, distance), n, start->path), vf(0));
+    return (Beamline){start->position, start->direction, start->path, n};
+}
+
+INLINE Light specular_light(const Launch *launch, const Start *start) {
+    Light light = launch->light;
+    light.weight = light.weight * start->specular;
+    return light;
+}
+
+/* For a surface from which nothing stands in the way. `ray` is the one that came to it. */
+INLINE void catch_specular(const Model *model, const Launch *launch, const Start *start, Beamline ray,
+                           Vector normal) {
+    if (!model->catches_in_flight) return;
+    const Light light = specular_light(launch, start);
+    ray.direction = reflected(ray.direction, normal, dot(ray.direction, normal));
+    catch_in_flight(model, launch->sink, &light, both(launch->lanes, less(vf(0), start->specular)), &ray,
+                    vf(0), vf(INFINITY));
 }
 
 #endif

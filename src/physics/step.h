@@ -154,13 +154,13 @@ INLINE vmask take_steps(const Model *model, Features features, Sink *sink, Packe
     Chances next = draw_chances(model, features, packet, &deposits[0].dither);
     for (uint32_t i = 0; i < last; i++) {
         step(model, features, packet, &progress, false, &next, &deposits[HELD_STEPS > 1 ? i : 0]);
-        if (HELD_STEPS == 1) score_hops(model, features, sink, deposits);
+        if (HELD_STEPS == 1) score_hops(model, features, sink, packet, deposits);
         next = draw_chances(model, features, packet, &deposits[HELD_STEPS > 1 ? i + 1 : 0].dither);
         sink_release(sink, model, i);
     }
     step(model, features, packet, &progress, true, &next, &deposits[HELD_STEPS > 1 ? last : 0]);
     sink_release(sink, model, last);
-    score_hops(model, features, sink, deposits);
+    score_hops(model, features, sink, packet, deposits);
     return progress.at_surface;
 }
 

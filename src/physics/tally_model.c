@@ -86,35 +86,30 @@ static size_t parent_of(const Scene *scene, const Layout *layout, size_t tally) 
     return parent;
 }
 
-static DetectorModel detector_model(const Builder *builder, const Detector *detector) {
-    const Geometry *geometry = &builder->scene->geometry;
-    DetectorModel model = {.least_square = (float)(detector->inner_radius * detector->inner_radius),
-                           .greatest_square = (float)(detector->radius * detector->radius),
-                           .na = (float)fmin(detector->na, ENDLESS),
-                           .side = QUANTITY_ESCAPE,
-                           .first_tally = builder->model->tally_count};
-    for (size_t i = 0; i < 3; i++) model.position[i] = (float)(detector->position[i] - builder->anchor[i]);
-    if (geometry->type == GEOMETRY_LAYERS)
-        model.side = detector->position[2] <= layer_top(geometry, geometry->layer_count) / 2
-                         ? QUANTITY_REFLECTANCE
-                         : QUANTITY_TRANSMITTANCE;
-    return model;
-}
-
 static bool add_detector(Builder *builder, size_t index, const Layout *layout) {
     Model *model = builder->model;
     const Detector *detector = &builder->scene->detectors[index];
     DetectorModel made = detector_model(builder, detector);
-    for (DetectorPart part = 0; part < DETECTOR_PARTS; part++) {
+    made.first_tally = model->tally_count;
+    for (DetectorPart part = DETECTED_PACKETS; part < DETECTOR_PARTS; part++) {
         Tally tally;
         if (!detector_tally(builder->scene, detector, part, &tally)) continue;
         if (!append(builder, &tally, &layout->detectors[index][part])) return false;
         tally_models(builder)[model->tally_count - 1].counts_packets = part == DETECTED_PACKETS;
     }
+    made.power_counter = layout->detectors[index][DETECTED_POWER].first;
     made.first_path_counter = layout->detector_paths[index];
-    if (made.first_path_counter) model->kept_paths = (uint32_t)scene_region_count(builder->scene);
-    model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
-    model->separates_sources = builder->scene->separate_sources;
+    if (made.first_path_counter) {
+        model->kept_paths = (uint32_t)scene_region_count(builder->scene);
+        model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
+    }
+    made.first_subtotal = model->subtotals;
+    if (made.catches_again) {
+        model->subtotals += 1 + model->kept_paths * PATH_PARTS;
+        model->variant_subtotals += 1 + model->kept_paths * PATH_PARTS;
+    }
+    model->catches_in_flight |= made.kind == CATCHES_IN_FLIGHT;
+    model->source_is_fixed &= !model->catches_in_flight;
     made.end_tally = model->tally_count;
     ((DetectorModel *)(void *)(model->data + model->detectors))[model->detector_count++] = made;
     return true;
@@ -142,6 +137,9 @@ bool add_tallies(Builder *builder) {
     bool ok = builder_add(builder, &model->tallies,
                           scene->tally_count + DETECTOR_PARTS * scene->detector_count, sizeof(TallyModel)) &&
               builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel));
+    model->scores = layout.scores;
+    model->subtotals = scene->geometry.type >= GEOMETRY_LAYERS ? (uint32_t)scene_region_count(scene) : 0;
+    model->separates_sources = scene->separate_sources;
     uint32_t places[MAX_TALLIES] = {0};
     for (size_t i = 0; ok && i < scene->tally_count; i++) {
         places[i] = model->tally_count;
@@ -162,6 +160,5 @@ bool add_tallies(Builder *builder) {
         ok = append(builder, &scene->tallies[i], &layout.tallies[i]);
         if (ok) tally_models(builder)[model->tally_count - 1].parent = places[parent];
     }
-    model->total_counters = layout.totals;
     return ok && add_replayed_tallies(builder, &layout);
 }

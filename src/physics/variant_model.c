@@ -11,6 +11,12 @@ bool model_add_variants(const Scene *scene, const double *mua, size_t count, Mod
         excess[i] =
             (float)(mua[i / regions * scene->media_count + (size_t)(medium - scene->media)] - medium->mua);
     }
+    const uint64_t subtotals = model->subtotals + count * model->variant_subtotals;
+    if (subtotals > MOST_SUBTOTALS)
+        return refuse(error,
+                      "reuse_paths: %zu points with so many detectors need too much memory; split the sweep",
+                      count);
+    model->subtotals = (uint32_t)subtotals;
     model->variant_count = (uint32_t)count;
     model->variant_counters = layout_of(scene).counters;
     model->kept_paths = (uint32_t)regions;

@@ -59,6 +59,19 @@ static void mark_sources_beyond(const Scene *scene, Model *model) {
     }
 }
 
+/* Without gaps, light from a source ignores the walls. With them, a closed wall may turn it to any tissue. */
+static bool add_outside(Builder *builder) {
+    const Geometry *geometry = &builder->scene->geometry;
+    VoxelModel *grid = &builder->model->voxels;
+    grid->has_outside = memchr(geometry->volume->tissues, 0, geometry->volume->voxels) != NULL;
+    grid->has_gaps = grid->has_outside && geometry->reentry;
+    /* Just under a voxel, so that light across a slit of one still counts. */
+    grid->least_rise = 0.99f * fminf(grid->spacing[0], fminf(grid->spacing[1], grid->spacing[2]));
+    bool is_closed = false;
+    for (size_t i = 0; i < 6; i++) is_closed |= is_closed_wall(grid->walls[i]);
+    return !grid->has_gaps || is_closed || add_skyline(builder);
+}
+
 bool add_voxels(Builder *builder) {
     const Geometry *geometry = &builder->scene->geometry;
     Model *model = builder->model;
@@ -86,5 +99,5 @@ bool add_voxels(Builder *builder) {
             copy_row(model, geometry->volume, (x * grid->size[1] + y) * grid->size[2],
                      x * grid->stride[0] + y * grid->stride[1], grid->size[2]);
     model->round_steps = round_steps_for(steps_between_surfaces(builder->scene, model));
-    return true;
+    return add_outside(builder);
 }

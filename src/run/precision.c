@@ -12,7 +12,8 @@ bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError
         return refuse(error,
                       "--precision cannot be used with a sweep, whose points all run the same photons");
     summary->precision_target = target.precision;
-    return watch_find(scene, target.watch ? target.watch : "absorbed", &summary->precision_watch, error);
+    summary->precision_watches_all = !target.watch;
+    return !target.watch || watch_find(scene, target.watch, &summary->precision_watch, error);
 }
 
 /* The first end of a stage that is not below `item`. There are four to a doubling, each at a batch's end. */
@@ -41,9 +42,7 @@ static void warn_of_late_test(const Scene *scene, const Job *job, Range items, c
 
 static bool is_met(const Stamp *stamp, const Sums *sums) {
     Summary summary = stamp->summary;
-    summary.photons = sums->items;
-    balance_estimate(stamp->scene, sums, summary.balance);
-    watch_assess(stamp->scene, sums, sums->batches, &summary);
+    watch_assess(stamp->scene, sums, 0, &summary);
     return summary.precision_met;
 }
 
@@ -66,9 +65,6 @@ static void save_if_due(Checkpoint *checkpoint, const Ledger *ledger, double *la
 
 bool precision_run(World *world, const Job *job, EnginePlan *plan, const Stamp *stamp, Checkpoint *checkpoint,
                    Ledger *ledger, EngineReport *report, TurbidError *error) {
-    /* Several batches as one, like part of one, would change the errors, and with them where the run ends. */
-    Job batched = *job;
-    batched.appetite = 0;
     /* Saved photons come from a stage that began, so the earlier ones fell short. */
     const RangeSet *held = &ledger->items;
     uint64_t end =
@@ -76,7 +72,6 @@ bool precision_run(World *world, const Job *job, EnginePlan *plan, const Stamp *
     warn_of_late_test(stamp->scene, job, plan->items, held, end, checkpoint);
     EnginePlan stage = *plan;
     stage.items.end = plan->items.first;
-    stage.needs_whole_batches = true;
     *report = (EngineReport){0};
     double last_save = clock_seconds();
     while (world_broadcast(world, &end, sizeof end, error)) {
@@ -86,7 +81,7 @@ bool precision_run(World *world, const Job *job, EnginePlan *plan, const Stamp *
         }
         stage.items.end = end;
         EngineReport part;
-        if (!engine_run(world, &batched, &stage, ledger, &part, error)) return false;
+        if (!engine_run(world, job, &stage, ledger, &part, error)) return false;
         add_stage(report, &part);
         if (!part.is_whole) return true;
         if (world_rank(world) != 0) {

@@ -9,7 +9,7 @@
 
 typedef struct {
     double precision;  /* a relative standard error; 0 for no target */
-    const char *watch; /* NULL for "absorbed" */
+    const char *watch; /* NULL for `absorbed`, every detector and every region */
 } Target;
 
 /* Notes the target in a summary. Refuses one that does not suit the scene. */

@@ -22,6 +22,7 @@ static bool check_scene(const Scene *scene, TurbidError *error) {
 
 static bool check_variant(const Scene *first, const Scene *variant, TurbidError *error) {
     Scene likened = *variant;
+    likened.step_limit = first->step_limit; /* its default follows mua; the paths get the greatest */
     likened.media = calloc(variant->media_count, sizeof *likened.media);
     if (!likened.media) return fail(error, "out of memory");
     for (size_t i = 0; i < variant->media_count && i < first->media_count; i++) {

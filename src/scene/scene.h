@@ -56,6 +56,8 @@ typedef struct {
 /* Light leaves through an open wall by Fresnel's law, and through an absorbing one always. */
 typedef enum { WALL_OPEN, WALL_ABSORBING, WALL_MIRROR, WALL_PERIODIC } Wall;
 
+static inline bool is_closed_wall(Wall wall) { return wall == WALL_MIRROR || wall == WALL_PERIODIC; }
+
 typedef enum { SOLID_BOX, SOLID_SPHERE, SOLID_CYLINDER, SOLID_SLAB } SolidType;
 
 /* One of the shapes that are painted into a volume. */
@@ -214,16 +216,17 @@ typedef struct {
     double direction[3];         /* in which a flat one looks, of any length; zero at the head of a sweep */
     double radius, inner_radius; /* 0 in a rectangle */
     double width, height;        /* 0 in a disk */
-    double width_axis[3];        /* the width follows this as closely as it can */
+    double x_axis[3];            /* the width follows this as closely as it can */
     double na;                   /* INFINITY for any angle */
     Axis time, modulation;
 } Detector;
 
-/* A region of a tally that is declared before the run, so that its integral gets an error bar. */
+/* A region that is declared before the run, so that its integral is exact and gets an error bar. It has the
+ * quantity and the coordinates of a tally, but not its bins. */
 typedef struct {
     char name[NAME_SIZE];
     size_t tally;
-    double from[AXIS_KINDS], to[AXIS_KINDS]; /* infinite along an axis that it leaves out */
+    double from[AXIS_KINDS], to[AXIS_KINDS]; /* infinite along an axis that the tally lacks */
     uint64_t label;                          /* of its voxels, or ANY_LABEL */
 } Zone;
 #define ANY_LABEL UINT64_MAX
@@ -242,8 +245,8 @@ typedef struct {
     Mc2Output mc2;
     uint64_t photons, seed;
     Roulette roulette;
-    double time_limit; /* INFINITY for none */
-    uint64_t step_limit;
+    double time_limit;   /* INFINITY for none */
+    uint64_t step_limit; /* 0 at the head of a sweep whose points each have their default */
     Medium *media;
     size_t media_count;
     Geometry geometry;
@@ -259,7 +262,7 @@ typedef struct {
     Zone *zones;
     size_t zone_count;
     /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
-     * NULL otherwise. */
+     * The head of a sweep goes on with those of each further point. NULL otherwise. */
     double *quanta;
     struct Sweep *sweep; /* NULL for none; otherwise this scene is its first point */
 } Scene;

@@ -51,16 +51,15 @@ static bool is_nan_in_the_dark(const Cursor *at, const Subject *subject, bool of
                                   (of_errors && (sums->batches < 2 || sums->squared < sums->counters)));
 }
 
-/* Whether a chunk may be left unwritten. A sensitivity is NaN, not 0, for a pair without a signal. */
+/* Whether a chunk may be left unwritten. */
 static bool is_dark(const Cursor *at, const Subject *subject, Range bins) {
     if (!subject->is_sparse) return false;
     const Series *series = &at->list[subject->index];
     const uint64_t first = bin_counter(&series->tally, &series->layout, bins.first);
     const uint64_t last = bin_counter(&series->tally, &series->layout, bins.end - 1);
-    const Divisor divisor = bin_divisor(&series->tally, &series->layout, &at->sums, bins.first);
     return !range_size(
                lit_run(at->sums.lit, first, last + (series->layout.width > 1 ? TRANSFORM_PARTS : 1))) &&
-           divisor.signal.mean > 0 && divisor.end >= bins.end;
+           are_zero_in_the_dark(&series->tally, &series->layout, &at->sums, bins);
 }
 
 /* Without a second name, only the values are written. */
@@ -97,7 +96,7 @@ static void put(Estimate estimate, double *value, double *error) {
 static void fill_totals(const Cursor *at, const Subject *subject, Range span, double *values,
                         double *errors) {
     for (uint64_t i = span.first; i < span.end; i++)
-        put(sums_estimate(&at->sums, subject->index + i, WEIGHT_QUANTUM), values++, errors++);
+        put(total_estimate(at->scene, &at->layout, &at->sums, subject->index + i), values++, errors++);
 }
 
 static void fill_bins(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {

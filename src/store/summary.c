@@ -39,12 +39,13 @@ const SummaryField SUMMARY_FIELDS[] = {
     FIELD(precision_reached, FIELD_REAL),
     FIELD(precision_watch, FIELD_COUNT),
     FIELD(precision_met, FIELD_COUNT),
+    FIELD(precision_watches_all, FIELD_COUNT),
     {0},
 };
 
 void summary_drop_target(Summary *summary) {
     summary->precision_target = summary->precision_reached = 0;
-    summary->precision_watch = summary->precision_met = 0;
+    summary->precision_watch = summary->precision_met = summary->precision_watches_all = 0;
 }
 
 bool summary_is_done(const Summary *summary) { return strcmp(summary->status, STATUS_DONE) == 0; }
@@ -72,7 +73,6 @@ static void print_field(FILE *stream, const SummaryField *field, const Summary *
 uint64_t summary_counters(const Scene *scene) {
     const Layout layout = layout_of(scene);
     if (scene->sweep) return 0;
-    if (!absorbing_regions(&layout) && !scene->detector_count && !scene->zone_count) return 0;
     return scene->tally_count ? layout.tallies[0].first : layout.counters;
 }
 
@@ -120,7 +120,7 @@ static void print_tissues(FILE *stream, const Scene *scene, const Layout *layout
     for (size_t i = 0; i < absorbing_regions(layout); i++) {
         print_region(stream, scene, i);
         fputs(", ", stream);
-        print_estimate(stream, region_absorption(sums, i));
+        print_estimate(stream, total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + i));
         fputc('}', stream);
     }
     fputc(']', stream);

@@ -1,13 +1,14 @@
 #include "store/watch.h"
 
 #include "input/words.h"
+#include "tally/histories.h"
 #include "tally/zone.h"
 
 #include <math.h>
 #include <string.h>
 
 /* With less, the error is itself too uncertain, and may be small by luck. Photons are for each source. */
-enum { LEAST_PHOTONS = 8192, LEAST_BATCHES = 30, LEAST_PACKETS = 100 };
+enum { LEAST_PHOTONS = 8192, LEAST_WATCHED_HISTORIES = 100 };
 /* A handful of photons can show a relative error above this. */
 static const double LOOSEST_PRECISION = 0.1;
 
@@ -57,33 +58,53 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
 
 uint64_t watch_least_photons(const Scene *scene) { return LEAST_PHOTONS * source_results(scene); }
 
-/* The relative error cannot be below what the count of packets gives if they all weigh the same. */
-static double error_of_counting(double packets, double photons) {
-    return packets < LEAST_PACKETS ? INFINITY : sqrt(fmax(0, 1 / packets - 1 / photons));
+typedef struct {
+    double error;    /* relative; INFINITY if it is unknown */
+    bool is_trusted; /* to meet the target, if it is below that */
+} Precision;
+
+/* With separate sources, that of the least precise. */
+static Precision precision_of(const Scene *scene, const Layout *layout, const Sums *sums, Watch watch,
+                              double target) {
+    const size_t sources = watch.kind == WATCH_TOTAL ? 1 : source_results(scene);
+    uint64_t first = watch.index;
+    if (watch.kind == WATCH_DETECTOR) first = layout->detectors[watch.index][DETECTED_POWER].first;
+    if (watch.kind == WATCH_ZONE) first = layout->zones + watch.index * sources;
+    /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
+    Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
+    for (uint64_t counter = first; counter < first + sources; counter++) {
+        const Estimate value = history_estimate(sums, counter, layout->squares, sources, 1);
+        precision.error = fmax(precision.error,
+                               value.mean > 0 && !isnan(value.error) ? value.error / value.mean : INFINITY);
+        precision.is_trusted =
+            precision.is_trusted && effective_histories(history_moments(sums, counter, layout->squares,
+                                                                        sources)) >= LEAST_WATCHED_HISTORIES;
+    }
+    return precision;
+}
+
+/* By default these are `absorbed`, every detector and every region. The first is left out where there are
+ * others and no light is absorbed. */
+static bool is_watched(const Scene *scene, const Sums *sums, const Summary *summary, uint64_t index) {
+    if (!summary->precision_watches_all) return index == summary->precision_watch;
+    if (index != TOTAL_ABSORBED) return index >= balance_count(scene);
+    return sums_total(sums, TOTAL_ABSORBED) > 0 || scene->detector_count + scene->zone_count == 0;
 }
 
 void watch_assess(const Scene *scene, const Sums *head, uint64_t batches, Summary *summary) {
+    (void)batches;
     if (!(summary->precision_target > 0)) return;
-    const Watch watch = watch_at(scene, summary->precision_watch);
     const Layout layout = layout_of(scene);
-    const size_t sources = watch.kind == WATCH_TOTAL ? 1 : source_results(scene);
-    const double photons = (double)summary->photons / (double)sources;
-    /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
-    double worst = 0, least = 3 / photons;
-    for (size_t source = 0; source < sources; source++) {
-        Estimate value = {0};
-        if (watch.kind == WATCH_TOTAL) value = summary->balance[watch.index].value;
-        if (watch.kind == WATCH_ZONE) value = zone_estimate(scene, &layout, head, watch.index, source);
-        if (watch.kind == WATCH_DETECTOR) {
-            const TallyLayout *parts = layout.detectors[watch.index];
-            value = sums_estimate(head, parts[DETECTED_POWER].first + source, 1);
-            const double packets =
-                detector_reading(scene, &layout, head, watch.index, READING_PACKETS, source);
-            least = fmax(least, error_of_counting(packets, photons));
-        }
-        worst = fmax(worst, value.mean > 0 && !isnan(value.error) ? value.error / value.mean : INFINITY);
+    const double target = fmin(summary->precision_target, LOOSEST_PRECISION);
+    summary->precision_reached = -1;
+    summary->precision_met = head->items >= watch_least_photons(scene);
+    Watch watch;
+    for (uint64_t i = 0; (watch = watch_at(scene, i)).kind != WATCH_NOTHING; i++) {
+        if (!is_watched(scene, head, summary, i)) continue;
+        const Precision precision = precision_of(scene, &layout, head, watch, target);
+        summary->precision_met &= precision.is_trusted && precision.error < target;
+        if (precision.error <= summary->precision_reached) continue;
+        summary->precision_reached = precision.error;
+        summary->precision_watch = i;
     }
-    summary->precision_reached = worst;
-    summary->precision_met = summary->photons >= watch_least_photons(scene) && batches >= LEAST_BATCHES &&
-                             fmax(worst, least) < fmin(summary->precision_target, LOOSEST_PRECISION);
 }

@@ -12,8 +12,8 @@ const char *watch_name(const Scene *scene, uint64_t watch);
 
 /* No fewer can meet a target. */
 uint64_t watch_least_photons(const Scene *scene);
-/* Sets `precision_reached` and `precision_met` from the summary's target, photons and balance. `head` holds
- * at least the summary_counters. */
+/* Sets `precision_reached` and `precision_met` from the summary's target. If that watches all,
+ * `precision_watch` becomes the least precise. `head` holds at least the summary_counters. */
 void watch_assess(const Scene *scene, const Sums *head, uint64_t batches, Summary *summary);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
     int64_t *carries; /* its pages stay untouched, and so cost no memory, unless a counter carries */
     Lit lit;
     struct Events *events;   /* takes the deposits in place of the counters, if not NULL */
-    uint64_t ignored;        /* deposits in so many first counters are left out */
+    struct Tracks *tracks;   /* in a replay, takes the deposits along paths; nothing else is then scored */
     struct Catches *catches; /* gets a record of each detected photon; may be NULL */
     TurbidError failure;     /* of whatever fills it; the status is TURBID_OK until then */
 } Batch;

@@ -6,12 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The 32-bit words of a record: three integers, then floats. Positions count from the model's anchor. */
+/* The 32-bit words of a record: integers up to the weight, and the steps; the rest are floats. Positions
+ * count from the model's anchor. */
 typedef enum {
     CATCH_NUMBER, /* the photon's lowest 32 bits */
     CATCH_SOURCE,
     CATCH_DETECTOR,
     CATCH_WEIGHT,
+    CATCH_STEPS, /* taken before the catch */
     CATCH_OPTICAL_PATH,
     CATCH_POSITION,
     CATCH_DIRECTION = CATCH_POSITION + 3,
@@ -24,8 +26,12 @@ enum { BRIEF_CATCH_WORDS = CATCH_OPTICAL_PATH };
 typedef struct Catches {
     uint32_t *words;
     size_t count, capacity; /* of words */
-    bool is_brief;          /* records end after the weight; a GPU makes no others */
+    bool is_brief;          /* records end after the steps; a GPU makes no others */
     bool out_of_memory;
+    /* Optional. A processor's kernel calls it, to empty the list, whenever that has `take_at` words. */
+    void (*take)(struct Catches *catches);
+    size_t take_at;
+    void *context;
 } Catches;
 
 /* Room for one more record; NULL when memory runs out. */

@@ -55,3 +55,12 @@ void events_flush(Events *events) {
     }
     send_leaving(events);
 }
+
+void batch_deposit(Batch *batch, uint64_t counter, double counts) {
+    /* Converting to 128 bits is a slow call. */
+    const Int128 amount = counts < 0x1p62 && counts > -0x1p62 ? (int64_t)counts : (Int128)counts;
+    if (batch->events)
+        events_add_any(batch->events, counter, amount);
+    else
+        batch_add(batch, counter, amount);
+}

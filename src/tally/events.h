@@ -54,4 +54,7 @@ static inline void events_add(Events *events, uint64_t counter, int64_t amount) 
 /* The quicker of the two that takes the amount. */
 void events_add_any(Events *events, uint64_t counter, Int128 amount);
 
+/* Adds to a batch or to its events. A fraction is dropped. */
+void batch_deposit(Batch *batch, uint64_t counter, double counts);
+
 #endif

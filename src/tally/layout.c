@@ -161,23 +161,27 @@ static void append_scores_and_squares(Cursor *at) {
         layout->detectors[i][DETECTED_POWER].squares = layout->squares;
 }
 
+static void set_signals(TallyLayout *place, const TallyLayout *power) {
+    place->signals.first = power->first;
+    place->signals.squares = power->squares;
+    place->signals.quantum = power->quantum;
+}
+
 static void append_detector_bins(Cursor *at) {
     const Scene *scene = at->scene;
     for (size_t i = 0; i < scene->detector_count; i++)
         for (DetectorPart part = DETECTED_PACKETS; part < DETECTOR_PARTS; part++) {
             Tally tally;
-            if (detector_tally(scene, &scene->detectors[i], part, &tally))
-                at->layout->detectors[i][part] =
-                    append_tally(at, (BlockName){"detectors", scene->detectors[i].name, tally.name}, &tally,
-                                 part == DETECTED_PACKETS ? 1 : WEIGHT_QUANTUM);
+            if (!detector_tally(scene, &scene->detectors[i], part, &tally)) continue;
+            TallyLayout *parts = at->layout->detectors[i];
+            parts[part] = append_tally(at, (BlockName){"detectors", scene->detectors[i].name, tally.name},
+                                       &tally, part == DETECTED_PACKETS ? 1 : WEIGHT_QUANTUM);
+            set_signals(&parts[part], &parts[DETECTED_POWER]);
         }
 }
 
 static void append_sensitivity_moments(Cursor *at, BlockName name, const Tally *tally, TallyLayout *place) {
-    const TallyLayout *power = &at->layout->detectors[0][DETECTED_POWER];
-    place->signals.first = power->first;
-    place->signals.squares = power->squares;
-    place->signals.quantum = power->quantum;
+    set_signals(place, &at->layout->detectors[0][DETECTED_POWER]);
     at->moment = ".squares";
     const TallyLayout squares = append_tally(at, name, tally, place->quantum * place->quantum);
     at->moment = ".products";
@@ -186,7 +190,12 @@ static void append_sensitivity_moments(Cursor *at, BlockName name, const Tally *
     place->squares = squares.quantum != 0 ? squares.first - place->first : 0;
 }
 
+/* A sweep asks for one at each point, so the entries that the scene does not use are left unset. */
 static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
+    layout->counters = 0;
+    layout->region_quantum = 0;
+    memset(layout->detectors, 0, scene->detector_count * sizeof *layout->detectors);
+    memset(layout->detector_paths, 0, scene->detector_count * sizeof *layout->detector_paths);
     Cursor at = {scene, scene_reach(scene), layout, blocks, .moment = ""};
     append_scores_and_squares(&at);
     append_detector_bins(&at);
@@ -201,12 +210,15 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
 }
 
 Layout layout_of(const Scene *scene) {
-    Layout layout = {0};
+    Layout layout;
     lay_out(scene, &layout, NULL);
     return layout;
 }
 
-size_t layout_blocks(const Scene *scene, Block *blocks) { return lay_out(scene, &(Layout){0}, blocks); }
+size_t layout_blocks(const Scene *scene, Block *blocks) {
+    Layout scratch;
+    return lay_out(scene, &scratch, blocks);
+}
 
 uint64_t bin_counter(const Tally *tally, const TallyLayout *layout, uint64_t bin) {
     if (!tally->overflow && !tally->on_voxels)

@@ -42,7 +42,8 @@ typedef struct {
     /* Sums over histories lie once and twice this far after a counter: the two parts of its squares, or for
      * a sensitivity its squares and its products with the signal. 0 where errors come from batches. */
     uint64_t squares;
-    /* Of a sensitivity. Its signals are the detectors' powers, which lie side by side. */
+    /* The power of the detector that it belongs to, or for a sensitivity those of all, which lie side by
+     * side. */
     struct {
         uint64_t first, squares;
         double quantum;

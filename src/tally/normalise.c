@@ -1,5 +1,8 @@
 #include "tally/normalise.h"
 
+#include "scene/source.h"
+#include "tally/histories.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,19 +17,32 @@ size_t balance_count(const Scene *scene) {
     return scene->geometry.type == GEOMETRY_LAYERS ? TOTAL_OF_REGIONS : TOTAL_KINDS;
 }
 
+/* Roulette's scores cancel, so its histories are counted by the most that one play can move. */
+static Estimate roulette_estimate(const Scene *scene, const Layout *layout, const Sums *sums) {
+    Estimate estimate = sums_estimate(sums, TOTAL_ROULETTE, layout->balance_quantum);
+    const Moments moments = history_moments(sums, TOTAL_ROULETTE, layout->squares, 1);
+    const double most = scene->roulette.threshold / scene->roulette.survival / layout->balance_quantum;
+    const bool is_known = moments.squares > LEAST_HISTORIES * most * most;
+    estimate.error = is_known ? error_of_sum(moments) / moments.histories * layout->balance_quantum : NAN;
+    return estimate;
+}
+
+Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total) {
+    if (total == TOTAL_ROULETTE && layout->squares) return roulette_estimate(scene, layout, sums);
+    return history_estimate(sums, total, layout->squares, 1,
+                            total < TOTAL_OF_REGIONS ? layout->balance_quantum : layout->region_quantum);
+}
+
 size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entries[MAX_BALANCE_ENTRIES]) {
-    const size_t count = scene->sweep ? 0 : balance_count(scene);
-    for (size_t total = 0; total < count; total++)
-        entries[total] = (BalanceEntry){TOTAL_NAMES[total], sums_estimate(sums, total, WEIGHT_QUANTUM)};
-    return count;
+    if (scene->sweep) return 0;
+    const Layout layout = layout_of(scene);
+    for (size_t total = 0; total < balance_count(scene); total++)
+        entries[total] = (BalanceEntry){TOTAL_NAMES[total], total_estimate(scene, &layout, sums, total)};
+    return balance_count(scene);
 }
 
 size_t absorbing_regions(const Layout *layout) {
     return layout->totals > TOTAL_OF_REGIONS ? layout->totals - TOTAL_OF_REGIONS : 0;
-}
-
-Estimate region_absorption(const Sums *sums, size_t region) {
-    return sums_estimate(sums, TOTAL_OF_REGIONS + region, WEIGHT_QUANTUM);
 }
 
 static double axis_measure(AxisKind kind, const Axis *axis, uint64_t bin) {
@@ -66,16 +82,16 @@ static double error_along(const Estimate parts[TRANSFORM_PARTS], double a, doubl
 /* A ratio, whose error to first order is that of the weighted path less the ratio times the weight. */
 Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, size_t source,
                        size_t tissue) {
+    const TallyLayout *power = &layout->detectors[detector][DETECTED_POWER];
     const uint64_t first =
         layout->detector_paths[detector] + (source * absorbing_regions(layout) + tissue) * PATH_PARTS;
-    const Estimate weighted = sums_estimate(sums, first + PATH_WEIGHTED, 1);
-    const Estimate weight =
-        sums_estimate(sums, layout->detectors[detector][DETECTED_POWER].first + source, 1);
-    if (!(weight.mean > 0)) return (Estimate){NAN, NAN};
-    const Estimate parts[] = {weighted, weight, sums_estimate(sums, first + PATH_PLUS_WEIGHT, 1)};
-    const double ratio = weighted.mean / weight.mean;
-    const double unit = layout->path_quanta[detector] / layout->detectors[detector][DETECTED_POWER].quantum;
-    return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / weight.mean * unit};
+    const uint64_t counters[] = {first + PATH_WEIGHTED, power->first + source, first + PATH_PLUS_WEIGHT};
+    Estimate parts[TRANSFORM_PARTS];
+    for (size_t i = 0; i < TRANSFORM_PARTS; i++)
+        parts[i] = history_estimate(sums, counters[i], layout->squares, power->bins, 1);
+    if (!(parts[1].mean > 0)) return (Estimate){NAN, NAN};
+    const double ratio = parts[0].mean / parts[1].mean, unit = layout->path_quanta[detector] / power->quantum;
+    return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / parts[1].mean * unit};
 }
 
 /* Errors are to first order: along the phasor for its amplitude, and across it for its phase. */
@@ -88,79 +104,135 @@ static Estimate polar_estimate(const Estimate parts[TRANSFORM_PARTS], Component 
                       error_along(parts, -sin(lag), cos(lag)) / amplitude * degrees};
 }
 
-Divisor bin_divisor(const Tally *tally, const TallyLayout *layout, const Sums *head, uint64_t bin) {
-    if (tally->quantity != QUANTITY_SENSITIVITY) return (Divisor){{1, 0}, layout->bins};
-    const uint64_t bins = layout->bins / tally_pairs(tally), pair = bin / bins;
-    return (Divisor){sums_estimate(head, signal_counter(tally, layout, pair), WEIGHT_QUANTUM),
-                     (pair + 1) * bins};
+/* The pair of a source and a detector that a bin of a sensitivity belongs to, and that pair's bins. */
+static uint64_t pair_of(const Tally *tally, const TallyLayout *layout, uint64_t bin, Range *bins) {
+    const uint64_t each = layout->bins / tally_pairs(tally), pair = bin / each;
+    *bins = (Range){pair * each, (pair + 1) * each};
+    return pair;
 }
 
-/* The sums lack the covariance of the two. They rise together, so leaving it out errs on the large side. */
-static Estimate per_signal(Estimate weighted_path, Estimate signal) {
-    if (!(signal.mean > 0)) return (Estimate){NAN, NAN};
-    const double ratio = weighted_path.mean / signal.mean;
-    return (Estimate){ratio, hypot(weighted_path.error, ratio * signal.error) / signal.mean};
+static Estimate signal_of(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair) {
+    return history_estimate(sums, signal_counter(tally, layout, pair), layout->signals.squares,
+                            axis_cells(tally, AXIS_SOURCE), layout->signals.quantum);
 }
 
-Estimate divided_bin(const Tally *tally, const TallyLayout *layout, const Sums *window,
-                     const Divisor *divisor, Component component, uint64_t bin) {
+bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins) {
+    if (tally->quantity != QUANTITY_SENSITIVITY) return true;
+    Range of_pair;
+    const Estimate signal = signal_of(tally, layout, sums, pair_of(tally, layout, bins.first, &of_pair));
+    return signal.mean > 0 && !isnan(signal.error) && of_pair.end >= bins.end;
+}
+
+/* Over the histories, x is weight times path in the bin and y the weight. The bin is r = sum(x) / sum(y), and
+ * to first order its variance is sum((x - r y)^2) / sum(y)^2. Each of the three sums is read for all the bins
+ * in turn, as they lie far apart. */
+static void add_covariance(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair,
+                           Range bins, const double *ratios, double *errors) {
+    const Moments y = history_moments(sums, signal_counter(tally, layout, pair), layout->signals.squares, 1);
+    const double unit = layout->signals.quantum;
+    for (uint64_t i = 0; i < range_size(bins); i++)
+        if (ratios[i] > 0 && !isnan(errors[i]))
+            errors[i] = sums_total(sums, bin_counter(tally, layout, bins.first + i) + layout->squares) *
+                        layout->quantum * layout->quantum;
+    for (uint64_t i = 0; i < range_size(bins); i++) {
+        if (!(ratios[i] > 0) || isnan(errors[i])) continue;
+        const double products =
+            sums_total(sums, bin_counter(tally, layout, bins.first + i) + 2 * layout->squares) *
+            layout->product_quantum;
+        const double spread =
+            errors[i] - 2 * ratios[i] * products + ratios[i] * ratios[i] * y.squares * unit * unit;
+        errors[i] = sqrt(fmax(spread, 0)) / (y.sum * unit);
+    }
+}
+
+/* Turns the weighted paths in some of one pair's bins into sensitivities. A result that lacks the squares
+ * lacks the covariance, and as the two rise together its errors are then too large. */
+static void divide_by_signal(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair,
+                             Range bins, double *values, double *errors) {
+    const Estimate signal = signal_of(tally, layout, sums, pair);
+    for (uint64_t i = 0; i < range_size(bins); i++) {
+        values[i] = signal.mean > 0 ? values[i] / signal.mean : NAN;
+        errors[i] = hypot(errors[i], values[i] * signal.error) / signal.mean;
+    }
+    if (layout->squares) add_covariance(tally, layout, sums, pair, bins, values, errors);
+}
+
+/* That of a sensitivity is not yet divided by its signal. */
+static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, const Sums *sums,
+                              Component component, uint64_t bin) {
     const uint64_t counter = bin_counter(tally, layout, bin);
-    if (tally->quantity == QUANTITY_SENSITIVITY)
-        return per_signal(sums_estimate(window, counter, layout->quantum), divisor->signal);
     const double scale = layout->quantum / bin_measure(tally, bin);
-    if (!tally_frequencies(tally)) return sums_estimate(window, counter, scale);
+    if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
+    if (!tally_frequencies(tally))
+        return history_estimate(sums, counter, layout->squares, axis_cells(tally, AXIS_SOURCE), scale);
     Estimate parts[TRANSFORM_PARTS];
     for (size_t part = 0; part < TRANSFORM_PARTS; part++)
-        parts[part] = sums_estimate(window, counter + part, scale);
+        parts[part] = sums_estimate(sums, counter + part, scale);
     return polar_estimate(parts, component, tally->axes[AXIS_MODULATION].bins);
 }
 
-Estimate bin_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
-                      uint64_t bin) {
-    const Divisor divisor = bin_divisor(tally, layout, sums, bin);
-    return divided_bin(tally, layout, sums, &divisor, component, bin);
-}
-
-/* How many bins in a row have one measure and adjacent counters. */
-static uint64_t even_row(const Tally *tally) {
-    if (tally_frequencies(tally)) return 1;
+/* How many bins in a row have one measure, adjacent counters and errors from batches. */
+static uint64_t even_row(const Tally *tally, const TallyLayout *layout) {
+    if (tally_frequencies(tally) || (layout->squares && tally->quantity != QUANTITY_SENSITIVITY)) return 1;
     for (size_t kind = AXIS_KINDS; kind-- > 0;)
         if (tally->axes[kind].bins)
             return kind == AXIS_ANGLE || kind == AXIS_R || kind == AXIS_RADIUS ? 1 : tally->axes[kind].bins;
     return 1;
 }
 
-/* Of bins within one even row and one divisor. */
-static void row_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums,
-                         const Divisor *divisor, Range bins, double *values, double *errors) {
+/* Of bins within one even row. */
+static void row_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins,
+                         double *values, double *errors) {
     const uint64_t first = bin_counter(tally, layout, bins.first);
     const double scale = layout->quantum / bin_measure(tally, bins.first);
     for (uint64_t i = 0; i < range_size(bins); i++) {
-        Estimate value = sums_estimate(sums, first + i, scale);
-        if (tally->quantity == QUANTITY_SENSITIVITY) value = per_signal(value, divisor->signal);
+        const Estimate value = sums_estimate(sums, first + i, scale);
         values[i] = value.mean;
         errors[i] = value.error;
     }
 }
 
+/* A detector's times and frequencies rest on no more histories than its power does. */
+static void forget_weak_errors(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins,
+                               double *errors) {
+    const uint64_t sources = axis_cells(tally, AXIS_SOURCE);
+    for (uint64_t bin = bins.first; bin < bins.end; bin++) {
+        const uint64_t power = layout->signals.first + bin / (layout->bins / sources);
+        if (isnan(history_estimate(sums, power, layout->signals.squares, sources, 1).error))
+            errors[bin - bins.first] = NAN;
+    }
+}
+
 void bins_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
                    Range bins, double *values, double *errors) {
-    const uint64_t row = even_row(tally);
-    Divisor divisor = {0};
+    const uint64_t row = even_row(tally, layout);
     for (uint64_t bin = bins.first, end; bin < bins.end; bin = end) {
-        if (bin >= divisor.end) divisor = bin_divisor(tally, layout, sums, bin);
         const uint64_t at = bin - bins.first;
-        end = bin - bin % row + row;
-        if (end > bins.end) end = bins.end;
-        if (end > divisor.end && divisor.end > bin) end = divisor.end;
+        end = bin - bin % row + row < bins.end ? bin - bin % row + row : bins.end;
         if (row > 1) {
-            row_estimate(tally, layout, sums, &divisor, (Range){bin, end}, values + at, errors + at);
+            row_estimate(tally, layout, sums, (Range){bin, end}, values + at, errors + at);
         } else {
-            const Estimate value = divided_bin(tally, layout, sums, &divisor, component, bin);
+            const Estimate value = scored_in_bin(tally, layout, sums, component, bin);
             values[at] = value.mean;
             errors[at] = value.error;
         }
     }
+    if (tally->quantity != QUANTITY_SENSITIVITY) {
+        if (layout->signals.squares) forget_weak_errors(tally, layout, sums, bins, errors);
+        return;
+    }
+    for (Range own = {.end = bins.first}; own.end < bins.end;) {
+        const uint64_t first = own.end, pair = pair_of(tally, layout, first, &own);
+        divide_by_signal(tally, layout, sums, pair, (Range){first, own.end < bins.end ? own.end : bins.end},
+                         values + (first - bins.first), errors + (first - bins.first));
+    }
+}
+
+Estimate bin_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
+                      uint64_t bin) {
+    Estimate value = {0};
+    bins_estimate(tally, layout, sums, component, (Range){bin, bin + 1}, &value.mean, &value.error);
+    return value;
 }
 
 void tally_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t first,
@@ -182,6 +254,7 @@ void outside_tally(const Tally *tally, const TallyLayout *layout, Tally *outside
         if (is_frequency(kind) || (is_named(kind) && tally->quantity == QUANTITY_SENSITIVITY))
             outside->axes[kind] = tally->axes[kind];
     *place = *layout;
+    if (tally->quantity != QUANTITY_SENSITIVITY) place->signals.squares = 0;
     place->first += layout->cells * layout->width;
     place->bins = tally_bins(outside);
     place->cells = tally_pairs(tally);

@@ -14,13 +14,14 @@ enum { MAX_BALANCE_ENTRIES = 8, UNITS_SIZE = 32 };
 
 extern const char *const TOTAL_NAMES[TOTAL_OF_REGIONS];
 size_t balance_count(const Scene *scene);
+/* A part of the balance, or from TOTAL_OF_REGIONS on the absorption in a region. */
+Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total);
 /* Fills in the scene's energy balance, in the order it is printed, and returns the count of entries. Only the
  * points of a sweep have one. */
 size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entries[MAX_BALANCE_ENTRIES]);
 
 /* The count of regions whose absorption is kept apart; 0 for a geometry of one medium. */
 size_t absorbing_regions(const Layout *layout);
-Estimate region_absorption(const Sums *sums, size_t region);
 
 /* The mean length, by weight, of the paths through a tissue of the light that a detector in voxels caught
  * from one separate source, or from all if that is 0. NaN if it caught none. */
@@ -34,18 +35,10 @@ static inline size_t tally_components(const Tally *tally) { return tally_frequen
 /* Bins are numbered in C order. This is what the sum in one is divided by; 1 for a sensitivity. */
 double bin_measure(const Tally *tally, uint64_t bin);
 
-/* What the bins of a sensitivity are divided by: their pair's signal. It is exactly 1 for other tallies. */
-typedef struct {
-    Estimate signal;
-    uint64_t end; /* it holds for the bins before this one */
-} Divisor;
+/* Whether these bins would be like any other tally's if no light had reached them. A sensitivity's are not
+ * where its signal, or that signal's error, is unknown. */
+bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins);
 
-/* `head` need hold only the counters before the first tally's. */
-Divisor bin_divisor(const Tally *tally, const TallyLayout *layout, const Sums *head, uint64_t bin);
-/* Reads only the bin's own counters, which `layout->first` locates in `window`. */
-Estimate divided_bin(const Tally *tally, const TallyLayout *layout, const Sums *window,
-                     const Divisor *divisor, Component component, uint64_t bin);
-/* Both steps, for sums that are whole. */
 Estimate bin_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
                       uint64_t bin);
 /* The same for many bins, a row at a time. */

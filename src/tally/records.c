@@ -38,7 +38,9 @@ static int compare_catches(const void *one, const void *other, void *photons) {
     const uint32_t *a = one, *b = other;
     const uint64_t first = place_of(a, photons) << 32 | a[CATCH_DETECTOR];
     const uint64_t second = place_of(b, photons) << 32 | b[CATCH_DETECTOR];
-    return (first > second) - (first < second);
+    if (first != second) return first > second ? 1 : -1;
+    /* A detector may catch a photon again later. Floats from 0 up sort as their bits do. */
+    return (a[CATCH_OPTICAL_PATH] > b[CATCH_OPTICAL_PATH]) - (a[CATCH_OPTICAL_PATH] < b[CATCH_OPTICAL_PATH]);
 }
 
 void records_append(Records *records, Catches *catches, Range photons) {

@@ -146,13 +146,18 @@ void stored_sums_add(StoredSum *into, const StoredSum *from, size_t count) {
     }
 }
 
+/* Converting 128 bits is a slow call. */
+static double rounded_sum(CounterSum sum) {
+    return sum.high | sum.low >> 63 ? (double)((Int128)(int64_t)sum.high * ((Int128)1 << 64) + sum.low)
+                                    : (double)(int64_t)sum.low;
+}
+
+double sums_total(const Sums *sums, uint64_t counter) { return rounded_sum(sums_at(sums, counter).sum); }
+
 Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale) {
     const StoredSum value = sums_at(sums, counter);
-    /* Converting 128 bits is a slow call. */
-    const double total = value.sum.high | value.sum.low >> 63
-                             ? (double)((Int128)(int64_t)value.sum.high * ((Int128)1 << 64) + value.sum.low)
-                             : (double)(int64_t)value.sum.low;
-    const double items = (double)sums->items, mean = sums->items ? total / items : 0;
+    const double total = rounded_sum(value.sum);
+    const double items = (double)sums->items, mean = sums->items ? total / items : NAN;
     if (sums->batches < 2 || isnan(value.squares)) return (Estimate){mean * scale, NAN};
     /* One item's variance, without bias for batches of any sizes. */
     const double variance = fmax(0, value.squares - total * mean) / (double)(sums->batches - 1);

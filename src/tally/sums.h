@@ -58,6 +58,8 @@ typedef struct {
     double mean, error; /* the standard error is NaN with fewer than two batches, or no squares */
 } Estimate;
 
+/* A counter's exact sum, rounded. */
+double sums_total(const Sums *sums, uint64_t counter);
 /* A counter's mean per item, times `scale`. */
 Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale);
 

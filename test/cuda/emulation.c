@@ -1,6 +1,7 @@
 /* Stands in for the CUDA runtime and runs the GPU's threads on the processor, so that all of the back end but
  * kernels.cu is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) in the
  * environment shape the machine. */
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,20 +69,59 @@ cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpy
     return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSynchronize(void) {
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    (void)kind;
+    if (!stream || count != sizeof(uint64_t)) return cudaErrorInvalidValue;
+    __atomic_store_n((uint64_t *)dst, *(const uint64_t *)src, __ATOMIC_RELAXED);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags) {
+    *pStream = malloc(1);
+    return flags == cudaStreamNonBlocking ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaFree(stream); }
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    return stream ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+/* A kernel runs beside the host. */
+typedef struct {
+    Model model;
+    GpuWork work;
+    uint32_t blocks;
+    pthread_t thread;
+} Running;
+
+static _Thread_local Running running;
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    if (stream) return cudaErrorInvalidValue;
+    if (pthread_tryjoin_np(running.thread, NULL) != 0) return cudaErrorNotReady;
     return kernels_started == setting("GPU_FAULT", 0) ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
 /* Each block gets a share of the photons, so that all copies of the counts are used. */
+static void *run_blocks(void *context) {
+    Running *kernel = context;
+    GpuWork *work = &kernel->work;
+    const uint64_t first = *work->next_photon, photons = work->end_photon - first;
+    for (uint32_t block = 0; block < kernel->blocks; block++) {
+        work->end_photon = first + photons * (block + 1) / kernel->blocks;
+        transport_photons(&kernel->model, kernel->model.features, work, block, block % BLOCK_THREADS);
+        if (*work->next_photon > work->end_photon) *work->next_photon = work->end_photon;
+    }
+    return NULL;
+}
+
 cudaError_t gpu_start_transport(const Model *model, GpuWork work, uint32_t multiprocessors) {
     kernels_started++;
-    const uint64_t first = *work.next_photon, photons = work.end_photon - first;
-    for (uint32_t block = 0; block < multiprocessors; block++) {
-        *work.next_photon = first + photons * block / multiprocessors;
-        work.end_photon = first + photons * (block + 1) / multiprocessors;
-        transport_photons(model, model->features, &work, block);
-    }
-    return cudaSuccess;
+    running = (Running){*model, work,
+                        .blocks = multiprocessors < work.most_blocks ? multiprocessors : work.most_blocks};
+    return pthread_create(&running.thread, NULL, run_blocks, &running) ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
 cudaError_t gpu_start_gathering(GpuWork work) {

@@ -62,6 +62,21 @@ Estimate simulated_total(const Simulation *run, const char *name) {
     return (Estimate){NAN, NAN};
 }
 
+Estimate simulated_tissue(const Simulation *run, size_t tissue) {
+    return total_estimate(&run->scene, &run->layout, &run->sums, TOTAL_OF_REGIONS + tissue);
+}
+
+Estimate simulated_signal(const Simulation *run, const char *detector, size_t source) {
+    for (size_t i = 0; i < run->scene.detector_count; i++) {
+        Tally power;
+        detector_tally(&run->scene, &run->scene.detectors[i], DETECTED_POWER, &power);
+        if (strcmp(run->scene.detectors[i].name, detector) == 0)
+            return bin_estimate(&power, run->layout.detectors[i], &run->sums, COMPONENT_MEAN, source);
+    }
+    ck_abort_msg("the scene has no detector '%s'", detector);
+    return (Estimate){NAN, NAN};
+}
+
 static size_t tally_index(const Simulation *run, const char *name) {
     for (size_t i = 0; i < run->scene.tally_count; i++)
         if (strcmp(run->scene.tallies[i].name, name) == 0) return i;

@@ -34,6 +34,10 @@ const Simulation *simulate_with(SimulationPlan plan, const char *format, ...)
 
 /* A part of the energy balance, by its name in the summary. */
 Estimate simulated_total(const Simulation *run, const char *name);
+/* The absorption in a layer or tissue. */
+Estimate simulated_tissue(const Simulation *run, size_t tissue);
+/* The power that a detector caught from a separate source, or from all if that is 0. */
+Estimate simulated_signal(const Simulation *run, const char *detector, size_t source);
 /* A normalised bin, counted in C order. */
 Estimate simulated_bin(const Simulation *run, const char *tally, uint64_t bin);
 Estimate simulated_outside(const Simulation *run, const char *tally);

@@ -1,0 +1,45 @@
+#include "physics/builder.h"
+#include "scene/detector.h"
+
+#include <math.h>
+
+/* The share of a voxel by which single precision may misplace an exit. */
+static const double ROUNDING = 0.01;
+
+static void set_contact(const Builder *builder, const Detector *detector, DetectorModel *model) {
+    const Geometry *geometry = &builder->scene->geometry;
+    const Depths depths = detector_depths(geometry, detector);
+    const double margin =
+        ROUNDING * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2]));
+    model->least_depth = (float)(depths.least - margin);
+    model->greatest_depth = (float)(depths.greatest + margin);
+    /* The risers of a staircase of voxels belong to the surface, though they do not face the detector. */
+    const bool is_staircase = builder->model->voxels.has_outside && depths.least < depths.greatest;
+    model->most_facing = is_staircase ? 0.5f : -1e-6f;
+}
+
+static void set_flat(const Builder *builder, const Detector *detector, DetectorModel *model) {
+    double frame[3][3];
+    detector_frame(detector, frame);
+    for (size_t i = 0; i < 9; i++) model->frame[i / 3][i % 3] = (float)frame[i / 3][i % 3];
+    const bool is_round = detector->width == 0;
+    if (!is_round) model->greatest_square = INFINITY;
+    model->half_width = is_round ? INFINITY : (float)(detector->width / 2);
+    model->half_height = is_round ? INFINITY : (float)(detector->height / 2);
+    model->most_cosine = isfinite(detector->na) ? 0 : INFINITY;
+    const bool is_apart =
+        detector_place(&builder->scene->geometry, detector, (double[3]){0}) == DETECTOR_APART;
+    model->kind = is_apart ? CATCHES_IN_FLIGHT : CATCHES_IN_CONTACT;
+    if (!is_apart) set_contact(builder, detector, model);
+}
+
+DetectorModel detector_model(const Builder *builder, const Detector *detector) {
+    DetectorModel model = {.kind = CATCHES_IN_BALL,
+                           .least_square = (float)(detector->inner_radius * detector->inner_radius),
+                           .greatest_square = (float)(detector->radius * detector->radius),
+                           .na = (float)fmin(detector->na, ENDLESS)};
+    for (size_t i = 0; i < 3; i++) model.position[i] = (float)(detector->position[i] - builder->anchor[i]);
+    if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);
+    model.catches_again = model.kind == CATCHES_IN_FLIGHT || builder->model->voxels.has_gaps;
+    return model;
+}

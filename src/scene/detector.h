@@ -1,0 +1,19 @@
+/* Where a flat detector lies against the surface. Voxels need their volume. */
+#ifndef TURBID_SCENE_DETECTOR_H
+#define TURBID_SCENE_DETECTOR_H
+
+#include "scene/volume_surface.h"
+
+typedef enum { DETECTOR_BURIED, DETECTOR_IN_CONTACT, DETECTOR_APART } DetectorPlace;
+
+/* `inward` gets the direction to the nearest surface, or in contact that surface's normal into the tissue. */
+DetectorPlace detector_place(const Geometry *geometry, const Detector *detector, double inward[3]);
+
+/* Unit vectors along its width, its height and its direction. False if a rectangle's `x_axis` is along
+ * its direction. */
+bool detector_frame(const Detector *detector, double frame[3][3]);
+
+/* How far ahead of a detector in contact the surface lies whose light it catches. */
+Depths detector_depths(const Geometry *geometry, const Detector *detector);
+
+#endif

@@ -1,0 +1,88 @@
+#include "scene/lifetime.h"
+
+#include "scene/phase.h"
+
+#include <math.h>
+
+static const double LEAST_STEP_LIMIT = 1e6;
+/* The limit is this many decay times, which leaves 2e-9 of the light. */
+static const double DECAYS = 20;
+
+/* What a region's steps depend on, besides mua and mus. */
+typedef struct {
+    double size;     /* the farthest that light must diffuse to leave; INFINITY if it may never */
+    double surfaces; /* that end a step, per length */
+    double g, n;
+} Surroundings;
+
+static double size_of_voxels(const Geometry *geometry) {
+    double square = 0;
+    bool is_closed = true;
+    for (size_t i = 0; i < 6; i++) is_closed &= is_closed_wall(geometry->walls[i]);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double length = (double)geometry->size[axis] * geometry->spacing[axis];
+        square += length * length;
+    }
+    /* A mirror doubles it. */
+    return is_closed ? INFINITY : 2 * sqrt(square);
+}
+
+static Surroundings surroundings_of(const Scene *scene, double size, size_t region) {
+    const Geometry *geometry = &scene->geometry;
+    const Medium *medium = scene_region_medium(scene, region);
+    Surroundings around = {size, 0, medium_mean_cosine(medium), medium->n};
+    if (geometry->type == GEOMETRY_CYLINDER) around.surfaces = 1 / geometry->radius;
+    if (geometry->type == GEOMETRY_LAYERS) around.surfaces = 1 / geometry->layers[region].thickness;
+    for (size_t axis = 0; geometry->type == GEOMETRY_VOXELS && axis < 3; axis++)
+        around.surfaces += 1 / geometry->spacing[axis];
+    return around;
+}
+
+static double size_of(const Geometry *geometry) {
+    switch (geometry->type) {
+    case GEOMETRY_CYLINDER: return 2 * geometry->radius;
+    case GEOMETRY_LAYERS: return layer_top(geometry, geometry->layer_count);
+    case GEOMETRY_VOXELS: return size_of_voxels(geometry);
+    default: return INFINITY;
+    }
+}
+
+/* The steps in which the light falls to 1/e; 0 if they pass the greatest limit. It decays by mua per length,
+ * and by leaking as the slowest mode of diffusion in a slab: pi^2 / (3 musp L^2) per length, where L reaches
+ * to the extrapolated boundaries, each of which lies within 2 n^3 / musp of the surface. */
+static double steps_to_decay(const Surroundings *around, double mua, double mus) {
+    const double musp = mus * (1 - around->g);
+    const double width = around->size + 4 * around->n * around->n * around->n / musp;
+    const double leaking = musp > 0 ? M_PI * M_PI / (3 * musp * width * width) : 0;
+    const double steps = (mus + around->surfaces) / (mua + leaking);
+    return steps <= (double)MAX_STEP_LIMIT ? steps : 0;
+}
+
+static double steps_in_voxels(const Scene *scene, double size) {
+    const Volume *volume = scene->geometry.volume;
+    Surroundings around[MAX_TISSUES];
+    for (size_t i = 0; i < scene_region_count(scene); i++) around[i] = surroundings_of(scene, size, i);
+    double most = 0;
+    for (uint64_t i = 0; i < volume->voxels; i++)
+        if (volume->tissues[i])
+            most =
+                fmax(most, steps_to_decay(&around[volume->tissues[i] - 1], volume->mua[i], volume->mus[i]));
+    return most;
+}
+
+static double steps_in_media(const Scene *scene, double size) {
+    double most = 0;
+    for (size_t i = 0; i < scene_region_count(scene); i++) {
+        const Medium *medium = scene_region_medium(scene, i);
+        const Surroundings around = surroundings_of(scene, size, i);
+        most = fmax(most, steps_to_decay(&around, medium->mua, medium->mus));
+    }
+    return most;
+}
+
+uint64_t default_step_limit(const Scene *scene) {
+    const double size = size_of(&scene->geometry);
+    const double steps =
+        scene->geometry.has_coefficients ? steps_in_voxels(scene, size) : steps_in_media(scene, size);
+    return (uint64_t)fmin(fmax(DECAYS * steps, LEAST_STEP_LIMIT), (double)MAX_STEP_LIMIT);
+}
