@@ -127,7 +127,7 @@ START_TEST(no_signal_is_not_convergence) {
     assert_capped("--precision 0.5 --watch far", "no signal");
     assert_capped("--precision 0.5 --watch absorbed --set media.it.mua=0", "no signal");
     assert_capped("--precision 0.9 --watch near --set detectors.near.na=0.1", "too few");
-    assert_capped("--precision 1e-4", "it needs about");
+    assert_capped("--precision 1e-4 --watch absorbed", "it needs about");
     folder_write("s.yaml", MILKY "separate_sources: true\n"
                                  "sources: {a: {type: pencil}, b: {type: pencil, position: [500, 0, 0]}}");
     assert_capped("--precision 0.5 --watch near", "no signal");

@@ -1,4 +1,5 @@
 #include <Random123/philox.h> /* with the C++ library, before our macros */
+#include <algorithm>
 #include <stdint.h>
 
 #define any any_lane /* CUDA has one of its own */
@@ -36,8 +37,8 @@ static cudaError_t start(const Model *model, GpuWork work, uint32_t multiprocess
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, transport<geometry, level>, BLOCK_THREADS, 0);
     if (status != cudaSuccess) return status;
     const uint32_t at_once = multiprocessors * (uint32_t)blocks;
-    transport<geometry, level> < <<at_once<work.most_blocks ? at_once : work.most_blocks, BLOCK_THREADS>>>(
-                                     *model, work);
+    const uint32_t grid = std::min(at_once, work.most_blocks);
+    transport<geometry, level><<<grid, BLOCK_THREADS>>>(*model, work);
     return cudaGetLastError();
 }
 

@@ -59,7 +59,7 @@ INLINE void sink_hold(Sink *sink, uint32_t tally, uint32_t step, vuint cell, vui
     add_wide(sink, MODEL_ARRAY(sink->model, TallyModel, tallies)[tally].first_counter + cell, counts, 0);
 }
 
-#define sink_track(sink, first_counter, replays, cells, counts) ((void)0)
+#define sink_track(sink, first_counter, replays, cells, counts) ((void)(replays))
 #define sink_release(sink, model, step) ((void)0)
 #define sink_prepare(sink, model, tally) ((void)0)
 
