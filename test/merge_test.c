@@ -54,14 +54,32 @@ START_TEST(seeds_are_weighted_by_their_photons) {
 }
 END_TEST
 
+START_TEST(the_errors_of_the_totals_are_those_of_one_run) {
+    const char *merged = json_after(succeeded(command_run(MERGE "b.h5 a.h5 -o all.h5")).out, "balance");
+    ck_assert_double_gt(json_number(json_after(merged, "absorbed"), "stderr"), 0);
+    ck_assert_str_eq(merged, json_after(succeeded(command_run(RUN "-o whole.h5")).out, "balance"));
+}
+END_TEST
+
+static Estimate whole_fluence(const char *name) {
+    Result result;
+    TurbidError error;
+    Estimate value = {0};
+    ResultFile *file = result_open(folder_path(name), &result, &error);
+    ck_assert(file &&
+              result_read_bins(file, result.scene.tallies, (Range){0, 1}, &value.mean, &value.error, &error));
+    result_close(file);
+    result_free(&result);
+    return value;
+}
+
 /* Runs this short are one batch each, so the standard error is that of two values. */
-START_TEST(the_standard_error_comes_from_the_batches_of_all_pieces) {
-    const char *one = succeeded(command_run(RUN "-n 1 --seed 2 -o c.h5")).out;
-    const char *other = succeeded(command_run(RUN "-n 1 --seed 3 -o d.h5")).out;
-    const char *merged = succeeded(command_run(MERGE "c.h5 d.h5 -o all.h5")).out;
-    const double spread = fabs(json_balance(one, "absorbed") - json_balance(other, "absorbed"));
+START_TEST(the_error_of_a_bin_comes_from_the_batches_of_all_pieces) {
+    succeeded(command_run(RUN "-n 1 --seed 2 -o c.h5 && " RUN "-n 1 --seed 3 -o d.h5 && " MERGE
+                              "c.h5 d.h5 -o all.h5"));
+    const double spread = fabs(whole_fluence("c.h5").mean - whole_fluence("d.h5").mean);
     ck_assert_double_gt(spread, 0);
-    ck_assert_double_eq_tol(json_number(json_after(merged, "absorbed"), "stderr"), spread / 2, 1e-9);
+    ck_assert_double_eq_tol(whole_fluence("all.h5").error, spread / 2, 1e-9);
 }
 END_TEST
 
@@ -186,7 +204,8 @@ SUITE(merge) {
     tcase_add_test(tests, adjacent_pieces_are_one_long_run_that_can_be_extended);
     tcase_add_test(tests, a_gap_is_kept_until_it_is_filled);
     tcase_add_test(tests, seeds_are_weighted_by_their_photons);
-    tcase_add_test(tests, the_standard_error_comes_from_the_batches_of_all_pieces);
+    tcase_add_test(tests, the_errors_of_the_totals_are_those_of_one_run);
+    tcase_add_test(tests, the_error_of_a_bin_comes_from_the_batches_of_all_pieces);
     tcase_add_loop_test(tests, a_refusal_changes_no_file, 0, sizeof REFUSALS / sizeof *REFUSALS);
     tcase_add_test(tests, a_finished_checkpoint_is_its_result);
     tcase_add_test(tests, an_unfinished_sweep_becomes_a_result_that_a_run_completes);

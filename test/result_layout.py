@@ -14,7 +14,8 @@ balance = summary.pop("balance")
 for key, value in summary.items():
     assert result.attrs[key] == (value.encode() if isinstance(value, str) else value), key
 for part, value in balance.items():
-    assert {key: dataset[()] for key, dataset in result["balance"][part].items()} == value
+    stored = {key: dataset[()] for key, dataset in result["balance"][part].items()}
+    assert {key: None if np.isnan(number) else number for key, number in stored.items()} == value
 assert abs(sum(value["mean"] for value in balance.values()) - 1) < 1e-5
 
 tallies = result["tallies"]

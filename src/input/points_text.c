@@ -52,14 +52,16 @@ static bool read_stored_with(const char *name, const char *text, Settings settin
     if (ok) {
         *scene = runs.items->scene;
         runs.items->scene = (Scene){0};
+        /* Only the head of a sweep keeps it, in place of mus. */
+        for (size_t i = 0; i < scene->media_count; i++) scene->media[i].musp = 0;
     }
     tree_free(&draft.tree);
     runs_free(&runs);
     return ok;
 }
 
-static bool point_from_keys(const char *name, const char *first, Sweep *sweep, uint64_t point,
-                            TurbidError *error) {
+static bool point_from_keys(const char *name, const char *first, PointMaking making, Sweep *sweep,
+                            uint64_t point, TurbidError *error) {
     char *items[MAX_SWEPT_KEYS];
     size_t count = 0;
     bool ok = true;
@@ -70,13 +72,17 @@ static bool point_from_keys(const char *name, const char *first, Sweep *sweep, u
         if (item) stpcpy(stpcpy(stpcpy(item, key), "="), value);
         ok = item || fail(error, "out of memory");
     }
-    ok = ok && read_stored_with(name, first, (Settings){(const char *const *)items, count},
-                                &sweep->points[point], error);
+    const Settings settings = {(const char *const *)items, count};
+    Scene *scene = &sweep->points[point];
+    ok = ok && (making == POINTS_AS_INPUT ? scene_read_text : read_stored_with)(name, first, settings, scene,
+                                                                                error);
+    volume_release(scene->geometry.volume);
+    scene->geometry.volume = NULL;
     while (count) free(items[--count]);
     return ok;
 }
 
-bool points_from_keys(const char *name, const char *text, bool sets_values, Sweep *sweep,
+bool points_from_keys(const char *name, const char *text, PointMaking making, Sweep *sweep,
                       TurbidError *error) {
     const uint64_t count = grid_points(&sweep->grid);
     for (uint64_t i = 0; sweep->points && i < count; i++) scene_free(&sweep->points[i]);
@@ -86,8 +92,8 @@ bool points_from_keys(const char *name, const char *text, bool sets_values, Swee
     char *first = strndup(text, end ? (size_t)(end - text) : strlen(text));
     bool ok = (first && sweep->points) || fail(error, "out of memory");
     for (uint64_t i = 0; ok && i < count; i++)
-        ok = sets_values ? point_from_keys(name, first, sweep, i, error)
-                         : scene_read_stored(name, first, &sweep->points[i], error);
+        ok = making != POINTS_COPIED ? point_from_keys(name, first, making, sweep, i, error)
+                                     : scene_read_stored(name, first, &sweep->points[i], error);
     free(first);
     return ok;
 }

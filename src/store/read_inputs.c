@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_PAINTED = 1 << 30 };
+
 /* Paints the shapes again. False unless that gives the stored digest. */
 static bool rebuild_volume(Scene *scene) {
     Scene bare = *scene, built = {0};
@@ -56,9 +58,14 @@ static bool rebuild_points(ResultFile *file, Result *result, TurbidError *error)
     Sweep *sweep = result->scene.sweep;
     char *text = read_text(&file->container, "/scene");
     bool ok = intact(file, "its scene", error);
-    if (ok && file->is_piece && points_from_keys(file->path, text, true, sweep, error))
-        result->lacks_points = !(file->format == 1 ? format1_points_match(sweep, text) : points_match(sweep));
-    ok = ok && (!result->lacks_points || points_from_keys(file->path, text, false, sweep, error));
+    /* Format 1 left no default open. Reading an input paints its volume, which takes time. */
+    const uint64_t *size = result->scene.geometry.size;
+    const bool is_first = file->format == 1;
+    const bool is_quick = is_first || size[0] * size[1] * size[2] * grid_points(&sweep->grid) <= MOST_PAINTED;
+    if (ok && file->is_piece && is_quick &&
+        points_from_keys(file->path, text, is_first ? POINTS_AS_STORED : POINTS_AS_INPUT, sweep, error))
+        result->lacks_points = !(is_first ? format1_points_match(sweep, text) : points_match(sweep));
+    ok = ok && (!result->lacks_points || points_from_keys(file->path, text, POINTS_COPIED, sweep, error));
     free(text);
     return ok;
 }
