@@ -1,9 +1,8 @@
 #include "base/output_file.h"
-#include "cli/report.h"
 #include "cli/view_options.h"
-#include "input/number.h"
 #include "query/answer.h"
 #include "query/histogram.h"
+#include "query/level.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,22 +14,21 @@ typedef struct {
 
 static bool is_option(const GivenOption *option, const char *name) { return strcmp(option->name, name) == 0; }
 
-static bool read_level(const Arguments *arguments, const char *name, double *level, TurbidError *error) {
+static bool read_level(const Arguments *arguments, const View *view, const char *name, double *level,
+                       TurbidError *error) {
     const char *text = option_value(arguments, name);
     *level = NAN;
-    if (!text || (parse_real(text, level) && isfinite(*level) && *level >= 0)) return true;
-    if (strchr(text, ',')) return refuse(error, "--%s: '%s' " COMMA_ADVICE, name, text);
-    return refuse(error,
-                  "--%s must be a number from 0 up, in the units of the mean but without them, not '%s'",
-                  name, text);
+    return !text || level_parse(name, text, view->units, level, error);
 }
 
-static bool check_options(const Arguments *arguments, Levels *levels, TurbidError *error) {
-    if (!read_level(arguments, "threshold", &levels->threshold, error) ||
-        !read_level(arguments, "up-to", &levels->up_to, error))
-        return false;
-    if (levels->up_to == 0) return refuse(error, "--up-to must be above 0");
-    if (!isnan(levels->up_to) && !option_value(arguments, "histogram"))
+static bool read_levels(const Arguments *arguments, const View *view, Levels *levels, TurbidError *error) {
+    return read_level(arguments, view, "threshold", &levels->threshold, error) &&
+           read_level(arguments, view, "up-to", &levels->up_to, error) &&
+           (levels->up_to != 0 || refuse(error, "--up-to must be above 0"));
+}
+
+static bool check_options(const Arguments *arguments, TurbidError *error) {
+    if (option_value(arguments, "up-to") && !option_value(arguments, "histogram"))
         return refuse(error, "--up-to needs --histogram FILE");
     if (option_value(arguments, "region") &&
         (option_value(arguments, "box") || option_value(arguments, "label")))
@@ -67,23 +65,13 @@ static bool read_selection(const Arguments *arguments, View *view, Selection *se
     return ok && selection_check(selection, view, error);
 }
 
-static void warn_of_overhang(const View *view, const Zone *box) {
-    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        const Axis *axis = &view->tally->axes[kind];
-        const double from = box->from[kind], to = box->to[kind];
-        const double rounding = 1e-9 * (axis->to - axis->from);
-        if (!(isfinite(from) && from < axis->from - rounding) && !(isfinite(to) && to > axis->to + rounding))
-            continue;
-        Text text = {0};
-        text_list(&text, "the tally spans only %s=%.15g:%.15g; the rest of the box is left out",
-                  AXIS_NAMES[kind], axis->from, axis->to);
-        report_warning(text.chars);
-    }
-}
-
 static bool write_histograms(const Arguments *arguments, View *view, const Selection *selection,
-                             Levels levels, TurbidError *error) {
+                             const Dose *dose, Levels levels, TurbidError *error) {
     if (!option_value(arguments, "histogram")) return true;
+    if (isnan(dose->max.value) || dose->overhangs)
+        return refuse(error, "--histogram: the tally cannot give one, because %s",
+                      isnan(dose->max.value) ? dose->why_bounded.chars : "the region runs off it");
+    if (isnan(levels.up_to)) levels.up_to = dose->max.value;
     Histogram histogram;
     bool ok = histogram_measure(view, selection, levels.up_to, &histogram, error);
     for (size_t i = 0; ok && i < arguments->option_count; i++)
@@ -93,15 +81,15 @@ static bool write_histograms(const Arguments *arguments, View *view, const Selec
     return ok;
 }
 
-static bool query_view(const Arguments *arguments, View *view, Levels levels, TurbidError *error) {
+static bool query_view(const Arguments *arguments, View *view, TurbidError *error) {
+    Levels levels;
     Selection selection;
     Dose dose;
-    if (!read_selection(arguments, view, &selection, error) ||
+    if (!read_levels(arguments, view, &levels, error) ||
+        !read_selection(arguments, view, &selection, error) ||
         !dose_measure(view, &selection, levels.threshold, &dose, error))
         return false;
-    if (isnan(levels.up_to)) levels.up_to = dose.max;
-    if (!write_histograms(arguments, view, &selection, levels, error)) return false;
-    warn_of_overhang(view, &selection.box);
+    if (!write_histograms(arguments, view, &selection, &dose, levels, error)) return false;
     if (option_value(arguments, "json"))
         answer_print_json(stdout, view, &dose);
     else
@@ -128,10 +116,9 @@ static bool open_view(const Arguments *arguments, View *view, TurbidError *error
 }
 
 static bool query(const Arguments *arguments, TurbidError *error) {
-    Levels levels;
-    if (!check_options(arguments, &levels, error)) return false;
+    if (!check_options(arguments, error)) return false;
     View view;
-    const bool ok = open_view(arguments, &view, error) && query_view(arguments, &view, levels, error);
+    const bool ok = open_view(arguments, &view, error) && query_view(arguments, &view, error);
     view_close(&view);
     return ok;
 }
@@ -141,7 +128,8 @@ static const Option OPTIONS[] = {
     {"label", 0, "LABEL", "keep the voxels of this label, or of this medium"},
     {"region", 0, "NAME", "take a region that the scene declares, which has an error bar"},
     {"at", 0, "AXIS=NAME", "choose a source, a detector or a sweep's point, as in source=left; repeatable"},
-    {"threshold", 0, "VALUE", "print also the volume that gets at least this value"},
+    {"threshold", 0, "VALUE",
+     "print also the volume that gets at least this, as in 50J/cm2; bare: in J or W"},
     {"histogram", 0, "FILE", "write the dose-volume histogram: .csv, .png, .svg or .pdf; repeatable"},
     {"up-to", 0, "VALUE", "end the histogram here (default: at the greatest value)"},
     POWER_OPTION,

@@ -1,23 +1,27 @@
-/* What a tally amounts to in a region. A bin that the region cuts counts by the measure inside. */
+/* What a tally amounts to in a region, as far as its bins can tell. */
 #ifndef TURBID_QUERY_DOSE_H
 #define TURBID_QUERY_DOSE_H
 
 #include "query/selection.h"
 
-typedef void (*BinVisitor)(void *context, double value, double measure);
-/* Visits the bins in the selection, and reads no others. A selection by label needs the scene's volume. */
-bool selection_walk(View *view, const Selection *selection, BinVisitor visit, void *context,
-                    TurbidError *error);
+typedef struct {
+    double value;       /* NaN where the tally gives only the bounds */
+    double least, most; /* the second may be infinite */
+} Amount;
 
 typedef struct {
-    double integral, measure, min, max;
-    double threshold, above; /* the measure at or above the threshold, which may be NaN */
-    const Zone *declared;    /* may be NULL */
-    double error;            /* of the integral, or NaN */
-    const char *no_error;    /* why it is NaN, or NULL */
+    double measure; /* of the whole region, also beyond the tally */
+    bool overhangs;
+    Amount integral, mean, min, max;
+    double threshold;       /* may be NaN */
+    Amount above, fraction; /* the measure at or above it, and that as a share of the region */
+    Text why_bounded;       /* empty if every amount has a value */
+    const Zone *declared;   /* may be NULL */
+    double error;           /* of the integral, or NaN */
+    const char *no_error;   /* why it is NaN, or NULL */
 } Dose;
 
-/* Refuses a selection that holds no bin. */
+/* Refuses a selection that is empty. */
 bool dose_measure(View *view, const Selection *selection, double threshold, Dose *dose, TurbidError *error);
 
 typedef struct {

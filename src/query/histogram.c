@@ -1,5 +1,6 @@
 #include "query/histogram.h"
 
+#include "query/cover.h"
 #include "view/format.h"
 #include "view/picture.h"
 
@@ -16,11 +17,12 @@ static double percent(const Histogram *histogram, size_t step) {
 }
 
 /* A value counts at the highest level that it reaches, whichever way the division rounded. */
-static void count(void *context, double value, double measure) {
+static void count(void *context, const CoveredBin *bin) {
     Histogram *histogram = context;
+    const double value = bin->value;
     size_t step = (size_t)fmin(fmax(value, 0) / histogram->top * HISTOGRAM_STEPS + 1, HISTOGRAM_STEPS);
     while (step && value < level(histogram, step)) step--;
-    histogram->at_least[step] += measure;
+    histogram->at_least[step] += bin->share * bin->measure;
 }
 
 bool histogram_measure(View *view, const Selection *selection, double top, Histogram *histogram,

@@ -11,6 +11,7 @@ typedef struct {
     double at_least[HISTOGRAM_STEPS + 1]; /* the measure at or above each level */
 } Histogram;
 
+/* For a selection whose dose has a `max`, and that lies within its tally. */
 bool histogram_measure(View *view, const Selection *selection, double top, Histogram *histogram,
                        TurbidError *error);
 

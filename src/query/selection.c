@@ -1,9 +1,8 @@
 #include "query/selection.h"
 
-#include "input/input.h"
+#include "input/labels.h"
 #include "input/number.h"
 #include "input/words.h"
-#include "tally/zone.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,7 +10,15 @@
 #include <string.h>
 
 Selection selection_whole(const View *view) {
-    return (Selection){.entries.tally = view->tally, .box = zone_everywhere(0)};
+    Selection selection = {.entries.tally = &view->world.tally};
+    for (size_t kind = 0; kind < AXIS_KINDS; kind++) selection.box.from[kind] = selection.box.to[kind] = NAN;
+    return selection;
+}
+
+double selection_end(const Selection *selection, const View *view, AxisKind kind, size_t end) {
+    const Axis *axis = &view->world.tally.axes[kind];
+    const double given = end ? selection->box.to[kind] : selection->box.from[kind];
+    return !isnan(given) ? given : end ? axis->to : axis->from;
 }
 
 static char *trimmed(char *text) {
@@ -34,9 +41,9 @@ static bool find_axis(const View *view, const char *name, size_t *kind, TurbidEr
                   *names.chars ? names.chars : "none");
 }
 
-/* An empty text leaves that end open. */
+/* An empty text leaves that end out. */
 static bool read_end(const View *view, size_t kind, const char *text, double *end, TurbidError *error) {
-    return !*text || parse_real(text, end) ||
+    return !*text || (parse_real(text, end) && !isnan(*end)) ||
            refuse(error, "--box: an end of %s must be a number of %s, without its unit, not '%s'",
                   AXIS_NAMES[kind], axis_units(&view->result.scene, (AxisKind)kind), text);
 }
@@ -51,16 +58,16 @@ static bool select_range(Zone *box, const View *view, char *item, TurbidError *e
     if (!find_axis(view, trimmed(item), &kind, error)) return false;
     double *from = &box->from[kind], *to = &box->to[kind];
     const char *name = AXIS_NAMES[kind];
-    if (isfinite(*from) || isfinite(*to)) return refuse(error, "--box: %s is given twice", name);
+    if (!isnan(*from) || !isnan(*to)) return refuse(error, "--box: %s is given twice", name);
     if (!read_end(view, kind, trimmed(equals + 1), from, error) ||
         !read_end(view, kind, trimmed(colon + 1), to, error))
         return false;
     if (*from >= *to)
         return refuse(error, "--box: %s=%.15g:%.15g is empty; the lower end comes first", name, *from, *to);
-    const Axis *axis = &view->tally->axes[kind];
-    return (*from<axis->to && * to> axis->from) ||
-           refuse(error, "--box: %s=%.15g:%.15g is outside the tally %s, which spans %.15g:%.15g %s", name,
-                  *from, *to, view->series.name, axis->from, axis->to,
+    const Axis *axis = &view->world.tally.axes[kind];
+    return !(*from >= axis->to || *to <= axis->from) ||
+           refuse(error, "--box: %s=%s:%s is outside the tally %s, which spans %.15g:%.15g %s", name,
+                  trimmed(equals + 1), trimmed(colon + 1), view->series.name, axis->from, axis->to,
                   axis_units(&view->result.scene, (AxisKind)kind));
 }
 
@@ -92,15 +99,12 @@ bool select_label(Selection *selection, const View *view, const char *text, Turb
         return refuse(error, "--label needs a tally with 'grid: voxels', and %s is not one",
                       view->series.name);
     if (selection->label_count) return refuse(error, "--label is given twice");
-    uint64_t number = 0;
-    if (parse_count(text, &number))
-        for (size_t i = 0; i < geometry->tissue_count; i++)
-            if (geometry->tissues[i].label == number) selection->labels[selection->label_count++] = number;
-    if (selection->label_count) return true;
-    for (size_t i = 0; i < geometry->tissue_count; i++)
-        if (strcmp(text, scene_region_medium(scene, i)->name) == 0)
-            selection->labels[selection->label_count++] = geometry->tissues[i].label;
-    return selection->label_count || refuse_label(scene, text, error);
+    Labels labels;
+    TurbidError cause;
+    if (!labels_find(scene, text, &labels, &cause)) return refuse(error, "--label: %s", cause.message);
+    memcpy(selection->labels, labels.items, labels.count * sizeof *labels.items);
+    selection->label_count = labels.count;
+    return labels.count || refuse_label(scene, text, error);
 }
 
 static bool is_of_view(const Zone *zone, const View *view) {
@@ -118,17 +122,34 @@ bool find_declared(const Scene *scene, const char *name, const Zone **zone, Turb
                   scene->zone_count ? names.chars : "none");
 }
 
+/* A scene keeps a region along the stored axes, and with the tally's ends on an axis that it leaves out. */
+static void take_zone(Selection *selection, const View *view, const Zone *zone) {
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        const Axis *axis = &view->tally->axes[kind];
+        double from = zone->from[kind], to = zone->to[kind];
+        if (!has_range(view, kind) || (from == axis->from && to == axis->to)) continue;
+        if (!has_exact_regions(view)) {
+            from = isinf(from) ? NAN : from;
+            to = isinf(to) ? NAN : to;
+        }
+        const Heading heading = view->world.is_turned && is_cartesian(kind)
+                                    ? turn_heading(&view->world.turn, kind - AXIS_X)
+                                    : (Heading){0};
+        const size_t given = view->world.is_turned && is_cartesian(kind) ? AXIS_X + heading.axis : kind;
+        selection->box.from[given] = heading.is_reversed ? 0 - to : from;
+        selection->box.to[given] = heading.is_reversed ? 0 - from : to;
+    }
+    selection->labels[0] = zone->label;
+    selection->label_count = zone->label != ANY_LABEL;
+}
+
 bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error) {
     const Zone *zone = NULL;
     if (!find_declared(&view->result.scene, text, &zone, error)) return false;
     if (!is_of_view(zone, view))
         return refuse(error, "--region: %s is a region of the tally %s, not of %s", text,
                       view->result.scene.tallies[zone->tally].name, view->series.name);
-    zone = view->zones + (zone - view->result.scene.zones);
-    selection->box = *zone;
-    selection->box.label = ANY_LABEL;
-    selection->labels[0] = zone->label;
-    selection->label_count = zone->label != ANY_LABEL;
+    take_zone(selection, view, view->zones + (zone - view->result.scene.zones));
     return true;
 }
 
@@ -153,30 +174,26 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
     return true;
 }
 
-static bool covers_the_same(const Zone *one, const Zone *other, const Tally *tally) {
-    for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
-        const Axis *axis = &tally->axes[kind];
-        if (!axis->bins || is_listed(kind)) continue;
-        if (fmax(one->from[kind], axis->from) != fmax(other->from[kind], axis->from) ||
-            fmin(one->to[kind], axis->to) != fmin(other->to[kind], axis->to))
-            return false;
-    }
-    return true;
+static bool is_same(const Selection *one, const Selection *other, const View *view) {
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
+        for (size_t end = 0; end < 2 && has_range(view, kind); end++)
+            if (selection_end(one, view, kind, end) != selection_end(other, view, kind, end)) return false;
+    return one->label_count == other->label_count &&
+           (!one->label_count || one->labels[0] == other->labels[0]);
 }
 
 const Zone *selection_declared(const Selection *selection, const View *view) {
-    const Scene *scene = &view->result.scene;
-    const uint64_t label = selection->label_count ? selection->labels[0] : ANY_LABEL;
-    for (size_t i = 0; selection->label_count <= 1 && i < scene->zone_count; i++) {
+    for (size_t i = 0; i < view->result.scene.zone_count; i++) {
         const Zone *zone = &view->zones[i];
-        if (is_of_view(zone, view) && zone->label == label &&
-            covers_the_same(zone, &selection->box, view->tally))
-            return zone;
+        if (!is_of_view(zone, view)) continue;
+        Selection declared = selection_whole(view);
+        take_zone(&declared, view, zone);
+        if (is_same(selection, &declared, view)) return zone;
     }
     return NULL;
 }
 
-static bool selection_has_label(const Selection *selection, uint64_t label) {
+bool selection_has_label(const Selection *selection, uint64_t label) {
     for (size_t i = 0; i < selection->label_count; i++)
         if (selection->labels[i] == label) return true;
     return false;
@@ -192,9 +209,9 @@ Text selection_describe(const Selection *selection, const View *view) {
         if (axis->bins && is_named(kind))
             text_list(&text, "%s %s", AXIS_NAMES[kind],
                       entry_name(scene, kind, selection->entries.index[kind]));
-        else if (axis->bins && (isfinite(from) || isfinite(to)))
-            text_list(&text, "%s from %g to %g %s", AXIS_NAMES[kind], fmax(from, axis->from),
-                      fmin(to, axis->to), axis_units(scene, kind));
+        else if (axis->bins && (!isnan(from) || !isnan(to)))
+            text_list(&text, "%s from %g to %g %s", AXIS_NAMES[kind], selection_end(selection, view, kind, 0),
+                      selection_end(selection, view, kind, 1), axis_units(scene, kind));
     }
     for (size_t i = 0; i < scene->geometry.tissue_count; i++)
         if (selection_has_label(selection, scene->geometry.tissues[i].label))

@@ -7,12 +7,24 @@
 
 typedef struct {
     Slice entries; /* holds the listed axes, such as the source */
-    Zone box;      /* with ANY_LABEL */
+    Zone box;      /* in the user's coordinates; an end that is left out is NaN, and means the tally's */
     uint64_t labels[MAX_TISSUES];
     size_t label_count; /* 0 for every voxel */
 } Selection;
 
 Selection selection_whole(const View *view);
+
+/* Its bins hold totals, where those of other tallies hold densities. */
+static inline bool holds_totals(const Tally *tally) { return tally->quantity == QUANTITY_SENSITIVITY; }
+static inline bool has_range(const View *view, size_t kind) {
+    return view->tally->axes[kind].bins && !is_listed(kind);
+}
+/* Physics version 1 summed a declared region from the shares of its bins. */
+static inline bool has_exact_regions(const View *view) { return view->result.summary.physics_version > 1; }
+
+/* Where the box starts (0) or ends (1) along an axis that has_range. */
+double selection_end(const Selection *selection, const View *view, AxisKind kind, size_t end);
+bool selection_has_label(const Selection *selection, uint64_t label);
 
 /* Refuses a name that the scene does not declare. */
 bool find_declared(const Scene *scene, const char *name, const Zone **zone, TurbidError *error);
@@ -26,7 +38,7 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
 
 /* Such as "fluence, source left, z from 0 to 1 mm, label 2 (tumour)". */
 Text selection_describe(const Selection *selection, const View *view);
-/* The declared region that covers the same part of the tally, or NULL. */
+/* The declared region that is the same box and label, or NULL. */
 const Zone *selection_declared(const Selection *selection, const View *view);
 
 #endif
