@@ -31,7 +31,7 @@ bool swept_axis_make(const SweptKey *key, size_t count, const char *units, Swept
     for (size_t i = 0; i < count; i++) {
         Text name = swept_text(key, i);
         points[i] = swept_number(key, i);
-        if (key->is_numeric && strchr(name.chars, '.'))
+        if (key->is_numeric && !key->is_label && strchr(name.chars, '.'))
             snprintf(name.chars, sizeof name.chars, "%g", points[i]);
         axis->names[i] = strdup(name.chars);
         if (!axis->names[i]) return fail(error, "out of memory");
