@@ -142,11 +142,10 @@ START_TEST(spatial_frequencies_fade_with_distance) {
 
 /* Ballistic light of random weight has a noisy amplitude and a sharp phase, which takes the covariance. */
 START_TEST(amplitude_and_phase_have_their_own_errors) {
-    const char *json = run(SLAB "sources: {hit: {type: isotropic}}\n"
-                                "detectors: {fibre: {" BEHIND ", modulation: [2500]}}\n");
-    const Estimate power = estimate_after(json, "fibre");
-    assert_close(stored("fibre/modulated", 0, COMPONENT_MEAN).error, power.error, 1e-3);
-    ck_assert_double_lt(stored("fibre/modulated", 0, COMPONENT_PHASE).error * M_PI / 180,
+    run(SLAB "sources: {hit: {type: isotropic}}\ndetectors: {fibre: {" BEHIND ", modulation: [0, 2500]}}\n");
+    const Estimate power = stored("fibre/modulated", 0, COMPONENT_MEAN);
+    assert_close(stored("fibre/modulated", 1, COMPONENT_MEAN).error, power.error, 1e-3);
+    ck_assert_double_lt(stored("fibre/modulated", 1, COMPONENT_PHASE).error * M_PI / 180,
                         0.01 * power.error / power.mean);
 }
 
