@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "run/detached.h"
 #include "run/saved.h"
+#include "run/saved_records.h"
 
 #include <errno.h>
 #include <math.h>
@@ -27,8 +28,13 @@ static void unlock(Checkpoint *checkpoint) {
     checkpoint->lock = -1;
 }
 
+static void remove_notes(const char *folder) {
+    consent_save(NULL, folder);
+    records_remove(folder);
+}
+
 static void remove_folder(Checkpoint *checkpoint) {
-    consent_save(NULL, checkpoint->options.folder);
+    remove_notes(checkpoint->options.folder);
     folder_remove(checkpoint->options.folder, checkpoint->lock);
     unlock(checkpoint);
 }
@@ -234,10 +240,23 @@ bool checkpoint_suspend(Checkpoint *checkpoint, Ledger *ledger, TurbidError *err
             fail(error, "stopped early, and could not save to %s", checkpoint->options.folder));
 }
 
+void checkpoint_save_records(Checkpoint *checkpoint, const Ledger *ledger, bool with_sums,
+                             const Records *records, uint64_t next) {
+    const double start = clock_seconds();
+    TurbidError cause;
+    if (with_sums) save_all(checkpoint, ledger);
+    if (is_locked(checkpoint))
+        note_save(
+            checkpoint,
+            records_save(checkpoint->options.folder, checkpoint->mode, &ledger->sums, records, next, &cause),
+            &cause);
+    plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
+}
+
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered) {
     const CheckpointOptions *options = &checkpoint->options;
     if (!is_locked(checkpoint)) return;
-    if (is_delivered) consent_save(NULL, options->folder);
+    if (is_delivered) remove_notes(options->folder);
     const Ledger whole = {result->sums, {&checkpoint->stamp.photons, 1, 1}};
     if (!is_delivered)
         consolidate(checkpoint, &whole);

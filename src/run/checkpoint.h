@@ -43,6 +43,10 @@ Keeper checkpoint_keeper(Checkpoint *checkpoint);
 
 /* The rest are for rank 0. After an early stop: fails if nothing of this run could be saved. */
 bool checkpoint_suspend(Checkpoint *checkpoint, Ledger *ledger, TurbidError *error);
+/* While records are collected, which are all those of the photons before `next`. With `with_sums`, it saves
+ * the whole ledger too. */
+void checkpoint_save_records(Checkpoint *checkpoint, const Ledger *ledger, bool with_sums,
+                             const Records *records, uint64_t next);
 /* After a whole run, whose result may or may not have reached its output. */
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered);
 /* For a run that options.result already holds, and that may have died before checkpoint_finish. Leaves a

@@ -6,6 +6,7 @@
 #include "engine/schedule.h"
 #include "mpi/link.h"
 #include "physics/model.h"
+#include "run/saved_records.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +21,9 @@ typedef struct {
     Job job;
     Catches catches; /* of one share */
     Lookout lookout;
-    bool has_saved;
+    Checkpoint *checkpoint; /* NULL but on rank 0 */
+    uint64_t next, found;   /* the first photon after the rounds that are whole, and their records */
+    bool has_saved_sums;
 } Search;
 
 static void run_share(Search *replay, Range share) {
@@ -87,12 +90,10 @@ static Range next_round(const Search *replay, uint64_t first, const Records *rec
     return (Range){first, first + (uint64_t)fmin(needed + ranks * CHUNK_PHOTONS, most)};
 }
 
-/* On rank 0: the sums are whole, and a kill in a long search must not take them. */
-static void save_if_due(Search *replay, const Ledger *ledger) {
-    const Keeper *keeper = replay->plan->keeper;
-    if (replay->has_saved || clock_seconds() < plan_next_save(replay->plan)) return;
-    keeper->save_all(keeper->context, ledger);
-    replay->has_saved = true;
+static void save_if_due(Search *replay, const Ledger *ledger, const Records *records) {
+    if (!replay->checkpoint || clock_seconds() < plan_next_save(replay->plan)) return;
+    checkpoint_save_records(replay->checkpoint, ledger, !replay->has_saved_sums, records, replay->next);
+    replay->has_saved_sums = true;
 }
 
 /* A round that was cut on any rank lacks records, so it ends the search as a stop. */
@@ -107,9 +108,11 @@ static bool run_rounds(Search *replay, const Ledger *ledger, uint64_t packets, R
                        TurbidError *error) {
     World *world = replay->world;
     const uint32_t rank = world_rank(world);
-    for (Range round = {.end = replay->plan->items.first};;) {
+    for (Range round = {.end = replay->next};;) {
+        replay->next = round.end;
+        replay->found = records->count;
         if (rank == 0) round = next_round(replay, round.end, records, packets);
-        if (rank == 0 && range_size(round)) save_if_due(replay, ledger);
+        if (rank == 0 && range_size(round)) save_if_due(replay, ledger, records);
         if (!world_broadcast(world, &round, sizeof round, error)) return false;
         if (!range_size(round)) return true;
         if (rank == 0) {
@@ -122,11 +125,14 @@ static bool run_rounds(Search *replay, const Ledger *ledger, uint64_t packets, R
     }
 }
 
-bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, const Ledger *ledger,
-                    Records *records, bool *is_whole, TurbidError *error) {
+bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, Checkpoint *checkpoint,
+                    const Ledger *ledger, Records *records, bool *is_whole, TurbidError *error) {
     Scene untallied = *scene;
     untallied.tally_count = untallied.zone_count = 0;
-    Search replay = {.world = world, .plan = plan};
+    Search replay = {.world = world,
+                     .plan = plan,
+                     .checkpoint = world_rank(world) == 0 ? checkpoint : NULL,
+                     .next = plan->items.first};
     const RecordCounts counts =
         world_rank(world) == 0 ? record_counts(scene, &ledger->sums) : (RecordCounts){0};
     /* Only processors write records, and "auto" always finds one. */
@@ -134,11 +140,17 @@ bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, co
               records_create(records, scene, counts.kept, error) &&
               lookout_start(&replay.lookout, plan, 0, error);
     if (ok) memcpy(records->anchor, ((const Model *)replay.job.context)->anchor, sizeof records->anchor);
+    if (ok && replay.checkpoint)
+        records_load(checkpoint->options.folder, &ledger->sums, records, &replay.next);
     ok = world_agree(world, ok, error) &&
          run_rounds(&replay, ledger, counts.kept + counts.lost, records, error);
     *is_whole = ok;
+    const bool is_stopped = !ok && error->status == TURBID_UNFINISHED;
+    if (is_stopped) records->count = replay.found;
+    if (is_stopped && replay.checkpoint)
+        checkpoint_save_records(checkpoint, ledger, false, records, replay.next);
     lookout_end(&replay.lookout);
     free(replay.catches.words);
     transport_job_free(&replay.job);
-    return ok || error->status == TURBID_UNFINISHED;
+    return ok || is_stopped;
 }

@@ -120,7 +120,8 @@ static bool run_checked(World *world, Stamp *initial, const RunOptions *options,
     EngineReport report = {0};
     bool ok = simulate(world, &plan, options, initial, &ledger, &report, error);
     if (ok && report.is_whole && scene->records)
-        ok = replay_records(world, scene, &plan, &ledger, &result->records, &report.is_whole, error);
+        ok = replay_records(world, scene, &plan, checkpoint, &ledger, &result->records, &report.is_whole,
+                            error);
     if (ok && world_rank(world) == 0) {
         Stamp *stamp = checkpoint ? &checkpoint->stamp : initial;
         stamp->photons = plan.items;
