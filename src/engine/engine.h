@@ -33,7 +33,6 @@ typedef struct {
     /* Called on rank 0 several times a second with the count of items finished; may be NULL. */
     void (*on_progress)(void *observer, uint64_t items_done);
     void *observer;
-    bool needs_whole_batches; /* errors must not depend on when the run stopped or saved */
     const CounterGrid *grids; /* as for world_reduce */
     size_t grid_count;
     /* For a ledger that fits only while little of it is lit: the run ends with that error past so many bytes.

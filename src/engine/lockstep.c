@@ -128,10 +128,10 @@ static void fold(Team *team, uint64_t items) {
         sums_fold(spread_share(&team->ledger->sums), &team->owned, items, i, threads);
 }
 
-/* Unless batches must be whole, it ends early for a stop or a save. Returns the flags of its last slice. */
+/* It ends early for a stop, or for a save that it holds up. Returns the flags of its last slice. */
 static uint32_t run_batch(Team *team, Range batch) {
     const EnginePlan *plan = team->plan;
-    const uint32_t endings = HAS_FAILED | MUST_STOP | (plan->needs_whole_batches ? 0U : MUST_SPLIT);
+    const uint32_t endings = HAS_FAILED | MUST_STOP | MUST_SPLIT;
     team->batch_start = clock_seconds();
     const bool is_root = world_rank(team->world) == 0;
     Range done = {batch.first, batch.first};
@@ -145,7 +145,7 @@ static uint32_t run_batch(Team *team, Range batch) {
         if (is_root && plan->on_progress)
             plan->on_progress(plan->observer, team->ledger->sums.items + range_size(done));
     }
-    if (flags & (HAS_FAILED | IS_CUT) || (plan->needs_whole_batches && done.end < batch.end)) return flags;
+    if (flags & (HAS_FAILED | IS_CUT)) return flags;
     fold(team, range_size(done));
     if (is_root) ledger_enter(team->ledger, &done, 1, 1, &team->failure);
     return flags;

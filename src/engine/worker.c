@@ -65,7 +65,7 @@ static void perform(Rank *rank, uint32_t thread, Task *task) {
     if (batch->failure.status != TURBID_OK) rank_fail(rank, &batch->failure);
     const double ran = clock_seconds();
     pthread_mutex_lock(&rank->lock);
-    if (rank->failed || (rank->plan->needs_whole_batches && end < task->items.end)) end = task->items.first;
+    if (rank->failed) end = task->items.first;
     member_ran(&rank->member, task, end, ran);
     while (task->state == TASK_CLAIMED) wait_for_message(rank);
     const bool counts = task->state == TASK_OWN;
