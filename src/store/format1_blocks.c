@@ -146,7 +146,7 @@ static void append_tally(Cursor *at, const char *group, const char *owner, const
     append(at, group, owner, part, block);
     const uint64_t detectors = tally->axes[AXIS_DETECTOR].bins;
     const uint64_t cells = detectors ? at->sources * detectors : 1;
-    char outside[NAME_SIZE];
+    char outside[32];
     snprintf(outside, sizeof outside, "%s/outside", part);
     append(at, group, owner, outside, list_of(cells * (frequencies ? 3 * frequencies : 1), quantum));
 }
