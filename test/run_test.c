@@ -157,7 +157,28 @@ START_TEST(a_terminal_gets_a_bar) {
 }
 END_TEST
 
+/* A ray crosses a clear volume along the world's x. */
+START_TEST(records_are_in_the_scenes_own_coordinates) {
+    static const char *const VOLUMES[] = {"flipped", "swapped", "oblique"};
+    folder_write("ray.yaml", "units: mm\nphotons: 1\nrecords: 1\nmedia: {air: {mua: 0, mus: 0}}\n"
+                             "geometry: {type: voxels, frame: world, labels: {1: air}}\n"
+                             "source: {type: pencil, position: [5, -1, 2], direction: [1, 0, 0]}\n"
+                             "detectors: {d: {shape: ball, position: [12, -1, 2], radius: 8}}\n");
+    succeeded(command_run(
+        "/usr/bin/python3 " SOURCE_FILE(
+            "test/support/world_volumes.py") " && " TURBID " run ray.yaml --set geometry.file=world_%s.nii "
+                                                           "&& /usr/bin/python3 -c \"import h5py, numpy\n"
+                                             "records = h5py.File('ray.h5')['detectors/d/records']\n"
+                                             "assert numpy.allclose(records['direction'][0], [1, 0, 0], 0, "
+                                             "1e-5)\n"
+                                             "x, y, z = records['position'][0]\n"
+                                             "assert x > 5 and numpy.allclose([y, z], [-1, 2], 0, 1e-4)\"",
+        VOLUMES[_i]));
+}
+END_TEST
+
 SUITE(run) {
+    tcase_add_loop_test(tests, records_are_in_the_scenes_own_coordinates, 0, 3);
     tcase_add_checked_fixture(tests, write_scene, NULL);
     tcase_add_loop_test(tests, any_count_of_ranks_gives_one_digest, 0, sizeof RANKS / sizeof *RANKS);
     tcase_add_test(tests, any_count_of_threads_gives_one_digest);

@@ -1,5 +1,6 @@
 #include "store/detected.h"
 
+#include "scene/turn.h"
 #include "store/scales.h"
 
 #include <stdio.h>
@@ -21,16 +22,26 @@ typedef union {
     double real;
 } Cell;
 
-static Cell cell_of(const Result *result, uint64_t record, size_t word) {
+static double real_of(const uint32_t *bits) {
+    float value;
+    memcpy(&value, bits, sizeof value);
+    return value;
+}
+
+/* Positions and directions are in the coordinates that the scene was given in. */
+static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, CatchWord word,
+                    size_t component) {
     const Records *records = &result->records;
     const uint32_t *bits = &records->words[record * records->width + word];
     if (word == CATCH_NUMBER) return (Cell){.whole = records->numbers[record]};
     if (word == CATCH_SOURCE) return (Cell){.whole = *bits};
-    float value;
-    memcpy(&value, bits, sizeof value);
-    if (word == CATCH_OPTICAL_PATH) return (Cell){.real = value / scene_light_speed(&result->scene)};
-    const bool is_position = word >= CATCH_POSITION && word < CATCH_DIRECTION;
-    return (Cell){.real = value + (is_position ? records->anchor[word - CATCH_POSITION] : 0)};
+    if (word == CATCH_OPTICAL_PATH) return (Cell){.real = real_of(bits) / scene_light_speed(&result->scene)};
+    if (word != CATCH_POSITION && word != CATCH_DIRECTION) return (Cell){.real = real_of(bits + component)};
+    double vector[3];
+    for (size_t i = 0; i < 3; i++)
+        vector[i] = real_of(bits + i) + (word == CATCH_POSITION ? records->anchor[i] : 0);
+    turn_to_world(turn, vector);
+    return (Cell){.real = vector[component]};
 }
 
 /* The axes of a group of records, in this order. */
@@ -47,10 +58,11 @@ static hid_t write_column(Container *file, const Axes *axes, const Result *resul
                      word < CATCH_WEIGHT ? H5T_NATIVE_UINT64 : H5T_NATIVE_DOUBLE, shape, true);
     const char *units = COLUMNS[column].is_length ? UNITS_NAMES[result->scene.units] : "1";
     write_units(file, array.dataset, word == CATCH_OPTICAL_PATH ? "ns" : units);
+    const Turn turn = scene_turn(&result->scene);
     for (Range span = {0}; span.end < count * width && !file->failed;) {
         span = chunk_at(&shape, span.end);
         for (uint64_t i = span.first; i < span.end; i++)
-            buffer[i - span.first] = cell_of(result, rows[i / width], word + i % width);
+            buffer[i - span.first] = cell_of(result, &turn, rows[i / width], word, i % width);
         array_write(file, &array, span, buffer);
     }
     return array.dataset;
