@@ -168,8 +168,9 @@ typedef struct {
     Quantity quantity;
     uint64_t first_counter;
     float counts_per_unit;
-    uint32_t region; /* of its voxels, or 0 for any */
-    float inset;     /* how far inside the surface an exit is placed */
+    uint32_t region;       /* of its voxels, or 0 for any */
+    bool has_whole_voxels; /* so that a hop may be placed at its voxel's centre */
+    float inset;           /* how far inside the surface an exit is placed */
     uint32_t bound_count;
     BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
 } ZoneModel;

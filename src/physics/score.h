@@ -71,16 +71,24 @@ INLINE vmask is_in_zone(const ZoneModel *zone, const vfloat *coordinates, vuint 
     return is_inside;
 }
 
+INLINE vmask is_hop_in_zone(const Model *model, const ZoneModel *zone, const Deposit *deposit, vuint region) {
+    if (!zone->has_whole_voxels || !zone->bound_count) return is_in_zone(zone, deposit->coordinates, region);
+    const VoxelModel *grid = &model->voxels;
+    const Vector center =
+        from_voxel(grid, voxel_indices(grid, deposit->voxel), scaled(vector_of(grid->spacing), vf(0.5f)));
+    const vfloat coordinates[AXIS_Z + 1] = {vf(0),    vf(0),    deposit->coordinates[AXIS_TIME],
+                                            center.x, center.y, center.z};
+    return is_in_zone(zone, coordinates, region);
+}
+
 /* A packet stays in one region for a whole round. */
 RARE void score_zones(const Model *model, Compensated *scores, vuint region, const Deposit *deposits) {
     for (uint32_t i = 0; i < model->path_zones; i++) {
         const ZoneModel *zone = MODEL_ARRAY(model, ZoneModel, zones) + i;
         Compensated score = scores[i];
-        for (uint32_t step = 0; step < (HELD_STEPS > 1 ? model->round_steps : 1); step++)
-            score = add_product(score,
-                                only(is_in_zone(zone, deposits[step].coordinates, region),
-                                     deposits[step].amounts[zone->quantity]),
-                                vf(1));
+        for (const Deposit *hop = deposits; hop < deposits + (HELD_STEPS > 1 ? model->round_steps : 1); hop++)
+            score = add_product(
+                score, only(is_hop_in_zone(model, zone, hop, region), hop->amounts[zone->quantity]), vf(1));
         scores[i] = score;
     }
 }

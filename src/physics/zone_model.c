@@ -6,7 +6,21 @@
 /* An exit counts where its voxel does, so it is moved this share of a voxel inwards. */
 static const double INSET = 1e-3;
 
-/* A bound that lies around all voxels needs no test, and so no coordinates in the kernel. */
+static bool is_on_face(const Axis *axis, double place) {
+    const double index = (place - axis->from) / (axis->to - axis->from) * (double)axis->bins;
+    return index <= 0 || index >= (double)axis->bins || fabs(index - nearbyint(index)) < 1e-9;
+}
+
+/* Such a zone needs only the voxel of a hop, which the quicker kernels have. */
+static bool has_whole_voxels(const Tally *tally, const Zone *zone) {
+    bool is_whole = tally->on_voxels && !is_on_surface(tally->quantity);
+    for (AxisKind kind = AXIS_X; is_whole && kind <= AXIS_Z; kind++)
+        is_whole = is_on_face(&tally->axes[kind], zone->from[kind]) &&
+                   is_on_face(&tally->axes[kind], zone->to[kind]);
+    return is_whole;
+}
+
+/* A bound that lies around all voxels needs no test. */
 static void add_bound(const Builder *builder, const Zone *zone, AxisKind kind, ZoneModel *model) {
     const Tally *tally = &builder->scene->tallies[zone->tally];
     const Axis *axis = &tally->axes[kind];
@@ -18,8 +32,9 @@ static void add_bound(const Builder *builder, const Zone *zone, AxisKind kind, Z
     BoundModel *bound = &model->bounds[model->bound_count++];
     *bound = (BoundModel){{.kind = kind}, (float)((from - start) * scale), (float)((to - start) * scale)};
     for (size_t i = 0; i < 3; i++) bound->axis.center[i] = (float)(axis->center[i] - builder->anchor[i]);
-    if (kind != AXIS_TIME && builder->scene->geometry.type == GEOMETRY_VOXELS &&
-        !is_on_surface(tally->quantity))
+    const bool is_along_paths =
+        builder->scene->geometry.type == GEOMETRY_VOXELS && !is_on_surface(tally->quantity);
+    if (is_along_paths && kind != AXIS_TIME && !model->has_whole_voxels)
         require_level(builder->model, LEVEL_RICH);
 }
 
@@ -32,6 +47,7 @@ static ZoneModel zone_model(const Builder *builder, const Layout *layout, size_t
                        .first_counter =
                            layout->zones + index * (scene->separate_sources ? scene->source_count : 1),
                        .counts_per_unit = (float)(1 / layout->zone_quanta[index])};
+    model.has_whole_voxels = has_whole_voxels(tally, zone);
     if (tally->on_voxels)
         model.inset =
             (float)(INSET * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2])));

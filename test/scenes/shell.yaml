@@ -16,4 +16,5 @@ detectors:
 tallies:
   dose: {quantity: absorption, grid: voxels}
 regions:
+  half: {box: {x: [0, inf], z: [-1, 2.5]}}
   wall: {label: gel}
