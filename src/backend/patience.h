@@ -1,4 +1,4 @@
-/* How long a back end that has been cut short waits for the photons under way. After that it gives up its
+/* How long a back end waits for the photons under way, while its cut stays set. After that it gives up its
  * whole batch, since the deposits of half a history cannot be taken out again. */
 #ifndef TURBID_BACKEND_PATIENCE_H
 #define TURBID_BACKEND_PATIENCE_H

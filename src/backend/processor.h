@@ -93,7 +93,10 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
             batch_carry(batch);
             deposits = 0;
         }
-        if (!atomic_load_explicit(cut, memory_order_relaxed)) continue;
+        if (!atomic_load_explicit(cut, memory_order_relaxed)) {
+            patience = (Patience){0};
+            continue;
+        }
         if (patience_has_ended(&patience)) break;
         /* The replays belong to photons that already count. */
         if (!model->replays) processor.supply.waiting.end = processor.supply.waiting.first;

@@ -211,7 +211,7 @@ bool report_unfinished(const char *folder, const Result *result, TurbidError *er
     fflush(stdout); /* a launcher ends all ranks once one has exited with this status */
     error_set(error, TURBID_UNFINISHED,
               "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64
-              " %s; its command, without --force, resumes it",
+              " %s; its command resumes it",
               folder, summary->photons, summary->photons_requested, is_survey(result) ? "points" : "photons");
     return false;
 }
