@@ -17,7 +17,7 @@ stop() {
 scene=$1 output=$2
 shift 2
 for option; do
-    [[ $option != --fo* ]] || stop 2 "--force would start afresh after every requeue; remove $output instead"
+    [[ $option != --fo* ]] || stop 2 "--force would run a finished job again after a requeue; remove $output instead"
 done
 turbid=${TURBID:-turbid}
 read -ra launcher <<<"${TURBID_LAUNCHER:-srun --mpi=pmix --cpu-bind=none --kill-on-bad-exit}"

@@ -1,5 +1,7 @@
 #include "api/handles.h"
 
+#include "scene/turn.h"
+
 #include <math.h>
 
 static const Tally *find_tally(const TurbidResult *result, const char *name) {
@@ -7,11 +9,12 @@ static const Tally *find_tally(const TurbidResult *result, const char *name) {
     return series ? &series->tally : NULL;
 }
 
-/* Counts only the axes that the tally has. */
-static const Axis *find_axis(const Tally *tally, size_t index) {
-    for (size_t kind = 0; tally && kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins && index-- == 0) return &tally->axes[kind];
-    return NULL;
+/* Counts only the axes that the tally has. Past them it has no name and no bins. */
+static ShownAxis find_axis(const TurbidResult *result, const char *name, size_t index) {
+    const Tally *tally = find_tally(result, name);
+    for (AxisKind kind = 0; tally && kind < AXIS_KINDS; kind++)
+        if (tally->axes[kind].bins && index-- == 0) return shown_axis(&result->result.scene, tally, kind);
+    return (ShownAxis){0};
 }
 
 const char *turbid_tally_name(const TurbidResult *result, size_t index) {
@@ -24,15 +27,14 @@ size_t turbid_tally_size(const TurbidResult *result, const char *tally) {
 }
 
 const char *turbid_tally_axis(const TurbidResult *result, const char *tally, size_t axis, size_t *bins) {
-    const Tally *owner = find_tally(result, tally);
-    const Axis *found = find_axis(owner, axis);
-    *bins = found ? found->bins : 0;
-    return found ? AXIS_NAMES[found - owner->axes] : NULL;
+    const ShownAxis found = find_axis(result, tally, axis);
+    *bins = found.axis.bins;
+    return found.name;
 }
 
 double turbid_tally_centre(const TurbidResult *result, const char *tally, size_t axis, size_t bin) {
-    const Axis *found = find_axis(find_tally(result, tally), axis);
-    return found && bin < found->bins ? axis_center(found, bin) : NAN;
+    const ShownAxis found = find_axis(result, tally, axis);
+    return bin < found.axis.bins ? axis_center(&found.axis, bin) : NAN;
 }
 
 static bool read_component(TurbidResult *result, const char *tally, Component component, size_t first,

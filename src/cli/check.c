@@ -15,6 +15,8 @@ static bool print_scene(const World *world, const Scene *scene, const RunOptions
     if (!yaml) return fail(error, "out of memory");
     const uint64_t bytes = run_peak_bytes(world, scene, options);
     fputs(yaml, stdout);
+    if (scene->geometry.is_from_world)
+        puts("# the positions above are turned to the volume's axes; results are in the world's");
     if (scene->sweep) printf("# points: %" PRIu64 "\n", scene_points(scene));
     printf("# memory per rank: %s (%" PRIu64 " bytes) with --threads %" PRIu32 "\n", byte_text(bytes).text,
            bytes, run_threads(world, options));

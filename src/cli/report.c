@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "cli/target.h"
+#include "scene/turn.h"
 #include "store/point.h"
 #include "tally/histories.h"
 #include "tally/zone.h"
@@ -21,7 +22,7 @@ static bool warn_of_balance(const Result *result) {
     for (size_t i = 0; i < summary->balance_count; i++) {
         const char *name = summary->balance[i].name;
         const double share = summary->balance[i].value.mean;
-        if (share < NOTABLE_SHARE) continue;
+        if (!(share >= NOTABLE_SHARE)) continue;
         warns |= strcmp(name, "missed") == 0 || strcmp(name, "expired") == 0;
         if (strcmp(name, "missed") == 0)
             fprintf(stderr,
@@ -106,7 +107,7 @@ static void print_series(const Scene *scene, const Series *series) {
     printf("  %-11s %s [%s]", series->name, series->quantity, units);
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
         const uint64_t bins = tally->axes[kind].bins;
-        if (bins) printf(", %" PRIu64 " in %s", bins, AXIS_NAMES[kind]);
+        if (bins) printf(", %" PRIu64 " in %s", bins, shown_axis(scene, tally, (AxisKind)kind).name);
         for (uint64_t i = 0; kind == AXIS_DETECTOR && i < bins; i++)
             printf("%s%s%s", i ? ", " : " (", entry_name(scene, kind, i), i + 1 < bins ? "" : ")");
     }
@@ -210,9 +211,8 @@ bool report_unfinished(const char *folder, const Result *result, TurbidError *er
     const Summary *summary = &result->summary;
     fflush(stdout); /* a launcher ends all ranks once one has exited with this status */
     error_set(error, TURBID_UNFINISHED,
-              "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64
-              " %s; its command resumes it",
-              folder, summary->photons, summary->photons_requested, is_survey(result) ? "points" : "photons");
+              "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64 " %s; its command resumes it", folder,
+              summary->photons, summary->photons_requested, is_survey(result) ? "points" : "photons");
     return false;
 }
 

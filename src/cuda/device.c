@@ -53,7 +53,8 @@ static bool await_kernel(const Gpu *gpu, const atomic_bool *cut, uint64_t *order
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
         const uint64_t given = *order;
         if (!*cut) patience = (Patience){0};
-        if (*cut && given != GPU_GIVE_UP) *order = patience_has_ended(&patience) ? GPU_GIVE_UP : GPU_LAUNCH_NO_MORE;
+        if (*cut && given != GPU_GIVE_UP)
+            *order = patience_has_ended(&patience) ? GPU_GIVE_UP : GPU_LAUNCH_NO_MORE;
         if (*order != given && !(CHECK(cudaMemcpyAsync((void *)gpu->work.order, order, sizeof *order,
                                                        cudaMemcpyHostToDevice, gpu->orders),
                                        error) &&

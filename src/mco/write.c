@@ -1,5 +1,6 @@
 #include "mco/write.h"
 
+#include "backend/backend.h"
 #include "base/c_locale.h"
 #include "input/input.h"
 
@@ -146,9 +147,9 @@ static void write_by_layer(FILE *stream, const Geometry *geometry, const Table *
     fputc('\n', stream);
 }
 
-static void write_totals(FILE *stream, const Sums *sums) {
+static void write_totals(FILE *stream, const Summary *summary) {
     static const struct {
-        uint64_t counter;
+        Total total;
         const char *name;
     } TOTALS[] = {{TOTAL_SPECULAR, "Specular reflectance"},
                   {TOTAL_REFLECTED, "Diffuse reflectance"},
@@ -156,8 +157,7 @@ static void write_totals(FILE *stream, const Sums *sums) {
                   {TOTAL_TRANSMITTED, "Transmittance"}};
     fputs("RAT # fractions of the launched energy\n", stream);
     for (size_t i = 0; i < sizeof TOTALS / sizeof *TOTALS; i++)
-        fprintf(stream, "%-14.6G \t#%s [-]\n", sums_estimate(sums, TOTALS[i].counter, WEIGHT_QUANTUM).mean,
-                TOTALS[i].name);
+        fprintf(stream, "%-14.6G \t#%s [-]\n", summary->balance[TOTALS[i].total].value.mean, TOTALS[i].name);
     fputc('\n', stream);
 }
 
@@ -175,12 +175,13 @@ static void write_layers(FILE *stream, const Scene *scene) {
 }
 
 /* The start of the comment that tells which run the file is of; its count of photons follows. */
-static void mark_run(const Scene *scene, uint64_t first_photon, char mark[MARK_SIZE]) {
+static void mark_run(const Scene *scene, uint64_t first_photon, uint64_t physics_version,
+                     char mark[MARK_SIZE]) {
     Scene uncounted = *scene;
     uncounted.photons = 1;
     char *yaml = scene_to_yaml(&uncounted);
     snprintf(mark, MARK_SIZE, "# turbid run %016" PRIx64 ", photons: ",
-             (uint64_t)(yaml ? XXH64(yaml, strlen(yaml), first_photon) : 0));
+             (uint64_t)(yaml ? XXH64(yaml, strlen(yaml), first_photon ^ physics_version << 56) : 0));
     free(yaml);
 }
 
@@ -190,7 +191,7 @@ uint64_t mco_photons_held(const char *path, const Scene *scene, uint64_t first_p
     char head[HEAD_SIZE], mark[MARK_SIZE];
     head[fread(head, 1, sizeof head - 1, stream)] = '\0';
     fclose(stream);
-    mark_run(scene, first_photon, mark);
+    mark_run(scene, first_photon, PHYSICS_VERSION, mark);
     const char *found = strstr(head, mark);
     return found ? strtoull(found + strlen(mark), NULL, 10) : 0;
 }
@@ -200,7 +201,7 @@ void mco_write(FILE *stream, const Result *result, const char *name) {
                 bottom = table_of(result, "Tt_ra");
     const uint64_t photons = result->sums.items;
     char mark[MARK_SIZE];
-    mark_run(&result->scene, result->ranges->photons.first, mark);
+    mark_run(&result->scene, result->ranges->photons.first, result->summary.physics_version, mark);
     const locale_t previous = enter_c_locale();
     fprintf(stream,
             "A1 \t# the format of MCML 1.x\n\n####\n# Written by turbid " TURBID_VERSION ".\n# Digest %s.\n"
@@ -211,7 +212,7 @@ void mco_write(FILE *stream, const Result *result, const char *name) {
             "%G\t%G\t\t# dz, dr\n%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t# bins in z, r and angle\n\n",
             name, photons, inside.step, inside.dr, inside.columns, inside.rings, top.columns);
     write_layers(stream, &result->scene);
-    write_totals(stream, &result->sums);
+    write_totals(stream, &result->summary);
     write_by_layer(stream, &result->scene.geometry, &inside);
     write_by_column(stream, &inside, "A_z");
     write_by_ring(stream, &top, "Rd_r");

@@ -218,14 +218,14 @@ typedef struct {
     /* Variants of the scene that absorb more, scored from its paths where they end. The counters of each
      * follow those of the one before, and the scene's own come first. */
     Offset variants; /* floats: for each, every region's mua less the scene's */
-    uint32_t variant_count;
     uint64_t variant_counters;
-    Offset detectors;
+    uint32_t variant_count;
     uint32_t detector_count;
-    bool catches_in_flight; /* some detector does */
-    uint32_t kept_paths;    /* how many regions' paths a photon keeps: all or none */
+    Offset detectors;
+    uint32_t kept_paths; /* how many regions' paths a photon keeps: all or none */
     float per_path_unit;
     bool separates_sources;
+    bool catches_in_flight; /* some detector does */
     double anchor[3];
 } Model;
 

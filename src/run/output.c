@@ -105,7 +105,7 @@ bool target_plan(Target target, const char *path, Scene *scene, OutputPlan *plan
         !target_set(target, scene, &held->summary, error))
         return false;
     if (*plan == PLAN_RUN) return true;
-    watch_assess(&held->scene, result_head(held), held->sums.batches, &held->summary);
+    watch_assess(&held->scene, result_head(held), &held->summary);
     if (held->summary.precision_met && held->scene.records >= scene->records) {
         *plan = PLAN_KEEP;
         scene->photons = held->sums.items;

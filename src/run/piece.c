@@ -60,7 +60,7 @@ Summary stamp_summary(const Stamp *stamp, const Sums *sums) {
     summary = result.summary;
     if (!stamp->scene) return summary;
     summary.balance_count = balance_estimate(stamp->scene, sums, summary.balance);
-    watch_assess(stamp->scene, sums, sums->batches, &summary);
+    watch_assess(stamp->scene, sums, &summary);
     return summary;
 }
 

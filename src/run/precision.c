@@ -35,14 +35,14 @@ static void warn_of_late_test(const Scene *scene, const Job *job, Range items, c
     TurbidError warning;
     error_set(&warning, TURBID_FAILED,
               "%s holds photons from late in the run, so the precision is first tested after %" PRIu64
-              " photons; --force starts afresh, and may need far fewer",
+              " photons; without that folder the run may need far fewer",
               checkpoint->options.folder, end - items.first);
     checkpoint->options.warn(warning.message);
 }
 
 static bool is_met(const Stamp *stamp, const Sums *sums) {
     Summary summary = stamp->summary;
-    watch_assess(stamp->scene, sums, 0, &summary);
+    watch_assess(stamp->scene, sums, &summary);
     return summary.precision_met;
 }
 

@@ -52,3 +52,20 @@ bool turn_is_oblique(const Turn *turn) {
         for (size_t j = 0; j < 3; j++) entries += fabs(turn->axes[i][j]) > LEAST_TILT;
     return entries > 3;
 }
+
+ShownAxis shown_axis(const Scene *scene, const Tally *tally, AxisKind kind) {
+    static const char *const INDICES[] = {"voxel_i", "voxel_j", "voxel_k"};
+    const Axis *axis = &tally->axes[kind];
+    if (!tally->on_voxels || kind < AXIS_X || kind > AXIS_Z)
+        return (ShownAxis){AXIS_NAMES[kind], kind, *axis, false};
+    const Turn turn = scene_turn(scene);
+    if (turn_is_oblique(&turn))
+        return (ShownAxis){INDICES[kind - AXIS_X],
+                           kind,
+                           {.bins = axis->bins, .from = -0.5, .to = (double)axis->bins - 0.5},
+                           true};
+    const Heading heading = turn_heading(&turn, kind - AXIS_X);
+    const Axis reversed = {.bins = axis->bins, .from = 0.0 - axis->from, .to = 0.0 - axis->to};
+    kind = (AxisKind)(AXIS_X + heading.axis);
+    return (ShownAxis){AXIS_NAMES[kind], kind, heading.is_reversed ? reversed : *axis, false};
+}

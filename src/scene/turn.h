@@ -29,4 +29,14 @@ Heading turn_heading(const Turn *turn, size_t array_axis);
 /* False for a turn that only swaps and flips the axes. */
 bool turn_is_oblique(const Turn *turn);
 
+/* An axis of a tally in the scene's own coordinates, in which it may descend. */
+typedef struct {
+    const char *name;
+    AxisKind kind;
+    Axis axis;
+    bool counts_voxels; /* from 0, since the world's axes are oblique to the array's */
+} ShownAxis;
+
+ShownAxis shown_axis(const Scene *scene, const Tally *tally, AxisKind kind);
+
 #endif

@@ -132,11 +132,10 @@ static void add_names(Container *file, Axes *axes, const Scene *scene, AxisKind 
     axes_add_names(file, axes, AXIS_NAMES[kind], names, count);
 }
 
-static void add_indices(Container *file, Axes *axes, AxisKind kind, uint64_t count) {
-    static const char *const NAMES[] = {"voxel_i", "voxel_j", "voxel_k"};
+static void add_indices(Container *file, Axes *axes, const char *name, uint64_t count) {
     double *values = calloc(count, sizeof *values);
     for (uint64_t i = 0; values && i < count; i++) values[i] = (double)i;
-    axes_add_numbers(file, axes, NAMES[kind - AXIS_X], "1", values, count);
+    axes_add_numbers(file, axes, name, "1", values, count);
     free(values);
 }
 
@@ -156,28 +155,17 @@ static void add_bins(Container *file, Axes *axes, const Scene *scene, AxisKind k
     free(values);
 }
 
-/* In the scene's own coordinates. Where those are oblique to the array, no axis is x, y or z. */
-static void add_voxels(Container *file, Axes *axes, const Scene *scene, AxisKind kind, const Axis *axis) {
-    const Turn turn = scene_turn(scene);
-    if (turn_is_oblique(&turn)) {
-        add_indices(file, axes, kind, axis->bins);
-        return;
-    }
-    const Heading heading = turn_heading(&turn, kind - AXIS_X);
-    const Axis reversed = {.bins = axis->bins, .from = 0.0 - axis->from, .to = 0.0 - axis->to};
-    add_bins(file, axes, scene, (AxisKind)(AXIS_X + heading.axis), heading.is_reversed ? &reversed : axis);
-}
-
 void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally *tally) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         const Axis *axis = &tally->axes[kind];
         if (!axis->bins) continue;
+        const ShownAxis shown = shown_axis(scene, tally, kind);
         if (is_named(kind))
             add_names(file, axes, scene, kind, axis->bins);
-        else if (tally->on_voxels && kind >= AXIS_X && kind <= AXIS_Z)
-            add_voxels(file, axes, scene, kind, axis);
+        else if (shown.counts_voxels)
+            add_indices(file, axes, shown.name, axis->bins);
         else
-            add_bins(file, axes, scene, kind, axis);
+            add_bins(file, axes, scene, shown.kind, &shown.axis);
     }
 }
 

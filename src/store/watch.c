@@ -91,8 +91,7 @@ static bool is_watched(const Scene *scene, const Sums *sums, const Summary *summ
     return sums_total(sums, TOTAL_ABSORBED) > 0 || scene->detector_count + scene->zone_count == 0;
 }
 
-void watch_assess(const Scene *scene, const Sums *head, uint64_t batches, Summary *summary) {
-    (void)batches;
+void watch_assess(const Scene *scene, const Sums *head, Summary *summary) {
     if (!(summary->precision_target > 0)) return;
     const Layout layout = layout_of(scene);
     const double target = fmin(summary->precision_target, LOOSEST_PRECISION);

@@ -14,6 +14,6 @@ const char *watch_name(const Scene *scene, uint64_t watch);
 uint64_t watch_least_photons(const Scene *scene);
 /* Sets `precision_reached` and `precision_met` from the summary's target. If that watches all,
  * `precision_watch` becomes the least precise. `head` holds at least the summary_counters. */
-void watch_assess(const Scene *scene, const Sums *head, uint64_t batches, Summary *summary);
+void watch_assess(const Scene *scene, const Sums *head, Summary *summary);
 
 #endif
