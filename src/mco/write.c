@@ -149,7 +149,7 @@ static void write_by_layer(FILE *stream, const Geometry *geometry, const Table *
 
 static void write_totals(FILE *stream, const Summary *summary) {
     static const struct {
-        Total total;
+        size_t total;
         const char *name;
     } TOTALS[] = {{TOTAL_SPECULAR, "Specular reflectance"},
                   {TOTAL_REFLECTED, "Diffuse reflectance"},
