@@ -1,5 +1,5 @@
 /* Files that released programs wrote open whole. They stand for users' files, so never write them again. The
- * digests here are those that version 0.1.0 gives. */
+ * digests here are those that their writers give. */
 #include "store/result.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -18,7 +18,8 @@ static void assert_says(const char *text, const char *words) {
     ck_assert_msg(strstr(text, words), "no '%s' in %.2000s", words, text);
 }
 
-static const char *const RESULTS[] = {"result-v1", "layers-v1", "world-v1", "reuse-v1", "grating-v1"};
+static const char *const RESULTS[] = {"result-v1",  "layers-v1", "world-v1", "reuse-v1",
+                                      "grating-v1", "layers-v2", "sweep-v2", "grating-v2"};
 
 /* Merging one file computes every estimate afresh from its exact sums. */
 START_TEST(the_exact_sums_give_the_stored_estimates_and_digest) {
@@ -42,6 +43,14 @@ START_TEST(a_checkpoint_and_a_result_merge_into_the_old_digest) {
     succeeded(command_run(MERGE "ck -o part.h5"));
     const Command merged = succeeded(command_run(MERGE "part.h5 old.h5 -o again.h5"));
     assert_says(merged.out, PAIRS[_i].digest);
+    ck_assert_ptr_null(strstr(merged.err, "lacks"));
+}
+END_TEST
+
+START_TEST(a_piece_of_format_2_holds_its_points_and_volume) {
+    copy_piece("sweep-piece-v2");
+    const Command merged = succeeded(command_run(MERGE "ck -o all.h5"));
+    assert_says(merged.out, "58a09434931320affc81f70bcdd3e42a");
     ck_assert_ptr_null(strstr(merged.err, "lacks"));
 }
 END_TEST
@@ -142,6 +151,7 @@ SUITE(fixtures) {
                         sizeof RESULTS / sizeof *RESULTS);
     tcase_add_loop_test(tests, a_checkpoint_and_a_result_merge_into_the_old_digest, 0,
                         sizeof PAIRS / sizeof *PAIRS);
+    tcase_add_test(tests, a_piece_of_format_2_holds_its_points_and_volume);
     tcase_add_test(tests, a_point_keeps_its_old_digest);
     tcase_add_test(tests, an_old_scene_keeps_its_meaning);
     tcase_add_test(tests, an_old_checkpoint_is_not_resumed_but_becomes_a_result);

@@ -99,8 +99,12 @@ START_TEST(mcml_tables) {
     ck_assert_double_eq_tol(total(run, "specular").mean, MCML[_i].specular, 1e-6);
     for (size_t i = 0; i < 3; i++)
         assert_agrees_with(total(run, PARTS[i]), fraction_of(MCML[_i].balance[i], photons));
-    for (size_t i = 0; i < run->scene.geometry.layer_count; i++)
-        assert_agrees_with(layer_total(run, i), fraction_of(MCML[_i].layers[i], photons));
+    for (size_t i = 0; i < run->scene.geometry.layer_count; i++) {
+        if (MCML[_i].layers[i] == 0)
+            ck_assert_double_eq(layer_total(run, i).mean, 0);
+        else
+            assert_agrees_with(layer_total(run, i), fraction_of(MCML[_i].layers[i], photons));
+    }
     for (int i = 0; i < COUNT(BINS); i++) {
         /* MCML gives no errors, so its spread per photon is taken to be ours. */
         const Estimate bin = simulated_bin(run, BINS[i].tally, BINS[i].bin);

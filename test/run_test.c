@@ -167,7 +167,7 @@ START_TEST(records_are_in_the_scenes_own_coordinates) {
     succeeded(command_run(
         "/usr/bin/python3 " SOURCE_FILE(
             "test/support/world_volumes.py") " && " TURBID " run ray.yaml --set geometry.file=world_%s.nii "
-                                                           "&& /usr/bin/python3 -c \"import h5py, numpy\n"
+                                             "&& /usr/bin/python3 -c \"import h5py, numpy\n"
                                              "records = h5py.File('ray.h5')['detectors/d/records']\n"
                                              "assert numpy.allclose(records['direction'][0], [1, 0, 0], 0, "
                                              "1e-5)\n"

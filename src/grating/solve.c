@@ -148,7 +148,7 @@ bool grating_solve(const Grating *grating, SolverMeans means, Diffraction *diffr
     if (means.memory && !budget_take(means.memory, bytes))
         return fail(error,
                     "%" PRIu64 " orders need %.3g GiB of memory, but a rank has %.3g GiB for them; use fewer "
-                               "ranks on a machine, or lower `max_orders`",
+                    "ranks on a machine, or lower `max_orders`",
                     grating->orders, (double)bytes / 0x1p30, (double)means.memory->bytes / 0x1p30);
     const bool is_solved = solve_sectors(grating, means, diffraction, error);
     if (means.memory) budget_return(means.memory, bytes);

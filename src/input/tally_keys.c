@@ -79,7 +79,7 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
         if (axis && !is_on_surface(tally->quantity))
             return refuse_node(error, axis, "only reflectance, transmittance and escape have this axis");
-        if (is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
+        if (axis && is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
     }
     return true;
 }

@@ -112,7 +112,7 @@ RARE void find_start(const Model *model, Sink *sink, vmask lanes, vuint number, 
                              subtotals,
                              vu(0),
                              NULL};
-        const Launch these = {source, chosen, light, stream, sink};
+        const Launch these = {light, chosen, source, stream, sink};
         const Start from_this = start_from(model, &these);
         pick_start(chosen, &from_this, start);
         lanes = except(lanes, chosen);

@@ -22,7 +22,6 @@ typedef struct {
     vuint number; /* the photon's, to 32 bits */
     vuint source;
     vuint subtotals;                /* the first of the lane's own */
-    Compensated *zones;             /* the history's score in each that is scored along paths */
     vuint replay;                   /* its place in the list of replays */
     vfloat caught_weight, detector; /* in a replay: how it ended before */
 
@@ -34,8 +33,9 @@ typedef struct {
     vuint voxel;
     vuint stride; /* what was last added to `voxel` */
     /* If the model keeps them: the length travelled in each region, up to the optical path `region_path`. */
-    vfloat *paths;
     vfloat region_path;
+    vfloat *paths;
+    Compensated *zones; /* the history's score in each that is scored along paths */
 } Packet;
 
 INLINE bool is_timed(Features features) {

@@ -16,9 +16,9 @@ typedef struct {
 
 /* The photons that one source is launching. Detectors may catch their light before it enters. */
 typedef struct {
-    const SourceModel *source;
-    vmask lanes;
     Light light;
+    vmask lanes;
+    const SourceModel *source;
     Stream *stream;
     Sink *sink;
 } Launch;

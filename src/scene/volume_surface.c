@@ -244,7 +244,7 @@ void volume_inward_normal(const Geometry *geometry, const double point[3], doubl
 Depths volume_surface_depths(const Geometry *geometry, const double center[3], double frame[3][3],
                              double radius) {
     const Sounding sums = sound(geometry, center, frame, radius);
-    if (!sums.count) return sums.depths;
+    if (sums.count == 0) return sums.depths;
     if (is_level(geometry, sums.depths)) return (Depths){sums.depths.least, sums.depths.least};
     const double between_rays = voxel_diagonal(geometry) + 2 * sums.step;
     return (Depths){sums.depths.least - between_rays, sums.depths.greatest + between_rays};
