@@ -133,6 +133,58 @@ START_TEST(a_tilted_surface_of_voxels_is_found) {
 }
 END_TEST
 
+#define TOP_FACE(shapes)                                                                                     \
+    TISSUE "geometry: {type: voxels, size: [20, 20, 10], spacing: 1, origin: [-10, -10, 0], fill: it" shapes \
+           "}\n" PENCIL("5, 0, 0", "0, 0, 1") "photons: 4000\ntallies: {R: {quantity: reflectance}}\n"
+
+START_TEST(a_slight_tilt_changes_little) {
+    const Simulation *run = simulate(
+        TOP_FACE("") "detectors: {a: {position: [7, 0, 0], width: 10, height: 2},\n"
+                     "  b: {position: [7, 0, 0], width: 10, height: 2, direction: [-1e-3, 1e-6, 1]}}");
+    assert_close(simulated_signal(run, "b", 0).mean, simulated_signal(run, "a", 0).mean, 1e-3);
+}
+END_TEST
+
+START_TEST(a_groove_beside_a_detector_is_another_surface) {
+    const Simulation *run = simulate(TOP_FACE(
+        ", shapes: [{type: box, from: [-3, -99, 0], to: [0, 99, 5], label: 0}]") "detectors: {a: {position: "
+                                                                                 "[2, 0, 0], radius: 2}}");
+    const double *direction = run->scene.detectors->direction;
+    ck_assert(direction[0] == 0 && direction[1] == 0 && direction[2] == 1);
+}
+END_TEST
+
+/* Any spacing along a rod gives the same body, which is nearly the cylinder. */
+START_TEST(long_voxels_change_nothing) {
+#define ROD_DETECTORS                                                                                        \
+    "source: {type: isotropic, position: [0, 0, 0.3]}\nphotons: 40000\n"                                     \
+    "detectors: {slant: {position: [1.414, 1.414, 0], radius: 1}, square: {position: [2, 0, 0], radius: 1, " \
+    "na: 0.7}}\n"
+    const Simulation *smooth = simulate(CYLINDER("radius: 2", "mua: 0.1, mus: 1") ROD_DETECTORS);
+    const Simulation *run = simulate(MEDIUM("mua: 0.1, mus: 1") ROD_DETECTORS
+                                     "geometry: {type: voxels, size: [50, 50, %d], spacing: [0.1, 0.1, %g],\n"
+                                     "  origin: [-2.5, -2.5, -50], shapes: [{type: cylinder, from: [0, 0, "
+                                     "-99], to: [0, 0, 99], radius: 2, medium: it}]}",
+                                     _i ? 1 : 100, _i ? 100.0 : 1.0);
+    assert_agrees_with(simulated_signal(run, "slant", 0), simulated_signal(smooth, "slant", 0));
+    assert_agrees_with(simulated_signal(run, "square", 0), simulated_signal(smooth, "square", 0));
+}
+END_TEST
+
+/* The specular ray meets the detector's plane just where it meets the wall. */
+START_TEST(a_crossing_on_a_wall_counts_once) {
+    const Simulation *run = simulate(
+        MEDIUM("mua: 100, mus: 0, n: 1.5") "photons: 100\ngeometry: {type: voxels, size: [4, 4, 16], "
+                                           "spacing: 0.25, origin: [0, 0, -3],\n"
+                                           "  walls: {x: %s}, shapes: [{type: slab, axis: z, from: 0, to: 1, "
+                                           "medium: it}]}\n" PENCIL("0.5, 0.5, -0.5",
+                                                                    "1, 0, 1") "detectors: {d: {position: "
+                                                                               "[0.5, 0.5, -2], radius: 9}}",
+        _i ? "mirror" : "periodic");
+    assert_close(simulated_signal(run, "d", 0).mean, simulated_total(run, "specular").mean, 1e-6);
+}
+END_TEST
+
 START_TEST(a_ball_catches_both_faces) {
     const Simulation *run =
         simulate(TISSUE SLAB_IN_VOXELS PENCIL_ALONG_Z
@@ -163,7 +215,7 @@ START_TEST(a_detector_that_could_mislead_is_refused) {
                          "inside the tissue");
     assert_scene_refused(WITH_DETECTOR(LAYER("2"), "radius: 1, direction: [0, 0, -1]"),
                          "does not look at it");
-    assert_scene_refused(WITH_DETECTOR(LAYER("2"), "width: 1, height: 2, direction: [0, 1e-6, 1]"),
+    assert_scene_refused(WITH_DETECTOR(LAYER("2"), "width: 1, height: 2, direction: [0, 2, 1]"),
                          "give 'x_axis'");
     assert_scene_refused(WITH_DETECTOR(LAYER("2"), "width: 1, height: 2, x_axis: [0, 0, 3]"),
                          "along the direction");
@@ -181,6 +233,10 @@ SUITE(detector) {
     tcase_add_loop_test(tests, the_signal_falls_with_distance, 0, 3);
     tcase_add_test(tests, a_cylinder_has_detectors_on_its_wall_and_beside_it);
     tcase_add_test(tests, a_tilted_surface_of_voxels_is_found);
+    tcase_add_test(tests, a_slight_tilt_changes_little);
+    tcase_add_test(tests, a_groove_beside_a_detector_is_another_surface);
+    tcase_add_loop_test(tests, long_voxels_change_nothing, 0, 2);
+    tcase_add_loop_test(tests, a_crossing_on_a_wall_counts_once, 0, 2);
     tcase_add_test(tests, a_ball_catches_both_faces);
     tcase_add_test(tests, each_point_of_a_sweep_looks_at_its_own_face);
     tcase_add_test(tests, a_detector_that_could_mislead_is_refused);

@@ -260,7 +260,8 @@ START_TEST(energy_may_come_from_a_larger_tally) {
 }
 END_TEST
 
-#define UNSEEDED TURBID " run in.json --json --quiet -n 200 "
+/* Without scattering, two seeds may give the same sums. */
+#define UNSEEDED TURBID " run in.json --json --quiet -n 200 --set media.label1.mus=5 "
 
 static const struct {
     const char *session;

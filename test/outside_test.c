@@ -3,6 +3,7 @@
 #include "support/scenes.h"
 #include "support/simulate.h"
 #include "support/suite.h"
+#include "support/summary.h"
 
 #include <stdio.h>
 
@@ -24,6 +25,19 @@ END_TEST
 START_TEST(without_reentry_light_ends_in_the_hole) {
     const Simulation *run = simulate(CAVITY("reentry: false,") POINT_SOURCE);
     ck_assert_double_gt(simulated_total(run, "escaped").mean, 0.05);
+}
+END_TEST
+
+START_TEST(a_hole_does_not_count_as_dark) {
+    folder_write("s.yaml", CAVITY("") POINT_SOURCE "tallies: {F: {quantity: fluence, grid: voxels}}\n");
+    assert_stopped(
+        command_run(TURBID " run s.yaml --set 'regions={r: {box: {x: [0, 1], y: [0, 1], z: [0, 1]}}}'"), 2,
+        "only outside voxels");
+    succeeded(command_run(TURBID " run s.yaml"));
+    assert_stopped(command_run(TURBID " query s.h5 --box x=0:1,y=0:1,z=0:1"), 2, "outside the media");
+    const char *row = succeeded(command_run(TURBID " query s.h5 --box x=0:5,y=0:1,z=0:1 --json")).out;
+    ck_assert_double_eq(json_number(row, "measure"), 2);
+    ck_assert_double_gt(json_number(row, "min"), 0);
 }
 END_TEST
 
@@ -108,6 +122,7 @@ SUITE(outside) {
     tcase_add_loop_test(tests, no_light_escapes_from_a_sealed_hole, 0, 2);
     tcase_add_test(tests, without_reentry_light_ends_in_the_hole);
     tcase_add_loop_test(tests, outside_voxels_act_as_a_clear_medium, 0, 6);
+    tcase_add_test(tests, a_hole_does_not_count_as_dark);
     tcase_add_test(tests, a_pile_of_plates_passes_what_stokes_found);
     tcase_add_test(tests, a_detector_in_a_gap_may_catch_a_photon_again);
     tcase_add_test(tests, light_between_mirrors_outside_comes_to_an_end);

@@ -109,7 +109,8 @@ END_TEST
 
 /* The most of any command so far. */
 static int64_t peak_kib_after(const char *photons) {
-    succeeded(command_run(RUN "--force --threads 2 --set media.gel.mus=0 -n %s", photons));
+    succeeded(
+        command_run(RUN "--force --threads 2 --checkpoint-every 1e9 --set media.gel.mus=0 -n %s", photons));
     struct rusage usage;
     ck_assert_int_eq(getrusage(RUSAGE_CHILDREN, &usage), 0);
     return usage.ru_maxrss;

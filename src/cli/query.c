@@ -62,7 +62,7 @@ static bool read_selection(const Arguments *arguments, View *view, Selection *se
         if (is_option(option, "label")) ok = select_label(selection, view, option->value, error);
         if (is_option(option, "region")) ok = select_declared(selection, view, option->value, error);
     }
-    return ok && selection_check(selection, view, error);
+    return ok && selection_check(selection, view, error) && select_media(selection, view, error);
 }
 
 static bool write_histograms(const Arguments *arguments, View *view, const Selection *selection,

@@ -96,7 +96,8 @@ static void print_zone(const Result *result, const Layout *layout, size_t zone) 
                        zone_estimate(scene, layout, result_head(result), zone, source));
         if (strcmp(units, "1") != 0) printf(" %s", units);
         if (scene->separate_sources) printf(" from %s", scene->sources[source].name);
-        printf(" (of %s)\n", scene->tallies[scene->zones[zone].tally].name);
+        printf(" (%s %s)\n", layout->squares ? "of" : "from the bins of",
+               scene->tallies[scene->zones[zone].tally].name);
     }
 }
 

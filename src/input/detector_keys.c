@@ -2,13 +2,16 @@
 #include "input/detector_keys.h"
 
 #include "input/axis_keys.h"
-#include "input/voxel_keys.h"
 #include "scene/detector.h"
 #include "scene/source.h"
+#include "scene/turn.h"
 #include "scene/vector.h"
 
 #include <math.h>
 #include <string.h>
+
+/* In radians: a direction that is turned by less lies as it was meant to. */
+static const double LEAST_TURN = 1e-3;
 
 static bool check_outline(const Detector *detector, const Node *node, TurbidError *error) {
     const Node *width = node_find(node, "width"), *height = node_find(node, "height");
@@ -72,47 +75,51 @@ static const Key DETECTOR_KEYS[] = {
 const Record DETECTOR_RECORD = {DETECTOR_KEYS, sizeof(Detector), &(const Detector){.na = INFINITY},
                                 .on_one_line = true, .finish = finish_detector};
 
-/* As for a source, the height follows y while the direction lies in the plane of x and z. */
-static bool choose_x_axis(const Geometry *geometry, const Node *node, Detector *detector,
-                          TurbidError *error) {
-    const double *direction = detector->direction;
+/* Within 45 degrees of z the width follows x, and while the direction has no y the height follows y. For
+ * other directions those two rules disagree. */
+static bool choose_x_axis(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
     if (is_rectangle(detector) && !has_x_axis(detector)) {
-        if (direction[1] != 0 || geometry->is_from_world)
+        const Turn turn = scene_turn(scene);
+        double direction[3];
+        unit_vector(detector->direction, direction);
+        turn_to_world(&turn, direction);
+        const bool is_near_z = fabs(direction[2]) > M_SQRT1_2, is_level = fabs(direction[2]) < LEAST_TURN;
+        if (!is_near_z && fabs(direction[1]) > LEAST_TURN &&
+            !(is_level && detector->width == detector->height))
             return refuse_node(
                 error, node,
                 "it is unclear which way this rectangle's width lies; give 'x_axis', such as [1, 0, 0]");
-        cross_product((const double[]){0, 1, 0}, direction, detector->x_axis);
+        detector->x_axis[is_near_z ? 0 : 2] = 1;
+        turn_to_array(&turn, detector->x_axis);
     }
     double frame[3][3];
     return detector_frame(detector, frame) ||
            refuse_node(error, node_find(node, "x_axis"), "must not lie along the direction");
 }
 
-static bool place_detector(const Geometry *geometry, const Node *node, Detector *detector,
-                           TurbidError *error) {
+static bool place_detector(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
     const Node *position = node_find(node, "position") ? node_find(node, "position") : node;
     double inward[3];
-    const DetectorPlace place = detector_place(geometry, detector, inward);
+    const DetectorPlace place = detector_place(&scene->geometry, detector, inward);
     if (place == DETECTOR_BURIED)
         return refuse_node(
             error, position,
-            "the detector is inside the tissue; put it on the surface or outside, or use a region "
-            "of a fluence tally for the light within");
+            "the detector is inside the tissue, of which a clear medium is part; put it on the surface or "
+            "outside, such as in label 0, or use a region of a fluence tally for the light within");
     if (!has_direction(detector)) memcpy(detector->direction, inward, sizeof inward);
     if (place == DETECTOR_IN_CONTACT && dot_product(detector->direction, inward) <= 0)
         return refuse_node(
             error, node_find(node, "direction"),
             "the detector touches the surface but does not look at it; 'direction' points from the "
             "detector into the tissue");
-    return choose_x_axis(geometry, node, detector, error);
+    return choose_x_axis(scene, node, detector, error);
 }
 
 bool detectors_place(const Reader *reader, const Node *root, Scene *scene) {
     for (Detector *detector = scene->detectors; detector < scene->detectors + scene->detector_count;
          detector++) {
         const Node *node = node_find(node_find(root, "detectors"), detector->name);
-        if (detector->shape == DETECTOR_FLAT &&
-            !place_detector(&scene->geometry, node, detector, reader->error))
+        if (detector->shape == DETECTOR_FLAT && !place_detector(scene, node, detector, reader->error))
             return false;
     }
     return true;

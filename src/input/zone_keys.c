@@ -120,6 +120,18 @@ static void write_label(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, label_text(writer->scene, *(const uint64_t *)key_value(key, owner)).text);
 }
 
+/* For a zone of a tally on voxels. */
+static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Zone *zone) {
+    const Range x = zone_axis_bins(tally, zone, AXIS_X), y = zone_axis_bins(tally, zone, AXIS_Y),
+                z = zone_axis_bins(tally, zone, AXIS_Z);
+    for (uint64_t i = x.first; i < x.end; i++)
+        for (uint64_t j = y.first; j < y.end; j++)
+            for (uint64_t k = z.first; k < z.end; k++)
+                if (geometry->volume->tissues[(i * geometry->size[1] + j) * geometry->size[2] + k])
+                    return true;
+    return false;
+}
+
 static bool finish_zone(const Reader *reader, const Node *node, void *fields) {
     Zone *zone = fields;
     const Scene *scene = reader->scene;
@@ -143,7 +155,11 @@ static bool finish_zone(const Reader *reader, const Node *node, void *fields) {
     }
     for (const Node *side = box ? box->first : NULL; side; side = side->next)
         if (!read_side(reader, tally, side, zone)) return false;
-    return true;
+    return reader->is_stored || !tally->on_voxels || tally->quantity != QUANTITY_FLUENCE ||
+           holds_tissue(&scene->geometry, tally, zone) ||
+           refuse_node(
+               reader->error, node,
+               "this holds only outside voxels, where no fluence is scored; give their label a clear medium");
 }
 
 static bool has_label(const void *zone) { return ((const Zone *)zone)->label != ANY_LABEL; }

@@ -137,20 +137,30 @@ INLINE vmask is_accepted(const DetectorModel *detector, Vector place, Vector dir
                 is_between_radii(detector, mul_add(place.x, place.x, place.y * place.y)));
 }
 
-/* Light that only hops to the next step of a staircase of voxels has not left the surface. */
-INLINE vmask is_caught_in_contact(const Model *model, const DetectorModel *detector, const Exit *exit,
-                                  vfloat flight) {
+/* Whether light leaves the surface that a detector is in contact with. On a staircase of voxels that includes
+ * the risers, as far as their light heads outwards, but not light that only hops to another step. */
+INLINE vmask leaves_patch(const DetectorModel *detector, const Exit *exit, Vector offset, vfloat flight) {
+    const Vector inward = vector_of(detector->inward);
+    const vfloat depth = dot(offset, inward), facing = -dot(exit->normal, inward),
+                 rise = -dot(exit->ray.direction, inward);
+    const vmask is_there =
+        both(at_most(vf(detector->least_depth), depth), at_most(depth, vf(detector->greatest_depth)));
+    const vmask faces = less(vf(1e-6f), facing);
+    if (detector->roughness == 0) return both(is_there, faces);
+    const vmask is_riser = both(less(vf(-0.5f), facing), less(vf(0), rise));
+    const vmask gets_away =
+        either(at_most(vf(INFINITY), flight), at_most(vf(0.99f * detector->roughness), flight * rise));
+    return both(both(is_there, either(faces, is_riser)), gets_away);
+}
+
+INLINE vmask is_caught_in_contact(const DetectorModel *detector, const Exit *exit, vfloat flight) {
     const Vector offset = moved(exit->ray.position, vector_of(detector->position), vf(-1));
     if (detector->kind == CATCHES_IN_BALL)
         return both(is_between_radii(detector, dot(offset, offset)),
                     at_most(exit->sine * exit->ray.n, vf(detector->na)));
-    const Vector place = in_frame(detector, offset), direction = in_frame(detector, exit->ray.direction);
-    const vmask faces = less(dot(exit->normal, vector_of(detector->frame[2])), vf(detector->most_facing));
-    const vmask is_there =
-        both(at_most(vf(detector->least_depth), place.z), at_most(place.z, vf(detector->greatest_depth)));
-    const vmask gets_away =
-        either(at_most(vf(INFINITY), flight), at_most(flight * direction.z, vf(-model->voxels.least_rise)));
-    return both(both(both(faces, is_there), gets_away), is_accepted(detector, place, direction, exit->ray.n));
+    return both(leaves_patch(detector, exit, offset, flight),
+                is_accepted(detector, in_frame(detector, offset), in_frame(detector, exit->ray.direction),
+                            exit->ray.n));
 }
 
 /* `flight` is how far the light goes before it meets tissue again, or INFINITY. */
@@ -159,23 +169,24 @@ RARE void catch_in_contact(const Model *model, Sink *sink, const Light *light, c
     for (uint32_t i = 0; i < model->detector_count; i++) {
         const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + i;
         if (detector->kind == CATCHES_IN_FLIGHT) continue;
-        const vmask caught = both(exit->lanes, is_caught_in_contact(model, detector, exit, flight));
+        const vmask caught = both(exit->lanes, is_caught_in_contact(detector, exit, flight));
         if (any(caught)) score_catch(model, sink, i, light, caught, &exit->ray);
     }
 }
 
-/* The detectors that stand apart catch what crosses them from the front, between two distances along a ray.
- */
+/* The detectors that stand apart catch what crosses them from the front. In the lanes `ends` the ray goes
+ * only as far as `end`, where another may start; judging both by that point counts a crossing there once. */
 RARE void catch_in_flight(const Model *model, Sink *sink, const Light *light, vmask lanes,
-                          const Beamline *ray, vfloat from, vfloat to) {
+                          const Beamline *ray, vmask ends, Vector end) {
     for (uint32_t i = 0; i < model->detector_count; i++) {
         const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + i;
         if (detector->kind != CATCHES_IN_FLIGHT) continue;
         const Vector start = in_frame(detector, moved(ray->position, vector_of(detector->position), vf(-1))),
                      direction = in_frame(detector, ray->direction);
         const vfloat distance = -start.z / direction.z, path = mul_add(distance, ray->n, ray->path);
+        const vfloat end_depth = in_frame(detector, moved(end, vector_of(detector->position), vf(-1))).z;
         const vmask crosses =
-            both(less(direction.z, vf(0)), both(less(from, distance), at_most(distance, to)));
+            except(both(less(vf(0), start.z), less(direction.z, vf(0))), both(ends, less(vf(0), end_depth)));
         const vmask caught =
             both(both(both(lanes, crosses), less(path, vf(model->path_limit))),
                  is_accepted(detector, moved(start, direction, distance), direction, ray->n));

@@ -8,14 +8,15 @@ static const double ROUNDING = 0.01;
 
 static void set_contact(const Builder *builder, const Detector *detector, DetectorModel *model) {
     const Geometry *geometry = &builder->scene->geometry;
-    const Depths depths = detector_depths(geometry, detector);
-    const double margin =
-        ROUNDING * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2]));
-    model->least_depth = (float)(depths.least - margin);
-    model->greatest_depth = (float)(depths.greatest + margin);
-    /* The risers of a staircase of voxels belong to the surface, though they do not face the detector. */
-    const bool is_staircase = builder->model->voxels.has_outside && depths.least < depths.greatest;
-    model->most_facing = is_staircase ? 0.5f : -1e-6f;
+    const Patch patch = detector_patch(geometry, detector);
+    double margin = 0;
+    for (size_t i = 0; i < 3; i++) {
+        model->inward[i] = (float)patch.normal[i];
+        margin += ROUNDING * fabs(patch.normal[i]) * geometry->spacing[i];
+    }
+    model->least_depth = (float)(patch.least_depth - margin);
+    model->greatest_depth = (float)(patch.greatest_depth + margin);
+    model->roughness = (float)patch.roughness;
 }
 
 static void set_flat(const Builder *builder, const Detector *detector, DetectorModel *model) {

@@ -87,7 +87,7 @@ INLINE void score_exit(const Model *model, Sink *sink, const Packet *packet, con
     const Light light = light_of(model, packet);
     catch_in_contact(model, sink, &light, exit, vf(INFINITY));
     if (model->catches_in_flight)
-        catch_in_flight(model, sink, &light, exit->lanes, &exit->ray, vf(0), vf(INFINITY));
+        catch_in_flight(model, sink, &light, exit->lanes, &exit->ray, no_lanes(), exit->ray.position);
 }
 
 #endif

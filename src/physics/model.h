@@ -91,7 +91,6 @@ typedef struct {
     bool refracts, has_coefficients;
     bool has_outside; /* some voxels are */
     bool has_gaps;    /* and light that comes to them flies on */
-    float least_rise; /* above a surface, to which light must get for a detector in contact to catch it */
     /* For each column of 2^shift by 2^shift voxels, 8 floats by the signs of a direction's x, y and z: the
      * farthest z index of any tissue in the columns that it heads for, negated if it heads for -z. */
     Offset skyline;
@@ -150,9 +149,8 @@ typedef struct {
     float least_square, greatest_square; /* of the distance from its centre */
     float half_width, half_height;
     float na, most_cosine; /* the second of the light's direction with the detector's */
-    /* In contact: how far ahead its surface lies, and the cosine of that surface's outward normal. */
-    float least_depth, greatest_depth, most_facing;
-    bool catches_again; /* a photon, so that its scores need subtotals */
+    float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
+    bool catches_again;                                      /* a photon, so that its scores need subtotals */
     uint32_t first_subtotal;
     uint32_t first_tally, end_tally; /* its packets, times and modulation */
     uint64_t power_counter, first_path_counter;

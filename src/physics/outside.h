@@ -75,6 +75,12 @@ INLINE vfloat path_flown(const Flight *flight) {
     return mul_add(flight->distance, flight->ray.n, flight->ray.path);
 }
 
+/* From the anchor. At a wall, the point is already as seen from beyond it. */
+INLINE Vector where_flown(const VoxelModel *grid, const Flight *flight) {
+    return from_voxel(grid, moved(flight->indices, flight->normal, only(flight->is_at_wall, vf(1))),
+                      flight->point);
+}
+
 /* Starts the ray afresh from where the light is. */
 INLINE void restart_ray(const VoxelModel *grid, Flight *flight, vmask lanes) {
     flight->ray.position =
@@ -117,11 +123,11 @@ RARE vmask fly_to_tissue(const Model *model, Sink *sink, const Light *light, Fli
     for (uint32_t turn = 0; turn < MOST_TURNS_IN_FLIGHT && any(lanes); turn++) {
         cross_outside(model, flight, lanes);
         const Beamline ray = flight->ray;
+        const Vector end = where_flown(grid, flight);
         const vmask kept =
             grid->has_gaps && grid->has_walls ? meet_walls_in_flight(grid, flight, lanes) : no_lanes();
         if (light && model->catches_in_flight)
-            catch_in_flight(model, sink, light, lanes, &ray, vf(0),
-                            pick(flight->is_gone, vf(INFINITY), flight->distance));
+            catch_in_flight(model, sink, light, lanes, &ray, except(lanes, flight->is_gone), end);
         arrives = either(arrives, except(lanes, either(flight->is_gone, kept)));
         if (any(kept)) restart_ray(grid, flight, kept);
         lanes = kept;

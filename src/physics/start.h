@@ -41,9 +41,10 @@ INLINE Beamline fly_in(const Model *model, const Launch *launch, Start *start, v
                        vfloat distance, vfloat n) {
     if (model->catches_in_flight) {
         /* The model may have moved the source up to the surface. */
-        const Beamline ray = {start->position, start->direction, start->path, n};
-        catch_in_flight(model, launch->sink, &launch->light, both(launch->lanes, is_outside), &ray,
-                        -start->path / n, pick(enters, distance, vf(INFINITY)));
+        const Beamline ray = {moved(start->position, start->direction, -start->path / n), start->direction,
+                              vf(0), n};
+        catch_in_flight(model, launch->sink, &launch->light, both(launch->lanes, is_outside), &ray, enters,
+                        moved(start->position, start->direction, distance));
     }
     start->misses = except(is_outside, enters);
     start->weight = pick(start->misses, vf(0), start->weight);
@@ -65,7 +66,7 @@ INLINE void catch_specular(const Model *model, const Launch *launch, const Start
     const Light light = specular_light(launch, start);
     ray.direction = reflected(ray.direction, normal, dot(ray.direction, normal));
     catch_in_flight(model, launch->sink, &light, both(launch->lanes, less(vf(0), start->specular)), &ray,
-                    vf(0), vf(INFINITY));
+                    no_lanes(), ray.position);
 }
 
 #endif

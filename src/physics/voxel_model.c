@@ -65,8 +65,6 @@ static bool add_outside(Builder *builder) {
     VoxelModel *grid = &builder->model->voxels;
     grid->has_outside = memchr(geometry->volume->tissues, 0, geometry->volume->voxels) != NULL;
     grid->has_gaps = grid->has_outside && geometry->reentry;
-    /* Just under a voxel, so that light across a slit of one still counts. */
-    grid->least_rise = 0.99f * fminf(grid->spacing[0], fminf(grid->spacing[1], grid->spacing[2]));
     bool is_closed = false;
     for (size_t i = 0; i < 6; i++) is_closed |= is_closed_wall(grid->walls[i]);
     return !grid->has_gaps || is_closed || add_skyline(builder);

@@ -78,7 +78,7 @@ typedef struct {
     Range ranges[AXIS_KINDS];
     Face faces[MAX_FACES];
     size_t face_count;
-    const Volume *volume; /* NULL without a label */
+    const Volume *volume; /* NULL where every voxel counts */
     bool has_tissue[MAX_TISSUES + 1];
 } Cover;
 
@@ -103,10 +103,11 @@ static Cover cover_of(const Selection *selection, const View *view) {
         cover.box.to[kind] = INFINITY;
     }
     const Geometry *geometry = &view->result.scene.geometry;
-    if (selection->label_count) cover.volume = geometry->volume;
+    if (selection->label_count || selection->skips_outside) cover.volume = geometry->volume;
     cover.has_tissue[0] = selection_has_label(selection, 0);
     for (size_t i = 0; i < geometry->tissue_count; i++)
-        cover.has_tissue[i + 1] = selection_has_label(selection, geometry->tissues[i].label);
+        cover.has_tissue[i + 1] =
+            selection->skips_outside || selection_has_label(selection, geometry->tissues[i].label);
     return cover;
 }
 

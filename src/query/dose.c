@@ -173,6 +173,9 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
     BinSums sums = {.threshold = threshold};
     if (!scene || !sum_bins(view, selection, &scene->geometry, &sums, error)) return false;
     const Text what = selection_describe(selection, view);
+    if (sums.shared.measure == 0 && selection->skips_outside && !dose->declared)
+        return refuse(error, "no fluence is scored outside the media, and the region has no voxel of one: %s",
+                      what.chars);
     if (sums.shared.measure == 0 && (selection->label_count || !dose->declared))
         return refuse(error, "the region is empty, as %s: %s",
                       selection->label_count ? "no voxel in it has that label"

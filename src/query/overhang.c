@@ -77,7 +77,7 @@ static double measure_between(const View *view, AxisKind kind, double from, doub
 
 /* The faces of an oblique volume are not the box's, so an end that is left out leaves only the part in it. */
 static bool has_own_shape(const Selection *selection, const View *view) {
-    bool is_box = !selection->label_count;
+    bool is_box = !selection->label_count && !selection->skips_outside;
     for (AxisKind kind = AXIS_X; kind <= AXIS_Z && view->world.is_oblique; kind++)
         is_box &= !isnan(selection->box.from[kind]) && !isnan(selection->box.to[kind]);
     return is_box;

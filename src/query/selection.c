@@ -219,3 +219,14 @@ Text selection_describe(const Selection *selection, const View *view) {
                       scene_region_medium(scene, i)->name);
     return text;
 }
+
+bool select_media(Selection *selection, View *view, TurbidError *error) {
+    Scene *scene = &view->result.scene;
+    if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->label_count ||
+        (view->point && sweeps_key(scene, "geometry")) || view->result.lacks_volume)
+        return true;
+    if (!result_read_volume(view->file, scene, error)) return false;
+    selection->skips_outside =
+        memchr(scene->geometry.volume->tissues, 0, scene->geometry.volume->voxels) != NULL;
+    return true;
+}

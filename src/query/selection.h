@@ -10,6 +10,7 @@ typedef struct {
     Zone box;      /* in the user's coordinates; an end that is left out is NaN, and means the tally's */
     uint64_t labels[MAX_TISSUES];
     size_t label_count; /* 0 for every voxel */
+    bool skips_outside; /* its voxels of no medium */
 } Selection;
 
 Selection selection_whole(const View *view);
@@ -33,6 +34,8 @@ bool find_declared(const Scene *scene, const char *name, const Zone **zone, Turb
 bool select_box(Selection *selection, const View *view, const char *text, TurbidError *error);
 bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error);
 bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error);
+/* No fluence is scored in outside voxels, so they must not count as dark. Reads the volume if it needs to. */
+bool select_media(Selection *selection, View *view, TurbidError *error);
 /* Refuses a selection that leaves a source or detector open, or has more than those held. */
 bool selection_check(const Selection *selection, const View *view, TurbidError *error);
 

@@ -2,8 +2,10 @@
 
 #include "scene/source.h"
 #include "scene/vector.h"
+#include "scene/volume_surface.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A position that is meant to lie on a surface may miss it by this share of the geometry's size: by rounding
  * in a sum of layers, and on a cylinder by being typed with four digits. */
@@ -37,7 +39,8 @@ static double outer_radius(const Detector *detector) {
 static DetectorPlace place_on_voxels(const Geometry *geometry, const Detector *detector, double inward[3]) {
     const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
     if (nearest.is_near) {
-        volume_inward_normal(geometry, nearest.point, outer_radius(detector), inward);
+        const Patch patch = volume_patch(geometry, nearest.point, outer_radius(detector));
+        memcpy(inward, patch.normal, sizeof patch.normal);
         return DETECTOR_IN_CONTACT;
     }
     for (size_t axis = 0; axis < 3; axis++) inward[axis] = nearest.point[axis] - detector->position[axis];
@@ -71,10 +74,20 @@ bool detector_frame(const Detector *detector, double frame[3][3]) {
     return true;
 }
 
-Depths detector_depths(const Geometry *geometry, const Detector *detector) {
+Patch detector_patch(const Geometry *geometry, const Detector *detector) {
+    Patch patch = {.least_depth = -INFINITY, .greatest_depth = INFINITY};
+    detector_place(geometry, detector, patch.normal);
     /* Of a convex body, all that faces the detector is one surface. */
-    if (geometry->type != GEOMETRY_VOXELS) return (Depths){-INFINITY, INFINITY};
-    double frame[3][3];
-    detector_frame(detector, frame);
-    return volume_surface_depths(geometry, detector->position, frame, outer_radius(detector));
+    if (geometry->type != GEOMETRY_VOXELS) return patch;
+    const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
+    double direction[3], offset[3];
+    unit_vector(detector->direction, direction);
+    for (size_t axis = 0; axis < 3; axis++) offset[axis] = nearest.point[axis] - detector->position[axis];
+    /* A tilted detector sees more of the surface. */
+    const double reach =
+        (outer_radius(detector) + sqrt(dot_product(offset, offset))) / dot_product(direction, patch.normal);
+    patch = volume_patch(geometry, nearest.point, reach);
+    patch.least_depth += dot_product(offset, patch.normal);
+    patch.greatest_depth += dot_product(offset, patch.normal);
+    return patch;
 }

@@ -2,7 +2,7 @@
 #ifndef TURBID_SCENE_DETECTOR_H
 #define TURBID_SCENE_DETECTOR_H
 
-#include "scene/volume_surface.h"
+#include "scene/patch.h"
 
 typedef enum { DETECTOR_BURIED, DETECTOR_IN_CONTACT, DETECTOR_APART } DetectorPlace;
 
@@ -13,7 +13,7 @@ DetectorPlace detector_place(const Geometry *geometry, const Detector *detector,
  * its direction. */
 bool detector_frame(const Detector *detector, double frame[3][3]);
 
-/* How far ahead of a detector in contact the surface lies whose light it catches. */
-Depths detector_depths(const Geometry *geometry, const Detector *detector);
+/* The surface whose light a detector in contact catches. Depths count from the detector's position. */
+Patch detector_patch(const Geometry *geometry, const Detector *detector);
 
 #endif

@@ -4,26 +4,28 @@
 
 #include "scene/scene.h"
 
+/* In voxels. A position that was meant to lie on a face misses it by less. */
+#define VOXEL_ROUNDING 1e-6
+
+/* The indices may lie beyond the volume. Tissue goes on behind a wall that no light crosses. */
+bool volume_has_tissue(const Geometry *geometry, const int64_t index[3]);
+void volume_find_voxel(const Geometry *geometry, const double position[3], int64_t index[3]);
+
+/* The voxels from `first` to `last`, both included. */
+typedef struct {
+    int64_t first[3], last[3];
+} VoxelBox;
+
+/* Steps through a box in C order; false after its last voxel. */
+bool next_voxel(const VoxelBox *box, int64_t index[3]);
+
 typedef struct {
     double point[3];
     bool is_inside; /* of tissue: the position that was asked about */
     bool is_near;   /* the point is within a voxel of that position along each axis */
 } SurfacePoint;
 
-/* From deep in the tissue it does not search, and `point` is then the position itself. */
+/* From deep in the tissue it does not search, and `point` is then of no use. */
 SurfacePoint volume_nearest_surface(const Geometry *geometry, const double position[3]);
-
-/* The unit normal into the tissue, of the plane that fits the voxels' faces within `radius` of a point on
- * them. */
-void volume_inward_normal(const Geometry *geometry, const double point[3], double radius, double normal[3]);
-
-/* How far ahead of a disk the surface lies that faces it. Both are equal if that is parallel to the disk. */
-typedef struct {
-    double least, greatest; /* the first is above the second if there is no such surface */
-} Depths;
-
-/* The disk has the axes `frame`: two across it, and the way that it looks. */
-Depths volume_surface_depths(const Geometry *geometry, const double center[3], double frame[3][3],
-                             double radius);
 
 #endif
