@@ -80,11 +80,12 @@ SurfacePoint volume_nearest_surface(const Geometry *geometry, const double posit
         center[axis] = (int64_t)fmin(fmax((double)center[axis], -1), (double)geometry->size[axis]);
     const double to_center = nearest_in_voxel(geometry, center, position, (double[3]){0});
     double square = INFINITY, reach = fmin(spacing[0], fmin(spacing[1], spacing[2]));
-    for (bool is_done = false; !is_done; reach *= 2) {
+    for (bool is_done = false; !is_done;) {
         const VoxelBox box = box_within(geometry, center, reach, &is_done);
         square = nearest_in_box(geometry, &box, position, &nearest);
         is_done |= square <= to_center + reach * reach ||
                    (nearest.is_inside && reach * reach > dot_product(spacing, spacing));
+        reach *= 2;
     }
     nearest.is_near = isfinite(square);
     for (size_t axis = 0; axis < 3; axis++) {
