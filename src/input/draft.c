@@ -32,6 +32,17 @@ Node *draft_real(Draft *draft, Node *parent, const char *key, double number, siz
     return draft_text(draft, parent, key, real_text(number).text, line);
 }
 
+void draft_table(Draft *draft, Node *parent, const char *key, double *values, size_t rows, size_t columns,
+                 size_t line) {
+    if (!values && !draft->has_failed) draft->has_failed = !fail(draft->error, "out of memory");
+    Node *list = draft_add(draft, parent, key, NODE_LIST, line), *row = NULL;
+    for (size_t i = 0; values && i < rows * columns && !draft->has_failed; i++) {
+        if (i % columns == 0) row = draft_add(draft, list, NULL, NODE_LIST, line);
+        draft_real(draft, row, NULL, values[i], line);
+    }
+    free(values);
+}
+
 bool draft_finish(Draft *draft, const char *mco) {
     TurbidError *error = draft->error;
     if (draft->has_failed || !settings_apply(draft->settings, &draft->tree, draft->root, error)) return false;

@@ -5,6 +5,7 @@
 #include "input/image.h"
 #include "input/input.h"
 #include "input/tree.h"
+#include "scene/shared_table.h"
 
 typedef struct {
     const char *name; /* of the file */
@@ -27,6 +28,10 @@ Node *draft_begin(Draft *draft, size_t line);
 Node *draft_add(Draft *draft, Node *parent, const char *key, NodeKind kind, size_t line);
 Node *draft_text(Draft *draft, Node *parent, const char *key, const char *text, size_t line);
 Node *draft_real(Draft *draft, Node *parent, const char *key, double number, size_t line);
+/* A table of at most MAX_TABLE_NUMBERS, row after row. Takes over `values`, even after a failure; NULL stands
+ * for a lack of memory. */
+void draft_table(Draft *draft, Node *parent, const char *key, double *values, size_t rows, size_t columns,
+                 size_t line);
 /* Applies the settings, validates the scene and appends it to the runs. `mco` may be NULL. */
 bool draft_finish(Draft *draft, const char *mco);
 

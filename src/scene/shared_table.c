@@ -1,0 +1,77 @@
+#include "scene/shared_table.h"
+
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The lock guards the tree of all tables, and their counts of owners. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tables;
+
+/* A table starts with its digest. */
+static int compare_digests(const void *one, const void *other) { return strcmp(one, other); }
+
+static SharedTable *own(const void *place) {
+    SharedTable *table = place ? *(SharedTable *const *)place : NULL;
+    if (table) table->owners++;
+    return table;
+}
+
+SharedTable *shared_table_create(double *values, size_t rows, size_t columns) {
+    SharedTable *fresh = malloc(sizeof *fresh), *table = NULL;
+    if (fresh) {
+        *fresh = (SharedTable){.rows = rows, .columns = columns, .values = values};
+        const XXH128_hash_t hash = XXH3_128bits_withSeed(values, rows * columns * sizeof *values, columns);
+        snprintf(fresh->digest, sizeof fresh->digest, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+        pthread_mutex_lock(&lock);
+        table = own(tsearch(fresh, &tables, compare_digests));
+        pthread_mutex_unlock(&lock);
+    }
+    if (table && table == fresh) return table;
+    free(values);
+    free(fresh);
+    return table;
+}
+
+SharedTable *shared_table_find(const char *digest) {
+    pthread_mutex_lock(&lock);
+    SharedTable *table = own(tfind(digest, &tables, compare_digests));
+    pthread_mutex_unlock(&lock);
+    return table;
+}
+
+void shared_table_release(SharedTable *table) {
+    if (!table) return;
+    pthread_mutex_lock(&lock);
+    const bool is_last = !--table->owners;
+    if (is_last) tdelete(table, &tables, compare_digests);
+    pthread_mutex_unlock(&lock);
+    if (!is_last) return;
+    free(table->values);
+    free(table);
+}
+
+bool table_set_add(TableSet *set, SharedTable *table) {
+    bool is_held = false;
+    for (size_t i = 0; i < set->count && !is_held; i++) is_held = set->items[i] == table;
+    void *items =
+        table && !is_held ? reallocarray((void *)set->items, set->count + 1, sizeof(SharedTable *)) : NULL;
+    if (!items) {
+        shared_table_release(table);
+        return is_held;
+    }
+    set->items = (SharedTable **)items;
+    set->items[set->count++] = table;
+    return true;
+}
+
+void table_set_free(TableSet *set) {
+    for (size_t i = 0; i < set->count; i++) shared_table_release(set->items[i]);
+    free((void *)set->items);
+    *set = (TableSet){0};
+}

@@ -1,0 +1,38 @@
+/* The numbers of a table. A process holds equal tables once, so that a sweep's points share them, and a
+ * scene's text can name a large one by its digest. Any thread may call these. */
+#ifndef TURBID_SCENE_SHARED_TABLE_H
+#define TURBID_SCENE_SHARED_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Single precision numbers a pattern's pixels and a phase function's rows. The first limit is for each table,
+ * and the others are for all of a scene's. */
+enum { MAX_TABLE_NUMBERS = 1 << 24, MAX_SCENE_NUMBERS = 1 << 26, MAX_SCENE_ROWS = 1 << 20 };
+enum { TABLE_DIGEST_SIZE = 33 };
+
+/* Its owners never change it. */
+typedef struct SharedTable {
+    char digest[TABLE_DIGEST_SIZE]; /* of the shape and the values */
+    size_t rows, columns, owners;
+    double *values; /* row after row */
+} SharedTable;
+
+/* Takes over `values`, even when memory runs out and it returns NULL. */
+SharedTable *shared_table_create(double *values, size_t rows, size_t columns);
+/* Becomes one more owner of the table with that digest; NULL if nothing holds one. */
+SharedTable *shared_table_find(const char *digest);
+/* Accepts NULL. */
+void shared_table_release(SharedTable *table);
+
+/* Owns each of its tables once. Zeroed, it is empty. */
+typedef struct {
+    SharedTable **items;
+    size_t count;
+} TableSet;
+
+/* Takes over the caller's share. False if `table` is NULL or memory runs out. */
+bool table_set_add(TableSet *set, SharedTable *table);
+void table_set_free(TableSet *set);
+
+#endif
