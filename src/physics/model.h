@@ -151,6 +151,7 @@ typedef struct {
     float na, most_cosine; /* the second of the light's direction with the detector's */
     float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
     bool catches_again;                                      /* a photon, so that its scores need subtotals */
+    bool is_exclusive, is_mask;
     uint32_t first_subtotal;
     uint32_t first_tally, end_tally; /* its packets, times and modulation */
     uint64_t power_counter, first_path_counter;
@@ -188,6 +189,7 @@ typedef struct {
     uint32_t region_count, region_stride;
     Offset regions;
     bool has_phases; /* other than one Henyey-Greenstein term */
+    Plane scattering_plane;
     uint32_t knot_count;
     Offset knots; /* of all phase tables: floats, a column for each KnotColumn */
     CylinderModel cylinder;

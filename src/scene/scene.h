@@ -70,6 +70,9 @@ typedef struct {
 } Solid;
 
 typedef enum { FRAME_ARRAY, FRAME_WORLD } Frame;
+typedef enum { RAW_X_FASTEST, RAW_Z_FASTEST } RawOrder;
+/* After the first, in the order of the axes that they are normal to. */
+typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } Plane;
 
 typedef struct {
     GeometryType type;
@@ -78,6 +81,8 @@ typedef struct {
     Layer *layers;            /* from z = 0 towards +z */
     size_t layer_count;
     double n_above, n_below;
+    Plane scattering_plane; /* in which all scattered light travels */
+    RawOrder order;         /* of raw files, while the input is read */
     /* Voxels also have `n_outside`. With one more on each axis they number at most MAX_VOXELS. */
     uint64_t size[3];
     double spacing[3], origin[3];
@@ -219,6 +224,8 @@ typedef struct {
     double x_axis[3];            /* the width follows this as closely as it can */
     double na;                   /* INFINITY for any angle */
     Axis time, modulation;
+    bool exclusive; /* later detectors do not get the light that it catches */
+    bool mask;      /* likewise, and it counts none itself */
 } Detector;
 
 /* A region that is declared before the run, so that its integral is exact and gets an error bar. It has the
