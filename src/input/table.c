@@ -1,6 +1,7 @@
 #include "input/table.h"
 
 #include "input/number.h"
+#include "scene/shared_table.h"
 
 #include <stdlib.h>
 
@@ -28,12 +29,18 @@ static bool read_rows(const Reader *reader, const Key *key, const Node *rows, Nu
     if (items_so_far(reader->scene) > MAX_TABLE_ITEMS)
         return refuse_node(error, rows, "a scene's tables may have %d numbers and rows in all",
                            MAX_TABLE_ITEMS);
-    double *value = table->values = calloc(table->rows * table->columns, sizeof *value);
+    double *values = calloc(table->rows * table->columns, sizeof *values), *value = values;
     if (!value) return fail(error, "out of memory");
     const Key number = {.least = key->least, .most = key->most};
     for (const Node *row = rows->first; row; row = row->next)
         for (const Node *cell = row->first; cell; cell = cell->next)
-            if (!REAL_VALUE.read(reader, &number, cell, value++)) return false;
+            if (!REAL_VALUE.read(reader, &number, cell, value++)) {
+                free(values);
+                return false;
+            }
+    table->shared = shared_table_create(values, table->rows, table->columns);
+    if (!table->shared) return fail(error, "out of memory");
+    table->values = table->shared->values;
     return true;
 }
 

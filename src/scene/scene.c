@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include "scene/shared_table.h"
 #include "scene/sweep.h"
 
 #include <stdlib.h>
@@ -26,10 +27,10 @@ void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->tally_count; i++)
         for (size_t kind = 0; kind < AXIS_KINDS; kind++) free(scene->tallies[i].axes[kind].frequencies);
     for (size_t i = 0; i < scene->detector_count; i++) free(scene->detectors[i].modulation.frequencies);
-    for (size_t i = 0; i < scene->media_count; i++) free(scene->media[i].phase_table.values);
+    for (size_t i = 0; i < scene->media_count; i++) shared_table_release(scene->media[i].phase_table.shared);
     for (size_t i = 0; i < scene->source_count; i++) {
-        free(scene->sources[i].pattern.values);
-        free(scene->sources[i].orders.values);
+        shared_table_release(scene->sources[i].pattern.shared);
+        shared_table_release(scene->sources[i].orders.shared);
     }
     free(scene->media);
     free(scene->geometry.layers);

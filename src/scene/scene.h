@@ -25,10 +25,11 @@ enum { MAX_TISSUES = 255, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ZONES 
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
-/* Row after row; owned by the scene. It has no rows where none is given. */
+/* Row after row. It has no rows where none is given. */
 typedef struct {
-    double *values;
+    const double *values;
     size_t rows, columns;
+    struct SharedTable *shared; /* holds the values; the scene is one of its owners */
 } NumberTable;
 
 typedef struct {
