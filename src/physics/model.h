@@ -189,7 +189,7 @@ typedef struct {
     uint32_t region_count, region_stride;
     Offset regions;
     bool has_phases; /* other than one Henyey-Greenstein term */
-    Plane scattering_plane;
+    ScatteringPlane scattering_plane;
     uint32_t knot_count;
     Offset knots; /* of all phase tables: floats, a column for each KnotColumn */
     CylinderModel cylinder;

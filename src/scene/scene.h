@@ -73,7 +73,7 @@ typedef struct {
 typedef enum { FRAME_ARRAY, FRAME_WORLD } Frame;
 typedef enum { RAW_X_FASTEST, RAW_Z_FASTEST } RawOrder;
 /* After the first, in the order of the axes that they are normal to. */
-typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } Plane;
+typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } ScatteringPlane;
 
 typedef struct {
     GeometryType type;
@@ -82,7 +82,7 @@ typedef struct {
     Layer *layers;            /* from z = 0 towards +z */
     size_t layer_count;
     double n_above, n_below;
-    Plane scattering_plane; /* in which all scattered light travels */
+    ScatteringPlane scattering_plane; /* in which all scattered light travels */
     RawOrder order;         /* of raw files, while the input is read */
     /* Voxels also have `n_outside`. With one more on each axis they number at most MAX_VOXELS. */
     uint64_t size[3];
