@@ -4,7 +4,11 @@
 #include "backend/kernels.h"
 #include "backend/replay.h"
 #include "cuda/device.h"
+#include "lanes/lanes.h"
+#include "physics/history.h"
 #include "physics/model.h"
+#include "physics/paths.h"
+#include "scene/detector.h"
 #include "tally/layout.h"
 
 #include <stdlib.h>
@@ -75,6 +79,9 @@ static uint64_t grain_for(uint64_t counters) {
 
 static bool attach(const Backend *backend, uint32_t rank_on_node, Job *job, TurbidError *error) {
     const Model *model = job->context;
+    if (model->subtotals > MOST_SUBTOTALS)
+        return refuse(error, "the paths of so many detectors in so many tissues need too much memory; "
+                             "share the detectors among several runs");
     job->grain = grain_for(job->counters);
     job->derivation = derivation_of(model);
     if (backend->attach && !backend->attach(job, rank_on_node, error)) return false;
@@ -97,6 +104,27 @@ bool variants_job_create(const Scene *scene, const double *mua, size_t count, co
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error) {
     return variants_job_create(scene, NULL, 0, backend, rank_on_node, job, error);
+}
+
+/* Only a detector that may catch a photon twice needs subtotals. */
+static uint64_t detectors_with_subtotals(const Scene *scene) {
+    const Geometry *geometry = &scene->geometry;
+    if (geometry->type != GEOMETRY_VOXELS || !geometry->volume || !scene->detector_count) return 0;
+    if (geometry->reentry && volume_has_outside(geometry->volume)) return scene->detector_count;
+    uint64_t count = 0;
+    for (const Detector *at = scene->detectors; at < scene->detectors + scene->detector_count; at++)
+        count += at->shape == DETECTOR_FLAT && detector_place(geometry, at, (double[3]){0}) == DETECTOR_APART;
+    return count;
+}
+
+uint64_t kernel_bytes(const Scene *scene, uint64_t variants) {
+    enum { MOST_IN_FLIGHT = 48 };
+    const uint64_t regions = scene_region_count(scene);
+    if (regions <= FEW_PATHS) return 0; /* as good as none */
+    const uint64_t subtotals =
+        regions + (1 + variants) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
+    const uint64_t paths = variants || scene->detector_count ? PATH_VECTORS(regions) : 0;
+    return MOST_IN_FLIGHT * (subtotals * sizeof(Subtotal) + paths * sizeof(float));
 }
 
 void transport_job_free(Job *job) {

@@ -31,5 +31,7 @@ bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t r
 bool variants_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
                          uint32_t rank_on_node, Job *job, TurbidError *error);
 void transport_job_free(Job *job);
+/* The most that a processor's kernel takes for its photons' scores and paths in each region. */
+uint64_t kernel_bytes(const Scene *scene, uint64_t variants);
 
 #endif

@@ -7,6 +7,7 @@
 #include "backend/patience.h"
 #include "backend/sink.h"
 #include "backend/supply.h"
+#include "base/pages.h"
 
 #include "physics/fate.h"
 #include "physics/launch.h"
@@ -18,7 +19,8 @@ enum { PACKETS = LANES > 1 ? 3 : 1 };
 typedef struct {
     Start start;
     Packet packets[PACKETS];
-    vfloat paths[PACKETS][MAX_TISSUES];
+    vfloat few_paths[PACKETS * FEW_PATHS];
+    vfloat *many_paths; /* NULL if those are enough */
     Compensated zones[PACKETS][MAX_ZONES];
     Sink sink;
     Supply supply;
@@ -58,11 +60,25 @@ INLINE void run_round(const Model *model, Features features, Processor *processo
         drop_empty_packets(processor);
 }
 
+/* Zeros for the paths of all packets; NULL when memory runs out. */
+RARE vfloat *open_paths(Processor *processor, const Model *model) {
+    const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths);
+    processor->many_paths = NULL;
+    if (model->kept_paths <= FEW_PATHS) return memset(processor->few_paths, 0, vectors * sizeof(vfloat));
+    return processor->many_paths = pages_reserve(vectors, sizeof(vfloat));
+}
+
+RARE void close_paths(const Processor *processor, const Model *model) {
+    pages_release(processor->many_paths, PACKETS * PATH_VECTORS(model->kept_paths), sizeof(vfloat));
+}
+
 RARE bool processor_open(Processor *processor, const Model *model, Range photons, Batch *batch) {
+    vfloat *paths = open_paths(processor, model);
+    if (!paths) return fail(&batch->failure, "out of memory for the photons' paths");
     memset(processor->packets, 0, sizeof processor->packets);
     for (uint32_t i = 0; i < PACKETS; i++) {
         Packet *packet = &processor->packets[i];
-        packet->paths = memset(processor->paths[i], 0, model->kept_paths * sizeof(vfloat));
+        packet->paths = paths + i * PATH_VECTORS(model->kept_paths);
         packet->zones = memset(processor->zones[i], 0, model->path_zones * sizeof(Compensated));
         uint32_t firsts[LANES];
         for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
@@ -72,7 +88,10 @@ RARE bool processor_open(Processor *processor, const Model *model, Range photons
     processor->supply =
         (Supply){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = SUPPLY_LENGTH};
     memset(&processor->start, 0, sizeof processor->start);
-    if (!sink_open(&processor->sink, model, batch, PACKETS * LANES)) return false;
+    if (!sink_open(&processor->sink, model, batch, PACKETS * LANES)) {
+        close_paths(processor, model);
+        return false;
+    }
     if (model->source_is_fixed)
         find_start(model, &processor->sink, all_lanes(), vu(0), vu(0), &processor->packets[0].stream,
                    &processor->start);
@@ -102,6 +121,7 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
         if (!model->replays) processor.supply.waiting.end = processor.supply.waiting.first;
     }
     sink_close(&processor.sink, model);
+    close_paths(&processor, model);
     if (processor.busy) return photons.first;
     derive_tallies(model, batch);
     return processor.supply.waiting.end;

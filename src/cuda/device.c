@@ -5,13 +5,15 @@
 #include "cuda/work.h"
 #include "lanes/lanes.h"
 #include "physics/history.h"
+#include "physics/paths.h"
 #include "tally/catches.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { TASK_PHOTONS = 1 << 28 };
-/* Fewer threads run where their subtotals would take more. No GPU runs more blocks on a multiprocessor. */
+/* Fewer threads run where their subtotals and paths would take more. No GPU runs more blocks on a
+ * multiprocessor. */
 enum { SUBTOTALS_BYTES = 256 << 20, MOST_BLOCKS_EACH = 2048 / BLOCK_THREADS };
 /* All copies of the counts should fit in the GPU's second-level cache. */
 enum { MOST_COPIES = 64, COPIES_BYTES = 16 << 20 };
@@ -138,7 +140,11 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
     const uint64_t fitting = COPIES_BYTES / (counters * sizeof(uint64_t)) + 1;
     const uint32_t copies = (uint32_t)(fitting < MOST_COPIES ? fitting : MOST_COPIES);
     const uint64_t catch_words = gpu->model->replayed_tallies ? MOST_GPU_CATCHES / 2 * BRIEF_CATCH_WORDS : 0;
-    const uint64_t block_bytes = (uint64_t)BLOCK_THREADS * gpu->model->subtotals * sizeof(Subtotal);
+    const uint32_t kept_paths = gpu->model->kept_paths;
+    const uint64_t subtotal_bytes = (uint64_t)BLOCK_THREADS * gpu->model->subtotals * sizeof(Subtotal),
+                   path_bytes =
+                       kept_paths > FEW_PATHS ? BLOCK_THREADS * PATH_VECTORS(kept_paths) * sizeof(float) : 0,
+                   block_bytes = subtotal_bytes + path_bytes;
     const uint64_t within_budget = SUBTOTALS_BYTES / (block_bytes + 1) + 1,
                    at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
     const uint64_t blocks = within_budget < at_once ? within_budget : at_once;
@@ -147,16 +153,19 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
     const uint64_t words = gpu->work_bytes / sizeof(uint64_t) + catch_words;
     if (!allocate(gpu, words * sizeof(uint64_t) + gpu->model->data_bytes, error)) return false;
     uint64_t *memory = gpu->memory;
-    gpu->work = (GpuWork){.next_photon = memory,
-                          .catch_count = memory + 1,
-                          .order = memory + 2,
-                          .wraps = memory + 3,
-                          .counts = memory + 3 + counters,
-                          .subtotals = memory + counts_end,
-                          .most_blocks = (uint32_t)blocks,
-                          .catches = catch_words ? (uint32_t *)(memory + words - catch_words) : NULL,
-                          .counters = counters,
-                          .copies = copies};
+    gpu->work = (GpuWork){
+        .next_photon = memory,
+        .catch_count = memory + 1,
+        .order = memory + 2,
+        .wraps = memory + 3,
+        .counts = memory + 3 + counters,
+        .subtotals = memory + counts_end,
+        .paths =
+            path_bytes ? (float *)(memory + counts_end + blocks * subtotal_bytes / sizeof *memory) : NULL,
+        .most_blocks = (uint32_t)blocks,
+        .catches = catch_words ? (uint32_t *)(memory + words - catch_words) : NULL,
+        .counters = counters,
+        .copies = copies};
     gpu->on_device = *gpu->model;
     gpu->on_device.data = (char *)(memory + words);
     return CHECK(

@@ -94,14 +94,15 @@ APART Birth give_birth(Sink sink, uint32_t number, uint32_t subtotals, Stream st
 INLINE void transport_photons(const Model *model, Features features, const GpuWork *work, uint32_t block,
                               uint32_t thread) {
     Sink sink = {model, work, work->counts + block % work->copies * work->counters};
-    vfloat paths[MAX_TISSUES];
+    const uint32_t place = block * BLOCK_THREADS + thread;
+    vfloat few_paths[FEW_PATHS];
     Compensated zones[MAX_ZONES];
     for (uint32_t i = 0; i < model->path_zones; i++) zones[i].high = zones[i].low = 0;
     Packet packet;
     memset(&packet, 0, sizeof packet);
-    packet.paths = paths;
+    packet.paths = work->paths ? work->paths + place * PATH_VECTORS(model->kept_paths) : few_paths;
     packet.zones = zones;
-    packet.subtotals = (block * BLOCK_THREADS + thread) * model->subtotals;
+    packet.subtotals = place * model->subtotals;
     Birth birth;
     memset(&birth, 0, sizeof birth);
     if (model->source_is_fixed) birth = give_birth(sink, 0, 0, packet.stream);

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t copies;
     const volatile uint64_t *order; /* a GpuOrder */
     void *subtotals;                /* the model's count of them for each thread of `most_blocks` */
+    float *paths; /* for each of those threads, if the model keeps more than FEW_PATHS; else NULL */
     uint32_t most_blocks;
     /* Brief records of detected photons, if the model has tallies to replay; else NULL. */
     uint32_t *catches;

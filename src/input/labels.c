@@ -11,7 +11,7 @@ bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidErr
     uint64_t number = 0, other = 0;
     const bool is_number = parse_count(text, &number);
     bool is_label = false, names_other = false;
-    labels->count = 0;
+    *labels = (Labels){0};
     for (size_t i = 0; i < geometry->tissue_count; i++) {
         const uint64_t label = geometry->tissues[i].label;
         if (is_number && label == number)
@@ -21,7 +21,8 @@ bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidErr
             other = label;
         } else
             continue;
-        labels->items[labels->count++] = label;
+        if (!labels->count++) labels->lowest = label;
+        labels->medium = geometry->tissues[i].medium;
     }
     return !(is_label && names_other) ||
            refuse(error,

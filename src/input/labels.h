@@ -5,10 +5,17 @@
 #include "base/error.h"
 #include "scene/scene.h"
 
+/* One label, or all that have one medium. */
 typedef struct {
-    uint64_t items[MAX_TISSUES];
     size_t count;
+    uint64_t lowest;
+    size_t medium; /* if there are several */
 } Labels;
+
+static inline bool labels_include(const Labels *labels, const Tissue *tissue) {
+    return labels->count > 1 ? tissue->medium == labels->medium
+                             : labels->count && tissue->label == labels->lowest;
+}
 
 /* Finds none if the text names nothing. Refuses a text that is one tissue's label and another's medium. */
 bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidError *error);

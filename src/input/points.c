@@ -6,6 +6,7 @@
 #include "input/volume_file.h"
 #include "input/voxel_keys.h"
 #include "input/words.h"
+#include "scene/tissues.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -220,7 +221,7 @@ static bool check_memory(const Builder *builder) {
     for (uint64_t point = volumes; point < count; point++) {
         if (!may_have_own_volume(builder, point, first->has_coefficients)) continue;
         const double voxels = point_voxels(builder, point);
-        bytes += voxels * (double)(first->has_coefficients ? 1 + 2 * sizeof(float) : 1);
+        bytes += voxels * (double)bytes_per_voxel(first);
         volumes += voxels > 0;
     }
     const uint64_t room = memory_per_rank(memory_room(""), 1);

@@ -108,7 +108,7 @@ static void voxel_centre(const Geometry *geometry, const Turn *turn, const uint6
 }
 
 /* False if the shape covers no voxel. */
-static bool paint(const Geometry *geometry, const Solid *solid, uint8_t tissue, const Medium *media,
+static bool paint(const Geometry *geometry, const Solid *solid, uint32_t tissue, const Medium *media,
                   const Image *image) {
     const Turn turn = frame_turn(geometry);
     const Medium *medium = tissue ? &media[geometry->tissues[tissue - 1].medium] : &(const Medium){0};
@@ -123,7 +123,7 @@ static bool paint(const Geometry *geometry, const Solid *solid, uint8_t tissue, 
                 if (!covers(solid, centre)) continue;
                 const uint64_t voxel = (at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2];
                 covers_any = true;
-                geometry->volume->tissues[voxel] = tissue;
+                volume_set_tissue(geometry->volume, voxel, tissue);
                 if (image->mua) image->mua[voxel] = (float)medium->mua;
                 if (image->mus) image->mus[voxel] = (float)medium->mus;
             }
@@ -132,7 +132,7 @@ static bool paint(const Geometry *geometry, const Solid *solid, uint8_t tissue, 
 
 /* A medium that reaches no voxel is a slip, unless a sweep varies the geometry. A bare label, as in
  * MCX's files, may lie anywhere. */
-bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint8_t *tissue_of,
+bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   const Image *image) {
     const Solid *solid = geometry->shapes;
     for (const Node *item = list ? list->first : NULL; item; item = item->next, solid++)

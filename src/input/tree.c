@@ -1,9 +1,13 @@
 #include "input/tree.h"
 
+#include "base/hash.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { INDEXED_FROM = 64 };
 
 typedef struct Allocation {
     struct Allocation *next;
@@ -27,17 +31,58 @@ char *tree_keep(Tree *tree, const char *text, TurbidError *error) {
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
+static bool is_indexed(const Node *node) { return node->count >= INDEXED_FROM && node->first->key; }
+
+static Node **bucket_of(const Node *map, const char *key) {
+    return &map->buckets[XXH3_64bits(key, strlen(key)) % map->bucket_count];
+}
+
+static void put_in_bucket(Node *entry) {
+    Node **bucket = bucket_of(entry->parent, entry->key);
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
+}
+
+/* After an entry has been appended. The table is made anew whenever the count comes to a power of two. */
+static bool index_last(Tree *tree, Node *map, TurbidError *error) {
+    if (map->count < INDEXED_FROM) return true;
+    if (map->count & (map->count - 1)) {
+        put_in_bucket(map->last);
+        return true;
+    }
+    const size_t bytes = 2 * map->count * sizeof(Node *);
+    void *buckets = allocate(tree, bytes, error);
+    if (!buckets) return false;
+    map->buckets = (Node **)memset(buckets, 0, bytes);
+    map->bucket_count = 2 * map->count;
+    for (Node *entry = map->first; entry; entry = entry->next) put_in_bucket(entry);
+    return true;
+}
+
+/* A scene's `media` or `geometry.labels`, or MCX's `Domain.Media`. */
+static bool is_atlas(const Node *node) {
+    if (!node || !node->key) return false;
+    return node->depth == 1
+               ? !strcmp(node->key, "media")
+               : node->depth == 2 && (!strcmp(node->key, "labels") || !strcmp(node->key, "Media"));
+}
+
+static bool adds_to_atlas(const Tree *tree, const Node *parent) {
+    return tree->atlas_node_count < MAX_ATLAS_NODES && (is_atlas(parent) || is_atlas(parent->parent));
+}
+
 static bool has_room(const Tree *tree, const Node *parent, const char *key, Origin origin,
                      TurbidError *error) {
-    if (tree->node_count == MAX_NODES + tree->extra_nodes)
+    if (tree->node_count == MAX_NODES + tree->extra_nodes && !adds_to_atlas(tree, parent))
         return refuse_at(error, origin, "more than %d values, counting the copies that aliases make",
                          MAX_NODES);
     if (parent->depth == MAX_DEPTH) return refuse_at(error, origin, "nested more than %d deep", MAX_DEPTH);
     if (!key) return true;
     if (strlen(key) > MAX_KEY_BYTES)
         return refuse_at(error, origin, "a key is longer than %d bytes", MAX_KEY_BYTES);
-    if (parent->count == MAX_MAP_KEYS)
-        return refuse_at(error, origin, "more than %d keys in one map", MAX_MAP_KEYS);
+    const size_t most_keys = is_atlas(parent) ? MAX_ATLAS_KEYS : MAX_MAP_KEYS;
+    if (parent->count == most_keys)
+        return refuse_at(error, origin, "more than %zu keys in one map", most_keys);
     const Node *twin = node_find(parent, key);
     if (!twin) return true;
     if (origin.setting) return refuse_at(error, origin, "the key '%s' is repeated", key);
@@ -52,13 +97,13 @@ Node *tree_add(Tree *tree, Node *parent, const char *key, Origin origin, TurbidE
     *node = (Node){.origin = origin, .key = key ? tree_keep(tree, key, error) : NULL, .parent = parent};
     if (key && !node->key) return NULL;
     if (!parent) return node;
-    tree->node_count++;
+    ++*(adds_to_atlas(tree, parent) ? &tree->atlas_node_count : &tree->node_count);
     node->depth = parent->depth + 1;
     node->previous = parent->last;
     *(parent->last ? &parent->last->next : &parent->first) = node;
     parent->last = node;
     parent->count++;
-    return node;
+    return !key || index_last(tree, parent, error) ? node : NULL;
 }
 
 bool tree_set_text(Tree *tree, Node *node, const char *text, TurbidError *error) {
@@ -88,7 +133,9 @@ void tree_free(Tree *tree) {
 }
 
 Node *node_find(const Node *map, const char *key) {
-    for (Node *child = map->first; child; child = child->next)
+    const bool is_hashed = is_indexed(map);
+    for (Node *child = is_hashed ? *bucket_of(map, key) : map->first; child;
+         child = is_hashed ? child->next_in_bucket : child->next)
         if (child->key && strcmp(child->key, key) == 0) return child;
     return NULL;
 }
@@ -101,6 +148,11 @@ void node_path(const Node *name, char *path, size_t size) {
 }
 
 void node_remove(Node *node) {
+    if (is_indexed(node->parent)) {
+        Node **link = bucket_of(node->parent, node->key);
+        while (*link != node) link = &(*link)->next_in_bucket;
+        *link = node->next_in_bucket;
+    }
     *(node->previous ? &node->previous->next : &node->parent->first) = node->next;
     *(node->next ? &node->next->previous : &node->parent->last) = node->previous;
     node->parent->count--;

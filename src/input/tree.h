@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 enum { MAX_NODES = 100000, MAX_DEPTH = 32, MAX_MAP_KEYS = 2000, MAX_KEY_BYTES = 255 };
+/* Media and labels have limits of their own, which leave room for an atlas with a medium for each label. */
+enum { MAX_ATLAS_KEYS = 1 << 16, MAX_ATLAS_NODES = 10 * MAX_ATLAS_KEYS };
 
 typedef struct {
     const char *name; /* of the file, or the whole setting; must outlive the tree */
@@ -25,13 +27,16 @@ typedef struct Node {
     const char *text; /* of NODE_TEXT */
     struct Node *parent, *previous, *next, *first, *last;
     size_t count, depth;
+    /* A hash table of the entries, which is valid only while there are many. */
+    struct Node **buckets, *next_in_bucket;
+    size_t bucket_count;
     bool has_swept_key; /* a sweep has set or removed one of its entries */
 } Node;
 
 /* Owns its nodes and their texts. Zeroed, it is empty. */
 typedef struct {
     struct Allocation *allocations;
-    size_t node_count;
+    size_t node_count, atlas_node_count;
     size_t extra_nodes; /* allowed beyond MAX_NODES */
 } Tree;
 

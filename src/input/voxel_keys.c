@@ -142,13 +142,14 @@ static bool read_labels(const Reader *reader, const Key *key, const Node *node, 
     Tissue *tissues = key_allocate(key, owner, node->count, sizeof *tissues, reader->error),
            *tissue = tissues;
     if (!tissues) return false;
+    bool is_given[MAX_LABEL + 1] = {false};
     for (const Node *entry = node->first; entry; entry = entry->next, tissue++) {
         if (!parse_count(entry->key, &tissue->label) || tissue->label > MAX_LABEL)
             return refuse_node(reader->error, entry, "a label must be a whole number from 0 to %d",
                                MAX_LABEL);
-        for (const Tissue *other = tissues; other < tissue; other++)
-            if (other->label == tissue->label)
-                return refuse_node(reader->error, entry, "label %" PRIu64 " is given twice", tissue->label);
+        if (is_given[tissue->label])
+            return refuse_node(reader->error, entry, "label %" PRIu64 " is given twice", tissue->label);
+        is_given[tissue->label] = true;
         if (!MEDIUM_VALUE.read(reader, &TISSUE_MEDIUM, entry, tissue)) return false;
     }
     qsort(tissues, node->count, sizeof *tissues, compare_tissues);

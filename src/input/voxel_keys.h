@@ -12,7 +12,7 @@ extern const ValueType SIZE_VALUE, SPACING_VALUE, WALLS_VALUE, LABELS_VALUE, FIL
 /* In shapes.c. Painting goes by the centres of voxels; `tissue_of` is indexed by label. A shape also
  * puts its medium's mua and mus into the maps that the image has. */
 extern const Record SOLID_RECORD;
-bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint8_t *tissue_of,
+bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   const Image *image);
 
 /* In image.c. Adds to the image what the keys' files hold, and to the geometry their size, spacing and

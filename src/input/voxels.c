@@ -2,6 +2,7 @@
 #include "input/voxel_keys.h"
 
 #include "input/volume_file.h"
+#include "scene/tissues.h"
 
 #include <string.h>
 
@@ -9,8 +10,8 @@
 enum { MAX_WRITTEN_SHAPES = 1000 };
 
 /* The lowest label of a medium; one that has none gets the next after the highest. */
-static bool label_medium(Geometry *geometry, size_t medium, uint64_t *label, const Node *node,
-                         TurbidError *error) {
+static bool label_medium(Geometry *geometry, uint16_t *tissue_of, size_t medium, uint64_t *label,
+                         const Node *node, TurbidError *error) {
     const size_t count = geometry->tissue_count;
     for (size_t i = 0; i < count; i++) {
         *label = geometry->tissues[i].label;
@@ -24,43 +25,54 @@ static bool label_medium(Geometry *geometry, size_t medium, uint64_t *label, con
     if (!tissues) return fail(error, "out of memory");
     tissues[count] = (Tissue){*label, medium};
     geometry->tissues = tissues;
-    geometry->tissue_count++;
+    tissue_of[*label] = (uint16_t)++geometry->tissue_count;
     return true;
 }
 
 /* Adds to `tissue_of` the labels that the fill and the shapes need. */
-static bool label_shapes(const Node *node, Geometry *geometry, uint8_t tissue_of[MAX_LABEL + 1],
+static bool label_shapes(const Node *node, Geometry *geometry, uint16_t *tissue_of, uint64_t *fill,
                          TurbidError *error) {
-    uint64_t fill = 0;
-    if (geometry->has_fill) {
-        if (!label_medium(geometry, geometry->medium, &fill, node_find(node, "fill"), error)) return false;
-        geometry_index_tissues(geometry, tissue_of);
-        memset(geometry->volume->tissues, tissue_of[fill], geometry->volume->voxels);
-    }
+    if (geometry->has_fill &&
+        !label_medium(geometry, tissue_of, geometry->medium, fill, node_find(node, "fill"), error))
+        return false;
     Solid *solid = geometry->shapes;
     for (const Node *item = solid ? node_find(node, "shapes")->first : NULL; item;
          item = item->next, solid++) {
         if (solid->medium != SIZE_MAX) {
-            if (!label_medium(geometry, solid->medium, &solid->label, item, error)) return false;
-            geometry_index_tissues(geometry, tissue_of);
+            if (!label_medium(geometry, tissue_of, solid->medium, &solid->label, item, error)) return false;
         } else if (solid->label && !tissue_of[solid->label])
             return refuse_node(error, item, "label %" PRIu64 " has no medium under 'labels'", solid->label);
     }
     return geometry->tissue_count || refuse_node(error, node, "no voxel has a medium");
 }
 
-static bool take_labels(const Node *node, const Image *image, const uint8_t *tissue_of, Volume *volume,
-                        TurbidError *error) {
-    const uint64_t *size = image->size;
+static bool check_labels(const Node *node, const Image *image, const uint16_t *tissue_of, uint64_t voxels,
+                         TurbidError *error) {
     const Node *labels = node_find(node, "labels");
-    if (!image->labels) memset(volume->tissues, tissue_of[0], volume->voxels);
-    for (uint64_t i = 0; image->labels && i < volume->voxels; i++) {
-        volume->tissues[i] = tissue_of[image->labels[i]];
-        if (image->labels[i] && !volume->tissues[i])
+    for (uint64_t i = 0; image->labels && i < voxels; i++)
+        if (image->labels[i] && !tissue_of[image->labels[i]])
             return refuse_node(error, labels ? labels : node,
                                "label %d, first at " VOXEL_FORMAT ", has no medium under 'labels'",
-                               image->labels[i], VOXEL_AT(i, size));
-    }
+                               image->labels[i], VOXEL_AT(i, image->size));
+    return true;
+}
+
+/* Gives each voxel the tissue that it has before any shape is painted. */
+static bool take_labels(const Node *node, const Image *image, Geometry *geometry, uint16_t *tissue_of,
+                        TurbidError *error) {
+    const uint64_t voxels = geometry->size[0] * geometry->size[1] * geometry->size[2];
+    uint64_t fill = 0;
+    tissues_by_label(geometry, tissue_of);
+    if (!check_labels(node, image, tissue_of, voxels, error) ||
+        !label_shapes(node, geometry, tissue_of, &fill, error))
+        return false;
+    Volume *volume = geometry->volume = volume_create(voxels);
+    if (!volume || !volume_fit_tissues(volume, geometry->tissue_count))
+        return fail(error, "out of memory for the volume");
+    if (geometry->has_fill || !image->labels)
+        volume_fill(volume, tissue_of[fill]);
+    else
+        for (uint64_t i = 0; i < voxels; i++) volume_set_tissue(volume, i, tissue_of[image->labels[i]]);
     return true;
 }
 
@@ -74,7 +86,7 @@ static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua
     *from = NULL;
     if (!values) return fail(reader->error, "out of memory for the volume");
     for (uint64_t i = 0; i < volume->voxels; i++) {
-        const uint8_t tissue = volume->tissues[i];
+        const uint32_t tissue = volume_tissue(volume, i);
         if (tissue && !is_given) {
             const Medium *medium = &reader->scene->media[geometry->tissues[tissue - 1].medium];
             values[i] = (float)(is_mua ? medium->mua : medium->mus);
@@ -88,9 +100,9 @@ static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua
     return true;
 }
 
-static bool is_painted(const Geometry *geometry, const uint8_t *tissue_of, size_t medium) {
+static bool is_painted(const Geometry *geometry, const uint16_t *tissue_of, size_t medium) {
     for (size_t i = 0; i < geometry->shape_count; i++) {
-        const uint8_t tissue = tissue_of[geometry->shapes[i].label];
+        const uint32_t tissue = tissue_of[geometry->shapes[i].label];
         if (tissue && geometry->tissues[tissue - 1].medium == medium) return true;
     }
     return false;
@@ -98,7 +110,7 @@ static bool is_painted(const Geometry *geometry, const uint8_t *tissue_of, size_
 
 /* Refuses to set or sweep a coefficient that a map overrides in all of its medium's voxels. */
 static bool check_settings(const Reader *reader, const Node *node, const Image *image,
-                           const Geometry *geometry, const uint8_t *tissue_of) {
+                           const Geometry *geometry, const uint16_t *tissue_of) {
     static const char *const KEYS[] = {"mua", "mus", "musp"};
     for (size_t i = 0; i < geometry->tissue_count; i++) {
         const size_t index = geometry->tissues[i].medium;
@@ -152,12 +164,8 @@ static bool make_volume(const Reader *reader, const Node *node, Image *image, Ge
                            *geometry->digest
                                ? "the volume of a stored scene is in its result; name that as 'file'"
                                : "the key 'fill', 'shapes' or 'file' is missing");
-    geometry->volume = volume_create(geometry->size[0] * geometry->size[1] * geometry->size[2]);
-    if (!geometry->volume) return fail(error, "out of memory for the volume");
-    uint8_t tissue_of[MAX_LABEL + 1] = {0};
-    geometry_index_tissues(geometry, tissue_of);
-    if (!take_labels(node, image, tissue_of, geometry->volume, error) ||
-        !label_shapes(node, geometry, tissue_of, error) ||
+    uint16_t tissue_of[MAX_LABEL + 1] = {0};
+    if (!take_labels(node, image, geometry, tissue_of, error) ||
         !check_settings(reader, node, image, geometry, tissue_of) ||
         !shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image))
         return false;
@@ -201,7 +209,10 @@ static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geo
 }
 
 /* For each voxel: its tissue, and the map that the media fill in beside a given one. */
-static uint64_t bytes_to_add(const Image *image) { return 1 + (!image->mua != !image->mus) * sizeof(float); }
+static uint64_t bytes_to_add(const Image *image, const Geometry *geometry) {
+    return tissue_width(geometry->tissue_count + geometry->has_fill + geometry->shape_count) +
+           (!image->mua != !image->mus) * sizeof(float);
+}
 
 bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
     TurbidError *error = reader->error;
@@ -213,7 +224,7 @@ bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
     const bool ok = take_size(node, image, geometry, error) &&
                     (!geometry->size[0] || check_size(node, geometry, 0, error)) &&
                     image_read(reader, node, image, geometry) &&
-                    check_size(node, geometry, bytes_to_add(image), error) &&
+                    check_size(node, geometry, bytes_to_add(image, geometry), error) &&
                     check_spacing(node, geometry, error) && frame_place_volume(reader, node, geometry) &&
                     make_volume(reader, node, image, geometry);
     image_free(image);

@@ -108,12 +108,13 @@ static bool read_label(const Reader *reader, const Key *key, const Node *node, v
     if (labels.count > 1)
         return refuse_node(reader->error, node, "%zu labels have the medium '%s'; give one's number",
                            labels.count, node->text);
-    if (labels.count) *label = labels.items[0];
+    *label = labels.lowest;
+    if (labels.count) return true;
     Hint hint = {.typed = node->text};
     for (size_t i = 0; i < geometry->tissue_count; i++)
         hint_offer(&hint, scene_region_medium(reader->scene, i)->name);
-    return labels.count || refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s",
-                                       node->text, hint_text(&hint));
+    return refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s", node->text,
+                       hint_text(&hint));
 }
 
 static void write_label(Writer *writer, const Key *key, const void *owner) {
@@ -127,7 +128,7 @@ static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Zon
     for (uint64_t i = x.first; i < x.end; i++)
         for (uint64_t j = y.first; j < y.end; j++)
             for (uint64_t k = z.first; k < z.end; k++)
-                if (geometry->volume->tissues[(i * geometry->size[1] + j) * geometry->size[2] + k])
+                if (volume_tissue(geometry->volume, (i * geometry->size[1] + j) * geometry->size[2] + k))
                     return true;
     return false;
 }

@@ -20,6 +20,9 @@ INLINE vuint gather(const void *words, vuint index) {
 INLINE vuint gather_byte(const uint8_t *bytes, vuint index) {
     return (vuint)_mm256_i32gather_epi32((const void *)bytes, (__m256i)index, 1) & 0xff;
 }
+INLINE vuint gather_half(const uint16_t *halves, vuint index) {
+    return (vuint)_mm256_i32gather_epi32((const void *)halves, (__m256i)index, 2) & 0xffff;
+}
 INLINE vfloat from_small_table(const float *table, vuint index) {
     return _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (__m256i)index),
                             _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + 8), (__m256i)index),

@@ -24,6 +24,9 @@ INLINE vuint gather(const void *words, vuint index) {
 INLINE vuint gather_byte(const uint8_t *bytes, vuint index) {
     return (vuint)_mm512_i32gather_epi32((__m512i)index, bytes, 1) & 0xff;
 }
+INLINE vuint gather_half(const uint16_t *halves, vuint index) {
+    return (vuint)_mm512_i32gather_epi32((__m512i)index, halves, 2) & 0xffff;
+}
 #pragma GCC diagnostic pop
 INLINE vfloat from_small_table(const float *table, vuint index) {
     return _mm512_permutexvar_ps((__m512i)index, _mm512_loadu_ps(table));

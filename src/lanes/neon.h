@@ -21,6 +21,10 @@ INLINE vuint gather_byte(const uint8_t *bytes, vuint index) {
     const vint at = (vint)index;
     return (vuint){bytes[at[0]], bytes[at[1]], bytes[at[2]], bytes[at[3]]};
 }
+INLINE vuint gather_half(const uint16_t *halves, vuint index) {
+    const vint at = (vint)index;
+    return (vuint){halves[at[0]], halves[at[1]], halves[at[2]], halves[at[3]]};
+}
 INLINE vfloat from_small_table(const float *table, vuint index) { return from_bits(gather(table, index)); }
 
 INLINE uint32_t mask_bits(vmask mask) { return vaddvq_u32((vuint)mask & (vuint){1, 2, 4, 8}); }

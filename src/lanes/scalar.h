@@ -40,6 +40,8 @@ INLINE vuint smaller(vuint a, vuint b) { return a < b ? a : b; }
 INLINE vuint gather(const void *words, vuint index) { return ((const uint32_t *)words)[(int32_t)index]; }
 /* Three bytes past it must be readable. */
 INLINE vuint gather_byte(const uint8_t *bytes, vuint index) { return bytes[(int32_t)index]; }
+/* Two bytes past it must be readable. */
+INLINE vuint gather_half(const uint16_t *halves, vuint index) { return halves[(int32_t)index]; }
 INLINE vfloat from_small_table(const float *table, vuint index) { return table[index]; }
 
 INLINE vmask less(vfloat a, vfloat b) { return a < b; }

@@ -17,9 +17,8 @@ INLINE void book_region(Sink *sink, Packet *packet, vmask lanes, Compensated wei
 INLINE void leave_region(const Model *model, Sink *sink, Packet *packet, vmask lanes) {
     book_region(sink, packet, lanes, packet->weight);
     if (!model->kept_paths) return;
-    const vfloat length = only(lanes, (packet->path.high - packet->region_path) / packet->optics.n);
-    for (uint32_t i = 0; i < model->kept_paths; i++)
-        packet->paths[i] = packet->paths[i] + only(equal(packet->region, vu(i + 1)), length);
+    paths_add(packet->paths, model->kept_paths, lanes, packet->region,
+              (packet->path.high - packet->region_path) / packet->optics.n);
     packet->region_path = pick(lanes, packet->path.high, packet->region_path);
 }
 

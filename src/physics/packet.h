@@ -4,6 +4,7 @@
 
 #include "lanes/math.h"
 #include "lanes/random.h"
+#include "physics/paths.h"
 #include "physics/voxels.h"
 #include "scene/reach.h"
 

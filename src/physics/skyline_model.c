@@ -7,12 +7,13 @@
 enum { MOST_COLUMNS = 1 << 16, OCTANTS = 8, BACK_ALONG_Y = 2, BACK_ALONG_X = 4 };
 
 /* Each column's own tissue, for every octant. */
-static void mark_columns(const VoxelModel *grid, const uint8_t *tissues, float *skyline) {
+static void mark_columns(const VoxelModel *grid, const Volume *volume, float *skyline) {
     for (uint64_t x = 0; x < grid->size[0]; x++)
-        for (uint64_t y = 0; y < grid->size[1]; y++, tissues += grid->size[2]) {
+        for (uint64_t y = 0; y < grid->size[1]; y++) {
+            const uint64_t row = (x * grid->size[1] + y) * grid->size[2];
             uint32_t first = 0, end = grid->size[2];
-            while (first < end && !tissues[first]) first++;
-            while (first < end && !tissues[end - 1]) end--;
+            while (first < end && !volume_tissue(volume, row + first)) first++;
+            while (first < end && !volume_tissue(volume, row + end - 1)) end--;
             float *own =
                 skyline +
                 ((x >> grid->skyline_shift) * grid->skyline_rows + (y >> grid->skyline_shift)) * OCTANTS;
@@ -44,7 +45,7 @@ bool add_skyline(Builder *builder) {
     if (!skyline) return false;
     grid->skyline_rows = (uint32_t)rows;
     for (uint64_t i = 0; i < columns * rows * OCTANTS; i++) skyline[i] = -INFINITY;
-    mark_columns(grid, builder->scene->geometry.volume->tissues, skyline);
+    mark_columns(grid, builder->scene->geometry.volume, skyline);
     for (uint32_t octant = 0; octant < OCTANTS; octant++)
         sweep_octant(skyline, (int64_t)columns, (int64_t)rows, octant);
     return true;

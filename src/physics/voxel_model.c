@@ -1,6 +1,7 @@
 #include "physics/builder.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Rounding must not move a source that is meant to be on a face into the voxel beside it. */
@@ -19,7 +20,8 @@ static bool add_grid(Builder *builder, Offset *offset, uint64_t size) {
 
 static void copy_row(Model *model, const Volume *volume, uint64_t from, uint64_t to, uint64_t length) {
     const VoxelModel *grid = &model->voxels;
-    memcpy(model->data + grid->tissues + to, volume->tissues + from, length);
+    memcpy(model->data + grid->tissues + to * volume->width,
+           (const char *)volume->tissues + from * volume->width, length * volume->width);
     if (!grid->has_coefficients) return;
     memcpy(model->data + grid->mua + to * sizeof(float), volume->mua + from, length * sizeof(float));
     float *free_paths = (void *)(model->data + grid->free_paths);
@@ -27,20 +29,37 @@ static void copy_row(Model *model, const Volume *volume, uint64_t from, uint64_t
         free_paths[to + i] = (float)(1 / fmax(volume->mus[from + i], 1 / ENDLESS));
 }
 
-/* By Cauchy's formula for the mean chord, in faces crossed and collisions. */
-static double steps_between_surfaces(const Scene *scene, const Model *model) {
+/* Counts the cells of each region, and returns the count of faces between two regions. */
+static inline uint64_t count_cells(const Model *model, uint32_t width, uint64_t *counts) {
     const VoxelModel *grid = &model->voxels;
-    const uint8_t *tissues = MODEL_ARRAY(model, uint8_t, voxels.tissues);
-    uint64_t counts[MAX_TISSUES + 1] = {0}, surfaces = 0;
-    for (const uint8_t *at = tissues; at < tissues + grid->cells; at++) {
-        counts[*at]++;
-        surfaces +=
-            (uint64_t)((*at != at[-1]) + (*at != *(at - grid->stride[1])) + (*at != *(at - grid->stride[0])));
+    const char *tissues = model->data + grid->tissues;
+    const int64_t cells = grid->cells, row = grid->stride[1], slice = grid->stride[0];
+    uint64_t surfaces = 0;
+    for (int64_t cell = 0; cell < cells; cell++) {
+        const uint32_t own = tissue_in(tissues, width, cell);
+        counts[own]++;
+        surfaces += (uint64_t)((own != tissue_in(tissues, width, cell - 1)) +
+                               (own != tissue_in(tissues, width, cell - row)) +
+                               (own != tissue_in(tissues, width, cell - slice)));
     }
+    return surfaces;
+}
+
+/* From the faces crossed and the collisions between two surfaces, by Cauchy's formula for the mean chord. */
+static bool set_round_steps(const Builder *builder) {
+    const Scene *scene = builder->scene;
+    Model *model = builder->model;
+    uint64_t *counts = calloc(model->region_count, sizeof *counts);
+    if (!counts) return fail(builder->error, "out of memory");
+    const uint64_t surfaces =
+        scene->geometry.volume->width == 1 ? count_cells(model, 1, counts) : count_cells(model, 2, counts);
     double steps = 0;
     for (size_t i = 0; i < scene_region_count(scene); i++)
-        steps += (double)counts[i + 1] * (3 + 2 * grid->spacing[0] * scene_region_medium(scene, i)->mus);
-    return fmax(1, steps / fmax(1, (double)surfaces));
+        steps +=
+            (double)counts[i + 1] * (3 + 2 * model->voxels.spacing[0] * scene_region_medium(scene, i)->mus);
+    free(counts);
+    model->round_steps = round_steps_for(fmax(1, steps / fmax(1, (double)surfaces)));
+    return true;
 }
 
 static void mark_sources_beyond(const Scene *scene, Model *model) {
@@ -63,7 +82,7 @@ static void mark_sources_beyond(const Scene *scene, Model *model) {
 static bool add_outside(Builder *builder) {
     const Geometry *geometry = &builder->scene->geometry;
     VoxelModel *grid = &builder->model->voxels;
-    grid->has_outside = memchr(geometry->volume->tissues, 0, geometry->volume->voxels) != NULL;
+    grid->has_outside = volume_has_outside(geometry->volume);
     grid->has_gaps = grid->has_outside && geometry->reentry;
     bool is_closed = false;
     for (size_t i = 0; i < 6; i++) is_closed |= is_closed_wall(grid->walls[i]);
@@ -88,7 +107,7 @@ bool add_voxels(Builder *builder) {
     grid->refracts = geometry->fresnel;
     grid->has_coefficients = geometry->has_coefficients;
     if (grid->has_coefficients) require_level(model, LEVEL_RICH);
-    if (!add_grid(builder, &grid->tissues, 1) ||
+    if (!add_grid(builder, &grid->tissues, geometry->volume->width) ||
         (grid->has_coefficients && !(add_grid(builder, &grid->mua, sizeof(float)) &&
                                      add_grid(builder, &grid->free_paths, sizeof(float)))))
         return false;
@@ -96,6 +115,5 @@ bool add_voxels(Builder *builder) {
         for (uint64_t y = 0; y < grid->size[1]; y++)
             copy_row(model, geometry->volume, (x * grid->size[1] + y) * grid->size[2],
                      x * grid->stride[0] + y * grid->stride[1], grid->size[2]);
-    model->round_steps = round_steps_for(steps_between_surfaces(builder->scene, model));
-    return add_outside(builder);
+    return set_round_steps(builder) && add_outside(builder);
 }

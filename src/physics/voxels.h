@@ -6,7 +6,10 @@
 #include "lanes/math.h"
 #include "physics/model.h"
 
+/* The regions are the tissues and the outside. */
 INLINE vuint tissue_at(const Model *model, vuint voxel) {
+    if (__builtin_expect(model->region_count > UINT8_MAX + 1, 0))
+        return gather_half(MODEL_ARRAY(model, uint16_t, voxels.tissues), voxel);
     return gather_byte(MODEL_ARRAY(model, uint8_t, voxels.tissues), voxel);
 }
 

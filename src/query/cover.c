@@ -79,7 +79,6 @@ typedef struct {
     Face faces[MAX_FACES];
     size_t face_count;
     const Volume *volume; /* NULL where every voxel counts */
-    bool has_tissue[MAX_TISSUES + 1];
 } Cover;
 
 /* Takes in the next bin beyond each cut one. */
@@ -102,12 +101,8 @@ static Cover cover_of(const Selection *selection, const View *view) {
         cover.box.from[kind] = -INFINITY;
         cover.box.to[kind] = INFINITY;
     }
-    const Geometry *geometry = &view->result.scene.geometry;
-    if (selection->label_count || selection->skips_outside) cover.volume = geometry->volume;
-    cover.has_tissue[0] = selection_has_label(selection, 0);
-    for (size_t i = 0; i < geometry->tissue_count; i++)
-        cover.has_tissue[i + 1] =
-            selection->skips_outside || selection_has_label(selection, geometry->tissues[i].label);
+    if (selection->labels.count || selection->skips_outside)
+        cover.volume = view->result.scene.geometry.volume;
     return cover;
 }
 
@@ -148,6 +143,12 @@ static double place_against_faces(const Cover *cover, CoveredBin *bin) {
     return is_outside ? 0 : count ? clip_cube(cuts, count) : 1;
 }
 
+static bool has_voxel(const Selection *selection, const Geometry *geometry, uint64_t voxel) {
+    const uint32_t tissue = volume_tissue(geometry->volume, voxel);
+    if (!tissue) return selection->labels.count && selection->labels.lowest == 0;
+    return selection->skips_outside || labels_include(&selection->labels, &geometry->tissues[tissue - 1]);
+}
+
 bool selection_walk(View *view, const Selection *selection, BinVisitor visit, void *context,
                     TurbidError *error) {
     const Cover cover = cover_of(selection, view);
@@ -160,7 +161,9 @@ bool selection_walk(View *view, const Selection *selection, BinVisitor visit, vo
     CoveredBin bin = {0};
     for (uint64_t place = 0; place < places; place++) {
         const uint64_t number = locate(&cover, place, bin.index);
-        if (cover.volume && !cover.has_tissue[cover.volume->tissues[number % cover.volume->voxels]]) continue;
+        if (cover.volume &&
+            !has_voxel(selection, &view->result.scene.geometry, number % cover.volume->voxels))
+            continue;
         Estimate value;
         if (!view_read(view, number, &value, error)) return false;
         bin.value = value.mean;

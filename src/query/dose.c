@@ -164,11 +164,11 @@ static const char *take_declared(const View *view, const Selection *selection, D
 
 bool dose_measure(View *view, const Selection *selection, double threshold, Dose *dose, TurbidError *error) {
     *dose = (Dose){.threshold = threshold, .error = NAN, .declared = selection_declared(selection, view)};
-    if (selection->label_count && view->point && sweeps_key(&view->result.scene, "geometry"))
+    if (selection->labels.count && view->point && sweeps_key(&view->result.scene, "geometry"))
         return refuse(error,
                       "the geometry is swept, and the result holds the labels of the first point only");
     if (dose->declared && !result_read_points(view->file, &view->result, error)) return false;
-    if (selection->label_count && !result_read_volume(view->file, &view->result.scene, error)) return false;
+    if (selection->labels.count && !result_read_volume(view->file, &view->result.scene, error)) return false;
     const Scene *scene = view_point_scene(view, error);
     BinSums sums = {.threshold = threshold};
     if (!scene || !sum_bins(view, selection, &scene->geometry, &sums, error)) return false;
@@ -176,10 +176,10 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
     if (sums.shared.measure == 0 && selection->skips_outside && !dose->declared)
         return refuse(error, "no fluence is scored outside the media, and the region has no voxel of one: %s",
                       what.chars);
-    if (sums.shared.measure == 0 && (selection->label_count || !dose->declared))
+    if (sums.shared.measure == 0 && (selection->labels.count || !dose->declared))
         return refuse(error, "the region is empty, as %s: %s",
-                      selection->label_count ? "no voxel in it has that label"
-                                             : "it is too thin or misses the volume",
+                      selection->labels.count ? "no voxel in it has that label"
+                                              : "it is too thin or misses the volume",
                       what.chars);
     if (isnan(sums.shared.integral))
         return refuse(error, "%s, so there are no values in %s",

@@ -50,7 +50,7 @@ static Side in_world(const View *view, AxisKind kind, size_t end) {
 
 /* A label has no voxels beyond the volume. */
 static bool can_overhang(const Selection *selection, const View *view, AxisKind kind) {
-    return has_range(view, kind) && !(selection->label_count && is_cartesian(kind));
+    return has_range(view, kind) && !(selection->labels.count && is_cartesian(kind));
 }
 
 bool is_cut_short(const Selection *selection, const View *view, const Geometry *geometry, AxisKind kind,
@@ -77,7 +77,7 @@ static double measure_between(const View *view, AxisKind kind, double from, doub
 
 /* The faces of an oblique volume are not the box's, so an end that is left out leaves only the part in it. */
 static bool has_own_shape(const Selection *selection, const View *view) {
-    bool is_box = !selection->label_count && !selection->skips_outside;
+    bool is_box = !selection->labels.count && !selection->skips_outside;
     for (AxisKind kind = AXIS_X; kind <= AXIS_Z && view->world.is_oblique; kind++)
         is_box &= !isnan(selection->box.from[kind]) && !isnan(selection->box.to[kind]);
     return is_box;

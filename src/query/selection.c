@@ -1,6 +1,5 @@
 #include "query/selection.h"
 
-#include "input/labels.h"
 #include "input/number.h"
 #include "input/words.h"
 
@@ -98,13 +97,11 @@ bool select_label(Selection *selection, const View *view, const char *text, Turb
     if (!view->tally->on_voxels)
         return refuse(error, "--label needs a tally with 'grid: voxels', and %s is not one",
                       view->series.name);
-    if (selection->label_count) return refuse(error, "--label is given twice");
-    Labels labels;
+    if (selection->labels.count) return refuse(error, "--label is given twice");
     TurbidError cause;
-    if (!labels_find(scene, text, &labels, &cause)) return refuse(error, "--label: %s", cause.message);
-    memcpy(selection->labels, labels.items, labels.count * sizeof *labels.items);
-    selection->label_count = labels.count;
-    return labels.count || refuse_label(scene, text, error);
+    if (!labels_find(scene, text, &selection->labels, &cause))
+        return refuse(error, "--label: %s", cause.message);
+    return selection->labels.count || refuse_label(scene, text, error);
 }
 
 static bool is_of_view(const Zone *zone, const View *view) {
@@ -139,8 +136,7 @@ static void take_zone(Selection *selection, const View *view, const Zone *zone) 
         selection->box.from[given] = heading.is_reversed ? 0 - to : from;
         selection->box.to[given] = heading.is_reversed ? 0 - from : to;
     }
-    selection->labels[0] = zone->label;
-    selection->label_count = zone->label != ANY_LABEL;
+    selection->labels = (Labels){.count = zone->label != ANY_LABEL, .lowest = zone->label};
 }
 
 bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error) {
@@ -178,8 +174,8 @@ static bool is_same(const Selection *one, const Selection *other, const View *vi
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
         for (size_t end = 0; end < 2 && has_range(view, kind); end++)
             if (selection_end(one, view, kind, end) != selection_end(other, view, kind, end)) return false;
-    return one->label_count == other->label_count &&
-           (!one->label_count || one->labels[0] == other->labels[0]);
+    return one->labels.count == other->labels.count &&
+           (!one->labels.count || one->labels.lowest == other->labels.lowest);
 }
 
 const Zone *selection_declared(const Selection *selection, const View *view) {
@@ -191,12 +187,6 @@ const Zone *selection_declared(const Selection *selection, const View *view) {
         if (is_same(selection, &declared, view)) return zone;
     }
     return NULL;
-}
-
-bool selection_has_label(const Selection *selection, uint64_t label) {
-    for (size_t i = 0; i < selection->label_count; i++)
-        if (selection->labels[i] == label) return true;
-    return false;
 }
 
 Text selection_describe(const Selection *selection, const View *view) {
@@ -214,7 +204,7 @@ Text selection_describe(const Selection *selection, const View *view) {
                       selection_end(selection, view, kind, 1), axis_units(scene, kind));
     }
     for (size_t i = 0; i < scene->geometry.tissue_count; i++)
-        if (selection_has_label(selection, scene->geometry.tissues[i].label))
+        if (labels_include(&selection->labels, &scene->geometry.tissues[i]))
             text_list(&text, "label %" PRIu64 " (%s)", scene->geometry.tissues[i].label,
                       scene_region_medium(scene, i)->name);
     return text;
@@ -222,11 +212,10 @@ Text selection_describe(const Selection *selection, const View *view) {
 
 bool select_media(Selection *selection, View *view, TurbidError *error) {
     Scene *scene = &view->result.scene;
-    if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->label_count ||
+    if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->labels.count ||
         (view->point && sweeps_key(scene, "geometry")) || view->result.lacks_volume)
         return true;
     if (!result_read_volume(view->file, scene, error)) return false;
-    selection->skips_outside =
-        memchr(scene->geometry.volume->tissues, 0, scene->geometry.volume->voxels) != NULL;
+    selection->skips_outside = volume_has_outside(scene->geometry.volume);
     return true;
 }

@@ -3,13 +3,13 @@
 #define TURBID_QUERY_SELECTION_H
 
 #include "base/text.h"
+#include "input/labels.h"
 #include "view/slice.h"
 
 typedef struct {
-    Slice entries; /* holds the listed axes, such as the source */
-    Zone box;      /* in the user's coordinates; an end that is left out is NaN, and means the tally's */
-    uint64_t labels[MAX_TISSUES];
-    size_t label_count; /* 0 for every voxel */
+    Slice entries;      /* holds the listed axes, such as the source */
+    Zone box;           /* in the user's coordinates; an end that is left out is NaN, and means the tally's */
+    Labels labels;      /* none for every voxel */
     bool skips_outside; /* its voxels of no medium */
 } Selection;
 
@@ -25,7 +25,6 @@ static inline bool has_exact_regions(const View *view) { return view->result.sum
 
 /* Where the box starts (0) or ends (1) along an axis that has_range. */
 double selection_end(const Selection *selection, const View *view, AxisKind kind, size_t end);
-bool selection_has_label(const Selection *selection, uint64_t label);
 
 /* Refuses a name that the scene does not declare. */
 bool find_declared(const Scene *scene, const char *name, const Zone **zone, TurbidError *error);

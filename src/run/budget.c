@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "engine/lockstep.h"
+#include "physics/model.h"
+#include "scene/tissues.h"
 #include "tally/deal.h"
 
 #include <inttypes.h>
@@ -25,17 +27,25 @@ uint64_t squared_counters(const Scene *scene, const RunOptions *options) {
 /* With `margin` more voxels on each axis. */
 static uint64_t volume_bytes(const Geometry *geometry, uint64_t margin) {
     if (geometry->type != GEOMETRY_VOXELS) return 0;
-    uint64_t bytes = 1 + (geometry->has_coefficients ? 2 * sizeof(float) : 0);
+    uint64_t bytes = bytes_per_voxel(geometry);
     for (size_t axis = 0; axis < 3; axis++) bytes *= geometry->size[axis] + margin;
     return bytes;
 }
 
-static uint64_t model_bytes(const Scene *scene) { return volume_bytes(&scene->geometry, 1); }
+static uint64_t model_bytes(const Scene *scene) {
+    return volume_bytes(&scene->geometry, 1) + scene_region_count(scene) * REGION_COLUMNS * sizeof(float);
+}
+
+/* What the photons in flight on all threads keep for each region. */
+static uint64_t flight_bytes(const World *world, const Scene *scene, const RunOptions *options) {
+    return run_threads(world, options) * kernel_bytes(scene, parts_of(scene).variants);
+}
 
 static uint64_t event_bytes(const World *world, const Scene *scene, const RunOptions *options,
                             uint32_t ranks) {
-    return model_bytes(scene) + lockstep_bytes(parts_of(scene).counters, squared_counters(scene, options),
-                                               ranks, run_threads(world, options));
+    return model_bytes(scene) + flight_bytes(world, scene, options) +
+           lockstep_bytes(parts_of(scene).counters, squared_counters(scene, options), ranks,
+                          run_threads(world, options));
 }
 
 /* Beyond the program and its scene. */
@@ -49,7 +59,8 @@ static uint64_t run_bytes(const World *world, const Scene *scene, const RunOptio
     if (world_survives(world) && world_rank(world) == 0 && collecting > bytes) bytes = collecting;
     /* In a sweep each thread may be at another part. */
     const uint64_t threads = run_threads(world, options);
-    return bytes + model_bytes(scene) * (threads < parts.count ? threads : parts.count);
+    return bytes + flight_bytes(world, scene, options) +
+           model_bytes(scene) * (threads < parts.count ? threads : parts.count);
 }
 
 /* Address space that takes little or no memory: the batches' carries, the maps of lit blocks, and the stacks

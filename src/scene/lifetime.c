@@ -60,13 +60,18 @@ static double steps_to_decay(const Surroundings *around, double mua, double mus)
 
 static double steps_in_voxels(const Scene *scene, double size) {
     const Volume *volume = scene->geometry.volume;
-    Surroundings around[MAX_TISSUES];
-    for (size_t i = 0; i < scene_region_count(scene); i++) around[i] = surroundings_of(scene, size, i);
+    double cosines[MAX_TISSUES]; /* a phase table's takes long to find */
+    for (size_t i = 0; i < scene_region_count(scene); i++)
+        cosines[i] = medium_mean_cosine(scene_region_medium(scene, i));
+    Surroundings around = surroundings_of(scene, size, 0);
     double most = 0;
-    for (uint64_t i = 0; i < volume->voxels; i++)
-        if (volume->tissues[i])
-            most =
-                fmax(most, steps_to_decay(&around[volume->tissues[i] - 1], volume->mua[i], volume->mus[i]));
+    for (uint64_t i = 0; i < volume->voxels; i++) {
+        const uint32_t tissue = volume_tissue(volume, i);
+        if (!tissue) continue;
+        around.g = cosines[tissue - 1];
+        around.n = scene_region_medium(scene, tissue - 1)->n;
+        most = fmax(most, steps_to_decay(&around, volume->mua[i], volume->mus[i]));
+    }
     return most;
 }
 

@@ -5,19 +5,42 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 Volume *volume_create(uint64_t voxels) {
     Volume *volume = malloc(sizeof *volume);
     if (!volume) return NULL;
-    *volume = (Volume){.owners = 1, .voxels = voxels, .tissues = calloc(voxels, 1)};
+    *volume = (Volume){.owners = 1, .voxels = voxels, .width = 1, .tissues = calloc(voxels, 1)};
     if (volume->tissues) return volume;
     free(volume);
     return NULL;
 }
 
+bool volume_fit_tissues(Volume *volume, size_t tissue_count) {
+    if (tissue_width(tissue_count) == volume->width) return true;
+    free(volume->tissues);
+    volume->width = tissue_width(tissue_count);
+    volume->tissues = calloc(volume->voxels, volume->width);
+    return volume->tissues != NULL;
+}
+
+void volume_fill(const Volume *volume, uint32_t tissue) {
+    if (volume->width == 1)
+        memset(volume->tissues, (int)tissue, volume->voxels);
+    else
+        for (uint64_t i = 0; i < volume->voxels; i++) volume_set_tissue(volume, i, tissue);
+}
+
+bool volume_has_outside(const Volume *volume) {
+    if (volume->width == 1) return memchr(volume->tissues, 0, volume->voxels) != NULL;
+    for (uint64_t i = 0; i < volume->voxels; i++)
+        if (!volume_tissue(volume, i)) return true;
+    return false;
+}
+
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]) {
     const size_t bytes = volume->mua ? volume->voxels * sizeof(float) : 0;
-    const XXH128_hash_t parts[] = {XXH3_128bits(volume->tissues, volume->voxels),
+    const XXH128_hash_t parts[] = {XXH3_128bits(volume->tissues, volume_tissue_bytes(volume)),
                                    XXH3_128bits(volume->mua, bytes), XXH3_128bits(volume->mus, bytes)};
     const XXH128_hash_t hash = XXH3_128bits(parts, sizeof parts);
     snprintf(digest, VOLUME_DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);

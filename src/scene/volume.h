@@ -2,6 +2,8 @@
 #ifndef TURBID_SCENE_VOLUME_H
 #define TURBID_SCENE_VOLUME_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { VOLUME_DIGEST_SIZE = 33 };
@@ -9,12 +11,39 @@ enum { VOLUME_DIGEST_SIZE = 33 };
 typedef struct {
     uint32_t owners; /* changed atomically */
     uint64_t voxels;
-    uint8_t *tissues; /* 0 outside, else 1 + the index in the geometry's tissues */
+    uint32_t width; /* the bytes of a voxel's tissue: 1 or 2 */
+    uint8_t *tissues;
     float *mua, *mus; /* NULL, or both in place of the media's, per the scene's length */
 } Volume;
 
+static inline uint32_t tissue_width(size_t tissue_count) { return tissue_count > UINT8_MAX ? 2 : 1; }
+
+/* From an array of tissues that have `width` bytes each. */
+static inline uint32_t tissue_in(const void *tissues, uint32_t width, int64_t index) {
+    return width == 1 ? ((const uint8_t *)tissues)[index] : ((const uint16_t *)tissues)[index];
+}
+
+/* 0 outside, else 1 + the index in the geometry's tissues. */
+static inline uint32_t volume_tissue(const Volume *volume, uint64_t voxel) {
+    return tissue_in(volume->tissues, volume->width, (int64_t)voxel);
+}
+
+static inline void volume_set_tissue(const Volume *volume, uint64_t voxel, uint32_t tissue) {
+    void *tissues = volume->tissues;
+    if (volume->width == 1)
+        ((uint8_t *)tissues)[voxel] = (uint8_t)tissue;
+    else
+        ((uint16_t *)tissues)[voxel] = (uint16_t)tissue;
+}
+
+static inline uint64_t volume_tissue_bytes(const Volume *volume) { return volume->voxels * volume->width; }
+
 /* All outside, with one owner. NULL when memory runs out. */
 Volume *volume_create(uint64_t voxels);
+/* Makes room in a new volume for so many tissues. False when memory runs out. */
+bool volume_fit_tissues(Volume *volume, size_t tissue_count);
+void volume_fill(const Volume *volume, uint32_t tissue);
+bool volume_has_outside(const Volume *volume);
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]);
 /* Both accept NULL. */
 Volume *volume_share(Volume *volume);

@@ -14,7 +14,7 @@ bool volume_has_tissue(const Geometry *geometry, const int64_t index[3]) {
             return false;
         voxel = voxel * geometry->size[axis] + (uint64_t)within;
     }
-    return geometry->volume->tissues[voxel];
+    return volume_tissue(geometry->volume, voxel);
 }
 
 void volume_find_voxel(const Geometry *geometry, const double position[3], int64_t index[3]) {

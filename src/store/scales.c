@@ -169,16 +169,24 @@ void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally
     }
 }
 
-void axes_add_tissues(Container *file, Axes *axes, const Scene *scene) {
-    const size_t count = scene_region_count(scene);
-    const char *names[MAX_LAYERS] = {0};
-    for (size_t i = 0; i < count; i++) names[i] = scene_region_medium(scene, i)->name;
-    axes_add_names(file, axes, "medium", names, count);
-    if (scene->geometry.type != GEOMETRY_VOXELS) return;
-    uint64_t labels[MAX_TISSUES];
-    for (size_t i = 0; i < count; i++) labels[i] = scene->geometry.tissues[i].label;
+static void attach_labels(Container *file, const Axes *axes, const Geometry *geometry) {
+    const size_t count = geometry->tissue_count;
+    uint64_t *labels = calloc(count, sizeof *labels);
+    require(file, labels != NULL);
+    for (size_t i = 0; labels && i < count; i++) labels[i] = geometry->tissues[i].label;
     const Array array = array_create(file, axes->group, "label", H5T_NATIVE_UINT64, list_shape(count), false);
     array_write(file, &array, (Range){0, count}, labels);
     checked(file, H5DSattach_scale(array.dataset, axes->scales[axes->shape.rank - 1], 0));
     release(file, array.dataset);
+    free(labels);
+}
+
+void axes_add_tissues(Container *file, Axes *axes, const Scene *scene) {
+    const size_t count = scene_region_count(scene);
+    const char **names = (const char **)calloc(count, sizeof *names);
+    require(file, names != NULL);
+    for (size_t i = 0; names && i < count; i++) names[i] = scene_region_medium(scene, i)->name;
+    axes_add_names(file, axes, "medium", names, count);
+    free((void *)names);
+    if (scene->geometry.type == GEOMETRY_VOXELS) attach_labels(file, axes, &scene->geometry);
 }

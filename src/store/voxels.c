@@ -1,5 +1,6 @@
 #include "store/voxels.h"
 
+#include "scene/tissues.h"
 #include "store/dataset.h"
 #include "store/scales.h"
 
@@ -31,9 +32,10 @@ static void write_labels(Container *file, const Axes *axes, const Geometry *geom
     uint16_t labels[CHUNK_ELEMENTS];
     for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
         span = chunk_at(&array.shape, span.end);
-        for (uint64_t i = span.first; i < span.end; i++)
-            labels[i - span.first] =
-                volume->tissues[i] ? (uint16_t)geometry->tissues[volume->tissues[i] - 1].label : 0;
+        for (uint64_t i = span.first; i < span.end; i++) {
+            const uint32_t tissue = volume_tissue(volume, i);
+            labels[i - span.first] = tissue ? (uint16_t)geometry->tissues[tissue - 1].label : 0;
+        }
         array_write(file, &array, span, labels);
     }
     release(file, array.dataset);
@@ -60,8 +62,8 @@ static void read_coefficient(Container *file, const char *path, const Volume *vo
 
 void voxels_read(Container *file, const Geometry *geometry) {
     const Volume *volume = geometry->volume;
-    uint8_t tissue_of[MAX_LABEL + 1] = {0};
-    geometry_index_tissues(geometry, tissue_of);
+    uint16_t tissue_of[MAX_LABEL + 1] = {0};
+    tissues_by_label(geometry, tissue_of);
     const Array array = array_open(file, VOLUME_LABELS, H5T_NATIVE_UINT16);
     require(file, shape_elements(&array.shape) == volume->voxels);
     uint16_t labels[CHUNK_ELEMENTS] = {0};
@@ -69,7 +71,7 @@ void voxels_read(Container *file, const Geometry *geometry) {
         span = chunk_at(&array.shape, span.end);
         array_read(file, &array, span, labels);
         for (uint64_t i = span.first; i < span.end; i++)
-            volume->tissues[i] = tissue_of[labels[i - span.first]];
+            volume_set_tissue(volume, i, tissue_of[labels[i - span.first]]);
     }
     release(file, array.dataset);
     if (volume->mua) {

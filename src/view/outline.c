@@ -15,7 +15,7 @@ static uint64_t cells_along(const Plane *plane, size_t way) {
 }
 
 /* Beyond the volume, on either side, is outside. */
-static uint8_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64_t aside) {
+static uint32_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64_t aside) {
     if (along >= cells_along(plane, way) || aside >= cells_along(plane, 1 - way)) return 0;
     Slice cell = plane->slice;
     cell.index[plane->kinds[way]] = along;
@@ -23,7 +23,7 @@ static uint8_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64_
     uint64_t *at = &cell.index[AXIS_X];
     if (plane->view->world.is_turned && !slice_voxel(&cell, plane->view, at)) return 0;
     const Geometry *geometry = &plane->view->result.scene.geometry;
-    return geometry->volume->tissues[(at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2]];
+    return volume_tissue(geometry->volume, (at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2]);
 }
 
 static double face_at(const Plane *plane, size_t way, uint64_t face) {
