@@ -166,11 +166,11 @@ START_TEST(counts_are_exact_past_32_and_53_bits) {
 END_TEST
 
 START_TEST(input_past_a_limit_is_refused) {
-    static char text[(4 << 20) + 2];
+    static char text[(16 << 20) + 2];
     memset(text, '[', 100000);
     assert_refused(text, NULL, "s.yaml:1: ", "32");
     memset(text, ' ', sizeof text - 1);
-    assert_refused(text, NULL, "s.yaml", "at most 4 MiB");
+    assert_refused(text, NULL, "s.yaml", "at most 16 MiB");
     char *end = stpcpy(text, "a0: &a0 [0, 0]\n");
     for (int32_t i = 1; i < 30; i++) end += snprintf(end, 64, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
     assert_refused(text, NULL, "s.yaml:", "100000");

@@ -18,6 +18,9 @@ static bool check_pencil(const char *path, const Scene *scene, TurbidError *erro
     if (scene->sweep) return refuse(error, "%s holds a sweep; convolve a run of one of its points", path);
     if (scene->geometry.type != GEOMETRY_LAYERS)
         return refuse(error, "%s is not a run on layers, so moving its beam would change the response", path);
+    if (scene->geometry.scattering_plane != PLANE_NONE)
+        return refuse(error, "%s scatters in a plane, so its response is not the same all round the beam",
+                      path);
     const Source *source = scene->sources;
     if (scene->source_count == 1 && !scene->separate_sources && source->type == SOURCE_PENCIL &&
         source->direction[0] == 0 && source->direction[1] == 0)

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { MAX_INPUT_MIB = 4, MAX_INPUT_BYTES = MAX_INPUT_MIB << 20 };
+enum { MAX_INPUT_MIB = 16, MAX_INPUT_BYTES = MAX_INPUT_MIB << 20 };
 
 /* Of a file that is too long, one byte more than the most. The caller frees them; NULL on failure. */
 char *input_file_read(const char *path, size_t *size, TurbidError *error);

@@ -178,7 +178,14 @@ static void write_named(Writer *writer, const Key *key, const void *owner) {
     size_t count;
     const char *items = key_items(key, owner, &count);
     write_map_start(writer, false);
-    for (const char *item = ""; (item = next_by_name(items, count, key->record->size, item));) {
+    const size_t size = key->record->size;
+    bool is_sorted = true;
+    for (size_t i = 0; i < count; i++)
+        is_sorted &= strcmp(i ? items + (i - 1) * size : "", items + i * size) < 0;
+    const char *item = "";
+    for (size_t i = 0; i < count; i++) {
+        item = is_sorted ? items + i * size : next_by_name(items, count, size, item);
+        if (!item) break;
         write_text(writer, item);
         record_write(writer, key->record, item);
     }

@@ -70,7 +70,7 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, step_limit, COUNT_VALUE), .least_count = 1, .most_count = MAX_STEP_LIMIT,
      .is_written = has_step_limit},
     {KEY(Scene, media, NAMED_RECORDS_VALUE), .required = true, .record = &MEDIUM_RECORD,
-     .count_offset = offsetof(Scene, media_count), .most_count = MAX_MAP_KEYS},
+     .count_offset = offsetof(Scene, media_count), .most_count = MAX_ATLAS_KEYS},
     {KEY(Scene, geometry, RECORD_VALUE), .required = true, .record = &GEOMETRY_RECORD},
     {"source", &ONE_RECORD_VALUE, SOURCES, .rival = "sources", .is_written = has_one_source},
     {"sources", &NAMED_RECORDS_VALUE, SOURCES, .rival = "source", .most_count = MAX_SOURCES,

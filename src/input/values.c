@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool expect_kind(const Node *node, NodeKind kind, const char *wanted, TurbidError *error) {
@@ -141,17 +142,24 @@ static void write_word(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, key->words[*(const uint32_t *)key_value(key, owner)]);
 }
 
+static int compare_with_medium(const void *name, const void *medium) {
+    return strcmp(name, ((const Medium *)medium)->name);
+}
+
+/* The media have been read, and so are in the order of their names. */
 static bool read_medium(const Reader *reader, const Key *key, const Node *node, void *owner) {
     const char *wanted = node->kind == NODE_EMPTY
                              ? "the name of a medium, in quotation marks if it is null or ~"
                              : "the name of a medium";
     if (!expect_kind(node, NODE_TEXT, wanted, reader->error)) return false;
     const Scene *scene = reader->scene;
-    for (size_t i = 0; i < scene->media_count; i++)
-        if (strcmp(scene->media[i].name, node->text) == 0) {
-            *(size_t *)key_field(key, owner) = i;
-            return true;
-        }
+    const Medium *medium = scene->media_count ? bsearch(node->text, scene->media, scene->media_count,
+                                                        sizeof *medium, compare_with_medium)
+                                              : NULL;
+    if (medium) {
+        *(size_t *)key_field(key, owner) = (size_t)(medium - scene->media);
+        return true;
+    }
     Hint hint = {.typed = node->text};
     for (size_t i = 0; i < scene->media_count; i++) hint_offer(&hint, scene->media[i].name);
     return refuse_node(reader->error, node, "there is no medium '%.80s' under 'media'%s", node->text,

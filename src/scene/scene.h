@@ -83,7 +83,7 @@ typedef struct {
     size_t layer_count;
     double n_above, n_below;
     ScatteringPlane scattering_plane; /* in which all scattered light travels */
-    RawOrder order;         /* of raw files, while the input is read */
+    RawOrder order;                   /* of raw files, while the input is read */
     /* Voxels also have `n_outside`. With one more on each axis they number at most MAX_VOXELS. */
     uint64_t size[3];
     double spacing[3], origin[3];
