@@ -30,6 +30,24 @@ START_TEST(a_detector_catches_only_its_own_face) {
 }
 END_TEST
 
+START_TEST(an_exclusive_detector_or_a_mask_keeps_light_from_later_ones) {
+    const Simulation *run = simulate(
+        TISSUE "%s" PENCIL_ALONG_Z "photons: 2000\n"
+               "detectors: {a: {position: [0, 0, %d], radius: 9}, b: {position: [0, 0, %d], radius: 1},\n"
+               "  c: {position: [0, 0, %d], radius: 1, mask: true}, d: {position: [0, 0, %d], radius: 3, "
+               "exclusive: true},\n"
+               "  e: {position: [0, 0, %d], radius: 9}}",
+        SLABS[_i / 2], -(_i % 2), -(_i % 2), -(_i % 2), -(_i % 2), -(_i % 2));
+    double sum = 0;
+    for (const char *const *name = (const char *const[]){"b", "d", "e", NULL}; *name; name++) {
+        ck_assert_double_gt(simulated_signal(run, *name, 0).mean, 0);
+        sum += simulated_signal(run, *name, 0).mean;
+    }
+    ck_assert_double_eq(simulated_signal(run, "c", 0).mean, 0);
+    assert_close(sum, simulated_signal(run, "a", 0).mean, 1e-9);
+}
+END_TEST
+
 /* Light leaves all four sides of this block, under the overhang. */
 START_TEST(an_overhanging_detector_catches_nothing_from_the_sides) {
     const Simulation *run =
@@ -227,6 +245,7 @@ START_TEST(a_detector_that_could_mislead_is_refused) {
 END_TEST
 
 SUITE(detector) {
+    tcase_add_loop_test(tests, an_exclusive_detector_or_a_mask_keeps_light_from_later_ones, 0, 6);
     tcase_add_loop_test(tests, a_detector_catches_only_its_own_face, 0, 3);
     tcase_add_loop_test(tests, an_overhanging_detector_catches_nothing_from_the_sides, 0, 2);
     tcase_add_loop_test(tests, a_detector_apart_catches_the_specular_ray_and_the_direct_one, 0, 3);

@@ -178,8 +178,6 @@ START_TEST(keys_have_the_meaning_that_mcx_gives_them) {
 END_TEST
 
 static const Parts REFUSALS[] = {
-    {.session = "'DoMissmatch': 0",
-     .wanted = ":1: Session.DoMissmatch: unknown key; did you mean 'DoMismatch'?"},
     {.session = "'OutputType': 'jacobian'", .wanted = ":1: Session.OutputType: turbid lacks"},
     {.session = "'BCFlags': '______001000'", .wanted = "BCFlags: turbid lacks walls that detect"},
     {.forward = "'T1': 1e-9, 'Dt': 0", .wanted = ":2: Forward: there is no time gate"},

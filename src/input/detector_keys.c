@@ -56,6 +56,8 @@ static bool has_x_axis(const void *detector) { return !is_zero_vector(((const De
 static bool is_rectangle(const void *detector) { return ((const Detector *)detector)->width != 0; }
 static bool is_round(const void *detector) { return !is_rectangle(detector); }
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
+static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
+static bool is_mask(const void *detector) { return ((const Detector *)detector)->mask; }
 
 static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, shape, WORD_VALUE), .words = DETECTOR_SHAPE_NAMES, .is_written = is_ball},
@@ -69,6 +71,8 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
     {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
     {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
+    {KEY(Detector, exclusive, SWITCH_VALUE), .is_written = is_exclusive},
+    {KEY(Detector, mask, SWITCH_VALUE), .is_written = is_mask},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #ifndef TURBID_INPUT_DRAFT_H
 #define TURBID_INPUT_DRAFT_H
 
+#include "base/text.h"
 #include "input/image.h"
 #include "input/input.h"
 #include "input/tree.h"
@@ -18,6 +19,7 @@ typedef struct {
                     up */
     void (*settle)(const Node *root, Scene *scene); /* optional: amends each scene once it is read */
     InputFiles files; /* that the foreign reader opened; draft_finish hands them to the run */
+    Text ignored;     /* the keys of a foreign file that mean nothing in its format */
     bool is_stored;   /* see scene_read_stored */
     bool has_failed;  /* from then on, the calls below do nothing and return NULL */
 } Draft;

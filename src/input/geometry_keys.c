@@ -29,6 +29,9 @@ static bool has_affine(const void *geometry) { return ((const Geometry *)geometr
 static bool is_from_world(const void *geometry) { return ((const Geometry *)geometry)->is_from_world; }
 static bool has_coefficients(const void *geometry) { return ((const Geometry *)geometry)->has_coefficients; }
 static bool has_digest(const void *geometry) { return *((const Geometry *)geometry)->digest; }
+static bool has_plane(const void *geometry) {
+    return ((const Geometry *)geometry)->scattering_plane != PLANE_NONE;
+}
 
 #define OF_VOXELS .types = ONLY(GEOMETRY_VOXELS)
 
@@ -55,6 +58,8 @@ static const Key GEOMETRY_KEYS[] = {
     {"mua_dataset", &TEXT_VALUE, OF_VOXELS, .never_written = true},
     {"mus_file", &TEXT_VALUE, OF_VOXELS, .never_written = true},
     {"mus_dataset", &TEXT_VALUE, OF_VOXELS, .never_written = true},
+    {KEY(Geometry, order, WORD_VALUE), OF_VOXELS,
+     .words = (const char *const[]){"x_fastest", "z_fastest", NULL}, .never_written = true},
     {KEY(Geometry, frame, WORD_VALUE), OF_VOXELS, .words = (const char *const[]){"array", "world", NULL},
      .never_written = true},
     {KEY(Geometry, shapes, RECORDS_VALUE), OF_VOXELS, .record = &SOLID_RECORD,
@@ -67,6 +72,8 @@ static const Key GEOMETRY_KEYS[] = {
     {KEY(Geometry, digest, DIGEST_VALUE), OF_VOXELS, .is_written = has_digest},
     {KEY(Geometry, fresnel, SWITCH_VALUE), OF_VOXELS},
     {KEY(Geometry, reentry, SWITCH_VALUE), OF_VOXELS},
+    {KEY(Geometry, scattering_plane, WORD_VALUE),
+     .words = (const char *const[]){"none", "yz", "xz", "xy", NULL}, .is_written = has_plane},
     {0},
 };
 

@@ -158,19 +158,45 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);
     if (!input_files_add(reader->files, path, reader->error)) return false;
-    VolumeFile file = {.path = path, .dataset = dataset ? dataset->text : NULL};
+    VolumeFile file = {.path = path, .dataset = dataset ? dataset->text : NULL, .order = geometry->order};
     Result result = {0};
     const bool is_result = part == PART_LABELS && !dataset && is_hdf5_name(path) &&
                            result_read_head(path, &result, &(TurbidError){0});
     const bool ok = is_result ? read_result(reader, name, &result.scene, &file, image, geometry)
                               : read_part(reader, name, part, &file, image, geometry);
     result_free(&result);
+    image->is_raw |= file.is_raw;
     return ok;
 }
 
+/* Puts items that were read as x fastest back in the order of their file. */
+static bool restore_order(void *items, size_t width, const uint64_t size[3], TurbidError *error) {
+    if (!items) return true;
+    if (!volume_size_check(size, width, error)) return false;
+    const uint64_t voxels = size[0] * size[1] * size[2];
+    char *copy = malloc(voxels * width);
+    if (!copy) return fail(error, "out of memory for the volume");
+    memcpy(copy, items, voxels * width);
+    for (uint64_t i = 0; i < voxels; i++) {
+        const uint64_t x = i % size[0], y = i / size[0] % size[1], z = i / size[0] / size[1];
+        memcpy((char *)items + i * width, copy + ((x * size[1] + y) * size[2] + z) * width, width);
+    }
+    free(copy);
+    return true;
+}
+
 bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
+    const bool is_z_fastest = geometry->order == RAW_Z_FASTEST;
+    if (is_z_fastest && image->is_raw &&
+        !(restore_order(image->labels, sizeof *image->labels, image->size, reader->error) &&
+          restore_order(image->mua, sizeof *image->mua, image->size, reader->error) &&
+          restore_order(image->mus, sizeof *image->mus, image->size, reader->error)))
+        return false;
     for (Part part = PART_LABELS; part < PARTS; part++)
         if (!read_named(reader, node, part, image, geometry)) return false;
+    if (is_z_fastest && !image->is_raw)
+        return refuse_node(reader->error, node_find(node, "order"),
+                           "this is the order of a raw file, and the volume comes from none");
     memcpy(image->size, geometry->size, sizeof image->size);
     return true;
 }

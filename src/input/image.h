@@ -2,6 +2,7 @@
 #ifndef TURBID_INPUT_IMAGE_H
 #define TURBID_INPUT_IMAGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     uint64_t size[3];
     uint16_t *labels;
     float *mua, *mus; /* per the scene's length; where one is NULL, the media give it */
+    bool is_raw;      /* some came from a raw file; a foreign reader takes that as x fastest */
 } Image;
 
 static inline void image_free(Image *image) {

@@ -30,8 +30,9 @@ typedef struct {
 typedef struct {
     InputRun *items;
     size_t count;
-    size_t unread_line; /* where text follows the last run; 0 if none does */
-    bool draw_seeds;    /* the format asks for seeds from the clock, and no setting gives one */
+    size_t unread_line;  /* where text follows the last run; 0 if none does */
+    bool draw_seeds;     /* the format asks for seeds from the clock, and no setting gives one */
+    TurbidError warning; /* about keys that have no effect; its message is empty if there are none */
 } InputRuns;
 
 /* Gives one or more valid runs, each with the settings applied. The name's ending tells the format. */

@@ -1,8 +1,12 @@
 #include "input/mcx.h"
 
+#include "input/keys.h"
 #include "input/mcx_parts.h"
 #include "input/yaml_tree.h"
+#include "scene/vector.h"
 
+#include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,19 +45,43 @@ static Mc2Output read_output(Draft *draft, const Node *node) {
     return letter ? (Mc2Output)(letter - LETTERS) : MC2_FLUX;
 }
 
+/* MCX takes a set of flags as letters, or as a number with a bit for each of `all`. */
+static bool has_any_flag(Draft *draft, const Node *node, const char *all, const char *wanted) {
+    const char *text = json_text(draft, node, "");
+    const uint32_t bits = isdigit((uint8_t)*text) ? (uint32_t)json_whole(draft, node, 0, INT32_MAX, 0) : 0;
+    for (size_t i = 0; all[i]; i++)
+        if (strchr(wanted, all[i]) &&
+            (bits >> i & 1 || strchr(text, all[i]) || strchr(text, tolower(all[i]))))
+            return true;
+    return false;
+}
+
+/* The fields of a detected photon, by the letters of SaveDataMask. */
+static const char PHOTON_FIELDS[] = "DSPMXVWI";
+
+static void refuse_lacking_outputs(Draft *draft, const Node *session) {
+    const Node *normalises = json_find(session, "DoNormalize"), *fields = json_find(session, "SaveDataMask"),
+               *debug = json_find(session, "DebugFlag");
+    json_lack(draft, session, "DoSaveRef", "reflectance stored in a volume; use a tally of `escape`");
+    json_lack(draft, session, "DoDCS", "the momentum transfer of detected photons");
+    if (!json_flag(draft, normalises, true) && normalises)
+        mcx_refuse(draft, normalises, "turbid always normalises");
+    if (fields && has_any_flag(draft, fields, PHOTON_FIELDS, "M"))
+        mcx_refuse(draft, fields, "turbid lacks the momentum transfer of detected photons (M)");
+    if (debug && has_any_flag(draft, debug, "RMPT", "RMT"))
+        mcx_refuse(draft, debug, "turbid lacks the output of trajectories (M, T) and of random numbers (R)");
+}
+
 static void add_session(const Mcx *mcx) {
     Draft *draft = mcx->draft;
     const Node *session = mcx->session, *photons = json_find(session, "Photons"),
-               *seed = json_find(session, "RNGSeed"), *least = json_find(session, "MinEnergy"),
-               *normalises = json_find(session, "DoNormalize");
+               *seed = json_find(session, "RNGSeed"), *least = json_find(session, "MinEnergy");
     json_check_keys(
         draft, session,
         "ID Photons RNGSeed DoMismatch DoSpecular BCFlags MinEnergy OutputType OutputFormat DoNormalize "
         "DoSaveVolume DoPartialPath DoSaveRef DoSaveExit DoSaveSeed DoAutoThread DoDCS Debug DebugFlag "
         "SaveDataMask MaxDetPhoton RootPath ThreadNum ThreadBlock");
-    json_lack(draft, session, "DoSaveRef", "reflectance stored in a volume; use a tally of `escape`");
-    if (!json_flag(draft, normalises, true) && normalises)
-        mcx_refuse(draft, normalises, "turbid always normalises");
+    refuse_lacking_outputs(draft, session);
     if (json_real(draft, photons, 0) != 0)
         draft_text(draft, draft->root, "photons", json_text(draft, photons, ""), line_of(photons));
     if (json_real(draft, seed, 0) > 0)
@@ -134,8 +162,11 @@ static void add_detectors(const Mcx *mcx, const Node *list) {
             draft_add(draft, detectors, mcx_name("d", ++number, list->count).text, NODE_MAP, line_of(node));
         draft_text(draft, detector, "shape", "ball", line_of(node));
         mcx_add_vector(mcx, detector, "position", position, line_of(node));
-        mcx_add_length(mcx, detector, "radius", json_real(draft, json_need(draft, node, "R"), 0),
-                       line_of(node));
+        /* MCX gives a photon to the first ball that it leaves in, or to none if that one's R is negative. */
+        const double radius = json_real(draft, json_need(draft, node, "R"), 1) * mcx->unit;
+        draft_real(draft, detector, "radius", fmax(fabs(radius), MIN_SIZE), line_of(node));
+        if (radius <= 0 || node->next)
+            draft_text(draft, detector, radius <= 0 ? "mask" : "exclusive", "true", line_of(node));
     }
 }
 
@@ -169,13 +200,52 @@ static bool take_native(Draft *draft, const Node *root) {
            draft_finish(draft, NULL);
 }
 
-static bool translate(Draft *draft, const Node *root) {
-    if (json_find(root, "geometry")) return take_native(draft, root);
+/* Such a file may well mean a thin slab, and not a plane. MCX refuses it too. */
+static bool check_plane(const Draft *draft, const Scene *scene, const Node *source) {
+    const ScatteringPlane plane = scene->geometry.scattering_plane;
+    if (plane == PLANE_NONE || scene->sources->type == SOURCE_ISOTROPIC) return true;
+    const double *direction = scene->sources->direction;
+    return fabs(direction[plane - PLANE_YZ]) <= FLT_EPSILON * sqrt(dot_product(direction, direction)) ||
+           refuse_node(
+               draft->error, json_find(source, "Dir"),
+               "a volume that is one voxel thick along %c is a 2-D domain, and the direction must lie in "
+               "it; for a thin slab in 3-D, use --set geometry.scattering_plane=none",
+               "xyz"[plane - PLANE_YZ]);
+}
+
+/* The keys that ask for more of each detected photon than its detector and paths. */
+static Text photon_requests(Draft *draft, const Node *session) {
+    Text keys = {0};
+    if (!json_flag(draft, json_find(session, "DoPartialPath"), true)) return keys;
+    if (json_flag(draft, json_find(session, "DoSaveExit"), false)) text_list(&keys, "DoSaveExit");
+    if (json_flag(draft, json_find(session, "DoSaveSeed"), false)) text_list(&keys, "DoSaveSeed");
+    if (has_any_flag(draft, json_find(session, "SaveDataMask"), PHOTON_FIELDS, "SXVW"))
+        text_list(&keys, "SaveDataMask");
+    return keys;
+}
+
+static void make_warning(const Draft *draft, const Scene *scene, const Text *requests) {
+    const bool has_ignored = *draft->ignored.chars,
+               lacks_records = *requests->chars && scene->detector_count && !scene->records;
+    if (!has_ignored && !lacks_records) return;
+    error_set(&draft->runs->warning, TURBID_BAD_INPUT, "%s: %s%s%s%s%s", draft->name,
+              lacks_records ? requests->chars : "",
+              lacks_records ? " would fill an .mch file, which turbid does not write; --set records=1e6 "
+                              "keeps the detected photons in the result"
+                            : "",
+              lacks_records && has_ignored ? "; " : "",
+              has_ignored ? "these keys are ignored, as they are by MCX: " : "", draft->ignored.chars);
+    error_mask_controls(&draft->runs->warning);
+}
+
+static bool translate(Draft *draft, Tree *json, Node *root) {
+    if (json_find(root, "geometry") && !json_find(root, "Domain")) return take_native(draft, root);
     if (root->kind != NODE_MAP)
         return refuse_node(draft->error, root, "expected an MCX input, with Domain, Optode and Forward");
     if (json_find(root, "Shapes") && !json_find(root, "Domain") && !json_find(root, "Optode"))
         return refuse_node(draft->error, root,
                            "this is a shape file; run an input that names it in Domain.VolumeFile");
+    json_nest_dotted_keys(draft, json, root);
     json_check_keys(draft, root, "Session Forward Optode Domain Shapes");
     Mcx mcx = {draft, root, json_find(root, "Session"), json_need(draft, root, "Domain"), .unit = 1};
     draft_text(draft, draft_begin(draft, 1), "units", "mm", 1);
@@ -188,13 +258,17 @@ static bool translate(Draft *draft, const Node *root) {
     if (!draft->has_failed) mcx_add_sources(&mcx, source);
     add_detectors(&mcx, json_find(optode, "Detector"));
     draft->settle = settle_entries;
-    return draft_finish(draft, NULL);
+    const Text requests = photon_requests(draft, mcx.session);
+    if (!draft_finish(draft, NULL)) return false;
+    make_warning(draft, &draft->runs->items->scene, &requests);
+    return check_plane(draft, &draft->runs->items->scene, source);
 }
 
 bool mcx_read(Draft *draft, const char *text, size_t size) {
     Tree json = {0};
     Node *root = tree_add(&json, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error);
-    const bool ok = root && tree_read_yaml(&json, root, text, size, draft->error) && translate(draft, root);
+    const bool ok =
+        root && tree_read_yaml(&json, root, text, size, draft->error) && translate(draft, &json, root);
     tree_free(&json);
     return ok;
 }

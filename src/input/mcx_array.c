@@ -119,15 +119,6 @@ bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *arr
     return allocate(draft, data, array) && decode_text(draft, data, is_compressed, array);
 }
 
-const char *mcx_path(Draft *draft, const Node *name) {
-    char path[PATH_MAX + 1] = "";
-    if (*json_text(draft, name, "")) node_path(name, path, sizeof path);
-    if (strlen(path) == PATH_MAX) mcx_refuse(draft, name, "the file's name is too long");
-    const char *kept = draft->has_failed ? NULL : tree_keep(&draft->tree, path, draft->error);
-    draft->has_failed = !kept || !input_files_add(&draft->files, kept, draft->error);
-    return draft->has_failed ? NULL : kept;
-}
-
 bool mcx_array_load(Draft *draft, const Node *name, McxArray *array) {
     const char *path = mcx_path(draft, name);
     struct stat status;

@@ -28,8 +28,9 @@ typedef struct {
 
 static void read_media(Draft *draft, const Node *list, Domain *domain) {
     if (!list) return;
-    if (list->kind != NODE_LIST || list->count < 2 || list->count > MAX_TISSUES + 1)
-        mcx_refuse(draft, list, "expected a list of the outside and 1 to %d media", MAX_TISSUES);
+    const size_t least = domain->format != ASGN_FLOAT; /* whose voxels have all four properties */
+    if (list->kind != NODE_LIST || list->count < least + 1 || list->count > MAX_TISSUES + 1)
+        mcx_refuse(draft, list, "expected a list of the outside and %zu to %d media", least, MAX_TISSUES);
     for (const Node *node = list->first; node && !draft->has_failed; node = node->next) {
         domain->lines[domain->count] = line_of(node);
         double *medium = domain->media[domain->count++];
@@ -90,6 +91,7 @@ static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bo
     Image *image = &draft->image;
     const size_t channels = FORMATS[domain->format].channels, voxels = array->count / channels;
     for (size_t i = 0; i < 3; i++) image->size[i] = (uint64_t)mcx->size[i];
+    image->is_raw = is_x_fastest;
     const uint64_t bytes = sizeof *image->labels + (domain->format > INTEGER ? 2 * sizeof(float) : 0);
     TurbidError cause;
     if (!volume_size_check(image->size, bytes, &cause)) {
@@ -146,6 +148,7 @@ static void add_shape_file(Mcx *mcx, const Domain *domain) {
                          : NULL;
         draft->has_failed = !root || !tree_read_yaml(&tree, root, text.items, text.count, draft->error);
         const Node *shapes = json_need(draft, root, "Shapes");
+        json_check_keys(draft, root, "Shapes");
         if (shapes) mcx_add_shapes(mcx, shapes, domain->count);
         draft->name = own;
     }
@@ -187,6 +190,14 @@ static void read_unit(Mcx *mcx) {
     if (mcx->unit <= 0) mcx_refuse(mcx->draft, mcx->domain, "LengthUnit and Step must be above 0");
 }
 
+/* A volume that is one voxel thick along exactly one axis is a 2-D domain to MCX. */
+static void add_plane(const Mcx *mcx) {
+    const double *size = mcx->size;
+    if ((size[0] == 1) + (size[1] == 1) + (size[2] == 1) != 1) return;
+    const char *plane = size[0] == 1 ? "yz" : size[1] == 1 ? "xz" : "xy";
+    draft_text(mcx->draft, mcx->geometry, "scattering_plane", plane, line_of(mcx->domain));
+}
+
 void mcx_add_domain(Mcx *mcx) {
     Draft *draft = mcx->draft;
     const Node *json = mcx->domain;
@@ -205,6 +216,7 @@ void mcx_add_domain(Mcx *mcx) {
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
     add_volume(mcx, &domain);
     add_media(mcx, &domain);
+    add_plane(mcx);
     mcx_add_vector(&(Mcx){draft, .unit = 1}, mcx->geometry, "size", mcx->size, line_of(json));
     mcx_add_length(mcx, mcx->geometry, "spacing", 1, line_of(json));
 }

@@ -28,6 +28,21 @@ static bool is_remark(const char *key) {
     return strcasestr(key, "help") || strcasestr(key, "comment") || strcmp(key, "_DataInfo_") == 0;
 }
 
+void json_ignore(Draft *draft, const Node *node, const char *nearest) {
+    char start[MAX_KEY_BYTES + sizeof "'' ("];
+    snprintf(start, sizeof start, "'%.60s' (", node->key);
+    if (is_remark(node->key) || strstr(draft->ignored.chars, start)) return;
+    if (nearest)
+        text_list(&draft->ignored, "%sline %zu; did you mean '%s'?)", start, line_of(node), nearest);
+    else
+        text_list(&draft->ignored, "%sline %zu)", start, line_of(node));
+}
+
+/* Such as _ArrayIsSparse_: without it, the data would mean something else. */
+static bool is_jdata_keyword(const char *key) {
+    return strncasecmp(key, "_Array", strlen("_Array")) == 0 || strcasecmp(key, "_DataLink_") == 0;
+}
+
 void json_check_keys(Draft *draft, const Node *map, const char *keys) {
     if (!expect(draft, map, NODE_MAP, "keys and values in braces")) return;
     for (const Node *node = map->first; node; node = node->next) {
@@ -37,10 +52,43 @@ void json_check_keys(Draft *draft, const Node *map, const char *keys) {
         const char *word = strtok_r(words, " ", &rest);
         for (; word && strcasecmp(word, node->key) != 0; word = strtok_r(NULL, " ", &rest))
             hint_offer(&hint, word);
-        if (!word && !is_remark(node->key)) mcx_refuse(draft, node, "unknown key%s", hint_text(&hint));
+        if (!word && is_jdata_keyword(node->key))
+            json_lack(draft, map, node->key, "this part of JData");
+        else if (!word)
+            json_ignore(draft, node, hint.nearest);
         for (const Node *earlier = map->first; word && earlier != node; earlier = earlier->next)
             if (strcasecmp(earlier->key, word) == 0) mcx_refuse(draft, node, "the key is given twice");
     }
+}
+
+static Node *find_entry(const Node *map, const char *key, size_t length) {
+    for (Node *node = map->first; node; node = node->next)
+        if (strlen(node->key) == length && strncasecmp(node->key, key, length) == 0) return node;
+    return NULL;
+}
+
+/* Gives the value to each map at the dotted path that lacks the last key; true if there was one. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+static bool place_value(Draft *draft, Tree *tree, Node *parent, const char *path, const Node *value) {
+    bool is_placed = false;
+    for (Node *item = parent->kind == NODE_LIST ? parent->first : NULL; item; item = item->next)
+        is_placed |= place_value(draft, tree, item, path, value);
+    if (parent->kind != NODE_MAP || draft->has_failed) return is_placed;
+    const size_t length = strcspn(path, ".");
+    Node *entry = find_entry(parent, path, length);
+    if (path[length]) return entry && place_value(draft, tree, entry, path + length + 1, value);
+    if (entry) return false;
+    entry = tree_add(tree, parent, path, value->origin, draft->error);
+    draft->has_failed = !entry || !tree_copy(tree, entry, value, draft->error);
+    return true;
+}
+
+void json_nest_dotted_keys(Draft *draft, Tree *tree, Node *root) {
+    for (Node *node = root->first; node; node = node->next)
+        if (strchr(node->key, '.') && strncasecmp(node->key, "Shapes.", strlen("Shapes.")) != 0 &&
+            strncasecmp(node->key, "Domain.Media.", strlen("Domain.Media.")) != 0 &&
+            place_value(draft, tree, root, node->key, node))
+            node_remove(node);
 }
 
 void json_lack(Draft *draft, const Node *map, const char *key, const char *feature) {
@@ -98,7 +146,8 @@ void json_reals(Draft *draft, const Node *list, size_t least, size_t most, doubl
 }
 
 void json_direction(Draft *draft, const Node *list, double numbers[4]) {
-    static const char *const WORDS[] = {"_NaN_", "-_Inf_", NULL};
+    static const char *const WORDS[] = {"_NaN_", "-_Inf_", "_Inf_", NULL};
+    static const double FOCAL_LENGTHS[] = {NAN, -INFINITY, 0}; /* a focus at infinity is none */
     const bool has_fourth =
         list && list->kind == NODE_LIST && list->count == 4 && list->last->kind == NODE_TEXT;
     const ptrdiff_t word = has_fourth ? word_index(WORDS, list->last->text) : -1;
@@ -108,5 +157,5 @@ void json_direction(Draft *draft, const Node *list, double numbers[4]) {
     }
     for (const Node *node = list->first; node->next; node = node->next)
         *numbers++ = json_real(draft, node, 0);
-    *numbers = word ? -INFINITY : NAN;
+    *numbers = FOCAL_LENGTHS[word];
 }

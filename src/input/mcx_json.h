@@ -17,7 +17,13 @@ static inline size_t line_of(const Node *node) { return node ? node->origin.line
 /* Keys match in any case. NULL if `map` is NULL or the value is missing, null, "" or []. */
 const Node *json_find(const Node *map, const char *key);
 const Node *json_need(Draft *draft, const Node *map, const char *key);
-/* Refuses a key that is neither a remark nor among the space-separated `keys`. `map` may be NULL. */
+/* Notes a key for the warning, unless it is a remark or noted already. `nearest`, a valid key, may be NULL.
+ */
+void json_ignore(Draft *draft, const Node *node, const char *nearest);
+/* MCX reads "Session.Photons" at the top where Session lacks Photons, and so on; this moves such keys there.
+ */
+void json_nest_dotted_keys(Draft *draft, Tree *tree, Node *root);
+/* Ignores the keys that are not among the space-separated `keys`. `map` may be NULL. */
 void json_check_keys(Draft *draft, const Node *map, const char *keys);
 /* Refuses the key if it is there and not false or 0. */
 void json_lack(Draft *draft, const Node *map, const char *key, const char *feature);
@@ -50,7 +56,7 @@ bool mcx_array_load(Draft *draft, const Node *name, McxArray *array);
 /* Reads a list that must hold the array's count of numbers. */
 bool mcx_array_list(Draft *draft, const Node *data, McxArray *array);
 double mcx_array_item(const McxArray *array, size_t index);
-/* The path of a file that the input names. */
+/* In mcx_path.c. The path of a file that the input names; NULL after a failure. */
 const char *mcx_path(Draft *draft, const Node *name);
 
 #endif

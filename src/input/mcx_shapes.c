@@ -151,6 +151,23 @@ static void add_shape(Painter *painter, const Node *json) {
         add_strata(painter, json, (kind - X_SLABS) % 3, kind >= X_LAYERS);
 }
 
+/* MCX reads only the first key, so a shape after it would be lost. */
+static void check_item(Draft *draft, const Node *item) {
+    if (item->kind != NODE_MAP || !item->count) {
+        mcx_refuse(draft, item, "expected a shape in braces");
+        return;
+    }
+    Hint hint = {.typed = item->first->key};
+    for (const char *const *kind = KINDS; *kind; kind++) hint_offer(&hint, *kind);
+    if (word_index(KINDS, hint.typed) < 0)
+        mcx_refuse(draft, item->first, "unknown shape%s", hint_text(&hint));
+    for (const Node *node = item->first->next; node; node = node->next)
+        if (word_index(KINDS, node->key) > NAME)
+            mcx_refuse(draft, node, "each shape must be the first key in its own pair of braces");
+        else
+            json_ignore(draft, node, NULL);
+}
+
 void mcx_add_shapes(Mcx *mcx, const Node *shapes, size_t media) {
     Draft *draft = mcx->draft;
     Painter painter = {mcx,
@@ -160,10 +177,7 @@ void mcx_add_shapes(Mcx *mcx, const Node *shapes, size_t media) {
                        (double)media - 1};
     if (shapes->kind != NODE_LIST) mcx_refuse(draft, shapes, "expected a list of shapes, or a JData array");
     for (const Node *item = shapes->first; item && !draft->has_failed; item = item->next) {
-        json_check_keys(draft, item,
-                        "Name Origin Grid Subgrid Box Sphere Cylinder UpperSpace XSlabs YSlabs ZSlabs "
-                        "XLayers YLayers ZLayers");
-        if (item->count != 1) mcx_refuse(draft, item, "expected one shape in each pair of braces");
+        check_item(draft, item);
         if (!draft->has_failed) add_shape(&painter, item->first);
     }
     if (!draft->has_failed && !painter.list->count) node_remove(painter.list);

@@ -14,12 +14,12 @@
 enum { BYTES_PER_VOXEL = sizeof(float) + sizeof(uint16_t) + 1 };
 enum { NIFTI_EXTENDER_BYTES = 4, MAX_HEADER_MIB = 64 };
 
-/* Numbers with x fastest, which end the file. */
+/* Numbers that end the file. */
 typedef struct {
     gzFile packed; /* one of these two is open */
     FILE *plain;
-    int type, width; /* NIfTI's code, and bytes */
-    bool is_swapped;
+    int type, width;               /* NIfTI's code, and bytes */
+    bool is_swapped, is_z_fastest; /* otherwise x is fastest */
     double slope, intercept;
 } Stream;
 
@@ -91,10 +91,12 @@ static bool read_rows(const Stream *stream, const uint64_t size[3], VolumeFile *
     uint64_t done = 0;
     for (; done < size[1] * size[2] && stream_read(stream, row, bytes) == bytes; done++) {
         if (stream->is_swapped) nifti_swap_Nbytes((int64_t)size[0], stream->width, row);
-        float *first = file->values + done % size[1] * size[2] + done / size[1];
+        float *first = file->values +
+                       (stream->is_z_fastest ? done * size[0] : done % size[1] * size[2] + done / size[1]);
+        const uint64_t stride = stream->is_z_fastest ? 1 : size[1] * size[2];
         double number;
         for (uint64_t x = 0; x < size[0] && decode(stream->type, row, x, &number); x++)
-            first[x * size[1] * size[2]] = (float)(number * stream->slope + stream->intercept);
+            first[x * stride] = (float)(number * stream->slope + stream->intercept);
     }
     free(row);
     return check_end(stream, file, done == size[1] * size[2], error);
@@ -103,7 +105,9 @@ static bool read_rows(const Stream *stream, const uint64_t size[3], VolumeFile *
 static bool read_raw(VolumeFile *file, uint64_t bytes, TurbidError *error) {
     Stream stream = {.type = file->holds_labels ? DT_UINT8 : DT_FLOAT32,
                      .width = file->holds_labels ? 1 : sizeof(float),
+                     .is_z_fastest = file->order == RAW_Z_FASTEST,
                      .slope = 1};
+    file->is_raw = true;
     if (!file->size[0])
         return refuse(
             error,

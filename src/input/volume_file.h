@@ -18,6 +18,8 @@ enum { MOST_DEFLATE_RATIO = 1032 };
 typedef struct {
     const char *path, *dataset;      /* the second may be NULL */
     bool holds_labels;               /* a raw file then has bytes, and otherwise float32 */
+    RawOrder order;                  /* of a raw file */
+    bool is_raw;                     /* set once it is read */
     uint64_t size[3];                /* what it must have, or zeros; then what it has */
     float *values;                   /* in C order; the caller frees them, also after a failure */
     double spacing[3], affine[3][4]; /* in mm; zeros if it has none */

@@ -166,11 +166,14 @@ INLINE vmask is_caught_in_contact(const DetectorModel *detector, const Exit *exi
 /* `flight` is how far the light goes before it meets tissue again, or INFINITY. */
 RARE void catch_in_contact(const Model *model, Sink *sink, const Light *light, const Exit *exit,
                            vfloat flight) {
+    vmask lanes = exit->lanes;
     for (uint32_t i = 0; i < model->detector_count; i++) {
         const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + i;
         if (detector->kind == CATCHES_IN_FLIGHT) continue;
-        const vmask caught = both(exit->lanes, is_caught_in_contact(detector, exit, flight));
-        if (any(caught)) score_catch(model, sink, i, light, caught, &exit->ray);
+        const vmask caught = both(lanes, is_caught_in_contact(detector, exit, flight));
+        if (!any(caught)) continue;
+        if (detector->is_exclusive) lanes = except(lanes, caught);
+        if (!detector->is_mask) score_catch(model, sink, i, light, caught, &exit->ray);
     }
 }
 
@@ -191,6 +194,8 @@ RARE void catch_in_flight(const Model *model, Sink *sink, const Light *light, vm
             both(both(both(lanes, crosses), less(path, vf(model->path_limit))),
                  is_accepted(detector, moved(start, direction, distance), direction, ray->n));
         if (!any(caught)) continue;
+        if (detector->is_exclusive) lanes = except(lanes, caught);
+        if (detector->is_mask) continue;
         const Beamline arrival = {moved(ray->position, ray->direction, distance), ray->direction, path,
                                   ray->n};
         score_catch(model, sink, i, light, caught, &arrival);

@@ -38,7 +38,9 @@ DetectorModel detector_model(const Builder *builder, const Detector *detector) {
     DetectorModel model = {.kind = CATCHES_IN_BALL,
                            .least_square = (float)(detector->inner_radius * detector->inner_radius),
                            .greatest_square = (float)(detector->radius * detector->radius),
-                           .na = (float)fmin(detector->na, ENDLESS)};
+                           .na = (float)fmin(detector->na, ENDLESS),
+                           .is_exclusive = detector->exclusive || detector->mask,
+                           .is_mask = detector->mask};
     for (size_t i = 0; i < 3; i++) model.position[i] = (float)(detector->position[i] - builder->anchor[i]);
     if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);
     model.catches_again = model.kind == CATCHES_IN_FLIGHT || builder->model->voxels.has_gaps;

@@ -45,4 +45,9 @@ INLINE vfloat deflection(const Model *model, Features features, const Packet *pa
     return rich_deflection(model, has_regions(features) ? packet->region : vu(1), g, chance);
 }
 
+INLINE Vector scattered(const Model *model, Features features, Vector direction, Vector turn) {
+    if (features.level != LEVEL_RICH || model->scattering_plane == PLANE_NONE) return turned(direction, turn);
+    return turned_in_plane(direction, turn, (uint32_t)model->scattering_plane - PLANE_YZ);
+}
+
 #endif

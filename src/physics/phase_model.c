@@ -28,6 +28,8 @@ bool add_phases(Builder *builder) {
     float *knots = builder_add(builder, &model->knots, KNOT_COLUMNS * count, sizeof *knots);
     if (!knots) return false;
     model->knot_count = (uint32_t)count;
+    model->scattering_plane = scene->geometry.scattering_plane;
+    if (model->scattering_plane != PLANE_NONE) require_level(model, LEVEL_RICH);
     for (size_t i = 0; i < scene->media_count; i++)
         set_knots(knots + knots_before(scene, &scene->media[i]), count, &scene->media[i].phase_table);
     for (size_t i = 0; i < scene_region_count(scene); i++) {

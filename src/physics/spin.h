@@ -40,4 +40,21 @@ INLINE Vector turned(Vector axis, Vector turn) {
                     mul_add(turn.z, axis.z, -flip_sign(overlap, bits_of(axis.z)))};
 }
 
+/* Turns `axis` within the plane across coordinate `normal`, by the deflection of `turn` and to the side that
+ * its x gives. An axis that is out of the plane is projected into it first. */
+INLINE Vector turned_in_plane(Vector axis, Vector turn, uint32_t normal) {
+    const vfloat a = normal == 0 ? axis.y : axis.x, b = normal == 2 ? axis.y : axis.z;
+    const vfloat square = mul_add(a, a, b * b), length = root(square);
+    const vmask has_projection = less(vf(0x1p-100f), square);
+    /* Light along the normal has no direction in the plane to keep, and takes the turn's azimuth. */
+    const vfloat sine = sine_from(turn.z), spread = root(mul_add(turn.x, turn.x, turn.y * turn.y));
+    const vmask has_azimuth = less(vf(0), spread);
+    const vfloat signed_sine = flip_sign(sine, bits_of(turn.x));
+    const vfloat u = pick(has_projection, mul_add(a, turn.z, -b * signed_sine) / length,
+                          pick(has_azimuth, turn.x / spread, vf(1))),
+                 v = pick(has_projection, mul_add(a, signed_sine, b * turn.z) / length,
+                          pick(has_azimuth, turn.y / spread, vf(0)));
+    return normal == 0 ? (Vector){vf(0), u, v} : normal == 1 ? (Vector){u, vf(0), v} : (Vector){u, v, vf(0)};
+}
+
 #endif

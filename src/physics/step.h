@@ -134,8 +134,8 @@ INLINE void step(const Model *model, Features features, Packet *packet, Progress
     const vmask stops = features.geometry == GEOMETRY_VOXELS
                             ? enter_next_voxel(model, features, packet, &taken)
                             : taken.meets_surface;
-    packet->direction =
-        pick_vector(taken.scatters, turned(packet->direction, chances->turn), packet->direction);
+    packet->direction = pick_vector(
+        taken.scatters, scattered(model, features, packet->direction, chances->turn), packet->direction);
     packet->steps_left = pick_bits(taken.moves, packet->steps_left - 1, packet->steps_left);
     if (is_timed(features)) {
         packet->path = add_product(packet->path, taken.length, optics_at(model, features, packet).n);
