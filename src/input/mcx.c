@@ -178,7 +178,7 @@ static bool starts_in_tissue(const Geometry *geometry, const Source *source) {
         if (index < 0 || index >= (double)geometry->size[i]) return false;
         voxel = voxel * geometry->size[i] + (uint64_t)index;
     }
-    return geometry->volume->tissues[voxel];
+    return volume_tissue(geometry->volume, voxel);
 }
 
 /* To MCX a source on a low face of a voxel is inside it, and meets no surface whatever DoSpecular says. */

@@ -41,9 +41,7 @@ typedef struct {
 INLINE vfloat weight_in(const Model *model, const Light *light, uint32_t variant) {
     if (!variant || !light->paths) return light->weight;
     const float *excess = MODEL_ARRAY(model, float, variants) + (size_t)(variant - 1) * model->kept_paths;
-    vfloat depth = vf(0);
-    for (uint32_t i = 0; i < model->kept_paths; i++) depth = mul_add(light->paths[i], vf(excess[i]), depth);
-    return light->weight * decay(depth);
+    return light->weight * decay(paths_depth(light->paths, model->kept_paths, excess));
 }
 
 /* With variants, the scene itself only lends its paths. */

@@ -31,7 +31,8 @@ bool add_phases(Builder *builder) {
     model->scattering_plane = scene->geometry.scattering_plane;
     if (model->scattering_plane != PLANE_NONE) require_level(model, LEVEL_RICH);
     for (size_t i = 0; i < scene->media_count; i++)
-        set_knots(knots + knots_before(scene, &scene->media[i]), count, &scene->media[i].phase_table);
+        if (scene->media[i].phase_table.rows)
+            set_knots(knots + knots_before(scene, &scene->media[i]), count, &scene->media[i].phase_table);
     for (size_t i = 0; i < scene_region_count(scene); i++) {
         const Medium *medium = scene_region_medium(scene, i);
         const size_t rows = medium->phase_table.rows;
