@@ -28,7 +28,8 @@ RARE void book_zones(const Model *model, Sink *sink, const Packet *packet, vmask
         const vfloat score = packet->zones[i].high;
         sink_score(sink, zone->first_counter, both(lanes, less(vf(0), score)),
                    model->separates_sources ? packet->source : vu(0),
-                   mul_add(score, vf(zone->counts_per_unit), dither_between_rounds(packet)));
+                   mul_add(flip_sign(score, packet->sign), vf(zone->counts_per_unit),
+                           dither_between_rounds(packet)));
         packet->zones[i] = pick_compensated(lanes, vf(0), packet->zones[i]);
     }
 }

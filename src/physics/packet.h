@@ -22,6 +22,7 @@ typedef struct {
     Stream stream;
     vuint number; /* the photon's, to 32 bits */
     vuint source;
+    vuint sign;                     /* SIGN_BIT if all that it scores counts negative */
     vuint subtotals;                /* the first of the lane's own */
     vuint replay;                   /* its place in the list of replays */
     vfloat caught_weight, detector; /* in a replay: how it ended before */
