@@ -14,12 +14,13 @@ static const Node *entry_of(const Node *root, const char *map, const char *name)
     return node_find(node_find(root, map), name);
 }
 
-static bool scatters(const Scene *scene, size_t region) {
+static void mark_scattering(const Scene *scene, bool *scatters) {
     const Volume *volume = scene->geometry.volume;
-    if (!volume || !volume->mus) return scene_region_medium(scene, region)->mus > 0;
-    for (uint64_t i = 0; i < volume->voxels; i++)
-        if (volume->tissues[i] == region + 1 && volume->mus[i] > 0) return true;
-    return false;
+    const bool has_map = volume && volume->mus;
+    for (size_t i = 0; i < scene_region_count(scene); i++)
+        scatters[i] = !has_map && scene_region_medium(scene, i)->mus > 0;
+    for (uint64_t i = 0; has_map && i < volume->voxels; i++)
+        if (volume->mus[i] > 0 && volume_tissue(volume, i)) scatters[volume_tissue(volume, i) - 1] = true;
 }
 
 /* An index other than the default, of a medium in the geometry or of the outside; or NULL. */
@@ -37,9 +38,13 @@ static const Node *other_index(const Node *root, const Scene *scene) {
 /* A clear medium without `n` is air, but one that scatters has more likely lost its index. */
 static bool check_indices(const Node *root, const Scene *scene, TurbidError *error) {
     const Node *other = other_index(root, scene);
+    bool scatters[MAX_TISSUES] = {false}, is_marked = false;
     for (size_t i = 0; other && i < scene_region_count(scene); i++) {
         const Node *medium = entry_of(root, "media", scene_region_medium(scene, i)->name);
-        if (!node_find(medium, "n") && scatters(scene, i))
+        if (node_find(medium, "n")) continue;
+        if (!is_marked) mark_scattering(scene, scatters);
+        is_marked = true;
+        if (scatters[i])
             return refuse_node(error, medium,
                                "this medium scatters and has no 'n', but '%s' has %s = %.40s; give it its "
                                "refractive index, or 'n: 1' if it has that of air",

@@ -134,8 +134,7 @@ INLINE void launch(const Model *model, Features features, Sink *sink, Packet *pa
         packet->region = pick_bits(lanes, start->region, packet->region);
         packet->region_weight = pick_compensated(lanes, start->weight, packet->region_weight);
         packet->region_path = pick(lanes, start->path, packet->region_path);
-        for (uint32_t i = 0; i < model->kept_paths; i++)
-            packet->paths[i] = pick(lanes, vf(0), packet->paths[i]);
+        paths_clear(packet->paths, model->kept_paths, lanes);
     }
     if (features.geometry == GEOMETRY_VOXELS) packet->voxel = pick_bits(lanes, start->voxel, packet->voxel);
     if (any(less(vf(0), start->specular))) book(sink, packet, lanes, vu(TOTAL_SPECULAR), start->specular);

@@ -95,7 +95,7 @@ typedef struct {
      * farthest z index of any tissue in the columns that it heads for, negated if it heads for -z. */
     Offset skyline;
     uint32_t skyline_rows, skyline_shift; /* no rows without one */
-    Offset tissues;                       /* a byte for each cell: its region */
+    Offset tissues;                       /* each cell's region, as wide as the volume's */
     Offset mua, free_paths;               /* floats */
 } VoxelModel;
 
@@ -233,9 +233,8 @@ typedef struct {
 
 /* Release it with model_free, also after a failure. */
 bool model_build(const Scene *scene, Model *model, TurbidError *error);
-/* `mua` has, for each variant, a value for each medium that is not below the scene's. The scene has at most
- * MAX_TISSUES layers or tissues, and no tally along paths. Variants lack the regions' totals, and `roulette`
- * is part of their `absorbed`. */
+/* `mua` has, for each variant, a value for each medium that is not below the scene's. The scene has no tally
+ * along paths. Variants lack the regions' totals, and `roulette` is part of their `absorbed`. */
 bool model_add_variants(const Scene *scene, const double *mua, size_t count, Model *model,
                         TurbidError *error);
 void model_free(Model *model);

@@ -69,15 +69,11 @@ bool geometry_size_fits(const uint64_t size[3]) {
     return (size[0] + 1) * (size[1] + 1) * (size[2] + 1) <= MAX_VOXELS;
 }
 
-void geometry_index_tissues(const Geometry *geometry, uint8_t tissue_of[MAX_LABEL + 1]) {
-    for (size_t i = 0; i < geometry->tissue_count; i++)
-        tissue_of[geometry->tissues[i].label] = (uint8_t)(i + 1);
-}
-
 bool geometry_allocate_volume(Geometry *geometry) {
     Volume *volume = volume_create(geometry->size[0] * geometry->size[1] * geometry->size[2]);
     geometry->volume = volume;
-    if (!volume || !geometry->has_coefficients) return volume != NULL;
+    if (!volume || !volume_fit_tissues(volume, geometry->tissue_count)) return false;
+    if (!geometry->has_coefficients) return true;
     volume->mua = calloc(volume->voxels, sizeof(float));
     volume->mus = calloc(volume->voxels, sizeof(float));
     return volume->mua && volume->mus;

@@ -21,7 +21,7 @@
 /* The kernel numbers a tally's bins in 32 bits. */
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
-enum { MAX_TISSUES = 255, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ZONES = 256, NAME_SIZE = 64 };
+enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ZONES = 256, NAME_SIZE = 64 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
@@ -298,8 +298,6 @@ const Medium *scene_region_medium(const Scene *scene, size_t region);
 double layer_top(const Geometry *geometry, size_t layer);
 /* Whether a volume of this size is within the limits. */
 bool geometry_size_fits(const uint64_t size[3]);
-/* Sets, at each label that has a medium, its number in a volume. */
-void geometry_index_tissues(const Geometry *geometry, uint8_t tissue_of[MAX_LABEL + 1]);
 /* Gives a stored geometry a volume of zeros, to be filled; false when memory runs out. */
 bool geometry_allocate_volume(Geometry *geometry);
 /* Leaves the digest alone to say what the volume holds. */

@@ -56,7 +56,7 @@ static double index_in_voxels(const Scene *scene, const double point[3]) {
         if (place <= 0 || place >= (double)geometry->size[axis]) return geometry->n_outside;
         voxel = voxel * geometry->size[axis] + (uint64_t)place;
     }
-    const size_t tissue = geometry->volume->tissues[voxel];
+    const size_t tissue = volume_tissue(geometry->volume, voxel);
     return tissue ? scene_region_medium(scene, tissue - 1)->n : geometry->n_outside;
 }
 

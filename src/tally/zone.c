@@ -56,7 +56,7 @@ Range zone_axis_bins(const Tally *tally, const Zone *zone, AxisKind kind) {
 
 double zone_overlap(const Geometry *geometry, const Tally *tally, const Zone *zone, uint64_t bin) {
     if (zone->label != ANY_LABEL) {
-        const uint8_t tissue = geometry->volume->tissues[bin % geometry->volume->voxels];
+        const uint32_t tissue = volume_tissue(geometry->volume, bin % geometry->volume->voxels);
         if ((tissue ? geometry->tissues[tissue - 1].label : 0) != zone->label) return 0;
     }
     double share = 1;
