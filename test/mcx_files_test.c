@@ -100,6 +100,20 @@ START_TEST(keys_that_mcx_ignores_are_named_once) {
 }
 END_TEST
 
+static const Parts SPELLINGS[] = {
+    {.session = "// the user's remark\n'ID': 'a // b', /* 'DoMismatch': 0,\n */ 'RootPath': '/*'"},
+    {.optode = "'Source': {'Type': ' Pencil ', 'Pos': ['0.5', 5e-1, 0], 'Dir': [0, 0, 1, '_Inf_'],}"},
+    {.session = "'ID': 'a\\' // b', 'DoMismatch': 'TRUE'"},
+};
+
+START_TEST(a_file_as_people_type_it_gives_the_same_run) {
+    const Command clean = run_input((Parts){0}, "");
+    ck_assert(same_digest(clean, run_input(SPELLINGS[_i], "")));
+    ck_assert(same_digest(
+        clean, command_run("(echo '```json'; cat in.json; echo '```') >b.json && " RUN("b.json"))));
+}
+END_TEST
+
 START_TEST(dotted_keys_at_the_top_count) {
     const Command nested = run_input((Parts){"'DoMismatch': 0", .optode = DETECTORS(BALL(1))}, ""),
                   dotted = run_input(
@@ -207,6 +221,7 @@ SUITE(mcx_files) {
     tcase_add_test(tests, a_beam_across_a_plane_is_ambiguous);
     tcase_add_test(tests, a_photon_goes_to_the_first_detector_only);
     tcase_add_loop_test(tests, keys_that_mcx_ignores_are_named_once, 0, COUNT(IGNORED));
+    tcase_add_loop_test(tests, a_file_as_people_type_it_gives_the_same_run, 0, COUNT(SPELLINGS));
     tcase_add_test(tests, dotted_keys_at_the_top_count);
     tcase_add_loop_test(tests, keys_that_mcx_acts_on_are_not_passed_over, 0, COUNT(LACKING));
     tcase_add_test(tests, a_request_for_detected_photons_is_answered);

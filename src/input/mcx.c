@@ -2,7 +2,6 @@
 
 #include "input/keys.h"
 #include "input/mcx_parts.h"
-#include "input/yaml_tree.h"
 #include "scene/vector.h"
 
 #include <ctype.h>
@@ -39,7 +38,8 @@ void mcx_read_size(Mcx *mcx, const Node *list) {
 static Mc2Output read_output(Draft *draft, const Node *node) {
     static const char LETTERS[] = "xfe";
     /* MCX reads only the first letter, so that even "flux" means fluence. */
-    const char *text = json_text(draft, node, "x"), *letter = strchr(LETTERS, *text | ('a' - 'A'));
+    const char *text = json_text(draft, node, "x"),
+               *letter = strchr(LETTERS, text[strspn(text, " ")] | ('a' - 'A'));
     if (!letter && node)
         mcx_refuse(draft, node, "turbid lacks the output '%.40s'; the choices are x, f, e", text);
     return letter ? (Mc2Output)(letter - LETTERS) : MC2_FLUX;
@@ -267,8 +267,7 @@ static bool translate(Draft *draft, Tree *json, Node *root) {
 bool mcx_read(Draft *draft, const char *text, size_t size) {
     Tree json = {0};
     Node *root = tree_add(&json, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error);
-    const bool ok =
-        root && tree_read_yaml(&json, root, text, size, draft->error) && translate(draft, &json, root);
+    const bool ok = root && json_read(&json, root, text, size, draft->error) && translate(draft, &json, root);
     tree_free(&json);
     return ok;
 }

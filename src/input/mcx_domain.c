@@ -1,9 +1,9 @@
 /* Domain: the media, and the volume that a file, an embedded array or shapes give. */
 #include "input/mcx_parts.h"
 #include "input/volume_file.h"
-#include "input/yaml_tree.h"
 
 #include <math.h>
+#include <search.h>
 #include <string.h>
 
 enum { MUA, MUS, G, N, PROPERTIES, MAX_SHAPE_FILE_BYTES = 4 << 20 };
@@ -24,6 +24,7 @@ typedef struct {
     const Node *node; /* that gives the volume */
     double media[MAX_TISSUES + 1][PROPERTIES];
     size_t lines[MAX_TISSUES + 1], count;
+    void *pairs; /* a tsearch tree of the media, by g and n */
 } Domain;
 
 static void read_media(Draft *draft, const Node *list, Domain *domain) {
@@ -58,18 +59,28 @@ static void add_media(const Mcx *mcx, const Domain *domain) {
     }
 }
 
+static int compare_pairs(const void *one, const void *other) {
+    const double *a = one, *b = other;
+    const size_t i = a[G] == b[G] ? N : G;
+    return (a[i] > b[i]) - (a[i] < b[i]);
+}
+
 /* Voxels may have their own mua and mus, but each pair of g and n needs a medium. */
 static uint16_t label_of_pair(Draft *draft, Domain *domain, double g, double n) {
-    for (size_t label = 1; label < domain->count; label++)
-        if (domain->media[label][G] == g && domain->media[label][N] == n) return (uint16_t)label;
+    const double wanted[PROPERTIES] = {[G] = g, [N] = n};
+    if (isnan(g) || isnan(n)) return mcx_refuse(draft, domain->node, "a voxel's g or n is not a number");
+    const char *const *found = (const char *const *)tfind(wanted, &domain->pairs, compare_pairs);
+    if (found) return (uint16_t)((size_t)(*found - (const char *)domain->media) / sizeof *domain->media);
     if (domain->count > MAX_TISSUES)
-        return mcx_refuse(draft, domain->node,
-                          "turbid lacks an asgn_float volume with more than %d pairs of g and n",
+        return mcx_refuse(draft, domain->node, "the volume has more than %d pairs of g and n; round them",
                           MAX_TISSUES);
     domain->lines[domain->count] = line_of(domain->node);
-    memcpy(domain->media[domain->count], (double[]){0, 0, g, n}, sizeof *domain->media);
+    if (!tsearch(memcpy(domain->media[domain->count], wanted, sizeof wanted), &domain->pairs, compare_pairs))
+        return fail(draft->error, "out of memory") || mcx_stop(draft);
     return (uint16_t)domain->count++;
 }
+
+static void keep_medium(void *medium) { (void)medium; }
 
 static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double values[PROPERTIES]) {
     Image *image = &draft->image;
@@ -146,7 +157,7 @@ static void add_shape_file(Mcx *mcx, const Domain *domain) {
         Node *root = draft->name
                          ? tree_add(&tree, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error)
                          : NULL;
-        draft->has_failed = !root || !tree_read_yaml(&tree, root, text.items, text.count, draft->error);
+        draft->has_failed = !root || !json_read(&tree, root, text.items, text.count, draft->error);
         const Node *shapes = json_need(draft, root, "Shapes");
         json_check_keys(draft, root, "Shapes");
         if (shapes) mcx_add_shapes(mcx, shapes, domain->count);
@@ -210,12 +221,19 @@ void mcx_add_domain(Mcx *mcx) {
     read_unit(mcx);
     mcx->corner = !json_flag(draft, json_find(json, "OriginType"), false);
     mcx_read_size(mcx, json_find(json, "Dim"));
-    Domain domain = {(MediaFormat)json_word(draft, json_find(json, "MediaFormat"), FORMAT_NAMES), .count = 0};
-    read_media(draft, json_need(draft, json, "Media"), &domain);
+    Domain *domain = calloc(1, sizeof *domain);
+    if (!domain) {
+        draft->has_failed = !fail(draft->error, "out of memory");
+        return;
+    }
+    domain->format = (MediaFormat)json_word(draft, json_find(json, "MediaFormat"), FORMAT_NAMES);
+    read_media(draft, json_need(draft, json, "Media"), domain);
     mcx->geometry = draft_add(draft, draft->root, "geometry", NODE_MAP, line_of(json));
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
-    add_volume(mcx, &domain);
-    add_media(mcx, &domain);
+    add_volume(mcx, domain);
+    add_media(mcx, domain);
+    tdestroy(domain->pairs, keep_medium);
+    free(domain);
     add_plane(mcx);
     mcx_add_vector(&(Mcx){draft, .unit = 1}, mcx->geometry, "size", mcx->size, line_of(json));
     mcx_add_length(mcx, mcx->geometry, "spacing", 1, line_of(json));

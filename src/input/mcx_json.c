@@ -3,12 +3,55 @@
 #include "input/keys.h"
 #include "input/number.h"
 #include "input/words.h"
+#include "input/yaml_tree.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 static bool expect(Draft *draft, const Node *node, NodeKind kind, const char *wanted) {
     return node && !draft->has_failed && (expect_kind(node, kind, wanted, draft->error) || mcx_stop(draft));
+}
+
+/* Where the comment that starts at `at` ends; `at` if none does. */
+static size_t comment_end(const char *text, size_t size, size_t at) {
+    const char *rest = text + at;
+    const size_t left = size - at;
+    if (left < 2) return at;
+    if (memcmp(rest, "/*", 2) == 0) {
+        const char *end = memmem(rest + 2, left - 2, "*/", 2);
+        return end ? (size_t)(end - text) + 2 : size;
+    }
+    if (*rest != '#' && memcmp(rest, "//", 2) != 0 && memcmp(rest, "``", 2) != 0) return at;
+    while (at < size && text[at] != '\n' && text[at] != '\r') at++;
+    return at;
+}
+
+/* Keeps the line breaks, so that messages name the right lines. */
+static void blank_comments(char *text, size_t size) {
+    char quote = 0;
+    for (size_t at = 0; at < size; at++) {
+        if (quote) {
+            if (text[at] == quote) quote = 0;
+            at += text[at] == '\\' && quote == '"';
+            continue;
+        }
+        const char before = at ? text[at - 1] : ' ';
+        const bool follows_gap = isspace((uint8_t)before) || (before && strchr(",{}[]\"\xbf", before));
+        if (text[at] == '"' || (text[at] == '\'' && (follows_gap || before == ':'))) quote = text[at];
+        for (size_t i = at, end = follows_gap ? comment_end(text, size, at) : at; i < end; at = i++)
+            if (text[i] != '\n' && text[i] != '\r') text[i] = ' ';
+    }
+}
+
+bool json_read(Tree *tree, Node *root, const char *text, size_t size, TurbidError *error) {
+    char *copy = malloc(size + 1);
+    if (!copy) return fail(error, "out of memory");
+    memcpy(copy, text, size);
+    if (!memchr(copy, '\0', size)) blank_comments(copy, size); /* UTF-16 has zeros */
+    const bool ok = tree_read_yaml(tree, root, copy, size, error);
+    free(copy);
+    return ok;
 }
 
 const Node *json_find(const Node *map, const char *key) {
@@ -124,7 +167,12 @@ const char *json_text(Draft *draft, const Node *node, const char *absent) {
 }
 
 size_t json_word(Draft *draft, const Node *node, const char *const *words) {
-    Hint hint = {.typed = json_text(draft, node, words[0])};
+    const char *text = json_text(draft, node, words[0]);
+    char word[NAME_SIZE];
+    size_t length = strlen(text += strspn(text, " "));
+    while (length && text[length - 1] == ' ') length--;
+    snprintf(word, sizeof word, "%.*s", (int)length, text);
+    Hint hint = {.typed = word};
     const ptrdiff_t index = word_index(words, hint.typed);
     if (index >= 0 || !node) return (size_t)index;
     for (; *words; words++) hint_offer(&hint, *words);

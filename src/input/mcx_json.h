@@ -14,6 +14,9 @@ static inline bool mcx_stop(Draft *draft) {
 
 static inline size_t line_of(const Node *node) { return node ? node->origin.line : 1; }
 
+/* As tree_read_yaml, but passes over comments in the style of C, and Markdown's code fences. */
+bool json_read(Tree *tree, Node *root, const char *text, size_t size, TurbidError *error);
+
 /* Keys match in any case. NULL if `map` is NULL or the value is missing, null, "" or []. */
 const Node *json_find(const Node *map, const char *key);
 const Node *json_need(Draft *draft, const Node *map, const char *key);
