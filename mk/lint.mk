@@ -4,17 +4,26 @@ C_FILES = $(shell find $(wildcard include src test bench examples) -name '*.[ch]
 SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh' $(wildcard .ci scripts test bench slurm))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: format lint lint-format lint-shell lint-tidy every-object test-sanitized
+.PHONY: format lint lint-format lint-shell lint-python lint-tidy every-object test-sanitized
 format:
 	clang-format -i $(C_FILES)
 
-lint: lint-format lint-shell lint-tidy
+lint: lint-format lint-shell lint-python lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-shell:
 	shellcheck $(SHELL_FILES)
+
+# Debian 12 has no ruff, so it comes from its makers' package.
+RUFF ?= $(BUILD)/tools/bin/ruff
+$(BUILD)/tools/bin/ruff:
+	$(PYTHON) -m venv $(BUILD)/tools
+	$(BUILD)/tools/bin/pip install --quiet 'ruff>=0.14,<0.15'
+
+lint-python: $(RUFF)
+	$(RUFF) check --quiet --no-cache bench test
 
 lint-tidy:
 	@$(MAKE) --silent BUILD=$(BUILD)/lint CC=scripts/tidy-cc CFLAGS=-O0 WERROR=-Werror every-object
