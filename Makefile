@@ -6,13 +6,14 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
-# YAML_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
+# YAML_CFLAGS, CSV_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
 MPICC ?= mpicc
 MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile)
 MPI_LIBS ?= $(shell $(MPICC) --showme:link)
 HDF5_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags hdf5)
 HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs hdf5) -lhdf5_hl
 YAML_LIBS ?= -lyaml
+CSV_LIBS ?= -lcsv
 NIFTI_CFLAGS ?= -I/usr/include/nifti
 NIFTI_LIBS ?= -lnifti2 -lznz -lz
 CHECK_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check)
@@ -22,10 +23,10 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 PREPROCESS := -D_GNU_SOURCE -DTURBID_VERSION='"$(VERSION)"' -Iinclude -Isrc
 # These follow CFLAGS, because equal bits on every machine depend on them.
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
-HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
+HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
 COMPILE = $(CC) -std=c11 $(PREPROCESS) $(HEADER_PATHS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fopenmp -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(NIFTI_LIBS) -lresolv -lm $(LDLIBS)
+LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(NIFTI_LIBS) -lresolv -lm $(LDLIBS)
 system_includes = $(patsubst -I%,-isystem %,$(1))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 

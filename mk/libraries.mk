@@ -14,6 +14,8 @@ $(FOUND)/hdf5:
 	$(call library,HDF5,hdf5.h hdf5_hl.h,$(HDF5_CFLAGS),$(HDF5_LIBS),libhdf5-dev,HDF5_CFLAGS and HDF5_LIBS)
 $(FOUND)/yaml:
 	$(call library,libyaml,yaml.h,$(YAML_CFLAGS),$(YAML_LIBS),libyaml-dev,YAML_CFLAGS and YAML_LIBS)
+$(FOUND)/csv:
+	$(call library,libcsv,csv.h,$(CSV_CFLAGS),$(CSV_LIBS),libcsv-dev,CSV_CFLAGS and CSV_LIBS)
 $(FOUND)/nifti:
 	$(call library,nifti_clib and zlib,nifti2_io.h zlib.h,$(NIFTI_CFLAGS),$(NIFTI_LIBS),libnifti2-dev and zlib1g-dev,NIFTI_CFLAGS and NIFTI_LIBS)
 $(FOUND)/random123:
@@ -27,5 +29,6 @@ $(LIBRARY_OBJECTS): | $(FOUND)/random123 $(FOUND)/xxhash
 $(call objects,$(wildcard src/mpi/*.c)): | $(FOUND)/mpi
 $(call objects,$(wildcard src/store/*.c)): | $(FOUND)/hdf5
 $(call objects,$(wildcard src/input/*.c)): | $(FOUND)/yaml
+$(BUILD)/src/input/sheet.o: | $(FOUND)/csv
 $(BUILD)/src/input/volume_file.o $(BUILD)/src/store/pack.o: | $(FOUND)/nifti
 $(TEST_OBJECTS): | $(FOUND)/check

@@ -49,7 +49,7 @@ START_TEST(any_table_is_sampled_with_its_mean_cosine) {
     snprintf(scene, sizeof scene,
              WITH("phase_table: [[0, %.17g], [%.17g, %.17g], [%.17g, %.17g], [180, %.17g]]"), values[1],
              values[2], values[3], values[4], values[5], values[7]);
-    assert_moments(scene, medium_mean_cosine(&(Medium){.phase_table = {values, 4, 2}}), 0);
+    assert_moments(scene, medium_mean_cosine(&(Medium){.phase_table = {values, 4, 2, NULL}}), 0);
 }
 END_TEST
 
@@ -95,8 +95,13 @@ static const char *const FILES[][2] = {
     {"\xef\xbb\xbfMie, 633 nm\r\n\r\n\"angle (deg)\",p\r\n\"0\",\"2.5\"\r\n90, 1,\r\n,,\r\n180,5e-1\r\n",
      NULL},
     {"# spheres\rWinkel;Wert\r0;2,5\r90;1 # side\r180;0,5\r", NULL},
-    {"0\t2,5\n180\t1\n", "in/p.csv:1: 0.1: '2,5' has a comma"},
-    {"0,1\n90,\n180,1\n", "in/p.csv:2: 1: rows differ"},
+    {"0\t2,5\n90\t1\n180\t0,5\n", NULL},
+    {"0,\"2,5\"\n90,1\n180,\"0,5\"\n", NULL},
+    {"Angle,p,Notes\ndeg,1/sr,\n0,2.5,\"ahead; see\n\"\"Mie\"\", # 2\"\n90,1\n180,0.5,back\n", NULL},
+    {"0\t2,500\n180\t1\n", "in/p.csv:1: '2,500' has a comma"},
+    {"angle,p,notes\n0,2,5\n180,1\n", "in/p.csv:2: the remark '5' may be part"},
+    {"0,1,\n,180,1\n", "in/p.csv:2: this row starts in column 2"},
+    {"0,1\n90,\n180,1\n", "in/p.csv:2: rows differ"},
     {"0,1\n3.14159,1\n", "from 0 to 180"},
     {"0,1\n90,1\n80,1\n180,1\n", "in/p.csv:3: 2: the angles are out of order"},
     {"0,1\n180,-1\n", "negative"},

@@ -1,203 +1,270 @@
 #include "input/columns.h"
 
+#include "input/headings.h"
 #include "input/number.h"
-#include "input/table.h"
+#include "input/sheet.h"
 #include "input/words.h"
 #include "input/yaml_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+enum { MAX_FILE_MIB = 4 };
 
 typedef struct {
+    Sheet sheet;
+    const Node *document, *labels;
     Tree *tree;
-    TurbidError *error;
-    char *rest;          /* of the text */
-    Origin next, origin; /* of the next row, and of this one */
-    char separator;
-    char *cells[MAX_COLUMNS];
-    size_t count;                               /* up to the last cell that is not empty */
-    const Node *decimal_comma, *grouping_point; /* cells that cannot both mean what they seem to */
-} Sheet;
-
-static size_t line_end_length(const char *at) { return at[0] == '\r' && at[1] == '\n' ? 2 : *at != '\0'; }
-
-static char *trim(char *text) {
-    const size_t wide = strlen(NO_BREAK_SPACE);
-    while (*text == ' ' || *text == '\t' || !strncmp(text, NO_BREAK_SPACE, wide))
-        text += *text == *NO_BREAK_SPACE ? wide : 1;
-    for (size_t length = strlen(text); length; text[length] = '\0')
-        if (text[length - 1] == ' ' || text[length - 1] == '\t')
-            length--;
-        else if (length >= wide && !strcmp(text + length - wide, NO_BREAK_SPACE))
-            length -= wide;
-        else
-            break;
-    return text;
-}
-
-/* Unquotes the next cell in place, and says whether its row goes on. NULL if a quote is not closed. */
-static char *take_cell(Sheet *sheet, bool *has_more) {
-    char *cell = sheet->rest + strspn(sheet->rest, " "), *to = cell;
-    bool is_quoted = *cell == '"';
-    char *at = cell + is_quoted;
-    for (; *at && (is_quoted || (*at != sheet->separator && *at != '\r' && *at != '\n')); at++) {
-        sheet->next.line += *at == '\n';
-        if (is_quoted && *at == '"' && at[1] != '"')
-            is_quoted = false;
-        else {
-            at += is_quoted && *at == '"';
-            *to++ = *at;
-        }
-    }
-    *has_more = *at == sheet->separator;
-    sheet->rest = at + line_end_length(at);
-    *to = '\0';
-    return is_quoted ? NULL : trim(cell);
-}
+    Columns *columns;
+    bool is_label[MAX_COLUMNS], is_remark[MAX_COLUMNS];
+} ColumnReader;
 
 static bool take_row(Sheet *sheet) {
-    sheet->origin = sheet->next;
-    sheet->count = 0;
-    const bool is_comment = sheet->rest[0] == '#' && sheet->rest[1] == ' ';
-    bool has_more = true;
-    for (size_t i = 0; has_more; i++) {
-        char *cell = take_cell(sheet, &has_more);
-        if (!cell) return refuse_at(sheet->error, sheet->origin, "a quotation mark is not closed");
-        if (is_comment) continue;
-        if (!is_utf8(cell))
-            return refuse_at(sheet->error, sheet->origin, "this is not UTF-8 text; save it as CSV in UTF-8");
-        if (i < MAX_COLUMNS)
-            sheet->cells[i] = cell;
-        else if (*cell)
-            return refuse_at(sheet->error, sheet->origin, "there are more than %d columns", MAX_COLUMNS);
-        if (*cell) sheet->count = i + 1;
+    if (!strncmp(sheet->rest, "# ", 2)) {
+        const bool ok = sheet_take_line(sheet);
+        sheet->count = 0;
+        return ok;
     }
-    sheet->next.line++;
+    if (!sheet_take_row(sheet)) return false;
+    if (sheet->count > MAX_COLUMNS)
+        return refuse_at(sheet->error, sheet->origin, "there are more than %d columns", MAX_COLUMNS);
+    for (size_t i = 0; i < sheet->count; i++)
+        if (!is_utf8(sheet->cells[i]))
+            return refuse_at(sheet->error, sheet->origin, "this is not UTF-8 text; save it as CSV in UTF-8");
     return true;
 }
 
-/* Whether a cell of the line starts like media.skin. */
-static bool has_dotted_key(const char *line, size_t length) {
-    for (const char *at = line; at < line + length; at += strcspn(at, ",;\t\r\n") + 1) {
-        const char *cell = at + strspn(at, " \""), *end = cell + strspn(cell, LOWER_CASE "_");
-        if (end > cell && *end == '.' && !strchr(" \t\r\n", end[1]) && strcspn(end, " ") > 3) return true;
-    }
-    return false;
+static const char *cell_at(const Sheet *sheet, size_t column) {
+    return column < sheet->count ? sheet->cells[column] : "";
 }
 
-/* Skips any title above the first line with a dotted key, and takes the separator from that line. */
-static void find_header(Sheet *sheet) {
-    char *line = sheet->rest;
-    for (size_t number = 1; *line; number++) {
-        const size_t length = strcspn(line, "\r\n");
-        if (*line != '#' && has_dotted_key(line, length)) {
-            sheet->rest = line;
-            sheet->next.line = number;
-            break;
-        }
-        line += length + line_end_length(line + length);
-    }
-    line = sheet->rest + strspn(sheet->rest, "\r\n");
-    const size_t length = strcspn(line, "\r\n");
-    /* A file of one column has none, and its commas are within cells. */
+typedef struct {
+    char *rest;
+    Origin next;
+} Place;
+
+static Place place_of(const Sheet *sheet) { return (Place){sheet->rest, sheet->next}; }
+
+static void go_to(Sheet *sheet, Place place) {
+    sheet->rest = place.rest;
+    sheet->next = place.next;
+}
+
+/* A file of one column has none, and its commas are within cells. */
+static void choose_separator(Sheet *sheet) {
     const char *separator = ";\t,\x1f";
-    while (separator[1] && !memchr(line, *separator, length)) separator++;
+    while (separator[1] && !memchr(sheet->rest, *separator, sheet_line_length(sheet))) separator++;
     sheet->separator = *separator;
 }
 
-static bool read_header(Sheet *sheet, Columns *columns) {
-    find_header(sheet);
-    do {
-        if (!take_row(sheet)) return false;
-    } while (!sheet->count && *sheet->rest);
-    columns->header = sheet->origin;
-    columns->count = sheet->count;
+/* How surely the row is the header: 3 with a dotted key of the document, 2 with the like of one, 1 with any
+ * text. */
+static uint32_t header_rank(const ColumnReader *reader) {
+    const Sheet *sheet = &reader->sheet;
+    uint32_t rank = sheet->count > 0;
     for (size_t i = 0; i < sheet->count; i++) {
-        double number;
-        if (parse_real(sheet->cells[i], &number))
+        const char *cell = sheet->cells[i], *end = cell + strspn(cell, "abcdefghijklmnopqrstuvwxyz_");
+        if (heading_starts_with_key(reader->document, cell)) return 3;
+        if (end > cell && *end == '.' && strcspn(end, " ") > 3) rank = 2;
+    }
+    return rank;
+}
+
+/* Skips any title, and takes the separator from the header's line. */
+static bool find_header(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    Place header = place_of(sheet);
+    for (uint32_t best = 0; best < 3 && *sheet->rest;) {
+        const Place line = place_of(sheet);
+        choose_separator(sheet);
+        if (!sheet_take_line(sheet)) return false;
+        const bool is_comment = *line.rest == '#';
+        const uint32_t rank = is_comment ? line.rest[1] != ' ' : header_rank(reader);
+        if (rank <= best) continue;
+        best = rank;
+        header = line;
+    }
+    go_to(sheet, header);
+    choose_separator(sheet);
+    return true;
+}
+
+/* As it is spelt under `labels`, or NULL. */
+static const char *find_label(const Node *labels, const char *heading) {
+    const char *found = NULL;
+    const bool is_list = labels && labels->kind == NODE_LIST;
+    for (const Node *label = is_list ? labels->first : labels; label; label = is_list ? label->next : NULL) {
+        if (label->kind != NODE_TEXT) continue;
+        if (!strcmp(label->text, heading)) return label->text;
+        if (word_index((const char *const[]){label->text, NULL}, heading) == 0) found = label->text;
+    }
+    return found;
+}
+
+/* Brackets may also end the name of a medium or a label. */
+static bool name_column(ColumnReader *reader, size_t column) {
+    const Sheet *sheet = &reader->sheet;
+    char *heading = sheet->cells[column];
+    const char *label = find_label(reader->labels, heading), *unit = NULL;
+    char *dot = strrchr(heading, '.');
+    if (!label) unit = heading_cut_unit(dot ? dot : heading);
+    if (!label) label = find_label(reader->labels, heading);
+    reader->is_label[column] = label != NULL;
+    if (!label && !heading_match_case(reader->document, heading, sheet->origin, sheet->error)) return false;
+    reader->columns->names[column] = tree_keep(reader->tree, label ? label : heading, sheet->error);
+    return reader->columns->names[column] &&
+           (label || !unit || !heading_resembles_key(reader->document, heading) ||
+            heading_check_unit(reader->document, heading, unit, sheet->origin, sheet->error));
+}
+
+static bool read_header(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    if (!find_header(reader) || !take_row(sheet)) return false;
+    reader->columns->header = sheet->origin;
+    reader->columns->count = sheet->count;
+    for (size_t i = 0; i < sheet->count; i++) {
+        if (parse_real(sheet->cells[i], &(double){0}))
             return refuse_at(sheet->error, sheet->origin,
                              "expected a header of keys such as media.skin.mua, not '%.80s'",
                              sheet->cells[i]);
-        if (!*sheet->cells[i]) continue;
-        columns->names[i] = tree_keep(sheet->tree, sheet->cells[i], sheet->error);
-        if (!columns->names[i]) return false;
+        if (*sheet->cells[i] && !name_column(reader, i)) return false;
     }
     return sheet->count || refuse_at(sheet->error, sheet->origin, "the file is empty");
 }
 
-/* Spreadsheets separate by semicolons where the comma is the decimal mark. */
-static bool settle_decimal_mark(Sheet *sheet, const Node *cell, char *text) {
-    if (may_group_digits(text, '.')) sheet->grouping_point = cell;
-    char *comma = strchr(text, ',');
-    const bool is_ambiguous = sheet->separator != ';' && may_group_digits(text, ',');
-    double number;
-    if (comma) {
-        *comma = '.';
-        const bool is_number = parse_real(text, &number);
-        if (!is_number || is_ambiguous) *comma = ',';
-        if (is_number && is_ambiguous) return refuse_node(sheet->error, cell, "'%s' " COMMA_ADVICE, text);
-        if (is_number) sheet->decimal_comma = cell;
+static bool sets_key(const ColumnReader *reader, size_t column) {
+    return reader->columns->names[column] && !reader->is_label[column] && !reader->is_remark[column];
+}
+
+/* A column holds remarks if its heading says so, or if that is like no key and its cells are like no values:
+ * none is a number, a list or a map, and one is empty or has several words. */
+static bool find_remarks(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    Columns *columns = reader->columns;
+    const Place start = place_of(sheet);
+    bool has_value[MAX_COLUMNS] = {0}, has_prose[MAX_COLUMNS] = {0};
+    for (size_t row = 0; *sheet->rest; row += sheet->count > 0) {
+        if (!take_row(sheet)) return false;
+        for (size_t i = 0; sheet->count && i < columns->count; i++) {
+            const char *cell = cell_at(sheet, i);
+            has_value[i] |= starts_like_number(cell) || *cell == '[' || *cell == '{';
+            /* The first row may be one of units. */
+            has_prose[i] |= (row && !*cell) || strchr(cell, ' ');
+        }
+    }
+    go_to(sheet, start);
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = columns->names[i];
+        reader->is_remark[i] = sets_key(reader, i) &&
+                               (is_remarks_heading(name) || (has_prose[i] && !has_value[i] &&
+                                                             !heading_resembles_key(reader->document, name)));
+        if (reader->is_remark[i]) columns->names[i] = NULL;
     }
     return true;
 }
 
-static const Node *read_cell(Sheet *sheet, char *text) {
-    Node *cell = tree_add(sheet->tree, NULL, NULL, sheet->origin, sheet->error);
+/* Keys have nothing but units in it, and one stands under a label or where a number must. A dash or a 1 may
+ * mean no unit, but alone they may as well be a missing value or a number. */
+static bool is_row_of_units(const ColumnReader *reader) {
+    bool has_key_unit = false, has_label_unit = false, has_value = false;
+    for (size_t i = 0; i < reader->columns->count; i++) {
+        const char *cell = cell_at(&reader->sheet, i), *name = reader->columns->names[i];
+        if (!name || !*cell || !strcmp(cell, "-")) continue;
+        if (!is_unit(cell) && (sets_key(reader, i) || starts_like_number(cell))) return false;
+        const bool is_sure = is_unit(cell) && !parse_real(cell, &(double){0});
+        has_key_unit |= is_sure && sets_key(reader, i) && key_has_dimension(name);
+        has_label_unit |= is_sure && !sets_key(reader, i);
+        has_value |= sets_key(reader, i);
+    }
+    return has_key_unit || (has_label_unit && !has_value);
+}
+
+static bool check_units(const ColumnReader *reader) {
+    const Sheet *sheet = &reader->sheet;
+    for (size_t i = 0; i < reader->columns->count; i++)
+        if (sets_key(reader, i) && !heading_check_unit(reader->document, reader->columns->names[i],
+                                                       cell_at(sheet, i), sheet->origin, sheet->error))
+            return false;
+    return true;
+}
+
+static const Node *read_cell(ColumnReader *reader, char *text) {
+    Sheet *sheet = &reader->sheet;
+    Node *cell = tree_add(reader->tree, NULL, NULL, sheet->origin, sheet->error);
     if (!cell) return NULL;
-    if (*text != '[' && *text != '{')
-        return settle_decimal_mark(sheet, cell, text) && tree_set_text(sheet->tree, cell, text, sheet->error)
-                   ? cell
-                   : NULL;
-    if (tree_read_yaml(sheet->tree, cell, text, strlen(text), &(TurbidError){0})) return cell;
+    if (*text != '[' && *text != '{') {
+        sheet_settle_decimal_mark(sheet, text);
+        if (!may_group_digits(text, ','))
+            return tree_set_text(reader->tree, cell, text, sheet->error) ? cell : NULL;
+        error_at(sheet->error, sheet->origin, NULL, "'%s' " COMMA_ADVICE, text);
+        return NULL;
+    }
+    if (tree_read_yaml(reader->tree, cell, text, strlen(text), &(TurbidError){0})) return cell;
     error_at(sheet->error, sheet->origin, NULL,
              "'%.80s' is not a whole list or map; a cell with commas needs quotation marks", text);
     return NULL;
 }
 
-static bool add_row(Sheet *sheet, Columns *columns) {
-    const size_t row = columns->rows++;
-    for (size_t i = 0; i < columns->count || i < sheet->count; i++) {
-        const bool is_filled = i < sheet->count && *sheet->cells[i];
-        if (!columns->names[i] && is_filled)
-            return refuse_at(sheet->error, sheet->origin, "column %zu holds '%.80s', but has no header%s",
-                             i + 1, sheet->cells[i],
-                             sheet->separator == ',' ? "; a decimal comma splits a number in two" : "");
-        if (!columns->names[i]) continue;
-        if (!is_filled)
-            return refuse_at(sheet->error, sheet->origin, "the cell under '%.80s' is empty",
-                             columns->names[i]);
-        if (!(row & (row - 1))) {
-            void *cells = reallocarray((void *)columns->cells[i], 2 * row + 1, sizeof(const Node *));
-            if (!cells) return fail(sheet->error, "out of memory");
-            columns->cells[i] = (const Node **)cells;
-        }
-        columns->cells[i][row] = read_cell(sheet, sheet->cells[i]);
-        if (!columns->cells[i][row]) return false;
+static bool add_cell(ColumnReader *reader, size_t column, size_t row) {
+    Sheet *sheet = &reader->sheet;
+    Columns *columns = reader->columns;
+    const char *text = cell_at(sheet, column), *name = columns->names[column];
+    if (reader->is_remark[column]) return sheet_check_remark(sheet, column);
+    if (!name)
+        return !*text || refuse_at(sheet->error, sheet->origin,
+                                   "column %zu holds '%.80s', but has no header%s", column + 1, text,
+                                   sheet->separator == ',' ? "; a decimal comma splits a number in two" : "");
+    if (!*text) return refuse_at(sheet->error, sheet->origin, "the cell under '%.80s' is empty", name);
+    if (!(row & (row - 1))) {
+        void *cells = reallocarray((void *)columns->cells[column], 2 * row + 1, sizeof(const Node *));
+        if (!cells) return fail(sheet->error, "out of memory");
+        columns->cells[column] = (const Node **)cells;
     }
+    columns->cells[column][row] = read_cell(reader, sheet->cells[column]);
+    return columns->cells[column][row] != NULL;
+}
+
+static bool has_only_remarks(const ColumnReader *reader) {
+    for (size_t i = 0; i < reader->sheet.count; i++)
+        if (*reader->sheet.cells[i] && !reader->is_remark[i]) return false;
     return true;
 }
 
-static bool read_rows(Sheet *sheet, size_t most_rows, Columns *columns) {
+static bool read_rows(ColumnReader *reader, size_t most_rows) {
+    Sheet *sheet = &reader->sheet;
+    Columns *columns = reader->columns;
     while (*sheet->rest) {
-        if (!take_row(sheet) || (sheet->count && !add_row(sheet, columns))) return false;
-        if (columns->rows > most_rows)
+        if (!take_row(sheet)) return false;
+        if (has_only_remarks(reader)) continue;
+        if (!columns->rows && is_row_of_units(reader)) {
+            if (!check_units(reader)) return false;
+            continue;
+        }
+        for (size_t i = 0; i < columns->count || i < sheet->count; i++)
+            if (!add_cell(reader, i, columns->rows)) return false;
+        if (++columns->rows > most_rows)
             return refuse_at(sheet->error, sheet->origin, "a sweep may have at most %zu rows", most_rows);
     }
-    if (sheet->decimal_comma && sheet->grouping_point)
-        return refuse_node(sheet->error, sheet->grouping_point,
-                           "'%s' may have grouped digits, as line %zu has a decimal comma; use one mark",
-                           sheet->grouping_point->text, sheet->decimal_comma->origin.line);
-    return columns->rows || refuse_at(sheet->error, columns->header, "there are no rows below the header");
+    return sheet_check_decimal_marks(sheet) &&
+           (columns->rows || refuse_at(sheet->error, columns->header, "there are no rows below the header"));
+}
+
+static bool has_names(const Columns *columns, TurbidError *error) {
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->names[i]) return true;
+    return refuse_at(error, columns->header, "expected a header of keys such as media.skin.mua");
 }
 
 bool columns_read(const Node *name, size_t most_rows, Tree *tree, Columns *columns, TurbidError *error) {
     *columns = (Columns){0};
-    Sheet sheet = {.tree = tree, .error = error};
-    char *text = sheet.rest = table_file_load(name, tree, &sheet.next, error);
-    const bool ok = text && read_header(&sheet, columns) && read_rows(&sheet, most_rows, columns);
-    free(text);
+    const Node *sweep = name->parent;
+    ColumnReader reader = {.document = sweep->parent ? sweep->parent : sweep,
+                           .labels = node_find(sweep, "labels"),
+                           .tree = tree,
+                           .columns = columns};
+    const bool ok = sheet_open(name, MAX_FILE_MIB, tree, &reader.sheet, error) && read_header(&reader) &&
+                    find_remarks(&reader) && has_names(columns, error) && read_rows(&reader, most_rows);
+    sheet_free(&reader.sheet);
     return ok;
 }
 

@@ -8,13 +8,13 @@ enum { MAX_COLUMNS = 64 };
 
 typedef struct {
     Origin header;
-    const char *names[MAX_COLUMNS]; /* NULL for an empty column */
+    const char *names[MAX_COLUMNS]; /* NULL for one that is empty or holds remarks */
     const Node **cells[MAX_COLUMNS];
     size_t count, rows;
 } Columns;
 
-/* Reads the file that `name` names. Cells are texts, or YAML if they start with a bracket or a brace; they
- * and the names live in `tree`. Even after a failure, `columns` is to be freed. */
+/* Reads the file that a sweep's entry `name` names. Cells are texts, or YAML if they start with a bracket or
+ * a brace; they and the names live in `tree`. Even after a failure, `columns` is to be freed. */
 bool columns_read(const Node *name, size_t most_rows, Tree *tree, Columns *columns, TurbidError *error);
 void columns_free(Columns *columns);
 

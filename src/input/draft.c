@@ -3,6 +3,7 @@
 #include "input/number.h"
 #include "input/points.h"
 #include "input/settings.h"
+#include "scene/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,16 +35,31 @@ Node *draft_real(Draft *draft, Node *parent, const char *key, double number, siz
 
 void draft_table(Draft *draft, Node *parent, const char *key, double *values, size_t rows, size_t columns,
                  size_t line) {
-    if (!values && !draft->has_failed) draft->has_failed = !fail(draft->error, "out of memory");
-    Node *list = draft_add(draft, parent, key, NODE_LIST, line), *row = NULL;
-    for (size_t i = 0; values && i < rows * columns && !draft->has_failed; i++) {
-        if (i % columns == 0) row = draft_add(draft, list, NULL, NODE_LIST, line);
-        draft_real(draft, row, NULL, values[i], line);
+    /* Settings and sweeps can reach the items of a table that is spelt out. */
+    if (values && draft->tree.node_count + rows * (columns + 1) <= MAX_TABLE_ITEMS) {
+        Node *list = draft_add(draft, parent, key, NODE_LIST, line), *row = NULL;
+        for (size_t i = 0; i < rows * columns; i++) {
+            if (i % columns == 0) row = draft_add(draft, list, NULL, NODE_LIST, line);
+            draft_real(draft, row, NULL, values[i], line);
+        }
+        free(values);
+        return;
     }
-    free(values);
+    /* Adding zero turns -0 into 0, as reading a number does. */
+    for (size_t i = 0; values && i < rows * columns; i++) values[i] += 0.0;
+    SharedTable *table = values ? shared_table_create(values, rows, columns) : NULL;
+    if (!table_set_add(&draft->tables, table)) {
+        if (!draft->has_failed) error_set(draft->error, TURBID_FAILED, "out of memory");
+        draft->has_failed = true;
+        return;
+    }
+    Node *map = draft_add(draft, parent, key, NODE_MAP, line);
+    draft_real(draft, map, "rows", (double)rows, line);
+    draft_real(draft, map, "columns", (double)columns, line);
+    if (table) draft_text(draft, map, "digest", table->digest, line);
 }
 
-bool draft_finish(Draft *draft, const char *mco) {
+static bool add_run(Draft *draft, const char *mco) {
     TurbidError *error = draft->error;
     if (draft->has_failed || !settings_apply(draft->settings, &draft->tree, draft->root, error)) return false;
     InputRuns *runs = draft->runs;
@@ -56,4 +72,10 @@ bool draft_finish(Draft *draft, const char *mco) {
     draft->files = (InputFiles){0};
     if (mco && !run->mco) return fail(error, "out of memory");
     return points_read(draft, run);
+}
+
+bool draft_finish(Draft *draft, const char *mco) {
+    const bool ok = add_run(draft, mco);
+    table_set_free(&draft->tables);
+    return ok;
 }

@@ -20,6 +20,7 @@ typedef struct {
     void (*settle)(const Node *root, Scene *scene); /* optional: amends each scene once it is read */
     InputFiles files; /* that the foreign reader opened; draft_finish hands them to the run */
     Text ignored;     /* the keys of a foreign file that mean nothing in its format */
+    TableSet tables;  /* of draft_table, until draft_finish, which is to be called even after a failure */
     bool is_stored;   /* see scene_read_stored */
     bool has_failed;  /* from then on, the calls below do nothing and return NULL */
 } Draft;

@@ -7,19 +7,20 @@
 
 static bool check_phase_table(const NumberTable *table, const Node *rows, TurbidError *error) {
     if (table->columns != 2)
-        return refuse_node(error, rows->first, "expected two columns, an angle and a value, not %zu",
+        return refuse_node(error, table_row(rows, 0), "expected two columns, an angle and a value, not %zu",
                            table->columns);
     const double *values = table->values, first = values[0], last = values[2 * table->rows - 2];
     const double least = fmin(first, last), most = fmax(first, last);
     if (!(least == 0 && most == 180) && !(least == -1 && most == 1))
         return refuse_node(
-            error, rows->last,
+            error, table_row(rows, table->rows - 1),
             "the first column must run from 0 to 180 (degrees) or from -1 to 1 (cosines), not from %s to %s",
             real_text(first).text, real_text(last).text);
-    for (const Node *row = rows->first; row; row = row->next, values += 2) {
-        if (values[1] < 0) return refuse_node(error, row, "a phase function cannot be negative");
-        if (row->previous && (values[0] - values[-2]) * (last - first) < 0)
-            return refuse_node(error, row, "the angles are out of order");
+    for (size_t row = 0; row < table->rows; row++, values += 2) {
+        if (values[1] < 0)
+            return refuse_node(error, table_row(rows, row), "a phase function cannot be negative");
+        if (row && (values[0] - values[-2]) * (last - first) < 0)
+            return refuse_node(error, table_row(rows, row), "the angles are out of order");
     }
     return phase_table_total(table) > 0 || refuse_node(error, rows, "the phase function is zero everywhere");
 }

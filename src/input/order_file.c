@@ -89,9 +89,8 @@ static bool add_rows(const Grating *grating, OrderBox box, const double *powers,
         if (!isfinite(powers[i]))
             return refuse(error, "the order [%d, %d] has no finite efficiency", order.m, order.n);
         if (sine >= 1 - 1e-15 || powers[i] <= 0) continue;
-        if ((rows->count + 1) * (ORDER_COLUMNS + 1) > MAX_TABLE_ITEMS)
-            return refuse(error, "a source may have at most %d orders",
-                          MAX_TABLE_ITEMS / (ORDER_COLUMNS + 1));
+        if (rows->count == MAX_ORDERS)
+            return refuse(error, "a source may have at most %d orders", MAX_ORDERS);
         const double row[] = {degrees_of(asin(sine)), degrees_of(atan2(along[1], along[0])), powers[i]};
         if (!add_row(tree, rows, row, error)) return false;
     }

@@ -1,23 +1,54 @@
 #include "input/order_keys.h"
 
 #include "input/table.h"
+#include "input/words.h"
 #include "scene/source.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of a sum of powers or an index, relative: about what single precision resolves. */
 static const double TOLERANCE = 1e-6;
 
+/* The numbers alone would not betray radians, or columns in another order. */
+static bool check_heading(const Node *rows, TurbidError *error) {
+    static const char *const RADIANS[] = {"rad", "mrad", "radian", "radians", NULL};
+    static const char *const COLUMNS[] = {"theta", "phi", "power", NULL};
+    ptrdiff_t latest = -1;
+    for (const char *at = rows->text; *at;) {
+        char word[16];
+        const size_t length = strspn(at, LETTERS);
+        snprintf(word, sizeof word, "%.*s", (int)(length < sizeof word ? length : 0), at);
+        if (word_index(RADIANS, word) >= 0 || *at == '%')
+            return refuse_node(
+                error, rows, "the header says '%s', but angles must be in degrees, and powers in shares of 1",
+                length ? word : "%");
+        const ptrdiff_t column = word_index(COLUMNS, word);
+        if (column >= 0 && column < latest)
+            return refuse_node(error, rows,
+                               "the header has '%s' after '%s', but the columns must be theta, phi, power",
+                               word, COLUMNS[latest]);
+        if (column >= 0) latest = column;
+        at += length ? length : 1;
+    }
+    return true;
+}
+
 static bool check_orders(const NumberTable *table, const Node *rows, TurbidError *error) {
     if (table->columns != ORDER_COLUMNS)
-        return refuse_node(error, rows->first,
+        return refuse_node(error, table_row(rows, 0),
                            "an order is [theta, phi, power], but this row has %zu numbers", table->columns);
+    if (table->rows > MAX_ORDERS)
+        return refuse_node(error, rows, "a source may have at most %d orders", MAX_ORDERS);
+    if (rows->text && rows->kind == NODE_LIST && !check_heading(rows, error)) return false;
     const double *order = table->values;
-    for (const Node *row = rows->first; row; row = row->next, order += ORDER_COLUMNS) {
+    for (size_t row = 0; row < table->rows; row++, order += ORDER_COLUMNS) {
         if (fabs(order[ORDER_THETA]) >= 90)
-            return refuse_node(error, row, "theta must be within 90 degrees of the direction, not %g",
+            return refuse_node(error, table_row(rows, row),
+                               "theta must be within 90 degrees of the direction, not %g",
                                order[ORDER_THETA]);
-        if (order[ORDER_POWER] < 0) return refuse_node(error, row, "a power cannot be negative");
+        if (order[ORDER_POWER] < 0)
+            return refuse_node(error, table_row(rows, row), "a power cannot be negative");
     }
     const double power = orders_power(table);
     return (power > 0 && power <= 1 + TOLERANCE) ||

@@ -4,6 +4,8 @@
 
 #include "input/keys.h"
 
+enum { MAX_ORDERS = 20000 }; /* of one source */
+
 extern const ValueType ORDERS_VALUE;
 /* For `file` and `at`, which orders_finish reads together. */
 extern const ValueType RESULT_KEY_VALUE;

@@ -1,72 +1,28 @@
 /* Rows of numbers in text or CSV, below any title and header. */
+#include "base/hash.h"
+#include "base/memory.h"
 #include "input/number.h"
+#include "input/sheet.h"
 #include "input/table.h"
+#include "input/words.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_MIB = 4, MAX_FILE_BYTES = MAX_FILE_MIB << 20 };
+enum { MAX_FILE_MIB = 512, FEW_BYTES = 1 << 16 };
 #define BLANKS " \t"
-#define FILLERS BLANKS ",;\"" /* all that empty cells leave */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Cuts the next cell off the line, without the blanks and quotes around it. */
-static char *take_cell(char **line, const char *separators) {
-    char *cell = *line + strspn(*line, BLANKS);
-    char *closing = *cell == '"' ? strchr(cell + 1, '"') : NULL, *from = closing ? closing : cell;
-    char *end = from + strcspn(from, separators);
-    *line = *end ? end + 1 : end;
-    while (end > cell && strchr(BLANKS, end[-1])) end--;
-    if (closing && end == closing + 1) {
-        cell++;
-        end--;
-    }
-    *end = '\0';
-    return cell;
-}
-
-/* Cells that cannot both mean what they seem to. */
 typedef struct {
-    const Node *decimal_comma, *grouping_point;
-} Marks;
-
-static bool split_row(char *line, Tree *tree, Node *row, Marks *marks, TurbidError *error) {
-    const bool has_semicolons = strchr(line, ';');
-    const char *comma = strchr(line, ','), *tab = strchr(line + strspn(line, BLANKS), '\t');
-    const bool has_commas = comma && (!tab || comma[1] == '\t' || strchr(line, '\t') > strrchr(line, ','));
-    const char *separators = has_semicolons ? ";" : has_commas ? "," : BLANKS;
-    row->kind = NODE_LIST;
-    const char *end = line + strlen(line);
-    while (end > line && strchr(FILLERS, end[-1])) end--;
-    while (line < end) {
-        char *text = take_cell(&line, separators);
-        if (!*text && !row->count) continue;
-        Node *cell = tree_add(tree, row, NULL, row->origin, error);
-        if (may_group_digits(text, '.')) marks->grouping_point = cell;
-        /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
-        if (has_semicolons && strchr(text, ',')) {
-            *strchr(text, ',') = '.';
-            if (parse_real(text, &(double){0})) marks->decimal_comma = cell;
-        }
-        if (!cell || (*text && !tree_set_text(tree, cell, text, error))) return false;
-    }
-    return true;
-}
-
-static bool starts_like_number(const Node *cell) {
-    return cell->text && strspn(cell->text, "0123456789+-.") && strpbrk(cell->text, "0123456789");
-}
-
-/* One word before numbers is more likely a slip in the first row. */
-static bool is_heading(const Node *row) {
-    if (starts_like_number(row->first)) return false;
-    double number;
-    for (const Node *cell = row->first->next; cell; cell = cell->next)
-        if (!cell->text || !parse_real(cell->text, &number)) return true;
-    return row->count == 1;
-}
+    Sheet sheet;
+    Key number;
+    Tree *tree;
+    Node *rows;
+    double *values;
+    size_t room, columns;
+    size_t margin;  /* the empty cells before the first row */
+    size_t remarks; /* their column, or SIZE_MAX */
+    char header[256];
+} TableFile;
 
 /* Such as #N/A, #DIV/0! or #NAME? */
 static bool is_spreadsheet_error(const char *mark) {
@@ -74,61 +30,160 @@ static bool is_spreadsheet_error(const char *mark) {
     return !strncmp(mark, "#N/A", 4) || (end > mark + 1 && (*end == '!' || *end == '?'));
 }
 
-/* A spreadsheet's error is a cell, not a comment. */
-static void cut_comment(char *line) {
-    char *mark = strchr(line, '#');
-    if (mark && !is_spreadsheet_error(mark) && (mark == line + strspn(line, BLANKS) || mark[1] == ' '))
-        *mark = '\0';
+/* A spreadsheet's error is a cell, not a comment, and so is what stands in quotation marks. */
+static void blank_comment(char *line, size_t length) {
+    char *mark = memchr(line, '#', length);
+    bool is_quoted = false;
+    for (const char *at = line; mark && at < mark; at++) is_quoted ^= *at == '"';
+    if (mark && !is_quoted && !is_spreadsheet_error(mark) &&
+        (mark == line + strspn(line, BLANKS) || mark[1] == ' '))
+        memset(mark, ' ', length - (size_t)(mark - line));
 }
 
-static bool split_rows(char *text, Tree *tree, Node *rows, TurbidError *error) {
-    rows->kind = NODE_LIST;
-    Marks marks = {0};
-    for (Origin origin = rows->origin; *text; origin.line++) {
-        char *line = text;
-        text += strcspn(text, "\r\n");
-        text += text[0] == '\r' && text[1] == '\n' ? 2 : text[0] != '\0';
-        line[strcspn(line, "\r\n")] = '\0';
-        cut_comment(line);
-        if (!line[strspn(line, FILLERS)]) continue;
-        Node *row = tree_add(tree, rows, NULL, origin, error);
-        if (!row || !split_row(line, tree, row, &marks, error)) return false;
-        if (!row->count || (rows->count == 1 && is_heading(row))) node_remove(row);
+/* Whether a tab alone parts two cells, so that any commas lie within cells. */
+static bool is_tabbed(const char *line, size_t length) {
+    for (size_t at = strspn(line, BLANKS); at < length;) {
+        const size_t blanks = strspn(line + at, BLANKS), end = at + blanks;
+        if (blanks && end < length && line[at - 1] != ',' && line[end] != ',' &&
+            memchr(line + at, '\t', blanks))
+            return true;
+        at = end + 1;
     }
-    return !(marks.decimal_comma && marks.grouping_point) ||
-           refuse_at(error, marks.grouping_point->origin,
-                     "'%s' may have grouped digits, as line %zu has a decimal comma; use one mark",
-                     marks.grouping_point->text, marks.decimal_comma->origin.line);
+    return false;
 }
 
-static bool load(const Node *name, const char *path, char *text, TurbidError *error) {
-    FILE *file = fopen(path, "rbe");
-    const size_t size = file ? fread(text, 1, MAX_FILE_BYTES + 1, file) : 0;
-    const bool ok =
-        (file && !ferror(file)) || refuse_node(error, name, "cannot read %s: %s", path, strerror(errno));
-    if (file) fclose(file);
-    if (!ok) return false;
-    if (size > MAX_FILE_BYTES) return refuse_node(error, name, "%s has more than %d MiB", path, MAX_FILE_MIB);
-    return strlen(text) == size ||
-           refuse_node(error, name, "%s is not UTF-8 text; save it as CSV in UTF-8", path);
+static bool take_row(TableFile *file) {
+    Sheet *sheet = &file->sheet;
+    char *line = sheet->rest;
+    const size_t length = sheet_line_length(sheet);
+    blank_comment(line, length);
+    /* Remarks may hold any mark, so below their heading its separator stays. */
+    if (file->remarks == SIZE_MAX) {
+        sheet->separator = ' ';
+        if (memchr(line, ',', length) && !is_tabbed(line, length)) sheet->separator = ',';
+        if (memchr(line, ';', length)) sheet->separator = ';';
+    }
+    for (size_t i = 0; sheet->separator == ' ' && i < length; i++)
+        if (line[i] == '\t') line[i] = ' ';
+    return file->remarks == SIZE_MAX ? sheet_take_line(sheet) : sheet_take_row(sheet);
 }
 
-char *table_file_load(const Node *name, Tree *tree, Origin *origin, TurbidError *error) {
-    char path[PATH_MAX + 1];
-    node_path(name, path, sizeof path);
-    *origin = (Origin){.name = tree_keep(tree, path, error), .line = 1};
-    char *text = calloc(MAX_FILE_BYTES + 2, 1);
-    if (!(text || fail(error, "out of memory")) || !origin->name || !load(name, path, text, error)) {
-        free(text);
+/* One word before numbers is more likely a slip in the first row. */
+static bool is_heading(char *const *cells, size_t count) {
+    if (starts_like_number(cells[0])) return false;
+    for (size_t i = 1; i < count; i++) {
+        char number[64];
+        snprintf(number, sizeof number, "%.63s", cells[i]);
+        if (strchr(number, ',')) *strchr(number, ',') = '.';
+        if (!parse_real(number, &(double){0})) return true;
+    }
+    return count == 1;
+}
+
+/* Keeps the header of a table of orders, which starts at the row that names theta: titles may use any word.
+ */
+static void note_heading(TableFile *file, size_t first) {
+    const Sheet *sheet = &file->sheet;
+    const size_t last = sheet->count - 1;
+    if (last > first && is_remarks_heading(sheet->cells[last])) file->remarks = last;
+    if (last == first) return;
+    for (size_t i = first; i <= last; i++)
+        if (strcasestr(sheet->cells[i], "theta")) *file->header = '\0';
+    for (size_t i = first; i <= last; i++) {
+        const size_t used = strlen(file->header);
+        snprintf(file->header + used, sizeof file->header - used, "%.40s ", sheet->cells[i]);
+    }
+}
+
+static bool make_room(TableFile *file) {
+    const Sheet *sheet = &file->sheet;
+    const size_t needed = (file->rows->count + 1) * file->columns;
+    if (needed > MAX_TABLE_NUMBERS || file->rows->count == MAX_SCENE_ROWS)
+        return refuse_at(sheet->error, sheet->origin, "a table may have at most %d numbers and %d rows",
+                         MAX_TABLE_NUMBERS, MAX_SCENE_ROWS);
+    if (needed <= file->room) return true;
+    file->room = 2 * needed < MAX_TABLE_NUMBERS ? 2 * needed : MAX_TABLE_NUMBERS;
+    const size_t bytes = file->room * sizeof(double);
+    if (bytes > FEW_BYTES && !memory_check(memory_room(""), bytes, 1, sheet->error)) return false;
+    double *values = realloc(file->values, bytes);
+    if (values) file->values = values;
+    return values || fail(sheet->error, "out of memory for %s", sheet->origin.name);
+}
+
+static bool read_number(TableFile *file, size_t column, double *number) {
+    Sheet *sheet = &file->sheet;
+    char *text = sheet->cells[column];
+    sheet_settle_decimal_mark(sheet, text);
+    const Node cell = {.kind = *text ? NODE_TEXT : NODE_EMPTY, .origin = sheet->origin, .text = text};
+    if (REAL_VALUE.read(&(Reader){.error = sheet->error}, &file->number, &cell, number)) return true;
+    const TurbidError cause = *sheet->error;
+    error_set(sheet->error, cause.status, "%s (in column %zu)", cause.message, column + 1);
+    return false;
+}
+
+static bool add_row(TableFile *file, size_t first, size_t end) {
+    Sheet *sheet = &file->sheet;
+    const size_t row = file->rows->count;
+    if (!row) {
+        file->columns = end - first;
+        file->margin = first;
+    }
+    if (end - first != file->columns)
+        return refuse_at(sheet->error, sheet->origin,
+                         "rows differ in length: this row has %zu, but the first has %zu", end - first,
+                         file->columns);
+    if (first != file->margin)
+        return refuse_at(sheet->error, sheet->origin,
+                         "this row starts in column %zu, but the first in column %zu; fill in empty cells",
+                         first + 1, file->margin + 1);
+    if (!make_room(file)) return false;
+    for (size_t i = 0; i < file->columns; i++)
+        if (!read_number(file, first + i, &file->values[row * file->columns + i])) return false;
+    return sheet_check_remark(sheet, file->remarks) &&
+           tree_add(file->tree, file->rows, NULL, sheet->origin, sheet->error);
+}
+
+static bool read_rows(TableFile *file) {
+    Sheet *sheet = &file->sheet;
+    while (*sheet->rest) {
+        if (!take_row(file)) return false;
+        const size_t end = sheet->count < file->remarks ? sheet->count : file->remarks;
+        size_t first = 0;
+        while (first < end && !*sheet->cells[first]) first++;
+        if (first == end) continue;
+        if (!file->rows->count && is_heading(sheet->cells + first, end - first))
+            note_heading(file, first);
+        else if (!add_row(file, first, end))
+            return false;
+    }
+    file->rows->text = tree_keep(file->tree, file->header, sheet->error);
+    return file->rows->text && sheet_check_decimal_marks(sheet) &&
+           (file->rows->count || refuse_node(sheet->error, file->rows, "there are no rows of numbers"));
+}
+
+static SharedTable *parse(TableFile *file) {
+    if (!read_rows(file)) {
+        free(file->values);
         return NULL;
     }
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    return strncmp(text, BYTE_ORDER_MARK, mark) ? text : memmove(text, text + mark, strlen(text + mark) + 1);
+    SharedTable *table = shared_table_create(file->values, file->rows->count, file->columns);
+    if (!table) error_set(file->sheet.error, TURBID_FAILED, "out of memory");
+    return table;
 }
 
-bool table_file_read(const Node *name, Tree *tree, Node *rows, TurbidError *error) {
-    char *text = table_file_load(name, tree, &rows->origin, error);
-    const bool ok = text && split_rows(text, tree, rows, error);
-    free(text);
-    return ok;
+SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error) {
+    TableFile file = {
+        .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
+    SharedTable *table = NULL;
+    if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {
+        rows->kind = NODE_LIST;
+        rows->origin = file.sheet.origin;
+        const XXH128_hash_t bits = XXH3_128bits(file.sheet.text, file.sheet.size);
+        const uint64_t hash[] = {bits.high64, bits.low64};
+        table = file.sheet.size > FEW_BYTES ? shared_table_find_text(hash) : NULL;
+        if (!table) table = parse(&file);
+        if (table) shared_table_note_text(table, hash);
+    }
+    sheet_free(&file.sheet);
+    return table;
 }

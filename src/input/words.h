@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* Text copied from a web page or a PDF often has these, and they look like any space. */
 #define NO_BREAK_SPACE "\u00a0"
 #define NO_BREAK_ADVICE "there is a no-break space (U+00A0); type a plain space instead"

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 static const char *const RESERVED_WORDS[] = {"null", "true", "false", "yes", "no",
                                              "on",   "off",  "y",     "n",   NULL};
 

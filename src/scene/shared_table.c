@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The lock guards the tree of all tables, and their counts of owners. */
+/* The lock guards these search trees, and the tables' counts of owners. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *tables;
+static void *by_digest, *by_text;
 
 /* A table starts with its digest. */
 static int compare_digests(const void *one, const void *other) { return strcmp(one, other); }
@@ -29,7 +29,7 @@ SharedTable *shared_table_create(double *values, size_t rows, size_t columns) {
         const XXH128_hash_t hash = XXH3_128bits_withSeed(values, rows * columns * sizeof *values, columns);
         snprintf(fresh->digest, sizeof fresh->digest, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
         pthread_mutex_lock(&lock);
-        table = own(tsearch(fresh, &tables, compare_digests));
+        table = own(tsearch(fresh, &by_digest, compare_digests));
         pthread_mutex_unlock(&lock);
     }
     if (table && table == fresh) return table;
@@ -40,16 +40,40 @@ SharedTable *shared_table_create(double *values, size_t rows, size_t columns) {
 
 SharedTable *shared_table_find(const char *digest) {
     pthread_mutex_lock(&lock);
-    SharedTable *table = own(tfind(digest, &tables, compare_digests));
+    SharedTable *table = own(tfind(digest, &by_digest, compare_digests));
     pthread_mutex_unlock(&lock);
     return table;
+}
+
+static int compare_texts(const void *one, const void *other) {
+    const SharedTable *a = one, *b = other;
+    return memcmp(a->text_hash, b->text_hash, sizeof a->text_hash);
+}
+
+SharedTable *shared_table_find_text(const uint64_t hash[2]) {
+    const SharedTable wanted = {.text_hash = {hash[0], hash[1]}};
+    pthread_mutex_lock(&lock);
+    SharedTable *table = own(tfind(&wanted, &by_text, compare_texts));
+    pthread_mutex_unlock(&lock);
+    return table;
+}
+
+void shared_table_note_text(SharedTable *table, const uint64_t hash[2]) {
+    pthread_mutex_lock(&lock);
+    tdelete(table, &by_text, compare_texts);
+    memcpy(table->text_hash, hash, sizeof table->text_hash);
+    (void)tsearch(table, &by_text, compare_texts); /* without memory, the file is parsed again */
+    pthread_mutex_unlock(&lock);
 }
 
 void shared_table_release(SharedTable *table) {
     if (!table) return;
     pthread_mutex_lock(&lock);
     const bool is_last = !--table->owners;
-    if (is_last) tdelete(table, &tables, compare_digests);
+    if (is_last) {
+        tdelete(table, &by_digest, compare_digests);
+        tdelete(table, &by_text, compare_texts);
+    }
     pthread_mutex_unlock(&lock);
     if (!is_last) return;
     free(table->values);

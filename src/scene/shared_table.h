@@ -5,15 +5,17 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Single precision numbers a pattern's pixels and a phase function's rows. The first limit is for each table,
  * and the others are for all of a scene's. */
 enum { MAX_TABLE_NUMBERS = 1 << 24, MAX_SCENE_NUMBERS = 1 << 26, MAX_SCENE_ROWS = 1 << 20 };
 enum { TABLE_DIGEST_SIZE = 33 };
 
-/* Its owners never change it. */
+/* Its owners only read it. */
 typedef struct SharedTable {
     char digest[TABLE_DIGEST_SIZE]; /* of the shape and the values */
+    uint64_t text_hash[2];          /* of a file that it was read from, or zeros */
     size_t rows, columns, owners;
     double *values; /* row after row */
 } SharedTable;
@@ -22,6 +24,11 @@ typedef struct SharedTable {
 SharedTable *shared_table_create(double *values, size_t rows, size_t columns);
 /* Becomes one more owner of the table with that digest; NULL if nothing holds one. */
 SharedTable *shared_table_find(const char *digest);
+/* The same by the hash of a file's text, once that has been noted. It spares each point of a sweep the
+ * parsing.
+ */
+SharedTable *shared_table_find_text(const uint64_t hash[2]);
+void shared_table_note_text(SharedTable *table, const uint64_t hash[2]);
 /* Accepts NULL. */
 void shared_table_release(SharedTable *table);
 

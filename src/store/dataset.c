@@ -1,6 +1,7 @@
 #include "store/dataset.h"
 
 #include "store/array.h"
+#include "store/tables.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -105,4 +106,15 @@ bool dataset_read(const char *path, const char *name, Allocator allocate, void *
     }
     container_close(&file);
     return ok;
+}
+
+SharedTable *dataset_read_table(const char *path, const char *digest, TurbidError *error) {
+    Container file = container_open(path);
+    SharedTable *table = NULL;
+    if (file.failed)
+        error_set(error, TURBID_BAD_INPUT, "it cannot be opened as a result");
+    else if (tables_read_one(&file, digest, &table, error) && !table)
+        error_set(error, TURBID_BAD_INPUT, "it has no sound table with this digest");
+    container_close(&file);
+    return table;
 }

@@ -2,6 +2,7 @@
 #include "store/array.h"
 #include "store/exact.h"
 #include "store/format1.h"
+#include "store/tables.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -45,7 +46,8 @@ static bool read_scene(ResultFile *file, Scene *scene, TurbidError *error) {
     Container *container = &file->container;
     char *text = read_text(container, "/scene"), name[PATH_MAX + NAME_SIZE];
     snprintf(name, sizeof name, "%s/scene", file->path);
-    const bool ok = intact(file, "its scene", error) && scene_read_stored(name, text, scene, error);
+    const bool ok = intact(file, "its scene", error) && tables_read(container, &file->tables, error) &&
+                    intact(file, "its tables", error) && scene_read_stored(name, text, scene, error);
     free(text);
     if (!ok) return false;
     if (file->format == 1) format1_complete_scene(scene);
@@ -217,6 +219,7 @@ void result_close(ResultFile *file) {
     if (!file) return;
     container_close(&file->container);
     map_free(&file->map);
+    table_set_free(&file->tables);
     free(file);
 }
 

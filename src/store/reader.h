@@ -2,6 +2,7 @@
 #ifndef TURBID_STORE_READER_H
 #define TURBID_STORE_READER_H
 
+#include "scene/shared_table.h"
 #include "store/container.h"
 #include "store/result.h"
 #include "tally/block_map.h"
@@ -14,6 +15,7 @@ struct ResultFile {
     uint64_t format, points;
     bool is_piece, lacks_volume;
     BlockMap map;
+    TableSet tables; /* that its scenes name by their digests */
 };
 
 /* Each refuses a file in which something has failed, and blames that part. */

@@ -1,9 +1,11 @@
 #include "input/input.h"
 #include "input/points_text.h"
+#include "scene/tables.h"
 #include "store/array.h"
 #include "store/estimates.h"
 #include "store/exact.h"
 #include "store/survey_file.h"
+#include "store/tables.h"
 #include "store/voxels.h"
 
 #include <hdf5_hl.h>
@@ -93,6 +95,10 @@ static void write_scene(Container *file, const Result *result, bool is_piece) {
     write_text(file, "scene", yaml);
     free(yaml);
     write_lacks(file, result);
+    TableSet tables = {0};
+    require(file, scene_list_named_tables(scene, !result->lacks_points, &tables));
+    tables_write(file, &tables, !is_piece);
+    table_set_free(&tables);
     if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
     if (scene->geometry.type == GEOMETRY_VOXELS && !result->lacks_volume) voxels_write(file, scene);
     if (is_piece && !scene->sweep) balance_write(file, result);

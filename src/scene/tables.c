@@ -1,0 +1,42 @@
+#include "scene/tables.h"
+
+#include "scene/sweep.h"
+
+static size_t table_count(const Scene *scene) { return scene->media_count + 2 * scene->source_count; }
+
+static const NumberTable *table_at(const Scene *scene, size_t index) {
+    if (index < scene->media_count) return &scene->media[index].phase_table;
+    index -= scene->media_count;
+    return index % 2 ? &scene->sources[index / 2].orders : &scene->sources[index / 2].pattern;
+}
+
+TableTotals scene_table_totals(const Scene *scene) {
+    TableTotals totals = {0};
+    for (size_t i = 0; i < table_count(scene); i++) {
+        const NumberTable *table = table_at(scene, i);
+        totals.numbers += table->rows * table->columns;
+        totals.rows += table->rows;
+    }
+    return totals;
+}
+
+bool scene_names_tables(const Scene *scene) {
+    const TableTotals totals = scene_table_totals(scene);
+    return totals.numbers + totals.rows > MAX_TABLE_ITEMS;
+}
+
+static bool list_named_tables(const Scene *scene, TableSet *set) {
+    const size_t count = scene_names_tables(scene) ? table_count(scene) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const SharedTable *table = table_at(scene, i)->shared;
+        if (table && !table_set_add(set, shared_table_find(table->digest))) return false;
+    }
+    return true;
+}
+
+bool scene_list_named_tables(const Scene *scene, bool with_points, TableSet *set) {
+    const uint64_t points = with_points && scene->sweep && scene->sweep->points ? scene_points(scene) : 0;
+    bool ok = list_named_tables(scene, set);
+    for (uint64_t i = 0; ok && i < points; i++) ok = list_named_tables(scene_point(scene, i), set);
+    return ok;
+}

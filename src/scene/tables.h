@@ -1,0 +1,21 @@
+/* A scene's tables together: its phase functions, patterns and orders. */
+#ifndef TURBID_SCENE_TABLES_H
+#define TURBID_SCENE_TABLES_H
+
+#include "scene/scene.h"
+#include "scene/shared_table.h"
+
+/* The most numbers and rows in all that a scene's text spells out. This leaves it room below MAX_NODES. */
+enum { MAX_TABLE_ITEMS = 80000 };
+
+typedef struct {
+    size_t numbers, rows;
+} TableTotals;
+
+TableTotals scene_table_totals(const Scene *scene);
+/* Whether its text names them by their digests instead. */
+bool scene_names_tables(const Scene *scene);
+/* Adds the tables that it names, and those that its points name if asked. False when memory runs out. */
+bool scene_list_named_tables(const Scene *scene, bool with_points, TableSet *set);
+
+#endif
