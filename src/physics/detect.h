@@ -15,9 +15,13 @@ typedef struct {
 
 /* The packet has left its region. */
 INLINE Light light_of(const Model *model, const Packet *packet) {
-    return (Light){
-        packet->weight.high, dither_between_rounds(packet),          packet->number, packet->source,
-        packet->subtotals,   model->step_limit - packet->steps_left, packet->paths};
+    return (Light){flip_sign(packet->weight.high, packet->sign),
+                   dither_between_rounds(packet),
+                   packet->number,
+                   packet->source,
+                   packet->subtotals,
+                   model->step_limit - packet->steps_left,
+                   packet->paths};
 }
 
 /* Light on a straight line outside the tissue. */
