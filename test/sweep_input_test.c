@@ -225,6 +225,7 @@ static const char *const SAVED[] = {
     "Measured by,nm,media.a.mua\nJ. Smith,500,0.5\n,600,1.25",
     "nm,media.a.mua\nnm,1/mm\n500,0.5\n600,1.25",
     "nm;media.a.mua;remarks\n;[mm\u207b\u00b9];\n500;0,5;5\" disk\n600;1,25;2013",
+    "nm,media.a.mua\n-,-\n500,0.5\n600,1.25",
     "nm (vacuum),media.a.mua [mm^-1]\n500,0.5\n600,1.25",
 };
 

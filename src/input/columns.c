@@ -163,12 +163,15 @@ static bool find_remarks(ColumnReader *reader) {
     return true;
 }
 
-/* Keys have nothing but units in it, and one stands under a label or where a number must. A dash or a 1 may
- * mean no unit, but alone they may as well be a missing value or a number. */
+/* Keys have nothing but units in it, and one stands under a label or where a number must; or it is all
+ * dashes. A single dash or a 1 proves nothing, as it may be a missing value or a number. */
 static bool is_row_of_units(const ColumnReader *reader) {
     bool has_key_unit = false, has_label_unit = false, has_value = false;
+    size_t dashes = 0, names = 0;
     for (size_t i = 0; i < reader->columns->count; i++) {
         const char *cell = cell_at(&reader->sheet, i), *name = reader->columns->names[i];
+        names += name != NULL;
+        dashes += name && !strcmp(cell, "-");
         if (!name || !*cell || !strcmp(cell, "-")) continue;
         if (!is_unit(cell) && (sets_key(reader, i) || starts_like_number(cell))) return false;
         const bool is_sure = is_unit(cell) && !parse_real(cell, &(double){0});
@@ -176,7 +179,7 @@ static bool is_row_of_units(const ColumnReader *reader) {
         has_label_unit |= is_sure && !sets_key(reader, i);
         has_value |= sets_key(reader, i);
     }
-    return has_key_unit || (has_label_unit && !has_value);
+    return has_key_unit || (has_label_unit && !has_value) || (names > 1 && dashes == names);
 }
 
 static bool check_units(const ColumnReader *reader) {
@@ -193,7 +196,7 @@ static const Node *read_cell(ColumnReader *reader, char *text) {
     Node *cell = tree_add(reader->tree, NULL, NULL, sheet->origin, sheet->error);
     if (!cell) return NULL;
     if (*text != '[' && *text != '{') {
-        sheet_settle_decimal_mark(sheet, text);
+        sheet_settle_number(sheet, text);
         if (!may_group_digits(text, ','))
             return tree_set_text(reader->tree, cell, text, sheet->error) ? cell : NULL;
         error_at(sheet->error, sheet->origin, NULL, "'%s' " COMMA_ADVICE, text);

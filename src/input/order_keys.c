@@ -10,11 +10,9 @@
 /* Of a sum of powers or an index, relative: about what single precision resolves. */
 static const double TOLERANCE = 1e-6;
 
-/* The numbers alone would not betray radians, or columns in another order. */
+/* The numbers alone would not betray radians or per cent. */
 static bool check_heading(const Node *rows, TurbidError *error) {
     static const char *const RADIANS[] = {"rad", "mrad", "radian", "radians", NULL};
-    static const char *const COLUMNS[] = {"theta", "phi", "power", NULL};
-    ptrdiff_t latest = -1;
     for (const char *at = rows->text; *at;) {
         char word[16];
         const size_t length = strspn(at, LETTERS);
@@ -23,12 +21,6 @@ static bool check_heading(const Node *rows, TurbidError *error) {
             return refuse_node(
                 error, rows, "the header says '%s', but angles must be in degrees, and powers in shares of 1",
                 length ? word : "%");
-        const ptrdiff_t column = word_index(COLUMNS, word);
-        if (column >= 0 && column < latest)
-            return refuse_node(error, rows,
-                               "the header has '%s' after '%s', but the columns must be theta, phi, power",
-                               word, COLUMNS[latest]);
-        if (column >= 0) latest = column;
         at += length ? length : 1;
     }
     return true;

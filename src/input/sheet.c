@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MINUS_SIGN "\u2212"
 #define DIGITS "0123456789"
 enum { BLOCK_BYTES = 1 << 16, MAX_CELLS = 1 << 24 };
 
@@ -139,6 +140,8 @@ static bool take(Sheet *sheet, bool spans_lines) {
     }
     if (!may_go_on) csv_fini(&parser, add_cell, end_row, &row);
     csv_free(&parser);
+    /* Text that is pasted from Markdown brings its code fence along. */
+    if (sheet->count == 1 && !strncmp(sheet->cells[0], "```", 3)) sheet->count = 0;
     if (row.lacks_memory) return fail(sheet->error, "out of memory");
     if (row.cells > MAX_CELLS)
         return refuse_at(sheet->error, sheet->origin, "a row may have at most %d cells", MAX_CELLS);
@@ -149,11 +152,49 @@ static bool take(Sheet *sheet, bool spans_lines) {
 bool sheet_take_line(Sheet *sheet) { return take(sheet, false); }
 bool sheet_take_row(Sheet *sheet) { return take(sheet, true); }
 
-void sheet_settle_decimal_mark(Sheet *sheet, char *cell) {
-    if (may_group_digits(cell, '.')) {
-        sheet->grouping_point_line = sheet->origin.line;
-        snprintf(sheet->grouping_point, sizeof sheet->grouping_point, "%.15s", cell);
+static void note_point(Sheet *sheet, const char *cell) {
+    sheet->grouping_point_line = sheet->origin.line;
+    snprintf(sheet->grouping_point, sizeof sheet->grouping_point, "%.15s", cell);
+}
+
+/* The bytes of a mark that groups digits, at `at` in a number: a typeset space, or the first of a comma and a
+ * point. */
+static size_t group_mark_length(const char *at) {
+    static const char *const SPACES[] = {NO_BREAK_SPACE, "\u202f", "\u2009"};
+    size_t length = (*at == ',' && strchr(at, '.')) || (*at == '.' && strchr(at, ','));
+    for (size_t i = 0; i < sizeof SPACES / sizeof *SPACES; i++)
+        if (!strncmp(at, SPACES[i], strlen(SPACES[i]))) length = strlen(SPACES[i]);
+    return length && strspn(at + length, DIGITS) == 3 ? length : 0;
+}
+
+/* Drops what a spreadsheet's format adds to a number, where that has one meaning: the groups of 1,234.5 and
+ * 1.234,5, and a typeset minus. Any other cell stays as it is. */
+static void drop_format(Sheet *sheet, char *cell) {
+    char plain[64], *end = plain;
+    if (!cell[strspn(cell, DIGITS "+-.eE")] || strlen(cell) >= sizeof plain) return;
+    const char *at = cell;
+    if (*at == '-' || !strncmp(at, MINUS_SIGN, strlen(MINUS_SIGN))) {
+        at += *at == '-' ? 1 : strlen(MINUS_SIGN);
+        *end++ = '-';
     }
+    const size_t whole = strspn(at, DIGITS);
+    const bool may_have_groups = whole >= 1 && whole <= 3 && *at != '0';
+    for (end = mempcpy(end, at, whole), at += whole; may_have_groups && group_mark_length(at); at += 3) {
+        at += group_mark_length(at);
+        end = mempcpy(end, at, 3);
+    }
+    stpcpy(end, at);
+    const bool has_comma = *end == ',';
+    if (has_comma) *end = '.';
+    if (!parse_real(plain, &(double){0})) return;
+    if (has_comma) *end = ',';
+    if (!has_comma && strchr(cell, ',')) note_point(sheet, cell);
+    stpcpy(cell, plain);
+}
+
+void sheet_settle_number(Sheet *sheet, char *cell) {
+    drop_format(sheet, cell);
+    if (may_group_digits(cell, '.')) note_point(sheet, cell);
     char *comma = strchr(cell, ',');
     /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
     if (!comma || (sheet->separator != ';' && may_group_digits(cell, ','))) return;
@@ -172,7 +213,10 @@ bool sheet_check_decimal_marks(const Sheet *sheet) {
                      sheet->grouping_point, sheet->decimal_comma_line);
 }
 
-bool starts_like_number(const char *cell) { return strspn(cell, DIGITS "+-.") && strpbrk(cell, DIGITS); }
+bool starts_like_number(const char *cell) {
+    return (strspn(cell, DIGITS "+-.") || !strncmp(cell, MINUS_SIGN, strlen(MINUS_SIGN))) &&
+           strpbrk(cell, DIGITS);
+}
 
 bool is_remarks_heading(const char *cell) {
     static const char *const WORDS[] = {"note",     "notes",     "remark",     "remarks",     "comment",

@@ -29,8 +29,8 @@ bool sheet_take_line(Sheet *sheet);
 /* Takes the next row, whose quoted cells may hold line breaks. */
 bool sheet_take_row(Sheet *sheet);
 
-/* Turns the decimal comma of a number in this row into a point, unless it may group digits. */
-void sheet_settle_decimal_mark(Sheet *sheet, char *cell);
+/* Respells a number of this row for parse_real, unless it is ambiguous, as 1,234 is between commas. */
+void sheet_settle_number(Sheet *sheet, char *cell);
 /* Once all cells are settled, refuses 1.234 in a file that has decimal commas. */
 bool sheet_check_decimal_marks(const Sheet *sheet);
 

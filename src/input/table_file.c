@@ -21,7 +21,10 @@ typedef struct {
     size_t room, columns;
     size_t margin;  /* the empty cells before the first row */
     size_t remarks; /* their column, or SIZE_MAX */
+    size_t tabs;    /* in the last line, if blanks part its cells */
     char header[256];
+    size_t theta, phi; /* the columns with such headings, counted from 1; 0 for none */
+    size_t headings;   /* their count where blanks part them, since a heading may then be several cells */
 } TableFile;
 
 /* Such as #N/A, #DIV/0! or #NAME? */
@@ -63,36 +66,83 @@ static bool take_row(TableFile *file) {
         if (memchr(line, ',', length) && !is_tabbed(line, length)) sheet->separator = ',';
         if (memchr(line, ';', length)) sheet->separator = ';';
     }
-    for (size_t i = 0; sheet->separator == ' ' && i < length; i++)
+    file->tabs = 0;
+    for (size_t i = 0; sheet->separator == ' ' && i < length; i++) {
+        file->tabs += line[i] == '\t';
         if (line[i] == '\t') line[i] = ' ';
+    }
     return file->remarks == SIZE_MAX ? sheet_take_line(sheet) : sheet_take_row(sheet);
+}
+
+static bool is_number(const char *cell) {
+    char number[64];
+    snprintf(number, sizeof number, "%.63s", cell);
+    char *comma = strchr(number, ',');
+    if (comma) *comma = '.';
+    return parse_real(number, &(double){0});
 }
 
 /* One word before numbers is more likely a slip in the first row. */
 static bool is_heading(char *const *cells, size_t count) {
     if (starts_like_number(cells[0])) return false;
-    for (size_t i = 1; i < count; i++) {
-        char number[64];
-        snprintf(number, sizeof number, "%.63s", cells[i]);
-        if (strchr(number, ',')) *strchr(number, ',') = '.';
-        if (!parse_real(number, &(double){0})) return true;
-    }
+    for (size_t i = 1; i < count; i++)
+        if (!is_number(cells[i])) return true;
     return count == 1;
 }
 
-/* Keeps the header of a table of orders, which starts at the row that names theta: titles may use any word.
- */
-static void note_heading(TableFile *file, size_t first) {
+/* What looked like a heading of remarks may have ended a title, or may stand above numbers. */
+static bool first_row_has_remarks(const TableFile *file) {
     const Sheet *sheet = &file->sheet;
+    if (sheet->count > file->remarks) return !is_number(sheet->cells[file->remarks]);
+    return sheet->count == file->remarks && sheet->count > 1;
+}
+
+/* One of the words, and perhaps a unit. */
+static bool is_named(const char *cell, const char *const *words) {
+    char word[16];
+    const size_t length = strspn(cell, LETTERS);
+    snprintf(word, sizeof word, "%.*s", (int)(length < sizeof word ? length : 0), cell);
+    return word_index(words, word) >= 0 && strchr("([_/", cell[length + strspn(cell + length, " ")]);
+}
+
+/* The header starts at the row that names the angle, as titles may use any word. */
+static void note_heading(TableFile *file, size_t first) {
+    static const char *const THETA[] = {"theta", "angle", "cos", "cosine", NULL}, *const PHI[] = {
+                                                                                      "phi", "azimuth", NULL};
+    Sheet *sheet = &file->sheet;
     const size_t last = sheet->count - 1;
-    if (last > first && is_remarks_heading(sheet->cells[last])) file->remarks = last;
     if (last == first) return;
-    for (size_t i = first; i <= last; i++)
-        if (strcasestr(sheet->cells[i], "theta")) *file->header = '\0';
+    const bool has_remarks = is_remarks_heading(sheet->cells[last]), is_blank = sheet->separator == ' ';
+    size_t theta = 0, phi = 0, angles = 0;
+    for (size_t i = first; i <= last; i++) {
+        const bool is_theta = is_named(sheet->cells[i], THETA);
+        angles += is_theta;
+        if (is_theta) theta = i + 1;
+        if (is_named(sheet->cells[i], PHI)) phi = i + 1;
+    }
+    if (angles) *file->header = '\0';
+    if (angles == 1) {
+        file->headings = is_blank ? last + 1 - has_remarks : 0;
+        file->theta = theta;
+        file->phi = phi;
+    }
     for (size_t i = first; i <= last; i++) {
         const size_t used = strlen(file->header);
         snprintf(file->header + used, sizeof file->header - used, "%.40s ", sheet->cells[i]);
     }
+    if (!has_remarks || (is_blank && !file->tabs)) return;
+    file->remarks = is_blank ? file->tabs : last;
+    if (is_blank) sheet->separator = '\t';
+}
+
+/* Where a column goes in its row. Headings put theta first in a phase table, and theta and phi in orders. */
+static size_t place_of(const TableFile *file, size_t column) {
+    const size_t at = column - file->margin, theta = file->theta - 1 - file->margin,
+                 phi = file->phi - 1 - file->margin;
+    if (file->headings && file->headings != file->columns) return at;
+    if (file->columns == 2 && theta < 2) return at != theta;
+    if (file->columns == 3 && theta < 3 && phi < 3) return at == theta ? 0 : at == phi ? 1 : 2;
+    return at;
 }
 
 static bool make_room(TableFile *file) {
@@ -113,7 +163,7 @@ static bool make_room(TableFile *file) {
 static bool read_number(TableFile *file, size_t column, double *number) {
     Sheet *sheet = &file->sheet;
     char *text = sheet->cells[column];
-    sheet_settle_decimal_mark(sheet, text);
+    sheet_settle_number(sheet, text);
     const Node cell = {.kind = *text ? NODE_TEXT : NODE_EMPTY, .origin = sheet->origin, .text = text};
     if (REAL_VALUE.read(&(Reader){.error = sheet->error}, &file->number, &cell, number)) return true;
     const TurbidError cause = *sheet->error;
@@ -130,15 +180,16 @@ static bool add_row(TableFile *file, size_t first, size_t end) {
     }
     if (end - first != file->columns)
         return refuse_at(sheet->error, sheet->origin,
-                         "rows differ in length: this row has %zu, but the first has %zu", end - first,
-                         file->columns);
+                         "rows differ in length: this row has %zu, but the first, on line %zu, has %zu",
+                         end - first, file->rows->first->origin.line, file->columns);
     if (first != file->margin)
         return refuse_at(sheet->error, sheet->origin,
                          "this row starts in column %zu, but the first in column %zu; fill in empty cells",
                          first + 1, file->margin + 1);
     if (!make_room(file)) return false;
     for (size_t i = 0; i < file->columns; i++)
-        if (!read_number(file, first + i, &file->values[row * file->columns + i])) return false;
+        if (!read_number(file, first + i, &file->values[row * file->columns + place_of(file, first + i)]))
+            return false;
     return sheet_check_remark(sheet, file->remarks) &&
            tree_add(file->tree, file->rows, NULL, sheet->origin, sheet->error);
 }
@@ -146,6 +197,7 @@ static bool add_row(TableFile *file, size_t first, size_t end) {
 static bool read_rows(TableFile *file) {
     Sheet *sheet = &file->sheet;
     while (*sheet->rest) {
+        char *line = sheet->rest;
         if (!take_row(file)) return false;
         const size_t end = sheet->count < file->remarks ? sheet->count : file->remarks;
         size_t first = 0;
@@ -153,7 +205,11 @@ static bool read_rows(TableFile *file) {
         if (first == end) continue;
         if (!file->rows->count && is_heading(sheet->cells + first, end - first))
             note_heading(file, first);
-        else if (!add_row(file, first, end))
+        else if (!file->rows->count && file->remarks != SIZE_MAX && !first_row_has_remarks(file)) {
+            file->remarks = SIZE_MAX;
+            sheet->rest = line;
+            sheet->next = sheet->origin;
+        } else if (!add_row(file, first, end))
             return false;
     }
     file->rows->text = tree_keep(file->tree, file->header, sheet->error);
