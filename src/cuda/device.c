@@ -12,9 +12,11 @@
 #include <stdlib.h>
 
 enum { TASK_PHOTONS = 1 << 28 };
-/* Fewer threads run where their subtotals and paths would take more. No GPU runs more blocks on a
- * multiprocessor. */
-enum { SUBTOTALS_BYTES = 256 << 20, MOST_BLOCKS_EACH = 2048 / BLOCK_THREADS };
+/* No GPU runs more blocks on a multiprocessor. */
+enum { MOST_BLOCKS_EACH = 2048 / BLOCK_THREADS };
+/* Fewer threads run where their subtotals and paths would take more than this part of the free memory. The
+ * limit keeps the subtotals' numbers within 32 bits. */
+enum { THREADS_MEMORY_DIVISOR = 8, MOST_THREADS_GIB = 16 };
 /* All copies of the counts should fit in the GPU's second-level cache. */
 enum { MOST_COPIES = 64, COPIES_BYTES = 16 << 20 };
 
@@ -145,7 +147,10 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
                    path_bytes =
                        kept_paths > FEW_PATHS ? BLOCK_THREADS * PATH_VECTORS(kept_paths) * sizeof(float) : 0,
                    block_bytes = subtotal_bytes + path_bytes;
-    const uint64_t within_budget = SUBTOTALS_BYTES / (block_bytes + 1) + 1,
+    size_t available = 0;
+    if (!CHECK(cudaMemGetInfo(&available, &(size_t){0}), error)) return false;
+    const uint64_t share = available / THREADS_MEMORY_DIVISOR, most = (uint64_t)MOST_THREADS_GIB << 30;
+    const uint64_t within_budget = (share < most ? share : most) / (block_bytes + 1) + 1,
                    at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
     const uint64_t blocks = within_budget < at_once ? within_budget : at_once;
     const uint64_t counts_end = 3 + (1 + copies) * counters;

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { FEW_PATHS = 255 };
+enum { FEW_PATHS = 32 };
 /* Up to here a sum over regions is taken in their order, on which its last bits depend. */
 enum { ORDERED_PATHS = 255 };
 

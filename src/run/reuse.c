@@ -11,8 +11,6 @@ static bool check_scene(const Scene *scene, TurbidError *error) {
     if (scene->geometry.type < GEOMETRY_LAYERS) return refuse(error, CANNOT "it needs layers or voxels");
     if (scene->geometry.has_coefficients)
         return refuse(error, CANNOT "it needs mua from the media, not from a file");
-    if (scene_region_count(scene) > MAX_TISSUES)
-        return refuse(error, CANNOT "it takes at most %d layers", MAX_TISSUES);
     for (size_t i = 0; i < scene->tally_count; i++)
         if (!is_on_surface(scene->tallies[i].quantity))
             return refuse(error, CANNOT "it scores only light that leaves, but the tally %s is of %s",
