@@ -34,7 +34,7 @@ char *tree_keep(Tree *tree, const char *text, TurbidError *error) {
 static bool is_indexed(const Node *node) { return node->count >= INDEXED_FROM && node->first->key; }
 
 static Node **bucket_of(const Node *map, const char *key) {
-    return &map->buckets[XXH3_64bits(key, strlen(key)) % map->bucket_count];
+    return &map->buckets[XXH3_64bits(key, strlen(key)) & map->bucket_mask];
 }
 
 static void put_in_bucket(Node *entry) {
@@ -54,7 +54,7 @@ static bool index_last(Tree *tree, Node *map, TurbidError *error) {
     void *buckets = allocate(tree, bytes, error);
     if (!buckets) return false;
     map->buckets = (Node **)memset(buckets, 0, bytes);
-    map->bucket_count = 2 * map->count;
+    map->bucket_mask = 2 * map->count - 1;
     for (Node *entry = map->first; entry; entry = entry->next) put_in_bucket(entry);
     return true;
 }

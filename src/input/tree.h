@@ -29,7 +29,7 @@ typedef struct Node {
     size_t count, depth;
     /* A hash table of the entries, which is valid only while there are many. */
     struct Node **buckets, *next_in_bucket;
-    size_t bucket_count;
+    size_t bucket_mask; /* their count, a power of two, less 1 */
     bool has_swept_key; /* a sweep has set or removed one of its entries */
 } Node;
 

@@ -11,8 +11,8 @@ enum { VOLUME_DIGEST_SIZE = 33 };
 typedef struct {
     uint32_t owners; /* changed atomically */
     uint64_t voxels;
-    uint32_t width; /* the bytes of a voxel's tissue: 1 or 2 */
-    uint8_t *tissues;
+    uint32_t width;   /* the bytes of a voxel's tissue: 1 or 2 */
+    uint8_t *tissues; /* raw bytes: use volume_tissue */
     float *mua, *mus; /* NULL, or both in place of the media's, per the scene's length */
 } Volume;
 
