@@ -71,6 +71,15 @@ START_TEST(another_table_makes_another_scene) {
 }
 END_TEST
 
+START_TEST(a_changed_table_is_damage) {
+    succeeded(command_run(
+        RUN "s.yaml -o a.h5 && /usr/bin/python3 -c \"import h5py; "
+            "f = h5py.File('a.h5', 'r+'); t, = f['tables'].values(); "
+            "assert t.shape == (300, 300) and list(t[7, 99:101]) == [6, 1]; t[0, 0] = 5; f.close()\""));
+    assert_stopped(command_run(TURBID " info a.h5"), 2, "cannot read its tables");
+}
+END_TEST
+
 START_TEST(a_checkpoint_holds_its_tables) {
     folder_write("again.yaml", succeeded(command_run(TURBID " check s.yaml")).out);
     succeeded(command_run(RUN "s.yaml --checkpoint ck"));
@@ -127,6 +136,7 @@ SUITE(large_table) {
     tcase_add_test(tests, ranks_get_the_tables_of_every_point);
     tcase_add_test(tests, a_result_runs_again_without_the_file);
     tcase_add_test(tests, another_table_makes_another_scene);
+    tcase_add_test(tests, a_changed_table_is_damage);
     tcase_add_test(tests, a_checkpoint_holds_its_tables);
     tcase_add_test(tests, points_share_a_table_until_the_last_is_freed);
     tcase_add_loop_test(tests, only_large_tables_are_named, 0, 2);

@@ -80,7 +80,15 @@ START_TEST(any_dialect_gives_the_same_numbers) {
 }
 END_TEST
 
+START_TEST(a_first_row_of_missing_numbers_is_no_header) {
+    Scene scene;
+    ck_assert_ptr_nonnull(strstr(read_with(START PATTERN, "NaN,NaN\n1,2\n", &scene), "t.csv:1: 'NaN'"));
+    ck_assert_ptr_nonnull(strstr(read_with(START PATTERN, "#N/A,#N/A\n1,2\n", &scene), "t.csv:1: '#N/A'"));
+}
+END_TEST
+
 SUITE(table_file) {
+    tcase_add_test(tests, a_first_row_of_missing_numbers_is_no_header);
     tcase_add_loop_test(tests, orders_follow_their_header, 0, sizeof ORDER_FILES / sizeof *ORDER_FILES);
     tcase_add_loop_test(tests, grouped_digits_are_read_where_they_have_one_meaning, 0,
                         sizeof GROUPED_FILES / sizeof *GROUPED_FILES);

@@ -82,9 +82,12 @@ static bool is_number(const char *cell) {
     return parse_real(number, &(double){0});
 }
 
-/* One word before numbers is more likely a slip in the first row. */
+/* One word before numbers is more likely a slip in the first row, and so is a mark for a missing number. */
 static bool is_heading(char *const *cells, size_t count) {
-    if (starts_like_number(cells[0])) return false;
+    static const char *const MISSING[] = {"nan", "na", "n/a", NULL};
+    if (starts_like_number(cells[0]) || word_index(MISSING, cells[0]) >= 0 ||
+        (*cells[0] == '#' && is_spreadsheet_error(cells[0])))
+        return false;
     for (size_t i = 1; i < count; i++)
         if (!is_number(cells[i])) return true;
     return count == 1;
