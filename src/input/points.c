@@ -178,13 +178,9 @@ static void share_equal_volume(Builder *builder, Geometry *geometry) {
     builder->volumes[builder->volume_count++] = geometry;
 }
 
+/* Without its volume and its tables, which points share. */
 static size_t scene_bytes(const Scene *scene) {
     size_t numbers = 0;
-    for (size_t i = 0; i < scene->media_count; i++)
-        numbers += scene->media[i].phase_table.rows * scene->media[i].phase_table.columns;
-    for (size_t i = 0; i < scene->source_count; i++)
-        numbers += scene->sources[i].pattern.rows * scene->sources[i].pattern.columns +
-                   scene->sources[i].orders.rows * scene->sources[i].orders.columns;
     for (size_t i = 0; i < scene->detector_count; i++) numbers += scene->detectors[i].modulation.bins;
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Axis *frequencies = tally_frequencies(&scene->tallies[i]);

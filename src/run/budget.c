@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "engine/lockstep.h"
 #include "physics/model.h"
+#include "scene/tables.h"
 #include "scene/tissues.h"
 #include "tally/deal.h"
 
@@ -32,8 +33,21 @@ static uint64_t volume_bytes(const Geometry *geometry, uint64_t margin) {
     return bytes;
 }
 
+/* A model has a share for each pixel of a pattern, a knot for each row of a phase table, and a source for
+ * each order of a grating. */
+static uint64_t model_table_bytes(const Scene *scene) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < scene->media_count; i++)
+        bytes += scene->media[i].phase_table.rows * KNOT_COLUMNS * sizeof(float);
+    for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
+        bytes += source->pattern.rows * source->pattern.columns * sizeof(uint32_t) +
+                 source->orders.rows * sizeof(SourceModel);
+    return bytes;
+}
+
 static uint64_t model_bytes(const Scene *scene) {
-    return volume_bytes(&scene->geometry, 1) + scene_region_count(scene) * REGION_COLUMNS * sizeof(float);
+    return volume_bytes(&scene->geometry, 1) + model_table_bytes(scene) +
+           scene_region_count(scene) * REGION_COLUMNS * sizeof(float);
 }
 
 /* What the photons in flight on all threads keep for each region. */
@@ -86,7 +100,8 @@ static uint64_t reserved_bytes(const World *world, const Scene *scene, const Run
 }
 
 uint64_t run_peak_bytes(const World *world, const Scene *scene, const RunOptions *options) {
-    return PROGRAM_BYTES + volume_bytes(&scene->geometry, 0) + run_bytes(world, scene, options);
+    return PROGRAM_BYTES + volume_bytes(&scene->geometry, 0) +
+           scene_table_totals(scene).numbers * sizeof(double) + run_bytes(world, scene, options);
 }
 
 static void advise_events(const World *world, const Scene *scene, const RunOptions *options,
