@@ -170,29 +170,6 @@ static void add_detectors(const Mcx *mcx, const Node *list) {
     }
 }
 
-static bool starts_in_tissue(const Geometry *geometry, const Source *source) {
-    uint64_t voxel = 0;
-    for (size_t i = 0; i < 3; i++) {
-        /* The margin undoes the rounding of voxels to mm. */
-        const double index = floor((source->position[i] - geometry->origin[i]) / geometry->spacing[i] + 1e-9);
-        if (index < 0 || index >= (double)geometry->size[i]) return false;
-        voxel = voxel * geometry->size[i] + (uint64_t)index;
-    }
-    return volume_tissue(geometry->volume, voxel);
-}
-
-/* To MCX a source on a low face of a voxel is inside it, and meets no surface whatever DoSpecular says. */
-static void settle_entries(const Node *root, Scene *scene) {
-    const Node *named = node_find(root, "sources");
-    for (Source *source = scene->sources;
-         scene->geometry.volume && source < scene->sources + scene->source_count; source++) {
-        const Node *entry =
-            node_find(named ? node_find(named, source->name) : node_find(root, "source"), "entry");
-        if (entry && !entry->origin.setting && starts_in_tissue(&scene->geometry, source))
-            source->entry = ENTRY_DIRECT;
-    }
-}
-
 /* A native scene may be written in JSON too. */
 static bool take_native(Draft *draft, const Node *root) {
     draft->root = draft_add(draft, NULL, NULL, NODE_EMPTY, 1);
@@ -257,7 +234,6 @@ static bool translate(Draft *draft, Tree *json, Node *root) {
     add_walls(&mcx);
     if (!draft->has_failed) mcx_add_sources(&mcx, source);
     add_detectors(&mcx, json_find(optode, "Detector"));
-    draft->settle = settle_entries;
     const Text requests = photon_requests(draft, mcx.session);
     if (!draft_finish(draft, NULL)) return false;
     make_warning(draft, &draft->runs->items->scene, &requests);

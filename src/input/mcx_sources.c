@@ -1,6 +1,6 @@
 /* Optode.Source. MCX places a flat source by a corner, and the native keys by its centre. */
 #include "input/mcx_parts.h"
-#include "input/table.h"
+#include "scene/shared_table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,16 +66,24 @@ static void put_spread(const Light *light, Spread spread, double radians) {
         put_real(light, "half_angle", fmin(degrees(radians), 180));
 }
 
+static bool is_broadened(const Light *light) { return light->second[0] > 0 || light->second[1] > 0; }
+
 static void put_focus(const Light *light) {
     const double focus = light->direction[3];
     if (!isfinite(focus))
         put_text(light, "spread", SPREAD_NAMES[isnan(focus) ? SPREAD_ISOTROPIC : SPREAD_LAMBERTIAN]);
     else if (light->type == SLIT)
-        put_text(light, "spread", SPREAD_NAMES[SPREAD_COLLIMATED]);
-    if (!isfinite(focus) || focus == 0) return;
-    put_length(light, "focus", focus);
-    if (light->type == PATTERN3D)
-        mcx_refuse(light->mcx->draft, light->json, "turbid lacks a focus in the Dir of a pattern3d");
+        put_text(light, "spread", SPREAD_NAMES[is_broadened(light) ? SPREAD_GAUSSIAN : SPREAD_COLLIMATED]);
+    if (isfinite(focus) && focus != 0) put_length(light, "focus", focus);
+}
+
+/* Param2 moves the focus of a pattern3d by half its own length. */
+static void shift_focus(Light *light) {
+    double *direction = light->direction;
+    const double focus = direction[3], length = length_of(direction);
+    if (!isfinite(focus) || focus == 0 || length == 0) return;
+    for (size_t i = 0; i < 3; i++) direction[i] = direction[i] / length + light->second[i] / 2 / focus;
+    direction[3] *= length_of(direction);
 }
 
 static SourceType put_point(const Light *light) {
@@ -94,20 +102,25 @@ static SourceType put_line(const Light *light) {
     mcx_add_vector(light->mcx, light->keys, "end", end, light->line);
     if (light->type == LINE) {
         put_spread(light, SPREAD_FAN, light->second[0] > 0 ? light->second[0] : M_PI);
-    } else if (light->second[0] > 0 || light->second[1] > 0) {
-        put_spread(light, SPREAD_GAUSSIAN, fabs(light->second[0]));
+        return SOURCE_LINE;
+    }
+    put_focus(light);
+    if (is_broadened(light) && !isnan(light->direction[3])) {
+        put_real(light, "divergence", degrees(fabs(light->second[0])));
         put_real(light, "divergence_along", degrees(fabs(light->second[1])));
-        if (light->direction[3] != 0)
-            mcx_refuse(light->mcx->draft, light->json,
-                       "turbid lacks a slit with both Param2 and a focus in Dir");
-    } else {
-        put_focus(light);
+        put_text(light, "spreads_along_line", "true");
     }
     return SOURCE_LINE;
 }
 
 static SourceType put_gaussian(const Light *light) {
-    double waist = light->first[0];
+    double waist = fabs(light->first[0]);
+    if (waist == 0) {
+        if (light->type == HYPERBOLOID || isfinite(light->direction[3])) return SOURCE_PENCIL;
+        put_length(light, "radius", 0);
+        put_focus(light);
+        return SOURCE_DISK;
+    }
     if (light->type == HYPERBOLOID) {
         put_length(light, "focus", light->first[1]);
         put_length(light, "rayleigh_range", light->first[2]);
@@ -154,9 +167,10 @@ static void put_fringes(const Light *light) {
     const bool is_crossed = light->type == FOURIERX2D; /* a product of sines, not cosines */
     put_real(&fringes, "cycles_1", wave[0]);
     put_real(&fringes, is_crossed ? "crossed_cycles" : "cycles_2", wave[1]);
-    put_real(&fringes, "phase", 360 * fraction(wave[2]) - 90 * is_crossed);
+    const bool is_inverted = !is_crossed && wave[3] > 1;
+    put_real(&fringes, "phase", 360 * fraction(wave[2]) - 90 * is_crossed - 180 * is_inverted);
     put_real(&fringes, is_crossed ? "crossed_phase" : "depth",
-             is_crossed ? 360 * fraction(wave[3]) - 90 : 1 - wave[3]);
+             is_crossed ? 360 * fraction(wave[3]) - 90 : fabs(1 - wave[3]));
 }
 
 /* Columns, rows and slices; returns their product. */
@@ -164,13 +178,16 @@ static size_t pattern_shape(const Light *light, size_t shape[3]) {
     const double flat[] = {light->first[3], light->second[3], 1};
     const double *given = light->type == PATTERN3D ? light->first : flat;
     for (size_t i = 0; i < 3; i++) {
-        const bool is_valid = given[i] >= 1 && given[i] <= MAX_TABLE_ITEMS && given[i] == floor(given[i]);
+        const bool is_valid = given[i] >= 1 && given[i] <= MAX_TABLE_NUMBERS && given[i] == floor(given[i]);
         if (!is_valid)
             mcx_refuse(light->mcx->draft, light->json,
                        "Param1 and Param2 must give the pattern's size in whole numbers");
         shape[i] = is_valid ? (size_t)given[i] : 1;
     }
-    return shape[0] * shape[1] * shape[2];
+    if ((double)shape[0] * (double)shape[1] * (double)shape[2] <= MAX_TABLE_NUMBERS)
+        return shape[0] * shape[1] * shape[2];
+    mcx_refuse(light->mcx->draft, light->json, "a pattern may have at most %d numbers", MAX_TABLE_NUMBERS);
+    return 1;
 }
 
 static void put_pattern(const Light *light) {
@@ -181,13 +198,11 @@ static void put_pattern(const Light *light) {
         mcx_refuse(draft, light->json, "Pattern has %zu numbers, but Param1, Param2 and SrcNum need %zu",
                    light->patterns.count, cells * light->pattern_count);
     if (light->type == PATTERN3D) put_real(light, "slices", (double)shape[2]);
-    Node *rows = draft_add(draft, light->keys, "pattern", NODE_LIST, light->line), *row = NULL;
-    for (size_t cell = 0; cell < cells && !draft->has_failed; cell++) {
-        if (cell % shape[0] == 0) row = draft_add(draft, rows, NULL, NODE_LIST, light->line);
-        draft_real(draft, row, NULL,
-                   mcx_array_item(&light->patterns, cell * light->pattern_count + light->pattern),
-                   light->line);
-    }
+    if (draft->has_failed) return;
+    double *values = malloc(cells * sizeof *values);
+    for (size_t cell = 0; values && cell < cells; cell++)
+        values[cell] = mcx_array_item(&light->patterns, cell * light->pattern_count + light->pattern);
+    draft_table(draft, light->keys, "pattern", values, shape[1] * shape[2], shape[0], light->line);
 }
 
 static SourceType put_edges(Light *light) {
@@ -207,6 +222,7 @@ static SourceType put_edges(Light *light) {
     }
     for (size_t i = 0; i < (type == PATTERN3D ? 3 : 2); i++)
         mcx_add_vector(light->mcx, light->keys, KEYS[i], edges[i], light->line);
+    if (type == PATTERN3D) shift_focus(light);
     put_focus(light);
     if (type >= FOURIER && type <= FOURIERX2D) put_fringes(light);
     if (type == PATTERN || type == PATTERN3D) put_pattern(light);
@@ -239,6 +255,7 @@ static void read_light(Light *light, size_t index, size_t count) {
     json_direction(draft, row_of(draft, json_need(draft, json, "Dir"), index, count), light->direction);
     json_reals(draft, row_of(draft, json_find(json, "Param1"), index, count), 1, 4, light->first);
     json_reals(draft, row_of(draft, json_find(json, "Param2"), index, count), 1, 4, light->second);
+    if (light->direction[3] == INFINITY) light->direction[3] = 0;
     if (index == 0) light->position[3] = json_real(draft, json_find(json, "Weight"), light->position[3]);
     for (size_t i = 0; i < 3; i++) light->position[i] -= light->mcx->corner;
 }
@@ -257,7 +274,9 @@ static void put_light(Light *light) {
         mcx_add_vector(&(Mcx){mcx->draft, .unit = 1}, light->keys, "direction", light->direction,
                        light->line);
     const bool refracts = json_flag(mcx->draft, json_find(mcx->session, "DoSpecular"), false);
-    put_text(light, "entry", ENTRY_NAMES[refracts ? ENTRY_REFRACT : ENTRY_DIRECT]);
+    put_text(light, "entry", ENTRY_NAMES[refracts ? ENTRY_ALWAYS_REFRACT : ENTRY_DIRECT]);
+    put_text(light, "starts_in_voxel", "true");
+    put_text(light, "vacuum_flight", "true");
 }
 
 static void read_patterns(Light *light) {
@@ -266,7 +285,7 @@ static void read_patterns(Light *light) {
     McxArray *array = &light->patterns;
     light->pattern_count = (size_t)json_whole(draft, json_find(light->json, "SrcNum"), 1, MAX_SOURCES, 1);
     if (json_find(pattern, "_ArraySize_")) {
-        if (mcx_array_decode(draft, pattern, MAX_TABLE_ITEMS, array) && light->type == PATTERN &&
+        if (mcx_array_decode(draft, pattern, MAX_SCENE_NUMBERS, array) && light->type == PATTERN &&
             array->rank == 3 && array->size[2] > 1)
             light->pattern_count = array->size[0];
         return;
@@ -283,8 +302,8 @@ static void read_patterns(Light *light) {
     size_t shape[3];
     read_light(&first, 0, has_rows(json_find(light->json, "Pos")) ? json_find(light->json, "Pos")->count : 1);
     *array = (McxArray){ITEM_FLOAT, .count = pattern_shape(&first, shape) * light->pattern_count};
-    if (array->count > MAX_TABLE_ITEMS)
-        mcx_refuse(draft, data, "at most %d numbers fit here", MAX_TABLE_ITEMS);
+    if (array->count > MAX_SCENE_NUMBERS)
+        mcx_refuse(draft, data, "at most %d numbers fit here", MAX_SCENE_NUMBERS);
     mcx_array_load(draft, data, array);
 }
 
@@ -307,6 +326,8 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
     Node *named = is_single ? NULL : draft_add(draft, draft->root, "sources", NODE_MAP, common.line);
     if (!is_single && (places == 1 || chosen < 0))
         draft_text(draft, draft->root, "separate_sources", "true", common.line);
+    if (!is_single)
+        draft_text(draft, draft->root, places > 1 ? "relaunch" : "mc2_patterns", "true", common.line);
     for (size_t i = 0; i < count && !draft->has_failed; i++) {
         if (is_single && chosen > 0 && (double)(i + 1) != chosen) continue;
         Light light = common;
@@ -315,7 +336,7 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
                                is_single ? "source" : mcx_name("s", i + 1, count).text, NODE_MAP, light.line);
         read_light(&light, i % places, places);
         put_light(&light);
-        if (!is_single && light.position[3] != 0) put_real(&light, "weight", light.position[3]);
+        if (!is_single && places > 1 && light.position[3] != 0) put_real(&light, "weight", light.position[3]);
     }
     free(common.patterns.items);
 }

@@ -6,6 +6,7 @@
 #include "input/points.h"
 #include "input/voxel_keys.h"
 #include "scene/lifetime.h"
+#include "scene/source.h"
 #include "scene/sweep.h"
 
 #include <math.h>
@@ -38,9 +39,26 @@ static bool has_detectors(const void *scene) { return ((const Scene *)scene)->de
 static bool has_zones(const void *scene) { return ((const Scene *)scene)->zone_count; }
 static bool has_records(const void *scene) { return ((const Scene *)scene)->records; }
 static bool has_separate_sources(const void *scene) { return ((const Scene *)scene)->separate_sources; }
+static bool relaunches(const void *scene) { return ((const Scene *)scene)->relaunch; }
+static bool has_mc2_patterns(const void *scene) { return ((const Scene *)scene)->mc2_patterns; }
 static bool has_sweep(const void *scene) { return ((const Scene *)scene)->sweep; }
 static bool reuses_paths(const void *scene) {
     return has_sweep(scene) && ((const Scene *)scene)->sweep->reuses_paths;
+}
+
+static bool check_launches(const Node *root, const Scene *scene, TurbidError *error) {
+    if (scene->relaunch && scene->mc2_patterns)
+        return refuse_node(error, node_later(node_find(root, "relaunch"), node_find(root, "mc2_patterns")),
+                           "'relaunch' would make up each pattern's losses apart, but with 'mc2_patterns' "
+                           "they are those of one source");
+    for (size_t i = 0; i < scene->tally_count; i++)
+        for (size_t j = 0; scene->tallies[i].quantity == QUANTITY_SENSITIVITY && j < scene->source_count; j++)
+            if (has_negative_light(&scene->sources[j]))
+                return refuse_node(
+                    error, node_find(node_find(root, "tallies"), scene->tallies[i].name),
+                    "a sensitivity is that of the signal's logarithm, and a negative pattern's "
+                    "signal may have none; make its two parts separate sources");
+    return true;
 }
 
 static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
@@ -51,7 +69,8 @@ static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
         if (!detectors_place(reader, node, scene)) return false;
         if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
     }
-    if (!orders_check_media(node, scene, reader->error)) return false;
+    if (!orders_check_media(node, scene, reader->error) || !check_launches(node, scene, reader->error))
+        return false;
     if (scene->records && (scene->geometry.type != GEOMETRY_VOXELS || !scene->detector_count))
         return refuse_node(reader->error, node_find(node, "records"), "they need detectors, in voxels");
     return scene->source_count || refuse_node(reader->error, node_find(node, "sources"), "there are none");
@@ -76,7 +95,9 @@ static const Key SCENE_KEYS[] = {
     {"sources", &NAMED_RECORDS_VALUE, SOURCES, .rival = "source", .most_count = MAX_SOURCES,
      .is_written = has_named_sources},
     {KEY(Scene, separate_sources, SWITCH_VALUE), .is_written = has_separate_sources},
+    {KEY(Scene, relaunch, SWITCH_VALUE), .is_written = relaunches},
     {KEY(Scene, mc2, WORD_VALUE), .words = MC2_NAMES, .is_written = has_mc2},
+    {KEY(Scene, mc2_patterns, SWITCH_VALUE), .is_written = has_mc2_patterns},
     {KEY(Scene, power, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = has_power},
     {KEY(Scene, detectors, NAMED_RECORDS_VALUE), .record = &DETECTOR_RECORD,
      .count_offset = offsetof(Scene, detector_count), .most_count = MAX_DETECTORS,

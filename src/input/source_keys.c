@@ -2,6 +2,7 @@
 #include "input/order_keys.h"
 #include "input/table.h"
 #include "input/words.h"
+#include "scene/shared_table.h"
 #include "scene/source.h"
 
 #include <math.h>
@@ -9,6 +10,7 @@
 
 #define OPENS (ONLY(SPREAD_CONE) | ONLY(SPREAD_LAMBERTIAN) | ONLY(SPREAD_EVEN_ANGLE) | ONLY(SPREAD_FAN))
 #define DIVERGES (ONLY(SPREAD_ZGAUSSIAN) | ONLY(SPREAD_GAUSSIAN))
+#define SLOPES (ONLY(SPREAD_GAUSSIAN) | ONLY(SPREAD_LAMBERTIAN))
 
 #define ROUND (ONLY(SOURCE_DISK) | ONLY(SOURCE_FIBRE))
 #define GRATING ONLY(SOURCE_GRATING)
@@ -41,9 +43,10 @@ static bool check_spread_keys(const Source *source, const Node *node, TurbidErro
         const char *name;
         uint32_t spreads, needed_by;
     } KEYS[] = {{"half_angle", OPENS, ONLY(SPREAD_CONE)},
-                {"divergence", DIVERGES, DIVERGES},
-                {"divergence_along", ONLY(SPREAD_GAUSSIAN), 0},
-                {"focus", ONLY(SPREAD_COLLIMATED), 0},
+                {"divergence", DIVERGES | SLOPES, DIVERGES},
+                {"divergence_along", SLOPES, 0},
+                {"spreads_along_line", SLOPES, 0},
+                {"focus", ONLY(SPREAD_COLLIMATED) | ONLY(SPREAD_GAUSSIAN), 0},
                 {"rayleigh_range", ONLY(SPREAD_COLLIMATED), 0}};
     for (size_t i = 0; (ONLY(source->type) & SPREADS) && i < sizeof KEYS / sizeof *KEYS; i++) {
         const Node *given = node_find(node, KEYS[i].name);
@@ -64,6 +67,7 @@ static bool finish_spread(Source *source, const Node *node, TurbidError *error) 
     if (source->focus != 0 && fabs(source->focus) < MIN_SIZE)
         return refuse_key(error, node, "focus", "must be 0, or at least 1e-9 away");
     if (source->type == SOURCE_FIBRE) return true;
+    if (source->spreads_along_line && source->divergence_along == 0) source->spreads_along_line = false;
     if (source->spread == SPREAD_LAMBERTIAN && source->half_angle > 90)
         return refuse_key(error, node, "half_angle", "Lambertian light opens to at most 90 degrees");
     if (source->spread != SPREAD_FAN) return true;
@@ -114,6 +118,8 @@ static bool finish_source(const Reader *reader, const Node *node, void *fields) 
     if (source->entry == ENTRY_WINDOW && !has_window(reader->scene))
         return refuse_key(reader->error, node, "entry",
                           "a window is a first layer with mua and mus of 0, above other layers");
+    if (source->starts_in_voxel && reader->scene->geometry.type != GEOMETRY_VOXELS)
+        return refuse_key(reader->error, node, "starts_in_voxel", "this geometry has no voxels");
     if (reader->is_stored || (reader->heads_sweep && node->has_swept_key)) leave_defaults_open(source, node);
     return check_shape(source, node, reader->error) && finish_x_axis(source, node, reader->error) &&
            finish_spread(source, node, reader->error) &&
@@ -134,7 +140,7 @@ static void write_type(Writer *writer, const Key *key, const void *owner) {
 
 static bool check_pattern(const NumberTable *table, const Node *rows, TurbidError *error) {
     for (size_t i = 0; i < table->rows * table->columns; i++)
-        if (table->values[i] > 0) return true;
+        if (table->values[i] != 0) return true;
     return refuse_node(error, rows, "the pattern is dark everywhere");
 }
 
@@ -144,13 +150,11 @@ static bool read_pattern(const Reader *reader, const Key *key, const Node *node,
 
 static const ValueType TYPE_VALUE = {read_type, write_type}, PATTERN_VALUE = {read_pattern, table_write};
 
-/* Places are drawn until one is bright enough, which a source within one dark fringe would never end. */
+/* Places are drawn until one is bright enough, and single precision must tell that from darkness. */
 static bool finish_fringes(const Reader *reader, const Node *node, void *fields) {
     const Fringes *fringes = fields;
-    return fringes->depth <= 0.99 ||
-           fmax(fabs(fringes->cycles_1), fmax(fabs(fringes->cycles_2), fabs(fringes->crossed_cycles))) >=
-               0.1 ||
-           refuse_node(reader->error, node, "fringes deeper than 0.99 need at least 0.1 cycles");
+    return 1 + fringes->depth * fringes_crest(fringes) >= 1e-4 ||
+           refuse_node(reader->error, node, "the source lies within one dark fringe, and gives no light");
 }
 
 static bool has_no_fringes(const void *fringes) { return ((const Fringes *)fringes)->depth == 0; }
@@ -189,12 +193,18 @@ WHEN(has_pattern, source->pattern.rows)
 WHEN(has_x_axis, !is_zero_vector(source->x_axis))
 WHEN(has_spread, !source->omits_spread)
 WHEN(opens, (ONLY(source->spread) & OPENS) && !source->omits_half_angle)
-WHEN(diverges, ONLY(source->spread) & DIVERGES)
-WHEN(diverges_along, source->spread == SPREAD_GAUSSIAN && !source->omits_divergence_along)
+WHEN(diverges, (ONLY(source->spread) & DIVERGES) || source->divergence != 0)
+WHEN(diverges_along,
+     (source->spread == SPREAD_GAUSSIAN ||
+      (source->spread == SPREAD_LAMBERTIAN && source->divergence + source->divergence_along != 0)) &&
+         !source->omits_divergence_along)
 WHEN(has_radius, source->type != SOURCE_GRATING || source->radius != 0)
 WHEN(has_waist, source->waist != 0)
 WHEN(has_index, source->n != 0)
 WHEN(has_focus, source->focus != 0)
+WHEN(spreads_along_line, source->spreads_along_line)
+WHEN(starts_in_voxel, source->starts_in_voxel)
+WHEN(has_vacuum_flight, source->vacuum_flight)
 
 #define ARRAY_COUNT .types = ONLY(SOURCE_ARRAY), .required = true, .least_count = 1, .most_count = 1000
 
@@ -225,10 +235,10 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, edge_3, POINT_VALUE), .types = ONLY(SOURCE_BOX), .required = true, COORDINATE},
     {KEY(Source, columns, COUNT_VALUE), ARRAY_COUNT},
     {KEY(Source, rows, COUNT_VALUE), ARRAY_COUNT},
-    {KEY(Source, pattern, PATTERN_VALUE), .types = ONLY(SOURCE_RECTANGLE) | ONLY(SOURCE_BOX), .most = 1e30,
-     .is_written = has_pattern},
+    {KEY(Source, pattern, PATTERN_VALUE), .types = ONLY(SOURCE_RECTANGLE) | ONLY(SOURCE_BOX), .least = -1e30,
+     .most = 1e30, .is_written = has_pattern},
     {KEY(Source, slices, COUNT_VALUE), .types = ONLY(SOURCE_BOX), .least_count = 1,
-     .most_count = MAX_TABLE_ITEMS, .is_written = has_pattern},
+     .most_count = MAX_TABLE_NUMBERS, .is_written = has_pattern},
     {KEY(Source, fringes, RECORD_VALUE), .types = ONLY(SOURCE_RECTANGLE), .record = &FRINGES_RECORD},
     {"file", &RESULT_KEY_VALUE, .types = GRATING, .required = true, .rival = "orders", .never_written = true},
     {"at", &RESULT_KEY_VALUE, .types = GRATING, .rival = "orders", .never_written = true},
@@ -240,8 +250,12 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, divergence, REAL_VALUE), .types = SPREADS, .most = 1e4, .is_written = diverges},
     {KEY(Source, divergence_along, REAL_VALUE), .types = ONLY(SOURCE_LINE), .most = 1e4,
      .is_written = diverges_along},
+    {KEY(Source, spreads_along_line, SWITCH_VALUE), .types = ONLY(SOURCE_LINE),
+     .is_written = spreads_along_line},
     {KEY(Source, focus, REAL_VALUE), .types = EXTENDED, COORDINATE, .is_written = has_focus},
     {KEY(Source, entry, WORD_VALUE), .words = ENTRY_NAMES},
+    {KEY(Source, starts_in_voxel, SWITCH_VALUE), .is_written = starts_in_voxel},
+    {KEY(Source, vacuum_flight, SWITCH_VALUE), .is_written = has_vacuum_flight},
     {KEY(Source, weight, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = is_named},
     {0},
 };

@@ -23,6 +23,7 @@ static void set_edges(Beam *beam, const Source *source) {
                                 {0, fringes->crossed_cycles, fringes->crossed_phase / 360}};
     for (size_t i = 0; i < 6; i++) beam->fringes[i / 3][i % 3] = (float)waves[i / 3][i % 3];
     beam->depth = (float)fringes->depth;
+    beam->peak = 1 + (float)(fringes->depth * fringes_crest(fringes));
 }
 
 static void set_round(Beam *beam, const Source *source) {
@@ -43,7 +44,6 @@ static double opening_of(const Source *source, double n) {
     case SPREAD_LAMBERTIAN:
         return source->type == SOURCE_FIBRE ? fmin(source->na / n, 1) : sine_of_degrees(source->half_angle);
     case SPREAD_ZGAUSSIAN: return source->divergence / 360;
-    case SPREAD_GAUSSIAN: return source->divergence * (M_PI / 180);
     default: return source->half_angle / 360;
     }
 }
@@ -51,7 +51,8 @@ static double opening_of(const Source *source, double n) {
 Beam beam_of(const Source *source, double n) {
     const double along = source->type == SOURCE_LINE ? source->divergence_along : source->divergence;
     Beam beam = {.spread = source->spread,
-                 .opening = {(float)opening_of(source, n), (float)(along * (M_PI / 180))},
+                 .opening = (float)opening_of(source, n),
+                 .slopes = {(float)(along * (M_PI / 180)), (float)(source->divergence * (M_PI / 180))},
                  .focus = (float)source->focus};
     double frame[3][3];
     source_frame(source, frame);
@@ -66,6 +67,11 @@ Beam beam_of(const Source *source, double n) {
         for (size_t i = 0; i < 3; i++)
             upright.direction[i] = has_part_across ? frame[2][i] - overlap * line[i] : frame[0][i];
         source_frame(&upright, frame);
+    }
+    if (source->spreads_along_line) {
+        double line[3];
+        source_line(source, line);
+        unit_vector(line, frame[0]);
     }
     for (size_t i = 0; i < 9; i++) beam.frame[i / 3][i % 3] = (float)frame[i / 3][i % 3];
     if (source->type >= SOURCE_LINE)

@@ -23,9 +23,11 @@ typedef struct {
     uint32_t cells[3];          /* along each edge */
     bool is_array, has_pattern; /* an array's cells are points, from one end of an edge to the other */
     float depth, fringes[2][3]; /* two waves: their turns along the first two edges, and their phase */
+    float peak;                 /* of the fringes' brightness */
 
     Spread spread;
-    float opening[2]; /* how wide, in the measure that the spread is even in */
+    float opening;   /* how wide, in the measure that the spread is even in */
+    float slopes[2]; /* the standard deviations of a Gaussian spread, along the first two of the frame */
     float focus;
     float twist; /* 1 / Rayleigh range, or 0 */
 } Beam;
@@ -36,5 +38,9 @@ Beam beam_of(const Source *source, double n);
 static inline bool is_parallel(const Beam *beam) {
     return beam->spread == SPREAD_COLLIMATED && beam->focus == 0 && beam->twist == 0;
 }
+
+/* Macros, so that a GPU can use them too. */
+#define is_one_ray(beam) ((beam)->shape == SHAPE_POINT && (beam)->spread == SPREAD_COLLIMATED)
+#define is_even(beam) (!(beam)->has_pattern && (beam)->depth == 0)
 
 #endif

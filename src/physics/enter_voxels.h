@@ -61,6 +61,40 @@ INLINE void look_behind(const Model *model, Flight *flight) {
     }
 }
 
+/* Puts on a face the places that only rounding has kept from it. */
+INLINE Vector snapped_to_faces(const VoxelModel *grid, const SourceModel *source, Vector place) {
+    const Beam *beam = &source->beam;
+    EACH_AXIS(axis) {
+        const float extent = fabsf(source->position[axis]) + fabsf(beam->edges[0][axis]) +
+                             fabsf(beam->edges[1][axis]) + fabsf(beam->edges[2][axis]);
+        const float rounding = 0x1p-22f * (extent / grid->spacing[axis] + fabsf(grid->anchor[axis]));
+        const vfloat at = component(place, axis);
+        const vfloat face =
+            to_float((vint)truncated(minimum(maximum(at, vf(0)), vf((float)grid->size[axis])) + 0.5f));
+        set_component(&place, axis, less(absolute(at - face), vf(rounding)), face);
+    }
+    return place;
+}
+
+/* A ray starts in the tissue if the voxel that holds its place has any. A voxel holds its three low faces. */
+INLINE void start_in_voxel(const Model *model, Flight *flight, vmask lanes, Vector place) {
+    const VoxelModel *grid = &model->voxels;
+    Vector indices = place, point = place;
+    EACH_AXIS(axis) {
+        const vuint index = floor_index(component(place, axis));
+        lanes = both(lanes, below(index, vu(grid->size[axis])));
+        const vfloat whole = to_float((vint)smaller(index, vu(grid->size[axis] - 1)));
+        set_component(&indices, axis, all_lanes(), whole);
+        set_component(&point, axis, all_lanes(), (component(place, axis) - whole) * grid->spacing[axis]);
+    }
+    lanes = except(lanes, equal(tissue_at(model, voxel_number(grid, indices)), vu(0)));
+    flight->indices = pick_vector(lanes, indices, flight->indices);
+    flight->point = pick_vector(lanes, point, flight->point);
+    flight->normal = pick_vector(lanes, (Vector){vf(0), vf(0), vf(0)}, flight->normal);
+    flight->distance = pick(lanes, vf(0), flight->distance);
+    flight->is_gone = except(flight->is_gone, lanes);
+}
+
 INLINE Flight flight_from_source(const Model *model, const Launch *launch, const Start *start) {
     const VoxelModel *grid = &model->voxels;
     Vector place = start->position, pace = start->direction;
@@ -69,6 +103,8 @@ INLINE Flight flight_from_source(const Model *model, const Launch *launch, const
                       component(place, axis) / grid->spacing[axis] + grid->anchor[axis]);
         set_component(&pace, axis, all_lanes(), component(pace, axis) / grid->spacing[axis]);
     }
+    const SourceModel *source = launch->source;
+    if (source->starts_in_voxel) place = snapped_to_faces(grid, source, place);
     Flight flight = {{start->position, start->direction, start->path, of_region(model, REGION_N, vu(0))},
                      vf(0),
                      place,
@@ -76,9 +112,10 @@ INLINE Flight flight_from_source(const Model *model, const Launch *launch, const
                      {vf(0), vf(0), vf(0)},
                      except(all_lanes(), launch->lanes),
                      no_lanes()};
-    reach_box(grid, &flight, place, pace, launch->source->beyond);
+    reach_box(grid, &flight, place, pace, source->starts_in_voxel ? 0 : source->beyond);
     find_voxel(grid, &flight, place, pace);
     look_behind(model, &flight);
+    if (source->starts_in_voxel) start_in_voxel(model, &flight, launch->lanes, place);
     return flight;
 }
 
@@ -88,7 +125,7 @@ INLINE Flight flight_from_source(const Model *model, const Launch *launch, const
 RARE vmask enter_among_gaps(const Model *model, const Launch *launch, Flight *flight, vmask lanes,
                             Start *start) {
     for (uint32_t turn = 0; turn < MOST_TURNS_IN_FLIGHT && any(lanes); turn++) {
-        const Landing landing = landing_of(model, flight);
+        const Landing landing = landing_with(model, flight, true);
         const vmask reflects = both(lanes, less(vf(0), landing.surface.reflectance));
         Flight reflection = *flight;
         bounce(&model->voxels, &reflection, reflects);
@@ -104,7 +141,7 @@ RARE vmask enter_among_gaps(const Model *model, const Launch *launch, Flight *fl
             both(enters, less(start->specular, vf(1))),
             refracted(flight->ray.direction, flight->normal, landing.ratio, landing.cosine, landing.surface),
             start->direction);
-        if (model->catches_in_flight) {
+        if (is_watched(model, launch)) {
             Light light = launch->light;
             light.weight = light.weight * pick(turns, vf(1), start->specular);
             fly_to_tissue(model, launch->sink, &light, &reflection, either(turns, except(reflects, returns)));
@@ -120,9 +157,11 @@ RARE vmask enter_among_gaps(const Model *model, const Launch *launch, Flight *fl
 INLINE void enter_voxels(const Model *model, const Launch *launch, Start *start) {
     const VoxelModel *grid = &model->voxels;
     Flight flight = flight_from_source(model, launch, start);
-    const vmask arrives = fly_to_tissue(model, launch->sink, &launch->light, &flight, launch->lanes);
+    const vmask arrives =
+        fly_to_tissue(model, launch->sink, launch->is_trial ? NULL : &launch->light, &flight, launch->lanes);
     const vmask enters = both(arrives, less(vf(0), dot(flight.normal, flight.normal)));
-    const bool refracts = launch->source->entry != ENTRY_DIRECT && grid->refracts;
+    const Entry entry = launch->source->entry;
+    const bool refracts = entry == ENTRY_ALWAYS_REFRACT || (entry != ENTRY_DIRECT && grid->refracts);
     start->misses = except(all_lanes(), arrives);
     start->direction = flight.ray.direction;
     if (refracts && grid->has_gaps) {
@@ -142,6 +181,7 @@ INLINE void enter_voxels(const Model *model, const Launch *launch, Start *start)
                                   start->path, flight.ray.n},
                        flight.normal);
     }
+    if (launch->source->vacuum_flight) start->path = start->path / flight.ray.n;
     start->weight = pick(start->misses, vf(0), start->weight);
 }
 

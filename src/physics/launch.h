@@ -68,11 +68,13 @@ INLINE void enter_layers(const Model *model, const Launch *launch, Start *start)
     catch_specular(model, launch, start, ray, normal);
 }
 
-INLINE Start start_from(const Model *model, const Launch *launch) {
+INLINE Start start_from(const Model *model, Launch *launch) {
     const SourceModel *source = launch->source;
-    const Ray ray = emit(model, source, launch->lanes, launch->stream);
-    Start start = {ray.position, ray.direction, vf(source->path), vf(1),     vf(0), vu(source->index),
-                   vu(1),        vu(0),         no_lanes(),       no_lanes()};
+    const Ray ray = emit(model, source, launch->evenly, launch->lanes, launch->stream);
+    launch->light.weight = flip_sign(launch->light.weight, bits_of(ray.brightness));
+    Start start = {
+        ray.position, ray.direction, vf(source->path), vf(1),      vf(0),         vu(source->index),
+        vu(1),        vu(0),         no_lanes(),       no_lanes(), ray.brightness};
     if (model->features.geometry == GEOMETRY_CYLINDER) enter_cylinder(model, launch, &start);
     if (model->features.geometry == GEOMETRY_LAYERS) enter_layers(model, launch, &start);
     if (model->features.geometry == GEOMETRY_VOXELS) enter_voxels(model, launch, &start);
@@ -93,29 +95,107 @@ INLINE void pick_start(vmask lanes, const Start *yes, Start *start) {
                      pick_bits(lanes, yes->region, start->region),
                      pick_bits(lanes, yes->voxel, start->voxel),
                      either(both(lanes, yes->misses), except(start->misses, lanes)),
-                     either(both(lanes, yes->is_drawn), except(start->is_drawn, lanes))};
+                     either(both(lanes, yes->is_drawn), except(start->is_drawn, lanes)),
+                     pick(lanes, yes->brightness, start->brightness)};
+}
+
+/* A source that lights no tissue must not hold up the run, so in the end its photons miss. */
+enum { MOST_LAUNCHES = 1000, MOST_TICKETS = 1 << 12 };
+
+APART Start try_start(const Model *model, Launch launch, vmask lanes, bool evenly) {
+    launch.lanes = lanes;
+    launch.is_trial = true;
+    launch.evenly = evenly;
+    return start_from(model, &launch);
+}
+
+/* Leaves each stream where it gives a photon that enters. */
+RARE void skip_misses(const Model *model, const Launch *launch) {
+    vmask lanes = launch->lanes;
+    for (uint32_t i = 1; i < MOST_LAUNCHES && any(lanes); i++) {
+        const Stream before = *launch->stream;
+        const vmask enters = both(lanes, less(vf(0), try_start(model, *launch, lanes, false).weight));
+        *launch->stream = pick_stream(enters, before, *launch->stream);
+        lanes = except(lanes, enters);
+    }
+}
+
+/* Its mean is the source's mean brightness, over its peak, at the places whose light enters. */
+RARE vfloat entering_brightness(const Model *model, const Launch *launch) {
+    vfloat brightness = vf(1);
+    vmask lanes = is_even(&launch->source->beam) ? no_lanes() : launch->lanes;
+    for (uint32_t i = 0; i < MOST_LAUNCHES && any(lanes); i++) {
+        const Start start = try_start(model, *launch, lanes, true);
+        const vmask enters = both(lanes, less(vf(0), start.weight));
+        brightness = pick(enters, absolute(start.brightness), brightness);
+        lanes = except(lanes, enters);
+    }
+    return brightness;
+}
+
+/* Takes from `lanes` those whose tickets are for this source, once the sources before it have had theirs. */
+INLINE Launch launch_from(const SourceModel *source, vuint ticket, vmask *lanes, Launch launch) {
+    launch.source = source;
+    launch.lanes = except(*lanes, below(vu(source->last_ticket), ticket));
+    launch.light.weight = vf(source->transmission);
+    launch.light.source = vu(source->index);
+    *lanes = except(*lanes, launch.lanes);
+    return launch;
+}
+
+/* Tickets go by weight times peak brightness. Rejection turns the peak into the mean where light enters.
+ * Returns the lanes that are left without a ticket. */
+RARE vmask redraw_tickets(const Model *model, const Launch *all, vuint *ticket) {
+    vmask rejected = all->lanes;
+    for (uint32_t turn = 0; turn < MOST_TICKETS && any(rejected); turn++) {
+        vmask lanes = rejected;
+        for (const SourceModel *source = MODEL_ARRAY(model, SourceModel, sources); any(lanes); source++) {
+            const Launch these = launch_from(source, *ticket, &lanes, *all);
+            if (!any(these.lanes)) continue;
+            const vfloat brightness = entering_brightness(model, &these);
+            rejected =
+                except(rejected, both(these.lanes, less(chance_in(these.lanes, all->stream), brightness)));
+        }
+        *ticket = pick_bits(rejected, draw_in(rejected, all->stream), *ticket);
+    }
+    return rejected;
+}
+
+RARE void count_launches(const Model *model, const Launch *launch, const Start *start) {
+    const vfloat parts[LAUNCH_PARTS] = {flip_sign(start->weight, bits_of(start->brightness)),
+                                        model->relaunches
+                                            ? entering_brightness(model, launch)
+                                            : try_start(model, *launch, launch->lanes, true).weight};
+    EACH_VARIANT(variant, model) {
+        for (uint32_t part = 0; part < LAUNCH_PARTS; part++)
+            sink_score(launch->sink, variant * model->variant_counters + model->launch_counter, launch->lanes,
+                       vu(launch->source->index * LAUNCH_PARTS + part),
+                       parts[part] * (float)(1 / WEIGHT_QUANTUM));
+    }
 }
 
 /* Sets the chosen lanes of `start`. Tickets step by the golden ratio, so that any run of photons is shared
  * out among the sources almost exactly. */
 RARE void find_start(const Model *model, Sink *sink, vmask lanes, vuint number, vuint subtotals,
                      Stream *stream, Start *start) {
-    const vuint ticket = number * 0x9e3779b9U;
-    for (uint32_t i = 0; any(lanes); i++) {
-        const SourceModel *source = MODEL_ARRAY(model, SourceModel, sources) + i;
-        const vmask chosen = except(lanes, below(vu(source->last_ticket), ticket));
-        if (!any(chosen)) continue;
-        const Light light = {vf(source->transmission),
-                             uniform(stream->word[1]),
-                             number,
-                             vu(source->index),
-                             subtotals,
-                             vu(0),
-                             NULL};
-        const Launch these = {light, chosen, source, stream, sink};
+    const Light light = {vf(1), uniform(stream->word[1]), number, vu(0), subtotals, vu(0), NULL};
+    const Launch all = {light, lanes, NULL, stream, sink, false, false};
+    vuint ticket = number * 0x9e3779b9U;
+    if (model->weighs_sources) {
+        const Vector ahead = {vf(0), vf(0), vf(1)};
+        const Start lost = {ahead, ahead, vf(0),       vf(0),      vf(0), vu(0),
+                            vu(1), vu(0), all_lanes(), no_lanes(), vf(1)};
+        const vmask are_lost = redraw_tickets(model, &all, &ticket);
+        pick_start(are_lost, &lost, start);
+        lanes = except(lanes, are_lost);
+    }
+    for (const SourceModel *source = MODEL_ARRAY(model, SourceModel, sources); any(lanes); source++) {
+        Launch these = launch_from(source, ticket, &lanes, all);
+        if (!any(these.lanes)) continue;
+        if (model->relaunches && !is_one_ray(&source->beam)) skip_misses(model, &these);
         const Start from_this = start_from(model, &these);
-        pick_start(chosen, &from_this, start);
-        lanes = except(lanes, chosen);
+        if (model->launch_counter) count_launches(model, &these, &from_this);
+        pick_start(these.lanes, &from_this, start);
     }
 }
 
@@ -137,9 +217,14 @@ INLINE void launch(const Model *model, Features features, Sink *sink, Packet *pa
         paths_clear(packet->paths, model->kept_paths, lanes);
     }
     if (features.geometry == GEOMETRY_VOXELS) packet->voxel = pick_bits(lanes, start->voxel, packet->voxel);
+    if (features.level == LEVEL_RICH)
+        packet->sign = pick_bits(lanes, bits_of(start->brightness) & SIGN_BIT, packet->sign);
     if (any(less(vf(0), start->specular))) book(sink, packet, lanes, vu(TOTAL_SPECULAR), start->specular);
-    if (any(start->misses))
-        book(sink, packet, both(lanes, start->misses), vu(TOTAL_MISSED), 1.0f - start->specular);
+    /* A negative photon scores -1 in all, so 2 more make up its unit of the balance. */
+    const vmask cancels = features.level == LEVEL_RICH ? is_negative(start->brightness) : no_lanes();
+    if (any(either(start->misses, cancels)))
+        book(sink, packet, both(lanes, either(start->misses, cancels)), vu(TOTAL_MISSED),
+             only(start->misses, 1.0f - start->specular) - only(cancels, vf(2)));
 }
 
 #endif

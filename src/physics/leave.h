@@ -14,6 +14,7 @@ INLINE vmask on_side(const Exit *exit, vmask lanes, Quantity side) {
 INLINE void end_in_variant(const Model *model, Sink *sink, const Packet *packet, uint32_t variant,
                            vmask lanes, Total total, vfloat weight) {
     const uint64_t first = variant * model->variant_counters;
+    weight = absolute(weight); /* weight_counts gives it its sign */
     sink_score(sink, first, lanes, vu(total), weight_counts(packet, weight));
     sink_score(sink, first, lanes, vu(TOTAL_ABSORBED),
                weight_counts(packet, packet->entered_weight - weight));

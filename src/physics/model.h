@@ -105,7 +105,10 @@ typedef struct {
     uint32_t index;     /* among the scene's sources */
     float transmission; /* the share of a photon's weight that leaves it; the rest is specular */
     Offset pattern;     /* uint32_t: the share of the light up to and with each pixel, times 2^31 */
+    Offset lit_pixels;  /* the same, if those that shine were all alike; only where rays are drawn evenly */
+    Offset brightness;  /* floats: each pixel's, over the peak; only there, and for negative light */
     Entry entry;
+    bool has_signs, starts_in_voxel, vacuum_flight;
     uint32_t
         last_ticket; /* it launches the photons whose tickets are above the source before's, up to this */
     bool is_above,
@@ -198,6 +201,10 @@ typedef struct {
     Offset sources;
     uint32_t source_count;
     bool source_is_fixed; /* every photon starts alike */
+    bool has_signs;       /* some photons count negative */
+    bool relaunches;
+    bool weighs_sources;     /* a ticket holds only with the chance of its source's brightness */
+    uint64_t launch_counter; /* as `launches` in a Layout */
 
     float roulette_threshold, roulette_survival;
     uint32_t step_limit, round_steps;

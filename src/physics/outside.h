@@ -142,11 +142,15 @@ typedef struct {
     Fresnel surface;
 } Landing;
 
-INLINE Landing landing_of(const Model *model, const Flight *flight) {
+INLINE Landing landing_with(const Model *model, const Flight *flight, bool refracts) {
     const vuint voxel = voxel_number(&model->voxels, flight->indices), region = tissue_at(model, voxel);
-    const vfloat ratio = model->voxels.refracts ? flight->ray.n / of_region(model, REGION_N, region) : vf(1);
+    const vfloat ratio = refracts ? flight->ray.n / of_region(model, REGION_N, region) : vf(1);
     const vfloat cosine = maximum(dot(flight->ray.direction, flight->normal), vf(0x1p-40f));
     return (Landing){voxel, region, ratio, cosine, fresnel(ratio, cosine)};
+}
+
+INLINE Landing landing_of(const Model *model, const Flight *flight) {
+    return landing_with(model, flight, model->voxels.refracts);
 }
 
 /* Turns back from the tissue that it has come to. */

@@ -53,6 +53,13 @@ INLINE void score_in(const Model *model, Features features, Sink *sink, uint32_t
             sink_track(sink, tally->first_counter, packet->replay, cell, counts);
             continue;
         }
+        if (features.level == LEVEL_RICH && model->has_signs) {
+            const vfloat amount = flip_sign(deposits[i].amounts[tally->quantity], packet->sign);
+            sink_add_some(sink, tally->first_counter, less(vf(0), absolute(amount)), cell,
+                          mul_add(amount, vf(tally->counts_per_unit), deposits[i].dither));
+            sink_hold(sink, index, i, cell, vu(0));
+            continue;
+        }
         const bool is_huge = may_grow(features) && model->hops_grow && any(at_most(vf(0x1p31f), counts));
         if (is_huge) sink_add_some(sink, tally->first_counter, all_lanes(), cell, counts);
         sink_hold(sink, index, i, cell, is_huge ? vu(0) : truncated(counts));
@@ -111,7 +118,8 @@ INLINE void score_hops(const Model *model, Features features, Sink *sink, const 
 INLINE vfloat dither_between_rounds(const Packet *packet) { return uniform(packet->stream.word[1]); }
 
 INLINE vfloat weight_counts(const Packet *packet, vfloat weight) {
-    return mul_add(weight, vf((float)(1 / WEIGHT_QUANTUM)), dither_between_rounds(packet));
+    return mul_add(flip_sign(weight, packet->sign), vf((float)(1 / WEIGHT_QUANTUM)),
+                   dither_between_rounds(packet));
 }
 
 /* A history's whole score, of either sign, in one of the totals. */

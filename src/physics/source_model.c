@@ -1,6 +1,6 @@
 #include "physics/builder.h"
-#include "scene/angle.h"
 #include "scene/source.h"
+#include "tally/layout.h"
 
 #include <math.h>
 
@@ -58,6 +58,8 @@ static SourceModel source_model(Builder *builder, const Source *source, const do
         (fabs(source->edge_1[2]) + fabs(source->edge_2[2]) + fabs(source->edge_3[2])) / 2;
     SourceModel model = {.beam = beam_of(source, index_at(builder->scene, position)),
                          .entry = source->entry,
+                         .starts_in_voxel = source->starts_in_voxel,
+                         .vacuum_flight = source->vacuum_flight,
                          .is_above = position[2] + half_height <= 0,
                          .is_below = position[2] - half_height >= depth_of(geometry)};
     const bool moves_as_one = model.beam.shape == SHAPE_POINT ||
@@ -74,25 +76,51 @@ static SourceModel source_model(Builder *builder, const Source *source, const do
 }
 
 static double share_of(const Scene *scene, size_t source) {
-    return scene->separate_sources ? 1 : scene->sources[source].weight;
+    if (scene->separate_sources) return 1;
+    return scene->sources[source].weight * (scene->relaunch ? source_peak(&scene->sources[source]) : 1);
 }
 
-static bool add_pattern(Builder *builder, const NumberTable *pattern, Offset *offset) {
+static double size_of(double value) { return fabs(value); }
+static double one_if_lit(double value) { return value != 0; }
+static double always_one(double value) {
+    (void)value;
+    return 1;
+}
+
+static bool add_shares(Builder *builder, const NumberTable *pattern, double (*share)(double),
+                       Offset *offset) {
     const size_t count = pattern->rows * pattern->columns;
     uint32_t *shares = builder_add(builder, offset, count, sizeof *shares);
     double total = 0, so_far = 0;
-    for (size_t i = 0; i < count; i++) total += pattern->values[i];
+    for (size_t i = 0; i < count; i++) total += share(pattern->values[i]);
     for (size_t i = 0; shares && i < count; i++) {
-        so_far += pattern->values[i];
+        so_far += share(pattern->values[i]);
         shares[i] = (uint32_t)(so_far / total * 0x1p31);
     }
     return shares != NULL;
 }
 
-/* Of any angle in degrees. */
-static double signed_sine(double degrees) {
-    const double angle = remainder(degrees, 360), size = fabs(angle);
-    return copysign(sine_of_degrees(fmin(size, 180 - size)), angle);
+/* As in a SourceModel. */
+typedef struct {
+    Offset pattern, lit_pixels, brightness;
+    bool has_signs;
+} Pixels;
+
+static bool add_pixels(Builder *builder, const Source *source, Pixels *pixels) {
+    const Scene *scene = builder->scene;
+    const NumberTable *pattern = &source->pattern;
+    const bool draws_evenly = scene->relaunch || counts_launches(scene);
+    pixels->has_signs = has_negative_light(source);
+    if (!add_shares(builder, pattern, size_of, &pixels->pattern) ||
+        (draws_evenly &&
+         !add_shares(builder, pattern, scene->relaunch ? one_if_lit : always_one, &pixels->lit_pixels)))
+        return false;
+    if (!draws_evenly && !pixels->has_signs) return true;
+    const size_t count = pattern->rows * pattern->columns;
+    const double peak = source_peak(source);
+    float *brightness = builder_add(builder, &pixels->brightness, count, sizeof *brightness);
+    for (size_t i = 0; brightness && i < count; i++) brightness[i] = (float)(pattern->values[i] / peak);
+    return brightness != NULL;
 }
 
 /* A grating's light starts in its plane, and has already crossed a surface that the grating lies on. */
@@ -111,9 +139,10 @@ static SourceModel order_model(Builder *builder, const Source *grating, const do
 }
 
 /* Appends the models of one source, which has the shares from `before` on, out of `total`. */
-static void add_source(Builder *builder, uint32_t index, Offset pattern, double before, double total) {
+static void add_source(Builder *builder, uint32_t index, const Pixels *pixels, double before, double total) {
     Model *model = builder->model;
-    const Source *source = &builder->scene->sources[index];
+    const Scene *scene = builder->scene;
+    const Source *source = &scene->sources[index];
     const bool is_grating = source->type == SOURCE_GRATING;
     const double power = is_grating ? orders_power(&source->orders) : 1;
     double direction[3], so_far = 0;
@@ -125,10 +154,16 @@ static void add_source(Builder *builder, uint32_t index, Offset pattern, double 
         SourceModel added =
             order ? order_model(builder, source, order) : source_model(builder, source, direction);
         added.index = index;
-        added.pattern = pattern;
+        added.pattern = pixels->pattern;
+        added.lit_pixels = pixels->lit_pixels;
+        added.brightness = pixels->brightness;
+        added.has_signs = pixels->has_signs;
+        model->has_signs |= added.has_signs;
+        model->weighs_sources |=
+            model->relaunches && !scene->separate_sources && scene->source_count > 1 && !is_even(&added.beam);
         added.transmission = (float)fmin(power, 1);
         added.last_ticket =
-            (uint32_t)((before + share_of(builder->scene, index) * (so_far / power)) / total * UINT32_MAX);
+            (uint32_t)((before + share_of(scene, index) * (so_far / power)) / total * UINT32_MAX);
         SourceModel *sources = (void *)(model->data + model->sources);
         sources[model->source_count++] = added;
     }
@@ -137,21 +172,23 @@ static void add_source(Builder *builder, uint32_t index, Offset pattern, double 
 bool add_sources(Builder *builder) {
     const Scene *scene = builder->scene;
     Model *model = builder->model;
-    Offset patterns[MAX_SOURCES] = {0};
+    Pixels pixels[MAX_SOURCES] = {0};
+    model->relaunches = scene->relaunch;
+    model->launch_counter = counts_launches(scene) ? layout_of(scene).launches : 0;
     size_t most = 0;
     double total = 0, so_far = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
-        if (!add_pattern(builder, &scene->sources[i].pattern, &patterns[i])) return false;
+        if (!add_pixels(builder, &scene->sources[i], &pixels[i])) return false;
         most += scene->sources[i].type == SOURCE_GRATING ? scene->sources[i].orders.rows : 1;
         total += share_of(scene, i);
     }
     const SourceModel *sources = builder_add(builder, &model->sources, most, sizeof *sources);
     if (!sources) return false;
     for (uint32_t i = 0; i < scene->source_count; i++) {
-        add_source(builder, i, patterns[i], so_far, total);
+        add_source(builder, i, &pixels[i], so_far, total);
         so_far += share_of(scene, i);
     }
-    model->source_is_fixed =
-        model->source_count == 1 && sources->beam.shape == SHAPE_POINT && is_parallel(&sources->beam);
+    model->source_is_fixed = model->source_count == 1 && is_one_ray(&sources->beam) && !model->launch_counter;
+    if (model->has_signs) require_level(model, LEVEL_RICH);
     return true;
 }

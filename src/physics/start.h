@@ -11,7 +11,8 @@ typedef struct {
     vfloat path, weight, specular;
     vuint source, region, voxel;
     vmask misses;
-    vmask is_drawn; /* chance had a part in its way in, so the next photon's may differ */
+    vmask is_drawn;    /* chance had a part in its way in, so the next photon's may differ */
+    vfloat brightness; /* as in a Ray; its sign is the photon's */
 } Start;
 
 /* The photons that one source is launching. Detectors may catch their light before it enters. */
@@ -21,7 +22,13 @@ typedef struct {
     const SourceModel *source;
     Stream *stream;
     Sink *sink;
+    bool is_trial; /* its light is not scored */
+    bool evenly;   /* see emit */
 } Launch;
+
+INLINE bool is_watched(const Model *model, const Launch *launch) {
+    return model->catches_in_flight && !launch->is_trial;
+}
 
 /* `ratio` is the index outside over that inside. */
 INLINE void refract_on_entry(Start *start, vmask lanes, Vector normal, vfloat ratio) {
@@ -39,7 +46,7 @@ INLINE void refract_on_entry(Start *start, vmask lanes, Vector normal, vfloat ra
  * the ray at the surface. */
 INLINE Beamline fly_in(const Model *model, const Launch *launch, Start *start, vmask is_outside, vmask enters,
                        vfloat distance, vfloat n) {
-    if (model->catches_in_flight) {
+    if (is_watched(model, launch)) {
         /* The model may have moved the source up to the surface. */
         const Beamline ray = {moved(start->position, start->direction, -start->path / n), start->direction,
                               vf(0), n};
@@ -50,7 +57,9 @@ INLINE Beamline fly_in(const Model *model, const Launch *launch, Start *start, v
     start->weight = pick(start->misses, vf(0), start->weight);
     start->position = moved(start->position, start->direction, only(enters, distance));
     start->path = maximum(mul_add(only(enters, distance), n, start->path), vf(0));
-    return (Beamline){start->position, start->direction, start->path, n};
+    const Beamline arrival = {start->position, start->direction, start->path, n};
+    if (launch->source->vacuum_flight) start->path = start->path / n;
+    return arrival;
 }
 
 INLINE Light specular_light(const Launch *launch, const Start *start) {
@@ -62,7 +71,7 @@ INLINE Light specular_light(const Launch *launch, const Start *start) {
 /* For a surface from which nothing stands in the way. `ray` is the one that came to it. */
 INLINE void catch_specular(const Model *model, const Launch *launch, const Start *start, Beamline ray,
                            Vector normal) {
-    if (!model->catches_in_flight) return;
+    if (!is_watched(model, launch)) return;
     const Light light = specular_light(launch, start);
     ray.direction = reflected(ray.direction, normal, dot(ray.direction, normal));
     catch_in_flight(model, launch->sink, &light, both(launch->lanes, less(vf(0), start->specular)), &ray,

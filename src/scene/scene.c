@@ -13,7 +13,7 @@ const char *const SOURCE_NAMES[] = {"pencil", "isotropic", "cone",  "disk", "fib
 const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lambertian", "even_angle",
                                     "zgaussian",  "gaussian",  "fan",  NULL};
 const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};
-const char *const ENTRY_NAMES[] = {"refract", "direct", "window", NULL};
+const char *const ENTRY_NAMES[] = {"refract", "direct", "window", "always_refract", NULL};
 const char *const DETECTOR_SHAPE_NAMES[] = {"flat", "ball", NULL};
 const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity", "reflectance",
                                       "transmittance", "escape",  NULL};

@@ -137,8 +137,9 @@ typedef struct {
     double depth;                /* 0 for no fringes */
 } Fringes;
 
-/* ENTRY_WINDOW also counts as specular what comes back from the far face of a clear first layer. */
-typedef enum { ENTRY_REFRACT, ENTRY_DIRECT, ENTRY_WINDOW } Entry;
+/* ENTRY_WINDOW also counts as specular what comes back from the far face of a clear first layer.
+ * ENTRY_ALWAYS_REFRACT holds even in voxels without `fresnel`. */
+typedef enum { ENTRY_REFRACT, ENTRY_DIRECT, ENTRY_WINDOW, ENTRY_ALWAYS_REFRACT } Entry;
 
 typedef struct {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
@@ -148,6 +149,8 @@ typedef struct {
     double x_axis[3];    /* what the width and azimuth 0 follow; zero if not given */
     Entry entry;
     double weight;
+    bool starts_in_voxel; /* each ray, in the voxel that holds its point, whichever way it heads */
+    bool vacuum_flight;   /* the flight to the tissue is timed at n = 1 */
 
     double radius, inner_radius, azimuth_from, azimuth_to; /* of a disk or fibre; degrees */
     double waist, rayleigh_range;                          /* of a Gaussian beam; the second may be 0 */
@@ -166,6 +169,7 @@ typedef struct {
     double divergence, divergence_along; /* degrees: across a line, and along it */
     double na;                           /* of a fibre */
     double focus;                        /* its distance ahead, or behind if negative; 0 for none */
+    bool spreads_along_line;             /* even one that is not at right angles to the direction */
     /* Defaults that follow from other keys are not written where a sweep may change those. */
     bool omits_spread, omits_half_angle, omits_divergence_along;
 } Source;
@@ -261,7 +265,9 @@ typedef struct {
     Source *sources;
     size_t source_count;
     bool separate_sources;
-    double power; /* in W, of all sources or of each separate one; 0 if not given */
+    bool relaunch;     /* a photon that does not enter is drawn again from its source */
+    bool mc2_patterns; /* an .mc2 takes separate sources for the patterns of one */
+    double power;      /* in W, of all sources or of each separate one; 0 if not given */
     Detector *detectors;
     size_t detector_count;
     uint64_t records; /* the most detected photons that get one, over all detectors */

@@ -1,5 +1,7 @@
 #include "scene/source.h"
 
+#include "scene/angle.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -41,6 +43,53 @@ bool source_frame(const Source *source, double frame[3][3]) {
     unit_vector(across, frame[1]);
     cross(frame[1], frame[2], frame[0]);
     return follows_line;
+}
+
+double signed_sine(double degrees) {
+    const double angle = remainder(degrees, 360), size = fabs(angle);
+    return copysign(sine_of_degrees(fmin(size, 180 - size)), angle);
+}
+
+/* The least and the greatest of cos(360 (cycles_1 a + cycles_2 b) + phase), for a and b from 0 to 1. */
+static void cosine_range(double cycles_1, double cycles_2, double phase, double range[2]) {
+    const double middle = fabs(remainder(phase + 180 * (cycles_1 + cycles_2), 360)),
+                 half = 180 * (fabs(cycles_1) + fabs(cycles_2));
+    range[0] = signed_sine(90 - fmin(middle + half, 180));
+    range[1] = signed_sine(90 - fmax(middle - half, 0));
+}
+
+double fringes_crest(const Fringes *fringes) {
+    if (fringes->depth <= 0.99 ||
+        fmax(fabs(fringes->cycles_1), fmax(fabs(fringes->cycles_2), fabs(fringes->crossed_cycles))) >= 0.1)
+        return 1;
+    double wave[2], crossed[2], crest = -1;
+    cosine_range(fringes->cycles_1, fringes->cycles_2, fringes->phase, wave);
+    cosine_range(0, fringes->crossed_cycles, fringes->crossed_phase, crossed);
+    for (size_t i = 0; i < 4; i++) crest = fmax(crest, wave[i / 2] * crossed[i % 2]);
+    return crest;
+}
+
+double source_peak(const Source *source) {
+    const NumberTable *pattern = &source->pattern;
+    double peak = pattern->rows ? 0 : 1 + source->fringes.depth * fringes_crest(&source->fringes);
+    for (size_t i = 0; i < pattern->rows * pattern->columns; i++) peak = fmax(peak, fabs(pattern->values[i]));
+    return peak;
+}
+
+double source_net_share(const Source *source) {
+    const NumberTable *pattern = &source->pattern;
+    double net = 0, gross = 0;
+    for (size_t i = 0; i < pattern->rows * pattern->columns; i++) {
+        net += pattern->values[i];
+        gross += fabs(pattern->values[i]);
+    }
+    return pattern->rows ? net / gross : 1;
+}
+
+bool has_negative_light(const Source *source) {
+    for (size_t i = 0; i < source->pattern.rows * source->pattern.columns; i++)
+        if (source->pattern.values[i] < 0) return true;
+    return false;
 }
 
 double cylinder_point_excess(double radius, const double point[3]) {

@@ -9,6 +9,11 @@ static inline size_t source_results(const Scene *scene) {
     return scene->separate_sources ? scene->source_count : 1;
 }
 
+/* Whether a run counts the LaunchParts of each source, by which an .mc2 scales it. */
+static inline bool counts_launches(const Scene *scene) {
+    return scene->separate_sources && (scene->relaunch || scene->mc2_patterns);
+}
+
 static inline bool is_zero_vector(const double a[3]) { return a[0] == 0 && a[1] == 0 && a[2] == 0; }
 /* `given` is not zero. */
 void unit_vector(const double given[3], double unit[3]);
@@ -19,6 +24,16 @@ void source_line(const Source *source, double line[3]);
 /* Unit vectors: two across the direction, and then along it. The first follows a line, or else `x_axis`, as
  * closely as it can; false if there is neither, or if the direction is along it. */
 bool source_frame(const Source *source, double frame[3][3]);
+
+/* Of any angle in degrees. */
+double signed_sine(double degrees);
+/* A bound on the product of the two cosines. It is 1 unless the source might lie within one dark fringe. */
+double fringes_crest(const Fringes *fringes);
+/* A bound on the size of the brightness, which is 1 without a pattern or fringes. */
+double source_peak(const Source *source);
+/* The sum of a pattern's values over that of their sizes; 1 without a pattern. */
+double source_net_share(const Source *source);
+bool has_negative_light(const Source *source);
 
 /* The squared distance from the z axis less the squared radius; 0 within rounding of the surface. */
 double cylinder_point_excess(double radius, const double point[3]);

@@ -147,6 +147,11 @@ static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
         places->zone_quanta[i] = append_block(at, (BlockName){"regions", scene->zones[i].name, ""},
                                               &(uint64_t){source_results(scene)}, 1,
                                               moment_quantum(zone_quantum(at, &scene->zones[i]), moment));
+    places->launches = counts_launches(scene) ? at->layout->counters : 0;
+    if (places->launches)
+        places->launch_quantum =
+            append_block(at, (BlockName){"launches", "", ""},
+                         (const uint64_t[]){scene->source_count, LAUNCH_PARTS}, 2, weight);
     at->moment = "";
 }
 

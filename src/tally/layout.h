@@ -63,6 +63,11 @@ typedef enum {
 /* Weight times path, and that count plus the weight's, which gives their covariance. */
 enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
 
+/* For each photon of a separate source: the weight that entered, and what a further ray from an evenly drawn
+ * place found. With `relaunch` that is the brightness, over the peak, of the first such ray to enter.
+ * Otherwise it is the weight with which it entered. */
+typedef enum { LAUNCH_ENTERED, LAUNCH_EVEN_RAY, LAUNCH_PARTS } LaunchPart;
+
 typedef struct {
     uint64_t counters;
     /* The first `scores` counters are the totals, the detectors' powers and paths, and the zones. Their
@@ -75,6 +80,8 @@ typedef struct {
     double path_quanta[MAX_DETECTORS];
     uint64_t zones; /* the first counter of theirs: one for each zone and separate source */
     double zone_quanta[MAX_ZONES];
+    uint64_t launches; /* the first of the LAUNCH_PARTS of each source, or 0; see counts_launches */
+    double launch_quantum;
     TallyLayout tallies[MAX_TALLIES];
     TallyLayout detectors[MAX_DETECTORS][DETECTOR_PARTS]; /* without bins where a detector lacks the part */
 } Layout;

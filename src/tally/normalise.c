@@ -45,6 +45,13 @@ size_t absorbing_regions(const Layout *layout) {
     return layout->totals > TOTAL_OF_REGIONS ? layout->totals - TOTAL_OF_REGIONS : 0;
 }
 
+double launch_mean(const Scene *scene, const Layout *layout, const Sums *sums, size_t source,
+                   LaunchPart part) {
+    return sums_estimate(sums, layout->launches + source * LAUNCH_PARTS + part,
+                         layout->launch_quantum * (double)scene->source_count)
+        .mean;
+}
+
 static double axis_measure(AxisKind kind, const Axis *axis, uint64_t bin) {
     const double width = (axis->to - axis->from) / (double)axis->bins;
     const double inner = axis->from + width * (double)bin, outer = inner + width;

@@ -27,6 +27,10 @@ size_t absorbing_regions(const Layout *layout);
  * from one separate source, or from all if that is 0. NaN if it caught none. */
 Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, size_t source, size_t tissue);
 
+/* The mean over the photons of one source, in a scene that counts_launches. */
+double launch_mean(const Scene *scene, const Layout *layout, const Sums *sums, size_t source,
+                   LaunchPart part);
+
 /* Along an axis of frequencies the mean is an amplitude, and there is a phase too: the lag, in degrees. */
 typedef enum { COMPONENT_MEAN, COMPONENT_PHASE } Component;
 static inline size_t tally_components(const Tally *tally) { return tally_frequencies(tally) ? 2 : 1; }
