@@ -62,6 +62,16 @@ static const struct {
      {{UX, ONE, 2 / M_PI}, {UY, UY, 0}}},
     {IN_WATER("line, end: [0, 1, 0], spread: gaussian, divergence: 0.1, divergence_along: 0.2"),
      {{UX, UX, 0.01 * DEGREE *DEGREE}, {UY, UY, 0.04 * DEGREE *DEGREE}}},
+    /* At 45 degrees to the beam, half of a slope's square lies across it. */
+    {IN_WATER("line, end: [0, 1, 1], spread: gaussian, divergence: 0, divergence_along: 0.2, "
+              "spreads_along_line: true"),
+     {{UY, UY, 0.02 * DEGREE *DEGREE}}},
+    {IN_WATER("line, end: [0, 0.01, 0], spread: gaussian, divergence: 0.1, focus: 2"),
+     {{UX, UX, 0.01 * DEGREE *DEGREE}, {Y, UY, -1e-4 / 24}}},
+    /* With such slopes the axis lies in the plane across the beam. */
+    {IN_WATER("cone, spread: lambertian, divergence: 1e4"), {{UZ, UZ, 0.25}}},
+    /* Near a dark fringe, brightness goes as the square of the distance from it. */
+    {IN_WATER("rectangle, width: 1, height: 1, fringes: {cycles_1: 0.01, phase: 180}"), {{X, ONE, 0.25}}},
 };
 
 START_TEST(beams_have_their_moments) {
@@ -73,7 +83,7 @@ START_TEST(beams_have_their_moments) {
     memcpy(&stream, stream_key(1, (uint64_t)_i).v, sizeof stream);
     double worst_length = 0;
     for (size_t i = 0; i < RAYS; i++) {
-        const Ray ray = emit(&model, MODEL_ARRAY(&model, SourceModel, sources), true, &stream);
+        const Ray ray = emit(&model, MODEL_ARRAY(&model, SourceModel, sources), false, true, &stream);
         const double values[COORDINATES] = {1,
                                             ray.position.x,
                                             ray.position.y,
@@ -177,7 +187,9 @@ static const char *const MISTAKES[][2] = {
     {IN_WATER("rectangle, width: 1"), "'height' or 'edge_2' is missing"},
     {IN_WATER("rectangle, width: 1, height: 1, pattern: [[0]]"), "dark everywhere"},
     {IN_WATER("rectangle, width: 1, height: 1, pattern: [[1], [1, 2]]"), "the first has 1"},
-    {IN_WATER("rectangle, width: 1, height: 1, fringes: {phase: 180}"), "0.1 cycles"},
+    {IN_WATER("rectangle, width: 1, height: 1, fringes: {phase: 180}"), "one dark fringe"},
+    {IN_WATER("pencil, starts_in_voxel: true"), "no voxels"},
+    {IN_WATER("pencil") "relaunch: true\nmc2_patterns: true\n", "those of one source"},
 };
 
 START_TEST(mistakes_are_named) { assert_scene_refused(MISTAKES[_i][0], MISTAKES[_i][1]); }

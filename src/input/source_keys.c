@@ -64,10 +64,11 @@ static bool finish_spread(Source *source, const Node *node, TurbidError *error) 
     if (!check_spread_keys(source, node, error)) return false;
     if (source->spread == SPREAD_LAMBERTIAN && !node_find(node, "half_angle")) source->half_angle = 90;
     if (!node_find(node, "divergence_along")) source->divergence_along = source->divergence;
+    if (source->spread == SPREAD_LAMBERTIAN)
+        source->omits_divergence_along = !node_find(node, "divergence_along");
     if (source->focus != 0 && fabs(source->focus) < MIN_SIZE)
         return refuse_key(error, node, "focus", "must be 0, or at least 1e-9 away");
     if (source->type == SOURCE_FIBRE) return true;
-    if (source->spreads_along_line && source->divergence_along == 0) source->spreads_along_line = false;
     if (source->spread == SPREAD_LAMBERTIAN && source->half_angle > 90)
         return refuse_key(error, node, "half_angle", "Lambertian light opens to at most 90 degrees");
     if (source->spread != SPREAD_FAN) return true;
@@ -194,10 +195,7 @@ WHEN(has_x_axis, !is_zero_vector(source->x_axis))
 WHEN(has_spread, !source->omits_spread)
 WHEN(opens, (ONLY(source->spread) & OPENS) && !source->omits_half_angle)
 WHEN(diverges, (ONLY(source->spread) & DIVERGES) || source->divergence != 0)
-WHEN(diverges_along,
-     (source->spread == SPREAD_GAUSSIAN ||
-      (source->spread == SPREAD_LAMBERTIAN && source->divergence + source->divergence_along != 0)) &&
-         !source->omits_divergence_along)
+WHEN(diverges_along, (ONLY(source->spread) & SLOPES) && !source->omits_divergence_along)
 WHEN(has_radius, source->type != SOURCE_GRATING || source->radius != 0)
 WHEN(has_waist, source->waist != 0)
 WHEN(has_index, source->n != 0)
