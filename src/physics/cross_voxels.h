@@ -8,7 +8,7 @@
 
 typedef struct {
     vuint from; /* the voxel */
-    vmask across[3], backwards, mirrors, absorbs;
+    vmask across[3], backwards, mirrors, refracts;
 } Crossing;
 
 INLINE Crossing crossing_of(const VoxelModel *grid, const Packet *packet, vmask lanes) {
@@ -16,7 +16,7 @@ INLINE Crossing crossing_of(const VoxelModel *grid, const Packet *packet, vmask 
                          {lanes, lanes, lanes},
                          is_negative(from_bits(packet->stride)),
                          no_lanes(),
-                         no_lanes()};
+                         grid->refracts ? lanes : no_lanes()};
     const vuint magnitude = pick_bits(crossing.backwards, -packet->stride, packet->stride);
     EACH_AXIS(axis) crossing.across[axis] = both(lanes, equal(magnitude, vu(grid->stride[axis])));
     return crossing;
@@ -31,7 +31,8 @@ INLINE void meet_walls(const VoxelModel *grid, Packet *packet, Crossing *crossin
             pick_bits(meets, pick_bits(crossing->backwards, vu(grid->walls[axis]), vu(grid->walls[3 + axis])),
                       vu(WALL_OPEN));
         crossing->mirrors = either(crossing->mirrors, equal(wall, vu(WALL_MIRROR)));
-        crossing->absorbs = either(crossing->absorbs, equal(wall, vu(WALL_ABSORBING)));
+        crossing->refracts = either(except(crossing->refracts, equal(wall, vu(WALL_ABSORBING))),
+                                    equal(wall, vu(WALL_FRESNEL)));
         packet->voxel = pick_bits(equal(wall, vu(WALL_PERIODIC)),
                                   packet->voxel - packet->stride * grid->size[axis], packet->voxel);
     }
@@ -58,7 +59,7 @@ INLINE void cross_voxels(const Model *model, Sink *sink, Packet *packet, vmask l
     if (grid->has_walls) meet_walls(grid, packet, &crossing);
     const vuint next = tissue_at(model, packet->voxel);
     const vfloat n_next = of_region(model, REGION_N, next);
-    const vfloat ratio = grid->refracts ? pick(crossing.absorbs, vf(1), packet->optics.n / n_next) : vf(1);
+    const vfloat ratio = pick(crossing.refracts, packet->optics.n / n_next, vf(1));
     const Vector before = packet->direction;
     const vfloat cosine = pick(crossing.across[0], before.x, pick(crossing.across[1], before.y, before.z));
     const Fresnel surface = fresnel(ratio, maximum(absolute(cosine), vf(0x1p-40f)));

@@ -7,7 +7,7 @@
 
 const char *const UNITS_NAMES[] = {"mm", "cm", NULL};
 const char *const GEOMETRY_NAMES[] = {"infinite", "cylinder", "layers", "voxels", NULL};
-const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", NULL};
+const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", "fresnel", NULL};
 const char *const SOURCE_NAMES[] = {"pencil", "isotropic", "cone",  "disk", "fibre",   "gaussian",
                                     "line",   "rectangle", "array", "box",  "grating", NULL};
 const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lambertian", "even_angle",

@@ -54,8 +54,9 @@ typedef struct {
     size_t medium;
 } Tissue;
 
-/* Light leaves through an open wall by Fresnel's law, and through an absorbing one always. */
-typedef enum { WALL_OPEN, WALL_ABSORBING, WALL_MIRROR, WALL_PERIODIC } Wall;
+/* Light leaves through an open wall by Fresnel's law, and through an absorbing one always.
+ * WALL_FRESNEL keeps that law where the geometry has turned it off. */
+typedef enum { WALL_OPEN, WALL_ABSORBING, WALL_MIRROR, WALL_PERIODIC, WALL_FRESNEL } Wall;
 
 static inline bool is_closed_wall(Wall wall) { return wall == WALL_MIRROR || wall == WALL_PERIODIC; }
 
