@@ -170,6 +170,19 @@ static void assert_depth(Command run, double depth) {
     ck_assert_double_eq_tol(json_balance(succeeded(run).out, "absorbed"), 1 - exp(-depth), 1e-5);
 }
 
+/* The far wall reflects 4% of the light, which the near one then lets go. The index step within is ignored.
+ */
+START_TEST(a_wall_may_reflect_without_mismatch) {
+    const Parts parts = {"'DoMismatch': 0, 'BCFlags': '_____r'",
+                         .domain = "'Media': [[0, 0, 1, 1], [0.1, 0, 1, 3], [0.1, 0, 1, 1.5]]",
+                         .rest =
+                             "'Shapes': [{'Grid': {'Tag': 1, 'Size': [4, 4, 4]}}, {'ZLayers': [3, 4, 2]}]"};
+    const char *summary = succeeded(run_input(parts, "-n 50000")).out;
+    ck_assert_double_eq_tol(json_balance(summary, "absorbed"), (1 - exp(-0.4)) * (1 + 0.04 * exp(-0.4)),
+                            4 * json_number(json_after(summary, "absorbed"), "stderr"));
+}
+END_TEST
+
 static const struct {
     const char *session, *domain, *path;
 } PLACES[] = {{NULL, FROM_FILE("v.bin"), "run/v.bin"},
@@ -222,6 +235,7 @@ SUITE(mcx_files) {
     tcase_add_test(tests, a_photon_goes_to_the_first_detector_only);
     tcase_add_loop_test(tests, keys_that_mcx_ignores_are_named_once, 0, COUNT(IGNORED));
     tcase_add_loop_test(tests, a_file_as_people_type_it_gives_the_same_run, 0, COUNT(SPELLINGS));
+    tcase_add_test(tests, a_wall_may_reflect_without_mismatch);
     tcase_add_test(tests, dotted_keys_at_the_top_count);
     tcase_add_loop_test(tests, keys_that_mcx_acts_on_are_not_passed_over, 0, COUNT(LACKING));
     tcase_add_test(tests, a_request_for_detected_photons_is_answered);

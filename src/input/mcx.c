@@ -94,7 +94,7 @@ static void add_session(const Mcx *mcx) {
 }
 
 static void add_walls(const Mcx *mcx) {
-    static const char LETTERS[] = "_amc"; /* in the order of Wall */
+    static const char LETTERS[] = "_amcr"; /* in the order of Wall */
     static const char *const FACES[] = {"x_min", "y_min", "z_min", "x_max", "y_max", "z_max"};
     Draft *draft = mcx->draft;
     const Node *node = json_find(mcx->session, "BCFlags");
@@ -106,9 +106,8 @@ static void add_walls(const Mcx *mcx) {
     Node *walls = draft_add(draft, mcx->geometry, "walls", NODE_MAP, line_of(node));
     for (size_t i = 0; i < 6; i++) {
         const int flag = *flags ? *flags++ : '_';
-        const char *letter = strchr(LETTERS, flag == 'r' ? '_' : flag);
+        const char *letter = strchr(LETTERS, flag == 'r' && reflects ? '_' : flag);
         if (!letter) mcx_refuse(draft, node, "the first six letters must be _, r, a, m or c");
-        if (flag == 'r' && !reflects) mcx_refuse(draft, node, "turbid lacks a wall 'r' without DoMismatch");
         draft_text(draft, walls, FACES[i], WALL_NAMES[letter ? letter - LETTERS : 0], line_of(node));
     }
     if (flags[strspn(flags, "0")])
