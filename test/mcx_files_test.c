@@ -173,7 +173,7 @@ static void assert_depth(Command run, double depth) {
 /* The far wall reflects 4% of the light, which the near one then lets go. The index step within is ignored.
  */
 START_TEST(a_wall_may_reflect_without_mismatch) {
-    const Parts parts = {"'DoMismatch': 0, 'BCFlags': '_____r'",
+    const Parts parts = {"'DoMismatch': 0, 'BCFlags': '_____R'",
                          .domain = "'Media': [[0, 0, 1, 1], [0.1, 0, 1, 3], [0.1, 0, 1, 1.5]]",
                          .rest =
                              "'Shapes': [{'Grid': {'Tag': 1, 'Size': [4, 4, 4]}}, {'ZLayers': [3, 4, 2]}]"};

@@ -105,7 +105,7 @@ static void add_walls(const Mcx *mcx) {
     const char *flags = json_text(draft, node, "");
     Node *walls = draft_add(draft, mcx->geometry, "walls", NODE_MAP, line_of(node));
     for (size_t i = 0; i < 6; i++) {
-        const int flag = *flags ? *flags++ : '_';
+        const int flag = *flags ? tolower((uint8_t)*flags++) : '_';
         const char *letter = strchr(LETTERS, flag == 'r' && reflects ? '_' : flag);
         if (!letter) mcx_refuse(draft, node, "the first six letters must be _, r, a, m or c");
         draft_text(draft, walls, FACES[i], WALL_NAMES[letter ? letter - LETTERS : 0], line_of(node));
