@@ -232,6 +232,9 @@ static bool translate(Draft *draft, Tree *json, Node *root) {
     if (!draft->has_failed) mcx_add_domain(&mcx);
     add_walls(&mcx);
     if (!draft->has_failed) mcx_add_sources(&mcx, source);
+    const Node *pattern = json_find(source, "Pattern");
+    if (pattern && !strcasestr(json_text(draft, json_find(source, "Type"), ""), "pattern"))
+        json_ignore(draft, pattern, NULL);
     add_detectors(&mcx, json_find(optode, "Detector"));
     const Text requests = photon_requests(draft, mcx.session);
     if (!draft_finish(draft, NULL)) return false;

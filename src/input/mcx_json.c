@@ -36,8 +36,9 @@ static void blank_comments(char *text, size_t size) {
             at += text[at] == '\\' && quote == '"';
             continue;
         }
-        const char before = at ? text[at - 1] : ' ';
-        const bool follows_gap = isspace((uint8_t)before) || (before && strchr(",{}[]\"\xbf", before));
+        const int before = at ? (uint8_t)text[at - 1] : ' ';
+        /* \xbf ends a byte-order mark. */
+        const bool follows_gap = isspace(before) || (before && strchr(",{}[]\"\xbf", before));
         if (text[at] == '"' || (text[at] == '\'' && (follows_gap || before == ':'))) quote = text[at];
         for (size_t i = at, end = follows_gap ? comment_end(text, size, at) : at; i < end; at = i++)
             if (text[i] != '\n' && text[i] != '\r') text[i] = ' ';
