@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "cli/target.h"
+#include "scene/source.h"
 #include "scene/turn.h"
 #include "store/point.h"
 #include "tally/histories.h"
@@ -15,6 +16,13 @@
 /* Of the launched energy. */
 static const double NOTABLE_SHARE = 1e-4;
 
+/* The light that such a source cancels counts as missed. */
+static bool has_negative_source(const Scene *scene) {
+    for (size_t i = 0; i < scene->source_count; i++)
+        if (has_negative_light(&scene->sources[i])) return true;
+    return false;
+}
+
 /* True if it warns. */
 static bool warn_of_balance(const Result *result) {
     const Summary *summary = &result->summary;
@@ -24,7 +32,12 @@ static bool warn_of_balance(const Result *result) {
         const double share = summary->balance[i].value.mean;
         if (!(share >= NOTABLE_SHARE)) continue;
         warns |= strcmp(name, "missed") == 0 || strcmp(name, "expired") == 0;
-        if (strcmp(name, "missed") == 0)
+        if (strcmp(name, "missed") == 0 && has_negative_source(&result->scene))
+            fprintf(stderr,
+                    "turbid: warning: %.3g%% of the light missed the medium or was cancelled by negative "
+                    "pixels\n",
+                    100 * share);
+        else if (strcmp(name, "missed") == 0)
             fprintf(stderr,
                     "turbid: warning: %.3g%% of the light missed the medium; check the source's position "
                     "and direction\n",

@@ -17,7 +17,6 @@ typedef struct {
     Node *root;
     Image image; /* optional, in place of the geometry's `file`; the draft owns it, and draft_finish uses it
                     up */
-    void (*settle)(const Node *root, Scene *scene); /* optional: amends each scene once it is read */
     InputFiles files; /* that the foreign reader opened; draft_finish hands them to the run */
     Text ignored;     /* the keys of a foreign file that mean nothing in its format */
     TableSet tables;  /* of draft_table, until draft_finish, which is to be called even after a failure */

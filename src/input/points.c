@@ -31,9 +31,7 @@ static bool read_scene(Draft *draft, InputRun *run, const Node *root, Image *ima
                        Scene *scene) {
     const bool heads_sweep = root != draft->root && scene == &run->scene;
     const Reader reader = {scene, draft->error, image, &run->files, draft->is_stored, twin, heads_sweep};
-    if (!record_read(&reader, &SCENE_RECORD, root, scene)) return false;
-    if (draft->settle) draft->settle(root, scene);
-    return true;
+    return record_read(&reader, &SCENE_RECORD, root, scene);
 }
 
 static void *duplicate(const void *items, size_t bytes, bool *ok) {
