@@ -307,6 +307,13 @@ static void read_patterns(Light *light) {
     mcx_array_load(draft, data, array);
 }
 
+/* Returns the map of their names. */
+static Node *add_several(Draft *draft, bool are_patterns, bool are_apart, size_t line) {
+    if (are_patterns || are_apart) draft_text(draft, draft->root, "separate_sources", "true", line);
+    draft_text(draft, draft->root, are_patterns ? "mc2_patterns" : "relaunch", "true", line);
+    return draft_add(draft, draft->root, "sources", NODE_MAP, line);
+}
+
 void mcx_add_sources(const Mcx *mcx, const Node *source) {
     Draft *draft = mcx->draft;
     json_check_keys(
@@ -323,11 +330,7 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
         mcx_refuse(draft, source, "several patterns need a single Pos");
     const double chosen = json_whole(draft, json_find(source, "ID"), -1, (double)places, 0);
     const bool is_single = count == 1 || (places > 1 && chosen > 0);
-    Node *named = is_single ? NULL : draft_add(draft, draft->root, "sources", NODE_MAP, common.line);
-    if (!is_single && (places == 1 || chosen < 0))
-        draft_text(draft, draft->root, "separate_sources", "true", common.line);
-    if (!is_single)
-        draft_text(draft, draft->root, places > 1 ? "relaunch" : "mc2_patterns", "true", common.line);
+    Node *named = is_single ? NULL : add_several(draft, places == 1, chosen < 0, common.line);
     for (size_t i = 0; i < count && !draft->has_failed; i++) {
         if (is_single && chosen > 0 && (double)(i + 1) != chosen) continue;
         Light light = common;

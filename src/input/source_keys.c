@@ -43,7 +43,7 @@ static bool check_spread_keys(const Source *source, const Node *node, TurbidErro
         const char *name;
         uint32_t spreads, needed_by;
     } KEYS[] = {{"half_angle", OPENS, ONLY(SPREAD_CONE)},
-                {"divergence", DIVERGES | SLOPES, DIVERGES},
+                {"divergence", DIVERGES | ONLY(SPREAD_LAMBERTIAN), DIVERGES},
                 {"divergence_along", SLOPES, 0},
                 {"spreads_along_line", SLOPES, 0},
                 {"focus", ONLY(SPREAD_COLLIMATED) | ONLY(SPREAD_GAUSSIAN), 0},
