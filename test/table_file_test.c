@@ -29,6 +29,8 @@ static const char *const ORDER_FILES[][2] = {
     {"Power,Phi (deg),Theta (deg)\n0.25,90,-20.5\n0.5,0,0\n", ""},
     {"phi\ttheta\tefficiency\n90\t\u221220,5\t0,25\n0\t0\t0,5\n", ""},
     {"Etched by 10 %, in rad\n,theta,phi,power,notes\n,deg,deg,-\n,-20.5,90,0.25,a; b\n,0,0,0.5\n", ""},
+    {",power,theta,phi\n0,0.25,-20.5,90\n1,0.5,0,0\n", ""},
+    {"\tpower\ttheta\tphi\n0\t0.25\t-20.5\t90\n1\t0.5\t0\t0\n", ""},
     {"theta (rad),phi (rad),power\n0.3,0,0.5\n", "degrees"},
     {"theta,phi,power\ndeg,deg,%\n0,0,0.5\n", "shares of 1"},
 };
@@ -87,7 +89,52 @@ START_TEST(a_first_row_of_missing_numbers_is_no_header) {
 }
 END_TEST
 
+static const char *const INDEXED_FILES[][2] = {
+    {"\"\",\"V1\",\"V2\"\n\"1\",1,3\n\"2\",2,5\n", ""},
+    {"\"V1\" \"V2\"\n\"1\" 1 3\n\"2\" 2 5\n", ""},
+    {",0,1\n0,1,3\n1,2,5\n", ""},
+    {"\t0\t1\n0\t1\t3\n1\t2\t5\n", ""},
+    {"\tMask\n\t1\t3\n\t2\t5\n", ""},
+    {"a,b\n1,3\n2,5\n", ""},
+    {",a,b\n,1,3\n,2,5\n", ""},
+    {",a,b\n1,1,3\n7,2,5\n", "t.csv:2: column 1 has no heading"},
+};
+
+START_TEST(an_index_is_no_column_of_pixels) {
+    Scene scene;
+    const char *message = read_with(START PATTERN, INDEXED_FILES[_i][0], &scene),
+               *wanted = INDEXED_FILES[_i][1];
+    ck_assert_msg(*wanted ? strstr(message, wanted) != NULL : !*message, "'%s'", message);
+    if (!*wanted) assert_table(&scene.sources->pattern, 2, 2, (const double[]){1, 3, 2, 5});
+    scene_free(&scene);
+}
+END_TEST
+
+static const char *const PHASE_FILES[][2] = {
+    {"Scattering angle\n0 9\n90 1\n180 2\n", ""},
+    {"deg,angle_pdf\n0,9\n90,1\n180,2\n", ""},
+    {"p,angle\n9,0\n1,90\n2,180\n", ""},
+    {",p,angle\n0,9,0\n1,1,90\n2,2,180\n", ""},
+    {",p\n0,9\n90,1\n180,2\n", ""},
+    {"angle,p,notes\n0,9,\"a\" b\n90,1,\"\n120,1,\"\n180,2,x\n", "t.csv:3: the quotation mark in column 3"},
+};
+
+START_TEST(a_phase_table_keeps_its_rows_and_columns) {
+    Scene scene;
+    const char *message = read_with(INFINITE("mua: 1, mus: 1, phase_table: t.csv") "source: {type: pencil}\n",
+                                    PHASE_FILES[_i][0], &scene),
+               *wanted = PHASE_FILES[_i][1];
+    ck_assert_msg(*wanted ? strstr(message, wanted) != NULL : !*message, "'%s'", message);
+    if (!*wanted) assert_table(&scene.media->phase_table, 3, 2, (const double[]){0, 9, 90, 1, 180, 2});
+    scene_free(&scene);
+}
+END_TEST
+
 SUITE(table_file) {
+    tcase_add_loop_test(tests, an_index_is_no_column_of_pixels, 0,
+                        sizeof INDEXED_FILES / sizeof *INDEXED_FILES);
+    tcase_add_loop_test(tests, a_phase_table_keeps_its_rows_and_columns, 0,
+                        sizeof PHASE_FILES / sizeof *PHASE_FILES);
     tcase_add_test(tests, a_first_row_of_missing_numbers_is_no_header);
     tcase_add_loop_test(tests, orders_follow_their_header, 0, sizeof ORDER_FILES / sizeof *ORDER_FILES);
     tcase_add_loop_test(tests, grouped_digits_are_read_where_they_have_one_meaning, 0,

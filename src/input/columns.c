@@ -19,12 +19,27 @@ typedef struct {
     bool is_label[MAX_COLUMNS], is_remark[MAX_COLUMNS];
 } ColumnReader;
 
-static bool take_row(Sheet *sheet) {
-    if (!strncmp(sheet->rest, "# ", 2)) {
-        const bool ok = sheet_take_line(sheet);
-        sheet->count = 0;
-        return ok;
-    }
+static const char *cell_at(const Sheet *sheet, size_t column) {
+    return column < sheet->count ? sheet->cells[column] : "";
+}
+
+/* Where remarks come first, "# 1 sample,450,0.5" may be a row or one that is commented out. */
+static bool skip_comment(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    if (!sheet_take_line(sheet)) return false;
+    bool may_be_row = reader->is_remark[0];
+    for (size_t i = 1; i < reader->columns->count; i++)
+        if (reader->columns->names[i] && !*cell_at(sheet, i)) may_be_row = false;
+    sheet->count = 0;
+    return !may_be_row ||
+           refuse_at(
+               sheet->error, sheet->origin,
+               "this may be a comment or a row whose remark starts with '#'; remove the line or the '#'");
+}
+
+static bool take_row(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    if (!strncmp(sheet->rest, "# ", 2)) return skip_comment(reader);
     if (!sheet_take_row(sheet)) return false;
     if (sheet->count > MAX_COLUMNS)
         return refuse_at(sheet->error, sheet->origin, "there are more than %d columns", MAX_COLUMNS);
@@ -32,10 +47,6 @@ static bool take_row(Sheet *sheet) {
         if (!is_utf8(sheet->cells[i]))
             return refuse_at(sheet->error, sheet->origin, "this is not UTF-8 text; save it as CSV in UTF-8");
     return true;
-}
-
-static const char *cell_at(const Sheet *sheet, size_t column) {
-    return column < sheet->count ? sheet->cells[column] : "";
 }
 
 typedef struct {
@@ -50,10 +61,20 @@ static void go_to(Sheet *sheet, Place place) {
     sheet->next = place.next;
 }
 
+/* Whether the next row has the mark outside its quoted cells. */
+static bool is_parted_by(const char *row, char mark) {
+    for (const char *at = row; *at && *at != '\r' && *at != '\n'; at++) {
+        if (*at == mark) return true;
+        const char *end = *at == '"' && (at == row || strchr(";\t, \"", at[-1])) ? strchr(at + 1, '"') : NULL;
+        if (end) at = end;
+    }
+    return false;
+}
+
 /* A file of one column has none, and its commas are within cells. */
 static void choose_separator(Sheet *sheet) {
     const char *separator = ";\t,\x1f";
-    while (separator[1] && !memchr(sheet->rest, *separator, sheet_line_length(sheet))) separator++;
+    while (separator[1] && !is_parted_by(sheet->rest, *separator)) separator++;
     sheet->separator = *separator;
 }
 
@@ -70,19 +91,42 @@ static uint32_t header_rank(const ColumnReader *reader) {
     return rank;
 }
 
+/* A header may have line breaks in quoted cells, but a title may have a stray quotation mark. */
+static bool take_title_or_header(ColumnReader *reader) {
+    Sheet *sheet = &reader->sheet;
+    const Place line = place_of(sheet);
+    choose_separator(sheet);
+    TurbidError *error = sheet->error, ignored = {0};
+    sheet->error = &ignored;
+    const bool has_keys = *line.rest != '#' && sheet_take_row(sheet) && header_rank(reader) > 1;
+    sheet->error = error;
+    if (has_keys) return true;
+    go_to(sheet, line);
+    return sheet_take_line(sheet);
+}
+
+static bool has_number(const Sheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++)
+        if (parse_real(sheet->cells[i], &(double){0})) return true;
+    return false;
+}
+
 /* Skips any title, and takes the separator from the header's line. */
 static bool find_header(ColumnReader *reader) {
     Sheet *sheet = &reader->sheet;
-    Place header = place_of(sheet);
+    Place header = place_of(sheet), commented = {0};
     for (uint32_t best = 0; best < 3 && *sheet->rest;) {
         const Place line = place_of(sheet);
-        choose_separator(sheet);
-        if (!sheet_take_line(sheet)) return false;
-        const bool is_comment = *line.rest == '#';
-        const uint32_t rank = is_comment ? line.rest[1] != ' ' : header_rank(reader);
-        if (rank <= best) continue;
+        const bool is_comment = !strncmp(line.rest, "# ", 2);
+        if (is_comment) sheet->rest += 2;
+        const Place text = place_of(sheet);
+        if (!take_title_or_header(reader)) return false;
+        const uint32_t rank = *line.rest == '#' && !is_comment ? 1 : header_rank(reader);
+        if (is_comment) commented = rank > 1 ? text : (Place){0};
+        if (is_comment || rank <= best) continue;
+        /* NumPy writes the header as a comment, just above the numbers. */
+        header = !best && commented.rest && has_number(sheet) ? commented : line;
         best = rank;
-        header = line;
     }
     go_to(sheet, header);
     choose_separator(sheet);
@@ -105,6 +149,7 @@ static const char *find_label(const Node *labels, const char *heading) {
 static bool name_column(ColumnReader *reader, size_t column) {
     const Sheet *sheet = &reader->sheet;
     char *heading = sheet->cells[column];
+    for (char *at = strchr(heading, '\n'); at; at = strchr(at, '\n')) *at = ' ';
     const char *label = find_label(reader->labels, heading), *unit = NULL;
     char *dot = strrchr(heading, '.');
     if (!label) unit = heading_cut_unit(dot ? dot : heading);
@@ -113,13 +158,14 @@ static bool name_column(ColumnReader *reader, size_t column) {
     if (!label && !heading_match_case(reader->document, heading, sheet->origin, sheet->error)) return false;
     reader->columns->names[column] = tree_keep(reader->tree, label ? label : heading, sheet->error);
     return reader->columns->names[column] &&
-           (label || !unit || !heading_resembles_key(reader->document, heading) ||
+           (label || !unit ||
+            !(key_has_dimension(heading) || heading_resembles_key(reader->document, heading)) ||
             heading_check_unit(reader->document, heading, unit, sheet->origin, sheet->error));
 }
 
 static bool read_header(ColumnReader *reader) {
     Sheet *sheet = &reader->sheet;
-    if (!find_header(reader) || !take_row(sheet)) return false;
+    if (!find_header(reader) || !take_row(reader)) return false;
     reader->columns->header = sheet->origin;
     reader->columns->count = sheet->count;
     for (size_t i = 0; i < sheet->count; i++) {
@@ -136,6 +182,20 @@ static bool sets_key(const ColumnReader *reader, size_t column) {
     return reader->columns->names[column] && !reader->is_label[column] && !reader->is_remark[column];
 }
 
+/* A first column that counts the rows from 0 or 1, as pandas and R write one without a heading. */
+typedef struct {
+    double first;
+    size_t rows;
+    bool is_broken;
+} Index;
+
+static void index_offer(Index *index, const char *cell) {
+    double number = -1;
+    if (!parse_real(cell, &number)) index->is_broken = true;
+    if (!index->rows) index->first = number == 1;
+    if (number != index->first + (double)index->rows++) index->is_broken = true;
+}
+
 /* A column holds remarks if its heading says so, or if that is like no key and its cells are like no values:
  * none is a number, a list or a map, and one is empty or has several words. */
 static bool find_remarks(ColumnReader *reader) {
@@ -143,8 +203,10 @@ static bool find_remarks(ColumnReader *reader) {
     Columns *columns = reader->columns;
     const Place start = place_of(sheet);
     bool has_value[MAX_COLUMNS] = {0}, has_prose[MAX_COLUMNS] = {0};
+    Index index = {0};
     for (size_t row = 0; *sheet->rest; row += sheet->count > 0) {
-        if (!take_row(sheet)) return false;
+        if (!take_row(reader)) return false;
+        if (*cell_at(sheet, 0)) index_offer(&index, sheet->cells[0]);
         for (size_t i = 0; sheet->count && i < columns->count; i++) {
             const char *cell = cell_at(sheet, i);
             has_value[i] |= starts_like_number(cell) || *cell == '[' || *cell == '{';
@@ -160,6 +222,7 @@ static bool find_remarks(ColumnReader *reader) {
                                                              !heading_resembles_key(reader->document, name)));
         if (reader->is_remark[i]) columns->names[i] = NULL;
     }
+    if (!columns->names[0] && index.rows && !index.is_broken) reader->is_remark[0] = true;
     return true;
 }
 
@@ -214,9 +277,10 @@ static bool add_cell(ColumnReader *reader, size_t column, size_t row) {
     const char *text = cell_at(sheet, column), *name = columns->names[column];
     if (reader->is_remark[column]) return sheet_check_remark(sheet, column);
     if (!name)
-        return !*text || refuse_at(sheet->error, sheet->origin,
-                                   "column %zu holds '%.80s', but has no header%s", column + 1, text,
-                                   sheet->separator == ',' ? "; a decimal comma splits a number in two" : "");
+        return !*text ||
+               refuse_at(sheet->error, sheet->origin, "column %zu holds '%.80s', but has no header%s",
+                         column + 1, text,
+                         column && sheet->separator == ',' ? "; a decimal comma splits a number in two" : "");
     if (!*text) return refuse_at(sheet->error, sheet->origin, "the cell under '%.80s' is empty", name);
     if (!(row & (row - 1))) {
         void *cells = reallocarray((void *)columns->cells[column], 2 * row + 1, sizeof(const Node *));
@@ -237,7 +301,7 @@ static bool read_rows(ColumnReader *reader, size_t most_rows) {
     Sheet *sheet = &reader->sheet;
     Columns *columns = reader->columns;
     while (*sheet->rest) {
-        if (!take_row(sheet)) return false;
+        if (!take_row(reader)) return false;
         if (has_only_remarks(reader)) continue;
         if (!columns->rows && is_row_of_units(reader)) {
             if (!check_units(reader)) return false;

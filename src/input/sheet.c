@@ -150,7 +150,36 @@ static bool take(Sheet *sheet, bool spans_lines) {
 }
 
 bool sheet_take_line(Sheet *sheet) { return take(sheet, false); }
-bool sheet_take_row(Sheet *sheet) { return take(sheet, true); }
+
+static bool leads_with_digits(const char *text) { return strspn(text + strspn(text, " \"+-."), DIGITS) > 0; }
+
+/* A stray quotation mark, such as a ditto mark, draws what follows into its cell. That then has the
+ * separators and the numbers of a whole row. */
+static bool holds_row(const Sheet *sheet, const char *cell, size_t row_numbers) {
+    if (!strpbrk(cell, "\"\n") || *cell == '[' || *cell == '{') return false;
+    size_t separators = 0, numbers = 0;
+    for (const char *at = cell; *at; at++) {
+        separators += *at == sheet->separator;
+        if (*at == sheet->separator || *at == '\n') numbers += leads_with_digits(at + 1);
+    }
+    const bool is_ditto = *cell == '\n' || *cell == sheet->separator;
+    return separators && separators + 1 >= sheet->count && (is_ditto || numbers >= row_numbers);
+}
+
+bool sheet_take_row(Sheet *sheet) {
+    if (!take(sheet, true)) return false;
+    size_t numbers = 0;
+    for (size_t i = 0; i < sheet->count; i++)
+        numbers += leads_with_digits(sheet->cells[i]) && !strpbrk(sheet->cells[i], "\"\n");
+    for (size_t i = 0; i < sheet->count; i++)
+        if (holds_row(sheet, sheet->cells[i], numbers))
+            return refuse_at(
+                sheet->error, sheet->origin,
+                "the quotation mark in column %zu makes one cell of what looks like a row of data; "
+                "remove the mark",
+                i + 1);
+    return true;
+}
 
 static void note_point(Sheet *sheet, const char *cell) {
     sheet->grouping_point_line = sheet->origin.line;

@@ -23,8 +23,12 @@ typedef struct {
     size_t remarks; /* their column, or SIZE_MAX */
     size_t tabs;    /* in the last line, if blanks part its cells */
     char header[256];
-    size_t theta, phi; /* the columns with such headings, counted from 1; 0 for none */
-    size_t headings;   /* their count where blanks part them, since a heading may then be several cells */
+    size_t theta, phi;     /* the columns with such headings, counted from 1; 0 for none */
+    size_t headings;       /* their count where blanks part them, since a heading may then be several cells */
+    size_t fewest_columns; /* that the key takes */
+    size_t header_cells;   /* in the last row of headings, from its first that is not empty */
+    bool is_indented;      /* whether the last line starts with one tab */
+    bool lacks_first_heading;
 } TableFile;
 
 /* Such as #N/A, #DIV/0! or #NAME? */
@@ -67,6 +71,7 @@ static bool take_row(TableFile *file) {
         if (memchr(line, ';', length)) sheet->separator = ';';
     }
     file->tabs = 0;
+    file->is_indented = sheet->separator == ' ' && line[0] == '\t' && line[1] != '\t';
     for (size_t i = 0; sheet->separator == ' ' && i < length; i++) {
         file->tabs += line[i] == '\t';
         if (line[i] == '\t') line[i] = ' ';
@@ -114,8 +119,10 @@ static void note_heading(TableFile *file, size_t first) {
                                                                                       "phi", "azimuth", NULL};
     Sheet *sheet = &file->sheet;
     const size_t last = sheet->count - 1;
-    if (last == first) return;
     const bool has_remarks = is_remarks_heading(sheet->cells[last]), is_blank = sheet->separator == ' ';
+    file->header_cells = sheet->count - first - has_remarks;
+    file->lacks_first_heading = first == 1 || (file->is_indented && file->tabs == sheet->count);
+    if (last == first) return;
     size_t theta = 0, phi = 0, angles = 0;
     for (size_t i = first; i <= last; i++) {
         const bool is_theta = is_named(sheet->cells[i], THETA);
@@ -138,14 +145,64 @@ static void note_heading(TableFile *file, size_t first) {
     if (is_blank) sheet->separator = '\t';
 }
 
-/* Where a column goes in its row. Headings put theta first in a phase table, and theta and phi in orders. */
-static size_t place_of(const TableFile *file, size_t column) {
-    const size_t at = column - file->margin, theta = file->theta - 1 - file->margin,
-                 phi = file->phi - 1 - file->margin;
-    if (file->headings && file->headings != file->columns) return at;
-    if (file->columns == 2 && theta < 2) return at != theta;
-    if (file->columns == 3 && theta < 3 && phi < 3) return at == theta ? 0 : at == phi ? 1 : 2;
-    return at;
+/* pandas heads the columns of an array 0, 1, 2 and so on, and starts the next row with its index 0. */
+static bool is_numbered_header(const TableFile *file, size_t first) {
+    const Sheet *sheet = &file->sheet;
+    if (!(first == 1 || file->is_indented) || sheet->rest[0] != '0' || !strchr(",;\t", sheet->rest[1]))
+        return false;
+    for (size_t i = first; i < sheet->count; i++) {
+        double number;
+        if (!parse_real(sheet->cells[i], &number) || number != (double)(i - first)) return false;
+    }
+    return true;
+}
+
+static bool counts_rows(const TableFile *file) {
+    const double first = file->values[0] == 1;
+    for (size_t row = 0; row < file->rows->count; row++)
+        if (file->values[row * file->columns] != first + (double)row) return false;
+    return true;
+}
+
+/* pandas and R write the numbers of the rows first, under an empty heading. */
+static bool drop_index(TableFile *file) {
+    if (!file->lacks_first_heading || file->margin || file->columns != file->header_cells + 1 ||
+        file->columns <= file->fewest_columns)
+        return true;
+    /* One cell above two columns may be a title. */
+    if (!counts_rows(file))
+        return file->header_cells == 1 || refuse_at(file->sheet.error, file->rows->first->origin,
+                                                    "column 1 has no heading, but does not count the rows "
+                                                    "from 0 or 1; remove it, or give it a heading");
+    file->columns--;
+    /* Between blanks, the empty heading was no cell. */
+    file->margin = !file->headings;
+    for (size_t row = 0; row < file->rows->count; row++)
+        memmove(file->values + row * file->columns, file->values + row * (file->columns + 1) + 1,
+                file->columns * sizeof(double));
+    return true;
+}
+
+/* Whether the first column runs over all angles or cosines, as no phase function's values do. */
+static bool starts_with_angles(const TableFile *file) {
+    const double first = file->values[0], last = file->values[(file->rows->count - 1) * file->columns];
+    const double least = first < last ? first : last, most = first < last ? last : first;
+    return least < 0 || (least == 0 && most == 180);
+}
+
+/* Headings put theta first in a phase table, and theta and phi in orders. A title may look like them. */
+static void order_columns(TableFile *file) {
+    const size_t theta = file->theta - 1 - file->margin, phi = file->phi - 1 - file->margin,
+                 count = file->columns;
+    const bool is_phase = count == 2 && theta == 1 && !starts_with_angles(file);
+    const bool is_orders = count == 3 && theta < 3 && phi < 3;
+    if ((file->headings && file->headings != count) || count != file->fewest_columns ||
+        !(is_phase || is_orders))
+        return;
+    for (double *row = file->values; row < file->values + file->rows->count * count; row += count) {
+        const double ordered[] = {row[theta], row[is_phase ? 0 : phi], is_phase ? 0 : row[3 - theta - phi]};
+        memcpy(row, ordered, count * sizeof *row);
+    }
 }
 
 static bool make_room(TableFile *file) {
@@ -180,6 +237,7 @@ static bool add_row(TableFile *file, size_t first, size_t end) {
     if (!row) {
         file->columns = end - first;
         file->margin = first;
+        if (file->is_indented) file->lacks_first_heading = false;
     }
     if (end - first != file->columns)
         return refuse_at(sheet->error, sheet->origin,
@@ -191,8 +249,7 @@ static bool add_row(TableFile *file, size_t first, size_t end) {
                          first + 1, file->margin + 1);
     if (!make_room(file)) return false;
     for (size_t i = 0; i < file->columns; i++)
-        if (!read_number(file, first + i, &file->values[row * file->columns + place_of(file, first + i)]))
-            return false;
+        if (!read_number(file, first + i, &file->values[row * file->columns + i])) return false;
     return sheet_check_remark(sheet, file->remarks) &&
            tree_add(file->tree, file->rows, NULL, sheet->origin, sheet->error);
 }
@@ -206,7 +263,11 @@ static bool read_rows(TableFile *file) {
         size_t first = 0;
         while (first < end && !*sheet->cells[first]) first++;
         if (first == end) continue;
-        if (!file->rows->count && is_heading(sheet->cells + first, end - first))
+        /* R's write.table leaves the first heading out, and quotes only the row's name. */
+        if (!file->rows->count && !strncmp(line, "\"1\"", 3) && line[3] && line[4] != '"')
+            file->lacks_first_heading = true;
+        if (!file->rows->count &&
+            (is_heading(sheet->cells + first, end - first) || is_numbered_header(file, first)))
             note_heading(file, first);
         else if (!file->rows->count && file->remarks != SIZE_MAX && !first_row_has_remarks(file)) {
             file->remarks = SIZE_MAX;
@@ -221,10 +282,11 @@ static bool read_rows(TableFile *file) {
 }
 
 static SharedTable *parse(TableFile *file) {
-    if (!read_rows(file)) {
+    if (!read_rows(file) || !drop_index(file)) {
         free(file->values);
         return NULL;
     }
+    order_columns(file);
     SharedTable *table = shared_table_create(file->values, file->rows->count, file->columns);
     if (!table) error_set(file->sheet.error, TURBID_FAILED, "out of memory");
     return table;
@@ -233,11 +295,13 @@ static SharedTable *parse(TableFile *file) {
 SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error) {
     TableFile file = {
         .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
+    file.fewest_columns = !strcmp(key->name, "orders") ? 3 : !strcmp(key->name, "phase_table") ? 2 : 1;
     SharedTable *table = NULL;
     if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {
         rows->kind = NODE_LIST;
         rows->origin = file.sheet.origin;
-        const XXH128_hash_t bits = XXH3_128bits(file.sheet.text, file.sheet.size);
+        const XXH128_hash_t bits =
+            XXH3_128bits_withSeed(file.sheet.text, file.sheet.size, file.fewest_columns);
         const uint64_t hash[] = {bits.high64, bits.low64};
         table = file.sheet.size > FEW_BYTES ? shared_table_find_text(hash) : NULL;
         if (!table) table = parse(&file);
