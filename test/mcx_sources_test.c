@@ -174,6 +174,43 @@ START_TEST(negative_light_negates_every_reading) {
 }
 END_TEST
 
+#define CANCELLING                                                                                           \
+    "units: mm\nphotons: 2e4\nmedia: {it: {mua: 1, mus: 0}}\n"                                               \
+    "geometry: {type: layers, layers: [{medium: it, thickness: 1}]}\n"                                       \
+    "source: {type: rectangle, width: 2, height: 1, pattern: [[1, -1]]}\n"                                   \
+    "tallies: {A: {quantity: absorption, x: {from: -1, to: 1, bins: 2}}}\n"
+
+/* Each history absorbs 1 - 1/e, with either sign. */
+START_TEST(light_that_cancels_keeps_its_error) {
+    const Estimate absorbed = simulated_total(simulate(CANCELLING), "absorbed");
+    assert_close(absorbed.error, (1 - exp(-1)) / sqrt(2e4), 1e-3);
+    assert_agrees(absorbed, 0);
+}
+END_TEST
+
+START_TEST(queries_and_plots_show_negative_light) {
+    folder_write("in.yaml", CANCELLING);
+    succeeded(command_run(TURBID " run in.yaml --quiet"));
+    const char *dark = succeeded(command_run(TURBID " query in.h5 A --box x=0:1 --json")).out;
+    ck_assert_double_lt(json_number(dark, "max"), -0.3);
+    const char *whole = succeeded(command_run(TURBID " query in.h5 A --box x=-1:1 --threshold 0 --json")).out;
+    ck_assert_double_eq(json_number(whole, "fraction_above"), 0.5);
+    ck_assert(strstr(succeeded(command_run(TURBID " query in.h5 A --box x=-1:0.5 --json")).out,
+                     "\"integral\": null"));
+    succeeded(command_run(TURBID " plot in.h5 A -o usual.png && " TURBID
+                                 " plot in.h5 A --linear -o linear.png && cmp usual.png linear.png"));
+}
+END_TEST
+
+START_TEST(precision_is_met_by_negative_light_and_beside_a_mask) {
+    folder_write("in.yaml", CANCELLING "detectors: {hidden: {radius: 0.1, mask: true}}\n");
+    const char *summary = succeeded(command_run(TURBID " run in.yaml --quiet --json --precision 5%% -n 1e7 "
+                                                       "--set 'source.pattern=[[1, -3]]'"))
+                              .out;
+    ck_assert_double_lt(json_number(summary, "photons"), 1e6);
+}
+END_TEST
+
 /* Both detectors face the source: one from the side of the slab, and one from the other. */
 START_TEST(rays_that_are_launched_again_are_not_detected) {
     const Simulation *run =
@@ -203,6 +240,9 @@ SUITE(mcx_sources) {
     tcase_add_test(tests, a_point_of_a_sweep_has_its_own_scales);
     tcase_add_test(tests, a_pattern_without_net_energy_has_no_mc2);
     tcase_add_test(tests, negative_light_negates_every_reading);
+    tcase_add_test(tests, light_that_cancels_keeps_its_error);
+    tcase_add_test(tests, queries_and_plots_show_negative_light);
+    tcase_add_test(tests, precision_is_met_by_negative_light_and_beside_a_mask);
     tcase_add_test(tests, rays_that_are_launched_again_are_not_detected);
     tcase_add_test(tests, a_source_that_never_enters_misses);
 }

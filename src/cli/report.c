@@ -16,13 +16,6 @@
 /* Of the launched energy. */
 static const double NOTABLE_SHARE = 1e-4;
 
-/* The light that such a source cancels counts as missed. */
-static bool has_negative_source(const Scene *scene) {
-    for (size_t i = 0; i < scene->source_count; i++)
-        if (has_negative_light(&scene->sources[i])) return true;
-    return false;
-}
-
 /* True if it warns. */
 static bool warn_of_balance(const Result *result) {
     const Summary *summary = &result->summary;
@@ -175,7 +168,8 @@ static void print_readings(const Result *result) {
     for (size_t i = 0; i < result->scene.detector_count; i++) print_detector(result, &layout, i);
     if (result->scene.zone_count) puts("integrals over the regions:");
     for (size_t i = 0; i < result->scene.zone_count; i++) print_zone(result, &layout, i);
-    printf("an error is unknown where fewer than %d histories carry the figure\n", LEAST_HISTORIES);
+    printf("an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
+           layout.has_signs ? ", or negative light cancels a weak one" : "");
     if (result->scene.records && summary_is_done(summary)) {
         const RecordCounts counts = record_counts(&result->scene, result_head(result));
         printf("records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);

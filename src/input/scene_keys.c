@@ -52,12 +52,10 @@ static bool check_launches(const Node *root, const Scene *scene, TurbidError *er
                            "'relaunch' would make up each pattern's losses apart, but with 'mc2_patterns' "
                            "they are those of one source");
     for (size_t i = 0; i < scene->tally_count; i++)
-        for (size_t j = 0; scene->tallies[i].quantity == QUANTITY_SENSITIVITY && j < scene->source_count; j++)
-            if (has_negative_light(&scene->sources[j]))
-                return refuse_node(
-                    error, node_find(node_find(root, "tallies"), scene->tallies[i].name),
-                    "a sensitivity is that of the signal's logarithm, and a negative pattern's "
-                    "signal may have none; make its two parts separate sources");
+        if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY && has_negative_source(scene))
+            return refuse_node(error, node_find(node_find(root, "tallies"), scene->tallies[i].name),
+                               "a sensitivity is that of the signal's logarithm, and a negative pattern's "
+                               "signal may have none; make its two parts separate sources");
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "query/cover.h"
 #include "query/overhang.h"
+#include "scene/source.h"
 #include "store/point.h"
 #include "tally/zone.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     size_t face_count;
     Totals sheets[MAX_FACES][SHEETS];
     uint64_t short_ends[AXIS_KINDS][2]; /* the index of the bins at which the region is_cut_short */
+    bool has_signs;                     /* negative light may have cancelled within any bin */
     bool lights_short_end;              /* one of them is at or above the threshold */
 } BinSums;
 
@@ -52,6 +54,7 @@ static void add_to_sheets(BinSums *sums, const CoveredBin *bin) {
 static void add_bin(void *context, const CoveredBin *bin) {
     BinSums *sums = context;
     add_to_sheets(sums, bin);
+    sums->has_signs |= bin->value < 0;
     if (bin->share == 0) return;
     add_to(&sums->shared, bin->value, bin->share * bin->measure, sums->threshold);
     if (bin->share == 1) add_to(&sums->whole, bin->value, bin->measure, sums->threshold);
@@ -81,6 +84,10 @@ static Text coarse_faces(const BinSums *sums) {
     for (size_t i = 0; i < sums->face_count; i++) error += cut_error(&sums->faces[i], sums->sheets[i]);
     const double integral = sums->shared.integral;
     Text faces = {0};
+    for (size_t i = 0; sums->has_signs && i < sums->face_count; i++)
+        if (sums->sheets[i][CUT].measure > 0)
+            text_list(&faces, "%s=%g", AXIS_NAMES[sums->faces[i].kind], sums->faces[i].position);
+    if (sums->has_signs) return faces;
     if (fmin(error, fmax(sums->touched - integral, integral - sums->whole.integral)) <=
         MOST_CUT_ERROR * integral)
         return faces;
@@ -92,7 +99,7 @@ static Text coarse_faces(const BinSums *sums) {
 
 static bool sum_bins(View *view, const Selection *selection, const Geometry *geometry, BinSums *sums,
                      TurbidError *error) {
-    sums->shared = sums->whole = (Totals){.min = INFINITY};
+    sums->shared = sums->whole = (Totals){.min = INFINITY, .max = -INFINITY};
     sums->face_count = selection_faces(selection, view, sums->faces);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
         for (size_t end = 0; end < 2; end++)
@@ -107,11 +114,22 @@ static Amount amount(bool is_known, double value, double least, double most) {
 }
 
 static Amount per_measure(Amount total, double measure) {
-    if (isinf(measure)) return (Amount){NAN, 0, INFINITY};
+    if (isinf(measure)) return (Amount){NAN, total.least < 0 ? -INFINITY : 0, INFINITY};
     return (Amount){total.value / measure, total.least / measure, total.most / measure};
 }
 
-/* No value is negative, so the bins wholly inside give one bound and all that the box touches the other. */
+/* With values of both signs, the bins bound nothing that they do not give. */
+static void set_signed_amounts(const BinSums *sums, bool is_known, bool is_dark_beyond, Dose *dose) {
+    const Totals *shared = &sums->shared;
+    const double dark = is_dark_beyond && dose->threshold == 0 ? dose->measure - shared->measure : 0;
+    dose->integral = amount(is_known, shared->integral, -INFINITY, INFINITY);
+    dose->min = amount(is_known, fmin(shared->min, is_dark_beyond ? 0 : INFINITY), -INFINITY, INFINITY);
+    dose->max = amount(is_known, fmax(shared->max, is_dark_beyond ? 0 : -INFINITY), -INFINITY, INFINITY);
+    dose->above = amount(is_known, shared->above + dark, sums->whole.above, dose->above.most);
+}
+
+/* Where no value is negative, the bins wholly inside give one bound and all that the box touches the other.
+ */
 static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dose) {
     const Totals *shared = &sums->shared, *whole = &sums->whole;
     const Text faces = coarse_faces(sums);
@@ -123,10 +141,11 @@ static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dos
     dose->overhangs = overhang->exists;
     dose->integral = amount(is_known, shared->integral, whole->integral, runs_off ? INFINITY : sums->touched);
     dose->min = amount(is_known || is_dark_beyond, is_dark_beyond ? 0 : shared->min, 0, whole->min);
-    dose->max = amount(is_known, shared->max, whole->max, INFINITY);
+    dose->max = amount(is_known, shared->max, fmax(whole->max, 0), INFINITY);
     dose->above =
         amount(is_known || dose->threshold == 0, dose->threshold == 0 ? dose->measure : shared->above,
                whole->above, whole->above + uncertain);
+    if (sums->has_signs) set_signed_amounts(sums, is_known, is_dark_beyond, dose);
     dose->fraction = per_measure(dose->above, dose->measure);
     if (runs_off)
         text_list(&dose->why_bounded, "the region runs off the tally (%s)", overhang->unknown.chars);
@@ -170,7 +189,7 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
     if (dose->declared && !result_read_points(view->file, &view->result, error)) return false;
     if (selection->labels.count && !result_read_volume(view->file, &view->result.scene, error)) return false;
     const Scene *scene = view_point_scene(view, error);
-    BinSums sums = {.threshold = threshold};
+    BinSums sums = {.threshold = threshold, .has_signs = scene && has_negative_source(scene)};
     if (!scene || !sum_bins(view, selection, &scene->geometry, &sums, error)) return false;
     const Text what = selection_describe(selection, view);
     if (sums.shared.measure == 0 && selection->skips_outside && !dose->declared)

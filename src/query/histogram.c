@@ -13,13 +13,17 @@ static double level(const Histogram *histogram, size_t step) {
 }
 
 static double percent(const Histogram *histogram, size_t step) {
-    return 100 * (histogram->at_least[step] / histogram->at_least[0]);
+    return 100 * (histogram->at_least[step] / histogram->measure);
 }
 
 /* A value counts at the highest level that it reaches, whichever way the division rounded. */
 static void count(void *context, const CoveredBin *bin) {
     Histogram *histogram = context;
     const double value = bin->value;
+    if (value < 0) {
+        histogram->measure += bin->share * bin->measure;
+        return;
+    }
     size_t step = (size_t)fmin(fmax(value, 0) / histogram->top * HISTOGRAM_STEPS + 1, HISTOGRAM_STEPS);
     while (step && value < level(histogram, step)) step--;
     histogram->at_least[step] += bin->share * bin->measure;
@@ -31,6 +35,7 @@ bool histogram_measure(View *view, const Selection *selection, double top, Histo
     if (!selection_walk(view, selection, count, histogram, error)) return false;
     for (size_t step = HISTOGRAM_STEPS; step-- > 0;)
         histogram->at_least[step] += histogram->at_least[step + 1];
+    histogram->measure += histogram->at_least[0];
     return true;
 }
 

@@ -8,6 +8,7 @@ enum { HISTOGRAM_STEPS = 500 };
 
 typedef struct {
     double top;                           /* the last level; the first is 0 */
+    double measure;                       /* of the whole region */
     double at_least[HISTOGRAM_STEPS + 1]; /* the measure at or above each level */
 } Histogram;
 

@@ -92,6 +92,12 @@ bool has_negative_light(const Source *source) {
     return false;
 }
 
+bool has_negative_source(const Scene *scene) {
+    for (size_t i = 0; i < scene->source_count; i++)
+        if (has_negative_light(&scene->sources[i])) return true;
+    return false;
+}
+
 double cylinder_point_excess(double radius, const double point[3]) {
     const double excess = point[0] * point[0] + point[1] * point[1] - radius * radius;
     return fabs(excess) < 1e-12 * radius * radius ? 0 : excess; /* on the surface, but for rounding */

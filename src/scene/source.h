@@ -34,6 +34,7 @@ double source_peak(const Source *source);
 /* The sum of a pattern's values over that of their sizes; 1 without a pattern. */
 double source_net_share(const Source *source);
 bool has_negative_light(const Source *source);
+bool has_negative_source(const Scene *scene);
 
 /* The squared distance from the z axis less the squared radius; 0 within rounding of the surface. */
 double cylinder_point_excess(double radius, const double point[3]);

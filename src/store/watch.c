@@ -30,6 +30,10 @@ static Watch watch_at(const Scene *scene, uint64_t index) {
     return (Watch){WATCH_NOTHING, 0, ""};
 }
 
+static bool is_mask(const Scene *scene, Watch watch) {
+    return watch.kind == WATCH_DETECTOR && scene->detectors[watch.index].mask;
+}
+
 const char *watch_name(const Scene *scene, uint64_t watch) { return watch_at(scene, watch).name; }
 
 static bool answers_to(Watch watch, const char *name) {
@@ -52,6 +56,8 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
     if (found.kind == WATCH_NOTHING)
         return refuse(error, "--watch: the scene has no total, detector or region '%.80s'%s", name,
                       hint_text(&hint));
+    if (is_mask(scene, found))
+        return refuse(error, "--watch: '%s' is a mask, which counts nothing", found.name);
     return *watch != TOTAL_ROULETTE ||
            refuse(error, "--watch: 'roulette' is zero on average, and so has no relative error");
 }
@@ -73,9 +79,10 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
     /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {
-        const Estimate value = history_estimate(sums, counter, layout->squares, sources, 1);
-        precision.error = fmax(precision.error,
-                               value.mean > 0 && !isnan(value.error) ? value.error / value.mean : INFINITY);
+        const Estimate value = history_estimate(sums, counter, layout->squares, sources, 1, 0);
+        precision.error =
+            fmax(precision.error,
+                 value.mean != 0 && !isnan(value.error) ? value.error / fabs(value.mean) : INFINITY);
         precision.is_trusted =
             precision.is_trusted && effective_histories(history_moments(sums, counter, layout->squares,
                                                                         sources)) >= LEAST_WATCHED_HISTORIES;
@@ -83,12 +90,15 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
     return precision;
 }
 
-/* By default these are `absorbed`, every detector and every region. The first is left out where there are
- * others and no light is absorbed. */
+/* By default these are `absorbed`, every detector but masks, and every region. The first is left out where
+ * there are others and no light is absorbed. */
 static bool is_watched(const Scene *scene, const Sums *sums, const Summary *summary, uint64_t index) {
     if (!summary->precision_watches_all) return index == summary->precision_watch;
-    if (index != TOTAL_ABSORBED) return index >= balance_count(scene);
-    return sums_total(sums, TOTAL_ABSORBED) > 0 || scene->detector_count + scene->zone_count == 0;
+    if (index != TOTAL_ABSORBED)
+        return index >= balance_count(scene) && !is_mask(scene, watch_at(scene, index));
+    size_t others = scene->zone_count;
+    for (size_t i = 0; i < scene->detector_count; i++) others += !scene->detectors[i].mask;
+    return sums_total(sums, TOTAL_ABSORBED) != 0 || others == 0;
 }
 
 void watch_assess(const Scene *scene, const Sums *head, Summary *summary) {

@@ -162,14 +162,18 @@ static void append_scores_and_squares(Cursor *at) {
     append_scores(at, 1, &of_squares);
     append_scores(at, 2, &of_squares);
     layout->squares = of_squares.balance_quantum != 0 ? layout->scores : 0;
-    for (size_t i = 0; i < at->scene->detector_count; i++)
+    layout->has_signs = has_negative_source(at->scene);
+    for (size_t i = 0; i < at->scene->detector_count; i++) {
         layout->detectors[i][DETECTED_POWER].squares = layout->squares;
+        layout->detectors[i][DETECTED_POWER].has_signs = layout->has_signs;
+    }
 }
 
 static void set_signals(TallyLayout *place, const TallyLayout *power) {
     place->signals.first = power->first;
     place->signals.squares = power->squares;
     place->signals.quantum = power->quantum;
+    place->has_signs = power->has_signs;
 }
 
 static void append_detector_bins(Cursor *at) {

@@ -49,6 +49,7 @@ typedef struct {
         double quantum;
     } signals;
     double product_quantum;
+    bool has_signs; /* of a detector: as in its Layout */
 } TallyLayout;
 
 /* A detector is scored as tallies of these kinds. */
@@ -82,6 +83,7 @@ typedef struct {
     double zone_quanta[MAX_ZONES];
     uint64_t launches; /* the first of the LAUNCH_PARTS of each source, or 0; see counts_launches */
     double launch_quantum;
+    bool has_signs; /* some photons carry negative weight */
     TallyLayout tallies[MAX_TALLIES];
     TallyLayout detectors[MAX_DETECTORS][DETECTOR_PARTS]; /* without bins where a detector lacks the part */
 } Layout;

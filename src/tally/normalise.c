@@ -29,8 +29,8 @@ static Estimate roulette_estimate(const Scene *scene, const Layout *layout, cons
 
 Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total) {
     if (total == TOTAL_ROULETTE && layout->squares) return roulette_estimate(scene, layout, sums);
-    return history_estimate(sums, total, layout->squares, 1,
-                            total < TOTAL_OF_REGIONS ? layout->balance_quantum : layout->region_quantum);
+    const double quantum = total < TOTAL_OF_REGIONS ? layout->balance_quantum : layout->region_quantum;
+    return history_estimate(sums, total, layout->squares, 1, quantum, layout->has_signs ? quantum : 0);
 }
 
 size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entries[MAX_BALANCE_ENTRIES]) {
@@ -95,10 +95,10 @@ Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, 
     const uint64_t counters[] = {first + PATH_WEIGHTED, power->first + source, first + PATH_PLUS_WEIGHT};
     Estimate parts[TRANSFORM_PARTS];
     for (size_t i = 0; i < TRANSFORM_PARTS; i++)
-        parts[i] = history_estimate(sums, counters[i], layout->squares, power->bins, 1);
-    if (!(parts[1].mean > 0)) return (Estimate){NAN, NAN};
+        parts[i] = history_estimate(sums, counters[i], layout->squares, power->bins, 1, 0);
+    if (!(fabs(parts[1].mean) > 0)) return (Estimate){NAN, NAN};
     const double ratio = parts[0].mean / parts[1].mean, unit = layout->path_quanta[detector] / power->quantum;
-    return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / parts[1].mean * unit};
+    return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / fabs(parts[1].mean) * unit};
 }
 
 /* Errors are to first order: along the phasor for its amplitude, and across it for its phase. */
@@ -120,7 +120,7 @@ static uint64_t pair_of(const Tally *tally, const TallyLayout *layout, uint64_t 
 
 static Estimate signal_of(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair) {
     return history_estimate(sums, signal_counter(tally, layout, pair), layout->signals.squares,
-                            axis_cells(tally, AXIS_SOURCE), layout->signals.quantum);
+                            axis_cells(tally, AXIS_SOURCE), layout->signals.quantum, 0);
 }
 
 bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins) {
@@ -171,7 +171,8 @@ static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, con
     const double scale = layout->quantum / bin_measure(tally, bin);
     if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
     if (!tally_frequencies(tally))
-        return history_estimate(sums, counter, layout->squares, axis_cells(tally, AXIS_SOURCE), scale);
+        return history_estimate(sums, counter, layout->squares, axis_cells(tally, AXIS_SOURCE), scale,
+                                layout->has_signs ? layout->quantum : 0);
     Estimate parts[TRANSFORM_PARTS];
     for (size_t part = 0; part < TRANSFORM_PARTS; part++)
         parts[part] = sums_estimate(sums, counter + part, scale);
@@ -203,9 +204,10 @@ static void row_estimate(const Tally *tally, const TallyLayout *layout, const Su
 static void forget_weak_errors(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins,
                                double *errors) {
     const uint64_t sources = axis_cells(tally, AXIS_SOURCE);
+    const double signed_quantum = layout->has_signs ? layout->signals.quantum : 0;
     for (uint64_t bin = bins.first; bin < bins.end; bin++) {
         const uint64_t power = layout->signals.first + bin / (layout->bins / sources);
-        if (isnan(history_estimate(sums, power, layout->signals.squares, sources, 1).error))
+        if (isnan(history_estimate(sums, power, layout->signals.squares, sources, 1, signed_quantum).error))
             errors[bin - bins.first] = NAN;
     }
 }

@@ -72,8 +72,10 @@ double zone_overlap(const Geometry *geometry, const Tally *tally, const Zone *zo
 Estimate zone_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t zone,
                        size_t source) {
     const size_t sources = source_results(scene);
+    const bool is_weight = scene->tallies[scene->zones[zone].tally].quantity != QUANTITY_FLUENCE;
     return history_estimate(sums, layout->zones + zone * sources + source, layout->squares, sources,
-                            layout->zone_quanta[zone] * (double)sources);
+                            layout->zone_quanta[zone] * (double)sources,
+                            layout->has_signs && is_weight ? layout->zone_quanta[zone] : 0);
 }
 
 const char *zone_units(const Scene *scene, size_t zone) {

@@ -154,6 +154,13 @@ static Scale whole_decades(Scale scale) {
     return (Scale){pow(10, ceil(log10(scale.low)) - 1), pow(10, floor(log10(scale.high)) + 1), true};
 }
 
+/* A logarithmic scale would show negative light as none. */
+static bool is_linear(const Figure *figure) {
+    for (size_t bin = 0; !figure->linear && bin < value_count(figure); bin++)
+        if (figure->values[bin] < 0) return true;
+    return figure->linear;
+}
+
 /* Spans the values and the top of their band. With none above zero it cannot be logarithmic. */
 static Scale scale_of(const Figure *figure) {
     double least = 0, least_lit = INFINITY, greatest = 0;
@@ -163,7 +170,7 @@ static Scale scale_of(const Figure *figure) {
         if (value > 0) least_lit = fmin(least_lit, value);
         greatest = fmax(greatest, value + error_at(figure, bin));
     }
-    if (figure->linear || isinf(least_lit)) return (Scale){least, greatest > least ? greatest : 1, false};
+    if (is_linear(figure) || isinf(least_lit)) return (Scale){least, greatest > least ? greatest : 1, false};
     return (Scale){least_lit, greatest, true};
 }
 
@@ -195,10 +202,11 @@ static void write_outline(FILE *script, const Outline *outline) {
 
 static void write_cells(FILE *script, const Figure *figure) {
     fputs("plot '-' using 1:3:1:2:3:4:5 with boxxyerror fillstyle solid linecolor palette\n", script);
+    const bool linear = is_linear(figure);
     for (size_t bin = 0; bin < value_count(figure); bin++) {
         const size_t column = bin % figure->across.bins, row = bin / figure->across.bins;
         const double value = figure->values[bin];
-        if (value > 0 || (figure->linear && !isnan(value)))
+        if (value > 0 || (linear && !isnan(value)))
             fprintf(script, "%.12g %.12g %.12g %.12g %.9g\n", figure_edge(&figure->across, column),
                     figure_edge(&figure->across, column + 1), figure_edge(&figure->up, row),
                     figure_edge(&figure->up, row + 1), value);
@@ -229,9 +237,10 @@ static void write_map(FILE *script, const Figure *figure) {
             across->bins, up->bins, bin_width(across), bin_width(up), across->from + bin_width(across) / 2,
             up->from + bin_width(up) / 2,
             figure->outline.count ? ", $outline with lines linecolor 'white'" : "");
+    const bool linear = is_linear(figure);
     for (size_t bin = 0; bin < value_count(figure); bin++) {
         const double value = figure->values[bin];
-        const double pixel = value > 0 || figure->linear ? value : NAN;
+        const double pixel = value > 0 || linear ? value : NAN;
         fwrite(&pixel, sizeof pixel, 1, script);
     }
 }
