@@ -130,6 +130,14 @@ static bool paint(const Geometry *geometry, const Solid *solid, uint32_t tissue,
     return covers_any;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+static bool is_swept_within(const Node *node) {
+    bool is_swept = node->has_swept_key || node->origin.is_swept;
+    for (const Node *child = node->first; child && !is_swept; child = child->next)
+        is_swept = is_swept_within(child);
+    return is_swept;
+}
+
 /* A medium that reaches no voxel is a slip, unless a sweep varies the geometry. A bare label, as in
  * MCX's files, may lie anywhere. */
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
@@ -137,7 +145,7 @@ bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geomet
     const Solid *solid = geometry->shapes;
     for (const Node *item = list ? list->first : NULL; item; item = item->next, solid++)
         if (!paint(geometry, solid, tissue_of[solid->label], reader->scene->media, image) &&
-            solid->medium != SIZE_MAX && !node_latest_within(list->parent)->origin.is_swept)
+            solid->medium != SIZE_MAX && !is_swept_within(list->parent))
             return refuse_node(reader->error, item,
                                "this covers the centre of no voxel, so it would change nothing; move it into "
                                "the volume, or use a finer 'spacing'");
