@@ -102,20 +102,21 @@ INLINE void record_catch(const Model *model, Sink *sink, uint32_t detector, cons
     sink_record(sink, lanes, words, light->paths, model->kept_paths);
 }
 
-RARE void score_catch(const Model *model, Sink *sink, uint32_t index, const Light *light, vmask lanes,
-                      const Beamline *ray) {
+/* By value, so that on a GPU the caller's packet can stay in registers. */
+APART void score_catch(const Model *model, Sink *sink, uint32_t index, Light light, vmask lanes,
+                       Beamline ray) {
     const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + index;
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
-    const vfloat coordinates[AXIS_ANGLE + 1] = {to_float((vint)light->source), vf(0), ray->path};
+    const vfloat coordinates[AXIS_ANGLE + 1] = {to_float((vint)light.source), vf(0), ray.path};
     EACH_VARIANT(variant, model) {
-        const vfloat weight = weight_in(model, light, variant);
-        score_signal(model, sink, detector, variant, light, lanes, weight);
+        const vfloat weight = weight_in(model, &light, variant);
+        score_signal(model, sink, detector, variant, &light, lanes, weight);
         for (uint32_t i = detector->first_tally; i < detector->end_tally; i++)
             score_in_bins(model, sink, &tallies[i], variant, lanes,
                           tallies[i].counts_packets ? vf(1) : weight,
-                          tallies[i].counts_packets ? vf(0) : light->dither, coordinates, vu(0));
+                          tallies[i].counts_packets ? vf(0) : light.dither, coordinates, vu(0));
     }
-    if (sink_takes_records(sink)) record_catch(model, sink, index, light, lanes, ray);
+    if (sink_takes_records(sink)) record_catch(model, sink, index, &light, lanes, &ray);
 }
 
 /* Along a flat detector's width, height and direction. */
@@ -175,7 +176,7 @@ RARE void catch_in_contact(const Model *model, Sink *sink, const Light *light, c
         const vmask caught = both(lanes, is_caught_in_contact(detector, exit, flight));
         if (!any(caught)) continue;
         if (detector->is_exclusive) lanes = except(lanes, caught);
-        if (!detector->is_mask) score_catch(model, sink, i, light, caught, &exit->ray);
+        if (!detector->is_mask) score_catch(model, sink, i, *light, caught, exit->ray);
     }
 }
 
@@ -200,7 +201,7 @@ RARE void catch_in_flight(const Model *model, Sink *sink, const Light *light, vm
         if (detector->is_mask) continue;
         const Beamline arrival = {moved(ray->position, ray->direction, distance), ray->direction, path,
                                   ray->n};
-        score_catch(model, sink, i, light, caught, &arrival);
+        score_catch(model, sink, i, *light, caught, arrival);
     }
 }
 
