@@ -20,9 +20,9 @@ typedef struct {
     Start start;
     Packet packets[PACKETS];
     vfloat few_paths[PACKETS * FEW_PATHS];
-    vfloat *many_paths; /* NULL if those are enough */
     Compensated zones[PACKETS][MAX_ZONES];
     Sink sink;
+    vfloat *many_paths; /* NULL if `few_paths` is enough */
     Supply supply;
     bool starts_alike; /* every photon takes `start` */
     uint32_t busy;     /* how many of the packets, from the first, may hold a photon */
