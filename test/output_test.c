@@ -118,13 +118,18 @@ START_TEST(an_extension_keeps_the_records) {
 }
 END_TEST
 
-START_TEST(an_output_of_other_physics_is_neither_kept_nor_extended) {
+static void run_and_read(Result *result) {
     succeeded(command_run(RUN));
+    TurbidError error;
+    ResultFile *file = result_open(folder_path("scene.h5"), result, &error);
+    ck_assert(file && result_read_sums(file, result, &error));
+    result_close(file);
+}
+
+START_TEST(an_output_of_other_physics_is_neither_kept_nor_extended) {
     Result result;
     TurbidError error;
-    ResultFile *file = result_open(folder_path("scene.h5"), &result, &error);
-    ck_assert(file && result_read_sums(file, &result, &error));
-    result_close(file);
+    run_and_read(&result);
     result.summary.physics_version = 99;
     ck_assert(result_write(&result, folder_path("old.h5"), "old.h5", &error));
     result_free(&result);
@@ -142,12 +147,9 @@ START_TEST(a_link_is_written_through) {
 END_TEST
 
 START_TEST(a_file_that_appears_during_the_run_is_left_alone) {
-    succeeded(command_run(RUN));
     Result result;
     TurbidError error;
-    ResultFile *file = result_open(folder_path("scene.h5"), &result, &error);
-    ck_assert(file && result_read_sums(file, &result, &error));
-    result_close(file);
+    run_and_read(&result);
     folder_write("late.h5", "one");
     folder_write("late.1.h5", "two");
     ck_assert(!run_output_save(&(RunOutput){.path = folder_path("late.h5")}, &result, &error));
