@@ -26,6 +26,7 @@ SharedTable *shared_table_create(double *values, size_t rows, size_t columns) {
     SharedTable *fresh = malloc(sizeof *fresh), *table = NULL;
     if (fresh) {
         *fresh = (SharedTable){.rows = rows, .columns = columns, .values = values};
+        for (size_t i = 0; i < rows * columns; i++) fresh->has_negative |= values[i] < 0;
         const XXH128_hash_t hash = XXH3_128bits_withSeed(values, rows * columns * sizeof *values, columns);
         snprintf(fresh->digest, sizeof fresh->digest, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
         pthread_mutex_lock(&lock);

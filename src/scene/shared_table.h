@@ -17,7 +17,8 @@ typedef struct SharedTable {
     char digest[TABLE_DIGEST_SIZE]; /* of the shape and the values */
     uint64_t text_hash[2];          /* of a file that it was read from, or zeros */
     size_t rows, columns, owners;
-    double *values; /* row after row */
+    double *values;    /* row after row */
+    bool has_negative; /* found once, as every layout of counters asks */
 } SharedTable;
 
 /* Takes over `values`, even when memory runs out and it returns NULL. */

@@ -1,6 +1,7 @@
 #include "scene/source.h"
 
 #include "scene/angle.h"
+#include "scene/shared_table.h"
 
 #include <math.h>
 #include <string.h>
@@ -87,9 +88,7 @@ double source_net_share(const Source *source) {
 }
 
 bool has_negative_light(const Source *source) {
-    for (size_t i = 0; i < source->pattern.rows * source->pattern.columns; i++)
-        if (source->pattern.values[i] < 0) return true;
-    return false;
+    return source->pattern.shared && source->pattern.shared->has_negative;
 }
 
 bool has_negative_source(const Scene *scene) {
