@@ -6,7 +6,7 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
-# YAML_CFLAGS, CSV_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
+# YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
 MPICC ?= mpicc
 MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile)
 MPI_LIBS ?= $(shell $(MPICC) --showme:link)
@@ -14,6 +14,7 @@ HDF5_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags hdf5)
 HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs hdf5) -lhdf5_hl
 YAML_LIBS ?= -lyaml
 CSV_LIBS ?= -lcsv
+JSON_LIBS ?= -ljson-c
 NIFTI_CFLAGS ?= -I/usr/include/nifti
 NIFTI_LIBS ?= -lnifti2 -lznz -lz
 CHECK_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check)
@@ -23,16 +24,28 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 PREPROCESS := -D_GNU_SOURCE -DTURBID_VERSION='"$(VERSION)"' -Iinclude -Isrc
 # These follow CFLAGS, because equal bits on every machine depend on them.
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
-HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
+HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(JSON_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
 COMPILE = $(CC) -std=c11 $(PREPROCESS) $(HEADER_PATHS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fopenmp -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(NIFTI_LIBS) -lresolv -lm $(LDLIBS)
+LINK = $(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
+LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) -lresolv -lm $(LDLIBS)
 system_includes = $(patsubst -I%,-isystem %,$(1))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-LIBRARY_OBJECTS := $(call objects,$(filter-out src/cli/% src/cuda/%,$(wildcard src/*/*.c)))
+# The C files of some folders, and of those within them.
+sources = $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c))
+
+# A step prints one short line. With V=1 it prints its whole command, and with `make -s` nothing.
+ifeq ($(V),1)
+step =
+else ifneq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+step = @
+else
+step = @printf '  %-5s %s\n' $(1) $(or $(2),$@);
+endif
+
+LIBRARY_OBJECTS := $(call objects,$(filter-out src/cli/% src/backend/cuda/%,$(call sources,src/*)))
 COMMAND_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
-TEST_OBJECTS := $(call objects,$(wildcard test/*.c test/support/*.c))
+TEST_OBJECTS := $(call objects,$(filter %_test.c test/support/%,$(call sources,test/*)))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/programs/*.c))
 
 .PHONY: all test clean
@@ -42,30 +55,30 @@ $(BUILD)/turbid: $(COMMAND_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+	@rm -f $@
+	$(call step,AR) $(AR) rcs $@ $^
 
-$(BUILD)/src/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
-$(BUILD)/src/store/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
-$(BUILD)/src/input/volume_file.o $(BUILD)/src/view/nifti.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
+$(BUILD)/src/parallel/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
+$(BUILD)/src/h5/%.o $(BUILD)/src/result/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
+$(BUILD)/src/formats/nifti/%.o $(BUILD)/src/load/volume_file.o $(BUILD)/src/analysis/view/nifti.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
 $(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS))
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) $(FOLDER_FLAGS) -c -o $@ $<
+	$(call step,CC,$<) $(COMPILE) $(FOLDER_FLAGS) -c -o $@ $<
 
 include $(wildcard mk/*.mk)
 
-$(BUILD)/test/run: $(TEST_OBJECTS) $(BUILD)/internal.a
+$(BUILD)/test/suites: $(TEST_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(CHECK_LIBS) $(LIBS)
 
 $(TEST_PROGRAMS): %: %.o $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
 # Suites run side by side, so a thread that waits must not spin.
-test: all $(BUILD)/test/run $(TEST_PROGRAMS)
-	OMP_WAIT_POLICY=passive TURBID_BUILD=$(abspath $(BUILD)) TURBID_SOURCE=$(CURDIR) $(BUILD)/test/run
+test: all $(BUILD)/test/suites $(TEST_PROGRAMS)
+	$(call step,TEST,$(BUILD)/test/suites) OMP_WAIT_POLICY=passive TURBID_BUILD=$(abspath $(BUILD)) TURBID_SOURCE=$(CURDIR) $(BUILD)/test/suites
 
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(KERNEL_BUILD)/src/cuda/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/src/*/*.d $(BUILD)/test/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/test/*/*/*.d $(KERNEL_BUILD)/src/backend/cuda/*.d)

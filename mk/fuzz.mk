@@ -5,8 +5,7 @@ FUZZ_CC ?= clang
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard test/fuzz/targets/*.c)))
 FUZZ_BUILD = $(BUILD)/fuzz
 # The readers, the model builder and what they link to: no kernel, and no MPI.
-FUZZED_SOURCES := $(wildcard $(foreach folder,base grating input physics scene store tally,src/$(folder)/*.c)) \
-    src/mco/read.c
+FUZZED_SOURCES := $(call sources,$(addprefix src/,base sums h5 config scene geometry tally transport rcwa result formats load))
 
 $(BUILD)/test/fuzz/readers.a: $(call objects,$(FUZZED_SOURCES))
 	rm -f $@
@@ -14,7 +13,7 @@ $(BUILD)/test/fuzz/readers.a: $(call objects,$(FUZZED_SOURCES))
 
 $(FUZZ_TARGETS:%=$(BUILD)/test/fuzz/targets/%): %: %.o $(call objects,$(wildcard test/fuzz/*.c)) $(BUILD)/test/fuzz/readers.a
 	$(LINK) -fsanitize=fuzzer -Wl,--wrap=node_path,--wrap=grid_read,--wrap=volume_size_check -o $@ $^ \
-	    $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(NIFTI_LIBS) -lresolv -ldl -lm $(LDLIBS)
+	    $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) -lresolv -ldl -lm $(LDLIBS)
 
 .PHONY: fuzz
 fuzz:

@@ -7,10 +7,10 @@ OPENBLAS_LIBRARY ?= libopenblas.so.0
 LAPACKE_LIBRARY ?= liblapacke.so.3
 
 LIBS += -ldl
-$(BUILD)/src/grating/matrix.o: FOLDER_FLAGS = $(if $(LAPACK),-DTURBID_LAPACK) \
+$(BUILD)/src/rcwa/matrix.o: FOLDER_FLAGS = $(if $(LAPACK),-DTURBID_LAPACK) \
     $(call system_includes,$(LAPACK_CFLAGS)) \
     -DOPENBLAS_LIBRARY='"$(OPENBLAS_LIBRARY)"' -DLAPACKE_LIBRARY='"$(LAPACKE_LIBRARY)"'
-$(filter $(BUILD)/test/rcwa% $(BUILD)/test/grating%,$(TEST_OBJECTS)): PREPROCESS += $(if $(LAPACK),-DTURBID_LAPACK)
+$(TEST_OBJECTS): PREPROCESS += $(if $(LAPACK),-DTURBID_LAPACK)
 
 .PHONY: bench-grating
 bench-grating: $(BUILD)/turbid

@@ -16,6 +16,8 @@ $(FOUND)/yaml:
 	$(call library,libyaml,yaml.h,$(YAML_CFLAGS),$(YAML_LIBS),libyaml-dev,YAML_CFLAGS and YAML_LIBS)
 $(FOUND)/csv:
 	$(call library,libcsv,csv.h,$(CSV_CFLAGS),$(CSV_LIBS),libcsv-dev,CSV_CFLAGS and CSV_LIBS)
+$(FOUND)/json:
+	$(call library,json-c,json-c/json.h,$(JSON_CFLAGS),$(JSON_LIBS),libjson-c-dev,JSON_CFLAGS and JSON_LIBS)
 $(FOUND)/nifti:
 	$(call library,nifti_clib and zlib,nifti2_io.h zlib.h,$(NIFTI_CFLAGS),$(NIFTI_LIBS),libnifti2-dev and zlib1g-dev,NIFTI_CFLAGS and NIFTI_LIBS)
 $(FOUND)/random123:
@@ -26,9 +28,9 @@ $(FOUND)/check:
 	$(call library,Check,check.h,$(CHECK_CFLAGS),$(CHECK_LIBS),check,CHECK_CFLAGS and CHECK_LIBS)
 
 $(LIBRARY_OBJECTS): | $(FOUND)/random123 $(FOUND)/xxhash
-$(call objects,$(wildcard src/mpi/*.c)): | $(FOUND)/mpi
-$(call objects,$(wildcard src/store/*.c)): | $(FOUND)/hdf5
-$(call objects,$(wildcard src/input/*.c)): | $(FOUND)/yaml
-$(BUILD)/src/input/sheet.o: | $(FOUND)/csv
-$(BUILD)/src/input/volume_file.o $(BUILD)/src/store/pack.o: | $(FOUND)/nifti
+$(call objects,$(call sources,src/parallel/mpi)): | $(FOUND)/mpi
+$(call objects,$(call sources,src/h5)): | $(FOUND)/hdf5 $(FOUND)/nifti
+$(call objects,$(call sources,src/config)): | $(FOUND)/yaml $(FOUND)/csv
+$(call objects,$(call sources,src/result)): | $(FOUND)/json
+$(call objects,$(call sources,src/formats)): | $(FOUND)/nifti
 $(TEST_OBJECTS): | $(FOUND)/check

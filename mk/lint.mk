@@ -4,14 +4,17 @@ C_FILES = $(shell find $(wildcard include src test bench examples) -name '*.[ch]
 SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh' $(wildcard .ci scripts test bench slurm))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: format lint lint-format lint-shell lint-python lint-tidy every-object test-sanitized
+.PHONY: format lint lint-format lint-layers lint-shell lint-python lint-tidy every-object test-sanitized
 format:
 	clang-format -i $(C_FILES)
 
-lint: lint-format lint-shell lint-python lint-tidy
+lint: lint-format lint-layers lint-shell lint-python lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	scripts/check-layers
 
 lint-shell:
 	shellcheck $(SHELL_FILES)
@@ -28,11 +31,11 @@ lint-python: $(RUFF)
 lint-tidy:
 	@$(MAKE) --silent BUILD=$(BUILD)/lint CC=scripts/tidy-cc CFLAGS=-O0 WERROR=-Werror every-object
 
-every-object: $(LIBRARY_OBJECTS) $(filter %/device.o,$(CUDA_OBJECTS)) $(call objects,$(filter-out src/% $(if $(NVCC),,test/cuda/%),$(filter %.c,$(C_FILES)))) $(COMMAND_OBJECTS)
+every-object: $(LIBRARY_OBJECTS) $(filter %/device.o,$(CUDA_OBJECTS)) $(call objects,$(filter-out src/% $(if $(NVCC),,test/backend/cuda/%),$(filter %.c,$(C_FILES)))) $(COMMAND_OBJECTS)
 
 # Sanitizers make a kernel thirty times slower. The scalar and AVX2 ones get them, and run every scene of
 # test/scenes; AVX-512, which most tests pick, and the scalar one's twin without FMA are the optimised ones.
-PLAIN_KERNELS := src/backend/avx512.o src/backend/scalar.o
+PLAIN_KERNELS := src/backend/cpu/avx512.o src/backend/cpu/scalar.o
 ifneq ($(KERNEL_BUILD),$(BUILD))
 $(PLAIN_KERNELS:%=$(BUILD)/%): $(BUILD)/%: $(KERNEL_BUILD)/%
 	install -D $< $@

@@ -5,7 +5,7 @@ NEON_RUN ?= qemu-aarch64
 NEON_SCENES ?= $(wildcard test/scenes/*.yaml)
 NEON_BUILD = $(BUILD)/aarch64
 KERNEL_SOURCES := $(wildcard $(foreach folder,backend physics scene tally,src/$(folder)/*.c)) \
-    src/base/error.c src/base/pages.c src/base/range.c src/engine/schedule.c
+    src/base/error.c src/base/pages.c src/base/range.c src/parallel/engine/schedule.c
 
 $(BUILD)/test/neon/flatten: $(BUILD)/test/neon/flatten.o $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)

@@ -2,7 +2,7 @@
 #ifndef TURBID_API_HANDLES_H
 #define TURBID_API_HANDLES_H
 
-#include "store/result.h"
+#include "result/result.h"
 
 #include <turbid/turbid.h>
 

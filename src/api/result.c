@@ -25,11 +25,11 @@ static TurbidResult *handle_of(Result *result, ResultFile *file, TurbidError *er
 }
 
 TurbidResult *turbid_run(const TurbidScene *scene, uint32_t threads, TurbidError *error) {
-    World *world = world_open_alone(error);
-    if (!world) return NULL;
+    Communicator *comm = comm_open_alone(error);
+    if (!comm) return NULL;
     Result result;
-    const bool ok = run_scene(world, &scene->scene, &(RunOptions){.threads = threads}, &result, error);
-    world_close(world);
+    const bool ok = run_scene(comm, &scene->scene, &(RunOptions){.threads = threads}, &result, error);
+    comm_close(comm);
     return ok ? handle_of(&result, NULL, error) : NULL;
 }
 

@@ -1,5 +1,5 @@
 #include "api/handles.h"
-#include "input/input.h"
+#include "load/input.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,15 @@
 #include "backend/backend.h"
 
+#include "backend/cpu/kernels.h"
+#include "backend/cuda/device.h"
 #include "backend/derive.h"
-#include "backend/kernels.h"
 #include "backend/replay.h"
-#include "cuda/device.h"
 #include "lanes/lanes.h"
-#include "physics/history.h"
-#include "physics/model.h"
-#include "physics/paths.h"
 #include "scene/detector.h"
 #include "tally/layout.h"
+#include "transport/history.h"
+#include "transport/model.h"
+#include "transport/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +73,7 @@ const Backend *backend_choose(const char *name, TurbidError *error) {
 }
 
 /* Folding a batch takes about as long as a photon for every 500 counters. */
-static uint64_t grain_for(uint64_t counters) {
+static uint64_t batch_size_for(uint64_t counters) {
     return counters >> 20 ? UINT64_C(1) << (63 - __builtin_clzll(counters / 64)) : 0;
 }
 
@@ -82,19 +82,20 @@ static bool attach(const Backend *backend, uint32_t rank_on_node, Job *job, Turb
     if (model->subtotals > MOST_SUBTOTALS)
         return refuse(error, "the paths of so many detectors in so many tissues need too much memory; "
                              "share the detectors among several runs");
-    job->grain = grain_for(job->counters);
+    job->batch_size = batch_size_for(job->counters);
     job->derivation = derivation_of(model);
     if (backend->attach && !backend->attach(job, rank_on_node, error)) return false;
     const Backend *processor = backend->run ? backend : backend_choose("auto", error);
     return !model->replayed_tallies || replay_attach(job, model, processor->run, error);
 }
 
-bool variants_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
-                         uint32_t rank_on_node, Job *job, TurbidError *error) {
+bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
+                              uint32_t rank_on_node, Job *job, TurbidError *error) {
     Model *model = malloc(sizeof *model);
     if (!model) return fail(error, "out of memory");
     *job = (Job){.counters = (1 + count) * layout_of(scene).counters, .context = model, .run = backend->run};
-    if (model_build(scene, model, error) && (!count || model_add_variants(scene, mua, count, model, error)) &&
+    if (model_build(scene, model, error) &&
+        (!count || model_add_perturbations(scene, mua, count, model, error)) &&
         attach(backend, rank_on_node, job, error))
         return true;
     transport_job_free(job);
@@ -103,7 +104,7 @@ bool variants_job_create(const Scene *scene, const double *mua, size_t count, co
 
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error) {
-    return variants_job_create(scene, NULL, 0, backend, rank_on_node, job, error);
+    return perturbations_job_create(scene, NULL, 0, backend, rank_on_node, job, error);
 }
 
 /* Only a detector that may catch a photon twice needs subtotals. */
@@ -117,13 +118,13 @@ static uint64_t detectors_with_subtotals(const Scene *scene) {
     return count;
 }
 
-uint64_t kernel_bytes(const Scene *scene, uint64_t variants) {
+uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
     enum { MOST_IN_FLIGHT = 48 };
     const uint64_t regions = scene_region_count(scene);
     if (regions <= FEW_PATHS) return 0; /* as good as none */
     const uint64_t subtotals =
-        regions + (1 + variants) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
-    const uint64_t paths = variants || scene->detector_count ? PATH_VECTORS(regions) : 0;
+        regions + (1 + perturbations) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
+    const uint64_t paths = perturbations || scene->detector_count ? PATH_VECTORS(regions) : 0;
     return MOST_IN_FLIGHT * (subtotals * sizeof(Subtotal) + paths * sizeof(float));
 }
 

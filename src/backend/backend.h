@@ -2,7 +2,7 @@
 #ifndef TURBID_BACKEND_BACKEND_H
 #define TURBID_BACKEND_BACKEND_H
 
-#include "engine/job.h"
+#include "parallel/engine/job.h"
 #include "scene/scene.h"
 
 /* Rises whenever a scene, seed and photon count would give another digest. */
@@ -27,11 +27,12 @@ const Backend *backend_choose(const char *name, TurbidError *error);
 /* The scene, with its seed, as a job whose items are photons and whose counters follow layout_of. */
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error);
-/* The same, followed by the counters of `count` variants that reuse its paths: see model_add_variants. */
-bool variants_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
-                         uint32_t rank_on_node, Job *job, TurbidError *error);
+/* The same, followed by the counters of `count` perturbations that reuse its paths: see
+ * model_add_perturbations. */
+bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
+                              uint32_t rank_on_node, Job *job, TurbidError *error);
 void transport_job_free(Job *job);
 /* The most that a processor's kernel takes for its photons' scores and paths in each region. */
-uint64_t kernel_bytes(const Scene *scene, uint64_t variants);
+uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations);
 
 #endif

@@ -71,20 +71,21 @@ static void derive_in(const Model *model, Batch *batch) {
 }
 
 /* The light that never entered is the scene's own, with its squares. */
-static void complete_balance(const Model *model, const Batch *scene, Batch *variant) {
+static void complete_balance(const Model *model, const Batch *scene, Batch *perturbation) {
     for (uint64_t first = 0; first <= 2 * model->scores; first += model->scores) {
-        batch_add(variant, first + TOTAL_SPECULAR, batch_value(scene, first + TOTAL_SPECULAR));
-        batch_add(variant, first + TOTAL_MISSED, batch_value(scene, first + TOTAL_MISSED));
+        batch_add(perturbation, first + TOTAL_SPECULAR, batch_value(scene, first + TOTAL_SPECULAR));
+        batch_add(perturbation, first + TOTAL_MISSED, batch_value(scene, first + TOTAL_MISSED));
     }
 }
 
 void derive_tallies(const Model *model, Batch *batch) {
     if (batch->events || batch->tracks) return;
     derive_in(model, batch);
-    for (uint64_t i = 1; i <= model->variant_count; i++) {
-        Batch variant = batch_span(batch, i * model->variant_counters, model->variant_counters);
-        derive_in(model, &variant);
-        complete_balance(model, batch, &variant);
+    for (uint64_t i = 1; i <= model->perturbation_count; i++) {
+        Batch perturbation =
+            batch_span(batch, i * model->perturbation_counters, model->perturbation_counters);
+        derive_in(model, &perturbation);
+        complete_balance(model, batch, &perturbation);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "backend/replay.h"
 
-#include "tally/catches.h"
-#include "tally/events.h"
+#include "sums/events.h"
+#include "tally/detected.h"
 #include "tally/layout.h"
 #include "tally/tracks.h"
 
@@ -52,11 +52,11 @@ static void deposit_tracks(Pass *pass, const Replay *replays) {
 static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
     Replay replays[REPLAYS_AT_ONCE];
     size_t used = 0;
-    for (; count--; words += BRIEF_CATCH_WORDS) {
-        const uint64_t photon = pass->first_photon + (uint32_t)(words[CATCH_NUMBER] - pass->first_photon);
-        if (words[CATCH_STEPS])
-            replays[used++] = (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[CATCH_DETECTOR],
-                                       words[CATCH_WEIGHT], words[CATCH_STEPS]};
+    for (; count--; words += BRIEF_RECORD_WORDS) {
+        const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
+        if (words[RECORD_STEPS])
+            replays[used++] = (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[RECORD_DETECTOR],
+                                       words[RECORD_WEIGHT], words[RECORD_STEPS]};
     }
     Model model = pass->replayer->again;
     model.replays = replays;
@@ -68,30 +68,30 @@ static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
 }
 
 /* Replays keep pace with the photons, so that a stop need not wait for a whole batch of them. */
-static void replay_catches(Catches *catches) {
-    Pass *pass = catches->context;
-    const size_t count = catches->count / BRIEF_CATCH_WORDS;
+static void replay_detected(DetectedPhotons *detected) {
+    Pass *pass = detected->context;
+    const size_t count = detected->count / BRIEF_RECORD_WORDS;
     for (size_t first = 0; first < count && !pass->is_abandoned; first += REPLAYS_AT_ONCE)
-        replay_some(pass, catches->words + first * BRIEF_CATCH_WORDS,
+        replay_some(pass, detected->words + first * BRIEF_RECORD_WORDS,
                     count - first < REPLAYS_AT_ONCE ? count - first : REPLAYS_AT_ONCE);
-    catches->count = 0;
+    detected->count = 0;
 }
 
 static uint64_t run_and_replay(const void *context, Range photons, Batch *batch, const atomic_bool *cut) {
     const Replayer *replayer = context;
     Pass pass = {replayer, photons.first, batch, cut, .is_abandoned = false};
-    Catches catches = {.is_brief = true,
-                       .take = replay_catches,
-                       .take_at = (size_t)REPLAYS_AT_ONCE * BRIEF_CATCH_WORDS,
-                       .context = &pass};
-    batch->catches = &catches;
+    DetectedPhotons detected = {.is_brief = true,
+                                .take = replay_detected,
+                                .take_at = (size_t)REPLAYS_AT_ONCE * BRIEF_RECORD_WORDS,
+                                .context = &pass};
+    batch->detected = &detected;
     const uint64_t end = replayer->first.run(replayer->first.context, photons, batch, cut);
-    batch->catches = NULL;
-    if (batch->failure.status == TURBID_OK && end > photons.first) replay_catches(&catches);
-    if (catches.out_of_memory || pass.tracks.out_of_memory)
+    batch->detected = NULL;
+    if (batch->failure.status == TURBID_OK && end > photons.first) replay_detected(&detected);
+    if (detected.out_of_memory || pass.tracks.out_of_memory)
         error_set(&batch->failure, TURBID_FAILED, "out of memory for the detected photons");
     free(pass.tracks.slots);
-    free(catches.words);
+    free(detected.words);
     return pass.is_abandoned ? photons.first : end;
 }
 
@@ -110,11 +110,11 @@ bool replay_attach(Job *job, const Model *model, Kernel *kernel, TurbidError *er
     again->features.level = LEVEL_RICH;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
-    again->detector_count = again->kept_paths = again->path_zones = again->zone_count = again->subtotals = 0;
+    again->detector_count = again->kept_paths = again->path_rois = again->roi_count = again->subtotals = 0;
     again->catches_in_flight = false;
     job->context = replayer;
     job->run = run_and_replay;
     job->detach = detach;
-    if (job->appetite > PHOTONS_AT_ONCE) job->appetite = PHOTONS_AT_ONCE;
+    if (job->chunk_size > PHOTONS_AT_ONCE) job->chunk_size = PHOTONS_AT_ONCE;
     return true;
 }

@@ -24,24 +24,25 @@ typedef struct {
 } Sweeper;
 
 /* Paths come from the least mua of each medium, so that no weight grows. */
-static bool create_with_variants(const Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
+static bool create_with_perturbations(const Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
     const Parts *parts = &sweeper->parts;
     Scene base = *scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, 0));
     const size_t count = base.media_count;
-    double *mua = calloc(parts->variants * count, sizeof *mua);
+    double *mua = calloc(parts->perturbations * count, sizeof *mua);
     base.media = calloc(count, sizeof *base.media);
     bool ok = (mua && base.media) || fail(error, "out of memory");
-    for (uint64_t variant = 0; ok && variant < parts->variants; variant++) {
-        const Scene *point = scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, variant));
+    for (uint64_t perturbation = 0; ok && perturbation < parts->perturbations; perturbation++) {
+        const Scene *point =
+            scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, perturbation));
         const Medium *media = point->media;
         if (point->step_limit > base.step_limit) base.step_limit = point->step_limit;
         for (size_t i = 0; i < count; i++) {
-            mua[variant * count + i] = media[i].mua;
-            if (!variant || media[i].mua < base.media[i].mua) base.media[i] = media[i];
+            mua[perturbation * count + i] = media[i].mua;
+            if (!perturbation || media[i].mua < base.media[i].mua) base.media[i] = media[i];
         }
     }
-    ok = ok && variants_job_create(&base, mua, parts->variants, sweeper->backend, sweeper->rank_on_node, job,
-                                   error);
+    ok = ok && perturbations_job_create(&base, mua, parts->perturbations, sweeper->backend,
+                                        sweeper->rank_on_node, job, error);
     free(base.media);
     free(mua);
     return ok;
@@ -68,8 +69,8 @@ static Built *find_or_build(Sweeper *sweeper, uint64_t part, TurbidError *error)
     Built *built = calloc(1, sizeof *built);
     if (!built)
         error_set(error, TURBID_FAILED, "out of memory");
-    else if (sweeper->parts.variants
-                 ? create_with_variants(sweeper, part, &built->job, error)
+    else if (sweeper->parts.perturbations
+                 ? create_with_perturbations(sweeper, part, &built->job, error)
                  : transport_job_create(scene_point(sweeper->scene, part), sweeper->backend,
                                         sweeper->rank_on_node, &built->job, error)) {
         built->part = part;
@@ -119,8 +120,8 @@ bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *
                  .context = sweeper,
                  .run = run_part,
                  .part_items = scene->photons,
-                 .grain = first->job.grain,
-                 .appetite = first->job.appetite,
+                 .batch_size = first->job.batch_size,
+                 .chunk_size = first->job.chunk_size,
                  .detach = detach};
     return true;
 }

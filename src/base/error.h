@@ -11,4 +11,13 @@ void error_set(TurbidError *error, TurbidStatus status, const char *format, ...)
 #define fail(error, ...) (error_set(error, TURBID_FAILED, __VA_ARGS__), false)
 #define refuse(error, ...) (error_set(error, TURBID_BAD_INPUT, __VA_ARGS__), false)
 
+/* Returns false from the caller if the call, which has then set the error, does. */
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        if (!(call)) return false;                                                                           \
+    } while (0)
+
+/* The name of an option, within the text of a message. */
+#define OPTION(name) "--" name
+
 #endif

@@ -3,7 +3,7 @@
 #ifndef TURBID_CLI_COMMAND_H
 #define TURBID_CLI_COMMAND_H
 
-#include "mpi/world.h"
+#include "parallel/mpi/communicator.h"
 
 #include <stdio.h>
 
@@ -34,7 +34,7 @@ typedef struct {
     /* One of these is set. Under a launcher `act` runs on rank 0 alone; `act_together` runs on every rank,
      * and fails on all or on none. */
     bool (*act)(const Arguments *arguments, TurbidError *error);
-    bool (*act_together)(const Arguments *arguments, World *world, TurbidError *error);
+    bool (*act_together)(const Arguments *arguments, Communicator *comm, TurbidError *error);
 } Command;
 
 extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, COMMAND_CONVOLVE, COMMAND_PLOT,

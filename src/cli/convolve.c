@@ -1,7 +1,7 @@
-#include "convolve/convolve.h"
+#include "analysis/convolve/convolve.h"
 #include "cli/report.h"
-#include "input/input.h"
-#include "input/number.h"
+#include "config/number.h"
+#include "load/input.h"
 #include "run/output.h"
 
 /* Leaves `value` alone if the option is not given. */

@@ -1,7 +1,7 @@
+#include "analysis/view/csv.h"
+#include "analysis/view/mc2.h"
+#include "analysis/view/nifti.h"
 #include "cli/view_options.h"
-#include "view/csv.h"
-#include "view/mc2.h"
-#include "view/nifti.h"
 
 static bool export_grating(const Arguments *arguments, const char *path, TurbidError *error) {
     OrdersView view;

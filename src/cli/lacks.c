@@ -13,9 +13,9 @@ void warn_of_lacks(const char *path, const Result *result) {
                 path, result->lacks_volume ? "its volume" : "",
                 result->lacks_volume && result->lacks_points ? " and " : "",
                 result->lacks_points ? "the scenes of its points" : "");
-    if ((result->scene.sweep || is_survey(result)) && summary->photons < summary->photons_requested)
+    if ((result->scene.sweep || is_grating(result)) && summary->photons < summary->photons_requested)
         fprintf(stderr, "turbid: warning: %s holds %" PRIu64 " of %" PRIu64 " %s\n", path, summary->photons,
                 summary->photons_requested,
-                is_survey(result) ? "points; the others are NaN"
-                                  : "photons, so its points differ in theirs; a point with none is NaN");
+                is_grating(result) ? "points; the others are NaN"
+                                   : "photons, so its points differ in theirs; a point with none is NaN");
 }

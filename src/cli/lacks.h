@@ -2,7 +2,7 @@
 #ifndef TURBID_CLI_LACKS_H
 #define TURBID_CLI_LACKS_H
 
-#include "store/result.h"
+#include "result/result.h"
 
 void warn_of_lacks(const char *path, const Result *result);
 

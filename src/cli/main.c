@@ -1,5 +1,5 @@
 #include "backend/backend.h"
-#include "base/errand.h"
+#include "base/background.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/stop.h"
@@ -31,14 +31,14 @@ static void print_version(void) {
     putchar('\n');
 }
 
-static bool perform(const Command *command, int argc, char **argv, World *world, TurbidError *error) {
-    const bool leads = world_rank(world) == 0;
+static bool perform(const Command *command, int argc, char **argv, Communicator *comm, TurbidError *error) {
+    const bool leads = comm_rank(comm) == 0;
     Arguments arguments;
-    bool ok = world_agree(world, arguments_parse(command, argc, argv, &arguments, error), error);
+    bool ok = comm_agree(comm, arguments_parse(command, argc, argv, &arguments, error), error);
     if (ok && option_value(&arguments, "help")) {
         if (leads) command_print_help(command, stdout);
     } else if (ok && command->act_together) {
-        ok = command->act_together(&arguments, world, error);
+        ok = command->act_together(&arguments, comm, error);
     } else if (ok && leads) {
         ok = command->act(&arguments, error);
     }
@@ -46,15 +46,14 @@ static bool perform(const Command *command, int argc, char **argv, World *world,
     return ok;
 }
 
-static bool dispatch(int argc, char **argv, World *world, TurbidError *error) {
+static bool dispatch(int argc, char **argv, Communicator *comm, TurbidError *error) {
     if (argc < 2) return refuse(error, "missing command; see 'turbid --help'");
     for (const Command *const *command = COMMANDS; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return perform(*command, argc - 1, argv + 1, world, error);
+        if (strcmp(argv[1], (*command)->name) == 0) return perform(*command, argc - 1, argv + 1, comm, error);
     const bool helps = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
     if (!helps && strcmp(argv[1], "--version") != 0)
         return refuse(error, "unknown command '%s'; see 'turbid --help'", argv[1]);
-    if (world_rank(world) == 0) (helps ? print_help : print_version)();
+    if (comm_rank(comm) == 0) (helps ? print_help : print_version)();
     return true;
 }
 
@@ -85,15 +84,15 @@ int main(int argc, char **argv) {
     const bool stops =
         argc > 1 && (strcmp(argv[1], COMMAND_RUN.name) == 0 || strcmp(argv[1], COMMAND_GRATING.name) == 0);
     /* Before MPI starts, which can take long. */
-    World *world = !stops || stop_on_signals(quit_early, &error) ? world_open(&error) : NULL;
-    is_silent = world && world_rank(world) != 0;
+    Communicator *comm = !stops || stop_on_signals(quit_early, &error) ? comm_open(&error) : NULL;
+    is_silent = comm && comm_rank(comm) != 0;
     const bool ok =
-        world && world_agree(world, dispatch(argc, argv, world, &error) && flush_output(&error), &error);
+        comm && comm_agree(comm, dispatch(argc, argv, comm, &error) && flush_output(&error), &error);
     *stop_deferral() = true;
-    if (!ok && (!world || world_speaks(world))) fprintf(stderr, "turbid: %s\n", error.message);
-    if (world) world_close(world);
+    if (!ok && (!comm || comm_reports_errors(comm))) fprintf(stderr, "turbid: %s\n", error.message);
+    if (comm) comm_close(comm);
     const int status = ok ? TURBID_OK : (int)error.status;
-    if (!errands_running()) return status;
+    if (!background_is_busy()) return status;
     /* Returning would unload OpenBLAS under a thread that is still in it. */
     fflush(NULL);
     _exit(status);

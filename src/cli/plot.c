@@ -1,7 +1,7 @@
-#include "view/plot.h"
+#include "analysis/view/plot.h"
+#include "analysis/view/picture.h"
+#include "analysis/view/plot_sweep.h"
 #include "cli/view_options.h"
-#include "view/picture.h"
-#include "view/plot_sweep.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
+#include "analysis/query/answer.h"
+#include "analysis/query/histogram.h"
+#include "analysis/query/level.h"
 #include "base/output_file.h"
 #include "cli/view_options.h"
-#include "query/answer.h"
-#include "query/histogram.h"
-#include "query/level.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,7 +50,7 @@ static bool read_places(const Arguments *arguments, View *view, Slice *entries, 
             !(places_key(&view->places, option->value) ? places_hold(&view->places, option->value, error)
                                                        : slice_hold(entries, view, option->value, error)))
             return false;
-    return view_choose_point(view, error) && view_read_zones(view, error);
+    return view_choose_point(view, error) && view_read_rois(view, error);
 }
 
 static bool read_selection(const Arguments *arguments, View *view, Selection *selection, TurbidError *error) {
@@ -104,10 +104,10 @@ static bool open_view(const Arguments *arguments, View *view, TurbidError *error
     *view = (View){0};
     Result head;
     if (!result_read_head(arguments->operands[0], &head, error)) return false;
-    const Zone *zone = NULL;
-    bool ok = find_declared(&head.scene, region, &zone, error);
+    const Roi *roi = NULL;
+    bool ok = find_declared(&head.scene, region, &roi, error);
     if (ok) {
-        char *operands[] = {arguments->operands[0], head.scene.tallies[zone->tally].name};
+        char *operands[] = {arguments->operands[0], head.scene.tallies[roi->tally].name};
         ok = view_from_arguments(&(Arguments){operands, 2, arguments->options, arguments->option_count}, view,
                                  error);
     }

@@ -2,11 +2,11 @@
 
 #include "backend/backend.h"
 #include "cli/target.h"
+#include "result/point.h"
 #include "scene/source.h"
 #include "scene/turn.h"
-#include "store/point.h"
-#include "tally/histories.h"
-#include "tally/zone.h"
+#include "sums/histories.h"
+#include "tally/roi.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -94,16 +94,15 @@ static void print_detector(const Result *result, const Layout *layout, size_t in
     }
 }
 
-static void print_zone(const Result *result, const Layout *layout, size_t zone) {
+static void print_roi(const Result *result, const Layout *layout, size_t roi) {
     const Scene *scene = &result->scene;
-    const char *units = zone_units(scene, zone);
+    const char *units = roi_units(scene, roi);
     for (size_t source = 0; source < source_results(scene); source++) {
-        print_estimate(scene->zones[zone].name,
-                       zone_estimate(scene, layout, result_head(result), zone, source));
+        print_estimate(scene->rois[roi].name, roi_estimate(scene, layout, result_head(result), roi, source));
         if (strcmp(units, "1") != 0) printf(" %s", units);
         if (scene->separate_sources) printf(" from %s", scene->sources[source].name);
         printf(" (%s %s)\n", layout->squares ? "of" : "from the bins of",
-               scene->tallies[scene->zones[zone].tally].name);
+               scene->tallies[scene->rois[roi].tally].name);
     }
 }
 
@@ -166,8 +165,8 @@ static void print_readings(const Result *result) {
     print_tissues(result, &layout);
     if (result->scene.detector_count) puts("detected, of the launched power:");
     for (size_t i = 0; i < result->scene.detector_count; i++) print_detector(result, &layout, i);
-    if (result->scene.zone_count) puts("integrals over the regions:");
-    for (size_t i = 0; i < result->scene.zone_count; i++) print_zone(result, &layout, i);
+    if (result->scene.roi_count) puts("integrals over the regions:");
+    for (size_t i = 0; i < result->scene.roi_count; i++) print_roi(result, &layout, i);
     printf("an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
            layout.has_signs ? ", or negative light cancels a weak one" : "");
     if (result->scene.records && summary_is_done(summary)) {
@@ -201,7 +200,7 @@ static bool report_points(const Result *result, bool as_json, TurbidError *error
 bool report_result(const Arguments *arguments, const char *path, const Result *result, TurbidError *error) {
     const Sweep *sweep = result->scene.sweep;
     const bool as_json = option_value(arguments, "json");
-    if (is_survey(result)) return report_survey(path, result, as_json, error);
+    if (is_grating(result)) return report_gratings(path, result, as_json, error);
     const bool has_points = sweep && sweep->points && summary_is_done(&result->summary);
     print_warnings(result);
     target_warn(result);
@@ -220,7 +219,7 @@ bool report_unfinished(const char *folder, const Result *result, TurbidError *er
     fflush(stdout); /* a launcher ends all ranks once one has exited with this status */
     error_set(error, TURBID_UNFINISHED,
               "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64 " %s; its command resumes it", folder,
-              summary->photons, summary->photons_requested, is_survey(result) ? "points" : "photons");
+              summary->photons, summary->photons_requested, is_grating(result) ? "points" : "photons");
     return false;
 }
 

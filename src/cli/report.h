@@ -3,7 +3,7 @@
 #define TURBID_CLI_REPORT_H
 
 #include "cli/command.h"
-#include "store/result.h"
+#include "result/result.h"
 
 #define JSON_OPTION                                                                                          \
     { "json", 0, NULL, "print the summary as one line of JSON" }
@@ -11,7 +11,7 @@
 /* Prints the summary of the result at `path` on stdout, as --json asks, and any warnings on stderr. */
 bool report_result(const Arguments *arguments, const char *path, const Result *result, TurbidError *error);
 /* Its parts. The first is for a grating. */
-bool report_survey(const char *path, const Result *result, bool as_json, TurbidError *error);
+bool report_gratings(const char *path, const Result *result, bool as_json, TurbidError *error);
 bool report_json(const Result *result, TurbidError *error);
 void report_sweep(const SweepGrid *grid);
 

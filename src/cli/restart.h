@@ -7,16 +7,17 @@
 #include "run/output.h"
 
 typedef struct {
-    Consent consent; /* the caller frees its files */
-    size_t stopped;  /* the run that was under way; 0 if none was */
+    Overwrites overwrites; /* the caller frees its files */
+    size_t stopped;        /* the run that was under way; 0 if none was */
 } Restart;
 
 /* On rank 0. Gives each run with a drawn seed the one that is stored for it. */
 bool restart_find(const Arguments *arguments, InputRuns *runs, uint64_t first_photon, Restart *restart,
                   TurbidError *error);
-/* As survey_output_plan, with the consent that is given or was stored. The caller frees the consent's files.
+/* As gratings_output_plan, with the consent that is given or was stored. The caller frees the consent's
+ * files.
  */
-bool restart_plan_survey(RunOutput *output, const char *checkpoint, const Survey *survey, Consent *consent,
-                         OutputPlan *plan, Result *held, TurbidError *error);
+bool restart_plan_gratings(RunOutput *output, const char *checkpoint, const GratingSweep *gratings,
+                           Overwrites *overwrites, OutputPlan *plan, Result *held, TurbidError *error);
 
 #endif

@@ -24,22 +24,22 @@ typedef struct {
     bool has_whole_mco;
 } Task;
 
-static bool read_options(const Arguments *arguments, World *world, Checkpoint *checkpoint,
+static bool read_options(const Arguments *arguments, Communicator *comm, Checkpoint *checkpoint,
                          RunOptions *options, TurbidError *error) {
     return run_options_from_arguments(arguments, options, error) &&
            target_from_arguments(arguments, &options->target, error) &&
-           saving_from_arguments(arguments, world, checkpoint, options, error);
+           saving_from_arguments(arguments, comm, checkpoint, options, error);
 }
 
 static bool plan_result(Task *task, Scene *scene, uint64_t first_photon, Result *held, TurbidError *error) {
     while (!run_output_plan(&task->result, scene, first_photon, &task->plan, held, error))
-        if (!output_takes_consent(&task->result, &task->restart->consent)) return false;
+        if (!output_may_overwrite(&task->result, &task->restart->overwrites)) return false;
     return true;
 }
 
 static bool plan_mco(Task *task, const Scene *scene, uint64_t first_photon, TurbidError *error) {
     while (!mco_output_plan(&task->mco, scene, first_photon, &task->has_whole_mco, error))
-        if (!output_takes_consent(&task->mco, &task->restart->consent)) return false;
+        if (!output_may_overwrite(&task->mco, &task->restart->overwrites)) return false;
     return true;
 }
 
@@ -63,18 +63,18 @@ static bool plan_task(const Arguments *arguments, const InputRuns *runs, size_t 
 }
 
 /* Finds now what would stop a later run of the file. */
-static bool check_task(const Arguments *arguments, const World *world, const InputRuns *runs, size_t index,
-                       const RunOptions *options, const Restart *restart, TurbidError *error) {
+static bool check_task(const Arguments *arguments, const Communicator *comm, const InputRuns *runs,
+                       size_t index, const RunOptions *options, const Restart *restart, TurbidError *error) {
     Task task = {.restart = restart};
     Result held = {0};
     const bool ok = plan_task(arguments, runs, index, options, &task, &held, error);
     result_free(&held);
     return ok &&
-           (task.plan == PLAN_KEEP || budget_plan(world, &task.run->scene, options, &(Budget){0}, error));
+           (task.plan == PLAN_KEEP || budget_plan(comm, &task.run->scene, options, &(Budget){0}, error));
 }
 
 /* Rank 0 alone reads the input and the outputs, so that the machines need share neither. */
-static bool read_runs(const Arguments *arguments, const World *world, const RunOptions *options,
+static bool read_runs(const Arguments *arguments, const Communicator *comm, const RunOptions *options,
                       InputRuns *runs, Restart *restart, TurbidError *error) {
     if (!runs_from_arguments(arguments, runs, error)) return false;
     const char *folder = output_folder(arguments, runs);
@@ -83,7 +83,7 @@ static bool read_runs(const Arguments *arguments, const World *world, const RunO
     bool ok = run_paths_check(arguments, runs, error) &&
               restart_find(arguments, runs, options->first_photon, restart, error);
     for (size_t i = 0; ok && runs->count > 1 && i < runs->count; i++)
-        ok = check_task(arguments, world, runs, i, options, restart, error);
+        ok = check_task(arguments, comm, runs, i, options, restart, error);
     return ok;
 }
 
@@ -96,50 +96,50 @@ static bool keep(const Arguments *arguments, const Task *task, Checkpoint *check
            report_result(arguments, path, held, error);
 }
 
-static bool simulate_and_save(const Arguments *arguments, World *world, const Scene *scene,
+static bool simulate_and_save(const Arguments *arguments, Communicator *comm, const Scene *scene,
                               RunOptions options, const Task *task, TurbidError *error) {
-    Progress progress =
-        progress_begin(parts_of(scene).items, "photons", &options.checkpoint->stamp.summary.photons_resumed);
+    Progress progress = progress_begin(parts_of(scene).items, "photons",
+                                       &options.checkpoint->metadata.summary.photons_resumed);
     if (!option_value(arguments, "quiet")) {
         options.on_progress = progress_update;
         options.observer = &progress;
     }
     Result result;
-    bool ok = run_scene(world, scene, &options, &result, error);
+    bool ok = run_scene(comm, scene, &options, &result, error);
     progress_end(&progress);
-    if (ok && world_rank(world) == 0)
-        ok = save_result(arguments, world, &task->result, options.checkpoint, &result, error) &&
+    if (ok && comm_rank(comm) == 0)
+        ok = save_result(arguments, comm, &task->result, options.checkpoint, &result, error) &&
              (!task->run->mco || mco_output_save(&task->mco, task->run->mco, &result, error)) &&
              report_result(arguments, task->result.path, &result, error);
-    ok = world_agree(world, ok, error);
+    ok = comm_agree(comm, ok, error);
     result_free(&result);
     return ok;
 }
 
-static bool run_task(const Arguments *arguments, World *world, InputRuns *runs, size_t index,
+static bool run_task(const Arguments *arguments, Communicator *comm, InputRuns *runs, size_t index,
                      RunOptions options, const Restart *restart, TurbidError *error) {
-    const bool leads = world_rank(world) == 0;
+    const bool leads = comm_rank(comm) == 0;
     *stop_deferral() = false;
     Task task = {.restart = restart};
     Result held = {0};
     Scene received = {0}, *scene = runs->items ? &runs->items[index].scene : &received;
     bool ok =
-        world_agree(world, !runs->items || plan_task(arguments, runs, index, &options, &task, &held, error),
-                    error) &&
-        world_broadcast(world, &task.plan, sizeof task.plan, error) &&
-        world_broadcast(world, task.paths.checkpoint, sizeof task.paths.checkpoint, error);
+        comm_agree(comm, !runs->items || plan_task(arguments, runs, index, &options, &task, &held, error),
+                   error) &&
+        comm_broadcast(comm, &task.plan, sizeof task.plan, error) &&
+        comm_broadcast(comm, task.paths.checkpoint, sizeof task.paths.checkpoint, error);
     Checkpoint checkpoint = checkpoint_of(options.checkpoint->options);
     checkpoint.options.folder = task.paths.checkpoint;
     checkpoint.options.output = task.result.path;
-    checkpoint.options.consent = &restart->consent;
+    checkpoint.options.overwrites = &restart->overwrites;
     if (task.plan == PLAN_EXTEND) checkpoint.options.result = task.result.path;
     if (task.plan == PLAN_EXTEND) scene->records = task.records;
     options.checkpoint = &checkpoint;
     if (ok && task.plan == PLAN_KEEP)
-        ok = world_agree(world, !leads || keep(arguments, &task, &checkpoint, &held, error), error);
+        ok = comm_agree(comm, !leads || keep(arguments, &task, &checkpoint, &held, error), error);
     else if (ok)
-        ok = scene_broadcast(world, scene, error) &&
-             simulate_and_save(arguments, world, scene, options, &task, error);
+        ok = scene_broadcast(comm, scene, error) &&
+             simulate_and_save(arguments, comm, scene, options, &task, error);
     fflush(stdout);
     checkpoint_close(&checkpoint);
     scene_free(&received);
@@ -147,21 +147,21 @@ static bool run_task(const Arguments *arguments, World *world, InputRuns *runs, 
     return ok;
 }
 
-static bool run(const Arguments *arguments, World *world, TurbidError *error) {
+static bool run(const Arguments *arguments, Communicator *comm, TurbidError *error) {
     /* Each run's checkpoint has these options, and a folder of its own. */
     Checkpoint pattern;
     RunOptions options;
     InputRuns runs = {0};
     Restart restart = {0};
     const bool is_read =
-        read_options(arguments, world, &pattern, &options, error) &&
-        (world_rank(world) != 0 || read_runs(arguments, world, &options, &runs, &restart, error));
+        read_options(arguments, comm, &pattern, &options, error) &&
+        (comm_rank(comm) != 0 || read_runs(arguments, comm, &options, &runs, &restart, error));
     uint64_t count = runs.count;
     bool ok =
-        world_agree(world, is_read, error) && is_read && world_broadcast(world, &count, sizeof count, error);
+        comm_agree(comm, is_read, error) && is_read && comm_broadcast(comm, &count, sizeof count, error);
     for (size_t i = 0; ok && i < count; i++)
-        ok = run_task(arguments, world, &runs, i, options, &restart, error);
-    free(restart.consent.files);
+        ok = run_task(arguments, comm, &runs, i, options, &restart, error);
+    free(restart.overwrites.files);
     runs_free(&runs);
     return ok;
 }

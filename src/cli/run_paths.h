@@ -3,7 +3,7 @@
 #define TURBID_CLI_RUN_PATHS_H
 
 #include "cli/command.h"
-#include "input/input.h"
+#include "load/input.h"
 
 #include <limits.h>
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "cli/report.h"
 #include "cli/stop.h"
-#include "input/number.h"
+#include "config/number.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool seconds_option(const Arguments *arguments, const char *name, double 
                   LONGEST_TIME, text);
 }
 
-bool saving_from_arguments(const Arguments *arguments, World *world, Checkpoint *checkpoint,
+bool saving_from_arguments(const Arguments *arguments, Communicator *comm, Checkpoint *checkpoint,
                            RunOptions *options, TurbidError *error) {
     *checkpoint = checkpoint_of((CheckpointOptions){.is_temporary = !option_value(arguments, "checkpoint"),
                                                     .starts_afresh = option_value(arguments, "force") != NULL,
@@ -39,15 +39,15 @@ bool saving_from_arguments(const Arguments *arguments, World *world, Checkpoint 
         options->deadline = clock_seconds() + most;
         stop_at(options->deadline);
     }
-    world_set_timeout(world, timeout);
+    comm_set_timeout(comm, timeout);
     return true;
 }
 
-bool save_result(const Arguments *arguments, const World *world, const RunOutput *output,
+bool save_result(const Arguments *arguments, const Communicator *comm, const RunOutput *output,
                  Checkpoint *checkpoint, const Result *result, TurbidError *error) {
-    for (uint32_t i = 0; i < world_losses(world); i++)
+    for (uint32_t i = 0; i < comm_losses(comm); i++)
         fprintf(stderr, "turbid: warning: rank %" PRIu32 " was lost, and the others took over its work\n",
-                world_loss(world, i));
+                comm_loss(comm, i));
     const char *folder = checkpoint->options.folder;
     if (!summary_is_done(&result->summary))
         return report_result(arguments, folder, result, error) && report_unfinished(folder, result, error);

@@ -17,11 +17,11 @@
 /* clang-format on */
 
 /* Gives the options their ways to stop, and `checkpoint`, which still lacks its folder. */
-bool saving_from_arguments(const Arguments *arguments, World *world, Checkpoint *checkpoint,
+bool saving_from_arguments(const Arguments *arguments, Communicator *comm, Checkpoint *checkpoint,
                            RunOptions *options, TurbidError *error);
 
 /* On rank 0, after a run: writes a finished result, and reports and fails for an unfinished one. */
-bool save_result(const Arguments *arguments, const World *world, const RunOutput *output,
+bool save_result(const Arguments *arguments, const Communicator *comm, const RunOutput *output,
                  Checkpoint *checkpoint, const Result *result, TurbidError *error);
 /* On rank 0, in place of a run that the output already holds. */
 void keep_result(const RunOutput *output, Checkpoint *checkpoint, const Result *held);

@@ -1,7 +1,7 @@
 #include "cli/scene_options.h"
 
 #include "backend/backend.h"
-#include "mco/write.h"
+#include "formats/mcml/mco_write.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

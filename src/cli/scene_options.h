@@ -3,7 +3,7 @@
 #define TURBID_CLI_SCENE_OPTIONS_H
 
 #include "cli/command.h"
-#include "input/input.h"
+#include "load/input.h"
 #include "run/run.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 #include "cli/stop.h"
 
 #include "base/clock.h"
-#include "mpi/world.h"
+#include "parallel/mpi/communicator.h"
 
 #include <math.h>
 #include <pthread.h>

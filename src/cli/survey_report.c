@@ -1,34 +1,34 @@
 #include "cli/report.h"
-#include "store/survey_json.h"
+#include "result/grating_json.h"
 
 #include <inttypes.h>
 
 static bool print_orders(const Result *result, TurbidError *error) {
-    const Survey *survey = &result->survey;
+    const GratingSweep *gratings = &result->gratings;
     Grating grating;
-    const bool ok = grating_input_point(survey->input, 0, &grating, error);
+    const bool ok = grating_input_point(gratings->input, 0, &grating, error);
     if (ok) puts("  order       reflected    transmitted");
     uint64_t order = 0;
-    for (int32_t m = survey->box.first[0]; ok && m <= survey->box.last[0]; m++)
-        for (int32_t n = survey->box.first[1]; n <= survey->box.last[1]; n++, order++) {
-            const Efficiency efficiency = survey_order(survey, &result->sums, 0, order);
+    for (int32_t m = gratings->box.first[0]; ok && m <= gratings->box.last[0]; m++)
+        for (int32_t n = gratings->box.first[1]; n <= gratings->box.last[1]; n++, order++) {
+            const Efficiency efficiency = gratings_order(gratings, &result->sums, 0, order);
             if (order_propagates(&grating, m, n))
                 printf("  %4" PRId32 " %4" PRId32 "   %.8f   %.8f\n", m, n, efficiency.reflected,
                        efficiency.transmitted);
         }
-    const Efficiency total = survey_totals(survey, &result->sums, 0).total;
+    const Efficiency total = gratings_totals(gratings, &result->sums, 0).total;
     if (ok) printf("  all         %.8f   %.8f\n", total.reflected, total.transmitted);
     grating_free(&grating);
     return ok;
 }
 
-static void print_heading(const char *path, const Summary *summary, const SurveyOverview *overview) {
+static void print_heading(const char *path, const Summary *summary, const GratingOverview *overview) {
     printf("%s: %s, %" PRIu64 " grating%s in %.3g s; eigenproblems: %" PRIu64 " solved, %" PRIu64 " reused\n",
            path, summary->status, summary->photons, summary->photons == 1 ? "" : "s", summary->seconds,
            overview->eigenproblems_solved, overview->eigenproblems_reused);
 }
 
-static void print_truncation(const Result *result, const SurveyOverview *overview) {
+static void print_truncation(const Result *result, const GratingOverview *overview) {
     const uint64_t solved = result->summary.photons;
     if (!solved) return;
     fputs("  truncation error ", stdout);
@@ -38,7 +38,7 @@ static void print_truncation(const Result *result, const SurveyOverview *overvie
         printf("%s%.1e", solved > 1 ? "up to " : "", overview->error);
     if (overview->unknown && overview->unknown < solved)
         printf(", and unknown at %" PRIu64 " points", overview->unknown);
-    if (!result->survey.lacks_truncation) {
+    if (!result->gratings.lacks_truncation) {
         printf(", with orders %" PRIu64, overview->least_orders);
         if (overview->most_orders > overview->least_orders) printf(" to %" PRIu64, overview->most_orders);
         if (overview->unknown) fputs("; too few orders cannot be judged", stdout);
@@ -48,11 +48,11 @@ static void print_truncation(const Result *result, const SurveyOverview *overvie
     putchar('\n');
 }
 
-bool report_survey(const char *path, const Result *result, bool as_json, TurbidError *error) {
-    const SweepGrid *grid = grating_input_grid(result->survey.input);
+bool report_gratings(const char *path, const Result *result, bool as_json, TurbidError *error) {
+    const SweepGrid *grid = grating_input_grid(result->gratings.input);
     const bool is_done = summary_is_done(&result->summary);
     if (!as_json) {
-        const SurveyOverview overview = survey_overview(&result->survey, &result->sums);
+        const GratingOverview overview = gratings_overview(&result->gratings, &result->sums);
         print_heading(path, &result->summary, &overview);
         if (grid->key_count) report_sweep(grid);
         if (!grid->key_count && is_done && !print_orders(result, error)) return false;
@@ -60,7 +60,7 @@ bool report_survey(const char *path, const Result *result, bool as_json, TurbidE
         return true;
     }
     bool ok = true;
-    for (uint64_t point = 0; ok && is_done && point < result->survey.points; point++)
-        ok = survey_print_point(stdout, result, point, error);
+    for (uint64_t point = 0; ok && is_done && point < result->gratings.points; point++)
+        ok = gratings_print_point(stdout, result, point, error);
     return ok && (is_done || report_json(result, error));
 }

@@ -1,7 +1,7 @@
 #include "cli/target.h"
 
-#include "input/number.h"
-#include "store/watch.h"
+#include "config/number.h"
+#include "result/watch.h"
 
 #include <inttypes.h>
 #include <math.h>

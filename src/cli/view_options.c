@@ -1,7 +1,7 @@
 #include "cli/view_options.h"
 
 #include "base/output_file.h"
-#include "input/words.h"
+#include "config/words.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef TURBID_CLI_VIEW_OPTIONS_H
 #define TURBID_CLI_VIEW_OPTIONS_H
 
+#include "analysis/view/orders_view.h"
+#include "analysis/view/view.h"
 #include "cli/command.h"
-#include "view/orders_view.h"
-#include "view/view.h"
 
 #define POWER_OPTION                                                                                         \
     { "power", 0, "P", "scale by the source's power, in W or with a unit as in 5mW (default: the scene's)" }

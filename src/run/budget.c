@@ -3,11 +3,11 @@
 #include "backend/backend.h"
 #include "base/memory.h"
 #include "base/pages.h"
-#include "engine/lockstep.h"
-#include "physics/model.h"
+#include "geometry/voxels/tissues.h"
+#include "parallel/engine/lockstep.h"
 #include "scene/tables.h"
-#include "scene/tissues.h"
-#include "tally/deal.h"
+#include "sums/distribution.h"
+#include "transport/model.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -51,65 +51,65 @@ static uint64_t model_bytes(const Scene *scene) {
 }
 
 /* What the photons in flight on all threads keep for each region. */
-static uint64_t flight_bytes(const World *world, const Scene *scene, const RunOptions *options) {
-    return run_threads(world, options) * kernel_bytes(scene, parts_of(scene).variants);
+static uint64_t flight_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
+    return run_threads(comm, options) * kernel_bytes(scene, parts_of(scene).perturbations);
 }
 
-static uint64_t event_bytes(const World *world, const Scene *scene, const RunOptions *options,
+static uint64_t event_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options,
                             uint32_t ranks) {
-    return model_bytes(scene) + flight_bytes(world, scene, options) +
+    return model_bytes(scene) + flight_bytes(comm, scene, options) +
            lockstep_bytes(parts_of(scene).counters, squared_counters(scene, options), ranks,
-                          run_threads(world, options));
+                          run_threads(comm, options));
 }
 
 /* Beyond the program and its scene. */
-static uint64_t run_bytes(const World *world, const Scene *scene, const RunOptions *options) {
-    if (options->scoring == SCORING_EVENTS) return event_bytes(world, scene, options, world_size(world));
+static uint64_t run_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
+    if (options->scoring == SCORING_EVENTS) return event_bytes(comm, scene, options, comm_size(comm));
     const Parts parts = parts_of(scene);
     const uint64_t squared = squared_counters(scene, options);
-    uint64_t bytes = engine_bytes(parts.counters, squared, run_threads(world, options) * parts.part_counters);
+    uint64_t bytes = engine_bytes(parts.counters, squared, run_threads(comm, options) * parts.part_counters);
     /* A rank's sums wait in a second array until they have all arrived. The batches are freed by then. */
     const uint64_t collecting = 2 * engine_bytes(parts.counters, squared, 0);
-    if (world_survives(world) && world_rank(world) == 0 && collecting > bytes) bytes = collecting;
+    if (comm_is_fault_tolerant(comm) && comm_rank(comm) == 0 && collecting > bytes) bytes = collecting;
     /* In a sweep each thread may be at another part. */
-    const uint64_t threads = run_threads(world, options);
-    return bytes + flight_bytes(world, scene, options) +
+    const uint64_t threads = run_threads(comm, options);
+    return bytes + flight_bytes(comm, scene, options) +
            model_bytes(scene) * (threads < parts.count ? threads : parts.count);
 }
 
 /* Address space that takes little or no memory: the batches' carries, the maps of lit blocks, and the stacks
  * of the workers and of the threads that talk and look out. */
-static uint64_t idle_bytes(const World *world, const Scene *scene, const RunOptions *options,
+static uint64_t idle_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options,
                            uint64_t batched) {
     const uint64_t maps = 2 * blocks_for(parts_of(scene).counters) + blocks_for(batched);
-    return batched * sizeof(int64_t) + maps + (run_threads(world, options) + 1) * thread_stack_bytes() +
+    return batched * sizeof(int64_t) + maps + (run_threads(comm, options) + 1) * thread_stack_bytes() +
            BUFFER_BYTES;
 }
 
-static uint64_t event_reserved_bytes(const World *world, const Scene *scene, const RunOptions *options,
+static uint64_t event_reserved_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options,
                                      uint32_t ranks) {
-    return event_bytes(world, scene, options, ranks) +
-           idle_bytes(world, scene, options, counters_each(parts_of(scene).counters, ranks));
+    return event_bytes(comm, scene, options, ranks) +
+           idle_bytes(comm, scene, options, counters_each(parts_of(scene).counters, ranks));
 }
 
-static uint64_t reserved_bytes(const World *world, const Scene *scene, const RunOptions *options) {
+static uint64_t reserved_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
     if (options->scoring == SCORING_EVENTS)
-        return event_reserved_bytes(world, scene, options, world_size(world));
-    return run_bytes(world, scene, options) +
-           idle_bytes(world, scene, options, run_threads(world, options) * parts_of(scene).part_counters);
+        return event_reserved_bytes(comm, scene, options, comm_size(comm));
+    return run_bytes(comm, scene, options) +
+           idle_bytes(comm, scene, options, run_threads(comm, options) * parts_of(scene).part_counters);
 }
 
-uint64_t run_peak_bytes(const World *world, const Scene *scene, const RunOptions *options) {
+uint64_t run_peak_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
     return PROGRAM_BYTES + volume_bytes(&scene->geometry, 0) +
-           scene_table_totals(scene).numbers * sizeof(double) + run_bytes(world, scene, options);
+           scene_table_totals(scene).numbers * sizeof(double) + run_bytes(comm, scene, options);
 }
 
-static void advise_events(const World *world, const Scene *scene, const RunOptions *options,
+static void advise_events(const Communicator *comm, const Scene *scene, const RunOptions *options,
                           MemoryRoom limits, TurbidError *shortage) {
-    const uint64_t room = memory_per_rank(limits, world_node_size(world));
+    const uint64_t room = memory_per_rank(limits, comm_node_size(comm));
     uint32_t ranks = 1;
-    while (ranks < MOST_RANKS && (event_bytes(world, scene, options, ranks) > room ||
-                                  event_reserved_bytes(world, scene, options, ranks) > limits.address_space))
+    while (ranks < MOST_RANKS && (event_bytes(comm, scene, options, ranks) > room ||
+                                  event_reserved_bytes(comm, scene, options, ranks) > limits.address_space))
         ranks += 1 + ranks / 64;
     if (ranks >= MOST_RANKS || scene->sweep) return;
     const TurbidError cause = *shortage;
@@ -118,21 +118,20 @@ static void advise_events(const World *world, const Scene *scene, const RunOptio
               ranks, ranks == 1 ? "" : "s", byte_text(room).text);
 }
 
-bool budget_plan(const World *world, const Scene *scene, const RunOptions *options, Budget *budget,
+bool budget_plan(const Communicator *comm, const Scene *scene, const RunOptions *options, Budget *budget,
                  TurbidError *error) {
     *budget = (Budget){0};
     const MemoryRoom room = memory_room("");
-    const uint64_t bytes = run_bytes(world, scene, options),
-                   own = memory_per_rank(room, world_node_size(world));
-    const uint64_t records = scene->records && world_rank(world) == 0 ? records_bytes(scene) : 0;
+    const uint64_t bytes = run_bytes(comm, scene, options), own = memory_per_rank(room, comm_node_size(comm));
+    const uint64_t records = scene->records && comm_rank(comm) == 0 ? records_bytes(scene) : 0;
     if (!memory_check(room, records + model_bytes(scene), 1, error)) return false;
     const bool can_reserve =
         memory_check((MemoryRoom){UINT64_MAX, UINT64_MAX, room.address_space},
-                     reserved_bytes(world, scene, options) + records, 1, &budget->shortage);
+                     reserved_bytes(comm, scene, options) + records, 1, &budget->shortage);
     if (can_reserve && memory_check(room, bytes + records, 1, &budget->shortage) &&
-        memory_check(room, bytes, world_node_size(world), &budget->shortage))
+        memory_check(room, bytes, comm_node_size(comm), &budget->shortage))
         return true;
-    advise_events(world, scene, options, room, &budget->shortage);
+    advise_events(comm, scene, options, room, &budget->shortage);
     budget->most_resident_bytes = peak_resident_bytes() + own / FOLDING_GROWTH;
     budget->is_short =
         can_reserve && bytes / MOST_OVERSIZE <= own && !scene->sweep && !run_backend(options)->attach;

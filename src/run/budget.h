@@ -8,7 +8,7 @@
 uint64_t squared_counters(const Scene *scene, const RunOptions *options);
 
 /* The most that each rank holds, if light reaches every bin. */
-uint64_t run_peak_bytes(const World *world, const Scene *scene, const RunOptions *options);
+uint64_t run_peak_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options);
 
 typedef struct {
     bool is_short;        /* the tallies fit only if little of them is lit */
@@ -17,7 +17,7 @@ typedef struct {
 } Budget;
 
 /* Refuses a run that cannot fit however little is lit. */
-bool budget_plan(const World *world, const Scene *scene, const RunOptions *options, Budget *budget,
+bool budget_plan(const Communicator *comm, const Scene *scene, const RunOptions *options, Budget *budget,
                  TurbidError *error);
 
 #endif

@@ -29,7 +29,7 @@ static void unlock(Checkpoint *checkpoint) {
 }
 
 static void remove_notes(const char *folder) {
-    consent_save(NULL, folder);
+    overwrites_save(NULL, folder);
     records_remove(folder);
 }
 
@@ -39,7 +39,7 @@ static void remove_folder(Checkpoint *checkpoint) {
     unlock(checkpoint);
 }
 
-static bool has_pieces(const char *folder) {
+static bool has_shards(const char *folder) {
     Listing listing;
     const bool is_listed = folder_list(folder, &listing, &(TurbidError){0});
     free(listing.names);
@@ -47,7 +47,7 @@ static bool has_pieces(const char *folder) {
 }
 
 void checkpoint_close(Checkpoint *checkpoint) {
-    if (is_locked(checkpoint) && checkpoint->options.is_temporary && !has_pieces(checkpoint->options.folder))
+    if (is_locked(checkpoint) && checkpoint->options.is_temporary && !has_shards(checkpoint->options.folder))
         remove_folder(checkpoint);
     unlock(checkpoint);
 }
@@ -67,7 +67,7 @@ static bool is_in_use(const CheckpointOptions *options) {
 /* `share` is the gap that would keep saving within its share of the time. */
 static void plan_save(Checkpoint *checkpoint, double share) {
     const double given = checkpoint->options.interval, now = clock_seconds();
-    const double usual = fmin(fmax((now - checkpoint->stamp.start) / 4, SHORTEST_GAP), LONGEST_GAP);
+    const double usual = fmin(fmax((now - checkpoint->metadata.start) / 4, SHORTEST_GAP), LONGEST_GAP);
     checkpoint->gap = given > 0 ? given : fmax(usual, share);
     checkpoint->last_save = now;
 }
@@ -88,82 +88,83 @@ static void note_save(Checkpoint *checkpoint, bool is_saved, const TurbidError *
 }
 
 /* A copy of the process fails where memory is short, and does not tell why; so this one then tries. */
-static bool write_piece(const Checkpoint *checkpoint, PieceName name, const Summary *known,
-                        const Ledger *ledger, TurbidError *error) {
-    const Path path = piece_path(checkpoint->options.folder, name);
+static bool write_shard(const Checkpoint *checkpoint, ShardName name, const Summary *known,
+                        const Accumulator *accumulator, TurbidError *error) {
+    const Path path = shard_path(checkpoint->options.folder, name);
     const atomic_uint *alarms = checkpoint->options.alarms;
-    const int unfinished = alarms && *alarms && !known && !ledger->sums.remote
-                               ? piece_begin(checkpoint->options.folder, name, checkpoint->mode)
+    const int unfinished = alarms && *alarms && !known && !accumulator->sums.remote
+                               ? shard_begin(checkpoint->options.folder, name, checkpoint->mode)
                                : -1;
     if (unfinished >= 0 &&
-        piece_save_detached(&checkpoint->stamp, ledger, path.text, unfinished, checkpoint->lock))
+        shard_save_detached(&checkpoint->metadata, accumulator, path.text, unfinished, checkpoint->lock))
         return true;
-    const Summary summary = known ? *known : stamp_summary(&checkpoint->stamp, &ledger->sums);
-    const int begun = piece_begin(checkpoint->options.folder, name, checkpoint->mode);
+    const Summary summary = known ? *known : metadata_summary(&checkpoint->metadata, &accumulator->sums);
+    const int begun = shard_begin(checkpoint->options.folder, name, checkpoint->mode);
     if (begun < 0) return fail(error, "cannot write %s: %s", path.text, strerror(errno));
     close(begun);
-    return piece_save(&checkpoint->stamp, &summary, ledger, path.text, error);
+    return shard_save(&checkpoint->metadata, &summary, accumulator, path.text, error);
 }
 
 /* A temporary folder that only another machine sees would never be removed. */
-static bool save_piece(Checkpoint *checkpoint, PieceName name, const Summary *known, const Ledger *ledger) {
+static bool save_shard(Checkpoint *checkpoint, ShardName name, const Summary *known,
+                       const Accumulator *accumulator) {
     const char *folder = checkpoint->options.folder;
     const bool makes = checkpoint->rank == 0 || !checkpoint->options.is_temporary;
     const double start = clock_seconds();
     TurbidError cause;
     const bool is_saved =
         (!makes || folder_make(folder) || fail(&cause, "cannot make %s: %s", folder, strerror(errno))) &&
-        write_piece(checkpoint, name, known, ledger, &cause);
+        write_shard(checkpoint, name, known, accumulator, &cause);
     note_save(checkpoint, is_saved, &cause);
     plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
     return is_saved;
 }
 
-static void save(void *context, const Ledger *ledger, uint32_t pass) {
+static void save(void *context, const Accumulator *accumulator, uint32_t pass) {
     Checkpoint *checkpoint = context;
-    save_piece(checkpoint, (PieceName){checkpoint->run, pass, checkpoint->rank}, NULL, ledger);
+    save_shard(checkpoint, (ShardName){checkpoint->run, pass, checkpoint->rank}, NULL, accumulator);
 }
 
-/* Puts one piece in the place of all, which stay until it is on the disk. `summary` may be NULL. */
-static bool consolidate_as(Checkpoint *checkpoint, const Summary *summary, const Ledger *ledger) {
-    const PieceName name = {.run = checkpoint->run, .rank = ALL_RANKS};
-    const bool is_saved = save_piece(checkpoint, name, summary, ledger);
+/* Puts one shard in the place of all, which stay until it is on the disk. `summary` may be NULL. */
+static bool consolidate_as(Checkpoint *checkpoint, const Summary *summary, const Accumulator *accumulator) {
+    const ShardName name = {.run = checkpoint->run, .rank = ALL_RANKS};
+    const bool is_saved = save_shard(checkpoint, name, summary, accumulator);
     if (is_saved) folder_sweep(checkpoint->options.folder, checkpoint->lock, &name);
     return is_saved;
 }
 
-static bool consolidate(Checkpoint *checkpoint, const Ledger *ledger) {
-    return consolidate_as(checkpoint, NULL, ledger);
+static bool consolidate(Checkpoint *checkpoint, const Accumulator *accumulator) {
+    return consolidate_as(checkpoint, NULL, accumulator);
 }
 
 /* For a run that is under way, whose failures are not those of its input. */
-static bool gather_late(Checkpoint *checkpoint, Ledger *ledger, TurbidError *error) {
+static bool gather_late(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
     const Sources sources = {.folder = checkpoint->options.folder, .warn = checkpoint->options.warn};
-    if (lock(checkpoint, error) && gather(&sources, &checkpoint->stamp, ledger, error)) return true;
+    if (lock(checkpoint, error) && gather(&sources, &checkpoint->metadata, accumulator, error)) return true;
     error->status = TURBID_FAILED;
     return false;
 }
 
-static bool salvage(void *context, Ledger *ledger, TurbidError *error) {
+static bool salvage(void *context, Accumulator *accumulator, TurbidError *error) {
     Checkpoint *checkpoint = context;
     if (!folder_exists(checkpoint->options.folder)) return true;
-    if (!gather_late(checkpoint, ledger, error)) return false;
-    consolidate(checkpoint, ledger);
+    if (!gather_late(checkpoint, accumulator, error)) return false;
+    consolidate(checkpoint, accumulator);
     return true;
 }
 
-static void save_all(void *context, const Ledger *ledger) {
+static void save_all(void *context, const Accumulator *accumulator) {
     if (is_locked(context))
-        consolidate(context, ledger);
+        consolidate(context, accumulator);
     else
         plan_save(context, 0);
 }
 
-Keeper checkpoint_keeper(Checkpoint *checkpoint) {
-    return (Keeper){checkpoint, checkpoint->gap, SHORTEST_GAP, next_save, save, save_all, salvage};
+Checkpointer checkpointer_of(Checkpoint *checkpoint) {
+    return (Checkpointer){checkpoint, checkpoint->gap, SHORTEST_GAP, next_save, save, save_all, salvage};
 }
 
-/* A piece's group need not be the output's, so only an output that all may read gives pieces that others may.
+/* A shard's group need not be the output's, so only an output that all may read gives shards that others may.
  */
 static mode_t mode_beside(const char *output) {
     struct stat file;
@@ -180,45 +181,46 @@ static bool name_run(Checkpoint *checkpoint, TurbidError *error) {
  * without. */
 static bool open_folder(Checkpoint *checkpoint, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
-    if (!options->starts_afresh && !saved_is_own(options->folder, &checkpoint->stamp, error)) return false;
+    if (!options->starts_afresh && !saved_is_own(options->folder, &checkpoint->metadata, error)) return false;
     if (!lock(checkpoint, error)) return !is_in_use(options);
-    if (options->starts_afresh) saved_keep_unfinished(options->folder, &checkpoint->stamp);
-    if (options->starts_afresh && !has_pieces(options->folder))
+    if (options->starts_afresh) saved_keep_unfinished(options->folder, &checkpoint->metadata);
+    if (options->starts_afresh && !has_shards(options->folder))
         folder_sweep(options->folder, checkpoint->lock, NULL);
-    consent_save(options->consent, options->folder);
+    overwrites_save(options->overwrites, options->folder);
     return true;
 }
 
-static bool resume(Checkpoint *checkpoint, Ledger *ledger, TurbidError *error) {
+static bool resume(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
     checkpoint->mode = mode_beside(options->output);
     if (!name_run(checkpoint, error) || !open_folder(checkpoint, error)) return false;
     const Sources sources = {is_locked(checkpoint) ? options->folder : NULL, options->result, true,
                              options->warn};
-    PieceName kept;
+    ShardName kept;
     if (sources.folder && folder_last_kept(checkpoint->lock, &kept)) warn_of_missing(&sources, kept);
-    if (!gather(&sources, &checkpoint->stamp, ledger, error)) return false;
-    checkpoint->stamp.summary.photons_resumed = ledger->sums.items;
+    if (!gather(&sources, &checkpoint->metadata, accumulator, error)) return false;
+    checkpoint->metadata.summary.photons_resumed = accumulator->sums.items;
     return true;
 }
 
-/* A short run is spared it. Consent counts only beside a piece of its run. */
-static bool needs_first_piece(const CheckpointOptions *options) {
-    return is_asked_for(options) || has_pieces(options->folder) ||
-           (options->consent && options->consent->count);
+/* A short run is spared it. Consent counts only beside a shard of its run. */
+static bool needs_first_shard(const CheckpointOptions *options) {
+    return is_asked_for(options) || has_shards(options->folder) ||
+           (options->overwrites && options->overwrites->count);
 }
 
-bool checkpoint_resume(Checkpoint *checkpoint, World *world, const Stamp *stamp, Ledger *ledger,
-                       TurbidError *error) {
+bool checkpoint_resume(Checkpoint *checkpoint, Communicator *comm, const RunMetadata *metadata,
+                       Accumulator *accumulator, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
-    checkpoint->stamp = *stamp;
-    checkpoint->rank = world_rank(world);
-    if (!world_agree(world, checkpoint->rank != 0 || resume(checkpoint, ledger, error), error)) return false;
+    checkpoint->metadata = *metadata;
+    checkpoint->rank = comm_rank(comm);
+    if (!comm_agree(comm, checkpoint->rank != 0 || resume(checkpoint, accumulator, error), error))
+        return false;
     if (options->holds_work) *options->holds_work = true;
-    if (is_locked(checkpoint) && needs_first_piece(options)) consolidate(checkpoint, ledger);
-    const bool ok = world_broadcast(world, &checkpoint->run, sizeof checkpoint->run, error) &&
-                    world_broadcast(world, &checkpoint->mode, sizeof checkpoint->mode, error);
-    const double cost = SECONDS_PER_COUNTER * (double)ledger->sums.counters;
+    if (is_locked(checkpoint) && needs_first_shard(options)) consolidate(checkpoint, accumulator);
+    const bool ok = comm_broadcast(comm, &checkpoint->run, sizeof checkpoint->run, error) &&
+                    comm_broadcast(comm, &checkpoint->mode, sizeof checkpoint->mode, error);
+    const double cost = SECONDS_PER_COUNTER * (double)accumulator->sums.counters;
     plan_save(checkpoint, fmin(LEAST_WORK_PER_SAVE * cost, LONGEST_GAP));
     return ok;
 }
@@ -234,22 +236,22 @@ static bool holds_progress(const Checkpoint *checkpoint) {
     return holds;
 }
 
-bool checkpoint_suspend(Checkpoint *checkpoint, Ledger *ledger, TurbidError *error) {
-    return gather_late(checkpoint, ledger, error) &&
-           (consolidate(checkpoint, ledger) || holds_progress(checkpoint) ||
+bool checkpoint_suspend(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
+    return gather_late(checkpoint, accumulator, error) &&
+           (consolidate(checkpoint, accumulator) || holds_progress(checkpoint) ||
             fail(error, "stopped early, and could not save to %s", checkpoint->options.folder));
 }
 
-void checkpoint_save_records(Checkpoint *checkpoint, const Ledger *ledger, bool with_sums,
+void checkpoint_save_records(Checkpoint *checkpoint, const Accumulator *accumulator, bool with_sums,
                              const Records *records, uint64_t next) {
     const double start = clock_seconds();
     TurbidError cause;
-    if (with_sums) save_all(checkpoint, ledger);
+    if (with_sums) save_all(checkpoint, accumulator);
     if (is_locked(checkpoint))
-        note_save(
-            checkpoint,
-            records_save(checkpoint->options.folder, checkpoint->mode, &ledger->sums, records, next, &cause),
-            &cause);
+        note_save(checkpoint,
+                  records_save(checkpoint->options.folder, checkpoint->mode, &accumulator->sums, records,
+                               next, &cause),
+                  &cause);
     plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
 }
 
@@ -257,7 +259,7 @@ void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_del
     const CheckpointOptions *options = &checkpoint->options;
     if (!is_locked(checkpoint)) return;
     if (is_delivered) remove_notes(options->folder);
-    const Ledger whole = {result->sums, {&checkpoint->stamp.photons, 1, 1}};
+    const Accumulator whole = {result->sums, {&checkpoint->metadata.photons, 1, 1}};
     if (!is_delivered)
         consolidate(checkpoint, &whole);
     else if (options->is_temporary)
@@ -269,25 +271,26 @@ void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_del
 /* True if checkpoint_finish has had its turn. Settling again would load on one rank sums that may have been
  * spread over many. */
 static bool is_settled(const Checkpoint *checkpoint) {
-    PieceName kept;
+    ShardName kept;
     Summary summary;
     return !checkpoint->options.is_temporary && folder_last_kept(checkpoint->lock, &kept) &&
-           piece_inspect(&checkpoint->stamp, piece_path(checkpoint->options.folder, kept).text, &summary,
-                         &(TurbidError){0}) == PIECE_GOOD &&
-           summary_is_done(&summary) && summary.photons == range_size(checkpoint->stamp.photons);
+           shard_inspect(&checkpoint->metadata, shard_path(checkpoint->options.folder, kept).text, &summary,
+                         &(TurbidError){0}) == SHARD_GOOD &&
+           summary_is_done(&summary) && summary.photons == range_size(checkpoint->metadata.photons);
 }
 
 void checkpoint_settle(Checkpoint *checkpoint, const Result *head) {
     const CheckpointOptions *options = &checkpoint->options;
     const Sources sources = {.folder = options->folder, .result = options->result};
-    checkpoint->stamp = stamp_of_head(head, head->ranges->photons.first);
-    Ledger ledger = {0};
+    checkpoint->metadata = metadata_of_head(head, head->ranges->photons.first);
+    Accumulator accumulator = {0};
     TurbidError ignored;
     checkpoint->mode = mode_beside(options->result);
-    if (is_in_use(options) && saved_is_own(options->folder, &checkpoint->stamp, &ignored) &&
+    if (is_in_use(options) && saved_is_own(options->folder, &checkpoint->metadata, &ignored) &&
         name_run(checkpoint, &ignored) && lock(checkpoint, &ignored) && !is_settled(checkpoint) &&
-        ledger_create(&ledger, result_counters(head), &ignored) &&
-        gather(&sources, &checkpoint->stamp, &ledger, &ignored) && ledger.sums.items == head->sums.items)
-        checkpoint_finish(checkpoint, &(Result){.summary = head->summary, .sums = ledger.sums}, true);
-    ledger_free(&ledger);
+        accumulator_create(&accumulator, result_counters(head), &ignored) &&
+        gather(&sources, &checkpoint->metadata, &accumulator, &ignored) &&
+        accumulator.sums.items == head->sums.items)
+        checkpoint_finish(checkpoint, &(Result){.summary = head->summary, .sums = accumulator.sums}, true);
+    accumulator_free(&accumulator);
 }

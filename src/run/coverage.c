@@ -13,14 +13,14 @@ static Range parts_in(const SeedRange *range, uint64_t parts) {
     return range->parts.end ? range->parts : (Range){0, parts};
 }
 
-bool coverage_split(Result *piece, uint64_t origin) {
-    if (!piece->scene.sweep || !piece->sums.items) return true;
-    const uint64_t each = piece->scene.photons;
+bool coverage_split(Result *shard, uint64_t origin) {
+    if (!shard->scene.sweep || !shard->sums.items) return true;
+    const uint64_t each = shard->scene.photons;
     /* The end of one part, whole parts, and the start of another. */
-    SeedRange *split = calloc(piece->range_count, 3 * sizeof *split);
+    SeedRange *split = calloc(shard->range_count, 3 * sizeof *split);
     if (!split) return false;
     size_t count = 0;
-    for (const SeedRange *range = piece->ranges; range < piece->ranges + piece->range_count; range++)
+    for (const SeedRange *range = shard->ranges; range < shard->ranges + shard->range_count; range++)
         for (uint64_t at = range->photons.first - origin, end = range->photons.end - origin; at < end;) {
             const uint64_t part = at / each, first = at % each, whole = first ? 0 : (end - at) / each;
             const uint64_t size = end - at < each - first ? end - at : each - first,
@@ -29,9 +29,9 @@ bool coverage_split(Result *piece, uint64_t origin) {
                 (SeedRange){range->seed, {origin + first, origin + first + size}, {part, part + parts}};
             at += parts * size;
         }
-    free(piece->ranges);
-    piece->ranges = split;
-    piece->range_count = count;
+    free(shard->ranges);
+    shard->ranges = split;
+    shard->range_count = count;
     return true;
 }
 
@@ -138,7 +138,7 @@ bool holdings_join(Holdings *holdings, Result *merged, TurbidError *error) {
         else if (next.photons.first == joined->photons.end)
             joined->photons.end = next.photons.end;
         else
-            return refuse_overlap(&holdings->list[i], is_survey(merged), error);
+            return refuse_overlap(&holdings->list[i], is_grating(merged), error);
     }
     merged->range_count = (size_t)(joined - merged->ranges) + 1;
     join_parts(merged, part_count(merged));

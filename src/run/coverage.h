@@ -1,13 +1,13 @@
-/* Which photons some sums hold. A ledger and a piece number the parts of a sweep one after another; a result
- * numbers the photons of each part alike. */
+/* Which photons some sums hold. An accumulator and a shard number the parts of a sweep one after another; a
+ * result numbers the photons of each part alike. */
 #ifndef TURBID_RUN_COVERAGE_H
 #define TURBID_RUN_COVERAGE_H
 
-#include "store/result.h"
+#include "result/result.h"
 
-/* Turns the ranges of a piece, whose run starts at photon `origin`, into those of a result. These two return
+/* Turns the ranges of a shard, whose run starts at photon `origin`, into those of a result. These two return
  * false when memory runs out. */
-bool coverage_split(Result *piece, uint64_t origin);
+bool coverage_split(Result *shard, uint64_t origin);
 /* The reverse, for a run whose parts have `part_items` photons each. */
 bool coverage_items(const Result *result, uint64_t part_items, RangeSet *items);
 

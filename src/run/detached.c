@@ -6,16 +6,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool piece_save_detached(const Stamp *stamp, const Ledger *ledger, const char *path, int unfinished,
-                         int lock) {
+bool shard_save_detached(const RunMetadata *metadata, const Accumulator *accumulator, const char *path,
+                         int unfinished, int lock) {
     mark_as_live(unfinished);
     const pid_t copy = fork();
     if (copy == 0) {
         setsid();                     /* the launcher signals the rank's whole process group */
         omp_set_max_active_levels(0); /* the copy has none of the threads that OpenMP counts on */
         if (lock >= 0) close(lock);
-        const Summary summary = stamp_summary(stamp, &ledger->sums);
-        _exit(piece_save(stamp, &summary, ledger, path, &(TurbidError){0}) ? TURBID_OK : TURBID_FAILED);
+        const Summary summary = metadata_summary(metadata, &accumulator->sums);
+        _exit(shard_save(metadata, &summary, accumulator, path, &(TurbidError){0}) ? TURBID_OK
+                                                                                   : TURBID_FAILED);
     }
     close(unfinished);
     int status = 0;

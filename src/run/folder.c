@@ -15,7 +15,7 @@
 
 enum { FILE_NAME_SIZE = 64 };
 
-/* It holds the name of the piece that the last sweep kept, so that the loss of that piece is noticed. */
+/* It holds the name of the shard that the last sweep kept, so that the loss of that shard is noticed. */
 static const char LOCK_NAME[] = "turbid.lock";
 
 Path path_in(const char *folder, const char *name) {
@@ -24,7 +24,7 @@ Path path_in(const char *folder, const char *name) {
     return path;
 }
 
-static void format_name(PieceName name, char text[FILE_NAME_SIZE]) {
+static void format_name(ShardName name, char text[FILE_NAME_SIZE]) {
     if (name.rank == ALL_RANKS)
         snprintf(text, FILE_NAME_SIZE, "%016" PRIx64 "-all.h5", name.run);
     else
@@ -32,10 +32,10 @@ static void format_name(PieceName name, char text[FILE_NAME_SIZE]) {
                  name.rank);
 }
 
-/* True if the text is exactly a piece's name and then `suffix`. */
-static bool parse_name(const char *text, const char *suffix, PieceName *name) {
+/* True if the text is exactly a shard's name and then `suffix`. */
+static bool parse_name(const char *text, const char *suffix, ShardName *name) {
     char *end = NULL;
-    *name = (PieceName){.run = strtoull(text, &end, 16), .rank = ALL_RANKS};
+    *name = (ShardName){.run = strtoull(text, &end, 16), .rank = ALL_RANKS};
     if (*end == '-') name->pass = (uint32_t)strtoul(end + 1, &end, 10);
     if (*end == '-') name->rank = (uint32_t)strtoul(end + 1, &end, 10);
     char proper[FILE_NAME_SIZE];
@@ -43,13 +43,13 @@ static bool parse_name(const char *text, const char *suffix, PieceName *name) {
     return strncmp(text, proper, strlen(proper)) == 0 && strcmp(text + strlen(proper), suffix) == 0;
 }
 
-Path piece_path(const char *folder, PieceName name) {
+Path shard_path(const char *folder, ShardName name) {
     char text[FILE_NAME_SIZE];
     format_name(name, text);
     return path_in(folder, text);
 }
 
-int piece_begin(const char *folder, PieceName name, mode_t mode) {
+int shard_begin(const char *folder, ShardName name, mode_t mode) {
     char text[FILE_NAME_SIZE], unfinished[2 * FILE_NAME_SIZE];
     format_name(name, text);
     snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED_SUFFIX, text);
@@ -59,7 +59,7 @@ int piece_begin(const char *folder, PieceName name, mode_t mode) {
 static void wait_for_writers(const char *folder) {
     DIR *stream = opendir(folder);
     if (!stream) return;
-    PieceName name;
+    ShardName name;
     for (const struct dirent *entry; (entry = readdir(stream));)
         if (parse_name(entry->d_name, UNFINISHED_SUFFIX, &name))
             wait_while_live(path_in(folder, entry->d_name).text);
@@ -72,7 +72,7 @@ bool folder_list(const char *folder, Listing *listing, TurbidError *error) {
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0) return refuse(error, "cannot read the checkpoint %s: %s", folder, strerror(errno));
-    listing->names = calloc((size_t)count + 1, sizeof(PieceName));
+    listing->names = calloc((size_t)count + 1, sizeof(ShardName));
     for (int i = 0; i < count; i++) {
         if (listing->names && parse_name(entries[i]->d_name, "", &listing->names[listing->count]))
             listing->count++;
@@ -118,14 +118,14 @@ static bool note_kept(int lock, const char *name) {
     return pwrite(lock, name, (size_t)size, 0) == size && ftruncate(lock, size) == 0;
 }
 
-void folder_sweep(const char *folder, int lock, const PieceName *kept) {
+void folder_sweep(const char *folder, int lock, const ShardName *kept) {
     char spared[FILE_NAME_SIZE] = "";
     if (kept) format_name(*kept, spared);
     note_kept(lock, spared); /* only a warning depends on it */
     DIR *stream = opendir(folder);
     if (!stream) return;
     for (const struct dirent *entry; (entry = readdir(stream));) {
-        PieceName name;
+        ShardName name;
         if (strcmp(entry->d_name, spared) != 0 &&
             (parse_name(entry->d_name, "", &name) || parse_name(entry->d_name, UNFINISHED_SUFFIX, &name)))
             unlink(path_in(folder, entry->d_name).text);
@@ -133,7 +133,7 @@ void folder_sweep(const char *folder, int lock, const PieceName *kept) {
     closedir(stream);
 }
 
-bool folder_last_kept(int lock, PieceName *kept) {
+bool folder_last_kept(int lock, ShardName *kept) {
     char text[FILE_NAME_SIZE] = "";
     return pread(lock, text, sizeof text - 1, 0) > 0 && parse_name(text, "", kept);
 }

@@ -9,33 +9,33 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Stands for the rank in the name of the piece that took the place of all before it. */
+/* Stands for the rank in the name of the shard that took the place of all before it. */
 #define ALL_RANKS UINT32_MAX
 
 typedef struct {
     uint64_t run;
     uint32_t pass, rank;
-} PieceName;
+} ShardName;
 
 typedef struct {
     char text[PATH_MAX];
 } Path;
 
-/* What a piece's name ends in while it is written. */
+/* What a shard's name ends in while it is written. */
 #define UNFINISHED_SUFFIX ".tmp"
 
 Path path_in(const char *folder, const char *name);
-Path piece_path(const char *folder, PieceName name);
-/* Creates and opens the file in which the piece is written, which keeps this mode; -1 with errno on failure.
+Path shard_path(const char *folder, ShardName name);
+/* Creates and opens the file in which the shard is written, which keeps this mode; -1 with errno on failure.
  */
-int piece_begin(const char *folder, PieceName name, mode_t mode);
+int shard_begin(const char *folder, ShardName name, mode_t mode);
 
 typedef struct {
-    PieceName *names; /* the caller frees them */
+    ShardName *names; /* the caller frees them */
     size_t count;
 } Listing;
 
-/* First waits for the pieces that are written for killed ranks: see run/detached.h. */
+/* First waits for the shards that are written for killed ranks: see run/detached.h. */
 bool folder_list(const char *folder, Listing *listing, TurbidError *error);
 bool folder_exists(const char *folder);
 /* Makes the folders above it too. Sets errno on failure. */
@@ -43,10 +43,10 @@ bool folder_make(const char *folder);
 
 /* Makes the folder, and refuses one that a live run holds. Closing `lock` releases it. */
 bool folder_lock(const char *folder, int *lock, TurbidError *error);
-/* Removes every piece, whole or not, but `kept`, which may be NULL. */
-void folder_sweep(const char *folder, int lock, const PieceName *kept);
-/* The piece that the last sweep kept, if any. */
-bool folder_last_kept(int lock, PieceName *kept);
+/* Removes every shard, whole or not, but `kept`, which may be NULL. */
+void folder_sweep(const char *folder, int lock, const ShardName *kept);
+/* The shard that the last sweep kept, if any. */
+bool folder_last_kept(int lock, ShardName *kept);
 /* Sweeps, and removes the folder unless it holds other files. */
 void folder_remove(const char *folder, int lock);
 

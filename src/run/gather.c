@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 typedef struct {
-    PieceName name;
+    ShardName name;
     bool is_result, is_taken;
     Verdict verdict;
     uint64_t photons, ranks;
 } Candidate;
 
 static Path path_of(const Sources *sources, const Candidate *candidate) {
-    if (!candidate->is_result) return piece_path(sources->folder, candidate->name);
+    if (!candidate->is_result) return shard_path(sources->folder, candidate->name);
     Path path;
     snprintf(path.text, sizeof path.text, "%s", sources->result);
     return path;
@@ -27,18 +27,18 @@ static void warn_of_loss(const Sources *sources, const TurbidError *cause) {
     if (sources->warn) sources->warn(loss.message);
 }
 
-void warn_of_missing(const Sources *sources, PieceName name) {
-    const Path path = piece_path(sources->folder, name);
+void warn_of_missing(const Sources *sources, ShardName name) {
+    const Path path = shard_path(sources->folder, name);
     if (access(path.text, F_OK) == 0) return;
     TurbidError cause;
     error_set(&cause, TURBID_FAILED, "%s is missing", path.text);
     warn_of_loss(sources, &cause);
 }
 
-/* Once for each pass that a piece was taken from. */
+/* Once for each pass that a shard was taken from. */
 static void warn_of_gaps(const Sources *sources, Candidate *candidates, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        PieceName name = candidates[i].name;
+        ShardName name = candidates[i].name;
         if (!candidates[i].is_taken || candidates[i].is_result || name.rank == ALL_RANKS) continue;
         for (name.rank = 0; name.rank < candidates[i].ranks; name.rank++) warn_of_missing(sources, name);
         for (size_t j = i; j < count; j++)
@@ -52,53 +52,53 @@ static int largest_first(const void *one, const void *other) {
     return (a->photons < b->photons) - (a->photons > b->photons);
 }
 
-static bool inspect_all(const Sources *sources, const Stamp *stamp, Candidate *candidates, size_t count,
-                        TurbidError *error) {
+static bool inspect_all(const Sources *sources, const RunMetadata *metadata, Candidate *candidates,
+                        size_t count, TurbidError *error) {
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         Summary summary;
         TurbidError cause;
-        candidate->verdict = piece_inspect(stamp, path_of(sources, candidate).text, &summary, &cause);
+        candidate->verdict = shard_inspect(metadata, path_of(sources, candidate).text, &summary, &cause);
         candidate->photons = summary.photons;
         candidate->ranks = summary.ranks;
-        if (candidate->verdict == PIECE_DAMAGED) warn_of_loss(sources, &cause);
-        if (candidate->verdict == PIECE_FATAL)
+        if (candidate->verdict == SHARD_DAMAGED) warn_of_loss(sources, &cause);
+        if (candidate->verdict == SHARD_FATAL)
             return refuse(error, "%s; choose another checkpoint folder, or start afresh with --force",
                           cause.message);
     }
     return true;
 }
 
-static bool take_all(const Sources *sources, Stamp *stamp, Candidate *candidates, size_t count,
-                     Ledger *ledger, TurbidError *error) {
+static bool take_all(const Sources *sources, RunMetadata *metadata, Candidate *candidates, size_t count,
+                     Accumulator *accumulator, TurbidError *error) {
     qsort(candidates, count, sizeof *candidates, largest_first);
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        if (candidate->verdict != PIECE_GOOD) continue;
-        const Verdict verdict = piece_take(stamp, path_of(sources, candidate).text, ledger, error);
-        if (verdict == PIECE_FATAL) return false;
-        if (verdict == PIECE_DAMAGED) warn_of_loss(sources, error);
-        candidate->is_taken = verdict == PIECE_GOOD;
+        if (candidate->verdict != SHARD_GOOD) continue;
+        const Verdict verdict = shard_take(metadata, path_of(sources, candidate).text, accumulator, error);
+        if (verdict == SHARD_FATAL) return false;
+        if (verdict == SHARD_DAMAGED) warn_of_loss(sources, error);
+        candidate->is_taken = verdict == SHARD_GOOD;
     }
     if (sources->expects_all) warn_of_gaps(sources, candidates, count);
     return true;
 }
 
-static bool gather_listed(const Sources *sources, const Listing *listing, Stamp *stamp, Ledger *ledger,
-                          TurbidError *error) {
+static bool gather_listed(const Sources *sources, const Listing *listing, RunMetadata *metadata,
+                          Accumulator *accumulator, TurbidError *error) {
     Candidate *candidates = calloc(listing->count + 1, sizeof *candidates);
     if (!candidates) return fail(error, "out of memory");
     size_t count = 0;
     for (; count < listing->count; count++) candidates[count].name = listing->names[count];
     if (sources->result) candidates[count++].is_result = true;
-    const bool ok = inspect_all(sources, stamp, candidates, count, error) &&
-                    take_all(sources, stamp, candidates, count, ledger, error);
+    const bool ok = inspect_all(sources, metadata, candidates, count, error) &&
+                    take_all(sources, metadata, candidates, count, accumulator, error);
     free(candidates);
     return ok;
 }
 
-bool gather(const Sources *sources, Stamp *stamp, Ledger *ledger, TurbidError *error) {
+bool gather(const Sources *sources, RunMetadata *metadata, Accumulator *accumulator, TurbidError *error) {
     Listing listing = {0};
     const bool ok = (!sources->folder || folder_list(sources->folder, &listing, error)) &&
-                    gather_listed(sources, &listing, stamp, ledger, error);
+                    gather_listed(sources, &listing, metadata, accumulator, error);
     free(listing.names);
     return ok;
 }
@@ -109,14 +109,14 @@ static bool is_further(const Summary *one, const Summary *other) {
     return one->photons != other->photons ? one->photons > other->photons : summary_is_done(one);
 }
 
-/* The head of the piece that knows most of the run. */
+/* The head of the shard that knows most of the run. */
 static bool read_furthest(const char *folder, const Listing *listing, Result *furthest,
                           uint64_t *first_photon, TurbidError *error) {
     error_set(error, TURBID_BAD_INPUT, "%s is not a turbid result: a folder with no checkpoint", folder);
     for (size_t i = 0; i < listing->count; i++) {
         Result head;
         uint64_t first = 0;
-        result_close(piece_open(piece_path(folder, listing->names[i]).text, &head, &first, error));
+        result_close(shard_open(shard_path(folder, listing->names[i]).text, &head, &first, error));
         if (is_further(&head.summary, &furthest->summary)) {
             result_free(furthest);
             *furthest = head;
@@ -128,14 +128,15 @@ static bool read_furthest(const char *folder, const Listing *listing, Result *fu
     return furthest->range_count > 0;
 }
 
-static bool take_ranges(Result *result, const Ledger *ledger, uint64_t first_photon, TurbidError *error) {
-    const RangeSet *items = &ledger->items;
+static bool take_ranges(Result *result, const Accumulator *accumulator, uint64_t first_photon,
+                        TurbidError *error) {
+    const RangeSet *items = &accumulator->items;
     free(result->ranges);
     result->ranges = calloc(items->count + 1, sizeof *result->ranges);
     result->range_count = result->ranges ? items->count : 0;
     for (size_t i = 0; i < result->range_count; i++)
         result->ranges[i] = (SeedRange){result->summary.seed, .photons = items->ranges[i]};
-    result->sums.items = ledger->sums.items;
+    result->sums.items = accumulator->sums.items;
     return (result->ranges && coverage_split(result, first_photon)) || fail(error, "out of memory");
 }
 
@@ -144,36 +145,36 @@ static bool summarise_listed(const Sources *sources, const Listing *listing, Res
     uint64_t first_photon = 0;
     if (!read_furthest(sources->folder, listing, result, &first_photon, error)) return false;
     Summary *summary = &result->summary;
-    Stamp stamp = stamp_of_head(result, first_photon);
-    stamp.summary = *summary;
-    Ledger ledger;
-    const bool ok = ledger_create(&ledger, result_counters(result), error) &&
-                    gather_listed(sources, listing, &stamp, &ledger, error) &&
-                    take_ranges(result, &ledger, first_photon, error);
+    RunMetadata metadata = metadata_of_head(result, first_photon);
+    metadata.summary = *summary;
+    Accumulator accumulator;
+    const bool ok = accumulator_create(&accumulator, result_counters(result), error) &&
+                    gather_listed(sources, listing, &metadata, &accumulator, error) &&
+                    take_ranges(result, &accumulator, first_photon, error);
     if (ok) {
         const double seconds = summary->seconds;
-        const uint64_t photons = ledger.sums.items, resumed = summary->photons_resumed;
-        *summary = stamp_summary(&stamp, &ledger.sums);
+        const uint64_t photons = accumulator.sums.items, resumed = summary->photons_resumed;
+        *summary = metadata_summary(&metadata, &accumulator.sums);
         summary->seconds = seconds;
         summary->photons_per_second = photons > resumed ? (double)(photons - resumed) / seconds : 0;
-        if (photons < range_size(stamp.photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
-        result->sums = ledger.sums;
-        ledger.sums = (Sums){0};
+        if (photons < range_size(metadata.photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
+        result->sums = accumulator.sums;
+        accumulator.sums = (Sums){0};
     }
-    ledger_free(&ledger);
+    accumulator_free(&accumulator);
     return ok;
 }
 
 static bool all_remain(const char *folder, const Listing *listing) {
     for (size_t i = 0; i < listing->count; i++)
-        if (access(piece_path(folder, listing->names[i]).text, F_OK) != 0) return false;
+        if (access(shard_path(folder, listing->names[i]).text, F_OK) != 0) return false;
     return true;
 }
 
 bool gather_summary(const char *folder, Warn warn, Result *result, TurbidError *error) {
     *result = (Result){0};
     bool ok = false, is_steady = false;
-    /* A live run may put one piece in the place of those that were listed. */
+    /* A live run may put one shard in the place of those that were listed. */
     for (int attempt = 0; attempt < 3 && !is_steady; attempt++) {
         result_free(result);
         Listing listing;

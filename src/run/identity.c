@@ -1,6 +1,6 @@
 #include "run/identity.h"
 
-#include "input/points_text.h"
+#include "load/points_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,6 @@ bool same_scene(const Scene *scene, const Scene *other) {
     return same && (!scene->sweep || strcmp(points_digest(scene->sweep), points_digest(other->sweep)) == 0);
 }
 
-bool same_survey(const Survey *survey, const Survey *other) {
-    return other->text && strcmp(survey->text, other->text) == 0;
+bool same_gratings(const GratingSweep *gratings, const GratingSweep *other) {
+    return other->text && strcmp(gratings->text, other->text) == 0;
 }

@@ -1,6 +1,6 @@
 #include "run/mco_output.h"
 
-#include "mco/write.h"
+#include "formats/mcml/mco_write.h"
 
 #include <errno.h>
 #include <string.h>

@@ -23,7 +23,7 @@ static bool read_result(const char *path, bool with_inputs, Result *result, Turb
     const bool ok =
         file &&
         (!with_inputs ||
-         (memory_check(memory_room(""), 2 * result_lit_counters(file) * sizeof(StoredSum), 1, error) &&
+         (memory_check(memory_room(""), 2 * result_nonzero_counters(file) * sizeof(StoredSum), 1, error) &&
           read_inputs(file, result, error))) &&
         result_read_sums(file, result, error);
     result_close(file);
@@ -49,28 +49,28 @@ static void take_inputs(Result *result, Result *other) {
     result->lacks_volume = geometry->type == GEOMETRY_VOXELS && !geometry->volume;
 }
 
-/* From a piece that holds the volume and the points, or with `rebuilds` from any. */
-static bool take_inputs_of_piece(const char *path, bool rebuilds, Result *result) {
-    Result piece;
+/* From a shard that holds the volume and the points, or with `rebuilds` from any. */
+static bool take_inputs_of_shard(const char *path, bool rebuilds, Result *result) {
+    Result shard;
     TurbidError ignored;
-    ResultFile *file = piece_open(path, &piece, &(uint64_t){0}, &ignored);
-    const bool is_taken = file && (rebuilds || is_whole(&piece)) &&
-                          same_scene(&result->scene, &piece.scene) && read_inputs(file, &piece, &ignored);
-    if (is_taken) take_inputs(result, &piece);
+    ResultFile *file = shard_open(path, &shard, &(uint64_t){0}, &ignored);
+    const bool is_taken = file && (rebuilds || is_whole(&shard)) &&
+                          same_scene(&result->scene, &shard.scene) && read_inputs(file, &shard, &ignored);
+    if (is_taken) take_inputs(result, &shard);
     result_close(file);
-    result_free(&piece);
+    result_free(&shard);
     return is_taken;
 }
 
 static bool read_folder(const char *folder, bool with_inputs, Warn warn, Result *result, TurbidError *error) {
     if (!gather_summary(folder, warn, result, error)) return false;
-    if (!with_inputs || is_survey(result)) return true;
+    if (!with_inputs || is_grating(result)) return true;
     Listing listing;
     if (!folder_list(folder, &listing, error)) return false;
     bool is_taken = false;
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < listing.count && !is_taken; i++)
-            is_taken = take_inputs_of_piece(piece_path(folder, listing.names[i]).text, pass, result);
+            is_taken = take_inputs_of_shard(shard_path(folder, listing.names[i]).text, pass, result);
     free(listing.names);
     return is_taken || refuse(error, "cannot read the scene of the checkpoint %s", folder);
 }
@@ -94,24 +94,24 @@ static bool can_be_added(const Result *merged, const char *first_path, const Res
             "%s has physics version %" PRIu64 " and %s has %" PRIu64
             ", so their photons cannot be added; merge each version's apart, or run the older again",
             first_path, ours, path, theirs);
-    if (is_survey(merged))
-        return same_survey(&merged->survey, &next->survey) ||
+    if (is_grating(merged))
+        return same_gratings(&merged->gratings, &next->gratings) ||
                refuse(error, "%s holds a run of another input than %s", path, first_path);
-    if (is_survey(next) || !same_scene(&merged->scene, &next->scene))
+    if (is_grating(next) || !same_scene(&merged->scene, &next->scene))
         return refuse(error, "%s holds a run of another scene than %s", path, first_path);
     return same_quanta(&merged->scene, &next->scene) ||
            refuse(error, "%s counts in other quanta than %s, so their sums cannot be added", path,
                   first_path);
 }
 
-static void add_summary(Summary *total, const Summary *piece) {
-    total->photons_resumed += piece->photons_resumed;
-    total->ranks_lost += piece->ranks_lost;
-    total->seconds += piece->seconds;
-    total->seconds_transport += piece->seconds_transport;
-    total->seconds_waiting += piece->seconds_waiting;
-    total->seconds_checkpoint += piece->seconds_checkpoint;
-    total->seconds_reduce += piece->seconds_reduce;
+static void add_summary(Summary *total, const Summary *shard) {
+    total->photons_resumed += shard->photons_resumed;
+    total->ranks_lost += shard->ranks_lost;
+    total->seconds += shard->seconds;
+    total->seconds_transport += shard->seconds_transport;
+    total->seconds_waiting += shard->seconds_waiting;
+    total->seconds_checkpoint += shard->seconds_checkpoint;
+    total->seconds_reduce += shard->seconds_reduce;
 }
 
 static void add_result(Result *merged, Result *next) {
@@ -149,10 +149,10 @@ static void update_scene(Result *merged) {
 static void summarise_total(Result *merged) {
     Summary *summary = &merged->summary;
     summary->photons = merged->sums.items;
-    if (!is_survey(merged)) update_scene(merged);
+    if (!is_grating(merged)) update_scene(merged);
     summary_drop_target(summary);
     summary->photons_per_second = (double)(summary->photons - summary->photons_resumed) / summary->seconds;
-    const bool lacks_solutions = is_survey(merged) && summary->photons < merged->survey.points;
+    const bool lacks_solutions = is_grating(merged) && summary->photons < merged->gratings.points;
     snprintf(summary->status, sizeof summary->status, lacks_solutions ? STATUS_UNFINISHED : STATUS_DONE);
     snprintf(summary->version, sizeof summary->version, TURBID_VERSION);
     result_set_digest(merged);

@@ -10,32 +10,33 @@ const Backend *run_backend(const RunOptions *options) {
     return backend_choose(options->backend ? options->backend : "auto", &(TurbidError){0});
 }
 
-uint32_t run_threads(const World *world, const RunOptions *options) {
+uint32_t run_threads(const Communicator *comm, const RunOptions *options) {
     if (run_backend(options)->attach) return 1;
-    return options->threads ? options->threads : world_default_threads(world);
+    return options->threads ? options->threads : comm_default_threads(comm);
 }
 
-static bool check_events(const World *world, const Scene *scene, const RunOptions *options,
+static bool check_events(const Communicator *comm, const Scene *scene, const RunOptions *options,
                          TurbidError *error) {
     if (scene->sweep) return refuse(error, "a sweep cannot run with --scoring events");
     if (run_backend(options)->attach)
         return refuse(error, "a GPU holds whole tallies, so it cannot run with --scoring events");
-    return !world_survives(world) || refuse(error, "--scoring events cannot outlive a rank; start it without "
-                                                   "the launcher's recovery, and with --checkpoint");
+    return !comm_is_fault_tolerant(comm) ||
+           refuse(error, "--scoring events cannot outlive a rank; start it without "
+                         "the launcher's recovery, and with --checkpoint");
 }
 
-bool run_check(const World *world, const Scene *scene, const RunOptions *options, TurbidError *error) {
+bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error) {
     if (!backend_choose(options->backend ? options->backend : "auto", error)) return false;
-    if (options->scoring == SCORING_EVENTS && !check_events(world, scene, options, error)) return false;
+    if (options->scoring == SCORING_EVENTS && !check_events(comm, scene, options, error)) return false;
     if (scene->sweep && options->drops_errors)
         return refuse(error, "a sweep cannot run with --no-error-bars");
-    if (world_rank(world) == 0 && !reuse_check(scene, error)) return false;
+    if (comm_rank(comm) == 0 && !reuse_check(scene, error)) return false;
     const Parts parts = parts_of(scene);
     if (scene->photons > PHOTON_NUMBERS / parts.count || options->first_photon > PHOTON_NUMBERS - parts.items)
         return refuse(error,
                       "%" PRIu64 " photons from number %" PRIu64 " pass the last photon number, %" PRIu64,
                       parts.items, options->first_photon, PHOTON_NUMBERS - 1);
-    const uint32_t threads = run_threads(world, options);
+    const uint32_t threads = run_threads(comm, options);
     return threads <= MAX_THREADS ||
            refuse(error, "%" PRIu32 " threads are too many: the most is %d", threads, MAX_THREADS);
 }

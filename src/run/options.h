@@ -31,10 +31,10 @@ typedef struct {
 
 /* For options whose back end has been checked. */
 const Backend *run_backend(const RunOptions *options);
-uint32_t run_threads(const World *world, const RunOptions *options);
+uint32_t run_threads(const Communicator *comm, const RunOptions *options);
 
 /* Refuses a scene that cannot run with these options, however much memory there is. */
-bool run_check(const World *world, const Scene *scene, const RunOptions *options, TurbidError *error);
+bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error);
 EnginePlan run_plan(const RunOptions *options, Range items, uint32_t threads);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "backend/backend.h"
 #include "base/temporary.h"
+#include "result/watch.h"
 #include "run/identity.h"
-#include "store/watch.h"
 #include "tally/parts.h"
 
 #include <inttypes.h>
@@ -46,8 +46,8 @@ static bool is_in_the_way(const RunOutput *output) {
     return !output->force && lstat(output->path, &existing) == 0 && !S_ISDIR(existing.st_mode);
 }
 
-bool output_takes_consent(RunOutput *output, const Consent *consent) {
-    if (output->force || !consent_covers(consent, output->path)) return false;
+bool output_may_overwrite(RunOutput *output, const Overwrites *overwrites) {
+    if (output->force || !overwrites_covers(overwrites, output->path)) return false;
     output->force = true;
     return true;
 }
@@ -58,15 +58,15 @@ static bool refuse_existing(const TurbidError *cause, TurbidError *error) {
     return false;
 }
 
-bool survey_output_plan(const RunOutput *output, const Survey *survey, OutputPlan *plan, Result *held,
-                        TurbidError *error) {
+bool gratings_output_plan(const RunOutput *output, const GratingSweep *gratings, OutputPlan *plan,
+                          Result *held, TurbidError *error) {
     *plan = is_in_the_way(output) ? PLAN_KEEP : PLAN_RUN;
     if (!spares_input(output, error)) return false;
     if (*plan == PLAN_RUN) return output_file_probe(output->path, error);
     TurbidError cause;
     ResultFile *file = result_open_any(output->path, held, &cause);
     const bool holds = file && has_this_physics(output->path, held, &cause) &&
-                       (same_survey(survey, &held->survey) ||
+                       (same_gratings(gratings, &held->gratings) ||
                         refuse(&cause, "%s holds the result of another input", output->path)) &&
                        (summary_is_done(&held->summary) ||
                         refuse(&cause, "%s holds only some of the points", output->path)) &&

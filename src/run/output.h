@@ -3,9 +3,9 @@
 #define TURBID_RUN_OUTPUT_H
 
 #include "base/output_file.h"
-#include "run/consent.h"
+#include "result/result.h"
+#include "run/overwrites.h"
 #include "run/precision.h"
-#include "store/result.h"
 
 typedef struct {
     const char *path;
@@ -32,11 +32,11 @@ bool target_plan(Target target, const char *path, Scene *scene, OutputPlan *plan
                  TurbidError *error);
 
 /* As run_output_plan, but nothing is extended, and `held` has its sums. */
-bool survey_output_plan(const RunOutput *output, const Survey *survey, OutputPlan *plan, Result *held,
-                        TurbidError *error);
+bool gratings_output_plan(const RunOutput *output, const GratingSweep *gratings, OutputPlan *plan,
+                          Result *held, TurbidError *error);
 
 /* After a refusal: sets `force` if the consent covers the file. True if that is worth another plan. */
-bool output_takes_consent(RunOutput *output, const Consent *consent);
+bool output_may_overwrite(RunOutput *output, const Overwrites *overwrites);
 
 /* For a file that is made from `inputs`: refuses one of those, and without `force` any that exists. */
 bool new_output_check(const RunOutput *output, char *const *inputs, size_t input_count, TurbidError *error);

@@ -1,8 +1,8 @@
 #include "run/precision.h"
 
 #include "base/clock.h"
-#include "engine/schedule.h"
-#include "store/watch.h"
+#include "parallel/engine/schedule.h"
+#include "result/watch.h"
 
 #include <inttypes.h>
 
@@ -21,7 +21,8 @@ static uint64_t stage_end(const Scene *scene, const Job *job, Range items, uint6
     uint64_t end = items.first;
     for (uint64_t count = 4; end < item || end - items.first < watch_least_photons(scene);
          count += UINT64_C(1) << (61 - __builtin_clzll(count)))
-        end = batch_holding((Schedule){.origin = items.first, .grain = job->grain}, items.first + count - 1)
+        end = batch_holding((Schedule){.origin = items.first, .batch_size = job->batch_size},
+                            items.first + count - 1)
                   .end;
     return end < items.end ? end : items.end;
 }
@@ -40,9 +41,9 @@ static void warn_of_late_test(const Scene *scene, const Job *job, Range items, c
     checkpoint->options.warn(warning.message);
 }
 
-static bool is_met(const Stamp *stamp, const Sums *sums) {
-    Summary summary = stamp->summary;
-    watch_assess(stamp->scene, sums, &summary);
+static bool is_met(const RunMetadata *metadata, const Sums *sums) {
+    Summary summary = metadata->summary;
+    watch_assess(metadata->scene, sums, &summary);
     return summary.precision_met;
 }
 
@@ -54,43 +55,45 @@ static void add_stage(EngineReport *report, const EngineReport *stage) {
     report->seconds.reduce += stage->seconds.reduce;
 }
 
-/* The engine's clock starts again with each stage, and so do the names of the ranks' pieces. */
-static void save_if_due(Checkpoint *checkpoint, const Ledger *ledger, double *last, Timing *seconds) {
+/* The engine's clock starts again with each stage, and so do the names of the ranks' shards. */
+static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, double *last,
+                        Timing *seconds) {
     const double start = clock_seconds();
-    if (!checkpoint || start < *last + checkpoint_keeper(checkpoint).interval) return;
-    checkpoint_keeper(checkpoint).save_all(checkpoint, ledger);
+    if (!checkpoint || start < *last + checkpointer_of(checkpoint).interval) return;
+    checkpointer_of(checkpoint).save_all(checkpoint, accumulator);
     *last = clock_seconds();
     seconds->checkpoint += *last - start;
 }
 
-bool precision_run(World *world, const Job *job, EnginePlan *plan, const Stamp *stamp, Checkpoint *checkpoint,
-                   Ledger *ledger, EngineReport *report, TurbidError *error) {
+bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const RunMetadata *metadata,
+                   Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
+                   TurbidError *error) {
     /* Saved photons come from a stage that began, so the earlier ones fell short. */
-    const RangeSet *held = &ledger->items;
+    const RangeSet *held = &accumulator->items;
     uint64_t end =
-        stage_end(stamp->scene, job, plan->items, held->count ? held->ranges[held->count - 1].end : 0);
-    warn_of_late_test(stamp->scene, job, plan->items, held, end, checkpoint);
+        stage_end(metadata->scene, job, plan->items, held->count ? held->ranges[held->count - 1].end : 0);
+    warn_of_late_test(metadata->scene, job, plan->items, held, end, checkpoint);
     EnginePlan stage = *plan;
     stage.items.end = plan->items.first;
     *report = (EngineReport){0};
     double last_save = clock_seconds();
-    while (world_broadcast(world, &end, sizeof end, error)) {
+    while (comm_broadcast(comm, &end, sizeof end, error)) {
         if (end == stage.items.end) {
             plan->items.end = end;
             return true;
         }
         stage.items.end = end;
         EngineReport part;
-        if (!engine_run(world, job, &stage, ledger, &part, error)) return false;
+        if (!engine_run(comm, job, &stage, accumulator, &part, error)) return false;
         add_stage(report, &part);
         if (!part.is_whole) return true;
-        if (world_rank(world) != 0) {
-            ledger_clear(ledger);
-        } else if (end < plan->items.end && !is_met(stamp, &ledger->sums)) {
-            end = stage_end(stamp->scene, job, plan->items, end + 1);
-            save_if_due(checkpoint, ledger, &last_save, &report->seconds);
+        if (comm_rank(comm) != 0) {
+            accumulator_clear(accumulator);
+        } else if (end < plan->items.end && !is_met(metadata, &accumulator->sums)) {
+            end = stage_end(metadata->scene, job, plan->items, end + 1);
+            save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
             /* The engine tells nothing of a short stage. */
-            if (plan->on_progress) plan->on_progress(plan->observer, ledger->sums.items);
+            if (plan->on_progress) plan->on_progress(plan->observer, accumulator->sums.items);
         }
     }
     return false;

@@ -6,11 +6,11 @@
 #include "run/checkpoint.h"
 #include "tally/records.h"
 
-/* Collective, and fails on every rank or on none. Rank 0 brings the whole ledger and gets the records, which
- * it frees also after a failure. The plan's stop or deadline leaves them incomplete, and clears `is_whole`;
- * the checkpoint, which may be NULL, then has those found.
+/* Collective, and fails on every rank or on none. Rank 0 brings the whole accumulator and gets the records,
+ * which it frees also after a failure. The plan's stop or deadline leaves them incomplete, and clears
+ * `is_whole`; the checkpoint, which may be NULL, then has those found.
  */
-bool replay_records(World *world, const Scene *scene, const EnginePlan *plan, Checkpoint *checkpoint,
-                    const Ledger *ledger, Records *records, bool *is_whole, TurbidError *error);
+bool replay_records(Communicator *comm, const Scene *scene, const EnginePlan *plan, Checkpoint *checkpoint,
+                    const Accumulator *accumulator, Records *records, bool *is_whole, TurbidError *error);
 
 #endif

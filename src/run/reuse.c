@@ -15,34 +15,35 @@ static bool check_scene(const Scene *scene, TurbidError *error) {
         if (!is_on_surface(scene->tallies[i].quantity))
             return refuse(error, CANNOT "it scores only light that leaves, but the tally %s is of %s",
                           scene->tallies[i].name, QUANTITY_NAMES[scene->tallies[i].quantity]);
-    return !scene->zone_count || refuse(error, CANNOT "it scores no regions");
+    return !scene->roi_count || refuse(error, CANNOT "it scores no regions");
 }
 
-static bool check_variant(const Scene *first, const Scene *variant, TurbidError *error) {
-    Scene likened = *variant;
+static bool check_perturbation(const Scene *first, const Scene *perturbation, TurbidError *error) {
+    Scene likened = *perturbation;
     likened.step_limit = first->step_limit; /* its default follows mua; the paths get the greatest */
-    likened.media = calloc(variant->media_count, sizeof *likened.media);
+    likened.media = calloc(perturbation->media_count, sizeof *likened.media);
     if (!likened.media) return fail(error, "out of memory");
-    for (size_t i = 0; i < variant->media_count && i < first->media_count; i++) {
-        likened.media[i] = variant->media[i];
+    for (size_t i = 0; i < perturbation->media_count && i < first->media_count; i++) {
+        likened.media[i] = perturbation->media[i];
         likened.media[i].mua = first->media[i].mua;
     }
-    const bool same = first->seed == variant->seed && same_scene(first, &likened);
+    const bool same = first->seed == perturbation->seed && same_scene(first, &likened);
     free(likened.media);
     return same || refuse(error, CANNOT "more than mua changes along an axis on which it is swept");
 }
 
 bool reuse_check(const Scene *scene, TurbidError *error) {
     const Parts parts = parts_of(scene);
-    if (!parts.variants) return true;
-    if (parts.variants == 1)
+    if (!parts.perturbations) return true;
+    if (parts.perturbations == 1)
         return refuse(error, CANNOT "no key media.NAME.mua is swept over several values");
     bool ok = true;
     for (uint64_t part = 0; ok && part < parts.count; part++) {
         const Scene *first = scene_point(scene, part_point(scene, &parts, part, 0));
         ok = check_scene(first, error);
-        for (uint64_t variant = 1; ok && variant < parts.variants; variant++)
-            ok = check_variant(first, scene_point(scene, part_point(scene, &parts, part, variant)), error);
+        for (uint64_t perturbation = 1; ok && perturbation < parts.perturbations; perturbation++)
+            ok = check_perturbation(first, scene_point(scene, part_point(scene, &parts, part, perturbation)),
+                                    error);
     }
     return ok;
 }

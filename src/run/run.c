@@ -2,8 +2,8 @@
 
 #include "backend/sweep_job.h"
 #include "base/clock.h"
-#include "input/input.h"
-#include "mpi/spread.h"
+#include "load/input.h"
+#include "parallel/mpi/distributed.h"
 #include "run/budget.h"
 #include "run/conclude.h"
 #include "run/replay.h"
@@ -27,12 +27,12 @@ static bool scene_copy(const Scene *scene, Scene *copy, TurbidError *error) {
     return true;
 }
 
-static bool open_ledger(World *world, const Scene *scene, const RunOptions *options, Ledger *ledger,
-                        TurbidError *error) {
+static bool open_accumulator(Communicator *comm, const Scene *scene, const RunOptions *options,
+                             Accumulator *accumulator, TurbidError *error) {
     const uint64_t counters = parts_of(scene).counters, squared = squared_counters(scene, options);
     if (options->scoring == SCORING_EVENTS)
-        return spread_create(world, counters, squared, &ledger->sums, error);
-    return world_agree(world, sums_create_some(&ledger->sums, counters, squared, error), error);
+        return distributed_create(comm, counters, squared, &accumulator->sums, error);
+    return comm_agree(comm, sums_create_some(&accumulator->sums, counters, squared, error), error);
 }
 
 static size_t list_grids(const Scene *scene, CounterGrid grids[MAX_TALLIES]) {
@@ -50,12 +50,13 @@ static size_t list_grids(const Scene *scene, CounterGrid grids[MAX_TALLIES]) {
     return count;
 }
 
-static bool simulate(World *world, EnginePlan *whole, const RunOptions *options, const Stamp *stamp,
-                     Ledger *ledger, EngineReport *report, TurbidError *error) {
+static bool simulate(Communicator *comm, EnginePlan *whole, const RunOptions *options,
+                     const RunMetadata *metadata, Accumulator *accumulator, EngineReport *report,
+                     TurbidError *error) {
     Checkpoint *checkpoint = options->checkpoint;
     Job job = {0};
-    const Scene *scene = stamp->scene;
-    const uint32_t place = world_rank_on_node(world);
+    const Scene *scene = metadata->scene;
+    const uint32_t place = comm_rank_on_node(comm);
     const bool created =
         scene->sweep ? sweep_job_create(scene, whole->items.first, run_backend(options), place, &job, error)
                      : transport_job_create(scene, run_backend(options), place, &job, error);
@@ -63,13 +64,13 @@ static bool simulate(World *world, EnginePlan *whole, const RunOptions *options,
     EnginePlan plan = *whole;
     plan.grids = grids;
     plan.grid_count = list_grids(scene, grids);
-    bool ok = world_agree(world, created, error) && open_ledger(world, scene, options, ledger, error);
+    bool ok = comm_agree(comm, created, error) && open_accumulator(comm, scene, options, accumulator, error);
     const double start = clock_seconds();
-    ok = ok && (!checkpoint || checkpoint_resume(checkpoint, world, stamp, ledger, error));
+    ok = ok && (!checkpoint || checkpoint_resume(checkpoint, comm, metadata, accumulator, error));
     const double resuming = clock_seconds() - start;
     ok = ok && (options->target.precision > 0
-                    ? precision_run(world, &job, &plan, stamp, checkpoint, ledger, report, error)
-                    : engine_run(world, &job, &plan, ledger, report, error));
+                    ? precision_run(comm, &job, &plan, metadata, checkpoint, accumulator, report, error)
+                    : engine_run(comm, &job, &plan, accumulator, report, error));
     whole->items = plan.items;
     report->seconds.checkpoint += resuming;
     if (created) transport_job_free(&job);
@@ -90,53 +91,53 @@ static bool check_balance(const Scene *scene, const Sums *sums, TurbidError *err
                 energy);
 }
 
-static bool add_scene(Stamp *stamp, Result *result, TurbidError *error) {
-    if ((summary_is_done(&result->summary) && !check_balance(stamp->scene, &result->sums, error)) ||
-        !scene_copy(stamp->scene, &result->scene, error))
+static bool add_scene(RunMetadata *metadata, Result *result, TurbidError *error) {
+    if ((summary_is_done(&result->summary) && !check_balance(metadata->scene, &result->sums, error)) ||
+        !scene_copy(metadata->scene, &result->scene, error))
         return false;
     /* The stored scene repeats the run without the target. */
-    if (stamp->summary.precision_target > 0) {
-        result->scene.photons = range_size(stamp->photons);
-        stamp->scene = &result->scene;
+    if (metadata->summary.precision_target > 0) {
+        result->scene.photons = range_size(metadata->photons);
+        metadata->scene = &result->scene;
     }
     return true;
 }
 
-static bool run_checked(World *world, Stamp *initial, const RunOptions *options, const Budget *budget,
-                        Result *result, TurbidError *error) {
+static bool run_checked(Communicator *comm, RunMetadata *initial, const RunOptions *options,
+                        const Budget *budget, Result *result, TurbidError *error) {
     const Scene *scene = initial->scene;
-    EnginePlan plan = run_plan(options, initial->photons, run_threads(world, options));
+    EnginePlan plan = run_plan(options, initial->photons, run_threads(comm, options));
     plan.shortage = budget->is_short ? &budget->shortage : NULL;
     plan.most_resident_bytes = budget->most_resident_bytes;
     snprintf(initial->summary.backend, WORD_SIZE, "%s", run_backend(options)->name);
     snprintf(initial->summary.scoring, WORD_SIZE, "%s", SCORING_NAMES[options->scoring]);
-    initial->summary.ranks = world_size(world);
+    initial->summary.ranks = comm_size(comm);
     initial->summary.threads = plan.threads;
 
     Checkpoint *checkpoint = options->checkpoint;
-    const Keeper keeper = checkpoint ? checkpoint_keeper(checkpoint) : (Keeper){0};
-    plan.keeper = checkpoint ? &keeper : NULL;
-    Ledger ledger = {0};
+    const Checkpointer checkpointer = checkpoint ? checkpointer_of(checkpoint) : (Checkpointer){0};
+    plan.checkpointer = checkpoint ? &checkpointer : NULL;
+    Accumulator accumulator = {0};
     EngineReport report = {0};
-    bool ok = simulate(world, &plan, options, initial, &ledger, &report, error);
+    bool ok = simulate(comm, &plan, options, initial, &accumulator, &report, error);
     if (ok && report.is_whole && scene->records)
-        ok = replay_records(world, scene, &plan, checkpoint, &ledger, &result->records, &report.is_whole,
+        ok = replay_records(comm, scene, &plan, checkpoint, &accumulator, &result->records, &report.is_whole,
                             error);
-    if (ok && world_rank(world) == 0) {
-        Stamp *stamp = checkpoint ? &checkpoint->stamp : initial;
-        stamp->photons = plan.items;
-        ok = run_conclude(world, stamp, checkpoint, &report, &ledger, result, error) &&
-             add_scene(stamp, result, error);
-    } else if (ledger.sums.remote) {
-        result->sums = ledger.sums;
-        ledger.sums = (Sums){0};
+    if (ok && comm_rank(comm) == 0) {
+        RunMetadata *metadata = checkpoint ? &checkpoint->metadata : initial;
+        metadata->photons = plan.items;
+        ok = run_conclude(comm, metadata, checkpoint, &report, &accumulator, result, error) &&
+             add_scene(metadata, result, error);
+    } else if (accumulator.sums.remote) {
+        result->sums = accumulator.sums;
+        accumulator.sums = (Sums){0};
     }
-    ledger_free(&ledger);
-    return world_agree(world, ok, error);
+    accumulator_free(&accumulator);
+    return comm_agree(comm, ok, error);
 }
 
-static void warn_of_shortage(const World *world, const RunOptions *options, const Budget *budget) {
-    if (!budget->is_short || world_rank(world) != 0 || !options->checkpoint ||
+static void warn_of_shortage(const Communicator *comm, const RunOptions *options, const Budget *budget) {
+    if (!budget->is_short || comm_rank(comm) != 0 || !options->checkpoint ||
         !options->checkpoint->options.warn)
         return;
     TurbidError warning;
@@ -145,21 +146,21 @@ static void warn_of_shortage(const World *world, const RunOptions *options, cons
     options->checkpoint->options.warn(warning.message);
 }
 
-bool run_scene(World *world, const Scene *scene, const RunOptions *options, Result *result,
+bool run_scene(Communicator *comm, const Scene *scene, const RunOptions *options, Result *result,
                TurbidError *error) {
     *result = (Result){0};
     RunOptions shared = *options;
-    Stamp initial = stamp_of(scene, options->first_photon);
+    RunMetadata initial = metadata_of(scene, options->first_photon);
     Budget budget = {0};
-    if (!world_broadcast(world, &shared.scoring, sizeof shared.scoring, error) ||
-        !world_broadcast(world, &shared.drops_errors, sizeof shared.drops_errors, error))
+    if (!comm_broadcast(comm, &shared.scoring, sizeof shared.scoring, error) ||
+        !comm_broadcast(comm, &shared.drops_errors, sizeof shared.drops_errors, error))
         return false;
-    const bool is_sound = run_check(world, scene, &shared, error) &&
+    const bool is_sound = run_check(comm, scene, &shared, error) &&
                           target_set(shared.target, scene, &initial.summary, error) &&
-                          budget_plan(world, scene, &shared, &budget, error);
-    if (!world_agree(world, is_sound, error) || !is_sound) return false;
-    warn_of_shortage(world, &shared, &budget);
-    if (run_checked(world, &initial, &shared, &budget, result, error)) return true;
+                          budget_plan(comm, scene, &shared, &budget, error);
+    if (!comm_agree(comm, is_sound, error) || !is_sound) return false;
+    warn_of_shortage(comm, &shared, &budget);
+    if (run_checked(comm, &initial, &shared, &budget, result, error)) return true;
     result_free(result);
     return false;
 }

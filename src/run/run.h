@@ -8,8 +8,8 @@
  * with its own copy of the scene, and the others an empty one; release it with result_free. A back end that
  * cannot run and a lack of memory are refused before any photon runs. After an early stop the result is
  * unfinished: it has been saved in the checkpoint, and has no ranges. With event scoring its sums are spread:
- * rank 0 reads them while the others wait in world_agree, and all free their results after that. */
-bool run_scene(World *world, const Scene *scene, const RunOptions *options, Result *result,
+ * rank 0 reads them while the others wait in comm_agree, and all free their results after that. */
+bool run_scene(Communicator *comm, const Scene *scene, const RunOptions *options, Result *result,
                TurbidError *error);
 
 #endif

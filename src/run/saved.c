@@ -7,48 +7,48 @@
 #include <unistd.h>
 
 /* Empty for a folder that cannot be read, which is refused when it is locked. */
-static Listing pieces_in(const char *folder) {
+static Listing shards_in(const char *folder) {
     Listing listing;
     folder_list(folder, &listing, &(TurbidError){0});
     return listing;
 }
 
-bool saved_is_own(const char *folder, const Stamp *stamp, TurbidError *error) {
-    const Listing listing = pieces_in(folder);
+bool saved_is_own(const char *folder, const RunMetadata *metadata, TurbidError *error) {
+    const Listing listing = shards_in(folder);
     Summary summary;
     TurbidError cause;
     bool is_own = true;
     for (size_t i = 0; is_own && i < listing.count; i++)
-        is_own =
-            piece_inspect(stamp, piece_path(folder, listing.names[i]).text, &summary, &cause) != PIECE_FATAL;
+        is_own = shard_inspect(metadata, shard_path(folder, listing.names[i]).text, &summary, &cause) !=
+                 SHARD_FATAL;
     free(listing.names);
     return is_own ||
            refuse(error, "%s; choose another checkpoint folder, or start afresh with --force", cause.message);
 }
 
-static bool is_unfinished(const Stamp *stamp, const char *path) {
+static bool is_unfinished(const RunMetadata *metadata, const char *path) {
     Summary summary;
-    return piece_inspect(stamp, path, &summary, &(TurbidError){0}) == PIECE_GOOD &&
+    return shard_inspect(metadata, path, &summary, &(TurbidError){0}) == SHARD_GOOD &&
            !summary_is_done(&summary);
 }
 
-bool saved_is_unfinished(const char *folder, const Stamp *stamp) {
-    const Listing listing = pieces_in(folder);
+bool saved_is_unfinished(const char *folder, const RunMetadata *metadata) {
+    const Listing listing = shards_in(folder);
     bool found = false;
     for (size_t i = 0; !found && i < listing.count; i++)
-        found = is_unfinished(stamp, piece_path(folder, listing.names[i]).text);
+        found = is_unfinished(metadata, shard_path(folder, listing.names[i]).text);
     free(listing.names);
     return found;
 }
 
-bool saved_is_of_survey(const char *folder, const Survey *survey) {
-    const Listing listing = pieces_in(folder);
+bool saved_is_of_gratings(const char *folder, const GratingSweep *gratings) {
+    const Listing listing = shards_in(folder);
     bool found = false;
     for (size_t i = 0; !found && i < listing.count; i++) {
         Result head;
         ResultFile *file =
-            piece_open(piece_path(folder, listing.names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0});
-        found = file && same_survey(survey, &head.survey) && !summary_is_done(&head.summary);
+            shard_open(shard_path(folder, listing.names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0});
+        found = file && same_gratings(gratings, &head.gratings) && !summary_is_done(&head.summary);
         result_close(file);
         result_free(&head);
     }
@@ -56,13 +56,13 @@ bool saved_is_of_survey(const char *folder, const Survey *survey) {
     return found;
 }
 
-/* Whether the pieces lack most of the photons before their last. */
+/* Whether the shards lack most of the photons before their last. */
 static bool are_late(const char *folder, const Listing *listing, uint64_t first_photon) {
     uint64_t held = 0, end = first_photon;
     for (size_t i = 0; i < listing->count; i++) {
         Result head;
         result_close(
-            piece_open(piece_path(folder, listing->names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0}));
+            shard_open(shard_path(folder, listing->names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0}));
         held += head.summary.photons;
         for (size_t j = 0; j < head.range_count; j++)
             if (head.ranges[j].photons.end > end) end = head.ranges[j].photons.end;
@@ -71,23 +71,23 @@ static bool are_late(const char *folder, const Listing *listing, uint64_t first_
     return held < (end - first_photon) / 2;
 }
 
-void saved_keep_unfinished(const char *folder, const Stamp *stamp) {
-    const Listing listing = pieces_in(folder);
+void saved_keep_unfinished(const char *folder, const RunMetadata *metadata) {
+    const Listing listing = shards_in(folder);
     /* A run without a target does its last photons first, which would keep one with a target from ending
      * early. */
     const bool are_useless =
-        stamp->summary.precision_target > 0 && are_late(folder, &listing, stamp->photons.first);
+        metadata->summary.precision_target > 0 && are_late(folder, &listing, metadata->photons.first);
     for (size_t i = 0; i < listing.count; i++) {
-        const Path path = piece_path(folder, listing.names[i]);
-        if (are_useless || !is_unfinished(stamp, path.text)) unlink(path.text);
+        const Path path = shard_path(folder, listing.names[i]);
+        if (are_useless || !is_unfinished(metadata, path.text)) unlink(path.text);
     }
     free(listing.names);
 }
 
 bool saved_seed_in_file(const char *path, const Scene *scene, bool only_unfinished, uint64_t *seed) {
     Result head;
-    ResultFile *file = piece_open(path, &head, &(uint64_t){0}, &(TurbidError){0});
-    const bool found = file && !is_survey(&head) && same_scene(scene, &head.scene) &&
+    ResultFile *file = shard_open(path, &head, &(uint64_t){0}, &(TurbidError){0});
+    const bool found = file && !is_grating(&head) && same_scene(scene, &head.scene) &&
                        !(only_unfinished && summary_is_done(&head.summary));
     if (found) *seed = head.summary.seed;
     result_close(file);
@@ -96,10 +96,10 @@ bool saved_seed_in_file(const char *path, const Scene *scene, bool only_unfinish
 }
 
 bool saved_seed_in_folder(const char *folder, const Scene *scene, bool only_unfinished, uint64_t *seed) {
-    const Listing listing = pieces_in(folder);
+    const Listing listing = shards_in(folder);
     bool found = false;
     for (size_t i = 0; !found && i < listing.count; i++)
-        found = saved_seed_in_file(piece_path(folder, listing.names[i]).text, scene, only_unfinished, seed);
+        found = saved_seed_in_file(shard_path(folder, listing.names[i]).text, scene, only_unfinished, seed);
     free(listing.names);
     return found;
 }

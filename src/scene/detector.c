@@ -1,8 +1,8 @@
 #include "scene/detector.h"
 
+#include "geometry/voxels/surface.h"
 #include "scene/source.h"
 #include "scene/vector.h"
-#include "scene/volume_surface.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TURBID_SCENE_DETECTOR_H
 #define TURBID_SCENE_DETECTOR_H
 
-#include "scene/patch.h"
+#include "geometry/voxels/patch.h"
 
 typedef enum { DETECTOR_BURIED, DETECTOR_IN_CONTACT, DETECTOR_APART } DetectorPlace;
 

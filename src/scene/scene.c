@@ -23,7 +23,7 @@ const char *const AXIS_NAMES[] = {"source", "detector",          "time",       "
 void scene_free(Scene *scene) {
     sweep_release(scene->sweep);
     free(scene->quanta);
-    free(scene->zones);
+    free(scene->rois);
     for (size_t i = 0; i < scene->tally_count; i++)
         for (size_t kind = 0; kind < AXIS_KINDS; kind++) free(scene->tallies[i].axes[kind].frequencies);
     for (size_t i = 0; i < scene->detector_count; i++) free(scene->detectors[i].modulation.frequencies);

@@ -21,7 +21,7 @@
 /* The kernel numbers a tally's bins in 32 bits. */
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
-enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ZONES = 256, NAME_SIZE = 64 };
+enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256, NAME_SIZE = 64 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
@@ -241,7 +241,7 @@ typedef struct {
     size_t tally;
     double from[AXIS_KINDS], to[AXIS_KINDS]; /* infinite along an axis that the tally lacks */
     uint64_t label;                          /* of its voxels, or ANY_LABEL */
-} Zone;
+} Roi;
 #define ANY_LABEL UINT64_MAX
 
 /* A packet lighter than `threshold` lives on with chance `survival`; threshold <= survival, so no weight
@@ -274,8 +274,8 @@ typedef struct {
     uint64_t records; /* the most detected photons that get one, over all detectors */
     Tally *tallies;
     size_t tally_count;
-    Zone *zones;
-    size_t zone_count;
+    Roi *rois;
+    size_t roi_count;
     /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
      * The head of a sweep goes on with those of each further point. NULL otherwise. */
     double *quanta;

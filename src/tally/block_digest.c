@@ -53,7 +53,7 @@ void table_hash_add(const BlockTable *table, CounterSum *hash, Range counters, c
 void table_digest(const BlockTable *table, const Sums *sums, char digest[DIGEST_SIZE]) {
     CounterSum hash = table_hash_start(table);
     StoredSum values[BLOCK_COUNTERS] = {0};
-    EACH_LIT_RUN(run, sums->lit, 0, sums->counters) {
+    EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
         for (Range span = {.end = run.first}; span.end < run.end;) {
             span =
                 (Range){span.end, run.end - span.end < BLOCK_COUNTERS ? run.end : span.end + BLOCK_COUNTERS};

@@ -96,16 +96,17 @@ static Range in_memory(const BlockMap *map, Range stored) {
     return (Range){first, first + count};
 }
 
-static bool any_is_lit(const BlockMap *map, const Sums *sums, Range stored) {
+static bool any_is_nonzero(const BlockMap *map, const Sums *sums, Range stored) {
     for (Range span; range_size(stored); stored.first += range_size(span)) {
         span = in_memory(map, stored);
-        if (span.first < sums->counters && range_size(lit_run(sums->lit, span.first, span.end))) return true;
+        if (span.first < sums->counters && range_size(nonzero_run(sums->nonzero, span.first, span.end)))
+            return true;
     }
     return false;
 }
 
 bool map_gather(const BlockMap *map, const Sums *sums, Range stored, StoredSum *values) {
-    if (!any_is_lit(map, sums, stored)) return false;
+    if (!any_is_nonzero(map, sums, stored)) return false;
     for (Range span; range_size(stored); stored.first += range_size(span)) {
         span = in_memory(map, stored);
         for (uint64_t i = span.first; i < span.end; i++)

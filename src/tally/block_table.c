@@ -17,7 +17,7 @@ bool table_of_scene(const Scene *scene, BlockTable *table) {
     const Parts parts = scene->sweep ? parts_of(scene) : (Parts){.count = 1};
     *table = (BlockTable){.count = layout_blocks(scene, NULL),
                           .parts = parts.count,
-                          .part_rows = 1 + parts.variants,
+                          .part_rows = 1 + parts.perturbations,
                           .has_counts = scene->sweep != NULL,
                           .points = scene_points(scene),
                           .quantum_rows = scene_points(scene)};
@@ -25,9 +25,9 @@ bool table_of_scene(const Scene *scene, BlockTable *table) {
     layout_blocks(scene, table->blocks);
     uint64_t *owner = table->owners;
     for (uint64_t part = 0; scene->sweep && part < parts.count; part++) {
-        *owner++ = part_point(scene, &parts, part, 0) + (parts.variants ? table->points : 0);
-        for (uint64_t variant = 0; variant < parts.variants; variant++)
-            *owner++ = part_point(scene, &parts, part, variant);
+        *owner++ = part_point(scene, &parts, part, 0) + (parts.perturbations ? table->points : 0);
+        for (uint64_t perturbation = 0; perturbation < parts.perturbations; perturbation++)
+            *owner++ = part_point(scene, &parts, part, perturbation);
     }
     return true;
 }

@@ -3,8 +3,8 @@
 #ifndef TURBID_TALLY_BLOCK_TABLE_H
 #define TURBID_TALLY_BLOCK_TABLE_H
 
+#include "sums/sums.h"
 #include "tally/block.h"
-#include "tally/sums.h"
 
 /* Owns all that it points to. Zeroed, it is empty. */
 typedef struct {
@@ -13,7 +13,8 @@ typedef struct {
     uint64_t parts, part_rows;
     bool has_counts;
     uint64_t points;
-    /* Each row's point. The scene that reused paths were traced in has `points` plus its first variant's. */
+    /* Each row's point. The scene that reused paths were traced in has `points` plus its first
+     * perturbation's. */
     uint64_t *owners;
     double *quanta;        /* for each of `quantum_rows` and each block; 0 for a block that is absent */
     uint64_t quantum_rows; /* `points`, or 1 where all are alike */

@@ -101,8 +101,8 @@ static double tally_quantum(const Cursor *at, const Tally *tally) {
 }
 
 /* A history's score must stay below 2^64 counts. Along growing hops it can reach 2^67.4 of a tally's. */
-static double zone_quantum(const Cursor *at, const Zone *zone) {
-    const Tally *tally = &at->scene->tallies[zone->tally];
+static double roi_quantum(const Cursor *at, const Roi *roi) {
+    const Tally *tally = &at->scene->tallies[roi->tally];
     if (tally->quantity != QUANTITY_FLUENCE) return WEIGHT_QUANTUM;
     return tally_quantum(at, tally) * (at->reach.hops_grow ? 16 : 1);
 }
@@ -142,11 +142,11 @@ static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
                                               &(uint64_t){scene_region_count(scene)}, 1, weight);
     places->totals = at->layout->counters;
     append_detector_scores(at, moment, places);
-    places->zones = at->layout->counters;
-    for (size_t i = 0; i < scene->zone_count; i++)
-        places->zone_quanta[i] = append_block(at, (BlockName){"regions", scene->zones[i].name, ""},
-                                              &(uint64_t){source_results(scene)}, 1,
-                                              moment_quantum(zone_quantum(at, &scene->zones[i]), moment));
+    places->rois = at->layout->counters;
+    for (size_t i = 0; i < scene->roi_count; i++)
+        places->roi_quanta[i] = append_block(at, (BlockName){"regions", scene->rois[i].name, ""},
+                                             &(uint64_t){source_results(scene)}, 1,
+                                             moment_quantum(roi_quantum(at, &scene->rois[i]), moment));
     places->launches = counts_launches(scene) ? at->layout->counters : 0;
     if (places->launches)
         places->launch_quantum =

@@ -71,7 +71,7 @@ typedef enum { LAUNCH_ENTERED, LAUNCH_EVEN_RAY, LAUNCH_PARTS } LaunchPart;
 
 typedef struct {
     uint64_t counters;
-    /* The first `scores` counters are the totals, the detectors' powers and paths, and the zones. Their
+    /* The first `scores` counters are the totals, the detectors' powers and paths, and the ROIs. Their
      * squares follow, as in a TallyLayout; `squares` is 0 for a stored result that lacks them. */
     uint64_t scores, squares;
     uint64_t totals; /* the balance and the regions */
@@ -79,8 +79,8 @@ typedef struct {
     /* In voxels each detector sums, for each separate source and then each tissue, the PATH_PARTS. */
     uint64_t detector_paths[MAX_DETECTORS]; /* the first counter; 0 for none */
     double path_quanta[MAX_DETECTORS];
-    uint64_t zones; /* the first counter of theirs: one for each zone and separate source */
-    double zone_quanta[MAX_ZONES];
+    uint64_t rois; /* the first counter of theirs: one for each ROI and separate source */
+    double roi_quanta[MAX_ROIS];
     uint64_t launches; /* the first of the LAUNCH_PARTS of each source, or 0; see counts_launches */
     double launch_quantum;
     bool has_signs; /* some photons carry negative weight */

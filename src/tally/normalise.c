@@ -1,7 +1,7 @@
 #include "tally/normalise.h"
 
 #include "scene/source.h"
-#include "tally/histories.h"
+#include "sums/histories.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef TURBID_TALLY_NORMALISE_H
 #define TURBID_TALLY_NORMALISE_H
 
+#include "sums/sums.h"
 #include "tally/layout.h"
-#include "tally/sums.h"
 
 typedef struct {
     const char *name;

@@ -10,26 +10,26 @@ Parts parts_of(const Scene *scene) {
     const Sweep *sweep = scene->sweep;
     if (!sweep) return parts;
     const SweepGrid *grid = &sweep->grid;
-    parts.variants = sweep->reuses_paths;
+    parts.perturbations = sweep->reuses_paths;
     for (uint32_t i = 0; sweep->reuses_paths && i < grid->key_count; i++)
         parts.is_reused[grid->keys[i].axis] |= fnmatch("media.*.mua", grid->keys[i].name, 0) == 0;
     for (uint32_t axis = 0; axis < grid->axis_count; axis++)
-        *(parts.is_reused[axis] ? &parts.variants : &parts.count) *= grid->sizes[axis];
-    parts.part_counters = (1 + parts.variants) * counters;
+        *(parts.is_reused[axis] ? &parts.perturbations : &parts.count) *= grid->sizes[axis];
+    parts.part_counters = (1 + parts.perturbations) * counters;
     parts.counters = parts.count * (parts.part_counters + 1);
     parts.items = parts.count * scene->photons;
     return parts;
 }
 
-uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t variant) {
-    return grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, variant});
+uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation) {
+    return grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation});
 }
 
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point) {
     if (!scene->sweep) return *sums;
     const Split split = grid_split(&scene->sweep->grid, parts->is_reused, point);
     const Sums whole = sums_part(sums, split.outer, parts->part_counters);
-    Sums own = sums_span(&whole, parts->variants ? (1 + split.inner) * parts->scene_counters : 0,
+    Sums own = sums_span(&whole, parts->perturbations ? (1 + split.inner) * parts->scene_counters : 0,
                          parts->scene_counters);
     own.items = whole.items;
     own.batches = whole.batches;

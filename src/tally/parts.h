@@ -1,16 +1,17 @@
 /* Where the points of a sweep lie among a run's items and counters. Stored sums depend on it.
  *
  * A part is the photons of one point, or with reused paths those of all the points that differ only in mua,
- * its variants. Parts follow one another in the items and in the counters. A part's counters are those of its
- * scene, then those of each variant, then the engine's one. Without a sweep there is only the scene's. */
+ * its perturbations. Parts follow one another in the items and in the counters. A part's counters are those
+ * of its scene, then those of each perturbation, then the engine's one. Without a sweep there is only the
+ * scene's. */
 #ifndef TURBID_TALLY_PARTS_H
 #define TURBID_TALLY_PARTS_H
 
 #include "scene/sweep.h"
-#include "tally/sums.h"
+#include "sums/sums.h"
 
 typedef struct {
-    uint64_t count, variants;
+    uint64_t count, perturbations;
     uint64_t scene_counters, part_counters; /* the second without the engine's */
     uint64_t counters, items;               /* of all parts */
     bool is_reused[MAX_SWEEP_AXES];
@@ -18,8 +19,8 @@ typedef struct {
 
 /* It does not need the sweep's points. */
 Parts parts_of(const Scene *scene);
-/* `variant` is 0 where there are none. */
-uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t variant);
+/* `perturbation` is 0 where there are none. */
+uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation);
 /* One point's, as if it had run alone, in the same memory. */
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point);
 

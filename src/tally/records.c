@@ -7,7 +7,7 @@
 #include <string.h>
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static size_t record_width(const Scene *scene) { return CATCH_PATHS + scene_region_count(scene); }
+static size_t record_width(const Scene *scene) { return RECORD_PATHS + scene_region_count(scene); }
 
 uint64_t records_bytes(const Scene *scene) {
     return 2 * least(scene->records, scene->photons * scene->detector_count) *
@@ -31,23 +31,24 @@ void records_free(Records *records) {
 
 /* The numbers' lowest bits may wrap within the photons, so they count from the first. */
 static uint64_t place_of(const uint32_t *record, const Range *photons) {
-    return (uint32_t)(record[CATCH_NUMBER] - (uint32_t)photons->first);
+    return (uint32_t)(record[RECORD_NUMBER] - (uint32_t)photons->first);
 }
 
-static int compare_catches(const void *one, const void *other, void *photons) {
+static int compare_records(const void *one, const void *other, void *photons) {
     const uint32_t *a = one, *b = other;
-    const uint64_t first = place_of(a, photons) << 32 | a[CATCH_DETECTOR];
-    const uint64_t second = place_of(b, photons) << 32 | b[CATCH_DETECTOR];
+    const uint64_t first = place_of(a, photons) << 32 | a[RECORD_DETECTOR];
+    const uint64_t second = place_of(b, photons) << 32 | b[RECORD_DETECTOR];
     if (first != second) return first > second ? 1 : -1;
     /* A detector may catch a photon again later. Floats from 0 up sort as their bits do. */
-    return (a[CATCH_OPTICAL_PATH] > b[CATCH_OPTICAL_PATH]) - (a[CATCH_OPTICAL_PATH] < b[CATCH_OPTICAL_PATH]);
+    return (a[RECORD_OPTICAL_PATH] > b[RECORD_OPTICAL_PATH]) -
+           (a[RECORD_OPTICAL_PATH] < b[RECORD_OPTICAL_PATH]);
 }
 
-void records_append(Records *records, Catches *catches, Range photons) {
-    const size_t width = records->width, count = catches->count / width;
-    if (count) qsort_r(catches->words, count, width * sizeof(uint32_t), compare_catches, &photons);
+void records_append(Records *records, DetectedPhotons *detected, Range photons) {
+    const size_t width = records->width, count = detected->count / width;
+    if (count) qsort_r(detected->words, count, width * sizeof(uint32_t), compare_records, &photons);
     for (size_t i = 0; i < count && records->count < records->capacity; i++) {
-        const uint32_t *record = catches->words + i * width;
+        const uint32_t *record = detected->words + i * width;
         memcpy(records->words + records->count * width, record, width * sizeof *record);
         records->numbers[records->count++] = photons.first + place_of(record, &photons);
     }

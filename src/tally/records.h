@@ -3,16 +3,16 @@
 #define TURBID_TALLY_RECORDS_H
 
 #include "base/range.h"
-#include "tally/catches.h"
+#include "sums/sums.h"
+#include "tally/detected.h"
 #include "tally/layout.h"
-#include "tally/sums.h"
 
 /* Zeroed, it is empty. */
 typedef struct {
     uint64_t count, capacity;
     size_t width; /* words in a record */
     uint64_t *numbers;
-    uint32_t *words;  /* by CatchWord */
+    uint32_t *words;  /* by RecordWord */
     double anchor[3]; /* from which the positions count */
 } Records;
 
@@ -21,7 +21,7 @@ uint64_t records_bytes(const Scene *scene);
 bool records_create(Records *records, const Scene *scene, uint64_t capacity, TurbidError *error);
 void records_free(Records *records);
 /* Sorts the catches of fewer than 2^32 photons, which follow those so far, and keeps as many as fit. */
-void records_append(Records *records, Catches *catches, Range photons);
+void records_append(Records *records, DetectedPhotons *detected, Range photons);
 
 /* Of all sources. */
 uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector);

@@ -5,7 +5,7 @@
  *
  * A rank that is struck first creates the file struck.<rank>, which holds its process id. */
 #include "base/clock.h"
-#include "engine/collect.h"
+#include "parallel/engine/collect.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -130,17 +130,18 @@ WRAP(void, worker_run, (void *rank, uint32_t thread)) {
     __real_worker_run(rank, thread);
 }
 
-WRAP(bool, collect, (World * world, Ledger *ledger, Effort effort, Timing *seconds, TurbidError *error)) {
+WRAP(bool, collect,
+     (Communicator * comm, Accumulator *accumulator, Effort effort, Timing *seconds, TurbidError *error)) {
     static int32_t passes;
     stage = passes++ ? SECOND_REDUCE : REDUCE;
-    const bool ok = __real_collect(world, ledger, effort, seconds, error);
+    const bool ok = __real_collect(comm, accumulator, effort, seconds, error);
     strike_in(stage);
     stage = CLOSING;
     return ok;
 }
 
-WRAP(void, world_close, (World * world)) {
+WRAP(void, comm_close, (Communicator * comm)) {
     strike_in(CLOSING);
-    __real_world_close(world);
+    __real_comm_close(comm);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */

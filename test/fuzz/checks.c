@@ -1,8 +1,8 @@
 #include "fuzz/checks.h"
 
-#include "physics/model.h"
 #include "scene/sweep.h"
 #include "tally/layout.h"
+#include "transport/model.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -19,8 +19,8 @@ samples_of() {
 # Keys and words are taken from the readers, so that a new one is tried too.
 {
     cat test/fuzz/syntax.dict
-    sed -nE 's/.*KEY\([A-Za-z]+, ([a-z_0-9]+),.*/"\1"/p' src/input/*.c
-    cat src/input/*.c src/scene/*.c | grep -oE '"[A-Za-z_][A-Za-z_0-9]*"'
+    sed -nE 's/.*KEY\([A-Za-z]+, ([a-z_0-9]+),.*/"\1"/p' src/config/*.c src/scene/*.c src/load/*.c src/rcwa/*.c src/geometry/*/*.c src/formats/*/*.c
+    cat src/config/*.c src/scene/*.c src/load/*.c src/rcwa/*.c src/geometry/*/*.c src/formats/*/*.c | grep -oE '"[A-Za-z_][A-Za-z_0-9]*"'
 } | sort -u >"$build/words.dict"
 
 # Large allocations fail at once, which also tries the paths for a lack of memory.

@@ -1,8 +1,8 @@
 #include "fuzz/sandbox.h"
 
+#include "config/grid.h"
 #include "fuzz/checks.h"
-#include "input/grid.h"
-#include "input/volume_file.h"
+#include "load/volume_file.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TURBID_TEST_FUZZ_SANDBOX_H
 #define TURBID_TEST_FUZZ_SANDBOX_H
 
-#include "input/input.h"
+#include "load/input.h"
 
 /* Each target defines it. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -2,7 +2,7 @@
 #ifndef TURBID_TEST_NEON_FLAT_SCENE_H
 #define TURBID_TEST_NEON_FLAT_SCENE_H
 
-#include "physics/model.h"
+#include "transport/model.h"
 
 typedef struct {
     uint64_t photons, counters;

@@ -1,5 +1,5 @@
 /* flatten SCENE.yaml > FLAT */
-#include "input/input.h"
+#include "load/input.h"
 #include "neon/flat_scene.h"
 #include "tally/layout.h"
 

@@ -1,7 +1,7 @@
 /* Estimates pi on the engine, which shows that it needs no optics.
  * Usage: pi DARTS THREADS [SLOW_RANK]. Runs twice, and prints a line for each: digest, mean, standard error,
  * batches, and the share that the slow rank threw. */
-#include "engine/engine.h"
+#include "parallel/engine/engine.h"
 #include "support/random.h"
 
 #include <inttypes.h>
@@ -24,34 +24,34 @@ static uint64_t throw_darts(const void *is_slow, Range darts, Batch *batch, cons
     return dart;
 }
 
-static bool estimate_pi(World *world, const Job *job, const EnginePlan *plan, TurbidError *error) {
-    Ledger ledger;
+static bool estimate_pi(Communicator *comm, const Job *job, const EnginePlan *plan, TurbidError *error) {
+    Accumulator accumulator;
     EngineReport report;
-    const bool ok =
-        ledger_create(&ledger, COUNTERS, error) && engine_run(world, job, plan, &ledger, &report, error);
-    if (ok && world_rank(world) == 0) {
-        Sums sums = ledger.sums;
+    const bool ok = accumulator_create(&accumulator, COUNTERS, error) &&
+                    engine_run(comm, job, plan, &accumulator, &report, error);
+    if (ok && comm_rank(comm) == 0) {
+        Sums sums = accumulator.sums;
         const Estimate pi = sums_estimate(&sums, HITS, 4), slow = sums_estimate(&sums, SLOW_DARTS, 1);
         char digest[DIGEST_SIZE];
         sums.sum[SLOW_DARTS] = (CounterSum){0};
         sums_digest(&sums, digest);
         printf("%s %.17g %.9g %" PRIu64 " %g\n", digest, pi.mean, pi.error, sums.batches, slow.mean);
     }
-    ledger_free(&ledger);
+    accumulator_free(&accumulator);
     return ok;
 }
 
 int main(int argc, char **argv) {
     TurbidError error = {0};
-    World *world = argc >= 3 ? world_open(&error) : NULL;
-    if (!world) return TURBID_BAD_INPUT;
-    const bool is_slow = argc > 3 && strtoul(argv[3], NULL, 10) == world_rank(world);
+    Communicator *comm = argc >= 3 ? comm_open(&error) : NULL;
+    if (!comm) return TURBID_BAD_INPUT;
+    const bool is_slow = argc > 3 && strtoul(argv[3], NULL, 10) == comm_rank(comm);
     const Job job = {.counters = COUNTERS, .context = &is_slow, .run = throw_darts};
     const EnginePlan plan = {.items = {0, strtoull(argv[1], NULL, 10)},
                              .threads = (uint32_t)strtoul(argv[2], NULL, 10)};
     bool ok = true;
-    for (int32_t run = 0; ok && run < 2; run++) ok = estimate_pi(world, &job, &plan, &error);
+    for (int32_t run = 0; ok && run < 2; run++) ok = estimate_pi(comm, &job, &plan, &error);
     if (!ok) fprintf(stderr, "%s\n", error.message);
-    world_close(world);
+    comm_close(comm);
     return (int)error.status;
 }

@@ -3,7 +3,7 @@
 #ifndef TURBID_TEST_AGENDA_H
 #define TURBID_TEST_AGENDA_H
 
-#include "engine/message.h"
+#include "parallel/engine/message.h"
 
 typedef struct {
     double time;

@@ -2,9 +2,9 @@
 #ifndef TURBID_TEST_MODEL_H
 #define TURBID_TEST_MODEL_H
 
-#include "input/input.h"
-#include "physics/model.h"
+#include "load/input.h"
 #include "support/suite.h"
+#include "transport/model.h"
 
 #include <stdlib.h>
 

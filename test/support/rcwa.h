@@ -2,7 +2,7 @@
 #ifndef TURBID_TEST_RCWA_H
 #define TURBID_TEST_RCWA_H
 
-#include "grating/converge.h"
+#include "rcwa/converge.h"
 #include "support/suite.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "support/rehearsal.h"
 
-#include "engine/member.h"
-#include "engine/scheduler.h"
-#include "mpi/liveness.h"
+#include "parallel/engine/member.h"
+#include "parallel/engine/scheduler.h"
+#include "parallel/mpi/liveness.h"
 #include "support/agenda.h"
 #include "support/random.h"
 #include "support/suite.h"
@@ -15,8 +15,17 @@
 #define REQUIRE(stage, condition)                                                                            \
     if (!(condition)) ck_abort_msg("seed %" PRIu64 ": not %s", (stage)->scenario->seed, #condition)
 
-enum { MOST_THREADS = 4, PULSES_PER_TIMEOUT = 8, MESSAGES_TO_COLLECT = 5 };
-enum { EVENT_MAIL, EVENT_PULSE, EVENT_TICK, EVENT_WORK, EVENT_LOOK, EVENT_KILL, EVENT_FREEZE, EVENT_STOP };
+enum { MOST_THREADS = 4, HEARTBEATS_PER_TIMEOUT = 8, MESSAGES_TO_COLLECT = 5 };
+enum {
+    EVENT_MAIL,
+    EVENT_HEARTBEAT,
+    EVENT_TICK,
+    EVENT_WORK,
+    EVENT_LOOK,
+    EVENT_KILL,
+    EVENT_FREEZE,
+    EVENT_STOP
+};
 static const double LOOK_SECONDS = 0.02, FOLD_SECONDS = 1e-3, CUT_SECONDS = 1e-3;
 /* Ticks that could do nothing are left out: a member with nothing to offer only reports, this often. */
 static const double TICK_SECONDS = 0.05, REPORT_SECONDS = 0.5;
@@ -34,7 +43,7 @@ typedef struct {
     Liveness root;
     RangeSet held, saved;
     double speed, wakes; /* INFINITY once dead */
-    double next_tick, next_pulse, next_save;
+    double next_tick, next_heartbeat, next_save;
     double last_arrival[2]; /* from and at rank 0 */
 } Node;
 
@@ -47,8 +56,8 @@ typedef struct {
     Scheduler scheduler;
     Liveness liveness;
     uint32_t losses_seen;
-    Range *ledger; /* a plain list, so that an item can be in it twice */
-    size_t ledger_count, ledger_capacity;
+    Range *accumulator; /* a plain list, so that an item can be in it twice */
+    size_t accumulator_count, accumulator_capacity;
     RangeSet missing;
     Rehearsal outcome;
 } Stage;
@@ -114,19 +123,19 @@ static void work(Stage *stage, Node *node, Thread *thread, Task *task) {
     if (thread->phase == FOLDING && stage->now >= thread->until) end_batch(stage, node, thread, task);
     if (thread->phase == WAITING && !node->member.finished && member_start(&node->member, task, stage->now)) {
         thread->end = task->items.end;
-        thread->is_clone = task->state == TASK_CONTESTED;
+        thread->is_clone = task->state == TASK_SPECULATIVE;
         enter_phase(stage, node, thread, RUNNING, (double)range_size(task->items) / node->speed);
     }
 }
 
-static void pulse(Stage *stage, Node *node) {
+static void heartbeat(Stage *stage, Node *node) {
     liveness_look(&node->root, stage->now, stage->scenario->timeout);
     if (liveness_is_lost(&node->root, 0)) node->wakes = INFINITY;
-    node->next_pulse = stage->now + stage->scenario->timeout / PULSES_PER_TIMEOUT;
-    if (node->member.rank) plan(stage, EVENT_PULSE, node->member.rank, stage->now + delay(stage));
+    node->next_heartbeat = stage->now + stage->scenario->timeout / HEARTBEATS_PER_TIMEOUT;
+    if (node->member.rank) plan(stage, EVENT_HEARTBEAT, node->member.rank, stage->now + delay(stage));
 }
 
-static void hear_pulse(Stage *stage, uint32_t from) {
+static void hear_heartbeat(Stage *stage, uint32_t from) {
     liveness_hear(&stage->liveness, from, occupy_root(stage, 1));
     if (!liveness_is_lost(&stage->liveness, from))
         liveness_hear(&stage->nodes[from].root, 0, occupy_root(stage, 1) + delay(stage));
@@ -137,11 +146,11 @@ static void run_node(Stage *stage, Node *node) {
     for (uint32_t i = 0; i < member->task_count; i++) work(stage, node, &node->threads[i], &member->tasks[i]);
     member_tick(member, stage->now);
     post(stage, &member->outbox);
-    if (stage->now >= node->next_pulse) pulse(stage, node);
-    double tick = fmin(node->next_pulse, member->last_report + REPORT_SECONDS);
+    if (stage->now >= node->next_heartbeat) heartbeat(stage, node);
+    double tick = fmin(node->next_heartbeat, member->last_report + REPORT_SECONDS);
     for (const Task *task = member->tasks; task < member->tasks + member->task_count; task++) {
         const bool may_offer =
-            task->state == TASK_CONTESTED || (task->state == TASK_OWN && member->is_recalled);
+            task->state == TASK_SPECULATIVE || (task->state == TASK_OWN && member->is_recalled);
         if (may_offer && !task->is_offered) tick = fmin(tick, stage->now + TICK_SECONDS);
     }
     if (node->next_tick > stage->now && node->next_tick <= tick) return;
@@ -157,8 +166,8 @@ static void notice_losses(Stage *stage) {
 
 static void play(Stage *stage, Event event) {
     Node *node = &stage->nodes[event.rank];
-    if (event.kind == EVENT_PULSE) {
-        hear_pulse(stage, event.rank);
+    if (event.kind == EVENT_HEARTBEAT) {
+        hear_heartbeat(stage, event.rank);
     } else if (event.kind == EVENT_MAIL && is_for_scheduler(&event.message)) {
         occupy_root(stage, 1);
         stage->outcome.late_messages += liveness_is_lost(&stage->liveness, event.message.member);
@@ -222,12 +231,12 @@ static void run_pass(Stage *stage, double time_limit) {
 }
 
 static void enter(Stage *stage, const RangeSet *set) {
-    if (stage->ledger_count + set->count > stage->ledger_capacity) {
-        stage->ledger_capacity = 2 * (stage->ledger_count + set->count);
-        stage->ledger = reallocarray(stage->ledger, stage->ledger_capacity, sizeof(Range));
-        if (!stage->ledger) abort();
+    if (stage->accumulator_count + set->count > stage->accumulator_capacity) {
+        stage->accumulator_capacity = 2 * (stage->accumulator_count + set->count);
+        stage->accumulator = reallocarray(stage->accumulator, stage->accumulator_capacity, sizeof(Range));
+        if (!stage->accumulator) abort();
     }
-    for (size_t i = 0; i < set->count; i++) stage->ledger[stage->ledger_count++] = set->ranges[i];
+    for (size_t i = 0; i < set->count; i++) stage->accumulator[stage->accumulator_count++] = set->ranges[i];
 }
 
 /* What a rank saves after the pass in which it was lost is never read. */
@@ -254,13 +263,13 @@ static int by_first(const void *a, const void *b) {
 
 static void find_missing(Stage *stage) {
     const Range items = stage->scenario->items;
-    if (stage->ledger) qsort(stage->ledger, stage->ledger_count, sizeof(Range), by_first);
+    if (stage->accumulator) qsort(stage->accumulator, stage->accumulator_count, sizeof(Range), by_first);
     range_set_free(&stage->missing);
     uint64_t counted_to = items.first;
-    for (size_t i = 0; stage->ledger && i < stage->ledger_count; i++) {
-        REQUIRE(stage, stage->ledger[i].first >= counted_to && stage->ledger[i].end <= items.end);
-        REQUIRE(stage, range_set_add(&stage->missing, (Range){counted_to, stage->ledger[i].first}));
-        counted_to = stage->ledger[i].end;
+    for (size_t i = 0; stage->accumulator && i < stage->accumulator_count; i++) {
+        REQUIRE(stage, stage->accumulator[i].first >= counted_to && stage->accumulator[i].end <= items.end);
+        REQUIRE(stage, range_set_add(&stage->missing, (Range){counted_to, stage->accumulator[i].first}));
+        counted_to = stage->accumulator[i].end;
     }
     REQUIRE(stage, range_set_add(&stage->missing, (Range){counted_to, items.end}));
 }
@@ -310,7 +319,7 @@ static void clear_stage(Stage *stage) {
     liveness_free(&stage->liveness);
     range_set_free(&stage->missing);
     free(stage->nodes);
-    free(stage->ledger);
+    free(stage->accumulator);
     free(stage->agenda.events);
 }
 

@@ -3,7 +3,7 @@
 #ifndef TURBID_TEST_REHEARSAL_H
 #define TURBID_TEST_REHEARSAL_H
 
-#include "engine/message.h"
+#include "parallel/engine/message.h"
 
 /* Times are in seconds. Rank 0 is never a straggler, and neither dies nor freezes. */
 typedef struct {

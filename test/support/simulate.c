@@ -1,7 +1,7 @@
 #include "support/simulate.h"
 
 #include "backend/backend.h"
-#include "input/input.h"
+#include "load/input.h"
 #include "support/serial.h"
 
 #include <stdarg.h>

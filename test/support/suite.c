@@ -23,8 +23,15 @@ static size_t suite_count;
 /* Shared between the processes. */
 typedef struct {
     atomic_size_t next_suite;
-    atomic_int run, failed;
+    atomic_int run, failed, skipped;
 } Score;
+static Score *score;
+
+void count_skipped(const char *reason) {
+    printf("skipped %s: %s\n", tcase_name(), reason);
+    fflush(stdout);
+    score->skipped++;
+}
 
 void register_suite(const char *name, void (*add_tests)(TCase *tests)) {
     const char *chosen = getenv("CK_RUN_SUITE");
@@ -34,7 +41,7 @@ void register_suite(const char *name, void (*add_tests)(TCase *tests)) {
     suites[suite_count++].add_tests = add_tests;
 }
 
-static void run_suite(size_t index, Score *score) {
+static void run_suite(size_t index) {
     Suite *suite = suite_create(suites[index].name);
     TCase *tests = tcase_create(suites[index].name);
     tcase_set_timeout(tests, SECONDS_PER_TEST);
@@ -52,14 +59,15 @@ static void run_suite(size_t index, Score *score) {
 }
 
 int main(void) {
-    Score *score = mmap(NULL, sizeof *score, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    score = mmap(NULL, sizeof *score, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (score == MAP_FAILED) return EXIT_FAILURE;
     for (int32_t i = 0; i < omp_get_num_procs() && i < MOST_AT_ONCE; i++) {
         if (fork() != 0) continue;
-        for (size_t index; (index = score->next_suite++) < suite_count;) run_suite(index, score);
+        for (size_t index; (index = score->next_suite++) < suite_count;) run_suite(index);
         return EXIT_SUCCESS;
     }
     for (int status; wait(&status) > 0;) score->failed += status != 0;
-    printf("%d passed, %d failed\n", score->run - score->failed, score->failed);
+    printf("%d passed, %d failed, %d skipped\n", score->run - score->failed - score->skipped, score->failed,
+           score->skipped);
     return score->run && !score->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

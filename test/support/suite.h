@@ -8,6 +8,14 @@
 
 void register_suite(const char *name, void (*add_tests)(TCase *tests));
 
+/* Ends a test that cannot run here. It counts as skipped, and the reason is printed. */
+#define skip_test(reason)                                                                                    \
+    do {                                                                                                     \
+        count_skipped(reason);                                                                               \
+        return;                                                                                              \
+    } while (0)
+void count_skipped(const char *reason);
+
 /* Ends a test file: SUITE(name) { tcase_add_test(tests, ...); }. CK_RUN_SUITE=name runs that suite alone. */
 #define SUITE(name)                                                                                          \
     static void add_tests(TCase *tests);                                                                     \

@@ -2,8 +2,8 @@
 #ifndef TURBID_TEST_SUMMARY_H
 #define TURBID_TEST_SUMMARY_H
 
+#include "sums/sums.h"
 #include "support/command.h"
-#include "tally/sums.h"
 
 #include <check.h>
 #include <stdio.h>

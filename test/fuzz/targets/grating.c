@@ -1,6 +1,6 @@
 /* Gratings in YAML, with settings and sweeps. */
 #include "fuzz/checks.h"
-#include "input/grating_input.h"
+#include "rcwa/input.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The output of MCML 1.x. */
+#include "formats/mcml/mco_read.h"
 #include "fuzz/checks.h"
-#include "mco/read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Derived derived = {0};

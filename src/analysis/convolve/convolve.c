@@ -1,0 +1,200 @@
+#include "analysis/convolve/convolve.h"
+
+#include "base/text.h"
+#include "config/number.h"
+#include "formats/mcml/mco_read.h"
+#include "load/input.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A beam's radius must span this many rings, since where the light lies within one is not known. */
+static const double LEAST_RINGS = 4;
+
+static bool check_pencil(const char *path, const Scene *scene, TurbidError *error) {
+    if (scene->sweep) return refuse(error, "%s holds a sweep; convolve a run of one of its points", path);
+    if (scene->geometry.type != GEOMETRY_LAYERS)
+        return refuse(error, "%s is not a run on layers, so moving its beam would change the response", path);
+    if (scene->geometry.scattering_plane != PLANE_NONE)
+        return refuse(error, "%s scatters in a plane, so its response is not the same all round the beam",
+                      path);
+    const Source *source = scene->sources;
+    if (scene->source_count == 1 && !scene->separate_sources && source->type == SOURCE_PENCIL &&
+        source->direction[0] == 0 && source->direction[1] == 0)
+        return true;
+    return refuse(error, "%s is not the response to one pencil beam along z", path);
+}
+
+/* NULL if nothing is in the way. */
+static const char *obstacle(const Scene *scene, const Tally *tally) {
+    const Axis *axes = tally->axes, *r = &axes[AXIS_R];
+    if (!r->bins) return "it has no r axis";
+    if (tally->quantity == QUANTITY_SENSITIVITY)
+        return "it is a sensitivity, whose detectors do not move with the beam";
+    if (axes[AXIS_X].bins || axes[AXIS_Y].bins || axes[AXIS_RADIUS].bins || tally_frequencies(tally))
+        return "only time, z and angle may stand beside r";
+    if (r->from != 0 || r->center[0] != scene->sources->position[0] ||
+        r->center[1] != scene->sources->position[1])
+        return "its r axis does not start at the beam";
+    return r->bins > MAX_RINGS ? "its r axis has more than 10000 bins" : NULL;
+}
+
+static bool read_result(const char *path, Derived *pencil, TurbidError *error) {
+    ResultFile *file = result_open(path, &pencil->result, error);
+    const Scene *scene = &pencil->result.scene;
+    bool ok = file && check_pencil(path, scene, error) && result_read_sums(file, &pencil->result, error);
+    for (size_t i = 0; ok && i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
+        TallyValues *values = &pencil->values[i];
+        if (obstacle(scene, tally)) continue;
+        ok = tally_values_create(values, tally, error) &&
+             result_read_bins(file, tally, (Range){0, tally_bins(tally)}, values->mean, values->error, error);
+    }
+    result_close(file);
+    return ok;
+}
+
+/* The scene that would give these tallies by simulation. Reading it as text checks the new values. */
+static bool widen_scene(const Scene *pencil, const Convolution *plan, Tally *tallies, size_t count,
+                        Scene *wide, TurbidError *error) {
+    Source source = *pencil->sources;
+    source.name[0] = '\0';
+    Scene scene = *pencil;
+    scene.sources = &source;
+    scene.tallies = tallies;
+    scene.tally_count = count;
+    scene.detector_count = scene.roi_count = 0;
+    if (plan->power > 0) scene.power = plan->power;
+    char size[NAME_SIZE];
+    snprintf(size, sizeof size, "source.%s=%s", plan->beam.is_gaussian ? "waist" : "radius",
+             real_text(plan->beam.radius).text);
+    const char *const settings[] = {plan->beam.is_gaussian ? "source.type=gaussian" : "source.type=disk",
+                                    size};
+    char *text = scene_to_yaml(&scene);
+    const bool ok = text ? scene_read_text("the convolved scene", text, (Settings){settings, 2}, wide, error)
+                         : fail(error, "out of memory");
+    free(text);
+    return ok;
+}
+
+/* The totals hold for any beam. */
+static bool carry_over(const Result *pencil, Result *wide, TurbidError *error) {
+    if (!totals_carry_over(pencil, wide, error)) return false;
+    wide->summary = pencil->summary;
+    summary_drop_target(&wide->summary);
+    snprintf(wide->summary.status, WORD_SIZE, STATUS_DERIVED);
+    snprintf(wide->summary.digest, WORD_SIZE, "none");
+    wide->ranges = calloc(pencil->range_count, sizeof *wide->ranges);
+    if (!wide->ranges) return fail(error, "out of memory");
+    wide->range_count = pencil->range_count;
+    memcpy(wide->ranges, pencil->ranges, pencil->range_count * sizeof *wide->ranges);
+    return true;
+}
+
+static Response response_of(const Derived *pencil, size_t index, bool is_mco) {
+    const Result *result = &pencil->result;
+    const Layout layout = layout_of(&result->scene);
+    return (Response){&result->scene.tallies[index], &pencil->values[index],
+                      is_mco ? NAN : tally_outside(&layout.tallies[index], &result->sums).mean};
+}
+
+static bool spread_over(const Response *pencil, BeamProfile beam, const Tally *wide, TallyValues *values,
+                        TurbidError *error) {
+    tally_values_free(values);
+    if (!tally_values_create(values, wide, error)) return false;
+    response_spread(pencil, beam, &wide->axes[AXIS_R], values);
+    return true;
+}
+
+/* Sets the count of the new rings. The pencil beam's cannot tell the shape of a flat beam's edge any finer
+ * than they are themselves. */
+static bool divide(const Response *pencil, const Convolution *plan, Axis *rings, TurbidError *error) {
+    const double width = axis_edge(&pencil->tally->axes[AXIS_R], 1);
+    const bool has_edge = !plan->beam.is_gaussian && rings->to > plan->beam.radius - width;
+    const double most = has_edge ? fmax(floor(rings->to / width + 1e-6), 1) : INFINITY;
+    if ((double)plan->bins > most)
+        return refuse(error,
+                      "--bins: the rings of %s are %g wide, and cannot give a flat beam's edge in finer "
+                      "ones; ask for %g or fewer",
+                      pencil->tally->name, width, most);
+    rings->bins = plan->bins ? plan->bins : (uint64_t)fmin((double)rings->bins, most);
+    return true;
+}
+
+/* Makes the wide beam's tally, whose r axis ends where it is no longer known. If the rings cannot give any of
+ * it, `why_not` says so. */
+static bool convolve_tally(const Response *pencil, const Convolution *plan, Tally *wide, TallyValues *values,
+                           Text *why_not, TurbidError *error) {
+    *wide = *pencil->tally;
+    Axis *rings = &wide->axes[AXIS_R];
+    const double end = rings->to, width = end / (double)rings->bins, widest = plan->beam.radius / LEAST_RINGS;
+    if (width > widest * (1 + 1e-9)) {
+        text_list(why_not, "its rings are %g wide, and this beam needs rings of %g or less", width, widest);
+        return true;
+    }
+    if (plan->to > 0) {
+        rings->to = plan->to;
+        if (!divide(pencil, plan, rings, error)) return false;
+    }
+    if (!spread_over(pencil, plan->beam, wide, values, error)) return false;
+    const uint64_t known = known_rings(pencil, plan->beam, rings, values);
+    const double reach = axis_edge(rings, known);
+    if (!known) {
+        text_list(why_not, "this beam gathers light from beyond its last ring, which ends at %g", end);
+        return true;
+    }
+    if (known < rings->bins) {
+        Text text = {0};
+        text_list(&text,
+                  "%s is known only out to r = %g, since the pencil beam's rings end at %g with light beyond",
+                  wide->name, reach, end);
+        if (plan->to > 0) return refuse(error, "--to: %s", text.chars);
+        plan->warn(text.chars);
+        keep_rings(pencil, rings, known, values);
+        rings->to = reach;
+        rings->bins = known;
+    }
+    if (!plan->bins || plan->bins == rings->bins) return true;
+    return divide(pencil, plan, rings, error) && spread_over(pencil, plan->beam, wide, values, error);
+}
+
+static bool convolve_tallies(const char *path, const Derived *pencil, bool is_mco, const Convolution *plan,
+                             Derived *wide, TurbidError *error) {
+    const Scene *scene = &pencil->result.scene;
+    Tally tallies[MAX_TALLIES];
+    size_t count = 0;
+    Text left_out = {0};
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
+        if (!tally->axes[AXIS_R].bins) continue;
+        Text why_not = {0};
+        if (obstacle(scene, tally)) text_list(&why_not, "%s", obstacle(scene, tally));
+        const Response response = response_of(pencil, i, is_mco);
+        if (!*why_not.chars &&
+            !convolve_tally(&response, plan, &tallies[count], &wide->values[count], &why_not, error))
+            return false;
+        if (*why_not.chars) text_list(&left_out, "%s (%s)", tally->name, why_not.chars);
+        count += !*why_not.chars;
+    }
+    if (!count)
+        return refuse(error, "%s has no tally whose r axis can be convolved%s%s", path,
+                      *left_out.chars ? ": " : "", left_out.chars);
+    Text warning = {0};
+    text_list(&warning, "left out: %s", left_out.chars);
+    if (*left_out.chars) plan->warn(warning.chars);
+    return widen_scene(scene, plan, tallies, count, &wide->result.scene, error);
+}
+
+bool convolve_file(const char *path, const Convolution *plan, Derived *wide, TurbidError *error) {
+    Derived pencil = {0};
+    const char *extension = strrchr(path, '.');
+    const bool is_mco = extension && strcasecmp(extension, ".mco") == 0;
+    const bool ok = (is_mco ? mco_read : read_result)(path, &pencil, error) &&
+                    convolve_tallies(path, &pencil, is_mco, plan, wide, error) &&
+                    carry_over(&pencil.result, &wide->result, error);
+    derived_free(&pencil);
+    return ok;
+}

@@ -1,0 +1,12 @@
+#ifndef TURBID_ANALYSIS_QUERY_ANSWER_H
+#define TURBID_ANALYSIS_QUERY_ANSWER_H
+
+#include "analysis/query/dose.h"
+
+#include <stdio.h>
+
+void answer_print(FILE *stream, const View *view, const Selection *selection, const Dose *dose);
+/* One line. */
+void answer_print_json(FILE *stream, const View *view, const Dose *dose);
+
+#endif

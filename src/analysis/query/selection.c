@@ -1,0 +1,221 @@
+#include "analysis/query/selection.h"
+
+#include "config/number.h"
+#include "config/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Selection selection_whole(const View *view) {
+    Selection selection = {.entries.tally = &view->world.tally};
+    for (size_t kind = 0; kind < AXIS_KINDS; kind++) selection.box.from[kind] = selection.box.to[kind] = NAN;
+    return selection;
+}
+
+double selection_end(const Selection *selection, const View *view, AxisKind kind, size_t end) {
+    const Axis *axis = &view->world.tally.axes[kind];
+    const double given = end ? selection->box.to[kind] : selection->box.from[kind];
+    return !isnan(given) ? given : end ? axis->to : axis->from;
+}
+
+static char *trimmed(char *text) {
+    text += strspn(text, " \t");
+    for (char *end = strchr(text, '\0'); end > text && strchr(" \t\r\n", end[-1]);) *--end = '\0';
+    return text;
+}
+
+static bool find_axis(const View *view, const char *name, size_t *kind, TurbidError *error) {
+    const ptrdiff_t index = word_index(AXIS_NAMES, name);
+    if (index >= 0 && view->tally->axes[index].bins) {
+        *kind = (size_t)index;
+        return !is_listed(*kind) ||
+               refuse(error, "--box: %s has no range; choose one with --at %s=NAME", name, AXIS_NAMES[index]);
+    }
+    Text names = {0};
+    for (size_t i = 0; i < AXIS_KINDS; i++)
+        if (view->tally->axes[i].bins && !is_listed(i)) text_list(&names, "%s", AXIS_NAMES[i]);
+    return refuse(error, "--box: the tally %s has no axis '%s'; it has: %s", view->series.name, name,
+                  *names.chars ? names.chars : "none");
+}
+
+/* An empty text leaves that end out. */
+static bool read_end(const View *view, size_t kind, const char *text, double *end, TurbidError *error) {
+    return !*text || (parse_real(text, end) && !isnan(*end)) ||
+           refuse(error, "--box: an end of %s must be a number of %s, without its unit, not '%s'",
+                  AXIS_NAMES[kind], axis_units(&view->result.scene, (AxisKind)kind), text);
+}
+
+static bool select_range(Roi *box, const View *view, char *item, TurbidError *error) {
+    char *equals = strchr(item, '='), *colon = equals ? strchr(equals, ':') : NULL;
+    if (!colon)
+        return refuse(error, "--box takes AXIS=FROM:TO, such as x=-1:1,z=0:0.5 with decimal points, not '%s'",
+                      item);
+    *equals = *colon = '\0';
+    size_t kind = 0;
+    if (!find_axis(view, trimmed(item), &kind, error)) return false;
+    double *from = &box->from[kind], *to = &box->to[kind];
+    const char *name = AXIS_NAMES[kind];
+    if (!isnan(*from) || !isnan(*to)) return refuse(error, "--box: %s is given twice", name);
+    if (!read_end(view, kind, trimmed(equals + 1), from, error) ||
+        !read_end(view, kind, trimmed(colon + 1), to, error))
+        return false;
+    if (*from >= *to)
+        return refuse(error, "--box: %s=%.15g:%.15g is empty; the lower end comes first", name, *from, *to);
+    const Axis *axis = &view->world.tally.axes[kind];
+    return !(*from >= axis->to || *to <= axis->from) ||
+           refuse(error, "--box: %s=%s:%s is outside the tally %s, which spans %.15g:%.15g %s", name,
+                  trimmed(equals + 1), trimmed(colon + 1), view->series.name, axis->from, axis->to,
+                  axis_units(&view->result.scene, (AxisKind)kind));
+}
+
+bool select_box(Selection *selection, const View *view, const char *text, TurbidError *error) {
+    if (strstr(text, NO_BREAK_SPACE)) return refuse(error, "--box: " NO_BREAK_ADVICE);
+    char *copy = strdup(text), *rest = copy;
+    bool ok = copy || fail(error, "out of memory");
+    while (ok && rest) ok = select_range(&selection->box, view, strsep(&rest, ","), error);
+    free(copy);
+    return ok;
+}
+
+static bool refuse_label(const Scene *scene, const char *text, TurbidError *error) {
+    Text tissues = {0};
+    for (size_t i = 0; i < scene->geometry.tissue_count; i++)
+        text_list(&tissues, "%" PRIu64 " (%s)", scene->geometry.tissues[i].label,
+                  scene_region_medium(scene, i)->name);
+    return refuse(error, "--label: no tissue has the label or medium '%s'; there are: %s", text,
+                  tissues.chars);
+}
+
+bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error) {
+    const Scene *scene = &view->result.scene;
+    const Geometry *geometry = &scene->geometry;
+    if (geometry->type != GEOMETRY_VOXELS)
+        return refuse(error, "--label needs a geometry of voxels%s",
+                      geometry->type == GEOMETRY_LAYERS ? "; choose a layer with --box z=FROM:TO" : "");
+    if (!view->tally->on_voxels)
+        return refuse(error, "--label needs a tally with 'grid: voxels', and %s is not one",
+                      view->series.name);
+    if (selection->labels.count) return refuse(error, "--label is given twice");
+    TurbidError cause;
+    if (!labels_find(scene, text, &selection->labels, &cause))
+        return refuse(error, "--label: %s", cause.message);
+    return selection->labels.count || refuse_label(scene, text, error);
+}
+
+static bool is_of_view(const Roi *roi, const View *view) {
+    return strcmp(view->result.scene.tallies[roi->tally].name, view->series.name) == 0;
+}
+
+bool find_declared(const Scene *scene, const char *name, const Roi **roi, TurbidError *error) {
+    Text names = {0};
+    for (size_t i = 0; i < scene->roi_count; i++) {
+        *roi = &scene->rois[i];
+        if (strcmp((*roi)->name, name) == 0) return true;
+        text_list(&names, "%s", (*roi)->name);
+    }
+    return refuse(error, "--region: the scene declares no region '%s'; it has: %s", name,
+                  scene->roi_count ? names.chars : "none");
+}
+
+/* A scene keeps a region along the stored axes, and with the tally's ends on an axis that it leaves out. */
+static void take_roi(Selection *selection, const View *view, const Roi *roi) {
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        const Axis *axis = &view->tally->axes[kind];
+        double from = roi->from[kind], to = roi->to[kind];
+        if (!has_range(view, kind) || (from == axis->from && to == axis->to)) continue;
+        if (!has_exact_regions(view)) {
+            from = isinf(from) ? NAN : from;
+            to = isinf(to) ? NAN : to;
+        }
+        const Heading heading = view->world.is_turned && is_cartesian(kind)
+                                    ? turn_heading(&view->world.turn, kind - AXIS_X)
+                                    : (Heading){0};
+        const size_t given = view->world.is_turned && is_cartesian(kind) ? AXIS_X + heading.axis : kind;
+        selection->box.from[given] = heading.is_reversed ? 0 - to : from;
+        selection->box.to[given] = heading.is_reversed ? 0 - from : to;
+    }
+    selection->labels = (Labels){.count = roi->label != ANY_LABEL, .lowest = roi->label};
+}
+
+bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error) {
+    const Roi *roi = NULL;
+    if (!find_declared(&view->result.scene, text, &roi, error)) return false;
+    if (!is_of_view(roi, view))
+        return refuse(error, "--region: %s is a region of the tally %s, not of %s", text,
+                      view->result.scene.tallies[roi->tally].name, view->series.name);
+    take_roi(selection, view, view->rois + (roi - view->result.scene.rois));
+    return true;
+}
+
+bool selection_check(const Selection *selection, const View *view, TurbidError *error) {
+    const Scene *scene = &view->result.scene;
+    if (tally_frequencies(view->tally))
+        return refuse(error,
+                      "the tally %s holds amplitudes, which do not add up over a region; "
+                      "'turbid export' gives them with their phases",
+                      view->series.name);
+    for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
+        const char *name = AXIS_NAMES[kind];
+        const uint64_t bins = view->tally->axes[kind].bins;
+        if (!is_named(kind) && selection->entries.held[kind])
+            return refuse(error, "--at: %s takes a range; give it with --box %s=FROM:TO", name, name);
+        if (!is_named(kind) || bins < 2 || selection->entries.held[kind]) continue;
+        Text names = {0};
+        for (uint64_t i = 0; i < bins; i++) text_list(&names, "%s", entry_name(scene, kind, i));
+        return refuse(error, "the tally %s has several %ss; choose one with --at %s=NAME from: %s",
+                      view->series.name, name, name, names.chars);
+    }
+    return true;
+}
+
+static bool is_same(const Selection *one, const Selection *other, const View *view) {
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
+        for (size_t end = 0; end < 2 && has_range(view, kind); end++)
+            if (selection_end(one, view, kind, end) != selection_end(other, view, kind, end)) return false;
+    return one->labels.count == other->labels.count &&
+           (!one->labels.count || one->labels.lowest == other->labels.lowest);
+}
+
+const Roi *selection_declared(const Selection *selection, const View *view) {
+    for (size_t i = 0; i < view->result.scene.roi_count; i++) {
+        const Roi *roi = &view->rois[i];
+        if (!is_of_view(roi, view)) continue;
+        Selection declared = selection_whole(view);
+        take_roi(&declared, view, roi);
+        if (is_same(selection, &declared, view)) return roi;
+    }
+    return NULL;
+}
+
+Text selection_describe(const Selection *selection, const View *view) {
+    const Scene *scene = &view->result.scene;
+    Text text = {0};
+    text_list(&text, "%s", view->series.name);
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        const Axis *axis = &view->tally->axes[kind];
+        const double from = selection->box.from[kind], to = selection->box.to[kind];
+        if (axis->bins && is_named(kind))
+            text_list(&text, "%s %s", AXIS_NAMES[kind],
+                      entry_name(scene, kind, selection->entries.index[kind]));
+        else if (axis->bins && (!isnan(from) || !isnan(to)))
+            text_list(&text, "%s from %g to %g %s", AXIS_NAMES[kind], selection_end(selection, view, kind, 0),
+                      selection_end(selection, view, kind, 1), axis_units(scene, kind));
+    }
+    for (size_t i = 0; i < scene->geometry.tissue_count; i++)
+        if (labels_include(&selection->labels, &scene->geometry.tissues[i]))
+            text_list(&text, "label %" PRIu64 " (%s)", scene->geometry.tissues[i].label,
+                      scene_region_medium(scene, i)->name);
+    return text;
+}
+
+bool select_media(Selection *selection, View *view, TurbidError *error) {
+    Scene *scene = &view->result.scene;
+    if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->labels.count ||
+        (view->point && sweeps_key(scene, "geometry")) || view->result.lacks_volume)
+        return true;
+    if (!result_read_volume(view->file, scene, error)) return false;
+    selection->skips_outside = volume_has_outside(scene->geometry.volume);
+    return true;
+}

@@ -1,0 +1,86 @@
+#include "analysis/view/csv.h"
+
+#include "analysis/view/slice.h"
+
+#include <string.h>
+
+const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
+
+/* The apostrophe keeps a spreadsheet from taking the name for a formula. */
+static void write_name(FILE *stream, const char *name) {
+    const char first = name[strspn(name, " \t\r\n")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stream);
+    for (; *name; name++) fprintf(stream, *name == '"' ? "\"%c" : "%c", *name);
+    fputs("\",", stream);
+}
+
+void csv_write_point(FILE *stream, const SweepGrid *grid, uint64_t point) {
+    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
+        const uint64_t place = grid_place(grid, point, key->axis);
+        if (key->is_numeric)
+            fprintf(stream, "%s,", key->values[place]);
+        else
+            write_name(stream,
+                       *key->values[place] == '"' ? swept_text(key, place).chars : key->values[place]);
+    }
+}
+
+void csv_write_keys(FILE *stream, const SweepGrid *grid) {
+    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++)
+        if (key->name[strspn(key->name, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
+            write_name(stream, key->name);
+        else
+            fprintf(stream, "%s,", key->name);
+}
+
+static void write_header(FILE *stream, const View *view) {
+    csv_write_keys(stream, view->places.grid);
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        if (!view->tally->axes[kind].bins) continue;
+        if (is_named(kind))
+            fprintf(stream, "%s,", AXIS_NAMES[kind]);
+        else
+            fprintf(stream, "%s (%s),", AXIS_NAMES[kind], axis_units(&view->result.scene, kind));
+    }
+    fprintf(stream, "mean (%s),stderr (%s)", view->units, view->units);
+    fputs(tally_frequencies(view->tally) ? ",phase (" PHASE_UNITS "),phase_stderr (" PHASE_UNITS ")\n" : "\n",
+          stream);
+}
+
+static void write_centres(FILE *stream, const View *view, uint64_t bin) {
+    const Slice single = slice_single_bin((Slice){.tally = view->tally}, bin);
+    double point[3] = {0};
+    if (view->world.is_turned) voxel_centre(&view->world, view->tally, &single.index[AXIS_X], point);
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        if (!single.held[kind]) continue;
+        if (is_named(kind))
+            write_name(stream, entry_name(&view->result.scene, kind, single.index[kind]));
+        else if (view->world.is_turned && is_cartesian(kind))
+            fprintf(stream, "%.17g,", point[kind - AXIS_X]);
+        else
+            fprintf(stream, "%.17g,", axis_center(&view->tally->axes[kind], single.index[kind]));
+    }
+}
+
+static bool write_table(FILE *stream, void *content, TurbidError *error) {
+    View *view = content;
+    write_header(stream, view);
+    const uint64_t bins = tally_bins(view->tally);
+    for (uint64_t row = 0; row < places_count(&view->places) * bins && !ferror(stream); row++) {
+        const uint64_t bin = row % bins;
+        view->point = places_point(&view->places, row / bins);
+        csv_write_point(stream, view->places.grid, view->point);
+        write_centres(stream, view, bin);
+        for (Component component = 0; component < tally_components(view->tally); component++) {
+            Estimate value;
+            if (!view_read_component(view, component, bin, &value, error)) return false;
+            fprintf(stream, "%s%.17g,%.17g", component ? "," : "", value.mean, value.error);
+        }
+        fputc('\n', stream);
+    }
+    return true;
+}
+
+bool csv_write(View *view, const char *path, TurbidError *error) {
+    return format_write(&FORMAT_CSV, path, write_table, view, error);
+}

@@ -1,0 +1,52 @@
+/* A titled curve or map over equal bins or listed points. It knows nothing of tallies; all its text is drawn
+ * as it stands. */
+#ifndef TURBID_ANALYSIS_VIEW_FIGURE_H
+#define TURBID_ANALYSIS_VIEW_FIGURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    const char *units; /* "1" for none; ^2 and ^3 are raised */
+} Label;
+
+enum { MAX_MARKS = 64, MAX_CURVES = 8 };
+
+typedef struct {
+    Label label;
+    double from, to;
+    size_t bins;
+    const double *points;     /* the values lie at these, in order, not in bins; may be NULL */
+    const char *const *names; /* of those points; may be NULL */
+    double marks[MAX_MARKS];  /* where lines cross the figure */
+    size_t mark_count;
+    bool logarithmic; /* only with points */
+    bool downwards;   /* of a map's `up` */
+} FigureAxis;
+
+typedef struct {
+    double from[2], to[2]; /* across and up */
+} Segment;
+
+typedef struct {
+    Segment *segments;
+    size_t count;
+} Outline;
+
+typedef struct {
+    const char *title, *subtitle; /* the second may be NULL */
+    FigureAxis across, up;        /* a curve's `up` has no bins */
+    Label quantity;
+    const double *values;           /* a map's row by row from the bottom; NaN is an empty bin */
+    const double *errors;           /* half the width of a curve's band; may be NULL */
+    const char *const *curve_names; /* if not NULL, each row is a curve with this name, and there is no map */
+    Outline outline;                /* drawn over a map */
+    bool linear;                    /* else the scale of the values is logarithmic */
+    bool same_scale;                /* the axes of a map are alike, so that shapes should look true */
+} Figure;
+
+/* Where a bin starts, or the stretch around a point; `bin` may equal the count of bins. */
+double figure_edge(const FigureAxis *axis, size_t bin);
+
+#endif

@@ -1,0 +1,25 @@
+/* Files that are derived from results, and so may be made again under the same name. */
+#ifndef TURBID_ANALYSIS_VIEW_FORMAT_H
+#define TURBID_ANALYSIS_VIEW_FORMAT_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *extension;   /* with its dot */
+    const char *mark;        /* found near the start of every such file */
+    const char *description; /* such as "a PNG picture" */
+} Format;
+
+/* Whether the path ends with the format's extension, in either case. */
+bool format_matches(const Format *format, const char *path);
+
+/* Need not check the stream for errors. */
+typedef bool (*ContentWriter)(FILE *stream, void *content, TurbidError *error);
+
+/* The file appears only when whole. It replaces none but an empty one or one of the same format. */
+bool format_write(const Format *format, const char *path, ContentWriter writer, void *content,
+                  TurbidError *error);
+
+#endif

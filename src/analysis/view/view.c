@@ -1,0 +1,165 @@
+#include "analysis/view/view.h"
+
+#include "base/text.h"
+#include "result/chunk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHARED_WINDOW_BINS = 1 << 14 };
+
+/* The only tally, or with none the only curve of a detector. */
+static const Series *obvious_series(const Scene *scene, const Series *list, size_t count) {
+    if (scene->tally_count) return scene->tally_count == 1 ? list : NULL;
+    while (count && list[count - 1].is_total) count--;
+    return scene->detector_count == 1 && count <= 2 ? &list[count - 1] : NULL;
+}
+
+static bool choose_series(View *view, const char *path, const char *name, TurbidError *error) {
+    size_t count;
+    Series *list = series_list(&view->result.scene, &count);
+    if (!list) return fail(error, "out of memory");
+    const Series *chosen =
+        name ? series_find(list, count, name) : obvious_series(&view->result.scene, list, count);
+    if (chosen) {
+        view->series = *chosen;
+        view->tally = &view->series.tally;
+    }
+    Text names = {0};
+    for (size_t i = 0; i < count; i++) text_list(&names, "%s", list[i].name);
+    free(list);
+    if (view->tally) return true;
+    if (!count) return refuse(error, "%s has no tallies: its scene asks for none", path);
+    if (name) return refuse(error, "%s has no tally '%s'; it has: %s", path, name, names.chars);
+    return refuse(error, "%s has several tallies; name one of: %s", path, names.chars);
+}
+
+/* Bins are numbered through all points here. Small tallies are read for many points at once. */
+static Range window_around(const View *view, uint64_t bin) {
+    const uint64_t bins = tally_bins(view->tally), all = bins * grid_points(view->places.grid);
+    if (all > bins && bins < SHARED_WINDOW_BINS) {
+        const uint64_t size = SHARED_WINDOW_BINS / bins * bins, first = bin - bin % size;
+        return (Range){first, first + size < all ? first + size : all};
+    }
+    const Range chunk = tally_chunk(view->tally, bin % bins);
+    return (Range){bin - bin % bins + chunk.first, bin - bin % bins + chunk.end};
+}
+
+static bool open_windows(View *view, TurbidError *error) {
+    for (Window *window = view->windows; window < view->windows + tally_components(view->tally); window++) {
+        const uint64_t most_bins = range_size(window_around(view, 0));
+        free(window->values);
+        free(window->errors);
+        *window = (Window){.values = calloc(most_bins, sizeof(double)),
+                           .errors = calloc(most_bins, sizeof(double))};
+        if (!window->values || !window->errors) return fail(error, "out of memory");
+    }
+    return true;
+}
+
+bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error) {
+    *view = (View){0};
+    view->file = result_open(path, &view->result, error);
+    Exposure whole = *exposure;
+    if (!view->file || !choose_series(view, path, name, error) ||
+        !exposure_complete(&whole, view->result.scene.power, error))
+        return false;
+    if (view->tally->quantity == QUANTITY_SENSITIVITY)
+        whole = (Exposure){.factor = 1}; /* a ratio of signals */
+    view->world = world_grid(&view->result.scene, view->tally);
+    view->factor = whole.factor;
+    view->places = places_of(&view->result.scene);
+    char normalised[UNITS_SIZE];
+    tally_units(&view->result.scene, view->tally, normalised);
+    exposure_units(&whole, normalised, view->units);
+    tally_units(&view->result.scene, &(Tally){.quantity = view->tally->quantity}, normalised);
+    exposure_units(&whole, normalised, view->integral_units);
+    return open_windows(view, error);
+}
+
+bool view_turn_to(View *view, const Series *series, TurbidError *error) {
+    view->series = *series;
+    view->world = world_grid(&view->result.scene, view->tally);
+    return open_windows(view, error);
+}
+
+void view_close(View *view) {
+    result_close(view->file);
+    result_free(&view->result);
+    for (size_t i = 0; i <= COMPONENT_PHASE; i++) {
+        free(view->windows[i].values);
+        free(view->windows[i].errors);
+    }
+    *view = (View){0};
+}
+
+bool view_choose_point(View *view, TurbidError *error) {
+    uint32_t axes[MAX_SWEEP_AXES];
+    view->point = places_point(&view->places, 0);
+    Text options = {0};
+    for (size_t i = 0; i < places_free_axes(&view->places, axes); i++) {
+        const SweptKey *key = grid_axis_key(view->places.grid, axes[i]);
+        text_list(&options, "--at %s=%.60s", key->name, key->values[0]);
+    }
+    return !*options.chars ||
+           refuse(error, "this takes one point of the sweep; choose it with options such as %s",
+                  options.chars);
+}
+
+const Scene *view_point_scene(View *view, TurbidError *error) {
+    const Scene *scene = &view->result.scene;
+    if (!view->point ||
+        !(sweeps_key(scene, "geometry") || sweeps_key(scene, "time_limit") || sweeps_key(scene, "sources")))
+        return scene;
+    return scene->sweep->points || result_read_points(view->file, &view->result, error)
+               ? scene_point(scene, view->point)
+               : NULL;
+}
+
+bool view_read_rois(View *view, TurbidError *error) {
+    const Scene *scene = &view->result.scene;
+    if (view->point && sweeps_key(scene, "regions")) {
+        if (!result_read_points(view->file, &view->result, error)) return false;
+        scene = scene_point(scene, view->point);
+    }
+    view->rois = scene->rois;
+    return true;
+}
+
+bool view_read_total(View *view, const char *name, double *mean, TurbidError *error) {
+    const Summary *summary = &view->result.summary;
+    *mean = 0;
+    if (!view->result.scene.sweep) {
+        for (const BalanceEntry *entry = summary->balance; entry < summary->balance + summary->balance_count;
+             entry++)
+            if (strcmp(entry->name, name) == 0) *mean = entry->value.mean;
+        return true;
+    }
+    size_t count;
+    double spread;
+    Series *list = series_list(&view->result.scene, &count);
+    bool ok = list || fail(error, "out of memory");
+    for (size_t i = 0; ok && i < count; i++)
+        if (list[i].is_total && strcmp(list[i].name, name) == 0)
+            ok = result_read_series(view->file, &list[i], COMPONENT_MEAN,
+                                    (Range){view->point, view->point + 1}, mean, &spread, error);
+    free(list);
+    return ok;
+}
+
+bool view_read_component(View *view, Component component, uint64_t bin, Estimate *value, TurbidError *error) {
+    Window *window = &view->windows[component];
+    bin += view->point * tally_bins(view->tally);
+    if (bin < window->bins.first || bin >= window->bins.end) {
+        const Range span = window_around(view, bin);
+        window->bins = (Range){0};
+        if (!result_read_series(view->file, &view->series, component, span, window->values, window->errors,
+                                error))
+            return false;
+        window->bins = span;
+    }
+    const uint64_t at = bin - window->bins.first;
+    const double factor = component == COMPONENT_MEAN ? view->factor : 1;
+    *value = (Estimate){factor * window->values[at], factor * window->errors[at]};
+    return true;
+}

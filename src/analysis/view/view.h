@@ -1,0 +1,51 @@
+/* One tally of a result file, scaled by an exposure and read in bounded memory. */
+#ifndef TURBID_ANALYSIS_VIEW_VIEW_H
+#define TURBID_ANALYSIS_VIEW_VIEW_H
+
+#include "analysis/view/exposure.h"
+#include "analysis/view/world_grid.h"
+#include "config/places.h"
+#include "result/result.h"
+
+typedef struct {
+    Range bins;
+    double *values, *errors;
+} Window;
+
+typedef struct {
+    Result result;
+    Series series;
+    const Tally *tally; /* that of the series */
+    WorldGrid world;    /* the same in the coordinates that users give and read */
+    char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
+    double factor;
+    Places places;   /* the points of a sweep that the command has chosen */
+    uint64_t point;  /* the one whose bins are read */
+    const Roi *rois; /* see view_read_rois */
+    ResultFile *file;
+    Window windows[COMPONENT_PHASE + 1];
+} View;
+
+/* `name` may be NULL for a result's only tally. Release `view` with view_close, also after a failure. */
+bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error);
+/* Reads another series from now on. The units stay those of the first. */
+bool view_turn_to(View *view, const Series *series, TurbidError *error);
+void view_close(View *view);
+
+/* Makes `point` the one that `places` leaves, and refuses if it leaves several. It passes without a sweep. */
+bool view_choose_point(View *view, TurbidError *error);
+/* A scene with the geometry, time limit and named sources of that point; NULL on failure. Where those are
+ * swept, it loads the whole result. */
+const Scene *view_point_scene(View *view, TurbidError *error);
+/* Sets `ROIs` to that point's. Where they are swept, it loads the whole result. */
+bool view_read_rois(View *view, TurbidError *error);
+/* A total of that point's balance, such as "specular", without the exposure. */
+bool view_read_total(View *view, const char *name, double *mean, TurbidError *error);
+
+/* Bins are numbered in C order, and are quick to read in ascending order. Only their chunks are read. */
+bool view_read_component(View *view, Component component, uint64_t bin, Estimate *value, TurbidError *error);
+static inline bool view_read(View *view, uint64_t bin, Estimate *value, TurbidError *error) {
+    return view_read_component(view, COMPONENT_MEAN, bin, value, error);
+}
+
+#endif

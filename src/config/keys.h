@@ -1,0 +1,109 @@
+/* Tables that tie the keys of the input to the fields of structs. One table serves to read and to write. */
+#ifndef TURBID_CONFIG_KEYS_H
+#define TURBID_CONFIG_KEYS_H
+
+#include "config/tree.h"
+#include "config/writer.h"
+#include "load/image.h"
+#include "load/input.h"
+
+typedef struct Key Key;
+typedef struct Record Record;
+
+typedef struct {
+    const Scene *scene; /* as far as it has been read, which is in the order of the tables */
+    TurbidError *error;
+    Image *image; /* optional; see Draft */
+    InputFiles *files;
+    bool is_stored;    /* no volume is made */
+    const Scene *twin; /* optional: its keys gave the volume that these would */
+    bool heads_sweep;  /* defaults that depend on other keys are left for each point to choose */
+} Reader;
+
+/* `owner` is the struct that holds the key's field. */
+typedef struct {
+    bool (*read)(const Reader *reader, const Key *key, const Node *node, void *owner);
+    void (*write)(Writer *writer, const Key *key, const void *owner);
+} ValueType;
+
+/* In values.c. */
+extern const ValueType REAL_VALUE;   /* a double from `least` to `most` */
+extern const ValueType POINT_VALUE;  /* three of those */
+extern const ValueType COUNT_VALUE;  /* a uint64_t from `least_count` to `most_count` */
+extern const ValueType WORD_VALUE;   /* an enum, given as one of `words` */
+extern const ValueType SWITCH_VALUE; /* a bool */
+/* A list of 1 to `most_count` of the reals above, held as an allocated array with its length at
+ * `count_offset`. */
+extern const ValueType REALS_VALUE;
+extern const ValueType MEDIUM_VALUE; /* the size_t index of a medium, given by its name */
+/* In records.c. */
+extern const ValueType RECORD_VALUE; /* a struct that `record` describes */
+/* A map of up to `most_count` names to records, held as an allocated array sorted by name, with its size_t
+ * length at `count_offset`. Each struct starts with char name[NAME_SIZE]. */
+extern const ValueType NAMED_RECORDS_VALUE;
+extern const ValueType RECORDS_VALUE;    /* a list of 1 or more, held in the same way */
+extern const ValueType ONE_RECORD_VALUE; /* held as such an array of one */
+
+#define KEY(Owner, field, type) .name = #field, .value = &(type), .offset = offsetof(Owner, field)
+#define COORDINATE .least = -MAX_LENGTH, .most = MAX_LENGTH
+#define REFRACTIVE_INDEX .least = MIN_INDEX, .most = MAX_INDEX
+/* Of a radius or a bin: single precision must hold its square and its inverse. */
+#define MIN_SIZE 1e-9
+#define SIZE .least = MIN_SIZE, .most = MAX_LENGTH
+
+/* For Key.types. */
+#define ONLY(type) (UINT32_C(1) << (type))
+
+struct Key {
+    const char *name;
+    const ValueType *value;
+    size_t offset;
+    const char *rival;    /* a key that may stand in this one's place, but not beside it */
+    uint32_t types;       /* in a typed record, the types that have this key; 0 for all */
+    uint32_t optional_in; /* the types that may leave out a required key */
+    bool required;        /* otherwise the record's default stands */
+    bool never_written;   /* another way to give a field that some other key writes */
+    bool above_least;
+    bool (*is_written)(const void *owner); /* optional */
+    double least, most;
+    uint64_t least_count, most_count;
+    const char *const *words;
+    const Record *record;
+    size_t count_offset;
+};
+
+struct Record {
+    const Key *keys; /* ends with a key that has no name */
+    size_t size;
+    const void *defaults; /* a whole struct; NULL for zeros */
+    bool typed;           /* the first key is a word that decides which others apply */
+    bool on_one_line;
+    /* Optional. Checks and derives what involves several keys, once all are read. */
+    bool (*finish)(const Reader *reader, const Node *node, void *fields);
+    /* Optional. Whether the struct stands for a key that was left out, and so is not written. */
+    bool (*is_absent)(const void *fields);
+};
+
+static inline void *key_field(const Key *key, void *owner) { return (char *)owner + key->offset; }
+static inline const void *key_value(const Key *key, const void *owner) {
+    return (const char *)owner + key->offset;
+}
+
+/* Refuses a node of another kind; `wanted` describes the right one. */
+bool expect_kind(const Node *node, NodeKind kind, const char *wanted, TurbidError *error);
+
+/* Gives the key's field an array of `count` zeroed items, and returns it; NULL when memory runs out. */
+void *key_allocate(const Key *key, void *owner, size_t count, size_t size, TurbidError *error);
+const void *key_items(const Key *key, const void *owner, size_t *count);
+/* Refuses a node that is not a list of 1 to `most_count` items. */
+bool expect_list(const Key *key, const Node *node, const char *wanted, TurbidError *error);
+
+/* `fields` starts as zeros. Even after a failure it may hold arrays to free. */
+bool record_read(const Reader *reader, const Record *record, const Node *node, void *fields);
+void record_write(Writer *writer, const Record *record, const void *fields);
+
+/* In the files named *_keys.c. */
+extern const Record SCENE_RECORD, MEDIUM_RECORD, GEOMETRY_RECORD, SOURCE_RECORD, TALLY_RECORD,
+    DETECTOR_RECORD, ROI_RECORD;
+
+#endif

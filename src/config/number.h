@@ -1,0 +1,23 @@
+/* Numbers as text, whatever the locale of the program that hosts the library. parse_count is in input.h. */
+#ifndef TURBID_CONFIG_NUMBER_H
+#define TURBID_CONFIG_NUMBER_H
+
+#include <stdbool.h>
+
+/* Follows the quoted number in a message. */
+#define COMMA_ADVICE "has a comma; write a decimal point instead of a decimal comma, and do not group digits"
+
+/* Reads a decimal number, or "inf" and its like. False for anything else, NaN and overflow included. */
+bool parse_real(const char *text, double *number);
+
+/* As in 1,234, which may be a thousand times 1.234. */
+bool may_group_digits(const char *text, char mark);
+
+typedef struct {
+    char text[32];
+} RealText;
+
+/* Short, yet it reads back to the same bits. */
+RealText real_text(double number);
+
+#endif

@@ -1,0 +1,38 @@
+/* An .mci file as lines of words, without its comments and blank lines. */
+#ifndef TURBID_FORMATS_MCML_MCI_LINES_H
+#define TURBID_FORMATS_MCML_MCI_LINES_H
+
+#include "load/draft.h"
+
+enum { MAX_LINE_WORDS = 24 };
+
+typedef struct {
+    size_t number;
+    size_t count; /* 0 at the end of the file */
+    const char *words[MAX_LINE_WORDS];
+    const char *expected; /* what the line should hold, for messages */
+} Line;
+
+typedef struct {
+    Draft *draft;
+    char *rest;    /* is cut into words in place */
+    size_t number; /* of the last line read */
+} Lines;
+
+#define refuse_line(lines, where, ...)                                                                       \
+    refuse_at((lines)->draft->error, ((Origin){.name = (lines)->draft->name, .line = (where)->number}),      \
+              __VA_ARGS__)
+
+Line line_next(Lines *lines, const char *expected);
+/* `form` has a letter for each word: 'n' for a number, 'w' for anything. Those after a '|' may be absent. */
+bool line_has_form(const Lines *lines, const Line *line, const char *form);
+/* The two in one. */
+bool line_read(Lines *lines, const char *form, const char *expected, Line *line);
+/* Always false. */
+bool line_refuse(const Lines *lines, const Line *line);
+
+/* Of a word that has been read as a number. */
+double line_real(const Line *line, size_t word);
+bool line_count(const Lines *lines, const Line *line, size_t word, uint64_t most, uint64_t *count);
+
+#endif

@@ -1,0 +1,139 @@
+/* Arrays that an MCX file embeds as JData, or names as binary files. */
+#include "base/memory.h"
+#include "formats/mcx/json.h"
+#include "load/volume_file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <resolv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+static const size_t ITEM_BYTES[] = {1, 2, 4, 4, 8};
+
+static size_t bytes_of(const McxArray *array) { return array->count * ITEM_BYTES[array->type]; }
+
+static bool allocate(Draft *draft, const Node *node, McxArray *array) {
+    const uint64_t room = memory_per_rank(memory_room(""), 1);
+    if (bytes_of(array) > room)
+        return mcx_refuse(draft, node, "the array needs %s of memory, but %s is available",
+                          byte_text(bytes_of(array)).text, byte_text(room).text);
+    /* The spare byte shows when data runs on. */
+    array->items = malloc(bytes_of(array) + 1);
+    return array->items || fail(draft->error, "out of memory") || mcx_stop(draft);
+}
+
+double mcx_array_item(const McxArray *array, size_t index) {
+    switch (array->type) {
+    case ITEM_UINT8: return ((const uint8_t *)array->items)[index];
+    case ITEM_UINT16: return ((const uint16_t *)array->items)[index];
+    case ITEM_UINT32: return ((const uint32_t *)array->items)[index];
+    case ITEM_FLOAT: return ((const float *)array->items)[index];
+    default: return ((const double *)array->items)[index];
+    }
+}
+
+static bool check_length(Draft *draft, const Node *data, size_t bytes, const McxArray *array) {
+    if (bytes > bytes_of(array))
+        return mcx_refuse(draft, data, "the data expands past the %zu bytes that _ArraySize_ declares",
+                          bytes_of(array));
+    return bytes == bytes_of(array) ||
+           mcx_refuse(draft, data, "the data is cut off after %zu of %zu bytes", bytes, bytes_of(array));
+}
+
+static bool expand(Draft *draft, const Node *data, const uint8_t *packed, size_t size, McxArray *array) {
+    enum { ZLIB_OR_GZIP = MAX_WBITS + 32 };
+    z_stream stream = {.next_in = (Bytef *)packed, .avail_in = (uInt)size, .next_out = array->items};
+    int status = inflateInit2(&stream, ZLIB_OR_GZIP);
+    while (status == Z_OK && stream.total_out <= bytes_of(array)) {
+        const size_t room = bytes_of(array) + 1 - stream.total_out;
+        stream.avail_out = room < UINT_MAX ? (uInt)room : UINT_MAX;
+        status = inflate(&stream, Z_NO_FLUSH);
+    }
+    inflateEnd(&stream);
+    if (status != Z_DATA_ERROR && !check_length(draft, data, stream.total_out, array)) return false;
+    return status == Z_STREAM_END || mcx_refuse(draft, data, "the compressed data is damaged");
+}
+
+static bool decode_text(Draft *draft, const Node *data, bool is_compressed, McxArray *array) {
+    const char *text = json_text(draft, data, "");
+    const size_t room = strlen(text) + 1;
+    uint8_t *packed = malloc(room);
+    if (!packed) return fail(draft->error, "out of memory") || mcx_stop(draft);
+    const int size = b64_pton(text, packed, room);
+    if (size < 0)
+        mcx_refuse(draft, data, "the data is cut off, or is not base64");
+    else if (is_compressed)
+        expand(draft, data, packed, (size_t)size, array);
+    else if (check_length(draft, data, (size_t)size, array))
+        memcpy(array->items, packed, (size_t)size);
+    free(packed);
+    return !draft->has_failed;
+}
+
+bool mcx_array_list(Draft *draft, const Node *data, McxArray *array) {
+    if (data->count != array->count)
+        return mcx_refuse(draft, data, "expected %zu numbers, not %zu", array->count, data->count);
+    array->type = ITEM_DOUBLE;
+    if (!allocate(draft, data, array)) return false;
+    json_reals(draft, data, array->count, array->count, array->items);
+    return !draft->has_failed;
+}
+
+static void read_size(Draft *draft, const Node *size, size_t most, McxArray *array) {
+    if (!size) return;
+    if (size->kind != NODE_LIST || size->count > 4)
+        mcx_refuse(draft, size, "expected a list of 1 to 4 sizes");
+    array->count = 1;
+    for (const Node *node = size->first; node && !draft->has_failed; node = node->next) {
+        const size_t length = array->size[array->rank++] = (size_t)json_whole(draft, node, 1, INT_MAX, 1);
+        if (length > most / array->count) mcx_refuse(draft, size, "at most %zu numbers fit here", most);
+        array->count *= length;
+    }
+}
+
+bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *array) {
+    static const char *const TYPES[] = {"uint8", "uint16", "uint32", "single", "double",
+                                        "int8",  "int16",  "int32",  NULL};
+    static const char *const CODECS[] = {"base64", "zlib", "gzip", NULL}, *const ORDERS[] = {"r", "row",
+                                                                                             NULL};
+    json_check_keys(
+        draft, node,
+        "_ArrayType_ _ArraySize_ _ArrayOrder_ _ArrayData_ _ArrayZipType_ _ArrayZipSize_ _ArrayZipData_");
+    *array = (McxArray){.type = json_word(draft, json_need(draft, node, "_ArrayType_"), TYPES) %
+                                (ITEM_DOUBLE + 1)};
+    json_word(draft, json_find(node, "_ArrayOrder_"), ORDERS);
+    read_size(draft, json_need(draft, node, "_ArraySize_"), most, array);
+    const Node *plain = json_find(node, "_ArrayData_"),
+               *data = plain ? plain : json_need(draft, node, "_ArrayZipData_");
+    const bool is_compressed = !plain && json_word(draft, json_need(draft, node, "_ArrayZipType_"), CODECS);
+    if (draft->has_failed || !data) return false;
+    if (data->kind == NODE_LIST) return mcx_array_list(draft, data, array);
+    if (bytes_of(array) / MOST_DEFLATE_RATIO > strlen(json_text(draft, data, "")))
+        return mcx_refuse(draft, data,
+                          "the data is cut off; it cannot hold the %zu bytes that _ArraySize_ declares",
+                          bytes_of(array));
+    return allocate(draft, data, array) && decode_text(draft, data, is_compressed, array);
+}
+
+bool mcx_array_load(Draft *draft, const Node *name, McxArray *array) {
+    const char *path = mcx_path(draft, name);
+    struct stat status;
+    if (!path) return false;
+    if (stat(path, &status) != 0) return mcx_refuse(draft, name, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode)) return mcx_refuse(draft, name, "%s is not a plain file", path);
+    const size_t size = (size_t)status.st_size;
+    if (array->is_limit && size <= bytes_of(array)) array->count = size;
+    if (size != bytes_of(array))
+        return mcx_refuse(draft, name, "%s has %zu bytes, but %s %zu", path, size,
+                          array->is_limit ? "the limit is" : "the declared size needs", bytes_of(array));
+    if (!allocate(draft, name, array)) return false;
+    FILE *file = fopen(path, "rbe");
+    if (!file || fread(array->items, 1, size, file) != size)
+        mcx_refuse(draft, name, "cannot read %s: %s", path, strerror(errno));
+    if (file) fclose(file);
+    return !draft->has_failed;
+}

@@ -1,0 +1,232 @@
+/* From the keys of a geometry of voxels to its volume. */
+#include "geometry/voxels/keys.h"
+
+#include "geometry/voxels/tissues.h"
+#include "load/volume_file.h"
+
+#include <string.h>
+
+/* More would not leave the tables of a written scene their room below MAX_NODES. */
+enum { MAX_WRITTEN_SHAPES = 1000 };
+
+/* The lowest label of a medium; one that has none gets the next after the highest. */
+static bool label_medium(Geometry *geometry, uint16_t *tissue_of, size_t medium, uint64_t *label,
+                         const Node *node, TurbidError *error) {
+    const size_t count = geometry->tissue_count;
+    for (size_t i = 0; i < count; i++) {
+        *label = geometry->tissues[i].label;
+        if (geometry->tissues[i].medium == medium) return true;
+    }
+    *label = count ? geometry->tissues[count - 1].label + 1 : 1;
+    if (count == MAX_TISSUES || *label > MAX_LABEL)
+        return refuse_node(error, node, "no label is left for this medium; there may be %d, up to number %d",
+                           MAX_TISSUES, MAX_LABEL);
+    Tissue *tissues = reallocarray(geometry->tissues, count + 1, sizeof *tissues);
+    if (!tissues) return fail(error, "out of memory");
+    tissues[count] = (Tissue){*label, medium};
+    geometry->tissues = tissues;
+    tissue_of[*label] = (uint16_t)++geometry->tissue_count;
+    return true;
+}
+
+/* Adds to `tissue_of` the labels that the fill and the shapes need. */
+static bool label_shapes(const Node *node, Geometry *geometry, uint16_t *tissue_of, uint64_t *fill,
+                         TurbidError *error) {
+    if (geometry->has_fill &&
+        !label_medium(geometry, tissue_of, geometry->medium, fill, node_find(node, "fill"), error))
+        return false;
+    Solid *solid = geometry->shapes;
+    for (const Node *item = solid ? node_find(node, "shapes")->first : NULL; item;
+         item = item->next, solid++) {
+        if (solid->medium != SIZE_MAX) {
+            if (!label_medium(geometry, tissue_of, solid->medium, &solid->label, item, error)) return false;
+        } else if (solid->label && !tissue_of[solid->label])
+            return refuse_node(error, item, "label %" PRIu64 " has no medium under 'labels'", solid->label);
+    }
+    return geometry->tissue_count || refuse_node(error, node, "no voxel has a medium");
+}
+
+static bool check_labels(const Node *node, const Image *image, const uint16_t *tissue_of, uint64_t voxels,
+                         TurbidError *error) {
+    const Node *labels = node_find(node, "labels");
+    for (uint64_t i = 0; image->labels && i < voxels; i++)
+        if (image->labels[i] && !tissue_of[image->labels[i]])
+            return refuse_node(error, labels ? labels : node,
+                               "label %d, first at " VOXEL_FORMAT ", has no medium under 'labels'",
+                               image->labels[i], VOXEL_AT(i, image->size));
+    return true;
+}
+
+/* Gives each voxel the tissue that it has before any shape is painted. */
+static bool take_labels(const Node *node, const Image *image, Geometry *geometry, uint16_t *tissue_of,
+                        TurbidError *error) {
+    const uint64_t voxels = geometry->size[0] * geometry->size[1] * geometry->size[2];
+    uint64_t fill = 0;
+    tissues_by_label(geometry, tissue_of);
+    if (!check_labels(node, image, tissue_of, voxels, error) ||
+        !label_shapes(node, geometry, tissue_of, &fill, error))
+        return false;
+    Volume *volume = geometry->volume = volume_create(voxels);
+    if (!volume || !volume_fit_tissues(volume, geometry->tissue_count))
+        return fail(error, "out of memory for the volume");
+    if (geometry->has_fill || !image->labels)
+        volume_fill(volume, tissue_of[fill]);
+    else
+        for (uint64_t i = 0; i < voxels; i++) volume_set_tissue(volume, i, tissue_of[image->labels[i]]);
+    return true;
+}
+
+/* Moves one coefficient from the image to the volume, or else takes it from the media. Outside it is 0. */
+static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua, Image *image,
+                             const Geometry *geometry) {
+    Volume *volume = geometry->volume;
+    float **from = is_mua ? &image->mua : &image->mus, **to = is_mua ? &volume->mua : &volume->mus;
+    const bool is_given = *from != NULL;
+    float *values = *to = is_given ? *from : calloc(volume->voxels, sizeof *values);
+    *from = NULL;
+    if (!values) return fail(reader->error, "out of memory for the volume");
+    for (uint64_t i = 0; i < volume->voxels; i++) {
+        const uint32_t tissue = volume_tissue(volume, i);
+        if (tissue && !is_given) {
+            const Medium *medium = &reader->scene->media[geometry->tissues[tissue - 1].medium];
+            values[i] = (float)(is_mua ? medium->mua : medium->mus);
+        }
+        if (!tissue || values[i] == 0) values[i] = 0; /* and never -0 */
+        if (!(values[i] >= 0 && values[i] <= MAX_COEFFICIENT))
+            return refuse_node(reader->error, node, "%s is %g at " VOXEL_FORMAT ", but must be from 0 to %g",
+                               is_mua ? "mua" : "mus", (double)values[i], VOXEL_AT(i, geometry->size),
+                               MAX_COEFFICIENT);
+    }
+    return true;
+}
+
+static bool is_painted(const Geometry *geometry, const uint16_t *tissue_of, size_t medium) {
+    for (size_t i = 0; i < geometry->shape_count; i++) {
+        const uint32_t tissue = tissue_of[geometry->shapes[i].label];
+        if (tissue && geometry->tissues[tissue - 1].medium == medium) return true;
+    }
+    return false;
+}
+
+/* Refuses to set or sweep a coefficient that a map overrides in all of its medium's voxels. */
+static bool check_settings(const Reader *reader, const Node *node, const Image *image,
+                           const Geometry *geometry, const uint16_t *tissue_of) {
+    static const char *const KEYS[] = {"mua", "mus", "musp"};
+    for (size_t i = 0; i < geometry->tissue_count; i++) {
+        const size_t index = geometry->tissues[i].medium;
+        const Node *medium = node_find(node_find(node->parent, "media"), reader->scene->media[index].name);
+        for (size_t key = 0; key < sizeof KEYS / sizeof *KEYS; key++) {
+            const Node *given = (key ? image->mus : image->mua) ? node_find(medium, KEYS[key]) : NULL;
+            if (given && given->origin.setting && !medium->origin.setting &&
+                !is_painted(geometry, tissue_of, index))
+                return refuse_node(reader->error, given,
+                                   "this would change nothing, since a map gives the %s of every voxel of "
+                                   "this medium; change the map, or paint the medium with a shape",
+                                   key ? "mus" : "mua");
+        }
+    }
+    return true;
+}
+
+/* `bytes` is what each voxel is about to take. */
+static bool check_size(const Node *node, const Geometry *geometry, uint64_t bytes, TurbidError *error) {
+    const Node *size = node_find(node, "size");
+    TurbidError cause;
+    if (!geometry->size[0]) return refuse_node(error, node, "the key 'size' is missing");
+    return (!bytes && geometry_size_fits(geometry->size)) ||
+           volume_size_check(geometry->size, bytes, &cause) ||
+           refuse_node(error, size ? size : node, "%s", cause.message);
+}
+
+static bool check_spacing(const Node *node, const Geometry *geometry, TurbidError *error) {
+    for (size_t i = 0; i < 3; i++) {
+        if (geometry->spacing[i] < MIN_SIZE) return refuse_node(error, node, "the key 'spacing' is missing");
+        if (geometry->origin[i] + (double)geometry->size[i] * geometry->spacing[i] > MAX_LENGTH)
+            return refuse_node(error, node, "the volume reaches past %g along %c", MAX_LENGTH, "xyz"[i]);
+    }
+    return true;
+}
+
+static bool seal(const Node *node, Geometry *geometry, TurbidError *error) {
+    char digest[VOLUME_DIGEST_SIZE];
+    volume_digest(geometry->volume, digest);
+    if (*geometry->digest && strcmp(digest, geometry->digest) != 0)
+        return refuse_node(error, node_find(node, "digest"),
+                           "the volume is another, with digest %s; remove this key if that is meant", digest);
+    memcpy(geometry->digest, digest, sizeof digest);
+    return true;
+}
+
+static bool make_volume(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
+    TurbidError *error = reader->error;
+    if (!image->labels && !geometry->has_fill && !geometry->shape_count)
+        return refuse_node(error, node, "%s",
+                           *geometry->digest
+                               ? "the volume of a stored scene is in its result; name that as 'file'"
+                               : "the key 'fill', 'shapes' or 'file' is missing");
+    uint16_t tissue_of[MAX_LABEL + 1] = {0};
+    if (!take_labels(node, image, geometry, tissue_of, error) ||
+        !check_settings(reader, node, image, geometry, tissue_of) ||
+        !shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image))
+        return false;
+    geometry->has_coefficients = image->mua || image->mus;
+    /* A scene that its own keys cannot make again is written without them. */
+    if (image->labels || geometry->has_coefficients || geometry->frame == FRAME_WORLD ||
+        geometry->shape_count > MAX_WRITTEN_SHAPES)
+        geometry_forget_shapes(geometry);
+    return (!geometry->has_coefficients || (take_coefficient(reader, node, true, image, geometry) &&
+                                            take_coefficient(reader, node, false, image, geometry))) &&
+           seal(node, geometry, error);
+}
+
+static bool take_size(const Node *node, const Image *image, Geometry *geometry, TurbidError *error) {
+    if (!image->size[0]) return true;
+    if (geometry->size[0] && memcmp(geometry->size, image->size, sizeof image->size) != 0)
+        return refuse_node(error, node_find(node, "size"), "the volume has " SIZE_FORMAT " voxels",
+                           SIZE_OF(image->size));
+    memcpy(geometry->size, image->size, sizeof image->size);
+    return true;
+}
+
+/* Leaves the geometry as image_read and make_volume would. */
+static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geometry) {
+    const Geometry *twin = &reader->twin->geometry;
+    memcpy(geometry->size, twin->size, sizeof twin->size);
+    memcpy(geometry->spacing, twin->spacing, sizeof twin->spacing);
+    memcpy(geometry->affine, twin->affine, sizeof twin->affine);
+    memcpy(geometry->digest, twin->digest, sizeof twin->digest);
+    geometry->affine_code = twin->affine_code;
+    geometry->has_coefficients = twin->has_coefficients;
+    geometry->has_fill = twin->has_fill;
+    geometry->shape_count = twin->shape_count;
+    for (size_t i = 0; i < twin->shape_count; i++) geometry->shapes[i] = twin->shapes[i];
+    geometry->volume = volume_share(twin->volume);
+    Tissue *tissues = reallocarray(geometry->tissues, twin->tissue_count, sizeof *tissues);
+    if (!tissues) return fail(reader->error, "out of memory");
+    geometry->tissues = memcpy(tissues, twin->tissues, twin->tissue_count * sizeof *tissues);
+    geometry->tissue_count = twin->tissue_count;
+    return frame_place_volume(reader, node, geometry);
+}
+
+/* For each voxel: its tissue, and the map that the media fill in beside a given one. */
+static uint64_t bytes_to_add(const Image *image, const Geometry *geometry) {
+    return tissue_width(geometry->tissue_count + geometry->has_fill + geometry->shape_count) +
+           (!image->mua != !image->mus) * sizeof(float);
+}
+
+bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
+    TurbidError *error = reader->error;
+    if (reader->is_stored)
+        return check_size(node, geometry, 0, error) && check_spacing(node, geometry, error) &&
+               (geometry->tissue_count || refuse_node(error, node, "the key 'labels' is missing"));
+    if (reader->twin) return take_from_twin(reader, node, geometry);
+    Image own = {0}, *image = reader->image ? reader->image : &own;
+    const bool ok = take_size(node, image, geometry, error) &&
+                    (!geometry->size[0] || check_size(node, geometry, 0, error)) &&
+                    image_read(reader, node, image, geometry) &&
+                    check_size(node, geometry, bytes_to_add(image, geometry), error) &&
+                    check_spacing(node, geometry, error) && frame_place_volume(reader, node, geometry) &&
+                    make_volume(reader, node, image, geometry);
+    image_free(image);
+    return ok;
+}

@@ -1,0 +1,192 @@
+#include "geometry/voxels/patch.h"
+
+#include "geometry/voxels/surface.h"
+#include "scene/source.h"
+#include "scene/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A fit over fewer voxels would take one step of a staircase for the slope. */
+static const double LEAST_FIT_VOXELS = 4;
+/* The rays that probe a surface, from the centre of their grid to its rim. */
+enum { MOST_RAYS = 48, GRID_SIDE = 2 * MOST_RAYS + 1 };
+
+/* A voxel's width along a unit vector. */
+static double voxel_width(const Geometry *geometry, const double along[3]) {
+    return dot_product((const double[]){fabs(along[0]), fabs(along[1]), fabs(along[2])}, geometry->spacing);
+}
+
+/* Of the places within `range` of a point, ahead or behind, where a ray through it enters the tissue: the
+ * signed distance to the nearest, or INFINITY. The walk is that of Amanatides and Woo. */
+static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],
+                            double range) {
+    double start[3], nearest = INFINITY;
+    int64_t index[3];
+    for (size_t axis = 0; axis < 3; axis++) start[axis] = point[axis] - range * direction[axis];
+    volume_find_voxel(geometry, start, index);
+    for (bool was_tissue = volume_has_tissue(geometry, index);;) {
+        double distance = INFINITY;
+        size_t across = 0;
+        for (size_t axis = 0; axis < 3; axis++) {
+            if (direction[axis] == 0) continue;
+            const double face = geometry->origin[axis] +
+                                (double)(index[axis] + (direction[axis] > 0)) * geometry->spacing[axis];
+            const double to_face = (face - point[axis]) / direction[axis];
+            if (to_face < distance) across = axis;
+            distance = fmin(distance, to_face);
+        }
+        if (distance > fmin(range, fabs(nearest))) return nearest;
+        index[across] += direction[across] > 0 ? 1 : -1;
+        const bool is_in_tissue = volume_has_tissue(geometry, index);
+        if (is_in_tissue && !was_tissue) nearest = distance;
+        was_tissue = is_in_tissue;
+    }
+}
+
+/* Parallel rays from a grid of places (u, v) on an ellipse, and the depths d at which they meet the surface.
+ */
+typedef struct {
+    const Geometry *geometry;
+    const double *center;
+    double frame[3][3]; /* along u, v and d */
+    int32_t rays[2];    /* from the centre to the rim */
+    double steps[2];
+    double depths[GRID_SIDE][GRID_SIDE]; /* INFINITY where the surface has not been found */
+    int16_t found[GRID_SIDE * GRID_SIDE][2];
+    size_t found_count;
+    double least, greatest;
+} Probe;
+
+/* Looks for the surface within `range` of a depth. */
+static void cast_ray(Probe *probe, int32_t i, int32_t j, double near, double range) {
+    const double u = (double)i / probe->rays[0], v = (double)j / probe->rays[1];
+    if (u * u + v * v > 1 || isfinite(probe->depths[MOST_RAYS + i][MOST_RAYS + j])) return;
+    double point[3];
+    for (size_t axis = 0; axis < 3; axis++)
+        point[axis] = probe->center[axis] + i * probe->steps[0] * probe->frame[0][axis] +
+                      j * probe->steps[1] * probe->frame[1][axis] + near * probe->frame[2][axis];
+    const double depth = near + nearest_entry(probe->geometry, point, probe->frame[2], range);
+    if (!isfinite(depth)) return;
+    probe->depths[MOST_RAYS + i][MOST_RAYS + j] = depth;
+    probe->found[probe->found_count][0] = (int16_t)i;
+    probe->found[probe->found_count++][1] = (int16_t)j;
+    probe->least = fmin(probe->least, depth);
+    probe->greatest = fmax(probe->greatest, depth);
+}
+
+/* Follows the surface outwards from the centre. It has ended, as at a groove, where it jumps by more than a
+ * staircase of slope 2 can, and more than it has curved away so far. */
+static void follow_surface(Probe *probe, const double radii[2]) {
+    const Geometry *geometry = probe->geometry;
+    const double width = voxel_width(geometry, probe->frame[2]);
+    double jumps[2];
+    for (size_t i = 0; i < 2; i++) {
+        const double across = voxel_width(geometry, probe->frame[i]);
+        probe->rays[i] = (int32_t)fmin(fmax(ceil(2 * radii[i] / across), 2), MOST_RAYS);
+        probe->steps[i] = radii[i] / probe->rays[i];
+        /* Long voxels must not make a ray walk for ever. */
+        jumps[i] = fmin(1.5 * width + 2 * fmax(probe->steps[i], across), 256 * width);
+    }
+    for (size_t i = 0; i < (size_t)GRID_SIDE * GRID_SIDE; i++)
+        probe->depths[i / GRID_SIDE][i % GRID_SIDE] = INFINITY;
+    probe->found_count = 0;
+    probe->least = INFINITY;
+    probe->greatest = -INFINITY;
+    /* The centre may lie on an edge, where its own ray just misses. */
+    for (int32_t i = 0; i < 9 && !probe->found_count; i++)
+        cast_ray(probe, (i / 3 + 1) % 3 - 1, (i + 1) % 3 - 1, 0, 1.5 * width);
+    for (size_t next = 0; next < probe->found_count; next++) {
+        const int32_t i = probe->found[next][0], j = probe->found[next][1];
+        const double depth = probe->depths[MOST_RAYS + i][MOST_RAYS + j];
+        const double curving = fmin(fabs(depth), 256 * width);
+        for (int32_t side = -1; side <= 1; side += 2) {
+            cast_ray(probe, i + side, j, depth, jumps[0] + curving);
+            cast_ray(probe, i, j + side, depth, jumps[1] + curving);
+        }
+    }
+}
+
+static bool is_level(const Probe *probe) {
+    return probe->greatest - probe->least < VOXEL_ROUNDING * voxel_width(probe->geometry, probe->frame[2]);
+}
+
+/* The normal of the plane d = a u + b v + c that fits by least squares. */
+static void fit_normal(const Probe *probe, double normal[3]) {
+    double sum[3] = {0}, products[3][3] = {{0}};
+    for (size_t ray = 0; ray < probe->found_count; ray++) {
+        const int32_t i = probe->found[ray][0], j = probe->found[ray][1];
+        const double place[3] = {i * probe->steps[0], j * probe->steps[1],
+                                 probe->depths[MOST_RAYS + i][MOST_RAYS + j]};
+        for (size_t k = 0; k < 3; k++) sum[k] += place[k];
+        for (size_t k = 0; k < 9; k++) products[k / 3][k % 3] += place[k / 3] * place[k % 3];
+    }
+    for (size_t k = 0; k < 9; k++)
+        products[k / 3][k % 3] -= sum[k / 3] * sum[k % 3] / (double)probe->found_count;
+    /* A surface that is one ray wide has no slope across it. */
+    const double uu = products[0][0] + VOXEL_ROUNDING * probe->steps[0] * probe->steps[0],
+                 vv = products[1][1] + VOXEL_ROUNDING * probe->steps[1] * probe->steps[1],
+                 uv = products[0][1];
+    const double a = (products[0][2] * vv - products[1][2] * uv) / (uu * vv - uv * uv),
+                 b = (products[1][2] * uu - products[0][2] * uv) / (uu * vv - uv * uv);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double part = probe->frame[2][axis] - a * probe->frame[0][axis] - b * probe->frame[1][axis];
+        normal[axis] = fabs(part) < VOXEL_ROUNDING ? 0 : part;
+    }
+    unit_vector(normal, normal);
+}
+
+/* The axis along which the share of tissue rises fastest around a point, as a frame. On an edge z comes
+ * first. */
+static void find_main_axis(const Geometry *geometry, const double point[3], double frame[3][3]) {
+    int64_t index[3];
+    volume_find_voxel(geometry, point, index);
+    const VoxelBox box = {{index[0] - 4, index[1] - 4, index[2] - 4},
+                          {index[0] + 4, index[1] + 4, index[2] + 4}};
+    memcpy(index, box.first, sizeof index);
+    double gradient[3] = {0};
+    do {
+        double offset[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            offset[axis] =
+                (double)index[axis] + 0.5 - (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
+        const double weight =
+            volume_has_tissue(geometry, index) ? fmax(0, 9 - dot_product(offset, offset)) : 0;
+        for (size_t axis = 0; axis < 3; axis++)
+            gradient[axis] += weight * offset[axis] / geometry->spacing[axis];
+    } while (next_voxel(&box, index));
+    size_t main = 2;
+    for (size_t axis = 2; axis-- > 0;)
+        if (fabs(gradient[axis]) > fabs(gradient[main]) * (1 + VOXEL_ROUNDING)) main = axis;
+    memset(frame, 0, sizeof(double[3][3]));
+    frame[0][(main + 1) % 3] = frame[1][(main + 2) % 3] = 1;
+    frame[2][main] = gradient[main] < 0 ? -1 : 1;
+}
+
+Patch volume_patch(const Geometry *geometry, const double point[3], double radius) {
+    Probe probe = {.geometry = geometry, .center = point};
+    double extent[3], radii[2];
+    for (size_t axis = 0; axis < 3; axis++)
+        extent[axis] = (double)geometry->size[axis] * geometry->spacing[axis];
+    radius = fmin(radius, sqrt(dot_product(extent, extent)));
+    find_main_axis(geometry, point, probe.frame);
+    for (size_t i = 0; i < 2; i++)
+        radii[i] = fmax(radius, LEAST_FIT_VOXELS * fmax(voxel_width(geometry, probe.frame[i]),
+                                                        voxel_width(geometry, probe.frame[2])));
+    follow_surface(&probe, radii);
+    Patch patch = {.normal = {probe.frame[2][0], probe.frame[2][1], probe.frame[2][2]}};
+    if (is_level(&probe)) {
+        if (probe.found_count) patch.least_depth = patch.greatest_depth = probe.least;
+        return patch;
+    }
+    fit_normal(&probe, patch.normal);
+    memcpy(probe.frame[2], patch.normal, sizeof patch.normal);
+    cross_product(probe.frame[2], probe.frame[0], probe.frame[1]);
+    unit_vector(probe.frame[1], probe.frame[1]);
+    cross_product(probe.frame[1], probe.frame[2], probe.frame[0]);
+    follow_surface(&probe, (const double[]){radius, radius});
+    patch.roughness = voxel_width(geometry, patch.normal);
+    patch.least_depth = fmin(probe.least, 0) - patch.roughness;
+    patch.greatest_depth = fmax(probe.greatest, 0) + patch.roughness;
+    return patch;
+}

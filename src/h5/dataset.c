@@ -1,0 +1,120 @@
+#include "h5/dataset.h"
+
+#include "h5/array.h"
+#include "result/tables.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char names[2][PATH_MAX];
+    size_t count;
+} Candidates;
+
+static herr_t note_candidate(hid_t root, const char *name, const H5L_info_t *link, void *context) {
+    Candidates *found = context;
+    if (link->type != H5L_TYPE_HARD) return 0;
+    Container probe = {.root = root};
+    const Array array = array_open(&probe, name, H5T_NATIVE_FLOAT);
+    release(&probe, array.dataset);
+    if (array.shape.rank == 3) snprintf(found->names[found->count++], PATH_MAX, "%s", name);
+    return found->count == 2;
+}
+
+static bool find_only(Container *file, Candidates *found, TurbidError *error) {
+    if (H5Lvisit(file->root, H5_INDEX_NAME, H5_ITER_INC, note_candidate, found) < 0)
+        return refuse(error, "it is damaged");
+    if (!found->count) return refuse(error, "it has no dataset of three dimensions");
+    return found->count == 1 ||
+           refuse(error, "it has several volumes, such as '%s' and '%s'; name the dataset", found->names[0],
+                  found->names[1]);
+}
+
+/* MATLAB marks each variable that it saves, and Octave the group around it. Their first index is fastest, so
+ * the dataset has their axes in reverse. */
+static bool is_reversed(const Container *file, const Array *array, const char *name) {
+    const char *slash = strrchr(name, '/');
+    char group[PATH_MAX];
+    snprintf(group, sizeof group, "%.*s.", slash ? (int)(slash + 1 - name) : 0, name);
+    return H5Aexists(array->dataset, "MATLAB_class") > 0 ||
+           H5Aexists_by_name(file->root, group, "OCTAVE_NEW_FORMAT", H5P_DEFAULT) > 0;
+}
+
+/* HDF5 expands a whole chunk at a time, and one chunk may be larger than its dataset. */
+static uint64_t chunk_bytes(Container *file, const Array *array) {
+    const hid_t properties = H5Dget_create_plist(array->dataset), type = H5Dget_type(array->dataset);
+    hsize_t chunk[3];
+    const uint64_t bytes =
+        H5Pget_chunk(properties, 3, chunk) == 3 ? chunk[0] * chunk[1] * chunk[2] * H5Tget_size(type) : 0;
+    release(file, type);
+    release(file, properties);
+    return bytes;
+}
+
+/* In one call, so that each chunk is expanded once, whatever its shape. */
+static bool read_values(const Array *array, const char *name, float *values, TurbidError *error) {
+    return H5Dread(array->dataset, array->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
+           refuse(error,
+                  "the dataset '%s' is damaged, holds no numbers, or needs a filter that is not installed",
+                  name);
+}
+
+static bool read_reversed(const Array *array, const char *name, const uint64_t size[3], float *values,
+                          TurbidError *error) {
+    float *stored = calloc(size[0] * size[1] * size[2], sizeof *stored);
+    if (!stored) return fail(error, "out of memory");
+    const bool ok = read_values(array, name, stored, error);
+    for (uint64_t y = 0; ok && y < size[1]; y++)
+        for (uint64_t x = 0; x < size[0]; x++)
+            for (uint64_t z = 0; z < size[2]; z++)
+                values[(x * size[1] + y) * size[2] + z] = stored[(z * size[1] + y) * size[0] + x];
+    free(stored);
+    return ok;
+}
+
+static bool read_array(Container *file, const Array *array, const char *name, Allocator allocate,
+                       void *context, TurbidError *error) {
+    if (array->dataset < 0) return refuse(error, "it has no dataset '%s'", name);
+    if (array->shape.rank != 3)
+        return refuse(error, "the dataset '%s' has %d dimensions, not 3", name, array->shape.rank);
+    const bool reverses = is_reversed(file, array, name);
+    const hsize_t *sizes = array->shape.sizes;
+    const uint64_t size[3] = {sizes[reverses ? 2 : 0], sizes[1], sizes[reverses ? 0 : 2]},
+                   elements = shape_elements(&array->shape);
+    const uint64_t scratch =
+        (reverses ? sizeof(float) : 0) + (elements ? chunk_bytes(file, array) / elements : 0);
+    float *values = allocate(context, size, scratch, error);
+    return values && (reverses ? read_reversed(array, name, size, values, error)
+                               : read_values(array, name, values, error));
+}
+
+bool dataset_read(const char *path, const char *name, Allocator allocate, void *context, TurbidError *error) {
+    Container file = container_open(path);
+    if (file.failed)
+        return refuse(error, "%s",
+                      H5Fis_hdf5(path) > 0 ? "it is damaged or cut short"
+                                           : "it is not an HDF5 file, as MATLAB writes one with save -v7.3");
+    Candidates found = {0};
+    bool ok = name || find_only(&file, &found, error);
+    if (ok) {
+        const char *chosen = name ? name : found.names[0];
+        const Array array = array_open(&file, chosen, H5T_NATIVE_FLOAT);
+        ok = read_array(&file, &array, chosen, allocate, context, error);
+        release(&file, array.dataset);
+    }
+    container_close(&file);
+    return ok;
+}
+
+SharedTable *dataset_read_table(const char *path, const char *digest, TurbidError *error) {
+    Container file = container_open(path);
+    SharedTable *table = NULL;
+    if (file.failed)
+        error_set(error, TURBID_BAD_INPUT, "it cannot be opened as a result");
+    else if (tables_read_one(&file, digest, &table, error) && !table)
+        error_set(error, TURBID_BAD_INPUT, "it has no sound table with this digest");
+    container_close(&file);
+    return table;
+}

@@ -1,9 +1,0 @@
-/* The JSON input of MCX; docs/mcx.md gives its meaning in native keys. */
-#ifndef TURBID_INPUT_MCX_H
-#define TURBID_INPUT_MCX_H
-
-#include "input/draft.h"
-
-bool mcx_read(Draft *draft, const char *text, size_t size);
-
-#endif

@@ -1,0 +1,202 @@
+/* The files that a geometry of voxels names, read into an image. */
+#include "geometry/voxels/keys.h"
+#include "h5/dataset.h"
+#include "load/volume_file.h"
+#include "result/result.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+/* Labels that were stored with a scale factor come back slightly off. */
+static const float LABEL_TOLERANCE = 0.01F;
+/* Two affines agree to so many mm, or for small voxels to this share of an edge. */
+static const double AFFINE_TOLERANCE = 1e-3, AFFINE_SHARE = 0.01;
+/* Of an edge's length, and of the cosine between edges: some programs round them to four digits. */
+static const double EDGE_TOLERANCE = 1e-3;
+
+typedef enum { PART_LABELS, PART_MUA, PART_MUS, PARTS } Part;
+
+static const struct {
+    const char *file, *dataset, *in_result;
+} PART_KEYS[PARTS] = {{"file", "dataset", VOLUME_LABELS},
+                      {"mua_file", "mua_dataset", VOLUME_MUA},
+                      {"mus_file", "mus_dataset", VOLUME_MUS}};
+
+static double from_mm(const Reader *reader, double length) {
+    return reader->scene->units == UNITS_MM ? length : length / 10;
+}
+
+static bool round_labels(const VolumeFile *file, Image *image, TurbidError *error) {
+    const uint64_t voxels = file->size[0] * file->size[1] * file->size[2];
+    image->labels = calloc(voxels, sizeof *image->labels);
+    if (!image->labels) return fail(error, "out of memory");
+    for (uint64_t i = 0; i < voxels; i++) {
+        const float label = rintf(file->values[i]);
+        if (!(label >= 0 && label <= MAX_LABEL && fabsf(label - file->values[i]) <= LABEL_TOLERANCE))
+            return refuse(error, VOXEL_FORMAT " holds %g, but a label is a whole number from 0 to %d",
+                          VOXEL_AT(i, file->size), (double)file->values[i], MAX_LABEL);
+        image->labels[i] = (uint16_t)label;
+    }
+    return true;
+}
+
+/* What the keys and the earlier files have left open. */
+static void take_placement(const Reader *reader, const VolumeFile *file, Geometry *geometry) {
+    memcpy(geometry->size, file->size, sizeof file->size);
+    if (geometry->spacing[0] == 0)
+        for (size_t i = 0; i < 3; i++) geometry->spacing[i] = from_mm(reader, file->spacing[i]);
+    if (geometry->affine_code || !file->affine_code) return;
+    memcpy(geometry->affine, file->affine, sizeof file->affine);
+    geometry->affine_code = file->affine_code;
+}
+
+/* The dot product of a voxel's edges along two axes, by the affine, in mm². */
+static double edge_product(const VolumeFile *file, size_t i, size_t j) {
+    const double(*affine)[4] = file->affine;
+    return affine[0][i] * affine[0][j] + affine[1][i] * affine[1][j] + affine[2][i] * affine[2][j];
+}
+
+static double edge_length(const VolumeFile *file, size_t axis) {
+    return sqrt(edge_product(file, axis, axis));
+}
+
+static bool differ(double length, double other) { return fabs(length - other) > EDGE_TOLERANCE * other; }
+
+/* Where the scene gives no spacing, all that the files say must describe one box. */
+static bool check_edges(const Reader *reader, const VolumeFile *file, const Geometry *geometry,
+                        TurbidError *error) {
+    for (size_t i = 0; i < 3 && file->spacing[i] != 0; i++) {
+        const size_t j = (i + 1) % 3;
+        const double own = from_mm(reader, file->spacing[i]);
+        const char *units = UNITS_NAMES[reader->scene->units];
+        if (geometry->spacing[i] != 0 && differ(own, geometry->spacing[i]))
+            return refuse(error,
+                          "along %c its voxels are %g %s, but those of the volume are %g %s; resample it to "
+                          "the same grid, or give 'spacing'",
+                          "xyz"[i], own, units, geometry -> spacing[i], units);
+        if (!file->affine_code) continue;
+        const double length = edge_length(file, i), area = length * edge_length(file, j);
+        if (fabs(edge_product(file, i, j)) > EDGE_TOLERANCE * area)
+            return refuse(error,
+                          "its affine has a shear: %c and %c meet at %.4g degrees, but voxels must be boxes; "
+                          "resample the volume, or give 'spacing' if the affine is not their true shape",
+                          "xyz"[i], "xyz"[j],
+                          acos(fmax(-1, fmin(edge_product(file, i, j) / area, 1))) * 180 / M_PI);
+        if (differ(length, file->spacing[i]))
+            return refuse(error,
+                          "along %c its voxels are %g %s by the affine, but %g %s by pixdim; give the true "
+                          "'spacing', or correct the header",
+                          "xyz"[i], from_mm(reader, length), units, own, units);
+    }
+    return true;
+}
+
+/* A map that is flipped against the labels would have their size, and give a wrong answer. */
+static bool check_alignment(const VolumeFile *file, const Geometry *geometry, TurbidError *error) {
+    const double edge = fmin(edge_length(file, 0), fmin(edge_length(file, 1), edge_length(file, 2)));
+    for (size_t i = 0; i < 3 && file->affine_code && geometry->affine_code; i++)
+        for (size_t j = 0; j < 4; j++)
+            if (fabs(file->affine[i][j] - geometry->affine[i][j]) >
+                fmin(AFFINE_TOLERANCE, AFFINE_SHARE * edge))
+                return refuse(error, "its affine is not that of the volume; resample it to the same grid");
+    return true;
+}
+
+static bool read_part(const Reader *reader, const Node *name, Part part, VolumeFile *file, Image *image,
+                      Geometry *geometry) {
+    memcpy(file->size, geometry->size, sizeof file->size);
+    file->holds_labels = part == PART_LABELS;
+    TurbidError cause;
+    const bool ok =
+        volume_file_read(file, &cause) &&
+        (part == PART_LABELS ? round_labels(file, image, &cause) : check_alignment(file, geometry, &cause)) &&
+        (node_find(name->parent, "spacing") || check_edges(reader, file, geometry, &cause));
+    float **values = part == PART_MUA ? &image->mua : &image->mus;
+    if (part == PART_LABELS)
+        free(file->values);
+    else {
+        free(*values);
+        *values = file->values;
+    }
+    file->values = NULL;
+    if (ok) take_placement(reader, file, geometry);
+    if (ok) return true;
+    error_at(reader->error, name->origin, name, "cannot read %s: %s", file->path, cause.message);
+    reader->error->status = cause.status;
+    return false;
+}
+
+/* A result gives its spacing and affine too, and its mua and mus if it has them. */
+static bool read_result(const Reader *reader, const Node *name, const Scene *stored, VolumeFile *file,
+                        Image *image, Geometry *geometry) {
+    const Geometry *held = &stored->geometry;
+    if (held->type != GEOMETRY_VOXELS)
+        return refuse_node(reader->error, name, "%s is a result without voxels", file->path);
+    if (stored->units != reader->scene->units)
+        return refuse_node(reader->error, name, "%s is a result in %s, and the scene must have its units",
+                           file->path, UNITS_NAMES[stored->units]);
+    if (geometry->spacing[0] == 0) memcpy(geometry->spacing, held->spacing, sizeof held->spacing);
+    memcpy(file->affine, held->affine, sizeof file->affine);
+    file->affine_code = held->affine_code;
+    for (Part part = PART_LABELS; part <= (held->has_coefficients ? PART_MUS : PART_LABELS); part++) {
+        file->dataset = PART_KEYS[part].in_result;
+        if (!read_part(reader, name, part, file, image, geometry)) return false;
+    }
+    return true;
+}
+
+static bool read_named(const Reader *reader, const Node *node, Part part, Image *image, Geometry *geometry) {
+    const Node *name = node_find(node, PART_KEYS[part].file),
+               *dataset = node_find(node, PART_KEYS[part].dataset);
+    if (part == PART_LABELS && geometry->has_fill) return true;
+    if (!name)
+        return !dataset ||
+               refuse_node(reader->error, dataset, "the key '%s' is missing", PART_KEYS[part].file);
+    if (part == PART_LABELS && image->labels)
+        return refuse_node(reader->error, name, "the input has its own volume");
+    char path[PATH_MAX + 1];
+    node_path(name, path, sizeof path);
+    if (!input_files_add(reader->files, path, reader->error)) return false;
+    VolumeFile file = {.path = path, .dataset = dataset ? dataset->text : NULL, .order = geometry->order};
+    Result result = {0};
+    const bool is_result = part == PART_LABELS && !dataset && is_hdf5_name(path) &&
+                           result_read_head(path, &result, &(TurbidError){0});
+    const bool ok = is_result ? read_result(reader, name, &result.scene, &file, image, geometry)
+                              : read_part(reader, name, part, &file, image, geometry);
+    result_free(&result);
+    image->is_raw |= file.is_raw;
+    return ok;
+}
+
+/* Puts items that were read as x fastest back in the order of their file. */
+static bool restore_order(void *items, size_t width, const uint64_t size[3], TurbidError *error) {
+    if (!items) return true;
+    if (!volume_size_check(size, width, error)) return false;
+    const uint64_t voxels = size[0] * size[1] * size[2];
+    char *copy = malloc(voxels * width);
+    if (!copy) return fail(error, "out of memory for the volume");
+    memcpy(copy, items, voxels * width);
+    for (uint64_t i = 0; i < voxels; i++) {
+        const uint64_t x = i % size[0], y = i / size[0] % size[1], z = i / size[0] / size[1];
+        memcpy((char *)items + i * width, copy + ((x * size[1] + y) * size[2] + z) * width, width);
+    }
+    free(copy);
+    return true;
+}
+
+bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
+    const bool is_z_fastest = geometry->order == RAW_Z_FASTEST;
+    if (is_z_fastest && image->is_raw &&
+        !(restore_order(image->labels, sizeof *image->labels, image->size, reader->error) &&
+          restore_order(image->mua, sizeof *image->mua, image->size, reader->error) &&
+          restore_order(image->mus, sizeof *image->mus, image->size, reader->error)))
+        return false;
+    for (Part part = PART_LABELS; part < PARTS; part++)
+        if (!read_named(reader, node, part, image, geometry)) return false;
+    if (is_z_fastest && !image->is_raw)
+        return refuse_node(reader->error, node_find(node, "order"),
+                           "this is the order of a raw file, and the volume comes from none");
+    memcpy(image->size, geometry->size, sizeof image->size);
+    return true;
+}

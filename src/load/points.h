@@ -1,0 +1,14 @@
+/* From a draft with a `sweep` to the scene of each point. */
+#ifndef TURBID_LOAD_POINTS_H
+#define TURBID_LOAD_POINTS_H
+
+#include "config/keys.h"
+#include "load/draft.h"
+
+/* Reads the draft's tree, with or without a sweep, into the run's scene and files. */
+bool points_read(Draft *draft, InputRun *run);
+
+/* These only write: points_read takes both keys out of the tree first. */
+extern const ValueType SWEEP_VALUE, REUSE_PATHS_VALUE;
+
+#endif

@@ -1,0 +1,12 @@
+/* The seeds of an input's runs, where a foreign format takes them from the clock or has several runs. */
+#ifndef TURBID_LOAD_SEEDS_H
+#define TURBID_LOAD_SEEDS_H
+
+#include "load/input.h"
+
+/* Draws a seed for the runs that ask for one, unless the settings give it. Run i then gets it plus i 2^32. */
+bool seeds_settle(InputRuns *runs, Settings settings, TurbidError *error);
+/* Of the points of its sweep too. */
+void scene_set_seed(Scene *scene, uint64_t seed);
+
+#endif

@@ -1,0 +1,48 @@
+/* The ranks of a run. A process that no launcher started is a communicator of one, and never starts MPI. */
+#ifndef TURBID_PARALLEL_MPI_COMMUNICATOR_H
+#define TURBID_PARALLEL_MPI_COMMUNICATOR_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Communicator Communicator;
+
+/* Joins the launcher's job if there is one. Once per process. */
+Communicator *comm_open(TurbidError *error);
+/* A communicator of this process alone, whatever started it. */
+Communicator *comm_open_alone(TurbidError *error);
+void comm_close(Communicator *comm);
+/* For a rank that fails where the others cannot be told. It goes on as a communicator of one, and ends
+ * without finalising MPI, upon which the launcher ends the job or the others count it lost. */
+void comm_abandon(Communicator *comm);
+
+/* Open MPI's mpirun ends a job with SIGCONT, then SIGTERM and then SIGKILL, a second apart. */
+bool launcher_continues_before_killing(void);
+
+uint32_t comm_rank(const Communicator *comm);
+uint32_t comm_size(const Communicator *comm);
+/* The ranks on this machine, this one included. */
+uint32_t comm_node_size(const Communicator *comm);
+uint32_t comm_rank_on_node(const Communicator *comm);
+/* OMP_NUM_THREADS if set, else this rank's fair share of the cores it may use. */
+uint32_t comm_default_threads(const Communicator *comm);
+
+/* Whether the launcher lets the job outlive its ranks. Those that fall silent for the timeout are then lost:
+ * the collectives go on without them, and fail on a rank that has lost rank 0. */
+bool comm_is_fault_tolerant(const Communicator *comm);
+#define DEFAULT_RANK_TIMEOUT 5.0
+void comm_set_timeout(Communicator *comm, double seconds);
+/* Rank 0 knows of all losses, and the others only of rank 0's. They are numbered in order. */
+uint32_t comm_losses(const Communicator *comm);
+uint32_t comm_loss(const Communicator *comm, uint32_t number);
+/* True on the one rank that reports errors: rank 0, or rank 1 once it has lost rank 0. */
+bool comm_reports_errors(const Communicator *comm);
+
+/* Collective: true if `ok` on every rank; otherwise every rank gets the error of the lowest that failed. */
+bool comm_agree(Communicator *comm, bool ok, TurbidError *error);
+/* Collective: every rank gets rank 0's bytes. */
+bool comm_broadcast(Communicator *comm, void *bytes, size_t size, TurbidError *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A look-up table of layers' eigenmodes, in memory and in a folder that ranks and later runs share. It treats
+ * keys and modes as bytes. Threads may use it at once. */
+#ifndef TURBID_RCWA_MODE_TABLE_H
+#define TURBID_RCWA_MODE_TABLE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct ModeTable ModeTable;
+
+typedef struct {
+    const char *folder;                  /* NULL for none */
+    uint64_t folder_bytes, memory_bytes; /* the most that each holds */
+    void (*warn)(const char *message);   /* of a folder that cannot be used, which costs only time; or NULL */
+} ModeTableOptions;
+
+/* NULL when memory runs out. */
+ModeTable *mode_table_open(ModeTableOptions options);
+void mode_table_close(ModeTable *table);
+
+typedef struct {
+    const void *key; /* all that the modes depend on */
+    size_t key_size;
+    void *modes; /* room for them */
+    size_t size;
+    bool (*solve)(void *context, void *modes, TurbidError *error);
+    void *context;
+} ModeRequest;
+
+/* Fills in the modes, from the table or else by solving. `table` may be NULL. */
+bool mode_table_get(ModeTable *table, const ModeRequest *request, bool *is_reused, TurbidError *error);
+
+#endif

@@ -1,0 +1,110 @@
+#include "result/detected.h"
+
+#include "result/scales.h"
+#include "scene/turn.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    RecordWord word;
+    bool is_length;
+} COLUMNS[] = {{"number", RECORD_NUMBER, false},    {"source", RECORD_SOURCE, false},
+               {"weight", RECORD_WEIGHT, false},    {"time", RECORD_OPTICAL_PATH, false},
+               {"position", RECORD_POSITION, true}, {"direction", RECORD_DIRECTION, false},
+               {"paths", RECORD_PATHS, true}};
+enum { COLUMN_COUNT = sizeof COLUMNS / sizeof *COLUMNS };
+
+typedef union {
+    uint64_t whole;
+    double real;
+} Cell;
+
+static double real_of(const uint32_t *bits) {
+    float value;
+    memcpy(&value, bits, sizeof value);
+    return value;
+}
+
+/* Positions and directions are in the coordinates that the scene was given in. */
+static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, RecordWord word,
+                    size_t component) {
+    const Records *records = &result->records;
+    const uint32_t *bits = &records->words[record * records->width + word];
+    if (word == RECORD_NUMBER) return (Cell){.whole = records->numbers[record]};
+    if (word == RECORD_SOURCE) return (Cell){.whole = *bits};
+    if (word == RECORD_OPTICAL_PATH) return (Cell){.real = real_of(bits) / scene_light_speed(&result->scene)};
+    if (word != RECORD_POSITION && word != RECORD_DIRECTION) return (Cell){.real = real_of(bits + component)};
+    double vector[3];
+    for (size_t i = 0; i < 3; i++)
+        vector[i] = real_of(bits + i) + (word == RECORD_POSITION ? records->anchor[i] : 0);
+    turn_to_world(turn, vector);
+    return (Cell){.real = vector[component]};
+}
+
+/* The axes of a group of records, in this order. */
+enum { BY_NUMBER, BY_COMPONENT, BY_TISSUE };
+
+/* `rows` lists the detector's records, and `buffer` holds a chunk. The caller releases the dataset. */
+static hid_t write_column(Container *file, const Axes *axes, const Result *result, size_t column,
+                          const uint64_t *rows, Cell *buffer) {
+    const RecordWord word = COLUMNS[column].word;
+    const Shape shape = axes->shape;
+    const uint64_t count = shape.sizes[0], width = shape.rank > 1 ? shape.sizes[1] : 1;
+    const Array array =
+        array_create(file, axes->group, COLUMNS[column].name,
+                     word < RECORD_WEIGHT ? H5T_NATIVE_UINT64 : H5T_NATIVE_DOUBLE, shape, true);
+    const char *units = COLUMNS[column].is_length ? UNITS_NAMES[result->scene.units] : "1";
+    write_units(file, array.dataset, word == RECORD_OPTICAL_PATH ? "ns" : units);
+    const Turn turn = scene_turn(&result->scene);
+    for (Range span = {0}; span.end < count * width && !file->failed;) {
+        span = chunk_at(&shape, span.end);
+        for (uint64_t i = span.first; i < span.end; i++)
+            buffer[i - span.first] = cell_of(result, &turn, rows[i / width], word, i % width);
+        array_write(file, &array, span, buffer);
+    }
+    return array.dataset;
+}
+
+/* Borrows the table's scales. */
+static Axes column_axes(const Axes *table, RecordWord word) {
+    const int across = word == RECORD_PATHS ? BY_TISSUE : BY_COMPONENT;
+    return (Axes){
+        table->group,
+        {word >= RECORD_POSITION ? 2 : 1, {table->shape.sizes[BY_NUMBER], table->shape.sizes[across]}},
+        {table->scales[BY_NUMBER], table->scales[across]}};
+}
+
+static void write_table(Container *file, Axes *table, const Result *result, const uint64_t *rows,
+                        uint64_t count, Cell *buffer) {
+    const Axes numbers = {table->group, .shape = list_shape(count)};
+    axes_add(file, table, write_column(file, &numbers, result, 0, rows, buffer), COLUMNS[0].name, count);
+    axes_add_names(file, table, "component", &AXIS_NAMES[AXIS_X], 3);
+    axes_add_tissues(file, table, &result->scene);
+    for (size_t column = 1; column < COLUMN_COUNT; column++) {
+        const Axes axes = column_axes(table, COLUMNS[column].word);
+        const hid_t dataset = write_column(file, &axes, result, column, rows, buffer);
+        axes_attach(file, &axes, dataset);
+        release(file, dataset);
+    }
+}
+
+void write_records(Container *file, hid_t group, const Result *result, const Layout *layout,
+                   size_t detector) {
+    const Records *records = &result->records;
+    uint64_t *rows = calloc(records->count + 1, sizeof *rows), count = 0;
+    Cell *buffer = calloc(CHUNK_ELEMENTS, sizeof *buffer);
+    require(file, rows && buffer);
+    for (uint64_t i = 0; rows && i < records->count; i++)
+        if (records->words[i * records->width + RECORD_DETECTOR] == detector) rows[count++] = i;
+    Axes table = axes_create(file, group, "records", NULL);
+    const uint64_t packets = detector_packets(&result->scene, layout, &result->sums, detector);
+    attribute_write(file, table.group, "lost", H5T_NATIVE_UINT64,
+                    &(uint64_t){packets > count ? packets - count : 0});
+    if (rows && buffer) write_table(file, &table, result, rows, count, buffer);
+    axes_close(file, &table);
+    free(buffer);
+    free(rows);
+}

@@ -1,0 +1,247 @@
+#include "result/estimates.h"
+
+#include "result/detected.h"
+#include "result/scales.h"
+#include "tally/parts.h"
+#include "tally/roi.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    Container *file;
+    const Result *result;
+    const SweepGrid *grid; /* may be NULL */
+    Parts parts;
+    /* The point that is being written. */
+    uint64_t point;
+    const Scene *scene;
+    Layout layout;
+    Sums sums;
+    Series *list;
+    size_t series_count;
+    double values[2][CHUNK_ELEMENTS];
+} Cursor;
+
+/* What one or two arrays hold. */
+typedef struct Subject {
+    /* Gives the elements `span` of the cursor's point. */
+    void (*fill)(const Cursor *at, const struct Subject *subject, Range span, double *values, double *errors);
+    size_t index; /* of a series, total or ROI */
+    Component component;
+    ReadingKind reading;
+    bool is_sparse; /* the bins of a tally, without a sweep, of which only the lit ones need writing */
+} Subject;
+
+static void move_to(Cursor *at, uint64_t point) {
+    if (at->list && at->point == point) return;
+    at->point = point;
+    at->scene = scene_point(&at->result->scene, point);
+    at->layout = layout_of(at->scene);
+    at->sums = point_sums(&at->result->scene, &at->parts, &at->result->sums, point);
+    free(at->list);
+    at->list = series_list(at->scene, &at->series_count);
+    require(at->file, at->list != NULL);
+}
+
+/* What the values and the errors of a series are where no light came. */
+static bool is_nan_in_the_dark(const Cursor *at, const Subject *subject, bool of_errors) {
+    const Sums *sums = &at->sums;
+    return subject->is_sparse && (subject->component == COMPONENT_PHASE ||
+                                  (of_errors && (sums->batches < 2 || sums->squared < sums->counters)));
+}
+
+/* Whether a chunk may be left unwritten. */
+static bool is_dark(const Cursor *at, const Subject *subject, Range bins) {
+    if (!subject->is_sparse) return false;
+    const Series *series = &at->list[subject->index];
+    const uint64_t first = bin_counter(&series->tally, &series->layout, bins.first);
+    const uint64_t last = bin_counter(&series->tally, &series->layout, bins.end - 1);
+    return !range_size(nonzero_run(at->sums.nonzero, first,
+                                   last + (series->layout.width > 1 ? TRANSFORM_PARTS : 1))) &&
+           are_zero_in_the_dark(&series->tally, &series->layout, &at->sums, bins);
+}
+
+/* Without a second name, only the values are written. */
+static void write_arrays(Cursor *at, const Axes *axes, const char *const names[2], const char *units,
+                         const Subject *subject) {
+    Container *file = at->file;
+    const size_t count = names[1] ? 2 : 1;
+    Array arrays[2];
+    for (size_t i = 0; i < count; i++)
+        arrays[i] = quantity_create(file, axes, names[i], units, is_nan_in_the_dark(at, subject, i));
+    const uint64_t elements = shape_elements(&axes->shape),
+                   each = elements / scene_points(&at->result->scene);
+    for (Range chunk = {0}; chunk.end < elements && !file->failed;) {
+        chunk = chunk_at(&axes->shape, chunk.end);
+        if (is_dark(at, subject, chunk)) continue;
+        for (uint64_t first = chunk.first, end; first < chunk.end && !file->failed; first = end) {
+            const uint64_t start = first / each * each;
+            end = start + each < chunk.end ? start + each : chunk.end;
+            move_to(at, first / each);
+            if (at->list)
+                subject->fill(at, subject, (Range){first - start, end - start},
+                              at->values[0] + (first - chunk.first), at->values[1] + (first - chunk.first));
+        }
+        for (size_t i = 0; i < count; i++) array_write(file, &arrays[i], chunk, at->values[i]);
+    }
+    for (size_t i = 0; i < count; i++) release(file, arrays[i].dataset);
+}
+
+static void put(Estimate estimate, double *value, double *error) {
+    *value = estimate.mean;
+    *error = estimate.error;
+}
+
+static void fill_totals(const Cursor *at, const Subject *subject, Range span, double *values,
+                        double *errors) {
+    for (uint64_t i = span.first; i < span.end; i++)
+        put(total_estimate(at->scene, &at->layout, &at->sums, subject->index + i), values++, errors++);
+}
+
+static void fill_bins(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
+    series_estimate(&at->list[subject->index], &at->sums, subject->component, span, values, errors);
+}
+
+static Series outside_of(const Series *series) {
+    Series outside = {0};
+    outside_tally(&series->tally, &series->layout, &outside.tally, &outside.layout);
+    return outside;
+}
+
+static void fill_outside(const Cursor *at, const Subject *subject, Range span, double *values,
+                         double *errors) {
+    const Series outside = outside_of(&at->list[subject->index]);
+    series_estimate(&outside, &at->sums, subject->component, span, values, errors);
+}
+
+static void fill_readings(const Cursor *at, const Subject *subject, Range span, double *values,
+                          double *errors) {
+    const size_t detector = at->list[subject->index].detector;
+    for (uint64_t i = span.first; i < span.end; i++)
+        put((Estimate){detector_reading(at->scene, &at->layout, &at->sums, detector, subject->reading, i), 0},
+            values++, errors++);
+}
+
+static void fill_paths(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
+    const size_t detector = at->list[subject->index].detector, tissues = scene_region_count(at->scene);
+    for (uint64_t i = span.first; i < span.end; i++)
+        put(detector_path(&at->layout, &at->sums, detector, i / tissues, i % tissues), values++, errors++);
+}
+
+static void fill_roi(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
+    for (uint64_t source = span.first; source < span.end; source++)
+        put(roi_estimate(at->scene, &at->layout, &at->sums, subject->index, source), values++, errors++);
+}
+
+/* The axes of a group that `part` has too. It borrows them. */
+static Axes axes_within(const Cursor *at, const Axes *axes, const Tally *whole, const Tally *part) {
+    Axes within = *axes;
+    within.shape.rank = at->grid ? (int)at->grid->axis_count : 0;
+    for (int kind = 0, place = within.shape.rank; kind<AXIS_KINDS; place += whole->axes[kind++].bins> 0) {
+        if (!part->axes[kind].bins) continue;
+        within.scales[within.shape.rank] = axes->scales[place];
+        within.shape.sizes[within.shape.rank++] = axes->shape.sizes[place];
+    }
+    return within;
+}
+
+static void write_component(Cursor *at, const Axes *axes, const char *prefix, const Tally *tally,
+                            const Subject *subject) {
+    char units[UNITS_SIZE] = PHASE_UNITS, names[2][NAME_SIZE];
+    if (subject->component == COMPONENT_MEAN) tally_units(at->scene, tally, units);
+    for (size_t i = 0; i < 2; i++)
+        snprintf(names[i], NAME_SIZE, "%s%s", prefix, COMPONENT_DATASETS[subject->component][i]);
+    write_arrays(at, axes, (const char *const[]){names[0], names[1]}, units, subject);
+}
+
+static void write_readings(Cursor *at, const Axes *axes, const Series *series, size_t index) {
+    const Scene *scene = &at->result->scene;
+    for (ReadingKind kind = FIRST_EXTRA_READING; kind < READING_KINDS; kind++)
+        write_arrays(at, axes, (const char *const[]){READINGS[kind].name, NULL}, "1",
+                     &(Subject){fill_readings, index, .reading = kind});
+    if (scene->records) write_records(at->file, axes->group, at->result, &at->layout, series->detector);
+    if (!at->layout.detector_paths[series->detector]) return;
+    Axes paths = axes_create(at->file, axes->group, "paths", at->grid);
+    axes_add_tally(at->file, &paths, scene, &series->tally);
+    axes_add_tissues(at->file, &paths, scene);
+    write_arrays(at, &paths, COMPONENT_DATASETS[COMPONENT_MEAN], UNITS_NAMES[scene->units],
+                 &(Subject){fill_paths, .index = index});
+    axes_close(at->file, &paths);
+}
+
+static void write_series(Cursor *at, size_t index) {
+    const Series series = at->list[index], outside = outside_of(&series);
+    Axes axes = axes_create(at->file, at->file->root, series.group, at->grid);
+    axes_add_tally(at->file, &axes, &at->result->scene, &series.tally);
+    const bool is_sparse = at->sums.nonzero.blocks && !at->grid && index < at->scene->tally_count;
+    const Axes fewer = axes_within(at, &axes, &series.tally, &outside.tally);
+    for (Component component = 0; component < tally_components(&series.tally); component++) {
+        write_component(at, &axes, "", &series.tally,
+                        &(Subject){fill_bins, index, .component = component, .is_sparse = is_sparse});
+        if (!series.is_reading)
+            write_component(at, &fewer, "outside_", &outside.tally,
+                            &(Subject){fill_outside, index, .component = component});
+    }
+    if (series.is_reading) write_readings(at, &axes, &series, index);
+    axes_close(at->file, &axes);
+}
+
+static void write_balance(Cursor *at) {
+    const hid_t group = group_create(at->file, at->file->root, "balance");
+    for (size_t total = 0; total < balance_count(at->scene); total++) {
+        const Axes axes = axes_create(at->file, group, TOTAL_NAMES[total], at->grid);
+        write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], "1",
+                     &(Subject){fill_totals, .index = total});
+        axes_close(at->file, &axes);
+    }
+    release(at->file, group);
+}
+
+static void write_tissues(Cursor *at) {
+    Axes axes = axes_create(at->file, at->file->root, "tissues", at->grid);
+    axes_add_tissues(at->file, &axes, &at->result->scene);
+    write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], "1",
+                 &(Subject){fill_totals, .index = TOTAL_OF_REGIONS});
+    axes_close(at->file, &axes);
+}
+
+static void write_rois(Cursor *at) {
+    const Scene *scene = &at->result->scene;
+    const hid_t group = group_create(at->file, at->file->root, "regions");
+    for (size_t i = 0; i < scene->roi_count; i++) {
+        Axes axes = axes_create(at->file, group, scene->rois[i].name, at->grid);
+        axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_SOURCE] = scene_source_axis(scene)});
+        write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], roi_units(scene, i),
+                     &(Subject){fill_roi, .index = i});
+        axes_close(at->file, &axes);
+    }
+    release(at->file, group);
+}
+
+static void write_all(Cursor *at) {
+    Container *file = at->file;
+    write_balance(at);
+    if (absorbing_regions(&at->layout) && !at->parts.perturbations) write_tissues(at);
+    if (at->scene->roi_count) write_rois(at);
+    release(file, group_create(file, file->root, "tallies"));
+    if (at->scene->detector_count) release(file, group_create(file, file->root, "detectors"));
+    for (size_t i = 0; i < at->series_count && !file->failed; i++) write_series(at, i);
+}
+
+static void with_cursor(Container *file, const Result *result, void (*write)(Cursor *at)) {
+    Cursor *at = calloc(1, sizeof *at);
+    require(file, at != NULL);
+    if (!at) return;
+    at->file = file;
+    at->result = result;
+    at->grid = result->scene.sweep ? &result->scene.sweep->grid : NULL;
+    at->parts = parts_of(&result->scene);
+    move_to(at, 0);
+    write(at);
+    free(at->list);
+    free(at);
+}
+
+void estimates_write(Container *file, const Result *result) { with_cursor(file, result, write_all); }
+void balance_write(Container *file, const Result *result) { with_cursor(file, result, write_balance); }

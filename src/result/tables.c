@@ -1,0 +1,65 @@
+#include "result/tables.h"
+
+#include "base/memory.h"
+#include "h5/array.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GROUP "tables"
+
+void tables_write(Container *file, const TableSet *tables, bool compress) {
+    if (!tables->count) return;
+    const hid_t group = group_create(file, file->root, GROUP);
+    for (size_t i = 0; i < tables->count; i++) {
+        const SharedTable *table = tables->items[i];
+        const Shape shape = {2, {table->rows, table->columns}};
+        const Array array = array_create(file, group, table->digest, H5T_NATIVE_DOUBLE, shape, compress);
+        array_write(file, &array, (Range){0, shape_elements(&shape)}, table->values);
+        release(file, array.dataset);
+    }
+    release(file, group);
+}
+
+static bool read_values(Container *file, const Array *array, SharedTable **table, TurbidError *error) {
+    const uint64_t count = shape_elements(&array->shape);
+    if (!memory_check(memory_room(""), count * sizeof(double), 1, error)) return false;
+    double *values = calloc(count, sizeof *values);
+    if (values) array_read(file, array, (Range){0, count}, values);
+    *table = values ? shared_table_create(values, array->shape.sizes[0], array->shape.sizes[1]) : NULL;
+    return *table || fail(error, "out of memory for a table");
+}
+
+bool tables_read_one(Container *file, const char *digest, SharedTable **table, TurbidError *error) {
+    char path[sizeof GROUP + TABLE_DIGEST_SIZE];
+    snprintf(path, sizeof path, GROUP "/%.32s", digest);
+    const Array array = array_open(file, path, H5T_NATIVE_DOUBLE);
+    const hsize_t *sizes = array.shape.sizes;
+    require(file, array.shape.rank == 2 && sizes[0] && sizes[1] && sizes[0] <= MAX_TABLE_NUMBERS / sizes[1]);
+    *table = NULL;
+    const bool ok = file->failed || read_values(file, &array, table, error);
+    release(file, array.dataset);
+    if (*table) require(file, strcmp((*table)->digest, digest) == 0);
+    if (file->failed) {
+        shared_table_release(*table);
+        *table = NULL;
+    }
+    return ok;
+}
+
+bool tables_read(Container *file, TableSet *tables, TurbidError *error) {
+    if (checked(file, H5Lexists(file->root, GROUP, H5P_DEFAULT)) <= 0) return true;
+    H5G_info_t group = {0};
+    checked(file, H5Gget_info_by_name(file->root, GROUP, &group, H5P_DEFAULT));
+    bool ok = true;
+    for (hsize_t i = 0; ok && i < group.nlinks && !file->failed; i++) {
+        char digest[TABLE_DIGEST_SIZE] = "";
+        require(file, H5Lget_name_by_idx(file->root, GROUP, H5_INDEX_NAME, H5_ITER_NATIVE, i, digest,
+                                         sizeof digest, H5P_DEFAULT) > 0);
+        SharedTable *table;
+        ok = tables_read_one(file, digest, &table, error) &&
+             (!table || table_set_add(tables, table) || fail(error, "out of memory"));
+    }
+    return ok;
+}

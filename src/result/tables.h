@@ -1,0 +1,13 @@
+/* The tables that a stored scene names by their digests. */
+#ifndef TURBID_RESULT_TABLES_H
+#define TURBID_RESULT_TABLES_H
+
+#include "h5/container.h"
+#include "scene/shared_table.h"
+
+void tables_write(Container *file, const TableSet *tables, bool compress);
+/* Both return false when memory runs out. A table that is missing or damaged fails the container. */
+bool tables_read(Container *file, TableSet *tables, TurbidError *error);
+bool tables_read_one(Container *file, const char *digest, SharedTable **table, TurbidError *error);
+
+#endif

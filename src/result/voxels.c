@@ -1,0 +1,84 @@
+#include "result/voxels.h"
+
+#include "geometry/voxels/tissues.h"
+#include "h5/dataset.h"
+#include "result/scales.h"
+
+#include <string.h>
+
+static Axes create_axes(Container *file, const Scene *scene) {
+    const Geometry *geometry = &scene->geometry;
+    Tally grid = {.on_voxels = true};
+    for (size_t i = 0; i < 3; i++) {
+        const double from = geometry->origin[i], length = (double)geometry->size[i] * geometry->spacing[i];
+        grid.axes[AXIS_X + i] = (Axis){.bins = geometry->size[i], .from = from, .to = from + length};
+    }
+    Axes axes = axes_create(file, file->root, VOLUME_GROUP, NULL);
+    axes_add_tally(file, &axes, scene, &grid);
+    return axes;
+}
+
+static void write_coefficient(Container *file, const char *path, const Axes *axes, const float *values) {
+    const Array array = array_create(file, file->root, path, H5T_NATIVE_FLOAT, axes->shape, true);
+    axes_attach(file, axes, array.dataset);
+    array_write(file, &array, (Range){0, shape_elements(&axes->shape)}, values);
+    release(file, array.dataset);
+}
+
+static void write_labels(Container *file, const Axes *axes, const Geometry *geometry) {
+    const Volume *volume = geometry->volume;
+    const Array array = array_create(file, file->root, VOLUME_LABELS, H5T_NATIVE_UINT16, axes->shape, true);
+    axes_attach(file, axes, array.dataset);
+    uint16_t labels[CHUNK_ELEMENTS];
+    for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
+        span = chunk_at(&array.shape, span.end);
+        for (uint64_t i = span.first; i < span.end; i++) {
+            const uint32_t tissue = volume_tissue(volume, i);
+            labels[i - span.first] = tissue ? (uint16_t)geometry->tissues[tissue - 1].label : 0;
+        }
+        array_write(file, &array, span, labels);
+    }
+    release(file, array.dataset);
+}
+
+void voxels_write(Container *file, const Scene *scene) {
+    const Volume *volume = scene->geometry.volume;
+    require(file, volume != NULL);
+    if (!volume) return;
+    const Axes axes = create_axes(file, scene);
+    write_labels(file, &axes, &scene->geometry);
+    if (volume->mua) {
+        write_coefficient(file, VOLUME_MUA, &axes, volume->mua);
+        write_coefficient(file, VOLUME_MUS, &axes, volume->mus);
+    }
+    axes_close(file, &axes);
+}
+
+static void read_coefficient(Container *file, const char *path, const Volume *volume, float *values) {
+    const Array array = array_open(file, path, H5T_NATIVE_FLOAT);
+    array_read(file, &array, (Range){0, volume->voxels}, values);
+    release(file, array.dataset);
+}
+
+void voxels_read(Container *file, const Geometry *geometry) {
+    const Volume *volume = geometry->volume;
+    uint16_t tissue_of[MAX_LABEL + 1] = {0};
+    tissues_by_label(geometry, tissue_of);
+    const Array array = array_open(file, VOLUME_LABELS, H5T_NATIVE_UINT16);
+    require(file, shape_elements(&array.shape) == volume->voxels);
+    uint16_t labels[CHUNK_ELEMENTS] = {0};
+    for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
+        span = chunk_at(&array.shape, span.end);
+        array_read(file, &array, span, labels);
+        for (uint64_t i = span.first; i < span.end; i++)
+            volume_set_tissue(volume, i, tissue_of[labels[i - span.first]]);
+    }
+    release(file, array.dataset);
+    if (volume->mua) {
+        read_coefficient(file, VOLUME_MUA, volume, volume->mua);
+        read_coefficient(file, VOLUME_MUS, volume, volume->mus);
+    }
+    char digest[VOLUME_DIGEST_SIZE];
+    volume_digest(volume, digest);
+    require(file, strcmp(digest, geometry->digest) == 0);
+}

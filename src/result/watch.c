@@ -1,0 +1,119 @@
+#include "result/watch.h"
+
+#include "config/words.h"
+#include "sums/histories.h"
+#include "tally/roi.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With less, the error is itself too uncertain, and may be small by luck. Photons are for each source. */
+enum { LEAST_PHOTONS = 8192, LEAST_WATCHED_HISTORIES = 100 };
+/* A handful of photons can show a relative error above this. */
+static const double LOOSEST_PRECISION = 0.1;
+
+typedef enum { WATCH_TOTAL, WATCH_DETECTOR, WATCH_ROI, WATCH_NOTHING } WatchKind;
+static const char *const PREFIXES[] = {"balance.", "detectors.", "regions."};
+
+typedef struct {
+    WatchKind kind;
+    size_t index;
+    const char *name;
+} Watch;
+
+static Watch watch_at(const Scene *scene, uint64_t index) {
+    if (index < balance_count(scene)) return (Watch){WATCH_TOTAL, index, TOTAL_NAMES[index]};
+    index -= balance_count(scene);
+    if (index < scene->detector_count) return (Watch){WATCH_DETECTOR, index, scene->detectors[index].name};
+    index -= scene->detector_count;
+    if (index < scene->roi_count) return (Watch){WATCH_ROI, index, scene->rois[index].name};
+    return (Watch){WATCH_NOTHING, 0, ""};
+}
+
+static bool is_mask(const Scene *scene, Watch watch) {
+    return watch.kind == WATCH_DETECTOR && scene->detectors[watch.index].mask;
+}
+
+const char *watch_name(const Scene *scene, uint64_t watch) { return watch_at(scene, watch).name; }
+
+static bool answers_to(Watch watch, const char *name) {
+    const size_t length = strlen(PREFIXES[watch.kind]);
+    return strcmp(watch.name, strncmp(name, PREFIXES[watch.kind], length) == 0 ? name + length : name) == 0;
+}
+
+bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidError *error) {
+    Hint hint = {.typed = name};
+    Watch found = {.kind = WATCH_NOTHING}, next;
+    for (uint64_t i = 0; (next = watch_at(scene, i)).kind != WATCH_NOTHING; i++) {
+        if (i != TOTAL_ROULETTE) hint_offer(&hint, next.name);
+        if (!answers_to(next, name)) continue;
+        if (found.kind != WATCH_NOTHING)
+            return refuse(error, "--watch: '%s' is ambiguous; write %s%s or %s%s", name, PREFIXES[found.kind],
+                          name, PREFIXES[next.kind], name);
+        found = next;
+        *watch = i;
+    }
+    if (found.kind == WATCH_NOTHING)
+        return refuse(error, "--watch: the scene has no total, detector or region '%.80s'%s", name,
+                      hint_text(&hint));
+    if (is_mask(scene, found))
+        return refuse(error, "--watch: '%s' is a mask, which counts nothing", found.name);
+    return *watch != TOTAL_ROULETTE ||
+           refuse(error, "--watch: 'roulette' is zero on average, and so has no relative error");
+}
+
+uint64_t watch_least_photons(const Scene *scene) { return LEAST_PHOTONS * source_results(scene); }
+
+typedef struct {
+    double error;    /* relative; INFINITY if it is unknown */
+    bool is_trusted; /* to meet the target, if it is below that */
+} Precision;
+
+/* With separate sources, that of the least precise. */
+static Precision precision_of(const Scene *scene, const Layout *layout, const Sums *sums, Watch watch,
+                              double target) {
+    const size_t sources = watch.kind == WATCH_TOTAL ? 1 : source_results(scene);
+    uint64_t first = watch.index;
+    if (watch.kind == WATCH_DETECTOR) first = layout->detectors[watch.index][DETECTED_POWER].first;
+    if (watch.kind == WATCH_ROI) first = layout->rois + watch.index * sources;
+    /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
+    Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
+    for (uint64_t counter = first; counter < first + sources; counter++) {
+        const Estimate value = history_estimate(sums, counter, layout->squares, sources, 1, 0);
+        precision.error =
+            fmax(precision.error,
+                 value.mean != 0 && !isnan(value.error) ? value.error / fabs(value.mean) : INFINITY);
+        precision.is_trusted =
+            precision.is_trusted && effective_histories(history_moments(sums, counter, layout->squares,
+                                                                        sources)) >= LEAST_WATCHED_HISTORIES;
+    }
+    return precision;
+}
+
+/* By default these are `absorbed`, every detector but masks, and every region. The first is left out where
+ * there are others and no light is absorbed. */
+static bool is_watched(const Scene *scene, const Sums *sums, const Summary *summary, uint64_t index) {
+    if (!summary->precision_watches_all) return index == summary->precision_watch;
+    if (index != TOTAL_ABSORBED)
+        return index >= balance_count(scene) && !is_mask(scene, watch_at(scene, index));
+    size_t others = scene->roi_count;
+    for (size_t i = 0; i < scene->detector_count; i++) others += !scene->detectors[i].mask;
+    return sums_total(sums, TOTAL_ABSORBED) != 0 || others == 0;
+}
+
+void watch_assess(const Scene *scene, const Sums *head, Summary *summary) {
+    if (!(summary->precision_target > 0)) return;
+    const Layout layout = layout_of(scene);
+    const double target = fmin(summary->precision_target, LOOSEST_PRECISION);
+    summary->precision_reached = -1;
+    summary->precision_met = head->items >= watch_least_photons(scene);
+    Watch watch;
+    for (uint64_t i = 0; (watch = watch_at(scene, i)).kind != WATCH_NOTHING; i++) {
+        if (!is_watched(scene, head, summary, i)) continue;
+        const Precision precision = precision_of(scene, &layout, head, watch, target);
+        summary->precision_met &= precision.is_trusted && precision.error < target;
+        if (precision.error <= summary->precision_reached) continue;
+        summary->precision_reached = precision.error;
+        summary->precision_watch = i;
+    }
+}

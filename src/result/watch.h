@@ -1,0 +1,19 @@
+/* The numbers that a precision target can watch, and when one of them can be trusted to meet it. */
+#ifndef TURBID_RESULT_WATCH_H
+#define TURBID_RESULT_WATCH_H
+
+#include "result/summary.h"
+
+/* They are numbered in this order: the parts of the balance, the detectors, the regions. The name may start
+ * with "balance.", "detectors." or "regions.". */
+bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidError *error);
+/* Empty for a number that the scene lacks. */
+const char *watch_name(const Scene *scene, uint64_t watch);
+
+/* No fewer can meet a target. */
+uint64_t watch_least_photons(const Scene *scene);
+/* Sets `precision_reached` and `precision_met` from the summary's target. If that watches all,
+ * `precision_watch` becomes the least precise. `head` holds at least the summary_counters. */
+void watch_assess(const Scene *scene, const Sums *head, Summary *summary);
+
+#endif

@@ -1,0 +1,82 @@
+#include "scene/compare.h"
+
+#include "scene/turn.h"
+
+#include <string.h>
+
+static bool same_axis(const Axis *one, const Axis *other) {
+    if (one->bins != other->bins || one->from != other->from || one->to != other->to) return false;
+    for (uint64_t i = 0; one->frequencies && i < one->bins; i++)
+        if (one->frequencies[i] != other->frequencies[i]) return false;
+    return true;
+}
+
+static bool same_tallies(const Scene *one, const Scene *other) {
+    if (one->tally_count != other->tally_count) return false;
+    for (size_t i = 0; i < one->tally_count; i++) {
+        const Tally *a = &one->tallies[i], *b = &other->tallies[i];
+        if (strcmp(a->name, b->name) != 0 || a->quantity != b->quantity || a->on_voxels != b->on_voxels ||
+            a->overflow != b->overflow)
+            return false;
+        for (size_t kind = 0; kind < AXIS_KINDS; kind++)
+            if (!same_axis(&a->axes[kind], &b->axes[kind])) return false;
+    }
+    return true;
+}
+
+static bool same_detectors(const Scene *one, const Scene *other) {
+    if (one->detector_count != other->detector_count) return false;
+    for (size_t i = 0; i < one->detector_count; i++) {
+        const Detector *a = &one->detectors[i], *b = &other->detectors[i];
+        if (strcmp(a->name, b->name) != 0 || !same_axis(&a->time, &b->time) ||
+            !same_axis(&a->modulation, &b->modulation))
+            return false;
+    }
+    return true;
+}
+
+static bool same_rois(const Scene *one, const Scene *other) {
+    if (one->roi_count != other->roi_count) return false;
+    for (size_t i = 0; i < one->roi_count; i++)
+        if (strcmp(one->rois[i].name, other->rois[i].name) != 0 || one->rois[i].tally != other->rois[i].tally)
+            return false;
+    return true;
+}
+
+static bool same_separate_sources(const Scene *one, const Scene *other) {
+    if (!one->separate_sources || !other->separate_sources)
+        return one->separate_sources == other->separate_sources;
+    if (one->source_count != other->source_count) return false;
+    for (size_t i = 0; i < one->source_count; i++)
+        if (strcmp(one->sources[i].name, other->sources[i].name) != 0) return false;
+    return true;
+}
+
+static bool same_turn(const Scene *one, const Scene *other) {
+    const Turn a = scene_turn(one), b = scene_turn(other);
+    for (size_t i = 0; i < 9; i++)
+        if (a.axes[i / 3][i % 3] != b.axes[i / 3][i % 3]) return false;
+    return true;
+}
+
+static bool has_tally_on_voxels(const Scene *scene) {
+    for (size_t i = 0; i < scene->tally_count; i++)
+        if (scene->tallies[i].on_voxels) return true;
+    return false;
+}
+
+const char *scenes_difference(const Scene *one, const Scene *other) {
+    if (one->photons != other->photons) return "photons";
+    if (one->units != other->units) return "units";
+    if (one->power != other->power) return "power";
+    if (one->mc2 != other->mc2) return "mc2";
+    if (one->relaunch != other->relaunch) return "relaunch";
+    if (one->mc2_patterns != other->mc2_patterns) return "mc2_patterns";
+    if (one->geometry.type != other->geometry.type) return "the type of geometry";
+    if (scene_region_count(one) != scene_region_count(other)) return "the count of layers or tissues";
+    if (!same_separate_sources(one, other)) return "their separate sources";
+    if (!same_detectors(one, other)) return "the names or axes of detectors";
+    if (!same_tallies(one, other)) return "the names, quantities or axes of tallies";
+    if (has_tally_on_voxels(one) && !same_turn(one, other)) return "the orientation of their volumes";
+    return same_rois(one, other) ? NULL : "the names or tallies of regions";
+}

@@ -1,0 +1,130 @@
+/* The keys of a detector. */
+#include "scene/detector_keys.h"
+
+#include "scene/axis_keys.h"
+#include "scene/detector.h"
+#include "scene/source.h"
+#include "scene/turn.h"
+#include "scene/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In radians: a direction that is turned by less lies as it was meant to. */
+static const double LEAST_TURN = 1e-3;
+
+static bool check_outline(const Detector *detector, const Node *node, TurbidError *error) {
+    const Node *width = node_find(node, "width"), *height = node_find(node, "height");
+    if (detector->width == 0) {
+        const Node *stray = node_find(node, "x_axis") ? node_find(node, "x_axis") : height;
+        if (stray && node_later(stray, node_find(node, "radius")) == stray)
+            return refuse_node(error, stray, "a detector with a radius has no such key");
+        return detector->inner_radius < detector->radius ||
+               refuse_node(error, node_later(node_find(node, "inner_radius"), node_find(node, "radius")),
+                           "'inner_radius' must be below 'radius'");
+    }
+    if (detector->shape == DETECTOR_BALL) return refuse_node(error, width, "a ball has only a radius");
+    if (detector->inner_radius != 0)
+        return refuse_node(error, node_find(node, "inner_radius"), "a rectangle has no such key");
+    return detector->height != 0 || refuse_node(error, node, "the key 'height' is missing");
+}
+
+static bool check_vector(const Detector *detector, const double vector[3], const Node *given,
+                         TurbidError *error) {
+    if (given && detector->shape == DETECTOR_BALL) return refuse_node(error, given, "a ball has no such key");
+    return !given || !is_zero_vector(vector) || refuse_node(error, given, "must not be zero");
+}
+
+static bool finish_detector(const Reader *reader, const Node *node, void *fields) {
+    Detector *detector = fields;
+    TurbidError *error = reader->error;
+    if (reader->scene->geometry.type == GEOMETRY_INFINITE)
+        return refuse_node(error, node, "an infinite medium has no surface for a detector");
+    if (!check_outline(detector, node, error) ||
+        !check_vector(detector, detector->direction, node_find(node, "direction"), error) ||
+        !check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error))
+        return false;
+    if (detector->width == 0) memset(detector->x_axis, 0, sizeof detector->x_axis);
+    return check_frequencies(&detector->modulation, node_find(node, "modulation"), error);
+}
+
+static bool is_ball(const void *detector) { return ((const Detector *)detector)->shape == DETECTOR_BALL; }
+static bool has_direction(const void *detector) {
+    return !is_zero_vector(((const Detector *)detector)->direction);
+}
+static bool has_x_axis(const void *detector) { return !is_zero_vector(((const Detector *)detector)->x_axis); }
+static bool is_rectangle(const void *detector) { return ((const Detector *)detector)->width != 0; }
+static bool is_round(const void *detector) { return !is_rectangle(detector); }
+static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
+static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
+static bool is_mask(const void *detector) { return ((const Detector *)detector)->mask; }
+
+static const Key DETECTOR_KEYS[] = {
+    {KEY(Detector, shape, WORD_VALUE), .words = DETECTOR_SHAPE_NAMES, .is_written = is_ball},
+    {KEY(Detector, position, POINT_VALUE), COORDINATE},
+    {KEY(Detector, direction, POINT_VALUE), COORDINATE, .is_written = has_direction},
+    {KEY(Detector, radius, REAL_VALUE), .required = true, .rival = "width", SIZE, .is_written = is_round},
+    {KEY(Detector, inner_radius, REAL_VALUE), .rival = "width", .most = MAX_LENGTH, .is_written = is_round},
+    {KEY(Detector, width, REAL_VALUE), .rival = "radius", SIZE, .is_written = is_rectangle},
+    {KEY(Detector, height, REAL_VALUE), .rival = "radius", SIZE, .is_written = is_rectangle},
+    {KEY(Detector, x_axis, POINT_VALUE), COORDINATE, .is_written = has_x_axis},
+    {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
+    {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
+    {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
+    {KEY(Detector, exclusive, SWITCH_VALUE), .is_written = is_exclusive},
+    {KEY(Detector, mask, SWITCH_VALUE), .is_written = is_mask},
+    {0},
+};
+
+const Record DETECTOR_RECORD = {DETECTOR_KEYS, sizeof(Detector), &(const Detector){.na = INFINITY},
+                                .on_one_line = true, .finish = finish_detector};
+
+/* Within 45 degrees of z the width follows x, and while the direction has no y the height follows y. For
+ * other directions those two rules disagree. */
+static bool choose_x_axis(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
+    if (is_rectangle(detector) && !has_x_axis(detector)) {
+        const Turn turn = scene_turn(scene);
+        double direction[3];
+        unit_vector(detector->direction, direction);
+        turn_to_world(&turn, direction);
+        const bool is_near_z = fabs(direction[2]) > M_SQRT1_2, is_level = fabs(direction[2]) < LEAST_TURN;
+        if (!is_near_z && fabs(direction[1]) > LEAST_TURN &&
+            !(is_level && detector->width == detector->height))
+            return refuse_node(
+                error, node,
+                "it is unclear which way this rectangle's width lies; give 'x_axis', such as [1, 0, 0]");
+        detector->x_axis[is_near_z ? 0 : 2] = 1;
+        turn_to_array(&turn, detector->x_axis);
+    }
+    double frame[3][3];
+    return detector_frame(detector, frame) ||
+           refuse_node(error, node_find(node, "x_axis"), "must not lie along the direction");
+}
+
+static bool place_detector(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
+    const Node *position = node_find(node, "position") ? node_find(node, "position") : node;
+    double inward[3];
+    const DetectorPlace place = detector_place(&scene->geometry, detector, inward);
+    if (place == DETECTOR_BURIED)
+        return refuse_node(
+            error, position,
+            "the detector is inside the tissue, of which a clear medium is part; put it on the surface or "
+            "outside, such as in label 0, or use a region of a fluence tally for the light within");
+    if (!has_direction(detector)) memcpy(detector->direction, inward, sizeof inward);
+    if (place == DETECTOR_IN_CONTACT && dot_product(detector->direction, inward) <= 0)
+        return refuse_node(
+            error, node_find(node, "direction"),
+            "the detector touches the surface but does not look at it; 'direction' points from the "
+            "detector into the tissue");
+    return choose_x_axis(scene, node, detector, error);
+}
+
+bool detectors_place(const Reader *reader, const Node *root, Scene *scene) {
+    for (Detector *detector = scene->detectors; detector < scene->detectors + scene->detector_count;
+         detector++) {
+        const Node *node = node_find(node_find(root, "detectors"), detector->name);
+        if (detector->shape == DETECTOR_FLAT && !place_detector(scene, node, detector, reader->error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+#ifndef TURBID_SCENE_DETECTOR_KEYS_H
+#define TURBID_SCENE_DETECTOR_KEYS_H
+
+#include "config/keys.h"
+
+/* For a scene that is not stored, once it has the array's coordinates. Gives each flat detector the direction
+ * and the width's axis that were left out, and refuses one that could catch nothing where it lies. */
+bool detectors_place(const Reader *reader, const Node *root, Scene *scene);
+
+#endif

@@ -1,0 +1,92 @@
+/* The keys of a medium. */
+#include "config/number.h"
+#include "scene/phase.h"
+#include "scene/table_keys.h"
+
+#include <math.h>
+
+static bool check_phase_table(const NumberTable *table, const Node *rows, TurbidError *error) {
+    if (table->columns != 2)
+        return refuse_node(error, table_row(rows, 0), "expected two columns, an angle and a value, not %zu",
+                           table->columns);
+    const double *values = table->values, first = values[0], last = values[2 * table->rows - 2];
+    const double least = fmin(first, last), most = fmax(first, last);
+    if (!(least == 0 && most == 180) && !(least == -1 && most == 1))
+        return refuse_node(
+            error, table_row(rows, table->rows - 1),
+            "the first column must run from 0 to 180 (degrees) or from -1 to 1 (cosines), not from %s to %s",
+            real_text(first).text, real_text(last).text);
+    for (size_t row = 0; row < table->rows; row++, values += 2) {
+        if (values[1] < 0)
+            return refuse_node(error, table_row(rows, row), "a phase function cannot be negative");
+        if (row && (values[0] - values[-2]) * (last - first) < 0)
+            return refuse_node(error, table_row(rows, row), "the angles are out of order");
+    }
+    return phase_table_total(table) > 0 || refuse_node(error, rows, "the phase function is zero everywhere");
+}
+
+static bool read_phase_table(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    return table_read(reader, key, node, owner, check_phase_table);
+}
+
+static const ValueType PHASE_TABLE_VALUE = {read_phase_table, table_write};
+
+static bool check_second_term(const Medium *medium, const Node *node, TurbidError *error) {
+    const Node *g2 = node_find(node, "g2"), *weight2 = node_find(node, "weight2"), *given = g2 ? g2 : weight2;
+    if (!given) return true;
+    if (medium->phase_table.rows)
+        return refuse_node(error, given, "a medium with a phase_table has no such key");
+    return (g2 && weight2) || refuse_node(error, given, "a second term needs both 'g2' and 'weight2'");
+}
+
+/* Up to here, `mus` holds musp if that was given. */
+static bool finish_medium(const Reader *reader, const Node *node, void *fields) {
+    Medium *medium = fields;
+    if (!check_second_term(medium, node, reader->error)) return false;
+    const Node *musp = node_find(node, "musp");
+    if (!musp || node_later(node_find(node, "mus"), musp) != musp) return true;
+    const Node *culprit = node_later(musp, node_find(node, "g"));
+    const double g = medium_mean_cosine(medium);
+    if (g >= 1) return refuse_node(reader->error, culprit, "musp needs g below 1, as mus = musp / (1 - g)");
+    if (reader->is_stored || (reader->heads_sweep && node->has_swept_key && !musp->origin.is_swept))
+        medium->musp = medium->mus;
+    medium->mus /= 1 - g;
+    return medium->mus <= MAX_COEFFICIENT ||
+           refuse_node(reader->error, culprit, "mus = musp / (1 - g) must be at most %s, not %s",
+                       real_text(MAX_COEFFICIENT).text, real_text(medium->mus).text);
+}
+
+static bool read_musp(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    return REAL_VALUE.read(reader, key, node, owner);
+}
+
+static void write_musp(Writer *writer, const Key *key, const void *owner) {
+    (void)key;
+    write_plain(writer, real_text(((const Medium *)owner)->musp).text);
+}
+
+static const ValueType MUSP_VALUE = {read_musp, write_musp};
+
+static bool has_musp(const void *medium) { return ((const Medium *)medium)->musp != 0; }
+static bool has_no_musp(const void *medium) { return !has_musp(medium); }
+static bool has_table(const void *medium) { return ((const Medium *)medium)->phase_table.rows; }
+static bool has_no_table(const void *medium) { return !has_table(medium); }
+static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
+
+static const Key MEDIUM_KEYS[] = {
+    {KEY(Medium, mua, REAL_VALUE), .required = true, .most = MAX_COEFFICIENT},
+    {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .most = MAX_COEFFICIENT,
+     .is_written = has_no_musp},
+    {"musp", &MUSP_VALUE, offsetof(Medium, mus), .rival = "mus", .most = MAX_COEFFICIENT,
+     .is_written = has_musp},
+    {KEY(Medium, g, REAL_VALUE), .least = -1, .most = 1, .rival = "phase_table", .is_written = has_no_table},
+    {KEY(Medium, g2, REAL_VALUE), .least = -1, .most = 1, .is_written = has_second_term},
+    {KEY(Medium, weight2, REAL_VALUE), .most = 1, .is_written = has_second_term},
+    {KEY(Medium, phase_table, PHASE_TABLE_VALUE), .least = -1e30, .most = 1e30, .rival = "g",
+     .is_written = has_table},
+    {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
+    {0},
+};
+
+const Record MEDIUM_RECORD = {MEDIUM_KEYS, sizeof(Medium), &(const Medium){.n = 1}, .on_one_line = true,
+                              .finish = finish_medium};

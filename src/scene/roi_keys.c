@@ -1,0 +1,179 @@
+/* The keys of a declared region. */
+#include "config/keys.h"
+#include "config/number.h"
+#include "config/words.h"
+#include "geometry/voxels/keys.h"
+#include "load/input.h"
+#include "scene/labels.h"
+#include "tally/roi.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool read_tally(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    if (!expect_kind(node, NODE_TEXT, "the name of a tally", reader->error)) return false;
+    Hint hint = {.typed = node->text};
+    for (size_t i = 0; i < reader->scene->tally_count; i++) {
+        *(size_t *)key_field(key, owner) = i;
+        if (strcmp(reader->scene->tallies[i].name, node->text) == 0) return true;
+        hint_offer(&hint, reader->scene->tallies[i].name);
+    }
+    return refuse_node(reader->error, node, "there is no tally '%.80s' under 'tallies'%s", node->text,
+                       hint_text(&hint));
+}
+
+static void write_tally(Writer *writer, const Key *key, const void *owner) {
+    write_text(writer, writer->scene->tallies[*(const size_t *)key_value(key, owner)].name);
+}
+
+/* The box needs its tally, so finish_roi reads it. */
+static bool expect_box(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    (void)key, (void)owner;
+    return expect_kind(node, NODE_MAP, "a map of 'axis: [from, to]'", reader->error);
+}
+
+static void write_box(Writer *writer, const Key *key, const void *owner) {
+    (void)key;
+    const Roi *roi = owner;
+    write_map_start(writer, true);
+    for (size_t kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!writer->scene->tallies[roi->tally].axes[kind].bins) continue;
+        write_plain(writer, AXIS_NAMES[kind]);
+        write_list_start(writer, true);
+        REAL_VALUE.write(writer, &(Key){0}, &roi->from[kind]);
+        REAL_VALUE.write(writer, &(Key){0}, &roi->to[kind]);
+        write_list_end(writer);
+    }
+    write_map_end(writer);
+}
+
+/* Gives an axis of the world as the array's that lies along it. */
+static bool turn_side(const Reader *reader, const Node *node, AxisKind *kind, bool *is_reversed) {
+    const Turn turn = frame_turn(&reader->scene->geometry);
+    if (*kind < AXIS_X || *kind > AXIS_Z) return true;
+    if (turn_is_oblique(&turn))
+        return refuse_node(
+            reader->error, node,
+            "the volume is tilted against the world's axes; paint this box as a shape, and use its 'label'");
+    size_t axis = 0;
+    while (turn_heading(&turn, axis).axis != (size_t)(*kind - AXIS_X)) axis++;
+    *is_reversed = turn_heading(&turn, axis).is_reversed;
+    *kind = (AxisKind)(AXIS_X + axis);
+    return true;
+}
+
+static bool read_span(const Reader *reader, const Tally *tally, AxisKind kind, const Node *node, Roi *roi) {
+    static const Key END = {.least = -INFINITY, .most = INFINITY};
+    if (node->kind != NODE_LIST || node->count != 2)
+        return refuse_node(reader->error, node, "expected two numbers, as in [0, 1.5]");
+    double from = 0, to = 0;
+    bool is_reversed = false;
+    if (!REAL_VALUE.read(reader, &END, node->first, &from) ||
+        !REAL_VALUE.read(reader, &END, node->last, &to) || !turn_side(reader, node, &kind, &is_reversed))
+        return false;
+    if (to <= from) return refuse_node(reader->error, node, "the second number must be above the first");
+    roi->from[kind] = is_reversed ? 0 - to : from;
+    roi->to[kind] = is_reversed ? 0 - from : to;
+    const Axis *axis = &tally->axes[kind];
+    return range_size(roi_axis_bins(tally, roi, kind)) ||
+           refuse_node(reader->error, node, "this covers none of the tally '%s', which runs from %s to %s",
+                       tally->name, real_text(is_reversed ? 0 - axis->to : axis->from).text,
+                       real_text(is_reversed ? 0 - axis->from : axis->to).text);
+}
+
+static bool read_side(const Reader *reader, const Tally *tally, const Node *node, Roi *roi) {
+    Hint hint = {.typed = node->key};
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!tally->axes[kind].bins) continue;
+        if (strcmp(AXIS_NAMES[kind], node->key) == 0) return read_span(reader, tally, kind, node, roi);
+        hint_offer(&hint, AXIS_NAMES[kind]);
+    }
+    return refuse_node(reader->error, node, "the tally '%s' has no such axis%s", tally->name,
+                       hint_text(&hint));
+}
+
+static bool read_label(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    const Geometry *geometry = &reader->scene->geometry;
+    if (!expect_kind(node, NODE_TEXT, "a label or the name of a medium", reader->error)) return false;
+    if (geometry->type != GEOMETRY_VOXELS)
+        return refuse_node(reader->error, node, "only voxels have labels; use a 'box'");
+    uint64_t *label = key_field(key, owner), number;
+    /* A stored scene has the label's number, whatever its media are called. */
+    const bool is_number = reader->is_stored && parse_count(node->text, &number);
+    const LabelText stored = is_number ? label_text(reader->scene, number) : (LabelText){0};
+    Labels labels;
+    TurbidError cause;
+    if (!labels_find(reader->scene, is_number ? stored.text : node->text, &labels, &cause))
+        return refuse_node(reader->error, node, "%s", cause.message);
+    if (labels.count > 1)
+        return refuse_node(reader->error, node, "%zu labels have the medium '%s'; give one's number",
+                           labels.count, node->text);
+    *label = labels.lowest;
+    if (labels.count) return true;
+    Hint hint = {.typed = node->text};
+    for (size_t i = 0; i < geometry->tissue_count; i++)
+        hint_offer(&hint, scene_region_medium(reader->scene, i)->name);
+    return refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s", node->text,
+                       hint_text(&hint));
+}
+
+static void write_label(Writer *writer, const Key *key, const void *owner) {
+    write_plain(writer, label_text(writer->scene, *(const uint64_t *)key_value(key, owner)).text);
+}
+
+/* For an ROI of a tally on voxels. */
+static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Roi *roi) {
+    const Range x = roi_axis_bins(tally, roi, AXIS_X), y = roi_axis_bins(tally, roi, AXIS_Y),
+                z = roi_axis_bins(tally, roi, AXIS_Z);
+    for (uint64_t i = x.first; i < x.end; i++)
+        for (uint64_t j = y.first; j < y.end; j++)
+            for (uint64_t k = z.first; k < z.end; k++)
+                if (volume_tissue(geometry->volume, (i * geometry->size[1] + j) * geometry->size[2] + k))
+                    return true;
+    return false;
+}
+
+static bool finish_roi(const Reader *reader, const Node *node, void *fields) {
+    Roi *roi = fields;
+    const Scene *scene = reader->scene;
+    const Node *label = node_find(node, "label"), *box = node_find(node, "box");
+    if (!scene->tally_count) return refuse_node(reader->error, node, "a region needs a tally to be part of");
+    if (scene->tally_count > 1 && !node_find(node, "tally"))
+        return refuse_node(reader->error, node, "the key 'tally' is missing, and the scene has several");
+    const Tally *tally = &scene->tallies[roi->tally];
+    if (tally->quantity == QUANTITY_SENSITIVITY || tally_frequencies(tally))
+        return refuse_node(reader->error, node, "the tally '%s' has %s, and so can have no regions",
+                           tally->name, tally_frequencies(tally) ? "frequencies" : "sensitivities");
+    if (label && !tally->on_voxels)
+        return refuse_node(reader->error, label, "the tally '%s' needs 'grid: voxels' for this", tally->name);
+    const uint64_t number = label ? roi->label : ANY_LABEL;
+    *roi = roi_everywhere(roi->tally);
+    roi->label = number;
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!tally->axes[kind].bins) continue;
+        roi->from[kind] = tally->axes[kind].from;
+        roi->to[kind] = tally->axes[kind].to;
+    }
+    for (const Node *side = box ? box->first : NULL; side; side = side->next)
+        if (!read_side(reader, tally, side, roi)) return false;
+    return reader->is_stored || !tally->on_voxels || tally->quantity != QUANTITY_FLUENCE ||
+           holds_tissue(&scene->geometry, tally, roi) ||
+           refuse_node(
+               reader->error, node,
+               "this holds only outside voxels, where no fluence is scored; give their label a clear medium");
+}
+
+static bool has_label(const void *roi) { return ((const Roi *)roi)->label != ANY_LABEL; }
+
+static const ValueType TALLY_VALUE = {read_tally, write_tally};
+static const ValueType BOX_VALUE = {expect_box, write_box};
+static const ValueType LABEL_VALUE = {read_label, write_label};
+
+static const Key ROI_KEYS[] = {
+    {KEY(Roi, tally, TALLY_VALUE)},
+    {.name = "box", .value = &BOX_VALUE},
+    {KEY(Roi, label, LABEL_VALUE), .is_written = has_label},
+    {0},
+};
+
+const Record ROI_RECORD = {ROI_KEYS, sizeof(Roi), .on_one_line = true, .finish = finish_roi};

@@ -1,0 +1,116 @@
+/* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
+#include "config/number.h"
+#include "geometry/voxels/keys.h"
+#include "load/ambiguity.h"
+#include "load/points.h"
+#include "scene/detector_keys.h"
+#include "scene/lifetime.h"
+#include "scene/order_keys.h"
+#include "scene/source.h"
+#include "scene/sweep.h"
+
+#include <math.h>
+
+static bool finish_roulette(const Reader *reader, const Node *node, void *fields) {
+    const Roulette *roulette = fields;
+    if (roulette->threshold <= roulette->survival) return true;
+    return refuse_node(reader->error, node_later(node_find(node, "threshold"), node_find(node, "survival")),
+                       "the threshold (%s) must not exceed the chance of survival (%s)",
+                       real_text(roulette->threshold).text, real_text(roulette->survival).text);
+}
+
+#define DEFAULT_ROULETTE .threshold = 1e-4, .survival = 0.1
+
+static const Key ROULETTE_KEYS[] = {
+    {KEY(Roulette, threshold, REAL_VALUE), .most = 1},
+    {KEY(Roulette, survival, REAL_VALUE), .above_least = true, .most = 1},
+    {0},
+};
+
+static const Record ROULETTE_RECORD = {ROULETTE_KEYS, sizeof(Roulette), &(const Roulette){DEFAULT_ROULETTE},
+                                       .on_one_line = true, .finish = finish_roulette};
+
+static bool has_named_sources(const void *scene) { return ((const Scene *)scene)->sources[0].name[0]; }
+static bool has_one_source(const void *scene) { return !has_named_sources(scene); }
+static bool has_step_limit(const void *scene) { return ((const Scene *)scene)->step_limit; }
+static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != MC2_FLUX; }
+static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
+static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
+static bool has_rois(const void *scene) { return ((const Scene *)scene)->roi_count; }
+static bool has_records(const void *scene) { return ((const Scene *)scene)->records; }
+static bool has_separate_sources(const void *scene) { return ((const Scene *)scene)->separate_sources; }
+static bool relaunches(const void *scene) { return ((const Scene *)scene)->relaunch; }
+static bool has_mc2_patterns(const void *scene) { return ((const Scene *)scene)->mc2_patterns; }
+static bool has_sweep(const void *scene) { return ((const Scene *)scene)->sweep; }
+static bool reuses_paths(const void *scene) {
+    return has_sweep(scene) && ((const Scene *)scene)->sweep->reuses_paths;
+}
+
+static bool check_launches(const Node *root, const Scene *scene, TurbidError *error) {
+    if (scene->relaunch && scene->mc2_patterns)
+        return refuse_node(error, node_later(node_find(root, "relaunch"), node_find(root, "mc2_patterns")),
+                           "'relaunch' would make up each pattern's losses apart, but with 'mc2_patterns' "
+                           "they are those of one source");
+    for (size_t i = 0; i < scene->tally_count; i++)
+        if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY && has_negative_source(scene))
+            return refuse_node(error, node_find(node_find(root, "tallies"), scene->tallies[i].name),
+                               "a sensitivity is that of the signal's logarithm, and a negative pattern's "
+                               "signal may have none; make its two parts separate sources");
+    return true;
+}
+
+static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
+    if (!reader->is_stored && !ambiguity_check(reader, node, fields)) return false;
+    if (!frame_turn_scene(node, fields, reader->error)) return false;
+    Scene *scene = fields;
+    if (!reader->is_stored && !reader->heads_sweep) {
+        if (!detectors_place(reader, node, scene)) return false;
+        if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
+    }
+    if (!orders_check_media(node, scene, reader->error) || !check_launches(node, scene, reader->error))
+        return false;
+    if (scene->records && (scene->geometry.type != GEOMETRY_VOXELS || !scene->detector_count))
+        return refuse_node(reader->error, node_find(node, "records"), "they need detectors, in voxels");
+    return scene->source_count || refuse_node(reader->error, node_find(node, "sources"), "there are none");
+}
+
+#define SOURCES                                                                                              \
+    .offset = offsetof(Scene, sources), .count_offset = offsetof(Scene, source_count), .required = true,     \
+    .record = &SOURCE_RECORD
+
+static const Key SCENE_KEYS[] = {
+    {KEY(Scene, units, WORD_VALUE), .required = true, .words = UNITS_NAMES},
+    {KEY(Scene, photons, COUNT_VALUE), .least_count = 1, .most_count = MAX_PHOTONS},
+    {KEY(Scene, seed, COUNT_VALUE), .most_count = UINT64_MAX},
+    {KEY(Scene, roulette, RECORD_VALUE), .record = &ROULETTE_RECORD},
+    {KEY(Scene, time_limit, REAL_VALUE), .above_least = true, .most = INFINITY},
+    {KEY(Scene, step_limit, COUNT_VALUE), .least_count = 1, .most_count = MAX_STEP_LIMIT,
+     .is_written = has_step_limit},
+    {KEY(Scene, media, NAMED_RECORDS_VALUE), .required = true, .record = &MEDIUM_RECORD,
+     .count_offset = offsetof(Scene, media_count), .most_count = MAX_ATLAS_KEYS},
+    {KEY(Scene, geometry, RECORD_VALUE), .required = true, .record = &GEOMETRY_RECORD},
+    {"source", &ONE_RECORD_VALUE, SOURCES, .rival = "sources", .is_written = has_one_source},
+    {"sources", &NAMED_RECORDS_VALUE, SOURCES, .rival = "source", .most_count = MAX_SOURCES,
+     .is_written = has_named_sources},
+    {KEY(Scene, separate_sources, SWITCH_VALUE), .is_written = has_separate_sources},
+    {KEY(Scene, relaunch, SWITCH_VALUE), .is_written = relaunches},
+    {KEY(Scene, mc2, WORD_VALUE), .words = MC2_NAMES, .is_written = has_mc2},
+    {KEY(Scene, mc2_patterns, SWITCH_VALUE), .is_written = has_mc2_patterns},
+    {KEY(Scene, power, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = has_power},
+    {KEY(Scene, detectors, NAMED_RECORDS_VALUE), .record = &DETECTOR_RECORD,
+     .count_offset = offsetof(Scene, detector_count), .most_count = MAX_DETECTORS,
+     .is_written = has_detectors},
+    {KEY(Scene, records, COUNT_VALUE), .most_count = 1000000000, .is_written = has_records},
+    {KEY(Scene, tallies, NAMED_RECORDS_VALUE), .record = &TALLY_RECORD,
+     .count_offset = offsetof(Scene, tally_count), .most_count = MAX_TALLIES},
+    {"regions", &NAMED_RECORDS_VALUE, offsetof(Scene, rois), .record = &ROI_RECORD,
+     .count_offset = offsetof(Scene, roi_count), .most_count = MAX_ROIS, .is_written = has_rois},
+    {"sweep", &SWEEP_VALUE, .is_written = has_sweep},
+    {"reuse_paths", &REUSE_PATHS_VALUE, .is_written = reuses_paths},
+    {0},
+};
+
+static const Scene DEFAULT_SCENE = {
+    .photons = 1000000, .seed = 1, .roulette = {DEFAULT_ROULETTE}, .time_limit = INFINITY};
+
+const Record SCENE_RECORD = {SCENE_KEYS, sizeof(Scene), .defaults = &DEFAULT_SCENE, .finish = finish_scene};

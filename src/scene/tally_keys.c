@@ -1,0 +1,188 @@
+/* The keys of a tally. */
+#include "config/number.h"
+#include "scene/axis_keys.h"
+#include "sums/sums.h"
+#include "tally/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool finish_axis(const Reader *reader, const Node *node, void *fields) {
+    const Axis *axis = fields;
+    const Node *culprit = node_later(node_find(node, "to"), node_find(node, "from"));
+    if (axis->to <= axis->from)
+        return refuse_node(reader->error, culprit, "'to' (%s) must be above 'from' (%s)",
+                           real_text(axis->to).text, real_text(axis->from).text);
+    return (axis->to - axis->from) / (double)axis->bins >= MIN_SIZE ||
+           refuse_node(reader->error, node_later(culprit, node_find(node, "bins")),
+                       "the bins must be at least %s wide", real_text(MIN_SIZE).text);
+}
+
+static bool is_absent_axis(const void *fields) { return ((const Axis *)fields)->bins == 0; }
+
+#define BINS_KEY KEY(Axis, bins, COUNT_VALUE), .required = true, .least_count = 1, .most_count = MAX_AXIS_BINS
+
+static const Key LINEAR_AXIS_KEYS[] = {
+    {KEY(Axis, from, REAL_VALUE), .required = true, COORDINATE},
+    {KEY(Axis, to, REAL_VALUE), .required = true, COORDINATE},
+    {BINS_KEY},
+    {0},
+};
+
+static const Key RADIAL_AXIS_KEYS[] = {
+    {KEY(Axis, from, REAL_VALUE), .required = true, .most = MAX_LENGTH},
+    {KEY(Axis, to, REAL_VALUE), .required = true, .most = MAX_LENGTH},
+    {BINS_KEY},
+    {KEY(Axis, center, POINT_VALUE), COORDINATE},
+    {0},
+};
+
+static const Key ANGLE_AXIS_KEYS[] = {
+    {KEY(Axis, from, REAL_VALUE), .required = true, .most = 90},
+    {KEY(Axis, to, REAL_VALUE), .required = true, .most = 90},
+    {BINS_KEY},
+    {0},
+};
+
+#define AXIS_RECORD                                                                                          \
+    .size = sizeof(Axis), .on_one_line = true, .finish = finish_axis, .is_absent = is_absent_axis
+const Record LINEAR_AXIS_RECORD = {LINEAR_AXIS_KEYS, AXIS_RECORD};
+static const Record RADIAL_AXIS_RECORD = {RADIAL_AXIS_KEYS, AXIS_RECORD};
+static const Record ANGLE_AXIS_RECORD = {ANGLE_AXIS_KEYS, AXIS_RECORD};
+
+/* Bins of these pairs would have no simple measure or meaning. */
+static const AxisKind CLASHING_AXES[][2] = {{AXIS_R, AXIS_X},
+                                            {AXIS_R, AXIS_Y},
+                                            {AXIS_RADIUS, AXIS_X},
+                                            {AXIS_RADIUS, AXIS_Y},
+                                            {AXIS_RADIUS, AXIS_Z},
+                                            {AXIS_RADIUS, AXIS_R},
+                                            {AXIS_MODULATION, AXIS_TIME},
+                                            {AXIS_SPATIAL_FREQUENCY, AXIS_X},
+                                            {AXIS_SPATIAL_FREQUENCY, AXIS_MODULATION}};
+
+bool check_frequencies(const Axis *axis, const Node *list, TurbidError *error) {
+    for (uint64_t i = 1; i < axis->bins; i++)
+        if (axis->frequencies[i] <= axis->frequencies[i - 1])
+            return refuse_node(error, list, "the frequencies must ascend");
+    return true;
+}
+
+static bool check_quantity(const Scene *scene, const Tally *tally, const Node *node, TurbidError *error) {
+    const GeometryType geometry = scene->geometry.type;
+    const Node *quantity = node_find(node, "quantity");
+    if (is_on_surface(tally->quantity) && geometry == GEOMETRY_INFINITE)
+        return refuse_node(error, quantity, "no light leaves an infinite medium");
+    if (is_on_surface(tally->quantity) && tally->quantity != QUANTITY_ESCAPE && geometry == GEOMETRY_CYLINDER)
+        return refuse_node(error, quantity, "a cylinder has no top or bottom; use escape");
+    for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
+        const Node *axis = node_find(node, AXIS_NAMES[kind]);
+        if (axis && !is_on_surface(tally->quantity))
+            return refuse_node(error, axis, "only reflectance, transmittance and escape have this axis");
+        if (axis && is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
+    }
+    return true;
+}
+
+static bool read_grid(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    static const char *const GRIDS[] = {"voxels", NULL};
+    uint32_t grid;
+    *(bool *)key_field(key, owner) = true;
+    return WORD_VALUE.read(reader, &(Key){.words = GRIDS}, node, &grid);
+}
+
+static void write_grid(Writer *writer, const Key *key, const void *owner) {
+    (void)key, (void)owner;
+    write_plain(writer, "voxels");
+}
+
+static const ValueType GRID_VALUE = {read_grid, write_grid};
+
+static bool take_axes_from_voxels(const Geometry *geometry, Tally *tally, const Node *node,
+                                  TurbidError *error) {
+    if (geometry->type != GEOMETRY_VOXELS)
+        return refuse_node(error, node_find(node, "grid"), "the geometry is not of voxels");
+    for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
+        if (tally->axes[kind].bins)
+            return refuse_node(error, node_find(node, AXIS_NAMES[kind]),
+                               "beside 'grid: voxels' the only axis is time");
+    if (tally->overflow)
+        return refuse_node(error, node_find(node, "overflow"), "no light is outside the voxels");
+    for (size_t i = 0; i < 3; i++)
+        tally->axes[AXIS_X + i] =
+            (Axis){.bins = geometry->size[i],
+                   .from = geometry->origin[i],
+                   .to = geometry->origin[i] + (double)geometry->size[i] * geometry->spacing[i]};
+    return true;
+}
+
+static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node, TurbidError *error) {
+    const Node *quantity = node_find(node, "quantity");
+    if (!scene->detector_count) return refuse_node(error, quantity, "sensitivity needs a detector");
+    if (scene->source_count > 1 && !scene->separate_sources)
+        return refuse_node(
+            error, quantity,
+            "sensitivity is for pairs of a source and a detector: set 'separate_sources: true'");
+    if (tally->overflow || tally->axes[AXIS_TIME].bins)
+        return refuse_node(error, quantity, "sensitivity has no time axis or overflow");
+    tally->axes[AXIS_DETECTOR] =
+        (Axis){.bins = scene->detector_count, .from = -0.5, .to = (double)scene->detector_count - 0.5};
+    return true;
+}
+
+static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
+    Tally *tally = fields;
+    const Axis *axes = tally->axes;
+    tally->axes[AXIS_SOURCE] = scene_source_axis(reader->scene);
+    if (tally->quantity == QUANTITY_SENSITIVITY &&
+        !add_detector_axis(reader->scene, tally, node, reader->error))
+        return false;
+    if (!check_quantity(reader->scene, tally, node, reader->error) ||
+        (tally->on_voxels && !take_axes_from_voxels(&reader->scene->geometry, tally, node, reader->error)))
+        return false;
+    for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
+        const char *one = AXIS_NAMES[CLASHING_AXES[i][0]], *other = AXIS_NAMES[CLASHING_AXES[i][1]];
+        if (axes[CLASHING_AXES[i][0]].bins && axes[CLASHING_AXES[i][1]].bins)
+            return refuse_node(reader->error, node_later(node_find(node, one), node_find(node, other)),
+                               "the axes '%s' and '%s' cannot be combined in one tally", one, other);
+    }
+    const Axis *frequencies = tally_frequencies(tally);
+    double bins = frequencies ? TRANSFORM_PARTS * (double)frequencies->bins : 1; /* tally_bins could wrap */
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) bins *= (double)axis_cells(tally, kind);
+    if (bins <= (double)MAX_TALLY_BINS) return true;
+    const double bytes = bins * (double)(sizeof(CounterSum) + sizeof(uint64_t));
+    error_at(reader->error, node_latest_within(node)->origin, node,
+             "%.0f bins would need at least %.0f GiB of memory, or %.0f ranks of 4 GiB with --scoring "
+             "events, but one tally may have %" PRIu64 " bins; split it along an axis",
+             bins, floor(bytes / 0x1p30), ceil(bytes / 0x1p32), MAX_TALLY_BINS);
+    return false;
+}
+
+#define AXIS_KEY(word, kind) .name = (word), .value = &RECORD_VALUE, .offset = offsetof(Tally, axes[kind])
+
+static bool has_spatial_frequency(const void *tally) {
+    return ((const Tally *)tally)->axes[AXIS_SPATIAL_FREQUENCY].bins;
+}
+static bool has_modulation(const void *tally) { return ((const Tally *)tally)->axes[AXIS_MODULATION].bins; }
+static bool is_on_voxels(const void *tally) { return ((const Tally *)tally)->on_voxels; }
+static bool has_own_grid(const void *tally) { return !is_on_voxels(tally); }
+static bool has_overflow(const void *tally) { return ((const Tally *)tally)->overflow; }
+
+static const Key TALLY_KEYS[] = {
+    {KEY(Tally, quantity, WORD_VALUE), .required = true, .words = QUANTITY_NAMES},
+    {"grid", &GRID_VALUE, offsetof(Tally, on_voxels), .is_written = is_on_voxels},
+    {AXIS_KEY("time", AXIS_TIME), .record = &LINEAR_AXIS_RECORD},
+    {AXIS_KEY("x", AXIS_X), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},
+    {AXIS_KEY("y", AXIS_Y), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},
+    {AXIS_KEY("z", AXIS_Z), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},
+    {AXIS_KEY("r", AXIS_R), .record = &RADIAL_AXIS_RECORD},
+    {AXIS_KEY("radius", AXIS_RADIUS), .record = &RADIAL_AXIS_RECORD},
+    {AXIS_KEY("angle", AXIS_ANGLE), .record = &ANGLE_AXIS_RECORD},
+    {FREQUENCIES_KEY("spatial_frequency", offsetof(Tally, axes[AXIS_SPATIAL_FREQUENCY])),
+     .is_written = has_spatial_frequency},
+    {FREQUENCIES_KEY("modulation", offsetof(Tally, axes[AXIS_MODULATION])), .is_written = has_modulation},
+    {KEY(Tally, overflow, SWITCH_VALUE), .is_written = has_overflow},
+    {0},
+};
+
+const Record TALLY_RECORD = {TALLY_KEYS, sizeof(Tally), .finish = finish_tally};

@@ -1,0 +1,32 @@
+/* Errors from the spread between histories, which depend on no batches. */
+#ifndef TURBID_SUMS_HISTORIES_H
+#define TURBID_SUMS_HISTORIES_H
+
+#include "sums/sums.h"
+
+/* Fewer effective histories than this say too little about their own spread. */
+enum { LEAST_HISTORIES = 30 };
+
+/* The scores of one counter, in counts. */
+typedef struct {
+    double sum, squares;
+    double histories; /* all that could have scored */
+} Moments;
+
+/* `squares` is as in a TallyLayout, and not 0. Separate sources each have one of so many equal `shares` of
+ * the histories. */
+Moments history_moments(const Sums *sums, uint64_t counter, uint64_t squares, uint64_t shares);
+
+/* The count of equal scores that would give the same relative error (Kish): sum^2 / squares. */
+double effective_histories(Moments moments);
+
+/* The standard error of the sum, however few histories it rests on. */
+double error_of_sum(Moments moments);
+
+/* A counter's mean over all the photons, times `scale`. The error is NaN with fewer than LEAST_HISTORIES
+ * effective ones. Where `squares` is 0 it comes from batches. For weights of both signs, `signed_quantum` is
+ * the weight of one count; otherwise it is 0. */
+Estimate history_estimate(const Sums *sums, uint64_t counter, uint64_t squares, uint64_t shares, double scale,
+                          double signed_quantum);
+
+#endif

@@ -1,0 +1,166 @@
+#include "sums/sums.h"
+
+#include "base/pages.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool sums_create(Sums *sums, uint64_t counters, TurbidError *error) {
+    return sums_create_some(sums, counters, counters, error);
+}
+
+bool sums_create_some(Sums *sums, uint64_t counters, uint64_t squared, TurbidError *error) {
+    *sums = (Sums){.counters = counters,
+                   .sum = pages_reserve(counters, sizeof(CounterSum)),
+                   .squares = pages_reserve(squared, sizeof(double)),
+                   .squared = squared};
+    if (sums->sum && sums->squares && nonzero_create(&sums->nonzero, counters)) return true;
+    sums_free(sums);
+    return fail(error, "out of memory for the sums of %" PRIu64 " bins", counters);
+}
+
+void sums_free(Sums *sums) {
+    if (sums->remote) sums->remote->release(sums->remote);
+    pages_release(sums->sum, sums->counters, sizeof(CounterSum));
+    pages_release(sums->squares, sums->squared, sizeof(double));
+    free(sums->nonzero.blocks);
+    *sums = (Sums){0};
+}
+
+void sums_clear(Sums *sums) {
+    EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
+        const Sums span = sums_span(sums, run.first, range_size(run));
+        memset(span.sum, 0, span.counters * sizeof *span.sum);
+        if (span.squared) memset(span.squares, 0, span.squared * sizeof *span.squares);
+        nonzero_set(sums->nonzero, run, false);
+    }
+}
+
+Sums sums_span(const Sums *sums, uint64_t first, uint64_t count) {
+    Sums span = {.counters = count,
+                 .sum = sums->sum + first,
+                 .nonzero = {sums->nonzero.blocks, sums->nonzero.offset + first}};
+    if (first >= sums->squared) return span;
+    span.squares = sums->squares + first;
+    span.squared = count < sums->squared - first ? count : sums->squared - first;
+    return span;
+}
+
+Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters) {
+    const uint64_t first = part * (counters + 1);
+    Sums span = sums_span(sums, first, counters);
+    span.items = sums->sum[first + counters].low;
+    span.batches = (uint64_t)sums->squares[first + counters];
+    return span;
+}
+
+void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items) {
+    sums_add_at(sums, part * (counters + 1) + counters, (StoredSum){{items, 0}, 1});
+}
+
+StoredSum sums_at(const Sums *sums, uint64_t counter) {
+    StoredSum value = {0};
+    if (may_be_nonzero(sums->nonzero, counter) && sums->remote)
+        value =
+            sums->remote->fetch(sums->remote, counter - counter % WINDOW_COUNTERS)[counter % WINDOW_COUNTERS];
+    else if (may_be_nonzero(sums->nonzero, counter))
+        value = (StoredSum){sums->sum[counter], counter < sums->squared ? sums->squares[counter] : 0};
+    if (counter >= sums->squared) value.squares = NAN;
+    return value;
+}
+
+static void add_exactly(CounterSum *sum, uint64_t low, uint64_t high) {
+    sum->high += high + __builtin_add_overflow(sum->low, low, &sum->low);
+}
+
+void sums_add_at(Sums *sums, uint64_t counter, StoredSum value) {
+    const bool has_square = counter < sums->squared && value.squares != 0;
+    if (!(value.sum.low | value.sum.high) && !has_square) return;
+    add_exactly(&sums->sum[counter], value.sum.low, value.sum.high);
+    if (has_square) sums->squares[counter] += value.squares;
+    nonzero_mark(sums->nonzero, counter);
+}
+
+void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64_t count) {
+    if (sums->remote) sums->remote->add(sums->remote, first, values, count);
+    for (uint64_t i = 0; !sums->remote && i < count; i++) sums_add_at(sums, first + i, values[i]);
+}
+
+void sums_add(Sums *into, const Sums *from) {
+    EACH_NONZERO_RUN(run, from->nonzero, 0, from->counters) {
+        for (uint64_t i = run.first; i < run.end; i++) sums_add_at(into, i, sums_at(from, i));
+    }
+}
+
+static void fold_each(Sums *sums, Batch *batch, double per_item, Range run) {
+    for (uint64_t i = run.first; i < run.end; i++) {
+        if (!(batch->counts[i] | (uint64_t)batch->carries[i])) continue;
+        const Int128 total = batch_value(batch, i);
+        const double rounded = batch->carries[i] ? (double)total : (double)batch->counts[i];
+        if (batch->carries[i]) batch->carries[i] = 0;
+        add_exactly(&sums->sum[i], (uint64_t)total, (uint64_t)(total >> 64));
+        if (i < sums->squared) sums->squares[i] += rounded * rounded * per_item;
+        batch->counts[i] = 0;
+    }
+}
+
+/* Whether a bin was hit is hard to predict, so groups of them are folded without asking. */
+static void fold_run(Sums *sums, Batch *batch, double per_item, Range run) {
+    enum { GROUP = 8 };
+    for (; range_size(run) >= GROUP; run.first += GROUP) {
+        uint64_t *const counts = batch->counts + run.first, bits = 0, carries = 0;
+        for (uint64_t i = 0; i < GROUP; i++) {
+            bits |= counts[i];
+            carries |= (uint64_t)batch->carries[run.first + i];
+        }
+        if (carries | bits >> 63 || run.first + GROUP > sums->squared) {
+            fold_each(sums, batch, per_item, (Range){run.first, run.first + GROUP});
+        } else if (bits) {
+            for (uint64_t i = 0; i < GROUP; i++) {
+                const double rounded = (double)(int64_t)counts[i];
+                add_exactly(&sums->sum[run.first + i], counts[i], 0);
+                sums->squares[run.first + i] += rounded * rounded * per_item;
+            }
+            memset(counts, 0, GROUP * sizeof *counts);
+        }
+    }
+    fold_each(sums, batch, per_item, run);
+}
+
+void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64_t stripes) {
+    const uint64_t blocks = blocks_for(batch->counters),
+                   end = blocks * (stripe + 1) / stripes * BLOCK_COUNTERS;
+    EACH_NONZERO_RUN(run, batch->nonzero, blocks * stripe / stripes * BLOCK_COUNTERS,
+                     end < batch->counters ? end : batch->counters) {
+        fold_run(sums, batch, 1 / (double)items, run);
+        nonzero_set(sums->nonzero, run, true);
+        nonzero_set(batch->nonzero, run, false);
+    }
+}
+
+void stored_sums_add(StoredSum *into, const StoredSum *from, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        add_exactly(&into[i].sum, from[i].sum.low, from[i].sum.high);
+        into[i].squares += from[i].squares;
+    }
+}
+
+/* Converting 128 bits is a slow call. */
+static double rounded_sum(CounterSum sum) {
+    return sum.high | sum.low >> 63 ? (double)((Int128)(int64_t)sum.high * ((Int128)1 << 64) + sum.low)
+                                    : (double)(int64_t)sum.low;
+}
+
+double sums_total(const Sums *sums, uint64_t counter) { return rounded_sum(sums_at(sums, counter).sum); }
+
+Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale) {
+    const StoredSum value = sums_at(sums, counter);
+    const double total = rounded_sum(value.sum);
+    const double items = (double)sums->items, mean = sums->items ? total / items : NAN;
+    if (sums->batches < 2 || isnan(value.squares)) return (Estimate){mean * scale, NAN};
+    /* One item's variance, without bias for batches of any sizes. */
+    const double variance = fmax(0, value.squares - total * mean) / (double)(sums->batches - 1);
+    return (Estimate){mean * scale, sqrt(variance / items) * scale};
+}

@@ -1,0 +1,84 @@
+/* The exact sums of counters over batches. Nothing here knows what a counter means. */
+#ifndef TURBID_SUMS_SUMS_H
+#define TURBID_SUMS_SUMS_H
+
+#include "sums/batch.h"
+
+typedef struct {
+    uint64_t low, high; /* the exact sum, in two's complement */
+} CounterSum;
+
+/* One counter, as files and messages hold it. */
+typedef struct {
+    CounterSum sum;
+    double squares;
+} StoredSum;
+
+typedef struct {
+    uint64_t counters;
+    CounterSum *sum;
+    uint64_t items, batches;
+    /* Of the first `squared` counters, over batches: the batch's total squared, divided by its count of
+     * items. NaN where some batch's is unknown. */
+    double *squares;
+    uint64_t squared;
+    NonzeroMap nonzero;
+    struct Remote *remote; /* if not NULL, it has the counters in place of the two arrays */
+} Sums;
+
+/* Counters that lie elsewhere, and come and go a window at a time. Windows start at multiples of their size.
+ */
+enum { WINDOW_COUNTERS = 64 * BLOCK_COUNTERS };
+typedef struct Remote {
+    /* What it returns lasts until the next call. */
+    const StoredSum *(*fetch)(struct Remote *remote, uint64_t first);
+    void (*add)(struct Remote *remote, uint64_t first, const StoredSum *values, uint64_t count);
+    void (*release)(struct Remote *remote);
+} Remote;
+
+/* With squares for every counter. */
+bool sums_create(Sums *sums, uint64_t counters, TurbidError *error);
+/* With squares for the first `squared`, which saves their memory. */
+bool sums_create_some(Sums *sums, uint64_t counters, uint64_t squared, TurbidError *error);
+void sums_free(Sums *sums);
+static inline bool sums_exist(const Sums *sums) { return sums->sum || sums->remote; }
+
+StoredSum sums_at(const Sums *sums, uint64_t counter);
+/* Adds to a window, or to its first `count` counters. */
+void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64_t count);
+
+enum { DIGEST_SIZE = 33 };
+/* A hash of the item count and the exact sums, in hexadecimal. */
+void sums_digest(const Sums *sums, char digest[DIGEST_SIZE]);
+/* Its two steps. The hash starts at zero, and takes each block that is lit once, in any order. */
+void digest_add_block(CounterSum *hash, uint64_t block, const StoredSum *values, uint64_t count);
+void digest_finish(CounterSum hash, uint64_t items, char digest[DIGEST_SIZE]);
+
+typedef struct {
+    double mean, error; /* the standard error is NaN with fewer than two batches, or no squares */
+} Estimate;
+
+/* A counter's exact sum, rounded. */
+double sums_total(const Sums *sums, uint64_t counter);
+/* A counter's mean per item, times `scale`. */
+Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale);
+
+/* The rest are not for remote sums. */
+
+void sums_clear(Sums *sums);
+/* Some of the counters, in the same memory, without `items` and `batches`. */
+Sums sums_span(const Sums *sums, uint64_t first, uint64_t count);
+/* Sums of several parts have, after the `counters` of each, one whose sum is the count of its items and whose
+ * square is that of its batches. */
+Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters);
+void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items);
+/* Adds the counters of `from` to the first of `into`; the caller adds `items` and `batches`. */
+void sums_add(Sums *into, const Sums *from);
+void sums_add_at(Sums *sums, uint64_t counter, StoredSum value);
+/* Moves one of so many stripes of a batch of `items` into the sums, leaving it zero in the batch. Threads may
+ * fold different stripes at once; the caller counts the batch in `items` and `batches`. */
+void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64_t stripes);
+/* The operator of every reduction and merge. */
+void stored_sums_add(StoredSum *into, const StoredSum *from, size_t count);
+
+#endif

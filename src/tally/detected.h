@@ -1,0 +1,40 @@
+/* A record of each photon that a detector catches, in no order. */
+#ifndef TURBID_TALLY_DETECTED_H
+#define TURBID_TALLY_DETECTED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The 32-bit words of a record: integers up to the weight, and the steps; the rest are floats. Positions
+ * count from the model's anchor. */
+typedef enum {
+    RECORD_NUMBER, /* the photon's lowest 32 bits */
+    RECORD_SOURCE,
+    RECORD_DETECTOR,
+    RECORD_WEIGHT,
+    RECORD_STEPS, /* taken before the catch */
+    RECORD_OPTICAL_PATH,
+    RECORD_POSITION,
+    RECORD_DIRECTION = RECORD_POSITION + 3,
+    RECORD_PATHS = RECORD_DIRECTION + 3 /* one length for each region, if the model keeps them */
+} RecordWord;
+
+enum { BRIEF_RECORD_WORDS = RECORD_OPTICAL_PATH };
+
+/* Zeroed, it is empty. The owner frees `words`. */
+typedef struct DetectedPhotons {
+    uint32_t *words;
+    size_t count, capacity; /* of words */
+    bool is_brief;          /* records end after the steps; a GPU makes no others */
+    bool out_of_memory;
+    /* Optional. A processor's kernel calls it, to empty the list, whenever that has `take_at` words. */
+    void (*take)(struct DetectedPhotons *detected);
+    size_t take_at;
+    void *context;
+} DetectedPhotons;
+
+/* Room for one more record; NULL when memory runs out. */
+uint32_t *detected_add(DetectedPhotons *detected, size_t words);
+
+#endif

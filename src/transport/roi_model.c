@@ -1,0 +1,73 @@
+#include "tally/layout.h"
+#include "transport/builder.h"
+
+#include <math.h>
+
+/* An exit counts where its voxel does, so it is moved this share of a voxel inwards. */
+static const double INSET = 1e-3;
+
+static bool is_on_face(const Axis *axis, double place) {
+    const double index = (place - axis->from) / (axis->to - axis->from) * (double)axis->bins;
+    return index <= 0 || index >= (double)axis->bins || fabs(index - nearbyint(index)) < 1e-9;
+}
+
+/* Such an ROI needs only the voxel of a hop, which the quicker kernels have. */
+static bool has_whole_voxels(const Tally *tally, const Roi *roi) {
+    bool is_whole = tally->on_voxels && !is_on_surface(tally->quantity);
+    for (AxisKind kind = AXIS_X; is_whole && kind <= AXIS_Z; kind++)
+        is_whole =
+            is_on_face(&tally->axes[kind], roi->from[kind]) && is_on_face(&tally->axes[kind], roi->to[kind]);
+    return is_whole;
+}
+
+/* A bound that lies around all voxels needs no test. */
+static void add_bound(const Builder *builder, const Roi *roi, AxisKind kind, RoiModel *model) {
+    const Tally *tally = &builder->scene->tallies[roi->tally];
+    const Axis *axis = &tally->axes[kind];
+    const bool is_linear = kind >= AXIS_X && kind <= AXIS_Z;
+    const double from = roi->from[kind], to = roi->to[kind];
+    if (!axis->bins || (tally->on_voxels && is_linear && from <= axis->from && to >= axis->to)) return;
+    const double start = is_linear ? builder->anchor[kind - AXIS_X] : 0;
+    const double scale = kind == AXIS_TIME ? scene_light_speed(builder->scene) : 1;
+    BoundModel *bound = &model->bounds[model->bound_count++];
+    *bound = (BoundModel){{.kind = kind}, (float)((from - start) * scale), (float)((to - start) * scale)};
+    for (size_t i = 0; i < 3; i++) bound->axis.center[i] = (float)(axis->center[i] - builder->anchor[i]);
+    const bool is_along_paths =
+        builder->scene->geometry.type == GEOMETRY_VOXELS && !is_on_surface(tally->quantity);
+    if (is_along_paths && kind != AXIS_TIME && !model->has_whole_voxels)
+        require_level(builder->model, LEVEL_RICH);
+}
+
+static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t index) {
+    const Scene *scene = builder->scene;
+    const Geometry *geometry = &scene->geometry;
+    const Roi *roi = &scene->rois[index];
+    const Tally *tally = &scene->tallies[roi->tally];
+    RoiModel model = {.quantity = tally->quantity,
+                      .first_counter =
+                          layout->rois + index * (scene->separate_sources ? scene->source_count : 1),
+                      .counts_per_unit = (float)(1 / layout->roi_quanta[index])};
+    model.has_whole_voxels = has_whole_voxels(tally, roi);
+    if (tally->on_voxels)
+        model.inset =
+            (float)(INSET * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2])));
+    for (uint32_t i = 0; i < geometry->tissue_count; i++)
+        if (geometry->tissues[i].label == roi->label) model.region = i + 1;
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) add_bound(builder, roi, kind, &model);
+    return model;
+}
+
+bool add_rois(Builder *builder) {
+    const Scene *scene = builder->scene;
+    Model *model = builder->model;
+    RoiModel *rois = builder_add(builder, &model->rois, scene->roi_count, sizeof *rois);
+    if (!rois || !scene->roi_count) return rois != NULL;
+    const Layout layout = layout_of(scene);
+    for (size_t on_surface = 0; on_surface < 2; on_surface++) {
+        model->path_rois = model->roi_count;
+        for (size_t i = 0; i < scene->roi_count; i++)
+            if (is_on_surface(scene->tallies[scene->rois[i].tally].quantity) == on_surface)
+                rois[model->roi_count++] = roi_model(builder, &layout, i);
+    }
+    return true;
+}

@@ -1,0 +1,130 @@
+/* Stands in for the CUDA runtime and runs the GPU's threads on the processor, so that all of the back end but
+ * kernels.cu is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) in the
+ * environment shape the machine. */
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it */
+static uint64_t fetch_and_add(uint64_t *sum, uint64_t amount) {
+    return __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+}
+
+#include "backend/cuda/thread.h"
+
+static uint64_t setting(const char *name, uint64_t usual) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : usual;
+}
+
+static uint64_t kernels_started;
+
+const char *cudaGetErrorString(cudaError_t error) {
+    return error == cudaErrorNoDevice ? "no device" : "emulated fault";
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    *count = (int)setting("GPU_COUNT", 1);
+    return *count ? cudaSuccess : cudaErrorNoDevice;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    return (uint64_t)device < setting("GPU_COUNT", 1) ? cudaSuccess : cudaErrorInvalidDevice;
+}
+cudaError_t cudaSetDeviceFlags(unsigned int flags) {
+    return flags <= cudaDeviceMask ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
+    fprintf(stderr, "emulating GPU %d\n", device);
+    *value = 3;
+    return attr == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
+    *free = *total = setting("GPU_MIB", 4096) << 20;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size) {
+    *devPtr = size <= setting("GPU_MIB", 4096) << 20 ? malloc(size) : NULL;
+    if (*devPtr) memset(*devPtr, 0xa5, size);
+    return *devPtr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFree(void *devPtr) {
+    free(devPtr);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemset(void *devPtr, int value, size_t count) {
+    memset(devPtr, value, count);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind) {
+    (void)kind;
+    memcpy(dst, src, count);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    (void)kind;
+    if (!stream || count != sizeof(uint64_t)) return cudaErrorInvalidValue;
+    __atomic_store_n((uint64_t *)dst, *(const uint64_t *)src, __ATOMIC_RELAXED);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags) {
+    *pStream = malloc(1);
+    return flags == cudaStreamNonBlocking ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaFree(stream); }
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    return stream ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+/* A kernel runs beside the host. */
+typedef struct {
+    Model model;
+    GpuWork work;
+    uint32_t blocks;
+    pthread_t thread;
+} Running;
+
+static _Thread_local Running running;
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    if (stream) return cudaErrorInvalidValue;
+    if (pthread_tryjoin_np(running.thread, NULL) != 0) return cudaErrorNotReady;
+    return kernels_started == setting("GPU_FAULT", 0) ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+/* Each block gets a share of the photons, so that all copies of the counts are used. */
+static void *run_blocks(void *context) {
+    Running *kernel = context;
+    GpuWork *work = &kernel->work;
+    const uint64_t first = *work->next_photon, photons = work->end_photon - first;
+    for (uint32_t block = 0; block < kernel->blocks; block++) {
+        work->end_photon = first + photons * (block + 1) / kernel->blocks;
+        transport_photons(&kernel->model, kernel->model.features, work, block, block % BLOCK_THREADS);
+        if (*work->next_photon > work->end_photon) *work->next_photon = work->end_photon;
+    }
+    return NULL;
+}
+
+cudaError_t gpu_start_transport(const Model *model, GpuWork work, uint32_t multiprocessors) {
+    kernels_started++;
+    running = (Running){*model, work,
+                        .blocks = multiprocessors < work.most_blocks ? multiprocessors : work.most_blocks};
+    return pthread_create(&running.thread, NULL, run_blocks, &running) ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+cudaError_t gpu_start_gathering(GpuWork work) {
+    for (uint64_t counter = 0; counter < work.counters; counter++) gather_counter(&work, counter);
+    return cudaSuccess;
+}
