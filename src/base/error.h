@@ -1,3 +1,4 @@
+/* Errors are returned: a function that fails sets a TurbidError, and gives false or NULL. */
 #ifndef TURBID_BASE_ERROR_H
 #define TURBID_BASE_ERROR_H
 
@@ -17,7 +18,7 @@ void error_set(TurbidError *error, TurbidStatus status, const char *format, ...)
         if (!(call)) return false;                                                                           \
     } while (0)
 
-/* The name of an option, within the text of a message. */
-#define OPTION(name) "--" name
+/* The name of an option, within the text of a message. The command shows it as its flag. */
+#define OPTION(name) "`" name "`"
 
 #endif

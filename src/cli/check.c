@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "cli/message.h"
 #include "cli/run_paths.h"
 #include "cli/scene_options.h"
 #include "load/input.h"
@@ -24,7 +25,7 @@ static bool print_scene(const Communicator *comm, const Scene *scene, const RunO
     /* Only a warning, since the run may be meant for a larger machine. */
     Budget budget;
     if (!budget_plan(comm, scene, options, &budget, &budget.shortage) || budget.is_short)
-        fprintf(stderr, "turbid: warning: %s\n", budget.shortage.message);
+        print_message("warning: ", budget.shortage.message);
     return true;
 }
 

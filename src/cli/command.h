@@ -40,6 +40,9 @@ typedef struct {
 extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, COMMAND_CONVOLVE, COMMAND_PLOT,
     COMMAND_EXPORT, COMMAND_QUERY, COMMAND_GRATING;
 
+/* Up to NULL. */
+extern const Command *const COMMANDS[];
+
 /* The last value given for the option of that long name, or NULL. */
 const char *option_value(const Arguments *arguments, const char *name);
 

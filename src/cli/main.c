@@ -2,6 +2,7 @@
 #include "base/background.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/message.h"
 #include "cli/stop.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const Command *const COMMANDS[] = {
+const Command *const COMMANDS[] = {
     &COMMAND_RUN,   &COMMAND_CHECK, &COMMAND_INFO,     &COMMAND_PLOT,    &COMMAND_EXPORT,
     &COMMAND_QUERY, &COMMAND_MERGE, &COMMAND_CONVOLVE, &COMMAND_GRATING, NULL};
 
@@ -89,7 +90,7 @@ int main(int argc, char **argv) {
     const bool ok =
         comm && comm_agree(comm, dispatch(argc, argv, comm, &error) && flush_output(&error), &error);
     *stop_deferral() = true;
-    if (!ok && (!comm || comm_reports_errors(comm))) fprintf(stderr, "turbid: %s\n", error.message);
+    if (!ok && (!comm || comm_reports_errors(comm))) print_message("", error.message);
     if (comm) comm_close(comm);
     const int status = ok ? TURBID_OK : (int)error.status;
     if (!background_is_busy()) return status;

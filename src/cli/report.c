@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "backend/backend.h"
+#include "cli/message.h"
 #include "cli/target.h"
 #include "result/point.h"
 #include "scene/source.h"
@@ -223,4 +224,4 @@ bool report_unfinished(const char *folder, const Result *result, TurbidError *er
     return false;
 }
 
-void report_warning(const char *message) { fprintf(stderr, "turbid: warning: %s\n", message); }
+void report_warning(const char *message) { print_message("warning: ", message); }

@@ -1,6 +1,7 @@
 #include "cli/scene_options.h"
 
 #include "backend/backend.h"
+#include "cli/message.h"
 #include "formats/mcml/mco_write.h"
 
 #include <inttypes.h>
@@ -30,7 +31,7 @@ static bool count_setting(const Arguments *arguments, const char *name, uint64_t
 static bool check_runs(const char *path, const InputRuns *runs, TurbidError *error) {
     for (const InputRun *run = runs->items; run < runs->items + runs->count; run++)
         if (run->mco && !mco_check_scene(&run->scene, run->mco, error)) return false;
-    if (*runs->warning.message) fprintf(stderr, "turbid: warning: %s\n", runs->warning.message);
+    if (*runs->warning.message) print_message("warning: ", runs->warning.message);
     if (runs->unread_line)
         fprintf(stderr,
                 "turbid: warning: %s:%zu: this and all that follows is ignored, as the file's last run is "

@@ -1,0 +1,8 @@
+/* The library's messages in the command's words: an option such as `force` is shown as the flag --force. */
+#ifndef TURBID_CLI_MESSAGE_H
+#define TURBID_CLI_MESSAGE_H
+
+/* Prints "turbid: ", the prefix and the message as one line on stderr. */
+void print_message(const char *prefix, const char *message);
+
+#endif
