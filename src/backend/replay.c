@@ -17,6 +17,7 @@ typedef struct {
     Job first;   /* what finds the photons */
     Model again; /* borrows the data of the first's */
     Kernel *kernel;
+    size_t record_words; /* of a whole record */
 } Replayer;
 
 /* Of one batch. */
@@ -25,6 +26,8 @@ typedef struct {
     uint64_t first_photon;
     Batch *batch;
     const atomic_bool *cut;
+    DetectedPhotons *records; /* the caller's list, which gets every record too; may be NULL */
+    size_t record_words;
     Tracks tracks;
     bool is_abandoned;
 } Pass;
@@ -52,7 +55,7 @@ static void deposit_tracks(Pass *pass, const Replay *replays) {
 static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
     Replay replays[REPLAYS_AT_ONCE];
     size_t used = 0;
-    for (; count--; words += BRIEF_RECORD_WORDS) {
+    for (; count--; words += pass->record_words) {
         const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
         if (words[RECORD_STEPS])
             replays[used++] = (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[RECORD_DETECTOR],
@@ -70,23 +73,25 @@ static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
 /* Replays keep pace with the photons, so that a stop need not wait for a whole batch of them. */
 static void replay_detected(DetectedPhotons *detected) {
     Pass *pass = detected->context;
-    const size_t count = detected->count / BRIEF_RECORD_WORDS;
+    const size_t count = detected->count / pass->record_words;
+    if (pass->records) detected_append(pass->records, detected->words, detected->count);
     for (size_t first = 0; first < count && !pass->is_abandoned; first += REPLAYS_AT_ONCE)
-        replay_some(pass, detected->words + first * BRIEF_RECORD_WORDS,
+        replay_some(pass, detected->words + first * pass->record_words,
                     count - first < REPLAYS_AT_ONCE ? count - first : REPLAYS_AT_ONCE);
     detected->count = 0;
 }
 
 static uint64_t run_and_replay(const void *context, Range photons, Batch *batch, const atomic_bool *cut) {
     const Replayer *replayer = context;
-    Pass pass = {replayer, photons.first, batch, cut, .is_abandoned = false};
-    DetectedPhotons detected = {.is_brief = true,
+    Pass pass = {replayer, photons.first, batch, cut, .records = batch->detected};
+    pass.record_words = pass.records ? replayer->record_words : BRIEF_RECORD_WORDS;
+    DetectedPhotons detected = {.is_brief = !pass.records,
                                 .take = replay_detected,
-                                .take_at = (size_t)REPLAYS_AT_ONCE * BRIEF_RECORD_WORDS,
+                                .take_at = (size_t)REPLAYS_AT_ONCE * pass.record_words,
                                 .context = &pass};
     batch->detected = &detected;
     const uint64_t end = replayer->first.run(replayer->first.context, photons, batch, cut);
-    batch->detected = NULL;
+    batch->detected = pass.records;
     if (batch->failure.status == TURBID_OK && end > photons.first) replay_detected(&detected);
     if (detected.out_of_memory || pass.tracks.out_of_memory)
         error_set(&batch->failure, TURBID_FAILED, "out of memory for the detected photons");
@@ -105,7 +110,7 @@ static void detach(Job *job) {
 bool replay_attach(Job *job, const Model *model, Kernel *kernel, TurbidError *error) {
     Replayer *replayer = malloc(sizeof *replayer);
     if (!replayer) return fail(error, "out of memory");
-    *replayer = (Replayer){*job, *model, kernel};
+    *replayer = (Replayer){*job, *model, kernel, RECORD_PATHS + (size_t)model->kept_paths};
     Model *again = &replayer->again;
     again->features.level = LEVEL_RICH;
     again->tallies += model->tally_count * sizeof(TallyModel);

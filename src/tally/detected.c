@@ -1,6 +1,7 @@
 #include "tally/detected.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 uint32_t *detected_add(DetectedPhotons *detected, size_t words) {
     if (detected->count + words > detected->capacity) {
@@ -13,4 +14,10 @@ uint32_t *detected_add(DetectedPhotons *detected, size_t words) {
     }
     detected->count += words;
     return detected->words + detected->count - words;
+}
+
+void detected_append(DetectedPhotons *detected, const uint32_t *words, size_t count) {
+    uint32_t *room = count ? detected_add(detected, count) : NULL;
+    if (room) memcpy(room, words, count * sizeof *room);
+    if (detected->take && detected->count >= detected->take_at) detected->take(detected);
 }

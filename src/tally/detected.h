@@ -36,5 +36,7 @@ typedef struct DetectedPhotons {
 
 /* Room for one more record; NULL when memory runs out. */
 uint32_t *detected_add(DetectedPhotons *detected, size_t words);
+/* Copies whole records to the list, and calls its `take` if that is due. */
+void detected_append(DetectedPhotons *detected, const uint32_t *words, size_t count);
 
 #endif
