@@ -1,14 +1,18 @@
 #include "h5/array.h"
 
 #include "h5/backlog.h"
+#include "h5/library.h"
 
+#include <hdf5_hl.h>
+#include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A block of elements that follow one another in C order. */
 typedef struct {
-    hsize_t start[H5S_MAX_RANK];
+    hsize_t start[MAX_RANK];
     Shape shape;
 } Box;
 
@@ -57,8 +61,8 @@ Range chunk_at(const Shape *shape, uint64_t first) {
 }
 
 static hid_t space_of(Container *file, const Shape *shape) {
-    return checked(file,
-                   shape->rank ? H5Screate_simple(shape->rank, shape->sizes, NULL) : H5Screate(H5S_SCALAR));
+    return checked(file, shape->rank ? H5Screate_simple(shape->rank, extents_of(shape->sizes).along, NULL)
+                                     : H5Screate(H5S_SCALAR));
 }
 
 static hid_t storage_properties(Container *file, const Shape *shape, bool compress) {
@@ -70,7 +74,7 @@ static hid_t storage_properties(Container *file, const Shape *shape, bool compre
         return storage;
     }
     const Box chunk = chunk_box(shape, 0);
-    checked(file, H5Pset_chunk(storage, shape->rank, chunk.shape.sizes));
+    checked(file, H5Pset_chunk(storage, shape->rank, extents_of(chunk.shape.sizes).along));
     if (compress) {
         checked(file, H5Pset_shuffle(storage));
         checked(file, H5Pset_deflate(storage, 1));
@@ -81,33 +85,36 @@ static hid_t storage_properties(Container *file, const Shape *shape, bool compre
 
 static Array create(Container *file, hid_t parent, const char *name, Array array, bool compress) {
     if (file->failed) return array;
-    const hid_t space = space_of(file, &array.shape),
+    ENTER_HDF5();
+    const hid_t type = hdf5_type(array.type), space = space_of(file, &array.shape),
                 storage = storage_properties(file, &array.shape, compress);
     /* Text and labels gain from the search for repeats that packing leaves out. */
     array.is_packed = compress && shape_elements(&array.shape) > CHUNK_ELEMENTS &&
-                      H5Tget_size(array.type) >= sizeof(float) && H5Tget_class(array.type) != H5T_STRING;
+                      H5Tget_size(type) >= sizeof(float) && H5Tget_class(type) != H5T_STRING;
     if (array.is_nan) checked(file, H5Pset_fill_value(storage, H5T_NATIVE_DOUBLE, &(double){NAN}));
-    array.dataset =
-        checked(file, H5Dcreate2(parent, name, array.type, space, H5P_DEFAULT, storage, H5P_DEFAULT));
+    array.dataset = checked(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, storage, H5P_DEFAULT));
     release(file, storage);
     release(file, space);
     return array;
 }
 
-Array array_create(Container *file, hid_t parent, const char *name, hid_t type, Shape shape, bool compress) {
-    return create(file, parent, name, (Array){H5I_INVALID_HID, type, shape, .is_nan = false}, compress);
+Array array_create(Container *file, Handle parent, const char *name, Handle type, Shape shape,
+                   bool compress) {
+    return create(file, parent, name, (Array){NO_HANDLE, type, shape, .is_nan = false}, compress);
 }
 
-Array array_create_nan(Container *file, hid_t parent, const char *name, Shape shape, bool compress) {
-    return create(file, parent, name, (Array){H5I_INVALID_HID, H5T_NATIVE_DOUBLE, shape, .is_nan = true},
-                  compress);
+Array array_create_nan(Container *file, Handle parent, const char *name, Shape shape, bool compress) {
+    return create(file, parent, name, (Array){NO_HANDLE, TYPE_DOUBLE, shape, .is_nan = true}, compress);
 }
 
-Array array_open(Container *file, const char *path, hid_t type) {
+Array array_open(Container *file, const char *path, Handle type) {
+    ENTER_HDF5();
     Array array = {.dataset = checked(file, H5Dopen2(file->root, path, H5P_DEFAULT)), .type = type};
     const hid_t space = checked(file, H5Dget_space(array.dataset));
-    const int rank = H5Sget_simple_extent_dims(space, array.shape.sizes, NULL);
+    hsize_t sizes[MAX_RANK] = {0};
+    const int rank = H5Sget_simple_extent_dims(space, sizes, NULL);
     if (checked(file, rank) >= 0) array.shape.rank = rank;
+    for (int axis = 0; axis < rank; axis++) array.shape.sizes[axis] = sizes[axis];
     release(file, space);
     return array;
 }
@@ -115,8 +122,14 @@ Array array_open(Container *file, const char *path, hid_t type) {
 static hid_t select_box(Container *file, const Array *array, const Box *box) {
     const hid_t space = space_of(file, &array->shape);
     if (array->shape.rank)
-        checked(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, box->start, NULL, box->shape.sizes, NULL));
+        checked(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, box->start, NULL,
+                                          extents_of(box->shape.sizes).along, NULL));
     return space;
+}
+
+static size_t element_size(Handle type) {
+    ENTER_HDF5();
+    return H5Tget_size(hdf5_type(type));
 }
 
 static bool is_blank(const Array *array, const void *values, size_t size) {
@@ -127,21 +140,22 @@ static bool is_blank(const Array *array, const void *values, size_t size) {
 }
 
 static void write_filtered(Container *file, const Array *array, const Box *chunk, const void *values) {
+    ENTER_HDF5();
     const hid_t memory = space_of(file, &chunk->shape), stored = select_box(file, array, chunk);
-    checked(file, H5Dwrite(array->dataset, array->type, memory, stored, H5P_DEFAULT, values));
+    checked(file, H5Dwrite(array->dataset, hdf5_type(array->type), memory, stored, H5P_DEFAULT, values));
     release(file, stored);
     release(file, memory);
 }
 
 static void write_packed(Container *file, const Array *array, const Box *chunk, const void *values) {
     ChunkPlace place = {array->dataset, .count = chunk_elements(&array->shape),
-                        .size = H5Tget_size(array->type)};
+                        .size = element_size(array->type)};
     memcpy(place.start, chunk->start, sizeof place.start);
     backlog_add(file, &place, values, shape_elements(&chunk->shape));
 }
 
 void array_write(Container *file, const Array *array, Range span, const void *values) {
-    const size_t size = H5Tget_size(array->type);
+    const size_t size = element_size(array->type);
     for (uint64_t first = span.first; first < span.end && !file->failed;) {
         const Box box = chunk_box(&array->shape, first);
         const char *bytes = (const char *)values + (first - span.first) * size;
@@ -152,23 +166,24 @@ void array_write(Container *file, const Array *array, Range span, const void *va
 }
 
 void array_read(Container *file, const Array *array, Range span, void *values) {
-    const size_t size = H5Tget_size(array->type);
+    const size_t size = element_size(array->type);
     require(file, span.end <= shape_elements(&array->shape));
     for (uint64_t first = span.first; first < span.end && !file->failed;) {
         const Box box = box_at(&array->shape, first, least(span.end - first, CHUNK_ELEMENTS));
         char *bytes = (char *)values + (first - span.first) * size;
         first += shape_elements(&box.shape);
+        ENTER_HDF5();
         const hid_t memory = space_of(file, &box.shape), stored = select_box(file, array, &box);
-        checked(file, H5Dread(array->dataset, array->type, memory, stored, H5P_DEFAULT, bytes));
+        checked(file, H5Dread(array->dataset, hdf5_type(array->type), memory, stored, H5P_DEFAULT, bytes));
         release(file, stored);
         release(file, memory);
     }
 }
 
-void *read_list(Container *file, const char *path, hid_t type, uint64_t *count) {
+void *read_list(Container *file, const char *path, Handle type, uint64_t *count) {
     const Array array = array_open(file, path, type);
     *count = shape_elements(&array.shape);
-    void *values = calloc(*count, H5Tget_size(type));
+    void *values = calloc(*count, element_size(type));
     require(file, values != NULL);
     array_read(file, &array, (Range){0, *count}, values);
     release(file, array.dataset);
@@ -177,7 +192,8 @@ void *read_list(Container *file, const char *path, hid_t type, uint64_t *count) 
 }
 
 char *read_text(Container *file, const char *path) {
-    Array array = array_open(file, path, H5I_INVALID_HID);
+    ENTER_HDF5();
+    Array array = array_open(file, path, NO_HANDLE);
     const hid_t stored = checked(file, H5Dget_type(array.dataset));
     const size_t size = H5Tget_size(stored) + 1;
     release(file, stored);
@@ -190,7 +206,32 @@ char *read_text(Container *file, const char *path) {
     return text;
 }
 
+/* xarray gives texts of a fixed length as bytes, and netCDF 4.9.0 crashes on a list of them. */
+Handle write_texts(Container *file, Handle parent, const char *name, const char *const *texts,
+                   uint64_t count) {
+    ENTER_HDF5();
+    const hid_t type = text_type(file, H5T_VARIABLE),
+                space = checked(file, H5Screate_simple(1, &(hsize_t){count}, NULL));
+    const hid_t dataset =
+        checked(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    checked(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, (const void *)texts));
+    release(file, space);
+    release(file, type);
+    return dataset;
+}
+
+void scale_declare(Container *file, Handle dataset, const char *name) {
+    ENTER_HDF5();
+    if (!file->failed) checked(file, H5DSset_scale(dataset, name));
+}
+
+void scale_attach(Container *file, Handle dataset, int axis, Handle scale) {
+    ENTER_HDF5();
+    if (!file->failed) checked(file, H5DSattach_scale(dataset, scale, (unsigned)axis));
+}
+
 bool array_has_chunk(const Array *array, uint64_t first) {
+    ENTER_HDF5();
     hsize_t bytes = 0;
     return H5Dget_chunk_storage_size(array->dataset, box_at(&array->shape, first, 1).start, &bytes) >= 0 &&
            bytes;
@@ -200,18 +241,18 @@ bool array_has_chunk(const Array *array, uint64_t first) {
 static uint64_t written_chunks(Container *file, const Array *array) {
     const hid_t storage = checked(file, H5Dget_create_plist(array->dataset)),
                 space = space_of(file, &array->shape);
-    hsize_t count = UINT64_MAX, sizes[H5S_MAX_RANK] = {0};
-    if (H5Pget_chunk(storage, H5S_MAX_RANK, sizes) > 0 &&
-        !memcmp(sizes, chunk_box(&array->shape, 0).shape.sizes, sizeof sizes))
+    hsize_t count = UINT64_MAX, sizes[MAX_RANK] = {0};
+    if (H5Pget_chunk(storage, MAX_RANK, sizes) > 0 &&
+        !memcmp(sizes, extents_of(chunk_box(&array->shape, 0).shape.sizes).along, sizeof sizes))
         checked(file, H5Dget_num_chunks(array->dataset, space, &count));
     release(file, space);
     release(file, storage);
     return count;
 }
 
-void array_verify(Container *file, const char *path, hid_t type) {
+void array_verify(Container *file, const char *path, Handle type) {
     const Array array = array_open(file, path, type);
-    void *values = malloc(CHUNK_ELEMENTS * H5Tget_size(type));
+    void *values = malloc(CHUNK_ELEMENTS * element_size(type));
     require(file, values != NULL);
     const uint64_t written =
         shape_elements(&array.shape) > CHUNK_ELEMENTS ? written_chunks(file, &array) : UINT64_MAX;
@@ -225,4 +266,32 @@ void array_verify(Container *file, const char *path, hid_t type) {
     require(file, written == UINT64_MAX || found == written);
     free(values);
     release(file, array.dataset);
+}
+
+/* Links may form a loop. */
+enum { DEEPEST_GROUP = 8 };
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void verify_within(Container *file, const char *path, uint32_t depth) {
+    const hid_t object = checked(file, H5Oopen(file->root, path, H5P_DEFAULT));
+    const H5I_type_t kind = file->failed ? H5I_BADID : H5Iget_type(object);
+    if (kind == H5I_DATASET) {
+        const hid_t type = checked(file, H5Dget_type(object));
+        if (!file->failed && H5Tis_variable_str(type) == 0) array_verify(file, path, type);
+        release(file, type);
+    }
+    require(file, kind != H5I_GROUP || depth < DEEPEST_GROUP);
+    const uint64_t members = kind == H5I_GROUP ? group_size(file, path) : 0;
+    for (uint64_t i = 0; i < members && !file->failed; i++) {
+        char name[PATH_MAX], member[PATH_MAX];
+        group_member_name(file, path, i, name, sizeof name);
+        require(file, snprintf(member, sizeof member, "%s/%s", path, name) < PATH_MAX);
+        verify_within(file, member, depth + 1);
+    }
+    release(file, object);
+}
+
+void verify_checksums(Container *file, const char *path) {
+    ENTER_HDF5();
+    verify_within(file, path, 0);
 }

@@ -3,11 +3,16 @@
 #define TURBID_H5_ARRAY_H
 
 #include "h5/container.h"
+#include "sums/sums.h"
+
+/* The most elements in a chunk, which bounds the memory of reading and writing. */
+enum { CHUNK_ELEMENTS = WINDOW_COUNTERS };
+enum { MAX_RANK = 32 };
 
 /* Zeroed, it is that of a scalar. */
 typedef struct {
     int rank;
-    hsize_t sizes[H5S_MAX_RANK];
+    hsize_t sizes[MAX_RANK];
 } Shape;
 
 static inline Shape list_shape(uint64_t size) { return (Shape){1, {size}}; }
@@ -16,29 +21,39 @@ uint64_t shape_elements(const Shape *shape);
 Range chunk_at(const Shape *shape, uint64_t first);
 
 typedef struct {
-    hid_t dataset; /* the caller releases it */
-    hid_t type;    /* in memory; borrowed */
+    Handle dataset; /* the caller releases it */
+    Handle type;    /* of an element in memory; borrowed */
     Shape shape;
     bool is_nan;    /* where nothing is written, in place of 0 */
-    bool is_packed; /* by h5/pack.h, in place of HDF5's filters */
+    bool is_packed; /* compressed by h5/pack.h, in place of HDF5's filters */
 } Array;
 
-Array array_create(Container *file, hid_t parent, const char *name, hid_t type, Shape shape, bool compress);
-/* Of float64. */
-Array array_create_nan(Container *file, hid_t parent, const char *name, Shape shape, bool compress);
-Array array_open(Container *file, const char *path, hid_t type);
+Array array_create(Container *file, Handle parent, const char *name, Handle type, Shape shape, bool compress);
+/* Of float64, and NaN where nothing is written. */
+Array array_create_nan(Container *file, Handle parent, const char *name, Shape shape, bool compress);
+/* With NO_HANDLE for a type, it cannot be read. */
+Array array_open(Container *file, const char *path, Handle type);
 
-/* `span` is made of whole chunks, each written once. Those that hold only what an unwritten one would take no
- * room. */
+/* `span` is made of whole chunks, each written once. A chunk of only 0, or only NaN where that is the
+ * default, takes no room. */
 void array_write(Container *file, const Array *array, Range span, const void *values);
 void array_read(Container *file, const Array *array, Range span, void *values);
 /* Returns the whole dataset for the caller to free, and releases the type. */
-void *read_list(Container *file, const char *path, hid_t type, uint64_t *count);
+void *read_list(Container *file, const char *path, Handle type, uint64_t *count);
 /* A dataset of one text, which the caller frees. */
 char *read_text(Container *file, const char *path);
+/* A list of texts of any length, which has no checksum. The caller releases the dataset. */
+Handle write_texts(Container *file, Handle parent, const char *name, const char *const *texts,
+                   uint64_t count);
+
+/* Makes a list a dimension scale: the coordinates along an axis of other datasets. */
+void scale_declare(Container *file, Handle dataset, const char *name);
+void scale_attach(Container *file, Handle dataset, int axis, Handle scale);
+
 /* False for the chunk that starts there if it was never written, or cannot be found. */
 bool array_has_chunk(const Array *array, uint64_t first);
-/* Reads it all, a chunk at a time, for the sake of the checksums. */
-void array_verify(Container *file, const char *path, hid_t type);
+void array_verify(Container *file, const char *path, Handle type);
+/* Reads a dataset, or all those within a group, a chunk at a time, so that every checksum is tested. */
+void verify_checksums(Container *file, const char *path);
 
 #endif

@@ -29,6 +29,7 @@ static void store_waiting(Container *file) {
         Slot *slot = &backlog->slots[i];
         slot->packed_length = pack_chunk(slot->bytes, slot->place.count, slot->place.size, packed_in(slot));
     }
+    ENTER_HDF5();
     for (uint32_t i = 0; i < backlog->waiting; i++) {
         const Slot *slot = &backlog->slots[i];
         require(file, slot->packed_length > 0);
@@ -58,12 +59,17 @@ static bool make_room(Slot *slot, size_t room) {
     return slot->bytes != NULL;
 }
 
+static bool retain(hid_t handle) {
+    ENTER_HDF5();
+    return H5Iinc_ref(handle) >= 0;
+}
+
 void backlog_add(Container *file, const ChunkPlace *place, const void *values, size_t count) {
     if (!file->backlog) file->backlog = backlog_create(file->threads);
     Backlog *backlog = file->backlog;
     Slot *slot = backlog ? &backlog->slots[backlog->waiting] : NULL;
     const size_t whole = place->count * place->size, given = count * place->size;
-    const bool ok = slot && make_room(slot, whole + packed_bound(whole)) && H5Iinc_ref(place->dataset) >= 0;
+    const bool ok = slot && make_room(slot, whole + packed_bound(whole)) && retain(place->dataset);
     require(file, ok);
     if (!ok) return;
     slot->place = *place;

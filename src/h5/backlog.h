@@ -1,12 +1,12 @@
-/* Chunks that wait to be packed, one for each thread. Only the calling thread calls HDF5. */
+/* Chunks that wait to be compressed, one for each thread. Only the calling thread calls HDF5. */
 #ifndef TURBID_H5_BACKLOG_H
 #define TURBID_H5_BACKLOG_H
 
-#include "h5/container.h"
+#include "h5/library.h"
 
 typedef struct {
     hid_t dataset; /* with the filters of h5/pack.h */
-    hsize_t start[H5S_MAX_RANK];
+    hsize_t start[MAX_RANK];
     size_t count, size; /* the elements of a whole chunk, and the bytes of one */
 } ChunkPlace;
 

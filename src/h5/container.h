@@ -1,5 +1,6 @@
 /* An open HDF5 file that remembers its first failure. HDF5 refuses an invalid handle, so after a failure the
- * calls that follow do no harm, and the caller looks at `failed` once. */
+ * calls that follow do no harm, and the caller looks at `failed` once. Each file serves one thread at a time.
+ */
 #ifndef TURBID_H5_CONTAINER_H
 #define TURBID_H5_CONTAINER_H
 
@@ -7,17 +8,39 @@
 #include "result/summary.h"
 
 #include <hdf5.h>
+#include <stdbool.h>
+#include <stddef.h>
 
-/* The most elements in a chunk, which bounds the memory of reading and writing. */
-enum { CHUNK_ELEMENTS = WINDOW_COUNTERS };
+/* A file, group, dataset or type. */
+typedef int64_t Handle;
 
-typedef struct {
-    hid_t root;
+enum { NO_HANDLE = -1 };
+/* The types of plain numbers, which need no release. */
+enum {
+    TYPE_UINT8 = -9,
+    TYPE_UINT16,
+    TYPE_UINT32,
+    TYPE_UINT64,
+    TYPE_INT32,
+    TYPE_INT64,
+    TYPE_FLOAT,
+    TYPE_DOUBLE
+};
+
+typedef struct Container {
+    Handle root;
     bool failed;
     int cause;        /* errno at the first failure */
-    uint64_t threads; /* that may pack chunks; 0 stands for 1 */
+    uint64_t threads; /* that may compress chunks; 0 stands for 1 */
     struct Backlog *backlog;
 } Container;
+
+/* For a program's main, before any other use of HDF5. Version 1.10 crashes in its clean-up at exit if a file
+ * could not be closed. */
+void h5_skip_cleanup_at_exit(void);
+
+/* True also for one that is damaged. */
+bool is_hdf5_file(const char *path);
 
 Container container_create(const char *path);
 Container container_open(const char *path);
@@ -25,23 +48,38 @@ Container container_update(const char *path);
 /* True if nothing has failed since it was opened. */
 bool container_close(Container *file);
 
-/* Records a negative handle or status as a failure, and hands it on. */
-hid_t checked(Container *file, hid_t outcome);
+/* Records a failure unless the condition holds. */
 void require(Container *file, bool condition);
 /* Closes a handle of any kind. */
-void release(Container *file, hid_t handle);
+void release(Container *file, Handle handle);
+hid_t checked(Container *file, hid_t outcome);
+Handle field_type(Container *file, FieldType type);
+Handle counter_sum_type(Container *file);
+Handle seed_range_type(Container *file, bool with_parts);
 
-hid_t group_create(Container *file, hid_t parent, const char *name);
+Handle group_create(Container *file, Handle parent, const char *name);
+/* Whether there is a group or dataset at `path`. The group that would hold it must exist. */
+bool has_link(Container *file, const char *path);
+uint64_t group_size(Container *file, const char *group);
+/* The name of a group's member, cut off if it does not fit. */
+void group_member_name(Container *file, const char *group, uint64_t index, char *name, size_t size);
 
-/* These make types that the caller releases. Text has a fixed size, since only that kind is checksummed. */
-hid_t text_type(Container *file, size_t size);
-hid_t field_type(Container *file, FieldType type);
-/* That of a StoredSum. */
-hid_t counter_sum_type(Container *file);
-hid_t seed_range_type(Container *file, bool with_parts);
+/* A member of a struct. */
+typedef struct {
+    const char *name;
+    size_t offset;
+    Handle type;
+    uint64_t count; /* if the member is an array; otherwise 0 */
+} Member;
 
-void attribute_write(Container *file, hid_t owner, const char *name, hid_t type, const void *value);
-void write_units(Container *file, hid_t owner, const char *units);
-void attribute_read(Container *file, const char *owner, const char *name, hid_t type, void *value);
+/* Both make a type that the caller releases. Text has a fixed size, since only that kind is checksummed. */
+Handle text_type(Container *file, size_t size);
+Handle struct_type(Container *file, size_t size, const Member *members, size_t count);
+
+bool has_attribute(Container *file, const char *owner, const char *name);
+void attribute_write(Container *file, Handle owner, const char *name, Handle type, const void *value);
+void attribute_read(Container *file, const char *owner, const char *name, Handle type, void *value);
+/* The attribute "units". */
+void write_units(Container *file, Handle owner, const char *units);
 
 #endif

@@ -1,6 +1,6 @@
 #include "h5/dataset.h"
 
-#include "h5/array.h"
+#include "h5/library.h"
 #include "result/tables.h"
 
 #include <limits.h>
@@ -80,7 +80,7 @@ static bool read_array(Container *file, const Array *array, const char *name, Al
     if (array->shape.rank != 3)
         return refuse(error, "the dataset '%s' has %d dimensions, not 3", name, array->shape.rank);
     const bool reverses = is_reversed(file, array, name);
-    const hsize_t *sizes = array->shape.sizes;
+    const __typeof__(*array->shape.sizes) *sizes = array->shape.sizes;
     const uint64_t size[3] = {sizes[reverses ? 2 : 0], sizes[1], sizes[reverses ? 0 : 2]},
                    elements = shape_elements(&array->shape);
     const uint64_t scratch =
@@ -91,11 +91,12 @@ static bool read_array(Container *file, const Array *array, const char *name, Al
 }
 
 bool dataset_read(const char *path, const char *name, Allocator allocate, void *context, TurbidError *error) {
+    ENTER_HDF5();
     Container file = container_open(path);
     if (file.failed)
         return refuse(error, "%s",
-                      H5Fis_hdf5(path) > 0 ? "it is damaged or cut short"
-                                           : "it is not an HDF5 file, as MATLAB writes one with save -v7.3");
+                      is_hdf5_file(path) ? "it is damaged or cut short"
+                                         : "it is not an HDF5 file, as MATLAB writes one with save -v7.3");
     Candidates found = {0};
     bool ok = name || find_only(&file, &found, error);
     if (ok) {

@@ -77,7 +77,7 @@ static void fill(Container *file, const Tally *tally, const char *part, uint64_t
                  const double *values) {
     char path[3 * NAME_SIZE];
     snprintf(path, sizeof path, "/tallies/%s/%s", tally->name, part);
-    const Array array = array_open(file, path, H5T_NATIVE_DOUBLE);
+    const Array array = array_open(file, path, TYPE_DOUBLE);
     require(file, shape_elements(&array.shape) == count);
     array_write(file, &array, (Range){0, count}, values);
     release(file, array.dataset);

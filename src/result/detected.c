@@ -48,14 +48,13 @@ static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, Rec
 enum { BY_NUMBER, BY_COMPONENT, BY_TISSUE };
 
 /* `rows` lists the detector's records, and `buffer` holds a chunk. The caller releases the dataset. */
-static hid_t write_column(Container *file, const Axes *axes, const Result *result, size_t column,
-                          const uint64_t *rows, Cell *buffer) {
+static Handle write_column(Container *file, const Axes *axes, const Result *result, size_t column,
+                           const uint64_t *rows, Cell *buffer) {
     const RecordWord word = COLUMNS[column].word;
     const Shape shape = axes->shape;
     const uint64_t count = shape.sizes[0], width = shape.rank > 1 ? shape.sizes[1] : 1;
-    const Array array =
-        array_create(file, axes->group, COLUMNS[column].name,
-                     word < RECORD_WEIGHT ? H5T_NATIVE_UINT64 : H5T_NATIVE_DOUBLE, shape, true);
+    const Array array = array_create(file, axes->group, COLUMNS[column].name,
+                                     word < RECORD_WEIGHT ? TYPE_UINT64 : TYPE_DOUBLE, shape, true);
     const char *units = COLUMNS[column].is_length ? UNITS_NAMES[result->scene.units] : "1";
     write_units(file, array.dataset, word == RECORD_OPTICAL_PATH ? "ns" : units);
     const Turn turn = scene_turn(&result->scene);
@@ -85,13 +84,13 @@ static void write_table(Container *file, Axes *table, const Result *result, cons
     axes_add_tissues(file, table, &result->scene);
     for (size_t column = 1; column < COLUMN_COUNT; column++) {
         const Axes axes = column_axes(table, COLUMNS[column].word);
-        const hid_t dataset = write_column(file, &axes, result, column, rows, buffer);
+        const Handle dataset = write_column(file, &axes, result, column, rows, buffer);
         axes_attach(file, &axes, dataset);
         release(file, dataset);
     }
 }
 
-void write_records(Container *file, hid_t group, const Result *result, const Layout *layout,
+void write_records(Container *file, Handle group, const Result *result, const Layout *layout,
                    size_t detector) {
     const Records *records = &result->records;
     uint64_t *rows = calloc(records->count + 1, sizeof *rows), count = 0;
@@ -101,7 +100,7 @@ void write_records(Container *file, hid_t group, const Result *result, const Lay
         if (records->words[i * records->width + RECORD_DETECTOR] == detector) rows[count++] = i;
     Axes table = axes_create(file, group, "records", NULL);
     const uint64_t packets = detector_packets(&result->scene, layout, &result->sums, detector);
-    attribute_write(file, table.group, "lost", H5T_NATIVE_UINT64,
+    attribute_write(file, table.group, "lost", TYPE_UINT64,
                     &(uint64_t){packets > count ? packets - count : 0});
     if (rows && buffer) write_table(file, &table, result, rows, count, buffer);
     axes_close(file, &table);

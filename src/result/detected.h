@@ -6,6 +6,7 @@
 #include "result/result.h"
 
 /* `group` is the detector's. */
-void write_records(Container *file, hid_t group, const Result *result, const Layout *layout, size_t detector);
+void write_records(Container *file, Handle group, const Result *result, const Layout *layout,
+                   size_t detector);
 
 #endif

@@ -34,7 +34,7 @@ bool holds_grating(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
     Container container = container_open(path);
-    const bool holds = H5Lexists(container.root, "grating", H5P_DEFAULT) > 0;
+    const bool holds = has_link(&container, "grating");
     container_close(&container);
     return holds;
 }
@@ -62,7 +62,7 @@ static bool read_input(ResultFile *file, GratingInput **input, TurbidError *erro
 static bool read_box(ResultFile *file, OrderBox *box, TurbidError *error) {
     Container *container = &file->container;
     for (size_t axis = 0; axis < 2 && !container->failed; axis++) {
-        const Array array = array_open(container, axis ? "/orders/n" : "/orders/m", H5T_NATIVE_DOUBLE);
+        const Array array = array_open(container, axis ? "/orders/n" : "/orders/m", TYPE_DOUBLE);
         const uint64_t count = shape_elements(&array.shape);
         double first = 0, last = 0;
         require(container, count > 0);
@@ -88,7 +88,7 @@ static bool open_array(ResultFile *file, const SweepGrid *grid, const OrderBox *
     for (uint32_t axis = 0; axis < grid->axis_count; axis++) shape.sizes[shape.rank++] = grid->sizes[axis];
     for (size_t axis = 0; box && axis < 2; axis++) shape.sizes[shape.rank++] = box_size(*box, axis);
     snprintf(array->path, sizeof array->path, "/%s/%s", box ? "orders" : "totals", name);
-    array->array = array_open(&file->container, array->path, H5T_NATIVE_DOUBLE);
+    array->array = array_open(&file->container, array->path, TYPE_DOUBLE);
     require(&file->container, !memcmp(shape.sizes, array->array.shape.sizes, sizeof shape.sizes));
     if (!intact(file, array->path, error)) return false;
     array->width = box ? box_orders(*box) : 1;
@@ -101,7 +101,7 @@ bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *err
     *stored = (StoredOrders){.file = file};
     if (!file) return fail(error, "out of memory");
     ResultFile *result = &file->result;
-    result->container.root = H5I_INVALID_HID;
+    result->container.root = NO_HANDLE;
     snprintf(result->path, sizeof result->path, "%s", path);
     if (!open_file(result, error) || !read_input(result, &stored->input, error) ||
         !read_box(result, &stored->box, error))
@@ -112,7 +112,7 @@ bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *err
         if (!open_array(result, grid, &stored->box, SIDE_NAMES[side], &file->orders[side], error) ||
             !open_array(result, grid, NULL, SIDE_NAMES[side], &file->totals[side], error))
             return false;
-    return H5Lexists(result->container.root, "/totals/truncation_error", H5P_DEFAULT) <= 0 ||
+    return !has_link(&result->container, "/totals/truncation_error") ||
            open_array(result, grid, NULL, "truncation_error", &file->errors, error);
 }
 

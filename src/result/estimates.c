@@ -188,7 +188,7 @@ static void write_series(Cursor *at, size_t index) {
 }
 
 static void write_balance(Cursor *at) {
-    const hid_t group = group_create(at->file, at->file->root, "balance");
+    const Handle group = group_create(at->file, at->file->root, "balance");
     for (size_t total = 0; total < balance_count(at->scene); total++) {
         const Axes axes = axes_create(at->file, group, TOTAL_NAMES[total], at->grid);
         write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], "1",
@@ -208,7 +208,7 @@ static void write_tissues(Cursor *at) {
 
 static void write_rois(Cursor *at) {
     const Scene *scene = &at->result->scene;
-    const hid_t group = group_create(at->file, at->file->root, "regions");
+    const Handle group = group_create(at->file, at->file->root, "regions");
     for (size_t i = 0; i < scene->roi_count; i++) {
         Axes axes = axes_create(at->file, group, scene->rois[i].name, at->grid);
         axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_SOURCE] = scene_source_axis(scene)});

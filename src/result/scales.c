@@ -3,7 +3,6 @@
 #include "config/number.h"
 #include "scene/turn.h"
 
-#include <hdf5_hl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,47 +10,31 @@
 /* Below this count of elements, deflating costs more time than the room it saves is worth. */
 enum { COMPRESS_FROM = 1 << 10 };
 
-void axes_attach(Container *file, const Axes *axes, hid_t dataset) {
-    for (int i = 0; i < axes->shape.rank && !file->failed; i++)
-        checked(file, H5DSattach_scale(dataset, axes->scales[i], (unsigned)i));
+void axes_attach(Container *file, const Axes *axes, Handle dataset) {
+    for (int i = 0; i < axes->shape.rank; i++) scale_attach(file, dataset, i, axes->scales[i]);
 }
 
 Array quantity_create(Container *file, const Axes *axes, const char *name, const char *units, bool is_nan) {
     const bool compress = shape_elements(&axes->shape) >= COMPRESS_FROM;
-    const Array array = is_nan
-                            ? array_create_nan(file, axes->group, name, axes->shape, compress)
-                            : array_create(file, axes->group, name, H5T_NATIVE_DOUBLE, axes->shape, compress);
+    const Array array = is_nan ? array_create_nan(file, axes->group, name, axes->shape, compress)
+                               : array_create(file, axes->group, name, TYPE_DOUBLE, axes->shape, compress);
     if (units) write_units(file, array.dataset, units);
     axes_attach(file, axes, array.dataset);
     return array;
 }
 
-static hid_t write_numbers(Container *file, hid_t group, const char *name, const char *units,
-                           const double *values, uint64_t count) {
+static Handle write_numbers(Container *file, Handle group, const char *name, const char *units,
+                            const double *values, uint64_t count) {
     const Array array =
-        array_create(file, group, name, H5T_NATIVE_DOUBLE, list_shape(count), count >= COMPRESS_FROM);
+        array_create(file, group, name, TYPE_DOUBLE, list_shape(count), count >= COMPRESS_FROM);
     if (units) write_units(file, array.dataset, units);
     require(file, values != NULL);
     array_write(file, &array, (Range){0, count}, values);
     return array.dataset;
 }
 
-/* Of variable length, and so without filters. xarray gives texts of a fixed length as bytes, and netCDF 4.9.0
- * crashes on a list of them. */
-static hid_t write_texts(Container *file, hid_t group, const char *name, const char *const *texts,
-                         uint64_t count) {
-    const hid_t type = text_type(file, H5T_VARIABLE),
-                space = checked(file, H5Screate_simple(1, &(hsize_t){count}, NULL));
-    const hid_t dataset =
-        checked(file, H5Dcreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-    checked(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, (const void *)texts));
-    release(file, space);
-    release(file, type);
-    return dataset;
-}
-
-void axes_add(Container *file, Axes *axes, hid_t dataset, const char *name, uint64_t size) {
-    checked(file, H5DSset_scale(dataset, name));
+void axes_add(Container *file, Axes *axes, Handle dataset, const char *name, uint64_t size) {
+    scale_declare(file, dataset, name);
     axes->scales[axes->shape.rank] = dataset;
     axes->shape.sizes[axes->shape.rank++] = size;
 }
@@ -103,19 +86,19 @@ static void add_swept_key(Container *file, Axes *axes, const SweepGrid *grid, co
     const uint64_t count = grid->sizes[key->axis];
     double *numbers = key->is_numeric ? calloc(count, sizeof *numbers) : NULL;
     for (uint64_t i = 0; numbers && i < count; i++) parse_real(key->values[i], &numbers[i]);
-    const hid_t dataset = key->is_numeric
-                              ? write_numbers(file, axes->group, name, NULL, numbers, count)
-                              : write_texts(file, axes->group, name, (const char *const *)key->values, count);
+    const Handle dataset =
+        key->is_numeric ? write_numbers(file, axes->group, name, NULL, numbers, count)
+                        : write_texts(file, axes->group, name, (const char *const *)key->values, count);
     free(numbers);
     if (key == grid_axis_key(grid, key->axis)) {
         axes_add(file, axes, dataset, name, count);
         return;
     }
-    checked(file, H5DSattach_scale(dataset, axes->scales[key->axis], 0));
+    scale_attach(file, dataset, 0, axes->scales[key->axis]);
     release(file, dataset);
 }
 
-Axes axes_create(Container *file, hid_t parent, const char *name, const SweepGrid *grid) {
+Axes axes_create(Container *file, Handle parent, const char *name, const SweepGrid *grid) {
     Axes axes = {.group = group_create(file, parent, name)};
     for (uint32_t i = 0; grid && i < grid->key_count; i++) add_swept_key(file, &axes, grid, &grid->keys[i]);
     return axes;
@@ -148,8 +131,8 @@ static void add_bins(Container *file, Axes *axes, const Scene *scene, AxisKind k
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s_edges", AXIS_NAMES[kind]);
         for (uint64_t i = 0; values && i <= axis->bins; i++) values[i] = axis_edge(axis, i);
-        const hid_t edges = write_numbers(file, axes->group, name, units, values, axis->bins + 1);
-        checked(file, H5DSset_scale(edges, name));
+        const Handle edges = write_numbers(file, axes->group, name, units, values, axis->bins + 1);
+        scale_declare(file, edges, name);
         release(file, edges);
     }
     free(values);
@@ -174,9 +157,9 @@ static void attach_labels(Container *file, const Axes *axes, const Geometry *geo
     uint64_t *labels = calloc(count, sizeof *labels);
     require(file, labels != NULL);
     for (size_t i = 0; labels && i < count; i++) labels[i] = geometry->tissues[i].label;
-    const Array array = array_create(file, axes->group, "label", H5T_NATIVE_UINT64, list_shape(count), false);
+    const Array array = array_create(file, axes->group, "label", TYPE_UINT64, list_shape(count), false);
     array_write(file, &array, (Range){0, count}, labels);
-    checked(file, H5DSattach_scale(array.dataset, axes->scales[axes->shape.rank - 1], 0));
+    scale_attach(file, array.dataset, 0, axes->scales[axes->shape.rank - 1]);
     release(file, array.dataset);
     free(labels);
 }

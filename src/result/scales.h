@@ -7,13 +7,13 @@
 
 /* A group, and the scales that its arrays have, slowest first. */
 typedef struct {
-    hid_t group;
+    Handle group;
     Shape shape;
-    hid_t scales[H5S_MAX_RANK];
+    Handle scales[MAX_RANK];
 } Axes;
 
 /* Makes a group with the axes of a sweep, if `grid` is not NULL. */
-Axes axes_create(Container *file, hid_t parent, const char *name, const SweepGrid *grid);
+Axes axes_create(Container *file, Handle parent, const char *name, const SweepGrid *grid);
 void axes_close(Container *file, const Axes *axes);
 
 /* Each adds axes after those that are there. The second is over a scene's layers or tissues. */
@@ -23,10 +23,10 @@ void axes_add_numbers(Container *file, Axes *axes, const char *name, const char 
                       uint64_t count);
 void axes_add_names(Container *file, Axes *axes, const char *name, const char *const *names, uint64_t count);
 /* Takes over a list that is already in the group. */
-void axes_add(Container *file, Axes *axes, hid_t dataset, const char *name, uint64_t size);
+void axes_add(Container *file, Axes *axes, Handle dataset, const char *name, uint64_t size);
 
 /* For a dataset of the axes' shape. */
-void axes_attach(Container *file, const Axes *axes, hid_t dataset);
+void axes_attach(Container *file, const Axes *axes, Handle dataset);
 
 /* Of float64, with the scales attached. The caller releases its dataset. */
 Array quantity_create(Container *file, const Axes *axes, const char *name, const char *units, bool is_nan);

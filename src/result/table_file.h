@@ -5,7 +5,7 @@
 #include "h5/container.h"
 #include "tally/block_table.h"
 
-void block_table_write(Container *file, hid_t group, const BlockTable *table);
+void block_table_write(Container *file, Handle group, const BlockTable *table);
 /* The caller frees the table, also after a failure. */
 void block_table_read(Container *file, BlockTable *table);
 

@@ -1,7 +1,6 @@
 #include "result/voxels.h"
 
 #include "geometry/voxels/tissues.h"
-#include "h5/dataset.h"
 #include "result/scales.h"
 
 #include <string.h>
@@ -19,7 +18,7 @@ static Axes create_axes(Container *file, const Scene *scene) {
 }
 
 static void write_coefficient(Container *file, const char *path, const Axes *axes, const float *values) {
-    const Array array = array_create(file, file->root, path, H5T_NATIVE_FLOAT, axes->shape, true);
+    const Array array = array_create(file, file->root, path, TYPE_FLOAT, axes->shape, true);
     axes_attach(file, axes, array.dataset);
     array_write(file, &array, (Range){0, shape_elements(&axes->shape)}, values);
     release(file, array.dataset);
@@ -27,7 +26,7 @@ static void write_coefficient(Container *file, const char *path, const Axes *axe
 
 static void write_labels(Container *file, const Axes *axes, const Geometry *geometry) {
     const Volume *volume = geometry->volume;
-    const Array array = array_create(file, file->root, VOLUME_LABELS, H5T_NATIVE_UINT16, axes->shape, true);
+    const Array array = array_create(file, file->root, VOLUME_LABELS, TYPE_UINT16, axes->shape, true);
     axes_attach(file, axes, array.dataset);
     uint16_t labels[CHUNK_ELEMENTS];
     for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
@@ -55,7 +54,7 @@ void voxels_write(Container *file, const Scene *scene) {
 }
 
 static void read_coefficient(Container *file, const char *path, const Volume *volume, float *values) {
-    const Array array = array_open(file, path, H5T_NATIVE_FLOAT);
+    const Array array = array_open(file, path, TYPE_FLOAT);
     array_read(file, &array, (Range){0, volume->voxels}, values);
     release(file, array.dataset);
 }
@@ -64,7 +63,7 @@ void voxels_read(Container *file, const Geometry *geometry) {
     const Volume *volume = geometry->volume;
     uint16_t tissue_of[MAX_LABEL + 1] = {0};
     tissues_by_label(geometry, tissue_of);
-    const Array array = array_open(file, VOLUME_LABELS, H5T_NATIVE_UINT16);
+    const Array array = array_open(file, VOLUME_LABELS, TYPE_UINT16);
     require(file, shape_elements(&array.shape) == volume->voxels);
     uint16_t labels[CHUNK_ELEMENTS] = {0};
     for (Range span = {0}; span.end < volume->voxels && !file->failed;) {

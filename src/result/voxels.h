@@ -3,6 +3,12 @@
 #define TURBID_RESULT_VOXELS_H
 
 #include "h5/container.h"
+#include "scene/scene.h"
+
+#define VOLUME_GROUP "/volume"
+#define VOLUME_LABELS VOLUME_GROUP "/labels"
+#define VOLUME_MUA VOLUME_GROUP "/mua"
+#define VOLUME_MUS VOLUME_GROUP "/mus"
 
 void voxels_write(Container *file, const Scene *scene);
 /* Fills the geometry's volume, which has room for all, and checks it against the digest. */
