@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "parallel/engine/lookout.h"
 #include "parallel/engine/schedule.h"
-#include "parallel/mpi/link.h"
+#include "parallel/mpi/point_to_point.h"
 #include "run/saved_records.h"
 #include "transport/model.h"
 
@@ -54,20 +54,20 @@ static void run_share(Search *replay, Range share) {
 static void send_share(Search *replay) {
     const uint64_t count = replay->detected.count;
     bool has_room = false;
-    if (link_send(replay->comm, 0, &count, sizeof count) &&
-        link_receive(replay->comm, 0, &has_room, sizeof has_room) && has_room)
-        link_send(replay->comm, 0, replay->detected.words, count * sizeof(uint32_t));
+    if (comm_send(replay->comm, 0, &count, sizeof count) &&
+        comm_receive(replay->comm, 0, &has_room, sizeof has_room) && has_room)
+        comm_send(replay->comm, 0, replay->detected.words, count * sizeof(uint32_t));
 }
 
 /* False if the rank is lost. */
 static bool receive_share(Search *replay, uint32_t from) {
     uint64_t count = 0;
-    if (!link_receive(replay->comm, from, &count, sizeof count)) return false;
+    if (!comm_receive(replay->comm, from, &count, sizeof count)) return false;
     replay->detected.count = 0;
     uint32_t *room = count ? detected_add(&replay->detected, count) : NULL;
     const bool has_room = room != NULL;
-    return link_send(replay->comm, from, &has_room, sizeof has_room) &&
-           (!has_room || link_receive(replay->comm, from, room, count * sizeof *room));
+    return comm_send(replay->comm, from, &has_room, sizeof has_room) &&
+           (!has_room || comm_receive(replay->comm, from, room, count * sizeof *room));
 }
 
 static void gather_round(Search *replay, Range round, Records *records) {

@@ -1,7 +1,7 @@
 #include "parallel/engine/collect.h"
 
 #include "base/clock.h"
-#include "parallel/mpi/link.h"
+#include "parallel/mpi/point_to_point.h"
 #include "parallel/mpi/reduce.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ typedef struct {
 } Statement;
 
 static bool link_move(Communicator *comm, uint32_t peer, bool sends, void *bytes, size_t size) {
-    return sends ? link_send(comm, peer, bytes, size) : link_receive(comm, peer, bytes, size);
+    return sends ? comm_send(comm, peer, bytes, size) : comm_receive(comm, peer, bytes, size);
 }
 
 /* The map of lit blocks, and then those blocks. */
@@ -33,8 +33,8 @@ static bool transfer_sums(Communicator *comm, uint32_t peer, const Sums *sums) {
 static bool hand_in(Communicator *comm, const Accumulator *accumulator, Effort effort, TurbidError *error) {
     const Statement statement = {accumulator->items.count, accumulator->sums.batches, effort};
     const bool with_sums = comm_is_fault_tolerant(comm) && statement.ranges;
-    return (link_send(comm, 0, &statement, sizeof statement) &&
-            link_send(comm, 0, accumulator->items.ranges, statement.ranges * sizeof(Range)) &&
+    return (comm_send(comm, 0, &statement, sizeof statement) &&
+            comm_send(comm, 0, accumulator->items.ranges, statement.ranges * sizeof(Range)) &&
             (!with_sums || transfer_sums(comm, 0, &accumulator->sums))) ||
            root_is_lost(error);
 }
@@ -43,14 +43,14 @@ static bool hand_in(Communicator *comm, const Accumulator *accumulator, Effort e
 static bool take_in(Communicator *comm, uint32_t from, Accumulator *accumulator, Sums *staged, Effort *effort,
                     TurbidError *error) {
     Statement statement;
-    if (!link_receive(comm, from, &statement, sizeof statement)) return true;
+    if (!comm_receive(comm, from, &statement, sizeof statement)) return true;
     effort->threads += statement.effort.threads;
     effort->transport += statement.effort.transport;
     effort->checkpoint += statement.effort.checkpoint;
     if (!statement.ranges) return true;
     Range *ranges = calloc(statement.ranges, sizeof *ranges);
     bool ok = ranges || fail(error, "out of memory");
-    if (ok && link_receive(comm, from, ranges, statement.ranges * sizeof *ranges) &&
+    if (ok && comm_receive(comm, from, ranges, statement.ranges * sizeof *ranges) &&
         (!comm_is_fault_tolerant(comm) || transfer_sums(comm, from, staged))) {
         ok = accumulator_enter(accumulator, ranges, statement.ranges, statement.batches, error);
         sums_add(&accumulator->sums, staged);

@@ -3,8 +3,7 @@
  */
 #include "base/clock.h"
 #include "parallel/engine/rank.h"
-#include "parallel/mpi/link.h"
-#include "parallel/mpi/mail.h"
+#include "parallel/mpi/point_to_point.h"
 
 #include <math.h>
 
@@ -35,12 +34,12 @@ static bool exchange(Rank *rank, double *last_work, TurbidError *error) {
         uint32_t to = comm_rank(rank->comm);
         if (take_outgoing(rank, &message))
             to = is_for_scheduler(&message) ? 0 : message.member;
-        else if (!mail_receive(rank->comm, &message, sizeof message))
+        else if (!comm_try_receive(rank->comm, &message, sizeof message))
             break;
         if (message.kind != MESSAGE_STATUS) *last_work = clock_seconds();
         if (to == comm_rank(rank->comm))
             deliver(rank, &message);
-        else if (!mail_send(rank->comm, to, &message, sizeof message, error))
+        else if (!comm_send_nonblocking(rank->comm, to, &message, sizeof message, error))
             return false;
     }
     return !scheduler_failed(&rank->scheduler) || fail(error, "out of memory");

@@ -1,4 +1,4 @@
-/* The ranks of a run. A process that no launcher started is a communicator of one, and never starts MPI. */
+/* The ranks of a run, and the collective calls by which they stay in step. */
 #ifndef TURBID_PARALLEL_MPI_COMMUNICATOR_H
 #define TURBID_PARALLEL_MPI_COMMUNICATOR_H
 
@@ -9,13 +9,21 @@
 
 typedef struct Communicator Communicator;
 
-/* Joins the launcher's job if there is one. Once per process. */
-Communicator *comm_open(TurbidError *error);
-/* A communicator of this process alone, whatever started it. */
+/* Each of these three returns NULL on failure. */
+
+/* This process alone, whatever started it. Nothing that uses it calls MPI. */
 Communicator *comm_open_alone(TurbidError *error);
+/* Collective. A duplicate of the caller's intracommunicator, given as by MPI_Comm_c2f. MPI must be running,
+ * with MPI_THREAD_SERIALIZED or more. */
+Communicator *comm_duplicate(int fortran_handle, TurbidError *error);
+/* For a program's main, once. Under a launcher it starts MPI and gives all the job's ranks; closing the
+ * communicator then ends MPI. Without one it gives this process alone. */
+Communicator *comm_open(TurbidError *error);
+/* Collective. */
 void comm_close(Communicator *comm);
-/* For a rank that fails where the others cannot be told. It goes on as a communicator of one, and ends
- * without finalising MPI, upon which the launcher ends the job or the others count it lost. */
+
+/* For a rank that fails where the others cannot be told. It goes on as a communicator of one. When it ends
+ * without finalising MPI, the launcher ends the job or the others count it lost. */
 void comm_abandon(Communicator *comm);
 
 /* Open MPI's mpirun ends a job with SIGCONT, then SIGTERM and then SIGKILL, a second apart. */
@@ -29,12 +37,13 @@ uint32_t comm_rank_on_node(const Communicator *comm);
 /* OMP_NUM_THREADS if set, else this rank's fair share of the cores it may use. */
 uint32_t comm_default_threads(const Communicator *comm);
 
-/* Whether the launcher lets the job outlive its ranks. Those that fall silent for the timeout are then lost:
- * the collectives go on without them, and fail on a rank that has lost rank 0. */
+/* Whether the job outlives its ranks, which needs comm_open and a launcher that allows it. A rank that is
+ * silent for the timeout is then lost. Collective calls go on without it, but fail where rank 0 is lost. */
 bool comm_is_fault_tolerant(const Communicator *comm);
 #define DEFAULT_RANK_TIMEOUT 5.0
 void comm_set_timeout(Communicator *comm, double seconds);
-/* Rank 0 knows of all losses, and the others only of rank 0's. They are numbered in order. */
+/* How many ranks are lost, and which was lost as the `number`th. Rank 0 knows of all losses, and the others
+ * only of rank 0's. */
 uint32_t comm_losses(const Communicator *comm);
 uint32_t comm_loss(const Communicator *comm, uint32_t number);
 /* True on the one rank that reports errors: rank 0, or rank 1 once it has lost rank 0. */

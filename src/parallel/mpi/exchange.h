@@ -1,5 +1,5 @@
-/* Events from every rank to every rank, in rounds of bounded size. Not for a communicator that survives
- * losses. */
+/* Events from every rank to every rank, in rounds of bounded size. Not for a fault-tolerant
+ * communicator. */
 #ifndef TURBID_PARALLEL_MPI_EXCHANGE_H
 #define TURBID_PARALLEL_MPI_EXCHANGE_H
 
@@ -7,6 +7,7 @@
 #include "sums/events.h"
 
 typedef struct {
+    const Communicator *comm;
     uint32_t ranks, capacity; /* of the bucket for each rank */
     Event *buckets, *arrived;
     uint32_t *lengths;

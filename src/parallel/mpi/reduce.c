@@ -1,12 +1,13 @@
 #include "parallel/mpi/reduce.h"
 
-#include "parallel/mpi/state.h"
+#include "parallel/mpi/connection.h"
 
 /* MPI counts in 32 bits, and takes scratch memory of several times what one call reduces. */
 enum { MOST_COUNTERS = 1 << 13, MOST_BLOCKS = 1 << 20 };
 
 typedef struct {
     Sums *sums;
+    MPI_Comm handle;
     bool is_root;
     MPI_Datatype type;
     MPI_Op add;
@@ -28,9 +29,11 @@ static void unite_boxes(void *from, void *into, int *count, MPI_Datatype *type) 
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
-static void reduce_to_root(bool is_root, void *values, uint32_t count, MPI_Datatype type, MPI_Op op) {
+static void reduce_to_root(const Reduction *reduction, void *values, uint32_t count, MPI_Datatype type,
+                           MPI_Op op) {
+    const bool is_root = reduction->is_root;
     MPI_Reduce(is_root ? MPI_IN_PLACE : values, is_root ? values : NULL, (int)count, type, op, 0,
-               MPI_COMM_WORLD);
+               reduction->handle);
 }
 
 static BoundingBox united_box(const Reduction *reduction, const CounterGrid *grid) {
@@ -40,23 +43,24 @@ static BoundingBox united_box(const Reduction *reduction, const CounterGrid *gri
     MPI_Op unite;
     MPI_Op_create(unite_boxes, true, &unite);
     BoundingBox box = box_around(reduction->sums, grid);
-    reduce_to_root(reduction->is_root, &box, 1, type, unite);
-    MPI_Bcast(&box, 1, type, 0, MPI_COMM_WORLD);
+    reduce_to_root(reduction, &box, 1, type, unite);
+    MPI_Bcast(&box, 1, type, 0, reduction->handle);
     MPI_Op_free(&unite);
     MPI_Type_free(&type);
     return box;
 }
 
-static void unite_nonzero_blocks(const Sums *sums) {
+static void unite_nonzero_blocks(const Reduction *reduction) {
+    const Sums *sums = reduction->sums;
     const uint64_t blocks = sums->nonzero.blocks ? blocks_for(sums->counters) : 0;
     for (uint64_t first = 0; first < blocks; first += MOST_BLOCKS)
         MPI_Allreduce(MPI_IN_PLACE, sums->nonzero.blocks + first,
                       blocks - first < MOST_BLOCKS ? (int)(blocks - first) : MOST_BLOCKS, MPI_UINT8_T,
-                      MPI_BOR, MPI_COMM_WORLD);
+                      MPI_BOR, reduction->handle);
 }
 
 static void flush(Reduction *reduction) {
-    reduce_to_root(reduction->is_root, reduction->values, reduction->count, reduction->type, reduction->add);
+    reduce_to_root(reduction, reduction->values, reduction->count, reduction->type, reduction->add);
     for (uint32_t i = 0; reduction->is_root && i < reduction->count; i++)
         sums_add_at(reduction->sums, reduction->counters[i], reduction->values[i]);
     reduction->total += reduction->count;
@@ -98,9 +102,10 @@ static MPI_Datatype stored_sum_type(void) {
 
 uint64_t comm_reduce(Communicator *comm, Sums *sums, const CounterGrid *grids, size_t grid_count) {
     if (comm->size == 1) return 0;
-    Reduction reduction = {.sums = sums, .is_root = comm->rank == 0, .type = stored_sum_type()};
+    Reduction reduction = {
+        .sums = sums, .handle = comm->mpi->handle, .is_root = comm->rank == 0, .type = stored_sum_type()};
     MPI_Op_create(add_sums, true, &reduction.add);
-    unite_nonzero_blocks(sums);
+    unite_nonzero_blocks(&reduction);
     uint64_t done = 0;
     for (const CounterGrid *grid = grids; grid_count--; done = grid_end(grid++)) {
         reduce_nonzero(&reduction, done, grid->first);

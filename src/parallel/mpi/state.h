@@ -5,50 +5,43 @@
 #include "parallel/mpi/communicator.h"
 #include "parallel/mpi/liveness.h"
 
-#include <mpi.h>
-#include <pthread.h>
-
-enum { TAG_MAIL = 1, TAG_LINK, TAG_HEARTBEAT };
-
-/* Bytes that MPI may still read or write. */
-typedef struct Parcel {
-    struct Parcel *next;
-    MPI_Request request;
-    char bytes[];
-} Parcel;
-
 struct Communicator {
-    bool uses_mpi, survives;
     uint32_t rank, size, node_size, rank_on_node;
     double core_share; /* of each core that this rank may use, on average */
 
-    /* While sums are spread: what every rank calls before it agrees or broadcasts. */
+    struct Connection *mpi;                 /* NULL for a process alone */
+    void (*disconnect)(Communicator *comm); /* releases `mpi` */
+
+    bool is_fault_tolerant;
+    _Atomic double timeout;
+    Liveness liveness; /* of the others on rank 0, and of rank 0 on the others; under the connection's lock */
+
+    /* While sums are distributed, every rank calls this before it agrees or broadcasts. */
     void (*serve)(void *served);
     void *served;
-
-    pthread_t heartbeat;
-    timer_t watchdog;
-    atomic_bool heartbeat_runs;
-    _Atomic double timeout;
-
-    pthread_mutex_t lock; /* of every call to MPI beside the heartbeat, and of what follows */
-    Liveness liveness;    /* of the others on rank 0, and of rank 0 on the others */
-    Parcel *in_transit;
-
-    Parcel *spare;    /* for the next transfer */
-    Parcel *stranded; /* to or from lost ranks, which may yet wake */
 };
 
-/* In a communicator that survives: starts and ends the thread that watches the other ranks. */
-bool heartbeat_start(Communicator *comm, TurbidError *error);
-void heartbeat_stop(Communicator *comm);
-/* Kills this process after that long unless called again, even if it is stopped or stuck in MPI: a launcher
- * that tolerates failures would wait for it for ever. */
-bool watchdog_create(Communicator *comm, TurbidError *error);
-void watchdog_set(Communicator *comm, double seconds);
+/* Whether a launcher of MPI jobs started this process. */
+bool is_launched(void);
+/* This process alone, unless it is one of several tasks, which would each run the whole scene into one file.
+ * The refusal ends with `advice`. */
+Communicator *open_only_task(const char *advice, TurbidError *error);
 
-/* With the lock. False if no such message has arrived. */
-bool probe(int tag, MPI_Message *message, uint32_t *from);
-void forget_delivered(Communicator *comm);
+/* The rest are plain collective calls on bytes, for a communicator that is not fault tolerant. Rank r's part
+ * of an array is the `lengths[r]` bytes from `offsets[r]`. */
+typedef struct {
+    const int32_t *lengths, *offsets;
+} Partition;
+
+void broadcast_from(const Communicator *comm, uint32_t root, void *bytes, size_t size);
+/* Moves every rank's part, at `own`, into rank 0's array `all`, where that of rank 0 already lies. */
+void gather_parts(const Communicator *comm, const void *own, void *all, Partition parts);
+/* The reverse. */
+void scatter_parts(const Communicator *comm, const void *all, void *own, Partition parts);
+/* Part r of `sent` goes to rank r, and part r of `received` comes from it. */
+void exchange_parts(const Communicator *comm, const void *sent, Partition sent_parts, void *received,
+                    Partition received_parts);
+/* The same for parts of `size` bytes each. */
+void exchange_equal_parts(const Communicator *comm, const void *sent, void *received, int32_t size);
 
 #endif
