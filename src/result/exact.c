@@ -1,6 +1,7 @@
 #include "result/exact.h"
 
 #include "h5/array.h"
+#include "result/file_types.h"
 #include "result/format1.h"
 #include "result/table_file.h"
 #include "tally/layout.h"
@@ -96,7 +97,7 @@ bool same_quanta(const Scene *scene, const Scene *other) {
     return same;
 }
 
-static void write_sums(Container *file, hid_t group, const BlockMap *map, const Sums *sums, bool is_shard) {
+static void write_sums(Container *file, Handle group, const BlockMap *map, const Sums *sums, bool is_shard) {
     const uint64_t counters = table_counters(&map->stored);
     const Array array = array_create(file, group, "sums", counter_sum_type(file), list_shape(counters),
                                      !is_shard && counters >= COMPRESS_SUMS_FROM);
@@ -111,7 +112,7 @@ static void write_sums(Container *file, hid_t group, const BlockMap *map, const 
     release(file, array.type);
 }
 
-void exact_write(Container *file, hid_t group, const Result *result, bool is_shard) {
+void exact_write(Container *file, Handle group, const Result *result, bool is_shard) {
     BlockMap map = {0};
     require(file, *result->summary.digest && map_for_writing(result, &map));
     if (!file->failed) block_table_write(file, group, &map.stored);
@@ -154,7 +155,7 @@ void exact_open(ResultFile *file, Result *result) {
         block_table_read(container, &map->stored);
     if (container->failed) return;
     result->gratings.lacks_truncation = !has_block(&map->stored, "truncation_error");
-    const Array array = array_open(container, "/exact/sums", H5I_INVALID_HID);
+    const Array array = array_open(container, "/exact/sums", NO_HANDLE);
     release(container, array.dataset);
     require(container, shape_elements(&array.shape) == table_counters(&map->stored) &&
                            table_of(result, &map->memory) && map_connect(map));

@@ -5,7 +5,7 @@
 #include "result/reader.h"
 
 /* Into the group /exact. */
-void exact_write(Container *file, hid_t group, const Result *result, bool is_shard);
+void exact_write(Container *file, Handle group, const Result *result, bool is_shard);
 
 /* Gives the file its map, and the result its quanta. */
 void exact_open(ResultFile *file, Result *result);

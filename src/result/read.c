@@ -1,6 +1,7 @@
 #include "h5/array.h"
 #include "load/input.h"
 #include "result/exact.h"
+#include "result/file_types.h"
 #include "result/format1.h"
 #include "result/tables.h"
 
@@ -24,7 +25,7 @@ static bool open_container(ResultFile *file, TurbidError *error) {
     if (!S_ISREG(status.st_mode)) return refuse(error, "%s is not a turbid result: not a file", file->path);
     file->container = container_open(file->path);
     if (!file->container.failed) return true;
-    if (H5Fis_hdf5(file->path) > 0) return refuse(error, "%s is damaged or cut short", file->path);
+    if (is_hdf5_file(file->path)) return refuse(error, "%s is damaged or cut short", file->path);
     return refuse(error, "%s is not a turbid result: not an HDF5 file", file->path);
 }
 
@@ -32,9 +33,9 @@ static bool is_known_format(uint64_t format) { return format >= 1 && format <= F
 
 static bool check_format(ResultFile *file, TurbidError *error) {
     Container *container = &file->container;
-    if (H5Aexists(container->root, "format_version") == 0)
+    if (!has_attribute(container, "/", "format_version") && !container->failed)
         return refuse(error, "%s is not a turbid result: it has no format_version", file->path);
-    attribute_read(container, "/", "format_version", H5T_NATIVE_UINT64, &file->format);
+    attribute_read(container, "/", "format_version", TYPE_UINT64, &file->format);
     if (!intact(file, "its format_version", error)) return false;
     return is_known_format(file->format) ||
            refuse(error,
@@ -53,7 +54,7 @@ static bool read_scene(ResultFile *file, Scene *scene, TurbidError *error) {
     if (file->format == 1) format1_complete_scene(scene);
     file->points = scene_points(scene);
     if (!scene->sweep) return true;
-    const hid_t type = text_type(container, sizeof scene->sweep->digest);
+    const Handle type = text_type(container, sizeof scene->sweep->digest);
     attribute_read(container, "/sweep", "digest", type, scene->sweep->digest);
     release(container, type);
     require(container, *scene->sweep->digest);
@@ -67,16 +68,15 @@ static bool read_gratings(ResultFile *file, GratingSweep *gratings, TurbidError 
                     gratings_create(grating_input_read_stored(file->path, text, error), gratings, error);
     free(text);
     if (!ok) return false;
-    const Array box = array_open(container, "/exact/orders", H5T_NATIVE_INT32);
+    const Array box = array_open(container, "/exact/orders", TYPE_INT32);
     array_read(container, &box, (Range){0, sizeof gratings->box / sizeof(int32_t)}, &gratings->box);
     release(container, box.dataset);
     return intact(file, "its orders", error);
 }
 
 static bool read_subject(ResultFile *file, Result *result, TurbidError *error) {
-    return H5Lexists(file->container.root, "grating", H5P_DEFAULT) > 0
-               ? read_gratings(file, &result->gratings, error)
-               : read_scene(file, &result->scene, error);
+    return has_link(&file->container, "grating") ? read_gratings(file, &result->gratings, error)
+                                                 : read_scene(file, &result->scene, error);
 }
 
 /* A span of GROUP/PART, which must have that many elements in all. */
@@ -84,7 +84,7 @@ static void read_part(Container *container, const char *group, const char *part,
                       Range span, double *values) {
     char path[4 * NAME_SIZE];
     snprintf(path, sizeof path, "%s/%s", group, part);
-    const Array array = array_open(container, path, H5T_NATIVE_DOUBLE);
+    const Array array = array_open(container, path, TYPE_DOUBLE);
     require(container, shape_elements(&array.shape) == elements);
     array_read(container, &array, span, values);
     release(container, array.dataset);
@@ -101,7 +101,7 @@ static bool read_summary(ResultFile *file, const Scene *scene, Summary *summary,
     for (const SummaryField *field = SUMMARY_FIELDS; field->name; field++) {
         if (file->format == 1 && field->offset == offsetof(Summary, precision_watches_all)) continue;
         char *value = (char *)summary + field->offset;
-        const hid_t type = field_type(container, field->type);
+        const Handle type = field_type(container, field->type);
         attribute_read(container, "/", field->name, type, value);
         release(container, type);
         require(container, field->type != FIELD_WORD || is_plain_word(value));
@@ -123,8 +123,8 @@ static bool read_ranges(ResultFile *file, Result *result, TurbidError *error) {
     uint64_t count = 0;
     result->ranges = read_list(container, "/exact/ranges", seed_range_type(container, true), &count);
     result->range_count = count;
-    attribute_read(container, "/exact", "items", H5T_NATIVE_UINT64, &result->sums.items);
-    attribute_read(container, "/exact", "batches", H5T_NATIVE_UINT64, &result->sums.batches);
+    attribute_read(container, "/exact", "items", TYPE_UINT64, &result->sums.items);
+    attribute_read(container, "/exact", "batches", TYPE_UINT64, &result->sums.batches);
     return intact(file, "its photon ranges", error);
 }
 
@@ -143,12 +143,11 @@ static bool read_first_sums(ResultFile *file, Result *result, TurbidError *error
 /* Without `first_photon`, a shard is refused. */
 static bool read_origin(ResultFile *file, const Result *result, uint64_t *first_photon, TurbidError *error) {
     Container *container = &file->container;
-    file->is_shard =
-        checked(container, H5Aexists_by_name(container->root, "/exact", "first_photon", H5P_DEFAULT)) > 0;
+    file->is_shard = has_attribute(container, "/exact", "first_photon");
     if (file->is_shard && !first_photon)
         return refuse(error, "%s is not a turbid result: it is a piece of a checkpoint", file->path);
     if (file->is_shard)
-        attribute_read(container, "/exact", "first_photon", H5T_NATIVE_UINT64, first_photon);
+        attribute_read(container, "/exact", "first_photon", TYPE_UINT64, first_photon);
     else if (first_photon && result->range_count)
         *first_photon = result->ranges->photons.first;
     return intact(file, "its photon ranges", error);
@@ -158,8 +157,8 @@ static bool read_origin(ResultFile *file, const Result *result, uint64_t *first_
 static bool read_lacks(ResultFile *file, Result *result, TurbidError *error) {
     Container *container = &file->container;
     char lacks[WORD_SIZE] = "";
-    if (checked(container, H5Aexists(container->root, "lacks")) > 0) {
-        const hid_t type = field_type(container, FIELD_WORD);
+    if (has_attribute(container, "/", "lacks")) {
+        const Handle type = field_type(container, FIELD_WORD);
         attribute_read(container, "/", "lacks", type, lacks);
         release(container, type);
     }
@@ -175,7 +174,7 @@ bool result_is_shard(const ResultFile *file) { return file->is_shard; }
 bool has_other_format(const char *path) {
     Container container = container_open(path);
     uint64_t format = FORMAT_VERSION;
-    attribute_read(&container, "/", "format_version", H5T_NATIVE_UINT64, &format);
+    attribute_read(&container, "/", "format_version", TYPE_UINT64, &format);
     return container_close(&container) && !is_known_format(format);
 }
 
@@ -203,7 +202,7 @@ ResultFile *shard_open(const char *path, Result *result, uint64_t *first_photon,
         error_set(error, TURBID_FAILED, "out of memory");
         return NULL;
     }
-    file->container = (Container){.root = H5I_INVALID_HID};
+    file->container = (Container){.root = NO_HANDLE};
     snprintf(file->path, sizeof file->path, "%s", path);
     if (open_container(file, error) && check_format(file, error) && read_subject(file, result, error) &&
         read_summary(file, is_grating(result) ? NULL : &result->scene, &result->summary, error) &&
@@ -251,7 +250,7 @@ bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *
 }
 
 uint64_t result_nonzero_counters(ResultFile *file) {
-    const Array array = array_open(&file->container, "/exact/sums", H5I_INVALID_HID);
+    const Array array = array_open(&file->container, "/exact/sums", NO_HANDLE);
     uint64_t count = 0;
     for (uint64_t first = 0; !file->container.failed && first < shape_elements(&array.shape);
          first += CHUNK_ELEMENTS)

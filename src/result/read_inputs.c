@@ -39,8 +39,7 @@ bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error) {
 
 static bool read_stored_points(ResultFile *file, Sweep *sweep, TurbidError *error) {
     uint64_t size = 0;
-    char *yaml = read_list(&file->container, "/sweep/scenes",
-                           checked(&file->container, H5Tcopy(H5T_NATIVE_UINT8)), &size);
+    char *yaml = read_list(&file->container, "/sweep/scenes", TYPE_UINT8, &size);
     require(&file->container, yaml && size && !yaml[size - 1]);
     const bool ok = intact(file, "its points", error) && points_from_yaml(file->path, yaml, sweep, error);
     free(yaml);

@@ -3,18 +3,18 @@
 #include "load/points_text.h"
 #include "result/estimates.h"
 #include "result/exact.h"
+#include "result/file_types.h"
 #include "result/grating_file.h"
 #include "result/tables.h"
 #include "result/voxels.h"
 #include "scene/tables.h"
 
-#include <hdf5_hl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Releases the type. */
-static void write_list(Container *file, hid_t parent, const char *name, hid_t type, uint64_t count,
+static void write_list(Container *file, Handle parent, const char *name, Handle type, uint64_t count,
                        const void *values, bool compress) {
     const Array array = array_create(file, parent, name, type, list_shape(count), compress);
     array_write(file, &array, (Range){0, count}, values);
@@ -23,22 +23,22 @@ static void write_list(Container *file, hid_t parent, const char *name, hid_t ty
 }
 
 static void write_summary(Container *file, const Summary *summary, const char *json) {
-    attribute_write(file, file->root, "format_version", H5T_NATIVE_UINT64, &(uint64_t){FORMAT_VERSION});
-    const hid_t line = text_type(file, strlen(json) + 1);
+    attribute_write(file, file->root, "format_version", TYPE_UINT64, &(uint64_t){FORMAT_VERSION});
+    const Handle line = text_type(file, strlen(json) + 1);
     attribute_write(file, file->root, "summary", line, json);
     release(file, line);
     for (const SummaryField *field = SUMMARY_FIELDS; field->name; field++) {
-        const hid_t type = field_type(file, field->type);
+        const Handle type = field_type(file, field->type);
         attribute_write(file, file->root, field->name, type, (const char *)summary + field->offset);
         release(file, type);
     }
 }
 
 static void write_exact(Container *file, const Result *result, const uint64_t *first_photon) {
-    const hid_t group = group_create(file, file->root, "exact");
-    if (first_photon) attribute_write(file, group, "first_photon", H5T_NATIVE_UINT64, first_photon);
-    attribute_write(file, group, "items", H5T_NATIVE_UINT64, &result->sums.items);
-    attribute_write(file, group, "batches", H5T_NATIVE_UINT64, &result->sums.batches);
+    const Handle group = group_create(file, file->root, "exact");
+    if (first_photon) attribute_write(file, group, "first_photon", TYPE_UINT64, first_photon);
+    attribute_write(file, group, "items", TYPE_UINT64, &result->sums.items);
+    attribute_write(file, group, "batches", TYPE_UINT64, &result->sums.batches);
     bool with_parts = false;
     for (size_t i = 0; i < result->range_count; i++) with_parts |= result->ranges[i].parts.end > 0;
     write_list(file, group, "ranges", seed_range_type(file, with_parts), result->range_count, result->ranges,
@@ -48,14 +48,13 @@ static void write_exact(Container *file, const Result *result, const uint64_t *f
 }
 
 static void write_sweep(Container *file, Sweep *sweep, bool with_points) {
-    const hid_t group = group_create(file, file->root, "sweep"), type = text_type(file, sizeof sweep->digest);
+    const Handle group = group_create(file, file->root, "sweep"),
+                 type = text_type(file, sizeof sweep->digest);
     require(file, *points_digest(sweep));
     attribute_write(file, group, "digest", type, sweep->digest);
     char *yaml = with_points ? points_to_yaml(sweep) : NULL;
     require(file, yaml || !with_points);
-    if (yaml)
-        write_list(file, group, "scenes", checked(file, H5Tcopy(H5T_NATIVE_UINT8)), strlen(yaml) + 1, yaml,
-                   true);
+    if (yaml) write_list(file, group, "scenes", TYPE_UINT8, strlen(yaml) + 1, yaml, true);
     free(yaml);
     release(file, type);
     release(file, group);
@@ -66,16 +65,15 @@ static void write_text(Container *file, const char *name, const char *text) {
     if (!text) return;
     write_list(file, file->root, name, text_type(file, strlen(text) + 1), 1, text, false);
     /* h5netcdf opens a group only if each list in it has a scale, or is one. */
-    const hid_t dataset = checked(file, H5Dopen2(file->root, name, H5P_DEFAULT));
-    checked(file, H5DSset_scale(dataset, name));
+    const Handle dataset = array_open(file, name, NO_HANDLE).dataset;
+    scale_declare(file, dataset, name);
     release(file, dataset);
 }
 
 static void write_gratings(Container *file, const Result *result, bool is_shard) {
     const OrderBox *box = &result->gratings.box;
     write_text(file, "grating", result->gratings.text);
-    write_list(file, file->root, "exact/orders", checked(file, H5Tcopy(H5T_NATIVE_INT32)),
-               sizeof *box / sizeof(int32_t), box, false);
+    write_list(file, file->root, "exact/orders", TYPE_INT32, sizeof *box / sizeof(int32_t), box, false);
     if (!is_shard) efficiencies_write(file, result);
 }
 
@@ -84,7 +82,7 @@ static void write_lacks(Container *file, const Result *result) {
     char lacks[WORD_SIZE] = "";
     snprintf(lacks, sizeof lacks, "%s%s%s", result->lacks_volume ? "volume" : "",
              result->lacks_volume && result->lacks_points ? ", " : "", result->lacks_points ? "points" : "");
-    const hid_t type = field_type(file, FIELD_WORD);
+    const Handle type = field_type(file, FIELD_WORD);
     attribute_write(file, file->root, "lacks", type, lacks);
     release(file, type);
 }
