@@ -4,20 +4,23 @@
 
 #include "config/tree.h"
 #include "config/writer.h"
-#include "load/image.h"
 #include "load/input.h"
+#include "scene/image.h"
+
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 typedef struct Key Key;
 typedef struct Record Record;
 
-typedef struct {
+typedef struct Reader {
     const Scene *scene; /* as far as it has been read, which is in the order of the tables */
     TurbidError *error;
     Image *image; /* optional; see Draft */
     InputFiles *files;
-    bool is_stored;    /* no volume is made */
-    const Scene *twin; /* optional: its keys gave the volume that these would */
-    bool heads_sweep;  /* defaults that depend on other keys are left for each point to choose */
+    bool is_stored;      /* no volume is made */
+    const Scene *twin;   /* optional: its keys gave the volume that these would */
+    bool heads_sweep;    /* defaults that depend on other keys are left for each point to choose */
+    const void *context; /* for the functions of the tables */
 } Reader;
 
 /* `owner` is the struct that holds the key's field. */
@@ -35,7 +38,6 @@ extern const ValueType SWITCH_VALUE; /* a bool */
 /* A list of 1 to `most_count` of the reals above, held as an allocated array with its length at
  * `count_offset`. */
 extern const ValueType REALS_VALUE;
-extern const ValueType MEDIUM_VALUE; /* the size_t index of a medium, given by its name */
 /* In records.c. */
 extern const ValueType RECORD_VALUE; /* a struct that `record` describes */
 /* A map of up to `most_count` names to records, held as an allocated array sorted by name, with its size_t
@@ -58,11 +60,10 @@ struct Key {
     const char *name;
     const ValueType *value;
     size_t offset;
-    const char *rival;    /* a key that may stand in this one's place, but not beside it */
-    uint32_t types;       /* in a typed record, the types that have this key; 0 for all */
-    uint32_t optional_in; /* the types that may leave out a required key */
-    bool required;        /* otherwise the record's default stands */
-    bool never_written;   /* another way to give a field that some other key writes */
+    const char *rival;  /* a key that may stand in this one's place, but not beside it */
+    uint32_t types;     /* in a typed record, the types that have this key; 0 for all */
+    bool required;      /* otherwise the record's default stands */
+    bool never_written; /* another way to give a field that some other key writes */
     bool above_least;
     bool (*is_written)(const void *owner); /* optional */
     double least, most;
@@ -71,6 +72,18 @@ struct Key {
     const Record *record;
     size_t count_offset;
 };
+
+/* One of the types of a record whose types each bring their own table of keys. */
+typedef struct {
+    const char *name, *other_spelling; /* values of the key `type`; the second may be NULL */
+    const Key *keys;
+} Variant;
+
+typedef struct {
+    Variant (*listed)(const Reader *reader, size_t index); /* has no name past the last */
+    void (*choose)(const Reader *reader, size_t index, void *fields);
+    Variant (*chosen)(const void *fields);
+} Variants;
 
 struct Record {
     const Key *keys; /* ends with a key that has no name */
@@ -82,6 +95,10 @@ struct Record {
     bool (*finish)(const Reader *reader, const Node *node, void *fields);
     /* Optional. Whether the struct stands for a key that was left out, and so is not written. */
     bool (*is_absent)(const void *fields);
+    /* Optional. The record then starts with the key `type` and that type's keys, and `keys` follow those. */
+    const Variants *variants;
+    bool (*read)(const Reader *reader, const Node *node, void *fields);
+    void (*write)(Writer *writer);
 };
 
 static inline void *key_field(const Key *key, void *owner) { return (char *)owner + key->offset; }
@@ -102,8 +119,6 @@ bool expect_list(const Key *key, const Node *node, const char *wanted, TurbidErr
 bool record_read(const Reader *reader, const Record *record, const Node *node, void *fields);
 void record_write(Writer *writer, const Record *record, const void *fields);
 
-/* In the files named *_keys.c. */
-extern const Record SCENE_RECORD, MEDIUM_RECORD, GEOMETRY_RECORD, SOURCE_RECORD, TALLY_RECORD,
-    DETECTOR_RECORD, ROI_RECORD;
+extern const Record SCENE_RECORD;
 
 #endif

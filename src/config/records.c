@@ -14,18 +14,52 @@ static bool applies(const Record *record, const Key *key, const void *fields) {
     return !key->types || (key->types & type_of(record, fields));
 }
 
-static bool check_known(const Record *record, const Node *entry, TurbidError *error) {
-    for (const Key *key = record->keys; key->name; key++)
-        if (strcmp(key->name, entry->key) == 0) return true;
-    if (strstr(entry->key, NO_BREAK_SPACE)) return refuse_node(error, entry, NO_BREAK_ADVICE);
-    Hint hint = {.typed = entry->key};
-    for (const Key *key = record->keys; key->name; key++) hint_offer(&hint, key->name);
-    error_at(error, entry->origin, entry->parent, "unknown key '%.80s'%s", entry->key,
-             strpbrk(entry->key, ":=") ? "; write a colon and a space after a key" : hint_text(&hint));
+static bool has_key(const Key *keys, const char *name) {
+    for (const Key *key = keys; key && key->name; key++)
+        if (strcmp(key->name, name) == 0) return true;
     return false;
 }
 
-static bool refuse_missing(const Key *key, const Node *node, TurbidError *error) {
+static void offer_keys(Hint *hint, const Key *keys) {
+    for (const Key *key = keys; key && key->name; key++) hint_offer(hint, key->name);
+}
+
+static bool refuse_unknown(const Node *entry, Hint *hint, TurbidError *error) {
+    if (strstr(entry->key, NO_BREAK_SPACE)) return refuse_node(error, entry, NO_BREAK_ADVICE);
+    error_at(error, entry->origin, entry->parent, "unknown key '%.80s'%s", entry->key,
+             strpbrk(entry->key, ":=") ? "; write a colon and a space after a key" : hint_text(hint));
+    return false;
+}
+
+/* For an entry that only another type has. It is ignored if a later setting has changed the type. */
+static bool check_displaced(const Node *entry, const Node *type, TurbidError *error) {
+    return node_later(entry, type) == type ||
+           refuse_node(error, entry, "type %s has no such key", type->text);
+}
+
+static bool is_variant_key(const Reader *reader, const Variants *variants, const char *name) {
+    for (size_t i = 0; variants->listed(reader, i).name; i++)
+        if (has_key(variants->listed(reader, i).keys, name)) return true;
+    return false;
+}
+
+/* `own` are the keys of the record's variant, or NULL. */
+static bool check_known(const Reader *reader, const Record *record, const Key *own, const Node *entry) {
+    if (record->variants && strcmp(entry->key, "type") == 0) return true;
+    if (has_key(own, entry->key) || has_key(record->keys, entry->key)) return true;
+    if (record->variants && is_variant_key(reader, record->variants, entry->key))
+        return !own || check_displaced(entry, node_find(entry->parent, "type"), reader->error);
+    Hint hint = {.typed = entry->key};
+    if (record->variants) hint_offer(&hint, "type");
+    offer_keys(&hint, own);
+    offer_keys(&hint, record->keys);
+    /* The choices depend on the type, so its absence is reported first. */
+    if (record->variants && !own && !hint.nearest && !strpbrk(entry->key, ":=" NO_BREAK_SPACE)) return true;
+    return refuse_unknown(entry, &hint, reader->error);
+}
+
+/* `choices` lists the key's values, if they are words. */
+static bool refuse_missing(const Key *key, Hint *choices, const Node *node, TurbidError *error) {
     if (node->origin.setting && node->key) {
         /* A misspelt name in a setting starts a new record, which then lacks the other keys. */
         Hint name = {.typed = node->key};
@@ -35,9 +69,33 @@ static bool refuse_missing(const Key *key, const Node *node, TurbidError *error)
             return refuse_node(error, node, "this new entry lacks '%s'%s", key->name, hint_text(&name));
     }
     if (key->rival) return refuse_node(error, node, "the key '%s' or '%s' is missing", key->name, key->rival);
-    Hint hint = {.typed = ""};
-    for (const char *const *word = key->words; word && *word; word++) hint_offer(&hint, *word);
-    return refuse_node(error, node, "the key '%s' is missing%s", key->name, hint_text(&hint));
+    for (const char *const *word = key->words; word && *word; word++) hint_offer(choices, *word);
+    return refuse_node(error, node, "the key '%s' is missing%s", key->name, hint_text(choices));
+}
+
+static void offer_variants(const Reader *reader, const Variants *variants, Hint *hint) {
+    for (size_t i = 0; variants->listed(reader, i).name; i++)
+        hint_offer(hint, variants->listed(reader, i).name);
+}
+
+static bool read_variant(const Reader *reader, const Variants *variants, const Node *type, void *fields) {
+    TRY(expect_kind(type, NODE_TEXT, "a word", reader->error));
+    for (size_t i = 0; variants->listed(reader, i).name; i++) {
+        const Variant variant = variants->listed(reader, i);
+        if (word_index((const char *const[]){variant.name, variant.other_spelling, NULL}, type->text) < 0)
+            continue;
+        variants->choose(reader, i, fields);
+        return true;
+    }
+    Hint hint = {.typed = type->text};
+    offer_variants(reader, variants, &hint);
+    return refuse_node(reader->error, type, "unknown value '%.80s'%s", type->text, hint_text(&hint));
+}
+
+static bool refuse_missing_type(const Reader *reader, const Variants *variants, const Node *node) {
+    Hint choices = {.typed = ""};
+    offer_variants(reader, variants, &choices);
+    return refuse_missing(&(Key){.name = "type"}, &choices, node, reader->error);
 }
 
 /* A setting displaces what was given before it and no longer fits: a rival key, or the keys of another type.
@@ -45,42 +103,66 @@ static bool refuse_missing(const Key *key, const Node *node, TurbidError *error)
 static bool read_key(const Reader *reader, const Record *record, const Key *key, const Node *node,
                      void *fields) {
     const Node *entry = node_find(node, key->name), *rival = key->rival ? node_find(node, key->rival) : NULL;
-    if (!applies(record, key, fields)) {
-        const Node *type = node_find(node, record->keys->name);
-        return !entry || node_later(entry, type) == type ||
-               refuse_node(reader->error, entry, "type %s has no such key", type->text);
-    }
-    const bool is_optional = key->optional_in && (key->optional_in & type_of(record, fields));
-    if (!entry) return rival || !key->required || is_optional || refuse_missing(key, node, reader->error);
+    if (!applies(record, key, fields))
+        return !entry || check_displaced(entry, node_find(node, record->keys->name), reader->error);
+    if (!entry)
+        return rival || !key->required || refuse_missing(key, &(Hint){.typed = ""}, node, reader->error);
     if (node_later(entry, rival) == rival) return true;
     if (rival && rival->origin.setting == entry->origin.setting)
         return refuse_node(reader->error, rival, "give either '%s' or '%s', not both", key->name, key->rival);
     return key->value->read(reader, key, entry, fields);
 }
 
+/* Reads the key that decides which others apply, if there is one. `own` gets the keys of a variant. */
+static bool read_type(const Reader *reader, const Record *record, const Node *node, void *fields,
+                      const Key **own) {
+    if (!record->typed && !record->variants) return true;
+    const Node *type = node_find(node, record->typed ? record->keys->name : "type");
+    if (!type) return true;
+    if (record->typed) return record->keys->value->read(reader, record->keys, type, fields);
+    TRY(read_variant(reader, record->variants, type, fields));
+    *own = record->variants->chosen(fields).keys;
+    return true;
+}
+
 bool record_read(const Reader *reader, const Record *record, const Node *node, void *fields) {
-    if (!expect_kind(node, NODE_MAP, "a map of 'key: value'", reader->error)) return false;
+    if (record->read) return record->read(reader, node, fields);
+    TRY(expect_kind(node, NODE_MAP, "a map of 'key: value'", reader->error));
     if (record->defaults) memcpy(fields, record->defaults, record->size);
     /* An unknown type explains unknown keys, and a misspelt key explains a missing one. */
-    const Node *type = record->typed ? node_find(node, record->keys->name) : NULL;
-    if (type && !record->keys->value->read(reader, record->keys, type, fields)) return false;
+    const Key *own = NULL;
+    TRY(read_type(reader, record, node, fields, &own));
     for (const Node *entry = node->first; entry; entry = entry->next)
-        if (!check_known(record, entry, reader->error)) return false;
-    for (const Key *key = record->keys; key->name; key++)
-        if (!read_key(reader, record, key, node, fields)) return false;
+        TRY(check_known(reader, record, own, entry));
+    if (record->variants && !own) return refuse_missing_type(reader, record->variants, node);
+    for (const Key *key = own; key && key->name; key++) TRY(read_key(reader, record, key, node, fields));
+    for (const Key *key = record->keys; key->name; key++) TRY(read_key(reader, record, key, node, fields));
     return !record->finish || record->finish(reader, node, fields);
 }
 
-void record_write(Writer *writer, const Record *record, const void *fields) {
-    write_map_start(writer, record->on_one_line);
-    for (const Key *key = record->keys; key->name; key++) {
-        if (key->never_written || !applies(record, key, fields) ||
-            (key->is_written && !key->is_written(fields)))
-            continue;
+static void write_keys(Writer *writer, const Record *record, const Key *keys, const void *fields) {
+    for (const Key *key = keys; key->name; key++) {
+        if (key->never_written || !applies(record, key, fields)) continue;
+        if (key->is_written && !key->is_written(fields)) continue;
         if (key->record && key->record->is_absent && key->record->is_absent(key_value(key, fields))) continue;
         write_plain(writer, key->name);
         key->value->write(writer, key, fields);
     }
+}
+
+void record_write(Writer *writer, const Record *record, const void *fields) {
+    if (record->write) {
+        record->write(writer);
+        return;
+    }
+    write_map_start(writer, record->on_one_line);
+    if (record->variants) {
+        const Variant variant = record->variants->chosen(fields);
+        write_plain(writer, "type");
+        write_plain(writer, variant.name);
+        write_keys(writer, record, variant.keys, fields);
+    }
+    write_keys(writer, record, record->keys, fields);
     write_map_end(writer);
 }
 

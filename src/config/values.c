@@ -124,7 +124,7 @@ static void write_count(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, text);
 }
 
-_Static_assert(sizeof(Units) == sizeof(uint32_t), "enums are read and written as uint32_t");
+_Static_assert(sizeof(NodeKind) == sizeof(uint32_t), "enums are read and written as uint32_t");
 
 static bool read_word(const Reader *reader, const Key *key, const Node *node, void *owner) {
     if (!expect_kind(node, NODE_TEXT, "a word", reader->error)) return false;
@@ -142,38 +142,9 @@ static void write_word(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, key->words[*(const uint32_t *)key_value(key, owner)]);
 }
 
-static int compare_with_medium(const void *name, const void *medium) {
-    return strcmp(name, ((const Medium *)medium)->name);
-}
-
-/* The media have been read, and so are in the order of their names. */
-static bool read_medium(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    const char *wanted = node->kind == NODE_EMPTY
-                             ? "the name of a medium, in quotation marks if it is null or ~"
-                             : "the name of a medium";
-    if (!expect_kind(node, NODE_TEXT, wanted, reader->error)) return false;
-    const Scene *scene = reader->scene;
-    const Medium *medium = scene->media_count ? bsearch(node->text, scene->media, scene->media_count,
-                                                        sizeof *medium, compare_with_medium)
-                                              : NULL;
-    if (medium) {
-        *(size_t *)key_field(key, owner) = (size_t)(medium - scene->media);
-        return true;
-    }
-    Hint hint = {.typed = node->text};
-    for (size_t i = 0; i < scene->media_count; i++) hint_offer(&hint, scene->media[i].name);
-    return refuse_node(reader->error, node, "there is no medium '%.80s' under 'media'%s", node->text,
-                       hint_text(&hint));
-}
-
-static void write_medium(Writer *writer, const Key *key, const void *owner) {
-    write_text(writer, writer->scene->media[*(const size_t *)key_value(key, owner)].name);
-}
-
 const ValueType REAL_VALUE = {read_real, write_real};
 const ValueType POINT_VALUE = {read_point, write_point};
 const ValueType REALS_VALUE = {read_reals, write_reals};
 const ValueType SWITCH_VALUE = {read_switch, write_switch};
 const ValueType COUNT_VALUE = {read_count, write_count};
 const ValueType WORD_VALUE = {read_word, write_word};
-const ValueType MEDIUM_VALUE = {read_medium, write_medium};

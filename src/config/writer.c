@@ -15,8 +15,8 @@ static void emit(Writer *writer, yaml_event_t *event, int made) {
     writer->ok = writer->ok && made && yaml_emitter_emit(&writer->emitter, event);
 }
 
-void writer_start(Writer *writer, const Scene *scene) {
-    *writer = (Writer){.scene = scene};
+void writer_start(Writer *writer, const void *context) {
+    *writer = (Writer){.context = context};
     writer->stream = open_memstream(&writer->text, &writer->size);
     writer->ok = writer->stream && yaml_emitter_initialize(&writer->emitter);
     if (!writer->ok) return;

@@ -9,7 +9,10 @@
 #include <yaml.h>
 
 typedef struct {
-    const Scene *scene; /* for values that refer to other parts of it */
+    union {
+        const Scene *scene;
+        const void *context; /* for the functions of the tables of keys */
+    };
     yaml_emitter_t emitter;
     FILE *stream;
     char *text;
@@ -17,7 +20,7 @@ typedef struct {
     bool ok;
 } Writer;
 
-void writer_start(Writer *writer, const Scene *scene);
+void writer_start(Writer *writer, const void *context);
 /* The text, which the caller frees; NULL when memory ran out. */
 char *writer_finish(Writer *writer);
 

@@ -2,7 +2,7 @@
 #ifndef TURBID_SCENE_AXIS_KEYS_H
 #define TURBID_SCENE_AXIS_KEYS_H
 
-#include "config/keys.h"
+#include "scene/keys.h"
 
 extern const Record LINEAR_AXIS_RECORD;
 

@@ -2,9 +2,10 @@
 #ifndef TURBID_SCENE_DETECTOR_H
 #define TURBID_SCENE_DETECTOR_H
 
-#include "geometry/voxels/patch.h"
+#include "scene/geometry_kind.h"
 
-typedef enum { DETECTOR_BURIED, DETECTOR_IN_CONTACT, DETECTOR_APART } DetectorPlace;
+/* For a position that is `height` above a smooth surface, or below it if that is negative. */
+DetectorPlace detector_place_at_height(double height, double tolerance);
 
 /* `inward` gets the direction to the nearest surface, or in contact that surface's normal into the tissue. */
 DetectorPlace detector_place(const Geometry *geometry, const Detector *detector, double inward[3]);

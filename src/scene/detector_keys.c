@@ -38,7 +38,7 @@ static bool check_vector(const Detector *detector, const double vector[3], const
 static bool finish_detector(const Reader *reader, const Node *node, void *fields) {
     Detector *detector = fields;
     TurbidError *error = reader->error;
-    if (reader->scene->geometry.type == GEOMETRY_INFINITE)
+    if (!scene_so_far(reader)->geometry.kind->has_surface)
         return refuse_node(error, node, "an infinite medium has no surface for a detector");
     if (!check_outline(detector, node, error) ||
         !check_vector(detector, detector->direction, node_find(node, "direction"), error) ||

@@ -1,7 +1,7 @@
 #ifndef TURBID_SCENE_DETECTOR_KEYS_H
 #define TURBID_SCENE_DETECTOR_KEYS_H
 
-#include "config/keys.h"
+#include "scene/keys.h"
 
 /* For a scene that is not stored, once it has the array's coordinates. Gives each flat detector the direction
  * and the width's axis that were left out, and refuses one that could catch nothing where it lies. */

@@ -1,6 +1,7 @@
 #include "scene/labels.h"
 
-#include "load/input.h"
+#include "config/keys.h"
+#include "config/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "scene/lifetime.h"
 
+#include "scene/geometry_kind.h"
 #include "scene/phase.h"
 
 #include <math.h>
@@ -15,36 +16,10 @@ typedef struct {
     double g, n;
 } Surroundings;
 
-static double size_of_voxels(const Geometry *geometry) {
-    double square = 0;
-    bool is_closed = true;
-    for (size_t i = 0; i < 6; i++) is_closed &= is_closed_wall(geometry->walls[i]);
-    for (size_t axis = 0; axis < 3; axis++) {
-        const double length = (double)geometry->size[axis] * geometry->spacing[axis];
-        square += length * length;
-    }
-    /* A mirror doubles it. */
-    return is_closed ? INFINITY : 2 * sqrt(square);
-}
-
 static Surroundings surroundings_of(const Scene *scene, double size, size_t region) {
-    const Geometry *geometry = &scene->geometry;
     const Medium *medium = scene_region_medium(scene, region);
-    Surroundings around = {size, 0, medium_mean_cosine(medium), medium->n};
-    if (geometry->type == GEOMETRY_CYLINDER) around.surfaces = 1 / geometry->radius;
-    if (geometry->type == GEOMETRY_LAYERS) around.surfaces = 1 / geometry->layers[region].thickness;
-    for (size_t axis = 0; geometry->type == GEOMETRY_VOXELS && axis < 3; axis++)
-        around.surfaces += 1 / geometry->spacing[axis];
-    return around;
-}
-
-static double size_of(const Geometry *geometry) {
-    switch (geometry->type) {
-    case GEOMETRY_CYLINDER: return 2 * geometry->radius;
-    case GEOMETRY_LAYERS: return layer_top(geometry, geometry->layer_count);
-    case GEOMETRY_VOXELS: return size_of_voxels(geometry);
-    default: return INFINITY;
-    }
+    return (Surroundings){size, geometry_faces_per_length(&scene->geometry, region),
+                          medium_mean_cosine(medium), medium->n};
 }
 
 /* The steps in which the light falls to 1/e; 0 if they pass the greatest limit. It decays by mua per length,
@@ -86,7 +61,7 @@ static double steps_in_media(const Scene *scene, double size) {
 }
 
 uint64_t default_step_limit(const Scene *scene) {
-    const double size = size_of(&scene->geometry);
+    const double size = geometry_sizes(&scene->geometry).escape;
     const double steps =
         scene->geometry.has_coefficients ? steps_in_voxels(scene, size) : steps_in_media(scene, size);
     return (uint64_t)fmin(fmax(DECAYS * steps, LEAST_STEP_LIMIT), (double)MAX_STEP_LIMIT);

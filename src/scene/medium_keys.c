@@ -1,9 +1,12 @@
-/* The keys of a medium. */
+/* The keys of a medium, and the value by which other keys name one. */
 #include "config/number.h"
+#include "config/words.h"
 #include "scene/phase.h"
 #include "scene/table_keys.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static bool check_phase_table(const NumberTable *table, const Node *rows, TurbidError *error) {
     if (table->columns != 2)
@@ -48,7 +51,8 @@ static bool finish_medium(const Reader *reader, const Node *node, void *fields) 
     const Node *culprit = node_later(musp, node_find(node, "g"));
     const double g = medium_mean_cosine(medium);
     if (g >= 1) return refuse_node(reader->error, culprit, "musp needs g below 1, as mus = musp / (1 - g)");
-    if (reader->is_stored || (reader->heads_sweep && node->has_swept_key && !musp->origin.is_swept))
+    if (reads_stored(reader) ||
+        (scene_input(reader)->heads_sweep && node->has_swept_key && !musp->origin.is_swept))
         medium->musp = medium->mus;
     medium->mus /= 1 - g;
     return medium->mus <= MAX_COEFFICIENT ||
@@ -90,3 +94,33 @@ static const Key MEDIUM_KEYS[] = {
 
 const Record MEDIUM_RECORD = {MEDIUM_KEYS, sizeof(Medium), &(const Medium){.n = 1}, .on_one_line = true,
                               .finish = finish_medium};
+
+static int compare_with_medium(const void *name, const void *medium) {
+    return strcmp(name, ((const Medium *)medium)->name);
+}
+
+/* The media have been read, and so are in the order of their names. */
+static bool read_medium(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    const char *wanted = node->kind == NODE_EMPTY
+                             ? "the name of a medium, in quotation marks if it is null or ~"
+                             : "the name of a medium";
+    if (!expect_kind(node, NODE_TEXT, wanted, reader->error)) return false;
+    const Scene *scene = scene_so_far(reader);
+    const Medium *medium = scene->media_count ? bsearch(node->text, scene->media, scene->media_count,
+                                                        sizeof *medium, compare_with_medium)
+                                              : NULL;
+    if (medium) {
+        *(size_t *)key_field(key, owner) = (size_t)(medium - scene->media);
+        return true;
+    }
+    Hint hint = {.typed = node->text};
+    for (size_t i = 0; i < scene->media_count; i++) hint_offer(&hint, scene->media[i].name);
+    return refuse_node(reader->error, node, "there is no medium '%.80s' under 'media'%s", node->text,
+                       hint_text(&hint));
+}
+
+static void write_medium(Writer *writer, const Key *key, const void *owner) {
+    write_text(writer, written_scene(writer)->media[*(const size_t *)key_value(key, owner)].name);
+}
+
+const ValueType MEDIUM_VALUE = {read_medium, write_medium};

@@ -1,11 +1,10 @@
 /* The keys of a declared region. */
-#include "config/keys.h"
 #include "config/number.h"
 #include "config/words.h"
-#include "geometry/voxels/keys.h"
-#include "load/input.h"
+#include "scene/keys.h"
 #include "scene/labels.h"
-#include "tally/roi.h"
+#include "scene/roi.h"
+#include "scene/turn.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,17 +12,17 @@
 static bool read_tally(const Reader *reader, const Key *key, const Node *node, void *owner) {
     if (!expect_kind(node, NODE_TEXT, "the name of a tally", reader->error)) return false;
     Hint hint = {.typed = node->text};
-    for (size_t i = 0; i < reader->scene->tally_count; i++) {
+    for (size_t i = 0; i < scene_so_far(reader)->tally_count; i++) {
         *(size_t *)key_field(key, owner) = i;
-        if (strcmp(reader->scene->tallies[i].name, node->text) == 0) return true;
-        hint_offer(&hint, reader->scene->tallies[i].name);
+        if (strcmp(scene_so_far(reader)->tallies[i].name, node->text) == 0) return true;
+        hint_offer(&hint, scene_so_far(reader)->tallies[i].name);
     }
     return refuse_node(reader->error, node, "there is no tally '%.80s' under 'tallies'%s", node->text,
                        hint_text(&hint));
 }
 
 static void write_tally(Writer *writer, const Key *key, const void *owner) {
-    write_text(writer, writer->scene->tallies[*(const size_t *)key_value(key, owner)].name);
+    write_text(writer, written_scene(writer)->tallies[*(const size_t *)key_value(key, owner)].name);
 }
 
 /* The box needs its tally, so finish_roi reads it. */
@@ -37,7 +36,7 @@ static void write_box(Writer *writer, const Key *key, const void *owner) {
     const Roi *roi = owner;
     write_map_start(writer, true);
     for (size_t kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
-        if (!writer->scene->tallies[roi->tally].axes[kind].bins) continue;
+        if (!written_scene(writer)->tallies[roi->tally].axes[kind].bins) continue;
         write_plain(writer, AXIS_NAMES[kind]);
         write_list_start(writer, true);
         REAL_VALUE.write(writer, &(Key){0}, &roi->from[kind]);
@@ -49,7 +48,7 @@ static void write_box(Writer *writer, const Key *key, const void *owner) {
 
 /* Gives an axis of the world as the array's that lies along it. */
 static bool turn_side(const Reader *reader, const Node *node, AxisKind *kind, bool *is_reversed) {
-    const Turn turn = frame_turn(&reader->scene->geometry);
+    const Turn turn = frame_turn(&scene_so_far(reader)->geometry);
     if (*kind < AXIS_X || *kind > AXIS_Z) return true;
     if (turn_is_oblique(&turn))
         return refuse_node(
@@ -93,17 +92,17 @@ static bool read_side(const Reader *reader, const Tally *tally, const Node *node
 }
 
 static bool read_label(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    const Geometry *geometry = &reader->scene->geometry;
+    const Geometry *geometry = &scene_so_far(reader)->geometry;
     if (!expect_kind(node, NODE_TEXT, "a label or the name of a medium", reader->error)) return false;
-    if (geometry->type != GEOMETRY_VOXELS)
+    if (!geometry_has_voxels(geometry))
         return refuse_node(reader->error, node, "only voxels have labels; use a 'box'");
     uint64_t *label = key_field(key, owner), number;
     /* A stored scene has the label's number, whatever its media are called. */
-    const bool is_number = reader->is_stored && parse_count(node->text, &number);
-    const LabelText stored = is_number ? label_text(reader->scene, number) : (LabelText){0};
+    const bool is_number = reads_stored(reader) && parse_count(node->text, &number);
+    const LabelText stored = is_number ? label_text(scene_so_far(reader), number) : (LabelText){0};
     Labels labels;
     TurbidError cause;
-    if (!labels_find(reader->scene, is_number ? stored.text : node->text, &labels, &cause))
+    if (!labels_find(scene_so_far(reader), is_number ? stored.text : node->text, &labels, &cause))
         return refuse_node(reader->error, node, "%s", cause.message);
     if (labels.count > 1)
         return refuse_node(reader->error, node, "%zu labels have the medium '%s'; give one's number",
@@ -112,13 +111,13 @@ static bool read_label(const Reader *reader, const Key *key, const Node *node, v
     if (labels.count) return true;
     Hint hint = {.typed = node->text};
     for (size_t i = 0; i < geometry->tissue_count; i++)
-        hint_offer(&hint, scene_region_medium(reader->scene, i)->name);
+        hint_offer(&hint, scene_region_medium(scene_so_far(reader), i)->name);
     return refuse_node(reader->error, node, "no tissue has the label or medium '%.80s'%s", node->text,
                        hint_text(&hint));
 }
 
 static void write_label(Writer *writer, const Key *key, const void *owner) {
-    write_plain(writer, label_text(writer->scene, *(const uint64_t *)key_value(key, owner)).text);
+    write_plain(writer, label_text(written_scene(writer), *(const uint64_t *)key_value(key, owner)).text);
 }
 
 /* For an ROI of a tally on voxels. */
@@ -135,7 +134,7 @@ static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Roi
 
 static bool finish_roi(const Reader *reader, const Node *node, void *fields) {
     Roi *roi = fields;
-    const Scene *scene = reader->scene;
+    const Scene *scene = scene_so_far(reader);
     const Node *label = node_find(node, "label"), *box = node_find(node, "box");
     if (!scene->tally_count) return refuse_node(reader->error, node, "a region needs a tally to be part of");
     if (scene->tally_count > 1 && !node_find(node, "tally"))
@@ -156,7 +155,7 @@ static bool finish_roi(const Reader *reader, const Node *node, void *fields) {
     }
     for (const Node *side = box ? box->first : NULL; side; side = side->next)
         if (!read_side(reader, tally, side, roi)) return false;
-    return reader->is_stored || !tally->on_voxels || tally->quantity != QUANTITY_FLUENCE ||
+    return reads_stored(reader) || !tally->on_voxels || tally->quantity != QUANTITY_FLUENCE ||
            holds_tissue(&scene->geometry, tally, roi) ||
            refuse_node(
                reader->error, node,

@@ -1,10 +1,5 @@
 #include "scene/scene.h"
 
-#include "scene/shared_table.h"
-#include "scene/sweep.h"
-
-#include <stdlib.h>
-
 const char *const UNITS_NAMES[] = {"mm", "cm", NULL};
 const char *const GEOMETRY_NAMES[] = {"infinite", "cylinder", "layers", "voxels", NULL};
 const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", "fresnel", NULL};
@@ -20,42 +15,7 @@ const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity",
 const char *const AXIS_NAMES[] = {"source", "detector",          "time",       "x", "y", "z", "r", "radius",
                                   "angle",  "spatial_frequency", "modulation", NULL};
 
-void scene_free(Scene *scene) {
-    sweep_release(scene->sweep);
-    free(scene->quanta);
-    free(scene->rois);
-    for (size_t i = 0; i < scene->tally_count; i++)
-        for (size_t kind = 0; kind < AXIS_KINDS; kind++) free(scene->tallies[i].axes[kind].frequencies);
-    for (size_t i = 0; i < scene->detector_count; i++) free(scene->detectors[i].modulation.frequencies);
-    for (size_t i = 0; i < scene->media_count; i++) shared_table_release(scene->media[i].phase_table.shared);
-    for (size_t i = 0; i < scene->source_count; i++) {
-        shared_table_release(scene->sources[i].pattern.shared);
-        shared_table_release(scene->sources[i].orders.shared);
-    }
-    free(scene->media);
-    free(scene->geometry.layers);
-    free(scene->geometry.tissues);
-    free(scene->geometry.shapes);
-    volume_release(scene->geometry.volume);
-    free(scene->sources);
-    free(scene->detectors);
-    free(scene->tallies);
-    *scene = (Scene){0};
-}
-
 double scene_light_speed(const Scene *scene) { return scene->units == UNITS_MM ? 299.792458 : 29.9792458; }
-
-size_t scene_region_count(const Scene *scene) {
-    if (scene->geometry.type == GEOMETRY_VOXELS) return scene->geometry.tissue_count;
-    return scene->geometry.type == GEOMETRY_LAYERS ? scene->geometry.layer_count : 1;
-}
-
-const Medium *scene_region_medium(const Scene *scene, size_t region) {
-    const Geometry *geometry = &scene->geometry;
-    if (geometry->type == GEOMETRY_VOXELS) return &scene->media[geometry->tissues[region].medium];
-    return &scene->media[geometry->type == GEOMETRY_LAYERS ? geometry->layers[region].medium
-                                                           : geometry->medium];
-}
 
 double layer_top(const Geometry *geometry, size_t layer) {
     double z = 0;
@@ -67,16 +27,6 @@ bool geometry_size_fits(const uint64_t size[3]) {
     for (size_t i = 0; i < 3; i++)
         if (!size[i] || size[i] >= MAX_AXIS_BINS) return false;
     return (size[0] + 1) * (size[1] + 1) * (size[2] + 1) <= MAX_VOXELS;
-}
-
-bool geometry_allocate_volume(Geometry *geometry) {
-    Volume *volume = volume_create(geometry->size[0] * geometry->size[1] * geometry->size[2]);
-    geometry->volume = volume;
-    if (!volume || !volume_fit_tissues(volume, geometry->tissue_count)) return false;
-    if (!geometry->has_coefficients) return true;
-    volume->mua = calloc(volume->voxels, sizeof(float));
-    volume->mus = calloc(volume->voxels, sizeof(float));
-    return volume->mua && volume->mus;
 }
 
 Axis scene_source_axis(const Scene *scene) {
@@ -97,10 +47,18 @@ uint64_t tally_bins(const Tally *tally) {
     return bins;
 }
 
+uint64_t axis_cells(const Tally *tally, AxisKind kind) {
+    const uint64_t bins = is_frequency(kind) ? 0 : tally->axes[kind].bins;
+    const bool is_padded = tally->on_voxels ? kind >= AXIS_X : tally->overflow && kind != AXIS_SOURCE;
+    return bins ? bins + is_padded : 1;
+}
+
 double axis_edge(const Axis *axis, uint64_t bin) {
     if (bin == axis->bins) return axis->to;
     return axis->from + (axis->to - axis->from) * (double)bin / (double)axis->bins;
 }
+
+double axis_width(const Axis *axis) { return (axis->to - axis->from) / (double)axis->bins; }
 
 double axis_center(const Axis *axis, uint64_t bin) {
     return axis->frequencies ? axis->frequencies[bin] : (axis_edge(axis, bin) + axis_edge(axis, bin + 1)) / 2;

@@ -2,6 +2,7 @@
 #ifndef TURBID_SCENE_SCENE_H
 #define TURBID_SCENE_SCENE_H
 
+#include "scene/spread.h"
 #include "scene/volume.h"
 
 #include <stdbool.h>
@@ -41,6 +42,14 @@ typedef struct {
     double musp;             /* written in place of mus where a sweep may change g; otherwise 0 */
 } Medium;
 
+/* Room for a struct that only one kind of geometry or source knows. It starts as zeros. */
+typedef struct {
+    _Alignas(double) unsigned char bytes[128];
+} OwnData;
+/* That struct within its owner. The array's size is negative, and so does not compile, if it does not fit. */
+#define OWN_DATA(Own, owner)                                                                                 \
+    ((Own *)(owner)->own.bytes + 0 * sizeof(char[sizeof(Own) <= sizeof(OwnData) ? 1 : -1]))
+
 typedef enum { GEOMETRY_INFINITE, GEOMETRY_CYLINDER, GEOMETRY_LAYERS, GEOMETRY_VOXELS } GeometryType;
 
 /* Media are named by their index in the scene's. */
@@ -77,6 +86,8 @@ typedef enum { RAW_X_FASTEST, RAW_Z_FASTEST } RawOrder;
 typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } ScatteringPlane;
 
 typedef struct {
+    const struct GeometryKind *kind;
+    OwnData own;
     GeometryType type;
     size_t medium;            /* of an infinite medium or a cylinder */
     double radius, n_outside; /* of a cylinder, which is endless along z */
@@ -118,18 +129,6 @@ typedef enum {
     SOURCE_BOX,
     SOURCE_GRATING
 } SourceType;
-/* Which way light leaves each point of a source; docs/sources.md has the distributions. */
-typedef enum {
-    SPREAD_COLLIMATED,
-    SPREAD_ISOTROPIC,
-    SPREAD_CONE,
-    SPREAD_LAMBERTIAN,
-    SPREAD_EVEN_ANGLE,
-    SPREAD_ZGAUSSIAN,
-    SPREAD_GAUSSIAN,
-    SPREAD_FAN
-} Spread;
-
 /* At fractions a and b of the first two edges, brightness goes as
  * 1 + depth cos(cycles_1 a + cycles_2 b + phase) cos(crossed_cycles b + crossed_phase). */
 typedef struct {
@@ -142,8 +141,10 @@ typedef struct {
  * ENTRY_ALWAYS_REFRACT holds even in voxels without `fresnel`. */
 typedef enum { ENTRY_REFRACT, ENTRY_DIRECT, ENTRY_WINDOW, ENTRY_ALWAYS_REFRACT } Entry;
 
-typedef struct {
+typedef struct Source {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
+    const struct SourceKind *kind;
+    OwnData own;
     SourceType type;
     double position[3];
     double direction[3]; /* as given: not zero, of any length */
@@ -168,7 +169,6 @@ typedef struct {
     Spread spread;
     double half_angle;                   /* degrees */
     double divergence, divergence_along; /* degrees: across a line, and along it */
-    double na;                           /* of a fibre */
     double focus;                        /* its distance ahead, or behind if negative; 0 for none */
     bool spreads_along_line;             /* even one that is not at right angles to the direction */
     /* Defaults that follow from other keys are not written where a sweep may change those. */
@@ -320,8 +320,12 @@ static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQU
 /* NULL if it has none. */
 const Axis *tally_frequencies(const Tally *tally);
 uint64_t tally_bins(const Tally *tally);
+/* The cells that a tally's counters have along an axis: its bins, and one more with `overflow` or along the
+ * voxels. 1 for an axis that it lacks, and for frequencies. */
+uint64_t axis_cells(const Tally *tally, AxisKind kind);
 /* The lower edge of a bin; `bin` may equal the axis's count of bins. */
 double axis_edge(const Axis *axis, uint64_t bin);
+double axis_width(const Axis *axis); /* of a bin */
 /* The centre of a bin, or a frequency. */
 double axis_center(const Axis *axis, uint64_t bin);
 

@@ -1,12 +1,10 @@
 /* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
 #include "config/number.h"
-#include "geometry/voxels/keys.h"
-#include "load/ambiguity.h"
-#include "load/points.h"
+#include "scene/ambiguity.h"
 #include "scene/detector_keys.h"
 #include "scene/lifetime.h"
-#include "scene/order_keys.h"
 #include "scene/source.h"
+#include "scene/source_kind.h"
 #include "scene/sweep.h"
 
 #include <math.h>
@@ -59,17 +57,28 @@ static bool check_launches(const Node *root, const Scene *scene, TurbidError *er
     return true;
 }
 
+/* The defaults that depend on other keys. */
+static bool choose_defaults(const Reader *reader, const Node *root, Scene *scene) {
+    TRY(detectors_place(reader, root, scene));
+    if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
+    return true;
+}
+
+static bool check_sources(const Node *root, const Scene *scene, TurbidError *error) {
+    for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
+        if (source->kind->check_in_scene)
+            TRY(source->kind->check_in_scene(scene, source, source_node(root, source), error));
+    return check_launches(root, scene, error);
+}
+
 static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
-    if (!reader->is_stored && !ambiguity_check(reader, node, fields)) return false;
-    if (!frame_turn_scene(node, fields, reader->error)) return false;
     Scene *scene = fields;
-    if (!reader->is_stored && !reader->heads_sweep) {
-        if (!detectors_place(reader, node, scene)) return false;
-        if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
-    }
-    if (!orders_check_media(node, scene, reader->error) || !check_launches(node, scene, reader->error))
-        return false;
-    if (scene->records && (scene->geometry.type != GEOMETRY_VOXELS || !scene->detector_count))
+    const GeometryKind *kind = scene->geometry.kind;
+    if (!reads_stored(reader)) TRY(ambiguity_check(node, scene, reader->error));
+    if (kind->finish_scene) TRY(kind->finish_scene(reader, node, scene));
+    if (!reads_stored(reader) && !scene_input(reader)->heads_sweep) TRY(choose_defaults(reader, node, scene));
+    TRY(check_sources(node, scene, reader->error));
+    if (scene->records && (!geometry_has_voxels(&scene->geometry) || !scene->detector_count))
         return refuse_node(reader->error, node_find(node, "records"), "they need detectors, in voxels");
     return scene->source_count || refuse_node(reader->error, node_find(node, "sources"), "there are none");
 }
@@ -113,4 +122,14 @@ static const Key SCENE_KEYS[] = {
 static const Scene DEFAULT_SCENE = {
     .photons = 1000000, .seed = 1, .roulette = {DEFAULT_ROULETTE}, .time_limit = INFINITY};
 
-const Record SCENE_RECORD = {SCENE_KEYS, sizeof(Scene), .defaults = &DEFAULT_SCENE, .finish = finish_scene};
+static const Record ROOT_RECORD = {SCENE_KEYS, sizeof(Scene), .defaults = &DEFAULT_SCENE,
+                                   .finish = finish_scene};
+
+bool scene_read_tree(const SceneInput *input, const Node *root, Scene *scene, TurbidError *error) {
+    SceneInput context = *input;
+    context.scene = scene;
+    *scene = (Scene){0};
+    return record_read(&(Reader){.error = error, .context = &context}, &ROOT_RECORD, root, scene);
+}
+
+void scene_write_keys(Writer *writer) { record_write(writer, &ROOT_RECORD, written_scene(writer)); }

@@ -100,3 +100,28 @@ void table_set_free(TableSet *set) {
     free((void *)set->items);
     *set = (TableSet){0};
 }
+
+SharedTable *shared_table_share(SharedTable *table) {
+    return table ? shared_table_find(table->digest) : NULL;
+}
+
+SharedTable *table_set_find(const TableSet *set, const char *digest) {
+    (void)set;
+    return shared_table_find(digest);
+}
+
+SharedTable *table_set_intern(TableSet *set, SharedTable *table) {
+    if (!set || table_set_add(set, shared_table_share(table))) return table;
+    shared_table_release(table);
+    return NULL;
+}
+
+SharedTable *table_set_find_text(const TableSet *set, const uint64_t hash[2]) {
+    (void)set;
+    return shared_table_find_text(hash);
+}
+
+void table_set_note_text(TableSet *set, const uint64_t hash[2], SharedTable *table) {
+    (void)set;
+    shared_table_note_text(table, hash);
+}

@@ -30,7 +30,8 @@ SharedTable *shared_table_find(const char *digest);
  */
 SharedTable *shared_table_find_text(const uint64_t hash[2]);
 void shared_table_note_text(SharedTable *table, const uint64_t hash[2]);
-/* Accepts NULL. */
+/* Both accept NULL. */
+SharedTable *shared_table_share(SharedTable *table);
 void shared_table_release(SharedTable *table);
 
 /* Owns each of its tables once. Zeroed, it is empty. */
@@ -41,6 +42,15 @@ typedef struct {
 
 /* Takes over the caller's share. False if `table` is NULL or memory runs out. */
 bool table_set_add(TableSet *set, SharedTable *table);
+/* The next three give the caller a share of the table, and accept a NULL set. Those that find return NULL if
+ * the set has none. */
+SharedTable *table_set_find(const TableSet *set, const char *digest);
+/* Takes over the caller's share of `table`, and returns the set's equal table, which it adds if need be. NULL
+ * if `table` is or memory runs out. */
+SharedTable *table_set_intern(TableSet *set, SharedTable *table);
+/* By the hash of the text of a file that it was read from. This spares each point of a sweep the parsing. */
+SharedTable *table_set_find_text(const TableSet *set, const uint64_t hash[2]);
+void table_set_note_text(TableSet *set, const uint64_t hash[2], SharedTable *table);
 void table_set_free(TableSet *set);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "scene/angle.h"
 #include "scene/shared_table.h"
+#include "scene/source_kind.h"
+#include "scene/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,14 +14,8 @@ void unit_vector(const double given[3], double unit[3]) {
     for (size_t i = 0; i < 3; i++) unit[i] = given[i] / largest / sqrt(x * x + y * y + z * z);
 }
 
-static void cross(const double a[3], const double b[3], double product[3]) {
-    for (size_t i = 0; i < 3; i++)
-        product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
 void source_line(const Source *source, double line[3]) {
-    for (size_t i = 0; i < 3; i++)
-        line[i] = source->type == SOURCE_LINE ? source->end[i] - source->position[i] : 0;
+    for (size_t i = 0; i < 3; i++) line[i] = source->kind->has_end ? source->end[i] - source->position[i] : 0;
 }
 
 void source_center(const Source *source, double center[3]) {
@@ -31,18 +27,18 @@ bool source_frame(const Source *source, double frame[3][3]) {
     double line[3], across[3];
     unit_vector(source->direction, frame[2]);
     source_line(source, line);
-    if (source->type != SOURCE_LINE) memcpy(line, source->x_axis, sizeof line);
+    if (!source->kind->has_end) memcpy(line, source->x_axis, sizeof line);
     if (!is_zero_vector(line)) unit_vector(line, line);
-    cross(frame[2], line, across);
+    cross_product(frame[2], line, across);
     const bool follows_line = fabs(across[0]) + fabs(across[1]) + fabs(across[2]) > 1e-9;
-    if (!follows_line) cross((const double[]){0, 0, 1}, frame[2], across);
+    if (!follows_line) cross_product((const double[]){0, 0, 1}, frame[2], across);
     if (is_zero_vector(across)) {
         memcpy(frame[0], (const double[]){1, 0, 0}, sizeof frame[0]);
         memcpy(frame[1], (const double[]){0, 1, 0}, sizeof frame[1]);
         return false;
     }
     unit_vector(across, frame[1]);
-    cross(frame[1], frame[2], frame[0]);
+    cross_product(frame[1], frame[2], frame[0]);
     return follows_line;
 }
 
@@ -95,38 +91,6 @@ bool has_negative_source(const Scene *scene) {
     for (size_t i = 0; i < scene->source_count; i++)
         if (has_negative_light(&scene->sources[i])) return true;
     return false;
-}
-
-double cylinder_point_excess(double radius, const double point[3]) {
-    const double excess = point[0] * point[0] + point[1] * point[1] - radius * radius;
-    return fabs(excess) < 1e-12 * radius * radius ? 0 : excess; /* on the surface, but for rounding */
-}
-
-static double index_in_voxels(const Scene *scene, const double point[3]) {
-    const Geometry *geometry = &scene->geometry;
-    uint64_t voxel = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const double place = (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
-        if (place <= 0 || place >= (double)geometry->size[axis]) return geometry->n_outside;
-        voxel = voxel * geometry->size[axis] + (uint64_t)place;
-    }
-    const size_t tissue = volume_tissue(geometry->volume, voxel);
-    return tissue ? scene_region_medium(scene, tissue - 1)->n : geometry->n_outside;
-}
-
-double index_at(const Scene *scene, const double point[3]) {
-    const Geometry *geometry = &scene->geometry;
-    if (geometry->type == GEOMETRY_CYLINDER && cylinder_point_excess(geometry->radius, point) >= 0)
-        return geometry->n_outside;
-    if (geometry->type == GEOMETRY_VOXELS) return index_in_voxels(scene, point);
-    if (geometry->type != GEOMETRY_LAYERS) return scene_region_medium(scene, 0)->n;
-    if (point[2] <= 0) return geometry->n_above;
-    double bottom = 0;
-    for (size_t i = 0; i < geometry->layer_count; i++) {
-        bottom += geometry->layers[i].thickness;
-        if (point[2] < bottom) return scene_region_medium(scene, i)->n;
-    }
-    return geometry->n_below;
 }
 
 double index_beside(const Scene *scene, const Source *source, double side) {

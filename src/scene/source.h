@@ -45,6 +45,7 @@ double index_beside(const Scene *scene, const Source *source, double side);
 
 /* Of a grating's orders: degrees from its direction and around it, and the share of the incident power. */
 typedef enum { ORDER_THETA, ORDER_PHI, ORDER_POWER, ORDER_COLUMNS } OrderColumn;
+enum { MAX_ORDERS = 20000 }; /* of one source */
 double orders_power(const NumberTable *orders);
 
 #endif

@@ -1,9 +1,7 @@
 #include "scene/table_keys.h"
 
 #include "config/number.h"
-#include "h5/dataset.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,29 +69,23 @@ static const Node *find_result(const Node *node) {
     return file;
 }
 
-static bool read_from_result(const Reader *reader, const Node *node, const char *digest,
-                             SharedTable **table) {
+static bool read_named(const Reader *reader, const Node *node, SharedTable **table) {
+    const SceneInput *input = scene_input(reader);
+    TableName name = {.digest = ""};
+    TRY(record_read(reader, &NAME_RECORD, node, &name));
     const Node *root = node, *file = node_find(node, "file");
     while (root->parent) root = root->parent;
     if (!file) file = find_result(root);
-    if (!file || reader->is_stored)
-        return *table ||
-               refuse_node(reader->error, node,
-                           "the numbers of a stored scene's table are in its result; name that as 'file'");
-    char path[PATH_MAX + 1];
-    node_path(file, path, sizeof path);
-    TurbidError cause;
-    if (!*table) *table = dataset_read_table(path, digest, &cause);
-    if (!*table)
-        return refuse_node(reader->error, node, "cannot read the table from %s: %s", path, cause.message);
-    return input_files_add(reader->files, path, reader->error);
-}
-
-static bool read_named(const Reader *reader, const Node *node, SharedTable **table) {
-    TableName name = {.digest = ""};
-    if (!record_read(reader, &NAME_RECORD, node, &name)) return false;
-    *table = shared_table_find(name.digest);
-    if (!read_from_result(reader, node, name.digest, table) || !*table) return false;
+    if (file && input->loader) {
+        *table = input->loader->read_stored_table(reader, node, file, name.digest);
+        if (!*table) return false;
+    } else {
+        *table = table_set_find(input->tables, name.digest);
+        if (!*table)
+            return refuse_node(
+                reader->error, node,
+                "the numbers of a stored scene's table are in its result; name that as 'file'");
+    }
     return ((*table)->rows == name.rows && (*table)->columns == name.columns) ||
            refuse_node(reader->error, node, "the table with this digest has %zu rows and %zu columns",
                        (*table)->rows, (*table)->columns);
@@ -101,7 +93,7 @@ static bool read_named(const Reader *reader, const Node *node, SharedTable **tab
 
 /* The range is checked here too, for numbers that were not read from text under this key. */
 static bool check_limits(const Reader *reader, const Key *key, const NumberTable *table, const Node *rows) {
-    const TableTotals totals = scene_table_totals(reader->scene);
+    const TableTotals totals = scene_table_totals(scene_so_far(reader));
     if (totals.numbers > MAX_SCENE_NUMBERS || totals.rows > MAX_SCENE_ROWS)
         return refuse_node(reader->error, rows, "a scene's tables may have %d numbers and %d rows in all",
                            MAX_SCENE_NUMBERS, MAX_SCENE_ROWS);
@@ -115,11 +107,12 @@ static bool check_limits(const Reader *reader, const Key *key, const NumberTable
 
 static bool read_file(const Reader *reader, const Key *key, const Node *name, Tree *tree, const Node **rows,
                       SharedTable **table) {
+    if (reads_stored(reader)) return refuse_node(reader->error, name, "a stored scene names no file");
     Node *list = tree_add(tree, NULL, NULL, name->origin, reader->error);
     if (!list) return false;
     *rows = list;
-    *table = table_file_read(key, name, tree, list, reader->error);
-    return *table && input_files_add(reader->files, list->origin.name, reader->error);
+    *table = scene_input(reader)->loader->read_table(reader, key, name, tree, list);
+    return *table != NULL;
 }
 
 bool table_read(const Reader *reader, const Key *key, const Node *node, void *owner, TableCheck check) {
@@ -130,6 +123,10 @@ bool table_read(const Reader *reader, const Key *key, const Node *node, void *ow
     bool ok = node->kind == NODE_TEXT  ? read_file(reader, key, node, &tree, &rows, &shared)
               : node->kind == NODE_MAP ? read_named(reader, node, &shared)
                                        : read_listed(reader, key, node, &shared);
+    if (ok) {
+        shared = table_set_intern(scene_input(reader)->tables, shared);
+        ok = shared || fail(reader->error, "out of memory");
+    }
     if (shared) *table = (NumberTable){shared->values, shared->rows, shared->columns, shared};
     ok = ok && check_limits(reader, key, table, rows) && check(table, rows, reader->error);
     tree_free(&tree);
@@ -149,7 +146,7 @@ static void write_name(Writer *writer, const SharedTable *table) {
 
 void table_write(Writer *writer, const Key *key, const void *owner) {
     const NumberTable *table = key_value(key, owner);
-    if (table->shared && scene_names_tables(writer->scene)) {
+    if (table->shared && scene_names_tables(written_scene(writer))) {
         write_name(writer, table->shared);
         return;
     }

@@ -3,7 +3,7 @@
 #ifndef TURBID_SCENE_TABLE_KEYS_H
 #define TURBID_SCENE_TABLE_KEYS_H
 
-#include "config/keys.h"
+#include "scene/keys.h"
 #include "scene/tables.h"
 
 /* `rows` says where the table was written, and table_row where each row was. Its text, if it has one, is the
@@ -15,8 +15,8 @@ const Node *table_row(const Node *rows, size_t row);
 bool table_read(const Reader *reader, const Key *key, const Node *node, void *owner, TableCheck check);
 void table_write(Writer *writer, const Key *key, const void *owner);
 
-/* Reads the file that `name` names, relative to the scene, with numbers in the key's range. The empty `rows`
- * gets an item for each row, unless the table was held already. NULL on failure. */
-SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error);
+#if __has_include("load/transition.h")
+#include "load/transition.h"
+#endif
 
 #endif

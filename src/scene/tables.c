@@ -28,8 +28,8 @@ bool scene_names_tables(const Scene *scene) {
 static bool list_named_tables(const Scene *scene, TableSet *set) {
     const size_t count = scene_names_tables(scene) ? table_count(scene) : 0;
     for (size_t i = 0; i < count; i++) {
-        const SharedTable *table = table_at(scene, i)->shared;
-        if (table && !table_set_add(set, shared_table_find(table->digest))) return false;
+        SharedTable *table = table_at(scene, i)->shared;
+        if (table && !table_set_add(set, shared_table_share(table))) return false;
     }
     return true;
 }

@@ -1,8 +1,8 @@
 /* The keys of a tally. */
 #include "config/number.h"
 #include "scene/axis_keys.h"
+#include "scene/transform.h"
 #include "sums/sums.h"
-#include "tally/layout.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +13,7 @@ static bool finish_axis(const Reader *reader, const Node *node, void *fields) {
     if (axis->to <= axis->from)
         return refuse_node(reader->error, culprit, "'to' (%s) must be above 'from' (%s)",
                            real_text(axis->to).text, real_text(axis->from).text);
-    return (axis->to - axis->from) / (double)axis->bins >= MIN_SIZE ||
+    return axis_width(axis) >= MIN_SIZE ||
            refuse_node(reader->error, node_later(culprit, node_find(node, "bins")),
                        "the bins must be at least %s wide", real_text(MIN_SIZE).text);
 }
@@ -69,12 +69,12 @@ bool check_frequencies(const Axis *axis, const Node *list, TurbidError *error) {
 }
 
 static bool check_quantity(const Scene *scene, const Tally *tally, const Node *node, TurbidError *error) {
-    const GeometryType geometry = scene->geometry.type;
+    const GeometryKind *geometry = scene->geometry.kind;
     const Node *quantity = node_find(node, "quantity");
-    if (is_on_surface(tally->quantity) && geometry == GEOMETRY_INFINITE)
+    if (is_on_surface(tally->quantity) && !geometry->has_surface)
         return refuse_node(error, quantity, "no light leaves an infinite medium");
-    if (is_on_surface(tally->quantity) && tally->quantity != QUANTITY_ESCAPE && geometry == GEOMETRY_CYLINDER)
-        return refuse_node(error, quantity, "a cylinder has no top or bottom; use escape");
+    if (is_on_surface(tally->quantity) && tally->quantity != QUANTITY_ESCAPE && !geometry->has_top_and_bottom)
+        return refuse_node(error, quantity, "a %s has no top or bottom; use escape", geometry->name);
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
         if (axis && !is_on_surface(tally->quantity))
@@ -100,7 +100,7 @@ static const ValueType GRID_VALUE = {read_grid, write_grid};
 
 static bool take_axes_from_voxels(const Geometry *geometry, Tally *tally, const Node *node,
                                   TurbidError *error) {
-    if (geometry->type != GEOMETRY_VOXELS)
+    if (!geometry_has_voxels(geometry))
         return refuse_node(error, node_find(node, "grid"), "the geometry is not of voxels");
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
         if (tally->axes[kind].bins)
@@ -133,12 +133,13 @@ static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node
 static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     Tally *tally = fields;
     const Axis *axes = tally->axes;
-    tally->axes[AXIS_SOURCE] = scene_source_axis(reader->scene);
+    tally->axes[AXIS_SOURCE] = scene_source_axis(scene_so_far(reader));
     if (tally->quantity == QUANTITY_SENSITIVITY &&
-        !add_detector_axis(reader->scene, tally, node, reader->error))
+        !add_detector_axis(scene_so_far(reader), tally, node, reader->error))
         return false;
-    if (!check_quantity(reader->scene, tally, node, reader->error) ||
-        (tally->on_voxels && !take_axes_from_voxels(&reader->scene->geometry, tally, node, reader->error)))
+    if (!check_quantity(scene_so_far(reader), tally, node, reader->error) ||
+        (tally->on_voxels &&
+         !take_axes_from_voxels(&scene_so_far(reader)->geometry, tally, node, reader->error)))
         return false;
     for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
         const char *one = AXIS_NAMES[CLASHING_AXES[i][0]], *other = AXIS_NAMES[CLASHING_AXES[i][1]];
@@ -152,8 +153,8 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     if (bins <= (double)MAX_TALLY_BINS) return true;
     const double bytes = bins * (double)(sizeof(CounterSum) + sizeof(uint64_t));
     error_at(reader->error, node_latest_within(node)->origin, node,
-             "%.0f bins would need at least %.0f GiB of memory, or %.0f ranks of 4 GiB with --scoring "
-             "events, but one tally may have %" PRIu64 " bins; split it along an axis",
+             "%.0f bins would need at least %.0f GiB of memory, or %.0f ranks of 4 GiB with " OPTION(
+                 "scoring") " events, but one tally may have %" PRIu64 " bins; split it along an axis",
              bins, floor(bytes / 0x1p30), ceil(bytes / 0x1p32), MAX_TALLY_BINS);
     return false;
 }

@@ -16,6 +16,10 @@ Turn turn_of_affine(const Geometry *geometry) {
     return turn;
 }
 
+Turn frame_turn(const Geometry *geometry) {
+    return geometry->frame == FRAME_WORLD ? turn_of_affine(geometry) : NO_TURN;
+}
+
 Turn scene_turn(const Scene *scene) {
     return scene->geometry.is_from_world ? turn_of_affine(&scene->geometry) : NO_TURN;
 }

@@ -12,6 +12,8 @@ typedef struct {
 
 /* That of a geometry's affine, which must have no shear. */
 Turn turn_of_affine(const Geometry *geometry);
+/* While a scene is read: the directions of the array's axes, in the frame of the input's positions. */
+Turn frame_turn(const Geometry *geometry);
 /* Between the coordinates that a scene was given in and those it is kept in. Mostly it turns nothing. */
 Turn scene_turn(const Scene *scene);
 

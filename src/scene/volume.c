@@ -1,11 +1,25 @@
 #include "scene/volume.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
+#include "scene/scene.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool volume_check_size(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error) {
+    if (!geometry_size_fits(size))
+        return refuse(error,
+                      SIZE_FORMAT " voxels are past the limits: 1 to %" PRIu64
+                                  " along an axis, and about %" PRIu64 " in all",
+                      SIZE_OF(size), MAX_AXIS_BINS - 1, MAX_VOXELS);
+    const uint64_t bytes = size[0] * size[1] * size[2] * bytes_per_voxel;
+    return memory_check(memory_room(""), bytes, 1, error) ||
+           refuse(error, SIZE_FORMAT " voxels need %s of memory, which this machine cannot give",
+                  SIZE_OF(size), byte_text(bytes).text);
+}
 
 Volume *volume_create(uint64_t voxels) {
     Volume *volume = malloc(sizeof *volume);

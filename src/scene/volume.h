@@ -2,9 +2,10 @@
 #ifndef TURBID_SCENE_VOLUME_H
 #define TURBID_SCENE_VOLUME_H
 
-#include <stdbool.h>
+#include "base/error.h"
+
+#include <inttypes.h>
 #include <stddef.h>
-#include <stdint.h>
 
 enum { VOLUME_DIGEST_SIZE = 33 };
 
@@ -37,6 +38,16 @@ static inline void volume_set_tissue(const Volume *volume, uint64_t voxel, uint3
 }
 
 static inline uint64_t volume_tissue_bytes(const Volume *volume) { return volume->voxels * volume->width; }
+
+/* For messages. */
+#define SIZE_FORMAT "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+#define SIZE_OF(size) (size)[0], (size)[1], (size)[2]
+#define VOXEL_FORMAT "voxel (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")"
+#define VOXEL_AT(index, size)                                                                                \
+    (index) / (size)[2] / (size)[1], (index) / (size)[2] % (size)[1], (index) % (size)[2]
+
+/* Refuses a size past the limits, or past this machine's memory. */
+bool volume_check_size(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error);
 
 /* All outside, with one owner. NULL when memory runs out. */
 Volume *volume_create(uint64_t voxels);

@@ -14,12 +14,6 @@ static double quantum_for(double largest) {
     return ldexp(1, exponent - 31);
 }
 
-uint64_t axis_cells(const Tally *tally, AxisKind kind) {
-    const uint64_t bins = is_frequency(kind) ? 0 : tally->axes[kind].bins;
-    const bool is_padded = tally->on_voxels ? kind >= AXIS_X : tally->overflow && kind != AXIS_SOURCE;
-    return bins ? bins + is_padded : 1;
-}
-
 uint64_t tally_pairs(const Tally *tally) {
     const uint64_t detectors = tally->axes[AXIS_DETECTOR].bins;
     return detectors ? axis_cells(tally, AXIS_SOURCE) * detectors : 1;
@@ -120,7 +114,7 @@ static void append_detector_scores(Cursor *at, uint32_t moment, Layout *places) 
     /* A whole packet's path across a voxel is below 2^45 counts. */
     const double path_quantum = ldexp(quantum_for(spacing[0] + spacing[1] + spacing[2]), -14);
     const uint64_t shape[] = {source_results(scene), scene_region_count(scene), PATH_PARTS};
-    for (size_t i = 0; scene->geometry.type == GEOMETRY_VOXELS && i < scene->detector_count; i++) {
+    for (size_t i = 0; geometry_has_voxels(&scene->geometry) && i < scene->detector_count; i++) {
         places->detector_paths[i] = at->layout->counters;
         places->path_quanta[i] = append_block(at, (BlockName){"detectors", scene->detectors[i].name, "paths"},
                                               shape, 3, moment_quantum(path_quantum, moment));
@@ -131,7 +125,7 @@ static void append_detector_scores(Cursor *at, uint32_t moment, Layout *places) 
 static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
     static const char *const MOMENTS[] = {"", ".squares_low", ".squares_high"};
     const Scene *scene = at->scene;
-    const bool has_regions = scene->geometry.type >= GEOMETRY_LAYERS;
+    const bool has_regions = geometry_has_regions(&scene->geometry);
     const double weight = moment_quantum(WEIGHT_QUANTUM, moment);
     at->moment = MOMENTS[moment];
     places->balance_quantum =

@@ -2,33 +2,9 @@
 #ifndef TURBID_TALLY_LAYOUT_H
 #define TURBID_TALLY_LAYOUT_H
 
-#include "scene/scene.h"
+#include "scene/geometry_kind.h"
 #include "tally/block.h"
-
-/* Where the launched energy ends up; these are the first counters. */
-typedef enum {
-    TOTAL_SPECULAR,
-    TOTAL_ABSORBED,
-    TOTAL_ESCAPED,
-    TOTAL_MISSED,
-    TOTAL_EXPIRED,
-    TOTAL_ROULETTE,
-    TOTAL_KINDS
-} Total;
-/* Next come these, in a geometry with a top and a bottom, and then the absorption in each region. */
-enum { TOTAL_REFLECTED = TOTAL_KINDS, TOTAL_TRANSMITTED, TOTAL_OF_REGIONS };
-
-/* The weight that one count of a total stands for in a new run. */
-#define WEIGHT_QUANTUM 0x1p-48
-
-/* The square of a history's score is summed in two counters: its lowest SQUARE_LOW_BITS, and the rest. */
-enum { SQUARE_LOW_BITS = 48 };
-
-/* A sensitivity sums its bins' products with the detected weight, which it takes in counts of this. */
-#define PRODUCT_WEIGHT_QUANTUM 0x1p-31
-
-/* A Fourier transform's counters for one frequency. Their third gives the covariance of the first two. */
-enum { PART_COSINE, PART_SINE, PART_SUM, TRANSFORM_PARTS };
+#include "tally/counters.h"
 
 /* A cell is a place along the axes that have bins, in C order. With `overflow` each of those but the source
  * has one more cell, for what fell outside it. On voxels x, y and z have one that stays empty. A last cell
@@ -51,23 +27,6 @@ typedef struct {
     double product_quantum;
     bool has_signs; /* of a detector: as in its Layout */
 } TallyLayout;
-
-/* A detector is scored as tallies of these kinds. */
-typedef enum {
-    DETECTED_POWER,
-    DETECTED_PACKETS,
-    DETECTED_TIME,
-    DETECTED_MODULATION,
-    DETECTOR_PARTS
-} DetectorPart;
-
-/* Weight times path, and that count plus the weight's, which gives their covariance. */
-enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
-
-/* For each photon of a separate source: the weight that entered, and what a further ray from an evenly drawn
- * place found. With `relaunch` that is the brightness, over the peak, of the first such ray to enter.
- * Otherwise it is the weight with which it entered. */
-typedef enum { LAUNCH_ENTERED, LAUNCH_EVEN_RAY, LAUNCH_PARTS } LaunchPart;
 
 typedef struct {
     uint64_t counters;
@@ -102,7 +61,6 @@ uint64_t tally_pairs(const Tally *tally);
 /* The counter of a pair's detected power. */
 uint64_t signal_counter(const Tally *tally, const TallyLayout *layout, uint64_t pair);
 
-uint64_t axis_cells(const Tally *tally, AxisKind kind);
 /* The counter of a bin that is numbered in C order; for a transform, that of its PART_COSINE. */
 uint64_t bin_counter(const Tally *tally, const TallyLayout *layout, uint64_t bin);
 

@@ -14,7 +14,7 @@ static const int32_t AXIS_LENGTHS[AXIS_KINDS] = {
     [AXIS_X] = 1, [AXIS_Y] = 1, [AXIS_Z] = 1, [AXIS_R] = 2, [AXIS_RADIUS] = 3};
 
 size_t balance_count(const Scene *scene) {
-    return scene->geometry.type == GEOMETRY_LAYERS ? TOTAL_OF_REGIONS : TOTAL_KINDS;
+    return geometry_has_layers(&scene->geometry) ? TOTAL_OF_REGIONS : TOTAL_KINDS;
 }
 
 /* Roulette's scores cancel, so its histories are counted by the most that one play can move. */
@@ -53,7 +53,7 @@ double launch_mean(const Scene *scene, const Layout *layout, const Sums *sums, s
 }
 
 static double axis_measure(AxisKind kind, const Axis *axis, uint64_t bin) {
-    const double width = (axis->to - axis->from) / (double)axis->bins;
+    const double width = axis_width(axis);
     const double inner = axis->from + width * (double)bin, outer = inner + width;
     switch (kind) {
     case AXIS_SOURCE: return 1 / (double)axis->bins; /* its share of the photons */

@@ -1,5 +1,6 @@
 /* Scenes that could mean two things are refused, and their clear neighbours are not. */
 #include "scene/source.h"
+#include "scene/sources/list.h"
 #include "support/model.h"
 #include "support/random.h"
 #include "support/simulate.h"
@@ -106,7 +107,7 @@ END_TEST
 START_TEST(an_x_axis_against_z_gives_the_usual_frame) {
     TestRandom random = {.seed = 1};
     for (size_t i = 0; i < 1000; i++) {
-        Source source = {.type = SOURCE_RECTANGLE};
+        Source source = {.kind = &RECTANGLE_SOURCE};
         for (size_t axis = 0; axis < 3; axis++) source.direction[axis] = random_between(&random, -1, 1);
         double usual[3][3], given[3][3];
         source_frame(&source, usual);

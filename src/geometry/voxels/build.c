@@ -2,7 +2,6 @@
 #include "geometry/voxels/keys.h"
 
 #include "geometry/voxels/tissues.h"
-#include "load/volume_file.h"
 
 #include <string.h>
 
@@ -88,7 +87,7 @@ static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua
     for (uint64_t i = 0; i < volume->voxels; i++) {
         const uint32_t tissue = volume_tissue(volume, i);
         if (tissue && !is_given) {
-            const Medium *medium = &reader->scene->media[geometry->tissues[tissue - 1].medium];
+            const Medium *medium = &scene_so_far(reader)->media[geometry->tissues[tissue - 1].medium];
             values[i] = (float)(is_mua ? medium->mua : medium->mus);
         }
         if (!tissue || values[i] == 0) values[i] = 0; /* and never -0 */
@@ -114,7 +113,8 @@ static bool check_settings(const Reader *reader, const Node *node, const Image *
     static const char *const KEYS[] = {"mua", "mus", "musp"};
     for (size_t i = 0; i < geometry->tissue_count; i++) {
         const size_t index = geometry->tissues[i].medium;
-        const Node *medium = node_find(node_find(node->parent, "media"), reader->scene->media[index].name);
+        const Node *medium =
+            node_find(node_find(node->parent, "media"), scene_so_far(reader)->media[index].name);
         for (size_t key = 0; key < sizeof KEYS / sizeof *KEYS; key++) {
             const Node *given = (key ? image->mus : image->mua) ? node_find(medium, KEYS[key]) : NULL;
             if (given && given->origin.setting && !medium->origin.setting &&
@@ -134,7 +134,7 @@ static bool check_size(const Node *node, const Geometry *geometry, uint64_t byte
     TurbidError cause;
     if (!geometry->size[0]) return refuse_node(error, node, "the key 'size' is missing");
     return (!bytes && geometry_size_fits(geometry->size)) ||
-           volume_size_check(geometry->size, bytes, &cause) ||
+           volume_check_size(geometry->size, bytes, &cause) ||
            refuse_node(error, size ? size : node, "%s", cause.message);
 }
 
@@ -188,9 +188,9 @@ static bool take_size(const Node *node, const Image *image, Geometry *geometry, 
     return true;
 }
 
-/* Leaves the geometry as image_read and make_volume would. */
+/* Leaves the geometry as make_volume would. */
 static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geometry) {
-    const Geometry *twin = &reader->twin->geometry;
+    const Geometry *twin = &scene_input(reader)->twin->geometry;
     memcpy(geometry->size, twin->size, sizeof twin->size);
     memcpy(geometry->spacing, twin->spacing, sizeof twin->spacing);
     memcpy(geometry->affine, twin->affine, sizeof twin->affine);
@@ -214,19 +214,29 @@ static uint64_t bytes_to_add(const Image *image, const Geometry *geometry) {
            (!image->mua != !image->mus) * sizeof(float);
 }
 
-bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
+static bool build_volume(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
     TurbidError *error = reader->error;
-    if (reader->is_stored)
-        return check_size(node, geometry, 0, error) && check_spacing(node, geometry, error) &&
-               (geometry->tissue_count || refuse_node(error, node, "the key 'labels' is missing"));
-    if (reader->twin) return take_from_twin(reader, node, geometry);
-    Image own = {0}, *image = reader->image ? reader->image : &own;
-    const bool ok = take_size(node, image, geometry, error) &&
-                    (!geometry->size[0] || check_size(node, geometry, 0, error)) &&
-                    image_read(reader, node, image, geometry) &&
-                    check_size(node, geometry, bytes_to_add(image, geometry), error) &&
-                    check_spacing(node, geometry, error) && frame_place_volume(reader, node, geometry) &&
-                    make_volume(reader, node, image, geometry);
+    TRY(take_size(node, image, geometry, error));
+    if (geometry->size[0]) TRY(check_size(node, geometry, 0, error));
+    TRY(scene_input(reader)->loader->read_image(reader, node, image, geometry));
+    TRY(check_size(node, geometry, bytes_to_add(image, geometry), error));
+    TRY(check_spacing(node, geometry, error));
+    TRY(frame_place_volume(reader, node, geometry));
+    return make_volume(reader, node, image, geometry);
+}
+
+static bool check_stored(const Node *node, const Geometry *geometry, TurbidError *error) {
+    TRY(check_size(node, geometry, 0, error));
+    TRY(check_spacing(node, geometry, error));
+    return geometry->tissue_count || refuse_node(error, node, "the key 'labels' is missing");
+}
+
+bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
+    const SceneInput *input = scene_input(reader);
+    if (reads_stored(reader)) return check_stored(node, geometry, reader->error);
+    if (input->twin) return take_from_twin(reader, node, geometry);
+    Image own = {0}, *image = input->image ? input->image : &own;
+    const bool ok = build_volume(reader, node, image, geometry);
     image_free(image);
     return ok;
 }

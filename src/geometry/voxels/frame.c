@@ -2,6 +2,8 @@
  */
 #include "geometry/voxels/keys.h"
 
+#include "scene/source_kind.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,10 +15,6 @@ static double column_product(const Geometry *geometry, size_t i, size_t j) {
     return affine[0][i] * affine[0][j] + affine[1][i] * affine[1][j] + affine[2][i] * affine[2][j];
 }
 
-Turn frame_turn(const Geometry *geometry) {
-    return geometry->frame == FRAME_WORLD ? turn_of_affine(geometry) : NO_TURN;
-}
-
 bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geometry) {
     if (geometry->frame != FRAME_WORLD) return true;
     const Node *frame = node_find(node, "frame");
@@ -24,7 +22,7 @@ bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geomet
         return refuse_node(reader->error, frame, "this needs a NIfTI file with an affine");
     if (node_find(node, "origin"))
         return refuse_node(reader->error, frame, "the affine gives the origin; remove 'origin'");
-    const double mm = reader->scene->units == UNITS_MM ? 1 : 10;
+    const double mm = scene_so_far(reader)->units == UNITS_MM ? 1 : 10;
     for (size_t i = 0; i < 3; i++) {
         const double length = sqrt(column_product(geometry, i, i)), spacing = geometry->spacing[i] * mm;
         if (fabs(length - spacing) > SQUARENESS * spacing)
@@ -51,9 +49,8 @@ static bool turn_source(const Turn *turn, Source *source, const Node *node, Turb
                            TURNED "give a source 'edge_1' and 'edge_2', not 'width' and 'height'");
     if (source->azimuth_to - source->azimuth_from < 360)
         return refuse_node(error, node, TURNED "a source cannot be a sector");
-    if (source->type == SOURCE_GRATING)
-        return refuse_node(error, node, TURNED "a source cannot be a grating");
-    if (source->type != SOURCE_ISOTROPIC) turn_to_array(turn, source->direction);
+    if (source->orders.rows) return refuse_node(error, node, TURNED "a source cannot be a grating");
+    if (!source->kind->lacks_direction) turn_to_array(turn, source->direction);
     double *vectors[] = {source->position, source->end, source->edge_1, source->edge_2, source->edge_3};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) turn_to_array(turn, vectors[i]);
     return true;

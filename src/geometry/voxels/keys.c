@@ -1,9 +1,8 @@
-/* The values that only a geometry of voxels has. */
+/* The keys of a geometry of voxels. */
 #include "geometry/voxels/keys.h"
 
 #include "config/number.h"
 #include "config/places.h"
-#include "load/input.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -108,7 +107,7 @@ static bool sweeps_wall(const Scene *scene, const char *name) {
 static void write_swept_walls(Writer *writer, const Wall *walls) {
     write_map_start(writer, true);
     for (size_t face = 0; face < 6; face++) {
-        const bool by_axis = sweeps_wall(writer->scene, WALL_AXES[face % 3]);
+        const bool by_axis = sweeps_wall(written_scene(writer), WALL_AXES[face % 3]);
         if (by_axis && face >= 3 && walls[face] == walls[face - 3]) continue;
         write_plain(writer,
                     by_axis && walls[face] == walls[(face + 3) % 6] ? WALL_AXES[face] : WALL_FACES[face]);
@@ -119,7 +118,7 @@ static void write_swept_walls(Writer *writer, const Wall *walls) {
 
 static void write_walls(Writer *writer, const Key *key, const void *owner) {
     const Wall *walls = key_value(key, owner);
-    if (sweeps_key(writer->scene, "geometry.walls"))
+    if (sweeps_key(written_scene(writer), "geometry.walls"))
         write_swept_walls(writer, walls);
     else if (memcmp(walls, walls + 1, 5 * sizeof *walls) == 0)
         write_plain(writer, WALL_NAMES[*walls]);
@@ -208,10 +207,48 @@ static bool read_text(const Reader *reader, const Key *key, const Node *node, vo
 }
 
 const ValueType SIZE_VALUE = {read_size, write_size};
-const ValueType SPACING_VALUE = {read_spacing, write_spacing};
-const ValueType WALLS_VALUE = {read_walls, write_walls};
-const ValueType LABELS_VALUE = {read_labels, write_labels};
-const ValueType FILL_VALUE = {read_fill, write_fill};
-const ValueType AFFINE_VALUE = {read_affine, write_affine};
-const ValueType DIGEST_VALUE = {read_digest, write_digest};
-const ValueType TEXT_VALUE = {read_text, NULL};
+static const ValueType SPACING_VALUE = {read_spacing, write_spacing};
+static const ValueType WALLS_VALUE = {read_walls, write_walls};
+static const ValueType LABELS_VALUE = {read_labels, write_labels};
+static const ValueType FILL_VALUE = {read_fill, write_fill};
+static const ValueType AFFINE_VALUE = {read_affine, write_affine};
+static const ValueType DIGEST_VALUE = {read_digest, write_digest};
+/* For the names of files and datasets, which the loader takes from their nodes. */
+static const ValueType TEXT_VALUE = {read_text, NULL};
+
+static bool has_fill(const void *geometry) { return ((const Geometry *)geometry)->has_fill; }
+static bool has_shapes(const void *geometry) { return ((const Geometry *)geometry)->shape_count; }
+static bool has_affine(const void *geometry) { return ((const Geometry *)geometry)->affine_code; }
+static bool is_from_world(const void *geometry) { return ((const Geometry *)geometry)->is_from_world; }
+static bool has_coefficients(const void *geometry) { return ((const Geometry *)geometry)->has_coefficients; }
+static bool has_digest(const void *geometry) { return *((const Geometry *)geometry)->digest; }
+
+const Key VOXELS_KEYS[] = {
+    {KEY(Geometry, n_outside, REAL_VALUE), REFRACTIVE_INDEX},
+    {KEY(Geometry, size, SIZE_VALUE)},
+    {KEY(Geometry, spacing, SPACING_VALUE), SIZE},
+    {KEY(Geometry, origin, POINT_VALUE), COORDINATE},
+    {"labels", &LABELS_VALUE, offsetof(Geometry, tissues), .count_offset = offsetof(Geometry, tissue_count)},
+    {"fill", &FILL_VALUE, offsetof(Geometry, medium), .rival = "file", .is_written = has_fill},
+    {"file", &TEXT_VALUE, .rival = "fill", .never_written = true},
+    {"dataset", &TEXT_VALUE, .never_written = true},
+    {"mua_file", &TEXT_VALUE, .never_written = true},
+    {"mua_dataset", &TEXT_VALUE, .never_written = true},
+    {"mus_file", &TEXT_VALUE, .never_written = true},
+    {"mus_dataset", &TEXT_VALUE, .never_written = true},
+    {KEY(Geometry, order, WORD_VALUE), .words = (const char *const[]){"x_fastest", "z_fastest", NULL},
+     .never_written = true},
+    {KEY(Geometry, frame, WORD_VALUE), .words = (const char *const[]){"array", "world", NULL},
+     .never_written = true},
+    {KEY(Geometry, shapes, RECORDS_VALUE), .record = &SOLID_RECORD,
+     .count_offset = offsetof(Geometry, shape_count), .most_count = MAX_SHAPES, .is_written = has_shapes},
+    {KEY(Geometry, walls, WALLS_VALUE)},
+    {KEY(Geometry, affine, AFFINE_VALUE), .is_written = has_affine},
+    {KEY(Geometry, affine_code, COUNT_VALUE), .most_count = INT16_MAX, .is_written = has_affine},
+    {"from_world", &SWITCH_VALUE, offsetof(Geometry, is_from_world), .is_written = is_from_world},
+    {KEY(Geometry, has_coefficients, SWITCH_VALUE), .is_written = has_coefficients},
+    {KEY(Geometry, digest, DIGEST_VALUE), .is_written = has_digest},
+    {KEY(Geometry, fresnel, SWITCH_VALUE)},
+    {KEY(Geometry, reentry, SWITCH_VALUE)},
+    {0},
+};

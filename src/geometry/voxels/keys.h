@@ -2,12 +2,12 @@
 #ifndef TURBID_GEOMETRY_VOXELS_KEYS_H
 #define TURBID_GEOMETRY_VOXELS_KEYS_H
 
-#include "config/keys.h"
+#include "scene/keys.h"
 #include "scene/turn.h"
 
-/* In voxel_keys.c. The last is for a key that voxels_finish reads itself. */
-extern const ValueType SIZE_VALUE, SPACING_VALUE, WALLS_VALUE, LABELS_VALUE, FILL_VALUE, AFFINE_VALUE,
-    DIGEST_VALUE, TEXT_VALUE;
+/* In keys.c. */
+extern const Key VOXELS_KEYS[];
+extern const ValueType SIZE_VALUE;
 
 /* In shapes.c. Painting goes by the centres of voxels; `tissue_of` is indexed by label. A shape also
  * puts its medium's mua and mus into the maps that the image has. */
@@ -15,17 +15,19 @@ extern const Record SOLID_RECORD;
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   const Image *image);
 
-/* In image.c. Adds to the image what the keys' files hold, and to the geometry their size, spacing and
- * affine. */
-bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry);
+#if __has_include("load/transition.h")
+#include "load/transition.h"
+#endif
 
-/* In frame.c. The directions of the array's axes, in the frame of the input's positions. */
-Turn frame_turn(const Geometry *geometry);
-/* These do nothing without `frame: world`. The first sets the origin; the second comes when all is read. */
+/* In defaults.c. Refuses a position that was left at [0, 0, 0] where that lies on an edge of the box. */
+bool voxels_check_default_points(const Node *root, const Scene *scene, TurbidError *error);
+
+/* In frame.c. These do nothing without `frame: world`. The first sets the origin; the second comes when all
+ * is read. */
 bool frame_place_volume(const Reader *reader, const Node *node, Geometry *geometry);
 bool frame_turn_scene(const Node *node, Scene *scene, TurbidError *error);
 
-/* In voxels.c. Completes the tissues and, unless the scene is a stored one, makes the volume. */
+/* In build.c. Completes the tissues and, unless the scene is a stored one, makes the volume. */
 bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry);
 
 #endif

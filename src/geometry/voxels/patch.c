@@ -163,7 +163,8 @@ static void find_main_axis(const Geometry *geometry, const double point[3], doub
     frame[2][main] = gradient[main] < 0 ? -1 : 1;
 }
 
-Patch volume_patch(const Geometry *geometry, const double point[3], double radius) {
+/* The surface within `radius` of a point on it, as far as it is joined to that point. */
+static Patch volume_patch(const Geometry *geometry, const double point[3], double radius) {
     Probe probe = {.geometry = geometry, .center = point};
     double extent[3], radii[2];
     for (size_t axis = 0; axis < 3; axis++)
@@ -188,5 +189,39 @@ Patch volume_patch(const Geometry *geometry, const double point[3], double radiu
     patch.roughness = voxel_width(geometry, patch.normal);
     patch.least_depth = fmin(probe.least, 0) - patch.roughness;
     patch.greatest_depth = fmax(probe.greatest, 0) + patch.roughness;
+    return patch;
+}
+
+/* Of the least disk that holds it. */
+static double outer_radius(const Detector *detector) {
+    return detector->radius +
+           sqrt(detector->width * detector->width + detector->height * detector->height) / 2;
+}
+
+DetectorPlace voxels_place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
+    const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
+    if (nearest.is_near) {
+        const Patch patch = volume_patch(geometry, nearest.point, outer_radius(detector));
+        memcpy(inward, patch.normal, sizeof patch.normal);
+        return DETECTOR_IN_CONTACT;
+    }
+    for (size_t axis = 0; axis < 3; axis++) inward[axis] = nearest.point[axis] - detector->position[axis];
+    /* A volume may have no tissue at all. */
+    if (is_zero_vector(inward)) inward[2] = 1;
+    unit_vector(inward, inward);
+    return nearest.is_inside ? DETECTOR_BURIED : DETECTOR_APART;
+}
+
+Patch voxels_detector_patch(const Geometry *geometry, const Detector *detector, const double inward[3]) {
+    const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
+    double direction[3], offset[3];
+    unit_vector(detector->direction, direction);
+    for (size_t axis = 0; axis < 3; axis++) offset[axis] = nearest.point[axis] - detector->position[axis];
+    /* A tilted detector sees more of the surface. */
+    const double reach =
+        (outer_radius(detector) + sqrt(dot_product(offset, offset))) / dot_product(direction, inward);
+    Patch patch = volume_patch(geometry, nearest.point, reach);
+    patch.least_depth += dot_product(offset, patch.normal);
+    patch.greatest_depth += dot_product(offset, patch.normal);
     return patch;
 }

@@ -144,7 +144,7 @@ bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geomet
                   const Image *image) {
     const Solid *solid = geometry->shapes;
     for (const Node *item = list ? list->first : NULL; item; item = item->next, solid++)
-        if (!paint(geometry, solid, tissue_of[solid->label], reader->scene->media, image) &&
+        if (!paint(geometry, solid, tissue_of[solid->label], scene_so_far(reader)->media, image) &&
             solid->medium != SIZE_MAX && !is_swept_within(list->parent))
             return refuse_node(reader->error, item,
                                "this covers the centre of no voxel, so it would change nothing; move it into "

@@ -1,0 +1,63 @@
+/* One medium in a cylinder around the z axis, without end along it. */
+#include "geometry/kinds.h"
+#include "scene/detector.h"
+#include "scene/keys.h"
+#include "scene/source.h"
+
+#include <math.h>
+
+/* A position on the surface that is typed with four digits misses it by less than this share of the radius.
+ */
+static const double CONTACT_TOLERANCE = 1e-3;
+
+static const Key KEYS[] = {
+    {KEY(Geometry, radius, REAL_VALUE), .required = true, SIZE},
+    {KEY(Geometry, medium, MEDIUM_VALUE), .required = true},
+    {KEY(Geometry, n_outside, REAL_VALUE), REFRACTIVE_INDEX},
+    {0},
+};
+
+double cylinder_point_excess(double radius, const double point[3]) {
+    const double excess = point[0] * point[0] + point[1] * point[1] - radius * radius;
+    return fabs(excess) < 1e-12 * radius * radius ? 0 : excess; /* on the surface, but for rounding */
+}
+
+static GeometrySizes sizes(const Geometry *geometry) {
+    return (GeometrySizes){.width = 2 * geometry->radius, .escape = 2 * geometry->radius};
+}
+
+static double faces_per_length(const Geometry *geometry, size_t region) {
+    (void)region;
+    return 1 / geometry->radius;
+}
+
+static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, double span[2]) {
+    const bool is_across = kind == AXIS_X || kind == AXIS_Y;
+    const bool is_coaxial = kind == AXIS_R && axis->center[0] == 0 && axis->center[1] == 0;
+    if (is_across) span[0] = -geometry->radius;
+    if (is_across || is_coaxial) span[1] = geometry->radius;
+}
+
+static double index_in_cylinder(const Scene *scene, const double point[3]) {
+    const Geometry *geometry = &scene->geometry;
+    return cylinder_point_excess(geometry->radius, point) >= 0 ? geometry->n_outside
+                                                               : scene_region_medium(scene, 0)->n;
+}
+
+static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
+    const double *position = detector->position;
+    const double from_axis = sqrt(position[0] * position[0] + position[1] * position[1]);
+    for (size_t axis = 0; axis < 2 && from_axis > 0; axis++) inward[axis] = 0 - position[axis] / from_axis;
+    return detector_place_at_height(from_axis - geometry->radius, CONTACT_TOLERANCE * geometry->radius);
+}
+
+const GeometryKind cylinder_geometry = {
+    .name = "cylinder",
+    .has_surface = true,
+    .keys = KEYS,
+    .sizes = sizes,
+    .faces_per_length = faces_per_length,
+    .extent = extent,
+    .index_at = index_in_cylinder,
+    .place_detector = place_detector,
+};

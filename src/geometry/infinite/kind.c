@@ -1,0 +1,10 @@
+/* One medium without end. */
+#include "geometry/kinds.h"
+#include "scene/keys.h"
+
+static const Key KEYS[] = {
+    {KEY(Geometry, medium, MEDIUM_VALUE), .required = true},
+    {0},
+};
+
+const GeometryKind infinite_geometry = {.name = "infinite", .keys = KEYS};

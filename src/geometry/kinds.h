@@ -1,0 +1,18 @@
+/* The host's operations for each geometry of list.h. */
+#ifndef TURBID_GEOMETRY_KINDS_H
+#define TURBID_GEOMETRY_KINDS_H
+
+#include "geometry/list.h"
+#include "scene/geometry_kind.h"
+
+#define DECLARE_KIND(name) extern const GeometryKind name##_geometry;
+EACH_GEOMETRY(DECLARE_KIND)
+#undef DECLARE_KIND
+
+/* In the order of the list, and then NULL. */
+extern const GeometryKind *const GEOMETRY_KINDS[];
+
+/* The place of a geometry's kind in the list, from 0. */
+uint32_t geometry_index(const Geometry *geometry);
+
+#endif

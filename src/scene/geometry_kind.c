@@ -1,0 +1,51 @@
+/* Calls a geometry's functions, and gives the answers of one endless region for those that it leaves out. */
+#include "scene/geometry_kind.h"
+
+#include "scene/source.h"
+
+#include <math.h>
+
+const GeometryKind *geometry_kind(const Geometry *geometry) {
+    static const GeometryKind NONE = {.name = "none"};
+    return geometry->kind ? geometry->kind : &NONE;
+}
+
+size_t scene_region_count(const Scene *scene) {
+    const GeometryKind *kind = geometry_kind(&scene->geometry);
+    return kind->region_count ? kind->region_count(&scene->geometry) : 1;
+}
+
+const Medium *scene_region_medium(const Scene *scene, size_t region) {
+    const Geometry *geometry = &scene->geometry;
+    const GeometryKind *kind = geometry_kind(geometry);
+    return &scene->media[kind->region_medium ? kind->region_medium(geometry, region) : geometry->medium];
+}
+
+GeometrySizes geometry_sizes(const Geometry *geometry) {
+    const GeometryKind *kind = geometry_kind(geometry);
+    return kind->sizes ? kind->sizes(geometry) : (GeometrySizes){.escape = INFINITY};
+}
+
+double geometry_faces_per_length(const Geometry *geometry, size_t region) {
+    const GeometryKind *kind = geometry_kind(geometry);
+    return kind->faces_per_length ? kind->faces_per_length(geometry, region) : 0;
+}
+
+void geometry_extent(const Geometry *geometry, const Axis *axis, AxisKind kind, double span[2]) {
+    if (geometry_kind(geometry)->extent) geometry->kind->extent(geometry, axis, kind, span);
+}
+
+double index_at(const Scene *scene, const double point[3]) {
+    const GeometryKind *kind = geometry_kind(&scene->geometry);
+    return kind->index_at ? kind->index_at(scene, point) : scene_region_medium(scene, 0)->n;
+}
+
+bool geometry_lacks_bulk(const Geometry *geometry) {
+    return geometry_has_bulk(geometry) && !geometry->kind->bulk_data(geometry).count;
+}
+
+BulkBytes geometry_bulk_bytes(const Geometry *geometry) {
+    return geometry_has_bulk(geometry) ? geometry->kind->bulk_bytes(geometry) : (BulkBytes){0};
+}
+
+bool geometry_allocate_volume(Geometry *geometry) { return geometry->kind->allocate_bulk(geometry); }

@@ -1,0 +1,19 @@
+/* Regions of interest: a box along a tally's axes, the voxels of one label, or both. Users call them regions.
+ */
+#ifndef TURBID_SCENE_ROI_H
+#define TURBID_SCENE_ROI_H
+
+#include "base/range.h"
+#include "scene/scene.h"
+
+/* All of a tally, to be narrowed. */
+Roi roi_everywhere(size_t tally);
+
+/* The bins along an axis that have a share; it may be empty. An axis that the tally lacks has the one bin 0.
+ */
+Range roi_axis_bins(const Tally *tally, const Roi *roi, AxisKind kind);
+/* The share, by measure, of a bin that lies in the ROI. Bins are numbered in C order. A label needs a tally
+ * on voxels, and the geometry's volume. */
+double roi_overlap(const Geometry *geometry, const Tally *tally, const Roi *roi, uint64_t bin);
+
+#endif

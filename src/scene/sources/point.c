@@ -1,0 +1,14 @@
+/* Sources whose light starts at one point. */
+#include "scene/sources/parts.h"
+
+const SourceKind PENCIL_SOURCE = {.name = "pencil", .keys = (const Key[]){RAY_KEYS, {0}}};
+
+const SourceKind ISOTROPIC_SOURCE = {.name = "isotropic",
+                                     .keys = (const Key[]){POSITION_KEY, {0}},
+                                     .spread = SPREAD_ISOTROPIC,
+                                     .lacks_direction = true};
+
+const SourceKind CONE_SOURCE = {.name = "cone",
+                                .keys = (const Key[]){RAY_KEYS, SPREAD_KEYS, {0}},
+                                .spread = SPREAD_CONE,
+                                .finish = finish_spread};

@@ -1,0 +1,46 @@
+/* The order and the worth of the counters that the kernel and the host must agree on. */
+#ifndef TURBID_TALLY_COUNTERS_H
+#define TURBID_TALLY_COUNTERS_H
+
+#include "scene/transform.h"
+
+/* Where the launched energy ends up; these are the first counters. */
+typedef enum {
+    TOTAL_SPECULAR,
+    TOTAL_ABSORBED,
+    TOTAL_ESCAPED,
+    TOTAL_MISSED,
+    TOTAL_EXPIRED,
+    TOTAL_ROULETTE,
+    TOTAL_KINDS
+} Total;
+/* Next come these, in a geometry with a top and a bottom, and then the absorption in each region. */
+enum { TOTAL_REFLECTED = TOTAL_KINDS, TOTAL_TRANSMITTED, TOTAL_OF_REGIONS };
+
+/* The weight that one count of a total stands for in a new run. */
+#define WEIGHT_QUANTUM 0x1p-48
+
+/* The square of a history's score is summed in two counters: its lowest SQUARE_LOW_BITS, and the rest. */
+enum { SQUARE_LOW_BITS = 48 };
+
+/* A sensitivity sums its bins' products with the detected weight, which it takes in counts of this. */
+#define PRODUCT_WEIGHT_QUANTUM 0x1p-31
+
+/* A detector is scored as tallies of these kinds. */
+typedef enum {
+    DETECTED_POWER,
+    DETECTED_PACKETS,
+    DETECTED_TIME,
+    DETECTED_MODULATION,
+    DETECTOR_PARTS
+} DetectorPart;
+
+/* Weight times path, and that count plus the weight's, which gives their covariance. */
+enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
+
+/* For each photon of a separate source: the weight that entered, and what a further ray from an evenly drawn
+ * place found. With `relaunch` that is the brightness, over the peak, of the first such ray to enter.
+ * Otherwise it is the weight with which it entered. */
+typedef enum { LAUNCH_ENTERED, LAUNCH_EVEN_RAY, LAUNCH_PARTS } LaunchPart;
+
+#endif
