@@ -1,7 +1,7 @@
 #include "load/transition.h"
 
 #include "geometry/kinds.h"
-#include "h5/dataset.h"
+#include "result/tables.h"
 
 #include <limits.h>
 
@@ -27,7 +27,7 @@ static SharedTable *read_stored_table(const Reader *reader, const Node *node, co
     if (!input_files_add(old_reader(reader).files, path, reader->error)) return NULL;
     TurbidError cause;
     SharedTable *table = table_set_find(scene_input(reader)->tables, digest);
-    if (!table) table = dataset_read_table(path, digest, &cause);
+    if (!table) table = table_read_from_result(path, digest, &cause);
     if (!table)
         error_at(reader->error, node->origin, node, "cannot read the table from %s: %s", path, cause.message);
     return table;

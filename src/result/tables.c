@@ -11,11 +11,11 @@
 
 void tables_write(Container *file, const TableSet *tables, bool compress) {
     if (!tables->count) return;
-    const hid_t group = group_create(file, file->root, GROUP);
+    const Handle group = group_create(file, file->root, GROUP);
     for (size_t i = 0; i < tables->count; i++) {
         const SharedTable *table = tables->items[i];
         const Shape shape = {2, {table->rows, table->columns}};
-        const Array array = array_create(file, group, table->digest, H5T_NATIVE_DOUBLE, shape, compress);
+        const Array array = array_create(file, group, table->digest, TYPE_DOUBLE, shape, compress);
         array_write(file, &array, (Range){0, shape_elements(&shape)}, table->values);
         release(file, array.dataset);
     }
@@ -34,9 +34,9 @@ static bool read_values(Container *file, const Array *array, SharedTable **table
 bool tables_read_one(Container *file, const char *digest, SharedTable **table, TurbidError *error) {
     char path[sizeof GROUP + TABLE_DIGEST_SIZE];
     snprintf(path, sizeof path, GROUP "/%.32s", digest);
-    const Array array = array_open(file, path, H5T_NATIVE_DOUBLE);
-    const hsize_t *sizes = array.shape.sizes;
-    require(file, array.shape.rank == 2 && sizes[0] && sizes[1] && sizes[0] <= MAX_TABLE_NUMBERS / sizes[1]);
+    const Array array = array_open(file, path, TYPE_DOUBLE);
+    const uint64_t rows = array.shape.sizes[0], columns = array.shape.sizes[1];
+    require(file, array.shape.rank == 2 && rows && columns && rows <= MAX_TABLE_NUMBERS / columns);
     *table = NULL;
     const bool ok = file->failed || read_values(file, &array, table, error);
     release(file, array.dataset);
@@ -49,17 +49,26 @@ bool tables_read_one(Container *file, const char *digest, SharedTable **table, T
 }
 
 bool tables_read(Container *file, TableSet *tables, TurbidError *error) {
-    if (checked(file, H5Lexists(file->root, GROUP, H5P_DEFAULT)) <= 0) return true;
-    H5G_info_t group = {0};
-    checked(file, H5Gget_info_by_name(file->root, GROUP, &group, H5P_DEFAULT));
+    if (!has_link(file, GROUP)) return true;
+    const uint64_t count = group_size(file, GROUP);
     bool ok = true;
-    for (hsize_t i = 0; ok && i < group.nlinks && !file->failed; i++) {
-        char digest[TABLE_DIGEST_SIZE] = "";
-        require(file, H5Lget_name_by_idx(file->root, GROUP, H5_INDEX_NAME, H5_ITER_NATIVE, i, digest,
-                                         sizeof digest, H5P_DEFAULT) > 0);
+    for (uint64_t i = 0; ok && i < count && !file->failed; i++) {
+        char digest[TABLE_DIGEST_SIZE];
+        group_member_name(file, GROUP, i, digest, sizeof digest);
         SharedTable *table;
         ok = tables_read_one(file, digest, &table, error) &&
              (!table || table_set_add(tables, table) || fail(error, "out of memory"));
     }
     return ok;
+}
+
+SharedTable *table_read_from_result(const char *path, const char *digest, TurbidError *error) {
+    Container file = container_open(path);
+    SharedTable *table = NULL;
+    if (file.failed)
+        error_set(error, TURBID_BAD_INPUT, "it cannot be opened as a result");
+    else if (tables_read_one(&file, digest, &table, error) && !table)
+        error_set(error, TURBID_BAD_INPUT, "it has no sound table with this digest");
+    container_close(&file);
+    return table;
 }
