@@ -1,9 +1,10 @@
 #include "load/transition.h"
 
 #include "geometry/kinds.h"
-#include "result/tables.h"
 
 #include <limits.h>
+
+SharedTable *table_read_from_result(const char *path, const char *digest, TurbidError *error);
 
 static Reader old_reader(const Reader *reader) { return *(const Reader *)scene_input(reader)->loader_state; }
 
