@@ -13,3 +13,8 @@ void text_list(Text *text, const char *format, ...) {
     vsnprintf(text->chars + length, sizeof text->chars - length, format, arguments);
     va_end(arguments);
 }
+
+bool has_extension(const char *path, const char *extension) {
+    const size_t length = strlen(path), ending = strlen(extension);
+    return length >= ending && strcasecmp(path + length - ending, extension) == 0;
+}

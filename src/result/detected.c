@@ -1,5 +1,6 @@
 #include "result/detected.h"
 
+#include "result/reader.h"
 #include "result/scales.h"
 #include "scene/turn.h"
 
@@ -7,15 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    RecordWord word;
-    bool is_length;
-} COLUMNS[] = {{"number", RECORD_NUMBER, false},    {"source", RECORD_SOURCE, false},
-               {"weight", RECORD_WEIGHT, false},    {"time", RECORD_OPTICAL_PATH, false},
-               {"position", RECORD_POSITION, true}, {"direction", RECORD_DIRECTION, false},
-               {"paths", RECORD_PATHS, true}};
-enum { COLUMN_COUNT = sizeof COLUMNS / sizeof *COLUMNS };
+const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT] = {{"number", RECORD_NUMBER, .is_whole = true},
+                                                          {"source", RECORD_SOURCE, .is_whole = true},
+                                                          {"weight", .word = RECORD_WEIGHT},
+                                                          {"time", .word = RECORD_OPTICAL_PATH},
+                                                          {"position", .word = RECORD_POSITION},
+                                                          {"direction", .word = RECORD_DIRECTION},
+                                                          {"paths", .word = RECORD_PATHS}};
+
+const char *record_column_units(const Scene *scene, const RecordColumn *column) {
+    if (column->word == RECORD_POSITION || column->word == RECORD_PATHS) return UNITS_NAMES[scene->units];
+    return column->word == RECORD_OPTICAL_PATH ? "ns" : "1";
+}
+
+uint64_t record_column_width(const Scene *scene, const RecordColumn *column) {
+    if (column->word == RECORD_PATHS) return scene_region_count(scene);
+    return column->word >= RECORD_POSITION ? 3 : 1;
+}
 
 typedef union {
     uint64_t whole;
@@ -44,19 +53,66 @@ static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, Rec
     return (Cell){.real = vector[component]};
 }
 
+static bool is_of_detector(const Records *records, uint64_t record, size_t detector) {
+    return records->words[record * records->width + RECORD_DETECTOR] == detector;
+}
+
+static Array open_column(const RecordTable *table, const RecordColumn *column) {
+    char path[3 * NAME_SIZE];
+    snprintf(path, sizeof path, "/detectors/%s/records/%s",
+             table->result->scene.detectors[table->detector].name, column->name);
+    return array_open(&table->file->container, path, column->is_whole ? TYPE_UINT64 : TYPE_DOUBLE);
+}
+
+bool record_table_rows(const RecordTable *table, uint64_t *rows, TurbidError *error) {
+    if (table->file) {
+        const Array numbers = open_column(table, RECORD_COLUMNS);
+        release(&table->file->container, numbers.dataset);
+        *rows = numbers.shape.sizes[0];
+        return intact(table->file, "its records", error);
+    }
+    const Records *records = &table->result->records;
+    *rows = 0;
+    for (uint64_t i = 0; i < records->count; i++) *rows += is_of_detector(records, i, table->detector);
+    return true;
+}
+
+bool record_table_read(const RecordTable *table, const RecordColumn *column, Range elements, void *values,
+                       TurbidError *error) {
+    if (table->file) {
+        const Array array = open_column(table, column);
+        array_read(&table->file->container, &array, elements, values);
+        release(&table->file->container, array.dataset);
+        return intact(table->file, "its records", error);
+    }
+    const Result *result = table->result;
+    const Turn turn = scene_turn(&result->scene);
+    const uint64_t width = record_column_width(&result->scene, column);
+    for (uint64_t record = 0, element = 0; record < result->records.count && element < elements.end;
+         record++) {
+        if (!is_of_detector(&result->records, record, table->detector)) continue;
+        for (uint64_t i = 0; i < width; i++, element++) {
+            if (element < elements.first || element >= elements.end) continue;
+            const Cell cell = cell_of(result, &turn, record, column->word, i);
+            memcpy((char *)values + (element - elements.first) * sizeof cell, &cell, sizeof cell);
+        }
+    }
+    return true;
+}
+
 /* The axes of a group of records, in this order. */
 enum { BY_NUMBER, BY_COMPONENT, BY_TISSUE };
 
 /* `rows` lists the detector's records, and `buffer` holds a chunk. The caller releases the dataset. */
 static Handle write_column(Container *file, const Axes *axes, const Result *result, size_t column,
                            const uint64_t *rows, Cell *buffer) {
-    const RecordWord word = COLUMNS[column].word;
+    const RecordWord word = RECORD_COLUMNS[column].word;
     const Shape shape = axes->shape;
     const uint64_t count = shape.sizes[0], width = shape.rank > 1 ? shape.sizes[1] : 1;
-    const Array array = array_create(file, axes->group, COLUMNS[column].name,
-                                     word < RECORD_WEIGHT ? TYPE_UINT64 : TYPE_DOUBLE, shape, true);
-    const char *units = COLUMNS[column].is_length ? UNITS_NAMES[result->scene.units] : "1";
-    write_units(file, array.dataset, word == RECORD_OPTICAL_PATH ? "ns" : units);
+    const Array array =
+        array_create(file, axes->group, RECORD_COLUMNS[column].name,
+                     RECORD_COLUMNS[column].is_whole ? TYPE_UINT64 : TYPE_DOUBLE, shape, true);
+    write_units(file, array.dataset, record_column_units(&result->scene, &RECORD_COLUMNS[column]));
     const Turn turn = scene_turn(&result->scene);
     for (Range span = {0}; span.end < count * width && !file->failed;) {
         span = chunk_at(&shape, span.end);
@@ -79,11 +135,12 @@ static Axes column_axes(const Axes *table, RecordWord word) {
 static void write_table(Container *file, Axes *table, const Result *result, const uint64_t *rows,
                         uint64_t count, Cell *buffer) {
     const Axes numbers = {table->group, .shape = list_shape(count)};
-    axes_add(file, table, write_column(file, &numbers, result, 0, rows, buffer), COLUMNS[0].name, count);
+    axes_add(file, table, write_column(file, &numbers, result, 0, rows, buffer), RECORD_COLUMNS[0].name,
+             count);
     axes_add_names(file, table, "component", &AXIS_NAMES[AXIS_X], 3);
     axes_add_tissues(file, table, &result->scene);
-    for (size_t column = 1; column < COLUMN_COUNT; column++) {
-        const Axes axes = column_axes(table, COLUMNS[column].word);
+    for (size_t column = 1; column < RECORD_COLUMN_COUNT; column++) {
+        const Axes axes = column_axes(table, RECORD_COLUMNS[column].word);
         const Handle dataset = write_column(file, &axes, result, column, rows, buffer);
         axes_attach(file, &axes, dataset);
         release(file, dataset);
@@ -97,7 +154,7 @@ void write_records(Container *file, Handle group, const Result *result, const La
     Cell *buffer = calloc(CHUNK_ELEMENTS, sizeof *buffer);
     require(file, rows && buffer);
     for (uint64_t i = 0; rows && i < records->count; i++)
-        if (records->words[i * records->width + RECORD_DETECTOR] == detector) rows[count++] = i;
+        if (is_of_detector(records, i, detector)) rows[count++] = i;
     Axes table = axes_create(file, group, "records", NULL);
     const uint64_t packets = detector_packets(&result->scene, layout, &result->sums, detector);
     attribute_write(file, table.group, "lost", TYPE_UINT64,

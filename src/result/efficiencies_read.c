@@ -25,7 +25,10 @@ typedef struct {
 } PointArray;
 
 typedef struct OrdersFile {
-    ResultFile result;
+    ResultFile *result; /* `own`, a borrowed one, or NULL */
+    ResultFile own;
+    const Result *memory; /* holds the sums if there is no file */
+    uint64_t points;
     PointArray orders[SIDE_COUNT], totals[SIDE_COUNT];
     PointArray errors; /* format 1 has none, and leaves its path empty */
 } OrdersFile;
@@ -96,72 +99,116 @@ static bool open_array(ResultFile *file, const SweepGrid *grid, const OrderBox *
     return array->values || fail(error, "out of memory");
 }
 
+static bool open_arrays(StoredOrders *stored, TurbidError *error) {
+    OrdersFile *file = stored->file;
+    const SweepGrid *grid = grating_input_grid(stored->input);
+    file->points = grid_points(grid);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        TRY(open_array(file->result, grid, &stored->box, SIDE_NAMES[side], &file->orders[side], error));
+        TRY(open_array(file->result, grid, NULL, SIDE_NAMES[side], &file->totals[side], error));
+    }
+    return !has_link(&file->result->container, "/totals/truncation_error") ||
+           open_array(file->result, grid, NULL, "truncation_error", &file->errors, error);
+}
+
 bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *error) {
     OrdersFile *file = calloc(1, sizeof *file);
     *stored = (StoredOrders){.file = file};
     if (!file) return fail(error, "out of memory");
-    ResultFile *result = &file->result;
+    ResultFile *result = file->result = &file->own;
     result->container.root = NO_HANDLE;
     snprintf(result->path, sizeof result->path, "%s", path);
     if (!open_file(result, error) || !read_input(result, &stored->input, error) ||
         !read_box(result, &stored->box, error))
         return false;
-    const SweepGrid *grid = grating_input_grid(stored->input);
-    result->points = grid_points(grid);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!open_array(result, grid, &stored->box, SIDE_NAMES[side], &file->orders[side], error) ||
-            !open_array(result, grid, NULL, SIDE_NAMES[side], &file->totals[side], error))
-            return false;
-    return !has_link(&result->container, "/totals/truncation_error") ||
-           open_array(result, grid, NULL, "truncation_error", &file->errors, error);
+    return open_arrays(stored, error);
 }
 
-static void close_array(Container *container, PointArray *array) {
-    if (*array->path) release(container, array->array.dataset);
+bool stored_orders_borrow(StoredOrders *stored, const Result *result, ResultFile *from, TurbidError *error) {
+    OrdersFile *file = calloc(1, sizeof *file);
+    *stored = (StoredOrders){result->gratings.input, result->gratings.box, file};
+    if (!file) return fail(error, "out of memory");
+    *file = (OrdersFile){.result = from, .memory = result};
+    if (from) return open_arrays(stored, error);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        file->orders[side].values = calloc(box_orders(stored->box), sizeof(double));
+        if (!file->orders[side].values) return fail(error, "out of memory");
+    }
+    return true;
+}
+
+static void close_array(OrdersFile *file, PointArray *array) {
+    if (*array->path) release(&file->result->container, array->array.dataset);
     free(array->values);
 }
 
 void stored_orders_close(StoredOrders *stored) {
     OrdersFile *file = stored->file;
-    for (Side side = 0; file && side < SIDE_COUNT; side++) {
-        close_array(&file->result.container, &file->orders[side]);
-        close_array(&file->result.container, &file->totals[side]);
+    if (!file) return;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        close_array(file, &file->orders[side]);
+        close_array(file, &file->totals[side]);
     }
-    if (file) close_array(&file->result.container, &file->errors);
-    if (file) container_close(&file->result.container);
-    if (stored->input) grating_input_free(stored->input);
+    close_array(file, &file->errors);
+    if (file->result == &file->own) {
+        container_close(&file->own.container);
+        if (stored->input) grating_input_free(stored->input);
+    }
     free(file);
     *stored = (StoredOrders){0};
 }
 
-static const double *read_point(ResultFile *file, PointArray *array, uint64_t point, TurbidError *error) {
+static const double *read_point(OrdersFile *file, PointArray *array, uint64_t point, TurbidError *error) {
     if (point < array->points.first || point >= array->points.end) {
         const uint64_t held = points_held(array), first = point - point % held,
                        end = first + held < file->points ? first + held : file->points;
         array->points = (Range){first, end};
-        array_read(&file->container, &array->array, (Range){first * array->width, end * array->width},
+        array_read(&file->result->container, &array->array, (Range){first * array->width, end * array->width},
                    array->values);
     }
-    return intact(file, array->path, error) ? array->values + (point - array->points.first) * array->width
-                                            : NULL;
+    return intact(file->result, array->path, error)
+               ? array->values + (point - array->points.first) * array->width
+               : NULL;
+}
+
+static bool read_number(OrdersFile *file, PointArray *array, uint64_t point, double *number,
+                        TurbidError *error) {
+    const double *value = read_point(file, array, point, error);
+    if (value) *number = *value;
+    return value != NULL;
+}
+
+static double on_side(Efficiency efficiency, Side side) {
+    return side == SIDE_REFLECTED ? efficiency.reflected : efficiency.transmitted;
 }
 
 bool stored_orders_read(StoredOrders *stored, Side side, uint64_t point, const double **values,
                         TurbidError *error) {
-    *values = read_point(&stored->file->result, &stored->file->orders[side], point, error);
-    return *values != NULL;
+    OrdersFile *file = stored->file;
+    PointArray *array = &file->orders[side];
+    if (file->result) {
+        *values = read_point(file, array, point, error);
+        return *values != NULL;
+    }
+    if (!range_size(array->points) || array->points.first != point)
+        for (uint64_t order = 0; order < box_orders(stored->box); order++)
+            array->values[order] =
+                on_side(gratings_order(&file->memory->gratings, &file->memory->sums, point, order), side);
+    array->points = (Range){point, point + 1};
+    *values = array->values;
+    return true;
 }
 
 bool stored_total_read(StoredOrders *stored, Side side, uint64_t point, double *total, TurbidError *error) {
-    const double *value = read_point(&stored->file->result, &stored->file->totals[side], point, error);
-    if (value) *total = *value;
-    return value != NULL;
+    OrdersFile *file = stored->file;
+    if (file->result) return read_number(file, &file->totals[side], point, total, error);
+    *total = on_side(gratings_totals(&file->memory->gratings, &file->memory->sums, point).total, side);
+    return true;
 }
 
 bool stored_truncation_read(StoredOrders *stored, uint64_t point, double *truncation, TurbidError *error) {
-    *truncation = NAN;
-    if (!*stored->file->errors.path) return true;
-    const double *value = read_point(&stored->file->result, &stored->file->errors, point, error);
-    if (value) *truncation = *value;
-    return value != NULL;
+    OrdersFile *file = stored->file;
+    *truncation =
+        file->result ? NAN : gratings_truncation(&file->memory->gratings, &file->memory->sums, point).error;
+    return !*file->errors.path || read_number(file, &file->errors, point, truncation, error);
 }

@@ -2,7 +2,7 @@
 #ifndef TURBID_RESULT_EFFICIENCIES_READ_H
 #define TURBID_RESULT_EFFICIENCIES_READ_H
 
-#include "rcwa/input.h"
+#include "result/result.h"
 
 typedef enum { SIDE_REFLECTED, SIDE_TRANSMITTED, SIDE_COUNT } Side;
 /* It ends with NULL. */
@@ -32,6 +32,8 @@ bool holds_grating(const char *path);
 
 /* Release `stored` with stored_orders_close, also after a failure. */
 bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *error);
+/* The same for a result that is open in `from`, or that has its sums if that is NULL. */
+bool stored_orders_borrow(StoredOrders *stored, const Result *result, ResultFile *from, TurbidError *error);
 void stored_orders_close(StoredOrders *stored);
 
 /* Points are quick to read in ascending order. `values` gets the efficiency of each order in the box, and

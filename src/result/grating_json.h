@@ -1,12 +1,15 @@
-/* What the run of a grating says of itself. */
+/* The summary of a run on gratings, as JSON. The caller frees each line, which has no newline. */
 #ifndef TURBID_RESULT_GRATING_JSON_H
 #define TURBID_RESULT_GRATING_JSON_H
 
 #include "result/result.h"
 
-/* The members of an object that are the same for all points. */
+/* The run as a whole. NULL when memory runs out. */
+char *gratings_summary_json(const Summary *summary);
+/* One point of a result that has its sums. NULL on failure. */
+char *gratings_point_json(const Result *result, uint64_t point, TurbidError *error);
+
 void gratings_print_run(FILE *stream, const Summary *summary);
-/* One line, for a result that has its sums. */
 bool gratings_print_point(FILE *stream, const Result *result, uint64_t point, TurbidError *error);
 
 #endif

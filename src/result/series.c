@@ -34,7 +34,8 @@ static bool detector_series(const Scene *scene, const Layout *layout, size_t ind
 }
 
 static Series total_series(size_t total) {
-    Series series = {.tally.quantity = QUANTITY_ESCAPE, .quantity = TOTAL_NAMES[total], .is_total = true};
+    Series series = {
+        .tally.quantity = QUANTITY_ESCAPE, .quantity = TOTAL_NAMES[total], .is_total = true, .total = total};
     snprintf(series.tally.name, sizeof series.tally.name, "%s", TOTAL_NAMES[total]);
     snprintf(series.name, sizeof series.name, "%s", TOTAL_NAMES[total]);
     snprintf(series.group, sizeof series.group, "/balance/%s", TOTAL_NAMES[total]);

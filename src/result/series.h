@@ -15,6 +15,7 @@ typedef struct {
     bool is_reading;           /* a detector's power, whose group holds all its READINGS */
     size_t detector;           /* the index of that detector */
     bool is_total;             /* of the balance; it has no layout */
+    size_t total;              /* the index of that total */
 } Series;
 
 /* Without its layout. */

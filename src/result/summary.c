@@ -1,15 +1,11 @@
 #include "result/summary.h"
 
-#include "base/c_locale.h"
 #include "config/number.h"
 #include "result/watch.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FIELD(name, type)                                                                                    \
@@ -51,25 +47,6 @@ void summary_drop_target(Summary *summary) {
 bool summary_is_done(const Summary *summary) { return strcmp(summary->status, STATUS_DONE) == 0; }
 bool summary_is_derived(const Summary *summary) { return strcmp(summary->status, STATUS_DERIVED) == 0; }
 
-void print_real(FILE *stream, double value) {
-    const locale_t previous = enter_c_locale();
-    if (isfinite(value))
-        fprintf(stream, "%.17g", value);
-    else
-        fputs("null", stream);
-    leave_c_locale(previous);
-}
-
-static void print_field(FILE *stream, const SummaryField *field, const Summary *summary) {
-    const void *value = (const char *)summary + field->offset;
-    fprintf(stream, "\"%s\": ", field->name);
-    switch (field->type) {
-    case FIELD_WORD: fprintf(stream, "\"%s\"", (const char *)value); break;
-    case FIELD_COUNT: fprintf(stream, "%" PRIu64, *(const uint64_t *)value); break;
-    case FIELD_REAL: print_real(stream, *(const double *)value); break;
-    }
-}
-
 uint64_t summary_counters(const Scene *scene) {
     const Layout layout = layout_of(scene);
     if (scene->sweep) return 0;
@@ -80,177 +57,140 @@ bool summary_has_tissues(const Summary *summary, const Scene *scene) {
     return scene->geometry.type >= GEOMETRY_LAYERS && !(summary->sweep && summary->sweep->reuses_paths);
 }
 
-void print_name(FILE *stream, const char *name) {
-    fputc('"', stream);
-    for (; *name; name++) {
-        if (strchr("\"\\", *name)) fputc('\\', stream);
-        fprintf(stream, (unsigned char)*name < ' ' ? "\\u%04x" : "%c", *name);
+static void put_field(Json line, const SummaryField *field, const Summary *summary) {
+    const void *value = (const char *)summary + field->offset;
+    switch (field->type) {
+    case FIELD_WORD: put_text(line, field->name, value); break;
+    case FIELD_COUNT: put_count(line, field->name, *(const uint64_t *)value); break;
+    case FIELD_REAL: put_real(line, field->name, *(const double *)value); break;
     }
-    fputc('"', stream);
 }
 
-static void print_precision(FILE *stream, const Summary *summary, const Scene *scene) {
-    fputs("\"precision\": {\"target\": ", stream);
-    print_real(stream, summary->precision_target);
-    fputs(", \"watch\": ", stream);
-    print_name(stream, watch_name(scene, summary->precision_watch));
-    fputs(", \"reached\": ", stream);
-    print_real(stream, summary->precision_reached);
-    fprintf(stream, ", \"met\": %s}, ", summary->precision_met ? "true" : "false");
+static void put_precision(Json line, const Summary *summary, const Scene *scene) {
+    const Json precision = put_object(line, "precision");
+    put_real(precision, "target", summary->precision_target);
+    put_text(precision, "watch", watch_name(scene, summary->precision_watch));
+    put_real(precision, "reached", summary->precision_reached);
+    put_flag(precision, "met", summary->precision_met);
 }
 
-static void print_estimate(FILE *stream, Estimate value) {
-    fputs("\"mean\": ", stream);
-    print_real(stream, value.mean);
-    fputs(", \"stderr\": ", stream);
-    print_real(stream, value.error);
+static void put_estimate(Json object, Estimate value) {
+    put_real(object, "mean", value.mean);
+    put_real(object, "stderr", value.error);
 }
 
-/* Opens an item of a list. */
-static void print_region(FILE *stream, const Scene *scene, size_t region) {
-    fputs(region ? ", {" : "{", stream);
+/* Where a value for each source goes: into a list if the sources are separate, and else under the key. */
+typedef struct {
+    Json parent;
+    const char *key;
+} PerSource;
+
+static PerSource per_source(Json object, const char *key, const Scene *scene) {
+    return scene->separate_sources ? (PerSource){put_list(object, key), NULL} : (PerSource){object, key};
+}
+
+static void put_estimates(Json object, const Scene *scene, const Estimate *values) {
+    const PerSource means = per_source(object, "mean", scene), errors = per_source(object, "stderr", scene);
+    for (size_t source = 0; source < source_results(scene); source++) {
+        put_real(means.parent, means.key, values[source].mean);
+        put_real(errors.parent, errors.key, values[source].error);
+    }
+}
+
+/* Adds an object that names a layer or tissue. */
+static Json put_region(Json list, const Scene *scene, size_t region) {
+    const Json object = put_object(list, NULL);
     if (scene->geometry.type == GEOMETRY_VOXELS)
-        fprintf(stream, "\"label\": %" PRIu64 ", ", scene->geometry.tissues[region].label);
-    fputs("\"medium\": ", stream);
-    print_name(stream, scene_region_medium(scene, region)->name);
+        put_count(object, "label", scene->geometry.tissues[region].label);
+    put_text(object, "medium", scene_region_medium(scene, region)->name);
+    return object;
 }
 
-static void print_tissues(FILE *stream, const Scene *scene, const Layout *layout, const Sums *sums) {
-    fputs(", \"tissues\": [", stream);
-    for (size_t i = 0; i < absorbing_regions(layout); i++) {
-        print_region(stream, scene, i);
-        fputs(", ", stream);
-        print_estimate(stream, total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + i));
-        fputc('}', stream);
-    }
-    fputc(']', stream);
+static void put_tissues(Json line, const Scene *scene, const Layout *layout, const Sums *sums) {
+    const Json list = put_list(line, "tissues");
+    for (size_t i = 0; i < absorbing_regions(layout); i++)
+        put_estimate(put_region(list, scene, i), total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + i));
 }
 
-static void print_sources(FILE *stream, const Scene *scene) {
-    fputs(", \"sources\": [", stream);
-    for (size_t i = 0; i < scene->source_count; i++) {
-        if (i) fputs(", ", stream);
-        print_name(stream, scene->sources[i].name);
-    }
-    fputc(']', stream);
+static void put_sources(Json line, const Scene *scene) {
+    const Json list = put_list(line, "sources");
+    for (size_t i = 0; i < scene->source_count; i++) put_text(list, NULL, scene->sources[i].name);
 }
 
-static void print_paths(FILE *stream, const Scene *scene, const Layout *layout, const Sums *sums,
-                        size_t detector) {
-    fputs(", \"paths\": [", stream);
+static void put_paths(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
+                      size_t detector) {
+    const Json list = put_list(object, "paths");
     for (size_t tissue = 0; tissue < absorbing_regions(layout); tissue++) {
-        print_region(stream, scene, tissue);
-        for (size_t i = 0; i < 2; i++) {
-            fprintf(stream, ", \"%s\": %s", COMPONENT_DATASETS[COMPONENT_MEAN][i],
-                    scene->separate_sources ? "[" : "");
-            for (size_t source = 0; source < source_results(scene); source++) {
-                const Estimate path = detector_path(layout, sums, detector, source, tissue);
-                if (source) fputs(", ", stream);
-                print_real(stream, i ? path.error : path.mean);
-            }
-            if (scene->separate_sources) fputc(']', stream);
-        }
-        fputc('}', stream);
+        Estimate paths[MAX_SOURCES];
+        for (size_t source = 0; source < source_results(scene); source++)
+            paths[source] = detector_path(layout, sums, detector, source, tissue);
+        put_estimates(put_region(list, scene, tissue), scene, paths);
     }
-    fputc(']', stream);
 }
 
-static void print_detectors(FILE *stream, const Scene *scene, const Layout *layout, const Sums *sums) {
-    fputs(", \"detectors\": {", stream);
+static void put_detectors(Json line, const Scene *scene, const Layout *layout, const Sums *sums) {
+    const Json detectors = put_object(line, "detectors");
     for (size_t i = 0; i < scene->detector_count; i++) {
-        if (i) fputs(", ", stream);
-        print_name(stream, scene->detectors[i].name);
+        const Json detector = put_object(detectors, scene->detectors[i].name);
         for (ReadingKind kind = 0; kind < READING_KINDS; kind++) {
-            fprintf(stream, "%s\"%s\": %s", kind ? ", " : ": {", READINGS[kind].name,
-                    scene->separate_sources ? "[" : "");
-            for (size_t source = 0; source < source_results(scene); source++) {
-                if (source) fputs(", ", stream);
-                print_real(stream, detector_reading(scene, layout, sums, i, kind, source));
-            }
-            if (scene->separate_sources) fputc(']', stream);
+            const PerSource place = per_source(detector, READINGS[kind].name, scene);
+            for (size_t source = 0; source < source_results(scene); source++)
+                put_real(place.parent, place.key, detector_reading(scene, layout, sums, i, kind, source));
         }
-        if (layout->detector_paths[i]) print_paths(stream, scene, layout, sums, i);
-        fputc('}', stream);
+        if (layout->detector_paths[i]) put_paths(detector, scene, layout, sums, i);
     }
-    fputc('}', stream);
 }
 
-static void print_rois(FILE *stream, const Scene *scene, const Layout *layout, const Sums *sums) {
-    fputs(", \"regions\": {", stream);
+static void put_rois(Json line, const Scene *scene, const Layout *layout, const Sums *sums) {
+    const Json rois = put_object(line, "regions");
     for (size_t roi = 0; roi < scene->roi_count; roi++) {
-        if (roi) fputs(", ", stream);
-        print_name(stream, scene->rois[roi].name);
-        for (size_t i = 0; i < 2; i++) {
-            fprintf(stream, "%s\"%s\": %s", i ? ", " : ": {", COMPONENT_DATASETS[COMPONENT_MEAN][i],
-                    scene->separate_sources ? "[" : "");
-            for (size_t source = 0; source < source_results(scene); source++) {
-                const Estimate integral = roi_estimate(scene, layout, sums, roi, source);
-                if (source) fputs(", ", stream);
-                print_real(stream, i ? integral.error : integral.mean);
-            }
-            if (scene->separate_sources) fputc(']', stream);
-        }
-        fputc('}', stream);
+        Estimate integrals[MAX_SOURCES];
+        for (size_t source = 0; source < source_results(scene); source++)
+            integrals[source] = roi_estimate(scene, layout, sums, roi, source);
+        put_estimates(put_object(rois, scene->rois[roi].name), scene, integrals);
     }
-    fputc('}', stream);
 }
 
-void print_point(FILE *stream, const SweepGrid *grid, uint64_t point) {
-    fputs("\"point\": {", stream);
+void put_point(Json line, const SweepGrid *grid, uint64_t point) {
+    const Json object = put_object(line, "point");
     for (uint32_t key = 0; key < grid->key_count; key++) {
-        if (key) fputs(", ", stream);
-        print_name(stream, grid->keys[key].name);
-        fputs(": ", stream);
-        const char *value = grid_value(grid, point, key);
+        const char *name = grid->keys[key].name, *value = grid_value(grid, point, key);
         double number = 0;
         if (grid->keys[key].is_numeric && parse_real(value, &number) && isfinite(number))
-            fputs(real_text(number).text, stream);
+            put_short_real(object, name, number);
         else
-            print_name(stream, value);
+            put_text(object, name, value);
     }
-    fputs("}, ", stream);
 }
 
-static void print_readings(FILE *stream, const Summary *summary, const Scene *scene, const Sums *sums) {
-    fputs("\"balance\": {", stream);
-    for (size_t i = 0; i < summary->balance_count; i++) {
-        const BalanceEntry *entry = &summary->balance[i];
-        fprintf(stream, "%s\"%s\": {", i ? ", " : "", entry->name);
-        print_estimate(stream, entry->value);
-        fputc('}', stream);
-    }
-    fputc('}', stream);
+static void put_readings(Json line, const Summary *summary, const Scene *scene, const Sums *sums) {
+    const Json balance = put_object(line, "balance");
+    for (size_t i = 0; i < summary->balance_count; i++)
+        put_estimate(put_object(balance, summary->balance[i].name), summary->balance[i].value);
     const Layout layout = layout_of(scene);
-    if (summary_has_tissues(summary, scene)) print_tissues(stream, scene, &layout, sums);
-    if (scene->separate_sources) print_sources(stream, scene);
-    if (scene->detector_count) print_detectors(stream, scene, &layout, sums);
-    if (scene->roi_count) print_rois(stream, scene, &layout, sums);
+    if (summary_has_tissues(summary, scene)) put_tissues(line, scene, &layout, sums);
+    if (scene->separate_sources) put_sources(line, scene);
+    if (scene->detector_count) put_detectors(line, scene, &layout, sums);
+    if (scene->roi_count) put_rois(line, scene, &layout, sums);
     if (scene->records && summary_is_done(summary)) {
         const RecordCounts counts = record_counts(scene, sums);
-        fprintf(stream, ", \"records\": {\"kept\": %" PRIu64 ", \"lost\": %" PRIu64 "}", counts.kept,
-                counts.lost);
+        const Json records = put_object(line, "records");
+        put_count(records, "kept", counts.kept);
+        put_count(records, "lost", counts.lost);
     }
 }
 
 char *summary_to_json(const Summary *summary, const Scene *scene, const Sums *sums) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream) return NULL;
-    fputc('{', stream);
-    if (summary->sweep) print_point(stream, &summary->sweep->grid, summary->point);
+    bool failed;
+    const Json line = json_line_begin(&failed);
+    if (summary->sweep) put_point(line, &summary->sweep->grid, summary->point);
     for (const SummaryField *field = SUMMARY_FIELDS; field->offset != offsetof(Summary, precision_target);
-         field++) {
-        print_field(stream, field, summary);
-        fputs(", ", stream);
-    }
-    if (summary->precision_target > 0) print_precision(stream, summary, scene);
+         field++)
+        put_field(line, field, summary);
+    if (summary->precision_target > 0) put_precision(line, summary, scene);
     if (scene->sweep)
-        fprintf(stream, "\"points\": %" PRIu64, scene_points(scene));
+        put_count(line, "points", scene_points(scene));
     else
-        print_readings(stream, summary, scene, sums);
-    fputc('}', stream);
-    if (fclose(stream) == 0) return text;
-    free(text);
-    return NULL;
+        put_readings(line, summary, scene, sums);
+    return json_line_finish(line);
 }

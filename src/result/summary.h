@@ -1,7 +1,8 @@
-/* What a run says of itself, on stdout and at the root of its result. */
+/* The summary of a run: its metadata and totals, as JSON and at the root of its result. */
 #ifndef TURBID_RESULT_SUMMARY_H
 #define TURBID_RESULT_SUMMARY_H
 
+#include "result/json_line.h"
 #include "result/series.h"
 #include "scene/sweep.h"
 
@@ -47,11 +48,8 @@ extern const SummaryField SUMMARY_FIELDS[];
 
 void summary_drop_target(Summary *summary);
 
-/* As JSON values. */
-/* The member "point" of an object, with a comma after it. */
-void print_point(FILE *stream, const SweepGrid *grid, uint64_t point);
-void print_real(FILE *stream, double value);
-void print_name(FILE *stream, const char *name);
+/* The member "point", with the value of each swept key. */
+void put_point(Json line, const SweepGrid *grid, uint64_t point);
 
 bool summary_is_done(const Summary *summary);
 bool summary_is_derived(const Summary *summary);

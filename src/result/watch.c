@@ -48,18 +48,18 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
         if (i != TOTAL_ROULETTE) hint_offer(&hint, next.name);
         if (!answers_to(next, name)) continue;
         if (found.kind != WATCH_NOTHING)
-            return refuse(error, "--watch: '%s' is ambiguous; write %s%s or %s%s", name, PREFIXES[found.kind],
-                          name, PREFIXES[next.kind], name);
+            return refuse(error, OPTION("watch") ": '%s' is ambiguous; write %s%s or %s%s", name,
+                          PREFIXES[found.kind], name, PREFIXES[next.kind], name);
         found = next;
         *watch = i;
     }
     if (found.kind == WATCH_NOTHING)
-        return refuse(error, "--watch: the scene has no total, detector or region '%.80s'%s", name,
+        return refuse(error, OPTION("watch") ": the scene has no total, detector or region '%.80s'%s", name,
                       hint_text(&hint));
     if (is_mask(scene, found))
-        return refuse(error, "--watch: '%s' is a mask, which counts nothing", found.name);
+        return refuse(error, OPTION("watch") ": '%s' is a mask, which counts nothing", found.name);
     return *watch != TOTAL_ROULETTE ||
-           refuse(error, "--watch: 'roulette' is zero on average, and so has no relative error");
+           refuse(error, OPTION("watch") ": 'roulette' is zero on average, and so has no relative error");
 }
 
 uint64_t watch_least_photons(const Scene *scene) { return LEAST_PHOTONS * source_results(scene); }

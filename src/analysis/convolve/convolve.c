@@ -1,5 +1,7 @@
 #include "analysis/convolve/convolve.h"
 
+#include "analysis/analysis.h"
+#include "base/c_locale.h"
 #include "base/text.h"
 #include "config/number.h"
 #include "formats/mcml/mco_read.h"
@@ -9,10 +11,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* A beam's radius must span this many rings, since where the light lies within one is not known. */
 static const double LEAST_RINGS = 4;
+
+/* The response to a pencil beam. */
+typedef struct {
+    const char *name;
+    const Result *result;
+    const TallyValues *values; /* by the scene's tallies */
+    bool knows_outside;        /* its sums tell what fell beyond each tally; an .mco file does not */
+} Pencil;
+
+static BeamProfile profile_of(const ConvolveOptions *plan) {
+    return (BeamProfile){plan->beam == PROFILE_GAUSSIAN, plan->radius};
+}
+
+static void warn(const ConvolveOptions *plan, const char *message) {
+    if (plan->warn) plan->warn(plan->context, message);
+}
+
+static bool check_positive(const char *option, double value, TurbidError *error) {
+    return (value >= 1e-9 && value <= MAX_LENGTH) ||
+           refuse(error, "%s must be a number from 1e-9 to 1e9, not %g", option, value);
+}
+
+static bool check_plan(const ConvolveOptions *plan, TurbidError *error) {
+    TRY(check_positive(profile_of(plan).is_gaussian ? OPTION("gaussian") : OPTION("flat"), plan->radius,
+                       error));
+    if (plan->to != 0) TRY(check_positive(OPTION("to"), plan->to, error));
+    if (plan->power != 0) TRY(check_positive(OPTION("power"), plan->power, error));
+    return plan->bins <= MAX_RINGS ||
+           refuse(error, OPTION("bins") " must be a whole number from 1 to %d", MAX_RINGS);
+}
 
 static bool check_pencil(const char *path, const Scene *scene, TurbidError *error) {
     if (scene->sweep) return refuse(error, "%s holds a sweep; convolve a run of one of its points", path);
@@ -42,23 +73,8 @@ static const char *obstacle(const Scene *scene, const Tally *tally) {
     return r->bins > MAX_RINGS ? "its r axis has more than 10000 bins" : NULL;
 }
 
-static bool read_result(const char *path, Derived *pencil, TurbidError *error) {
-    ResultFile *file = result_open(path, &pencil->result, error);
-    const Scene *scene = &pencil->result.scene;
-    bool ok = file && check_pencil(path, scene, error) && result_read_sums(file, &pencil->result, error);
-    for (size_t i = 0; ok && i < scene->tally_count; i++) {
-        const Tally *tally = &scene->tallies[i];
-        TallyValues *values = &pencil->values[i];
-        if (obstacle(scene, tally)) continue;
-        ok = tally_values_create(values, tally, error) &&
-             result_read_bins(file, tally, (Range){0, tally_bins(tally)}, values->mean, values->error, error);
-    }
-    result_close(file);
-    return ok;
-}
-
 /* The scene that would give these tallies by simulation. Reading it as text checks the new values. */
-static bool widen_scene(const Scene *pencil, const Convolution *plan, Tally *tallies, size_t count,
+static bool widen_scene(const Scene *pencil, const ConvolveOptions *plan, Tally *tallies, size_t count,
                         Scene *wide, TurbidError *error) {
     Source source = *pencil->sources;
     source.name[0] = '\0';
@@ -69,10 +85,10 @@ static bool widen_scene(const Scene *pencil, const Convolution *plan, Tally *tal
     scene.detector_count = scene.roi_count = 0;
     if (plan->power > 0) scene.power = plan->power;
     char size[NAME_SIZE];
-    snprintf(size, sizeof size, "source.%s=%s", plan->beam.is_gaussian ? "waist" : "radius",
-             real_text(plan->beam.radius).text);
-    const char *const settings[] = {plan->beam.is_gaussian ? "source.type=gaussian" : "source.type=disk",
-                                    size};
+    snprintf(size, sizeof size, "source.%s=%s", profile_of(plan).is_gaussian ? "waist" : "radius",
+             real_text(plan->radius).text);
+    const char *const settings[] = {
+        profile_of(plan).is_gaussian ? "source.type=gaussian" : "source.type=disk", size};
     char *text = scene_to_yaml(&scene);
     const bool ok = text ? scene_read_text("the convolved scene", text, (Settings){settings, 2}, wide, error)
                          : fail(error, "out of memory");
@@ -94,11 +110,12 @@ static bool carry_over(const Result *pencil, Result *wide, TurbidError *error) {
     return true;
 }
 
-static Response response_of(const Derived *pencil, size_t index, bool is_mco) {
-    const Result *result = &pencil->result;
+static Response response_of(const Pencil *pencil, size_t index) {
+    const Result *result = pencil->result;
     const Layout layout = layout_of(&result->scene);
     return (Response){&result->scene.tallies[index], &pencil->values[index],
-                      is_mco ? NAN : tally_outside(&layout.tallies[index], &result->sums).mean};
+                      pencil->knows_outside ? tally_outside(&layout.tallies[index], &result->sums).mean
+                                            : NAN};
 }
 
 static bool spread_over(const Response *pencil, BeamProfile beam, const Tally *wide, TallyValues *values,
@@ -111,26 +128,27 @@ static bool spread_over(const Response *pencil, BeamProfile beam, const Tally *w
 
 /* Sets the count of the new rings. The pencil beam's cannot tell the shape of a flat beam's edge any finer
  * than they are themselves. */
-static bool divide(const Response *pencil, const Convolution *plan, Axis *rings, TurbidError *error) {
+static bool divide(const Response *pencil, const ConvolveOptions *plan, Axis *rings, TurbidError *error) {
     const double width = axis_edge(&pencil->tally->axes[AXIS_R], 1);
-    const bool has_edge = !plan->beam.is_gaussian && rings->to > plan->beam.radius - width;
+    const bool has_edge = !profile_of(plan).is_gaussian && rings->to > plan->radius - width;
     const double most = has_edge ? fmax(floor(rings->to / width + 1e-6), 1) : INFINITY;
     if ((double)plan->bins > most)
-        return refuse(error,
-                      "--bins: the rings of %s are %g wide, and cannot give a flat beam's edge in finer "
-                      "ones; ask for %g or fewer",
-                      pencil->tally->name, width, most);
+        return refuse(
+            error,
+            OPTION("bins") ": the rings of %s are %g wide, and cannot give a flat beam's edge in finer "
+                           "ones; ask for %g or fewer",
+            pencil->tally->name, width, most);
     rings->bins = plan->bins ? plan->bins : (uint64_t)fmin((double)rings->bins, most);
     return true;
 }
 
 /* Makes the wide beam's tally, whose r axis ends where it is no longer known. If the rings cannot give any of
  * it, `why_not` says so. */
-static bool convolve_tally(const Response *pencil, const Convolution *plan, Tally *wide, TallyValues *values,
-                           Text *why_not, TurbidError *error) {
+static bool convolve_tally(const Response *pencil, const ConvolveOptions *plan, Tally *wide,
+                           TallyValues *values, Text *why_not, TurbidError *error) {
     *wide = *pencil->tally;
     Axis *rings = &wide->axes[AXIS_R];
-    const double end = rings->to, width = end / (double)rings->bins, widest = plan->beam.radius / LEAST_RINGS;
+    const double end = rings->to, width = end / (double)rings->bins, widest = plan->radius / LEAST_RINGS;
     if (width > widest * (1 + 1e-9)) {
         text_list(why_not, "its rings are %g wide, and this beam needs rings of %g or less", width, widest);
         return true;
@@ -139,8 +157,8 @@ static bool convolve_tally(const Response *pencil, const Convolution *plan, Tall
         rings->to = plan->to;
         if (!divide(pencil, plan, rings, error)) return false;
     }
-    if (!spread_over(pencil, plan->beam, wide, values, error)) return false;
-    const uint64_t known = known_rings(pencil, plan->beam, rings, values);
+    if (!spread_over(pencil, profile_of(plan), wide, values, error)) return false;
+    const uint64_t known = known_rings(pencil, profile_of(plan), rings, values);
     const double reach = axis_edge(rings, known);
     if (!known) {
         text_list(why_not, "this beam gathers light from beyond its last ring, which ends at %g", end);
@@ -151,19 +169,19 @@ static bool convolve_tally(const Response *pencil, const Convolution *plan, Tall
         text_list(&text,
                   "%s is known only out to r = %g, since the pencil beam's rings end at %g with light beyond",
                   wide->name, reach, end);
-        if (plan->to > 0) return refuse(error, "--to: %s", text.chars);
-        plan->warn(text.chars);
+        if (plan->to > 0) return refuse(error, OPTION("to") ": %s", text.chars);
+        warn(plan, text.chars);
         keep_rings(pencil, rings, known, values);
         rings->to = reach;
         rings->bins = known;
     }
     if (!plan->bins || plan->bins == rings->bins) return true;
-    return divide(pencil, plan, rings, error) && spread_over(pencil, plan->beam, wide, values, error);
+    return divide(pencil, plan, rings, error) && spread_over(pencil, profile_of(plan), wide, values, error);
 }
 
-static bool convolve_tallies(const char *path, const Derived *pencil, bool is_mco, const Convolution *plan,
-                             Derived *wide, TurbidError *error) {
-    const Scene *scene = &pencil->result.scene;
+static bool convolve_tallies(const Pencil *pencil, const ConvolveOptions *plan, Derived *wide,
+                             TurbidError *error) {
+    const Scene *scene = &pencil->result->scene;
     Tally tallies[MAX_TALLIES];
     size_t count = 0;
     Text left_out = {0};
@@ -172,7 +190,7 @@ static bool convolve_tallies(const char *path, const Derived *pencil, bool is_mc
         if (!tally->axes[AXIS_R].bins) continue;
         Text why_not = {0};
         if (obstacle(scene, tally)) text_list(&why_not, "%s", obstacle(scene, tally));
-        const Response response = response_of(pencil, i, is_mco);
+        const Response response = response_of(pencil, i);
         if (!*why_not.chars &&
             !convolve_tally(&response, plan, &tallies[count], &wide->values[count], &why_not, error))
             return false;
@@ -180,21 +198,73 @@ static bool convolve_tallies(const char *path, const Derived *pencil, bool is_mc
         count += !*why_not.chars;
     }
     if (!count)
-        return refuse(error, "%s has no tally whose r axis can be convolved%s%s", path,
+        return refuse(error, "%s has no tally whose r axis can be convolved%s%s", pencil->name,
                       *left_out.chars ? ": " : "", left_out.chars);
     Text warning = {0};
     text_list(&warning, "left out: %s", left_out.chars);
-    if (*left_out.chars) plan->warn(warning.chars);
-    return widen_scene(scene, plan, tallies, count, &wide->result.scene, error);
+    if (*left_out.chars) warn(plan, warning.chars);
+    TRY(widen_scene(scene, plan, tallies, count, &wide->result.scene, error));
+    return carry_over(pencil->result, &wide->result, error);
 }
 
-bool convolve_file(const char *path, const Convolution *plan, Derived *wide, TurbidError *error) {
+static bool convolve(const Pencil *pencil, const ConvolveOptions *plan, Derived *wide, TurbidError *error) {
+    const locale_t previous = enter_c_locale();
+    const bool ok = check_plan(plan, error) && convolve_tallies(pencil, plan, wide, error);
+    leave_c_locale(previous);
+    return ok;
+}
+
+static bool read_tallies(const ResultSource *source, TallyValues *values, TurbidError *error) {
+    const Scene *scene = &source->result->scene;
+    TRY(source_check_photons(source, error));
+    TRY(check_pencil(source->name, scene, error));
+    if (summary_is_derived(&source->result->summary))
+        return refuse(error, "%s holds a convolution, which has no exact sums", source->name);
+    if (source->file) TRY(result_read_sums(source->file, source->result, error));
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Series series = tally_series(&scene->tallies[i]);
+        if (obstacle(scene, &series.tally)) continue;
+        TRY(tally_values_create(&values[i], &series.tally, error));
+        TRY(source_read_series(source, &series, COMPONENT_MEAN, (Range){0, tally_bins(&series.tally)},
+                               values[i].mean, values[i].error, error));
+    }
+    return true;
+}
+
+bool analysis_convolve(const ResultSource *pencil, const ConvolveOptions *options, Derived *wide,
+                       TurbidError *error) {
+    *wide = (Derived){0};
+    TallyValues values[MAX_TALLIES] = {0};
+    const bool ok = read_tallies(pencil, values, error) &&
+                    convolve(&(Pencil){pencil->name, pencil->result, values, .knows_outside = true}, options,
+                             wide, error);
+    for (size_t i = 0; i < MAX_TALLIES; i++) tally_values_free(&values[i]);
+    return ok;
+}
+
+bool analysis_convolve_file(const char *path, const ConvolveOptions *options, Derived *wide,
+                            TurbidError *error) {
+    *wide = (Derived){0};
     Derived pencil = {0};
-    const char *extension = strrchr(path, '.');
-    const bool is_mco = extension && strcasecmp(extension, ".mco") == 0;
-    const bool ok = (is_mco ? mco_read : read_result)(path, &pencil, error) &&
-                    convolve_tallies(path, &pencil, is_mco, plan, wide, error) &&
-                    carry_over(&pencil.result, &wide->result, error);
+    bool ok;
+    if (has_extension(path, ".mco")) {
+        ok = mco_read(path, &pencil, error) &&
+             convolve(&(Pencil){path, &pencil.result, pencil.values, .knows_outside = false}, options, wide,
+                      error);
+    } else {
+        const ResultSource source = {&pencil.result, result_open(path, &pencil.result, error), .name = path};
+        ok = source.file && analysis_convolve(&source, options, wide, error);
+        result_close(source.file);
+    }
     derived_free(&pencil);
     return ok;
+}
+
+/* TRANSITION */
+static void old_warn(void *context, const char *message) { ((const Convolution *)context)->warn(message); }
+bool convolve_file(const char *path, const Convolution *plan, Derived *wide, TurbidError *error) {
+    return analysis_convolve_file(path,
+                                  &(ConvolveOptions){plan->beam.is_gaussian, plan->beam.radius, plan->power,
+                                                     plan->to, plan->bins, old_warn, (void *)plan},
+                                  wide, error);
 }

@@ -52,57 +52,47 @@ void answer_print(FILE *stream, const View *view, const Selection *selection, co
     if (dose->no_error) fprintf(stream, "no error bar: %s\n", dose->no_error);
 }
 
-static void print_number(FILE *stream, const char *key, double value) {
-    fprintf(stream, ", \"%s\": ", key);
-    print_real(stream, value);
+static void put_bounds(Json line, const char *key, Amount amount) {
+    if (!isnan(amount.value)) return;
+    const Json bounds = put_list(line, key);
+    put_real(bounds, NULL, amount.least);
+    put_real(bounds, NULL, amount.most);
 }
 
-static void print_text(FILE *stream, const char *key, const char *text) {
-    fprintf(stream, ", \"%s\": ", key);
-    if (text)
-        print_name(stream, text);
-    else
-        fputs("null", stream);
-}
-
-static void print_bounds(FILE *stream, const Dose *dose) {
-    const struct {
-        const char *key;
-        Amount amount;
-    } all[] = {
-        {"integral", dose->integral}, {"mean", dose->mean},           {"min", dose->min},
-        {"max", dose->max},           {"measure_above", dose->above}, {"fraction_above", dose->fraction}};
-    for (size_t i = 0; i < (isnan(dose->threshold) ? 4 : 6); i++) {
-        if (!isnan(all[i].amount.value)) continue;
-        fprintf(stream, ", \"%s_bounds\": [", all[i].key);
-        print_real(stream, all[i].amount.least);
-        fputs(", ", stream);
-        print_real(stream, all[i].amount.most);
-        fputc(']', stream);
+char *answer_json(const View *view, const Dose *dose) {
+    const bool has_threshold = !isnan(dose->threshold);
+    bool failed;
+    const Json line = json_line_begin(&failed);
+    put_real(line, "integral", dose->integral.value);
+    put_real(line, "mean", dose->mean.value);
+    put_real(line, "min", dose->min.value);
+    put_real(line, "max", dose->max.value);
+    put_real(line, "measure", dose->measure);
+    if (has_threshold) {
+        put_real(line, "threshold", dose->threshold);
+        put_real(line, "measure_above", dose->above.value);
+        put_real(line, "fraction_above", dose->fraction.value);
     }
-    print_text(stream, "bounds_because", *dose->why_bounded.chars ? dose->why_bounded.chars : NULL);
+    put_bounds(line, "integral_bounds", dose->integral);
+    put_bounds(line, "mean_bounds", dose->mean);
+    put_bounds(line, "min_bounds", dose->min);
+    put_bounds(line, "max_bounds", dose->max);
+    if (has_threshold) {
+        put_bounds(line, "measure_above_bounds", dose->above);
+        put_bounds(line, "fraction_above_bounds", dose->fraction);
+    }
+    put_text(line, "bounds_because", *dose->why_bounded.chars ? dose->why_bounded.chars : NULL);
+    put_real(line, "integral_stderr", dose->error);
+    put_real(line, "mean_stderr", mean_error(dose));
+    put_text(line, "no_stderr_because", dose->no_error);
+    put_text(line, "region", dose->declared ? dose->declared->name : NULL);
+    put_text(line, "units", view->units);
+    put_text(line, "integral_units", view->integral_units);
+    put_text(line, "measure_units", measure_words(view).units);
+    return json_line_finish(line);
 }
 
+/* TRANSITION */
 void answer_print_json(FILE *stream, const View *view, const Dose *dose) {
-    const MeasureWords measure = measure_words(view);
-    fputs("{\"integral\": ", stream);
-    print_real(stream, dose->integral.value);
-    print_number(stream, "mean", dose->mean.value);
-    print_number(stream, "min", dose->min.value);
-    print_number(stream, "max", dose->max.value);
-    print_number(stream, "measure", dose->measure);
-    if (!isnan(dose->threshold)) {
-        print_number(stream, "threshold", dose->threshold);
-        print_number(stream, "measure_above", dose->above.value);
-        print_number(stream, "fraction_above", dose->fraction.value);
-    }
-    print_bounds(stream, dose);
-    print_number(stream, "integral_stderr", dose->error);
-    print_number(stream, "mean_stderr", mean_error(dose));
-    print_text(stream, "no_stderr_because", dose->no_error);
-    print_text(stream, "region", dose->declared ? dose->declared->name : NULL);
-    print_text(stream, "units", view->units);
-    print_text(stream, "integral_units", view->integral_units);
-    print_text(stream, "measure_units", measure.units);
-    fputs("}\n", stream);
+    fprintf(stream, "%s\n", answer_json(view, dose));
 }

@@ -1,3 +1,4 @@
+/* The answer to a query, as a table for people or as JSON. */
 #ifndef TURBID_ANALYSIS_QUERY_ANSWER_H
 #define TURBID_ANALYSIS_QUERY_ANSWER_H
 
@@ -6,7 +7,8 @@
 #include <stdio.h>
 
 void answer_print(FILE *stream, const View *view, const Selection *selection, const Dose *dose);
-/* One line. */
+/* One line, without its newline. The caller frees it; NULL when memory runs out. */
+char *answer_json(const View *view, const Dose *dose);
 void answer_print_json(FILE *stream, const View *view, const Dose *dose);
 
 #endif

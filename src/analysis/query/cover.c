@@ -101,8 +101,7 @@ static Cover cover_of(const Selection *selection, const View *view) {
         cover.box.from[kind] = -INFINITY;
         cover.box.to[kind] = INFINITY;
     }
-    if (selection->labels.count || selection->skips_outside)
-        cover.volume = view->result.scene.geometry.volume;
+    if (selection->labels.count || selection->skips_outside) cover.volume = view->scene->geometry.volume;
     return cover;
 }
 
@@ -161,15 +160,14 @@ bool selection_walk(View *view, const Selection *selection, BinVisitor visit, vo
     CoveredBin bin = {0};
     for (uint64_t place = 0; place < places; place++) {
         const uint64_t number = locate(&cover, place, bin.index);
-        if (cover.volume &&
-            !has_voxel(selection, &view->result.scene.geometry, number % cover.volume->voxels))
+        if (cover.volume && !has_voxel(selection, &view->scene->geometry, number % cover.volume->voxels))
             continue;
         Estimate value;
         if (!view_read(view, number, &value, error)) return false;
         bin.value = value.mean;
         bin.measure = bin_measure(&of_one_source, number);
         bin.share = place_against_faces(&cover, &bin) *
-                    roi_overlap(&view->result.scene.geometry, view->tally, &cover.box, number);
+                    roi_overlap(&view->scene->geometry, view->tally, &cover.box, number);
         visit(context, &bin);
     }
     return true;

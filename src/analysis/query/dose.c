@@ -161,8 +161,9 @@ static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dos
 
 /* Takes what the run scored in a declared region. Returns why there is no error bar, or NULL. */
 static const char *take_declared(const View *view, const Selection *selection, Dose *dose) {
-    const Scene *scene = &view->result.scene;
-    if (summary_is_derived(&view->result.summary)) return "a convolution keeps no sums to estimate it from";
+    const Scene *scene = view->scene;
+    if (summary_is_derived(&view->source.result->summary))
+        return "a convolution keeps no sums to estimate it from";
     if (holds_totals(view->tally))
         return "bins are correlated, and a sensitivity can have no declared region";
     if (strncmp(view->series.group, "/detectors/", strlen("/detectors/")) == 0)
@@ -171,7 +172,7 @@ static const char *take_declared(const View *view, const Selection *selection, D
         return "bins are correlated, so only a region declared in the scene's 'regions' has one";
     if (!has_exact_regions(view) && isnan(dose->integral.value))
         return "this result's regions are sums of bins; a new run scores them exactly";
-    const Result own = scene->sweep ? result_point(&view->result, view->point) : view->result;
+    const Result own = scene->sweep ? result_point(view->source.result, view->point) : *view->source.result;
     const Layout layout = layout_of(&own.scene);
     const Estimate integral =
         roi_estimate(&own.scene, &layout, result_head(&own), (size_t)(dose->declared - view->rois),
@@ -183,11 +184,11 @@ static const char *take_declared(const View *view, const Selection *selection, D
 
 bool dose_measure(View *view, const Selection *selection, double threshold, Dose *dose, TurbidError *error) {
     *dose = (Dose){.threshold = threshold, .error = NAN, .declared = selection_declared(selection, view)};
-    if (selection->labels.count && view->point && sweeps_key(&view->result.scene, "geometry"))
+    if (selection->labels.count && view->point && sweeps_key(view->scene, "geometry"))
         return refuse(error,
                       "the geometry is swept, and the result holds the labels of the first point only");
-    if (dose->declared && !result_read_points(view->file, &view->result, error)) return false;
-    if (selection->labels.count && !result_read_volume(view->file, &view->result.scene, error)) return false;
+    if (dose->declared && !source_load_points(&view->source, error)) return false;
+    if (selection->labels.count && !source_load_volume(&view->source, error)) return false;
     const Scene *scene = view_point_scene(view, error);
     BinSums sums = {.threshold = threshold, .has_signs = scene && has_negative_source(scene)};
     if (!scene || !sum_bins(view, selection, &scene->geometry, &sums, error)) return false;
@@ -220,7 +221,7 @@ MeasureWords measure_words(const View *view) {
     Tally density = *view->tally;
     density.quantity = QUANTITY_ABSORPTION;
     char inverse[UNITS_SIZE];
-    tally_units(&view->result.scene, &density, inverse);
+    tally_units(view->scene, &density, inverse);
     const char *units = inverse[1] ? inverse + strspn(inverse, "1/(") : inverse;
     MeasureWords words = {.name = "measure"};
     snprintf(words.units, sizeof words.units, "%.*s", (int)strcspn(units, ")"), units);

@@ -63,33 +63,33 @@ static bool read_unit(const char *text, Unit *unit) {
 
 static const char *advice(const Unit *given, const Unit *wanted) {
     if (given->powers[JOULE] > wanted->powers[JOULE])
-        return wanted->powers[WATT] ? "; add --duration" : "; add --power and --duration";
+        return wanted->powers[WATT] ? "; add " OPTION("duration")
+                                    : "; add " OPTION("power") " and " OPTION("duration");
     if (given->powers[WATT] > wanted->powers[WATT])
-        return wanted->powers[JOULE] ? "; leave out --duration" : "; add --power";
+        return wanted->powers[JOULE] ? "; leave out " OPTION("duration") : "; add " OPTION("power");
     return "";
 }
 
 bool level_parse(const char *option, const char *text, const char *units, double *level, TurbidError *error) {
-    if (strchr(text, ',')) return refuse(error, "--%s: '%s' " COMMA_ADVICE, option, text);
+    if (strchr(text, ',')) return refuse(error, "%s: '%s' " COMMA_ADVICE, option, text);
     char *end = NULL;
     const double number = strtod(text, &end);
     const char *typed = end + strspn(end, " ");
     Unit given, wanted;
     if (end == text || !(number >= 0 && isfinite(number)) || !read_unit(typed, &given) ||
         !read_unit(units, &wanted))
-        return refuse(error,
-                      "--%s must be a number from 0 up, with or without a unit as in 50J/cm2, not '%s'",
+        return refuse(error, "%s must be a number from 0 up, with or without a unit as in 50J/cm2, not '%s'",
                       option, text);
     if (!*typed) {
         given = wanted;
         given.exponents[JOULE] = given.exponents[WATT] = 0;
     }
     if (memcmp(given.powers, wanted.powers, sizeof given.powers) != 0)
-        return refuse(error, "--%s: the values are in %s, to which %s cannot be converted%s", option, units,
+        return refuse(error, "%s: the values are in %s, to which %s cannot be converted%s", option, units,
                       typed, advice(&given, &wanted));
     int32_t exponent = 0;
     for (size_t base = 0; base < BASES; base++) exponent += given.exponents[base] - wanted.exponents[base];
     /* Only the positive powers of ten are exact. */
     *level = exponent < 0 ? number / pow(10, -exponent) : number * pow(10, exponent);
-    return isfinite(*level) || refuse(error, "--%s: '%s' is too large", option, text);
+    return isfinite(*level) || refuse(error, "%s: '%s' is too large", option, text);
 }

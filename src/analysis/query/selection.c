@@ -31,47 +31,50 @@ static bool find_axis(const View *view, const char *name, size_t *kind, TurbidEr
     if (index >= 0 && view->tally->axes[index].bins) {
         *kind = (size_t)index;
         return !is_listed(*kind) ||
-               refuse(error, "--box: %s has no range; choose one with --at %s=NAME", name, AXIS_NAMES[index]);
+               refuse(error, OPTION("box") ": %s has no range; choose one with " OPTION("at") " %s=NAME",
+                      name, AXIS_NAMES[index]);
     }
     Text names = {0};
     for (size_t i = 0; i < AXIS_KINDS; i++)
         if (view->tally->axes[i].bins && !is_listed(i)) text_list(&names, "%s", AXIS_NAMES[i]);
-    return refuse(error, "--box: the tally %s has no axis '%s'; it has: %s", view->series.name, name,
+    return refuse(error, OPTION("box") ": the tally %s has no axis '%s'; it has: %s", view->series.name, name,
                   *names.chars ? names.chars : "none");
 }
 
 /* An empty text leaves that end out. */
 static bool read_end(const View *view, size_t kind, const char *text, double *end, TurbidError *error) {
     return !*text || (parse_real(text, end) && !isnan(*end)) ||
-           refuse(error, "--box: an end of %s must be a number of %s, without its unit, not '%s'",
-                  AXIS_NAMES[kind], axis_units(&view->result.scene, (AxisKind)kind), text);
+           refuse(error, OPTION("box") ": an end of %s must be a number of %s, without its unit, not '%s'",
+                  AXIS_NAMES[kind], axis_units(view->scene, (AxisKind)kind), text);
 }
 
 static bool select_range(Roi *box, const View *view, char *item, TurbidError *error) {
     char *equals = strchr(item, '='), *colon = equals ? strchr(equals, ':') : NULL;
     if (!colon)
-        return refuse(error, "--box takes AXIS=FROM:TO, such as x=-1:1,z=0:0.5 with decimal points, not '%s'",
-                      item);
+        return refuse(
+            error, OPTION("box") " takes AXIS=FROM:TO, such as x=-1:1,z=0:0.5 with decimal points, not '%s'",
+            item);
     *equals = *colon = '\0';
     size_t kind = 0;
     if (!find_axis(view, trimmed(item), &kind, error)) return false;
     double *from = &box->from[kind], *to = &box->to[kind];
     const char *name = AXIS_NAMES[kind];
-    if (!isnan(*from) || !isnan(*to)) return refuse(error, "--box: %s is given twice", name);
+    if (!isnan(*from) || !isnan(*to)) return refuse(error, OPTION("box") ": %s is given twice", name);
     if (!read_end(view, kind, trimmed(equals + 1), from, error) ||
         !read_end(view, kind, trimmed(colon + 1), to, error))
         return false;
     if (*from >= *to)
-        return refuse(error, "--box: %s=%.15g:%.15g is empty; the lower end comes first", name, *from, *to);
+        return refuse(error, OPTION("box") ": %s=%.15g:%.15g is empty; the lower end comes first", name,
+                      *from, *to);
     const Axis *axis = &view->world.tally.axes[kind];
     return !(*from >= axis->to || *to <= axis->from) ||
-           refuse(error, "--box: %s=%s:%s is outside the tally %s, which spans %.15g:%.15g %s", name,
+           refuse(error, OPTION("box") ": %s=%s:%s is outside the tally %s, which spans %.15g:%.15g %s", name,
                   trimmed(equals + 1), trimmed(colon + 1), view->series.name, axis->from, axis->to,
-                  axis_units(&view->result.scene, (AxisKind)kind));
+                  axis_units(view->scene, (AxisKind)kind));
 }
 
 bool select_box(Selection *selection, const View *view, const char *text, TurbidError *error) {
-    if (strstr(text, NO_BREAK_SPACE)) return refuse(error, "--box: " NO_BREAK_ADVICE);
+    if (strstr(text, NO_BREAK_SPACE)) return refuse(error, OPTION("box") ": " NO_BREAK_ADVICE);
     char *copy = strdup(text), *rest = copy;
     bool ok = copy || fail(error, "out of memory");
     while (ok && rest) ok = select_range(&selection->box, view, strsep(&rest, ","), error);
@@ -84,28 +87,29 @@ static bool refuse_label(const Scene *scene, const char *text, TurbidError *erro
     for (size_t i = 0; i < scene->geometry.tissue_count; i++)
         text_list(&tissues, "%" PRIu64 " (%s)", scene->geometry.tissues[i].label,
                   scene_region_medium(scene, i)->name);
-    return refuse(error, "--label: no tissue has the label or medium '%s'; there are: %s", text,
+    return refuse(error, OPTION("label") ": no tissue has the label or medium '%s'; there are: %s", text,
                   tissues.chars);
 }
 
 bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     const Geometry *geometry = &scene->geometry;
     if (geometry->type != GEOMETRY_VOXELS)
-        return refuse(error, "--label needs a geometry of voxels%s",
-                      geometry->type == GEOMETRY_LAYERS ? "; choose a layer with --box z=FROM:TO" : "");
+        return refuse(error, OPTION("label") " needs a geometry of voxels%s",
+                      geometry->type == GEOMETRY_LAYERS ? "; choose a layer with " OPTION("box") " z=FROM:TO"
+                                                        : "");
     if (!view->tally->on_voxels)
-        return refuse(error, "--label needs a tally with 'grid: voxels', and %s is not one",
+        return refuse(error, OPTION("label") " needs a tally with 'grid: voxels', and %s is not one",
                       view->series.name);
-    if (selection->labels.count) return refuse(error, "--label is given twice");
+    if (selection->labels.count) return refuse(error, OPTION("label") " is given twice");
     TurbidError cause;
     if (!labels_find(scene, text, &selection->labels, &cause))
-        return refuse(error, "--label: %s", cause.message);
+        return refuse(error, OPTION("label") ": %s", cause.message);
     return selection->labels.count || refuse_label(scene, text, error);
 }
 
 static bool is_of_view(const Roi *roi, const View *view) {
-    return strcmp(view->result.scene.tallies[roi->tally].name, view->series.name) == 0;
+    return strcmp(view->scene->tallies[roi->tally].name, view->series.name) == 0;
 }
 
 bool find_declared(const Scene *scene, const char *name, const Roi **roi, TurbidError *error) {
@@ -115,7 +119,7 @@ bool find_declared(const Scene *scene, const char *name, const Roi **roi, Turbid
         if (strcmp((*roi)->name, name) == 0) return true;
         text_list(&names, "%s", (*roi)->name);
     }
-    return refuse(error, "--region: the scene declares no region '%s'; it has: %s", name,
+    return refuse(error, OPTION("region") ": the scene declares no region '%s'; it has: %s", name,
                   scene->roi_count ? names.chars : "none");
 }
 
@@ -141,16 +145,16 @@ static void take_roi(Selection *selection, const View *view, const Roi *roi) {
 
 bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error) {
     const Roi *roi = NULL;
-    if (!find_declared(&view->result.scene, text, &roi, error)) return false;
+    if (!find_declared(view->scene, text, &roi, error)) return false;
     if (!is_of_view(roi, view))
-        return refuse(error, "--region: %s is a region of the tally %s, not of %s", text,
-                      view->result.scene.tallies[roi->tally].name, view->series.name);
-    take_roi(selection, view, view->rois + (roi - view->result.scene.rois));
+        return refuse(error, OPTION("region") ": %s is a region of the tally %s, not of %s", text,
+                      view->scene->tallies[roi->tally].name, view->series.name);
+    take_roi(selection, view, view->rois + (roi - view->scene->rois));
     return true;
 }
 
 bool selection_check(const Selection *selection, const View *view, TurbidError *error) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     if (tally_frequencies(view->tally))
         return refuse(error,
                       "the tally %s holds amplitudes, which do not add up over a region; "
@@ -160,11 +164,13 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
         const char *name = AXIS_NAMES[kind];
         const uint64_t bins = view->tally->axes[kind].bins;
         if (!is_named(kind) && selection->entries.held[kind])
-            return refuse(error, "--at: %s takes a range; give it with --box %s=FROM:TO", name, name);
+            return refuse(error, OPTION("at") ": %s takes a range; give it with " OPTION("box") " %s=FROM:TO",
+                          name, name);
         if (!is_named(kind) || bins < 2 || selection->entries.held[kind]) continue;
         Text names = {0};
         for (uint64_t i = 0; i < bins; i++) text_list(&names, "%s", entry_name(scene, kind, i));
-        return refuse(error, "the tally %s has several %ss; choose one with --at %s=NAME from: %s",
+        return refuse(error,
+                      "the tally %s has several %ss; choose one with " OPTION("at") " %s=NAME from: %s",
                       view->series.name, name, name, names.chars);
     }
     return true;
@@ -179,7 +185,7 @@ static bool is_same(const Selection *one, const Selection *other, const View *vi
 }
 
 const Roi *selection_declared(const Selection *selection, const View *view) {
-    for (size_t i = 0; i < view->result.scene.roi_count; i++) {
+    for (size_t i = 0; i < view->scene->roi_count; i++) {
         const Roi *roi = &view->rois[i];
         if (!is_of_view(roi, view)) continue;
         Selection declared = selection_whole(view);
@@ -190,7 +196,7 @@ const Roi *selection_declared(const Selection *selection, const View *view) {
 }
 
 Text selection_describe(const Selection *selection, const View *view) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     Text text = {0};
     text_list(&text, "%s", view->series.name);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
@@ -211,11 +217,11 @@ Text selection_describe(const Selection *selection, const View *view) {
 }
 
 bool select_media(Selection *selection, View *view, TurbidError *error) {
-    Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->labels.count ||
-        (view->point && sweeps_key(scene, "geometry")) || view->result.lacks_volume)
+        (view->point && sweeps_key(scene, "geometry")) || view->source.result->lacks_volume)
         return true;
-    if (!result_read_volume(view->file, scene, error)) return false;
+    if (!source_load_volume(&view->source, error)) return false;
     selection->skips_outside = volume_has_outside(scene->geometry.volume);
     return true;
 }

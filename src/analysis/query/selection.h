@@ -21,7 +21,9 @@ static inline bool has_range(const View *view, size_t kind) {
     return view->tally->axes[kind].bins && !is_listed(kind);
 }
 /* Physics version 1 summed a declared region from the shares of its bins. */
-static inline bool has_exact_regions(const View *view) { return view->result.summary.physics_version > 1; }
+static inline bool has_exact_regions(const View *view) {
+    return view->source.result->summary.physics_version > 1;
+}
 
 /* Where the box starts (0) or ends (1) along an axis that has_range. */
 double selection_end(const Selection *selection, const View *view, AxisKind kind, size_t end);
@@ -29,7 +31,7 @@ double selection_end(const Selection *selection, const View *view, AxisKind kind
 /* Refuses a name that the scene does not declare. */
 bool find_declared(const Scene *scene, const char *name, const Roi **roi, TurbidError *error);
 
-/* Each narrows the selection. `text` is the value of --box, --label or --region. */
+/* Each narrows the selection. `text` is a box, a label or a region, as in QueryOptions. */
 bool select_box(Selection *selection, const View *view, const char *text, TurbidError *error);
 bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error);
 bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error);

@@ -40,7 +40,7 @@ static void write_header(FILE *stream, const View *view) {
         if (is_named(kind))
             fprintf(stream, "%s,", AXIS_NAMES[kind]);
         else
-            fprintf(stream, "%s (%s),", AXIS_NAMES[kind], axis_units(&view->result.scene, kind));
+            fprintf(stream, "%s (%s),", AXIS_NAMES[kind], axis_units(view->scene, kind));
     }
     fprintf(stream, "mean (%s),stderr (%s)", view->units, view->units);
     fputs(tally_frequencies(view->tally) ? ",phase (" PHASE_UNITS "),phase_stderr (" PHASE_UNITS ")\n" : "\n",
@@ -54,7 +54,7 @@ static void write_centres(FILE *stream, const View *view, uint64_t bin) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!single.held[kind]) continue;
         if (is_named(kind))
-            write_name(stream, entry_name(&view->result.scene, kind, single.index[kind]));
+            write_name(stream, entry_name(view->scene, kind, single.index[kind]));
         else if (view->world.is_turned && is_cartesian(kind))
             fprintf(stream, "%.17g,", point[kind - AXIS_X]);
         else

@@ -30,8 +30,9 @@ static bool apply_power(const char *text, Exposure *exposure, TurbidError *error
         snprintf(exposure->unit, sizeof exposure->unit, "%s", POWER_UNITS[i]);
         return true;
     }
-    return refuse(error, "--power must be a positive number of W, kW, mW, uW or nW, such as 2.5mW, not '%s'",
-                  text);
+    return refuse(
+        error, OPTION("power") " must be a positive number of W, kW, mW, uW or nW, such as 2.5mW, not '%s'",
+        text);
 }
 
 static bool apply_duration(const char *text, Exposure *exposure, TurbidError *error) {
@@ -42,9 +43,10 @@ static bool apply_duration(const char *text, Exposure *exposure, TurbidError *er
         exposure->seconds = amount * DURATION_UNITS[i].seconds;
         return true;
     }
-    return refuse(error,
-                  "--duration must be a positive number of s, min, h, ms, us or ns, such as 1.5min, not '%s'",
-                  text);
+    return refuse(
+        error,
+        OPTION("duration") " must be a positive number of s, min, h, ms, us or ns, such as 1.5min, not '%s'",
+        text);
 }
 
 bool exposure_parse(const char *power, const char *duration, Exposure *exposure, TurbidError *error) {
@@ -58,7 +60,8 @@ bool exposure_complete(Exposure *exposure, double scene_power, TurbidError *erro
         *exposure = scene_power < 1 ? (Exposure){1e3 * scene_power, "mW", exposure->seconds}
                                     : (Exposure){scene_power, "W", exposure->seconds};
     if (exposure->seconds == 0) return true;
-    if (!*exposure->unit) return refuse(error, "--duration needs --power, since the scene has no 'power'");
+    if (!*exposure->unit)
+        return refuse(error, OPTION("duration") " needs " OPTION("power") ", since the scene has no 'power'");
     exposure->factor *= exposure->seconds;
     exposure->unit[strlen(exposure->unit) - 1] = 'J';
     exposure->seconds = 0;

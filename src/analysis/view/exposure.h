@@ -13,7 +13,7 @@ typedef struct {
     double seconds;                /* of a duration that is not yet in `factor`, or 0 */
 } Exposure;
 
-/* From the values of --power ("2", "5mW") and --duration ("10", "3 min"); either may be NULL. */
+/* From a power ("2", "5mW") and a duration ("10", "3 min"); either may be NULL. */
 bool exposure_parse(const char *power, const char *duration, Exposure *exposure, TurbidError *error);
 /* Takes in the duration and, if no power was given, the scene's: in W, or 0 if it has none. */
 bool exposure_complete(Exposure *exposure, double scene_power, TurbidError *error);

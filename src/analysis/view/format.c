@@ -1,18 +1,15 @@
 #include "analysis/view/format.h"
 
 #include "base/output_file.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 #include <zlib.h>
 
 enum { HEAD_SIZE = 4096 };
 
-bool format_matches(const Format *format, const char *path) {
-    const size_t length = strlen(path), ending = strlen(format->extension);
-    return length >= ending && strcasecmp(path + length - ending, format->extension) == 0;
-}
+bool format_matches(const Format *format, const char *path) { return has_extension(path, format->extension); }
 
 static bool check_replaceable(const Format *format, const char *path, TurbidError *error) {
     gzFile existing = gzopen(path, "rbe"); /* it also reads what is not compressed */

@@ -50,10 +50,10 @@ static void scale_patterns(const Scene *scene, const Layout *layout, const Sums 
 
 /* What each source's results are multiplied by. */
 static bool read_scales(View *view, double scales[MAX_SOURCES], TurbidError *error) {
-    Result *result = &view->result;
+    Result *result = view->source.result;
     const bool needs_point =
         result->scene.sweep && (counts_launches(&result->scene) || sweeps_key(&result->scene, "source"));
-    if (needs_point && !result->scene.sweep->points && !result_read_points(view->file, result, error))
+    if (needs_point && !result->scene.sweep->points && !source_load_points(&view->source, error))
         return false;
     const Result own = needs_point ? result_point(result, view->point) : *result;
     const Scene *scene = needs_point ? &own.scene : view_point_scene(view, error);
@@ -122,7 +122,7 @@ static bool fits(const Tally *tally) {
 /* Where the scene asks for energy, its absorption stands in for its fluence. */
 static bool turn_to_absorption(View *view, TurbidError *error) {
     size_t count;
-    Series *list = series_list(&view->result.scene, &count);
+    Series *list = series_list(view->scene, &count);
     if (!list) return fail(error, "out of memory");
     const Series *found = series_find(list, count, QUANTITY_NAMES[QUANTITY_ABSORPTION]);
     const bool ok = found && found->tally.quantity == QUANTITY_ABSORPTION
@@ -133,7 +133,7 @@ static bool turn_to_absorption(View *view, TurbidError *error) {
 }
 
 bool mc2_write(View *view, const char *path, TurbidError *error) {
-    if (view->result.scene.mc2 == MC2_ENERGY && view->tally->quantity == QUANTITY_FLUENCE &&
+    if (view->scene->mc2 == MC2_ENERGY && view->tally->quantity == QUANTITY_FLUENCE &&
         !turn_to_absorption(view, error))
         return false;
     if (!fits(view->tally))

@@ -59,8 +59,8 @@ static bool read_trace(const Drawing *drawing, Trace trace, uint64_t number, dou
 
 static bool allocate_values(Drawing *drawing, uint64_t count) {
     if (count > MAX_DRAWN_VALUES)
-        return refuse(drawing->error, "%" PRIu64 " values are too many to draw; hold an axis with --at",
-                      count);
+        return refuse(drawing->error,
+                      "%" PRIu64 " values are too many to draw; hold an axis with " OPTION("at"), count);
     drawing->figure.values = drawing->values = calloc(count + 1, sizeof(double));
     return drawing->values || fail(drawing->error, "out of memory");
 }

@@ -9,9 +9,7 @@
 #define ORDER_COLUMN_NAMES "order_m,order_n"
 #define ORDER_SETTING "order="
 
-bool orders_view_open(OrdersView *view, const char *path, const char *side, TurbidError *error) {
-    *view = (OrdersView){.last_side = SIDE_TRANSMITTED};
-    if (!stored_orders_open(&view->stored, path, error)) return false;
+static bool choose_sides(OrdersView *view, const char *path, const char *side, TurbidError *error) {
     view->places.grid = grating_input_grid(view->stored.input);
     view->end_order = box_orders(view->stored.box);
     if (!side) return true;
@@ -21,6 +19,12 @@ bool orders_view_open(OrdersView *view, const char *path, const char *side, Turb
                       path, side);
     view->first_side = view->last_side = (Side)index;
     return true;
+}
+
+/* TRANSITION */
+bool orders_view_open(OrdersView *view, const char *path, const char *side, TurbidError *error) {
+    *view = (OrdersView){.last_side = SIDE_TRANSMITTED};
+    return stored_orders_open(&view->stored, path, error) && choose_sides(view, path, side, error);
 }
 
 void orders_view_close(OrdersView *view) { stored_orders_close(&view->stored); }
@@ -41,20 +45,35 @@ static bool parse_order(const char *text, int64_t order[2]) {
 bool orders_view_hold(OrdersView *view, const char *setting, TurbidError *error) {
     if (places_key(&view->places, setting) || strncmp(setting, ORDER_SETTING, strlen(ORDER_SETTING)) != 0)
         return places_hold(&view->places, setting, error);
-    if (view->holds_order) return refuse(error, "--at: the order is given twice");
+    if (view->holds_order) return refuse(error, OPTION("at") ": the order is given twice");
     int64_t order[2];
     if (!parse_order(setting + strlen(ORDER_SETTING), order))
-        return refuse(error, "--at %s: expected whole numbers, as in order=-1 or order=1,0", setting);
+        return refuse(error, OPTION("at") " %s: expected whole numbers, as in order=-1 or order=1,0",
+                      setting);
     const OrderBox box = view->stored.box;
     for (size_t axis = 0; axis < 2; axis++)
         if (order[axis] < box.first[axis] || order[axis] > box.last[axis])
-            return refuse(error,
-                          "--at %s: that order does not propagate; m runs from %d to %d, and n from %d to %d",
-                          setting, box.first[0], box.last[0], box.first[1], box.last[1]);
+            return refuse(
+                error,
+                OPTION("at") " %s: that order does not propagate; m runs from %d to %d, and n from %d to %d",
+                setting, box.first[0], box.last[0], box.first[1], box.last[1]);
     view->holds_order = true;
     view->first_order =
         (size_t)(order[0] - box.first[0]) * box_size(box, 1) + (size_t)(order[1] - box.first[1]);
     view->end_order = view->first_order + 1;
+    return true;
+}
+
+bool orders_view_create(OrdersView *view, const ResultSource *source, const ViewOptions *options,
+                        TurbidError *error) {
+    *view = (OrdersView){.last_side = SIDE_TRANSMITTED};
+    TRY(stored_orders_borrow(&view->stored, source->result, source->file, error));
+    TRY(choose_sides(view, source->name, options->tally, error));
+    if (options->power || options->duration)
+        return refuse(error, "%s does not apply to a grating's efficiencies",
+                      options->power ? OPTION("power") : OPTION("duration"));
+    for (const char *const *setting = options->at; setting && *setting; setting++)
+        TRY(orders_view_hold(view, *setting, error));
     return true;
 }
 

@@ -2,6 +2,8 @@
 #ifndef TURBID_ANALYSIS_VIEW_ORDERS_VIEW_H
 #define TURBID_ANALYSIS_VIEW_ORDERS_VIEW_H
 
+#include "analysis/view/options.h"
+#include "analysis/view/source.h"
 #include "config/places.h"
 #include "result/efficiencies_read.h"
 
@@ -13,7 +15,9 @@ typedef struct {
     size_t first_order, end_order; /* numbered as in the box */
 } OrdersView;
 
-/* `side` may be NULL for both. Release `view` with orders_view_close, also after a failure. */
+/* Holds what `at` names. Release `view` with orders_view_close, also after a failure. */
+bool orders_view_create(OrdersView *view, const ResultSource *source, const ViewOptions *options,
+                        TurbidError *error);
 bool orders_view_open(OrdersView *view, const char *path, const char *side, TurbidError *error);
 void orders_view_close(OrdersView *view);
 /* Takes "order=M,N", or "KEY=VALUE" for a swept key. */

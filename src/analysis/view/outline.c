@@ -22,7 +22,7 @@ static uint32_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64
     cell.index[plane->kinds[1 - way]] = aside;
     uint64_t *at = &cell.index[AXIS_X];
     if (plane->view->world.is_turned && !slice_voxel(&cell, plane->view, at)) return 0;
-    const Geometry *geometry = &plane->view->result.scene.geometry;
+    const Geometry *geometry = &plane->view->scene->geometry;
     return volume_tissue(geometry->volume, (at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2]);
 }
 
@@ -62,9 +62,9 @@ static Tally voxel_grid(const Geometry *geometry) {
 bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, Outline *outline,
                   TurbidError *error) {
     *outline = (Outline){0};
-    const Geometry *geometry = &view->result.scene.geometry;
+    const Geometry *geometry = &view->scene->geometry;
     if (geometry->type != GEOMETRY_VOXELS || !is_cartesian(across) || !is_cartesian(up)) return true;
-    if (view->point && sweeps_key(&view->result.scene, "geometry")) return true;
+    if (view->point && sweeps_key(view->scene, "geometry")) return true;
     const size_t normal = 3 - (across - AXIS_X) - (up - AXIS_X);
     if (!slice->held[AXIS_X + normal]) return true;
     const Tally voxels = voxel_grid(geometry);
@@ -76,7 +76,7 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
         plane.slice.tally = &voxels;
         plane.slice.index[AXIS_X + normal] = (uint64_t)level;
     }
-    if (!result_read_volume(view->file, &view->result.scene, error)) return view->result.lacks_volume;
+    if (!source_load_volume(&view->source, error)) return view->source.result->lacks_volume;
     outline->segments = calloc(trace(&plane, NULL) + 1, sizeof(Segment));
     if (!outline->segments) return fail(error, "out of memory");
     outline->count = trace(&plane, outline->segments);

@@ -29,7 +29,7 @@ static void mark_layers(const Geometry *geometry, FigureAxis *axis) {
 }
 
 static FigureAxis figure_axis(const View *view, AxisKind kind, uint64_t most_bins) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     const Axis *axis = &view->world.tally.axes[kind];
     FigureAxis drawn = {{AXIS_NAMES[kind], axis_units(scene, kind)},
                         axis->from,
@@ -54,9 +54,9 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
         if (!slice->held[kind]) continue;
         const Axis *axis = &view->world.tally.axes[kind];
         const uint64_t index = slice->index[kind];
-        const char *name = AXIS_NAMES[kind], *units = axis_units(&view->result.scene, kind);
+        const char *name = AXIS_NAMES[kind], *units = axis_units(view->scene, kind);
         if (is_named(kind))
-            text_list(&text, "%s %s", name, entry_name(&view->result.scene, kind, index));
+            text_list(&text, "%s %s", name, entry_name(view->scene, kind, index));
         else if (is_frequency(kind))
             text_list(&text, "%s = %g %s", name, axis_center(axis, index), units);
         else if (view->world.is_oblique && is_cartesian(kind))
@@ -90,7 +90,7 @@ static bool plot_curve(View *view, const Slice *slice, Component component, Axis
     if (is_named(kind)) {
         for (size_t i = 0; i < bins; i++) {
             numbers[i] = (double)i;
-            names[i] = entry_name(&view->result.scene, kind, i);
+            names[i] = entry_name(view->scene, kind, i);
         }
         figure.across.points = numbers;
         figure.across.names = names;
@@ -130,7 +130,7 @@ static bool plot_map(View *view, const Slice *slice, Component component, const 
     figure.across = figure_axis(view, kinds[across], MAX_CELLS);
     figure.up = figure_axis(view, kinds[up], MAX_CELLS);
     figure.same_scale = is_length(kinds[0]) && is_length(kinds[1]);
-    const Geometry *geometry = &view->result.scene.geometry;
+    const Geometry *geometry = &view->scene->geometry;
     figure.up.downwards = kinds[up] == AXIS_Z && geometry->type >= GEOMETRY_LAYERS && !geometry->affine_code;
     const size_t cells = figure.across.bins * figure.up.bins;
     double *means = calloc(cells, sizeof *means);
@@ -161,7 +161,7 @@ bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *pat
         return refuse(error, "the tally %s has no axis left to draw along; 'turbid export' gives its numbers",
                       view->series.name);
     if (style.component >= tally_components(view->tally))
-        return refuse(error, "--phase: the tally %s has no frequencies", view->series.name);
+        return refuse(error, OPTION("phase") ": the tally %s has no frequencies", view->series.name);
     const bool is_phase = style.component == COMPONENT_PHASE;
     char quantity[NAME_SIZE];
     snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity,
@@ -170,8 +170,8 @@ bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *pat
     text_list(&title, "%s", view->series.name);
     /* Points that reuse paths share their photons. */
     text_list(&title, "%.7g photons%s",
-              (double)view->result.summary.photons / (double)parts_of(&view->result.scene).count,
-              view->result.scene.sweep ? " a point" : "");
+              (double)view->source.result->summary.photons / (double)parts_of(view->scene).count,
+              view->scene->sweep ? " a point" : "");
     const Text held = describe_held_axes(view, slice);
     Figure figure = {.title = title.chars,
                      .subtitle = *held.chars ? held.chars : NULL,

@@ -31,8 +31,7 @@ static const char *key_units(const Scene *scene, const SweptKey *key) {
 
 static bool make_axis(const View *view, uint32_t index, SweptAxis *axis, TurbidError *error) {
     const SweptKey *key = grid_axis_key(view->places.grid, index);
-    return swept_axis_make(key, view->places.grid->sizes[index], key_units(&view->result.scene, key), axis,
-                           error);
+    return swept_axis_make(key, view->places.grid->sizes[index], key_units(view->scene, key), axis, error);
 }
 
 typedef struct {
@@ -54,7 +53,7 @@ static bool fill_and_draw(View *view, const Slice *slice, Component component, F
                           const char *path, TurbidError *error) {
     const size_t bins = slice_bins(slice), count = places_count(&view->places) * bins;
     if (count > MAX_DRAWN_VALUES)
-        return refuse(error, "%zu values are too many to draw; hold an axis with --at", count);
+        return refuse(error, "%zu values are too many to draw; hold an axis with " OPTION("at"), count);
     double *values = calloc(count, sizeof *values), *errors = calloc(count, sizeof *errors);
     bool ok = (values && errors) || fail(error, "out of memory");
     for (Cells cells = {&figure, is_turned, 0, values, errors}; ok && cells.first < count;

@@ -61,8 +61,8 @@ static bool hold_at(Slice *slice, const View *view, size_t kind, const char *tex
     char *end = NULL;
     const double position = strtod(text, &end);
     if (end == text || *end || !(position >= axis->from && position <= axis->to))
-        return refuse(error, "--at: %s must be a number from %.15g to %.15g, not '%s'", AXIS_NAMES[kind],
-                      axis->from, axis->to, text);
+        return refuse(error, OPTION("at") ": %s must be a number from %.15g to %.15g, not '%s'",
+                      AXIS_NAMES[kind], axis->from, axis->to, text);
     hold_position(slice, view, kind, position);
     return true;
 }
@@ -82,18 +82,20 @@ static bool hold_entry(Slice *slice, const Scene *scene, size_t kind, const char
         text_list(&entries, "%s",
                   is_named(kind) ? entry_name(scene, kind, i) : real_text(axis_center(axis, i)).text);
     }
-    return refuse(error, "--at: there is no %s '%s'; there are: %s", AXIS_NAMES[kind], text, entries.chars);
+    return refuse(error, OPTION("at") ": there is no %s '%s'; there are: %s", AXIS_NAMES[kind], text,
+                  entries.chars);
 }
 
 static bool hold(Slice *slice, const View *view, size_t kind, const char *text, TurbidError *error) {
-    if (slice->held[kind]) return refuse(error, "--at: %s is given twice", AXIS_NAMES[kind]);
-    return is_listed(kind) ? hold_entry(slice, &view->result.scene, kind, text, error)
+    if (slice->held[kind]) return refuse(error, OPTION("at") ": %s is given twice", AXIS_NAMES[kind]);
+    return is_listed(kind) ? hold_entry(slice, view->scene, kind, text, error)
                            : hold_at(slice, view, kind, text, error);
 }
 
 bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError *error) {
     const size_t length = strcspn(setting, "=");
-    if (!setting[length]) return refuse(error, "--at takes AXIS=VALUE, such as z=0.5, not '%s'", setting);
+    if (!setting[length])
+        return refuse(error, OPTION("at") " takes AXIS=VALUE, such as z=0.5, not '%s'", setting);
     Text names = {0};
     for (uint32_t i = 0; i < view->places.grid->key_count; i++)
         text_list(&names, "%s", view->places.grid->keys[i].name);
@@ -103,8 +105,15 @@ bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError
             return hold(slice, view, kind, setting + length + 1, error);
         text_list(&names, "%s", AXIS_NAMES[kind]);
     }
-    return refuse(error, "--at: the tally %s has no axis '%.*s'; it has: %s", view->series.name, (int)length,
-                  setting, *names.chars ? names.chars : "none");
+    return refuse(error, OPTION("at") ": the tally %s has no axis '%.*s'; it has: %s", view->series.name,
+                  (int)length, setting, *names.chars ? names.chars : "none");
+}
+
+bool slice_hold_all(Slice *slice, View *view, const char *const *settings, TurbidError *error) {
+    for (; settings && *settings; settings++)
+        TRY(places_key(&view->places, *settings) ? places_hold(&view->places, *settings, error)
+                                                 : slice_hold(slice, view, *settings, error));
+    return true;
 }
 
 typedef struct {

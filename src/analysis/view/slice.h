@@ -14,6 +14,8 @@ typedef struct {
 
 /* Holds an axis at the bin that contains a position: `setting` is "AXIS=VALUE". */
 bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError *error);
+/* The same for each of a list that ends with NULL, or is NULL. A setting may also name a swept key. */
+bool slice_hold_all(Slice *slice, View *view, const char *const *settings, TurbidError *error);
 /* Holds further axes, at the slice's greatest value, until at most two are free. A listed axis stays free
  * only if it is the last, and else is held at its first entry. */
 bool slice_flatten(Slice *slice, View *view, TurbidError *error);

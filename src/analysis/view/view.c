@@ -17,10 +17,9 @@ static const Series *obvious_series(const Scene *scene, const Series *list, size
 
 static bool choose_series(View *view, const char *path, const char *name, TurbidError *error) {
     size_t count;
-    Series *list = series_list(&view->result.scene, &count);
+    Series *list = series_list(view->scene, &count);
     if (!list) return fail(error, "out of memory");
-    const Series *chosen =
-        name ? series_find(list, count, name) : obvious_series(&view->result.scene, list, count);
+    const Series *chosen = name ? series_find(list, count, name) : obvious_series(view->scene, list, count);
     if (chosen) {
         view->series = *chosen;
         view->tally = &view->series.tally;
@@ -57,35 +56,47 @@ static bool open_windows(View *view, TurbidError *error) {
     return true;
 }
 
+/* TRANSITION */
 bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error) {
+    static Result result;
     *view = (View){0};
-    view->file = result_open(path, &view->result, error);
-    Exposure whole = *exposure;
-    if (!view->file || !choose_series(view, path, name, error) ||
-        !exposure_complete(&whole, view->result.scene.power, error))
-        return false;
+    const ResultSource source = {&result, result_open(path, &result, error), NULL, path};
+    char power[64], duration[64];
+    snprintf(power, sizeof power, "%.17g%s", exposure->factor, exposure->unit);
+    snprintf(duration, sizeof duration, "%.17g", exposure->seconds);
+    return source.file && view_create(view, &source,
+                                      &(ViewOptions){name, NULL, *exposure->unit ? power : NULL,
+                                                     exposure->seconds ? duration : NULL},
+                                      error);
+}
+
+bool view_create(View *view, const ResultSource *source, const ViewOptions *options, TurbidError *error) {
+    *view = (View){*source, .scene = &source->result->scene};
+    Exposure whole;
+    TRY(exposure_parse(options->power, options->duration, &whole, error));
+    TRY(source_check_photons(source, error));
+    TRY(choose_series(view, source->name, options->tally, error));
+    TRY(exposure_complete(&whole, view->scene->power, error));
     if (view->tally->quantity == QUANTITY_SENSITIVITY)
         whole = (Exposure){.factor = 1}; /* a ratio of signals */
-    view->world = world_grid(&view->result.scene, view->tally);
+    view->world = world_grid(view->scene, view->tally);
     view->factor = whole.factor;
-    view->places = places_of(&view->result.scene);
+    view->places = places_of(view->scene);
     char normalised[UNITS_SIZE];
-    tally_units(&view->result.scene, view->tally, normalised);
+    tally_units(view->scene, view->tally, normalised);
     exposure_units(&whole, normalised, view->units);
-    tally_units(&view->result.scene, &(Tally){.quantity = view->tally->quantity}, normalised);
+    tally_units(view->scene, &(Tally){.quantity = view->tally->quantity}, normalised);
     exposure_units(&whole, normalised, view->integral_units);
     return open_windows(view, error);
 }
 
 bool view_turn_to(View *view, const Series *series, TurbidError *error) {
     view->series = *series;
-    view->world = world_grid(&view->result.scene, view->tally);
+    view->world = world_grid(view->scene, view->tally);
     return open_windows(view, error);
 }
 
 void view_close(View *view) {
-    result_close(view->file);
-    result_free(&view->result);
     for (size_t i = 0; i <= COMPONENT_PHASE; i++) {
         free(view->windows[i].values);
         free(view->windows[i].errors);
@@ -99,7 +110,7 @@ bool view_choose_point(View *view, TurbidError *error) {
     Text options = {0};
     for (size_t i = 0; i < places_free_axes(&view->places, axes); i++) {
         const SweptKey *key = grid_axis_key(view->places.grid, axes[i]);
-        text_list(&options, "--at %s=%.60s", key->name, key->values[0]);
+        text_list(&options, OPTION("at") " %s=%.60s", key->name, key->values[0]);
     }
     return !*options.chars ||
            refuse(error, "this takes one point of the sweep; choose it with options such as %s",
@@ -107,19 +118,18 @@ bool view_choose_point(View *view, TurbidError *error) {
 }
 
 const Scene *view_point_scene(View *view, TurbidError *error) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     if (!view->point ||
         !(sweeps_key(scene, "geometry") || sweeps_key(scene, "time_limit") || sweeps_key(scene, "sources")))
         return scene;
-    return scene->sweep->points || result_read_points(view->file, &view->result, error)
-               ? scene_point(scene, view->point)
-               : NULL;
+    return scene->sweep->points || source_load_points(&view->source, error) ? scene_point(scene, view->point)
+                                                                            : NULL;
 }
 
 bool view_read_rois(View *view, TurbidError *error) {
-    const Scene *scene = &view->result.scene;
+    const Scene *scene = view->scene;
     if (view->point && sweeps_key(scene, "regions")) {
-        if (!result_read_points(view->file, &view->result, error)) return false;
+        if (!source_load_points(&view->source, error)) return false;
         scene = scene_point(scene, view->point);
     }
     view->rois = scene->rois;
@@ -127,9 +137,9 @@ bool view_read_rois(View *view, TurbidError *error) {
 }
 
 bool view_read_total(View *view, const char *name, double *mean, TurbidError *error) {
-    const Summary *summary = &view->result.summary;
+    const Summary *summary = &view->source.result->summary;
     *mean = 0;
-    if (!view->result.scene.sweep) {
+    if (!view->scene->sweep) {
         for (const BalanceEntry *entry = summary->balance; entry < summary->balance + summary->balance_count;
              entry++)
             if (strcmp(entry->name, name) == 0) *mean = entry->value.mean;
@@ -137,11 +147,11 @@ bool view_read_total(View *view, const char *name, double *mean, TurbidError *er
     }
     size_t count;
     double spread;
-    Series *list = series_list(&view->result.scene, &count);
+    Series *list = series_list(view->scene, &count);
     bool ok = list || fail(error, "out of memory");
     for (size_t i = 0; ok && i < count; i++)
         if (list[i].is_total && strcmp(list[i].name, name) == 0)
-            ok = result_read_series(view->file, &list[i], COMPONENT_MEAN,
+            ok = source_read_series(&view->source, &list[i], COMPONENT_MEAN,
                                     (Range){view->point, view->point + 1}, mean, &spread, error);
     free(list);
     return ok;
@@ -153,7 +163,7 @@ bool view_read_component(View *view, Component component, uint64_t bin, Estimate
     if (bin < window->bins.first || bin >= window->bins.end) {
         const Range span = window_around(view, bin);
         window->bins = (Range){0};
-        if (!result_read_series(view->file, &view->series, component, span, window->values, window->errors,
+        if (!source_read_series(&view->source, &view->series, component, span, window->values, window->errors,
                                 error))
             return false;
         window->bins = span;

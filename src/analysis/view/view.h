@@ -1,11 +1,12 @@
-/* One tally of a result file, scaled by an exposure and read in bounded memory. */
+/* One tally of a result, scaled by an exposure and read in bounded memory. */
 #ifndef TURBID_ANALYSIS_VIEW_VIEW_H
 #define TURBID_ANALYSIS_VIEW_VIEW_H
 
 #include "analysis/view/exposure.h"
+#include "analysis/view/options.h"
+#include "analysis/view/source.h"
 #include "analysis/view/world_grid.h"
 #include "config/places.h"
-#include "result/result.h"
 
 typedef struct {
     Range bins;
@@ -13,20 +14,21 @@ typedef struct {
 } Window;
 
 typedef struct {
-    Result result;
+    ResultSource source;
+    const Scene *scene; /* the result's; in a sweep, that of the first point */
     Series series;
     const Tally *tally; /* that of the series */
     WorldGrid world;    /* the same in the coordinates that users give and read */
     char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
     double factor;
-    Places places;   /* the points of a sweep that the command has chosen */
+    Places places;   /* the points of a sweep that are chosen */
     uint64_t point;  /* the one whose bins are read */
     const Roi *rois; /* see view_read_rois */
-    ResultFile *file;
     Window windows[COMPONENT_PHASE + 1];
 } View;
 
-/* `name` may be NULL for a result's only tally. Release `view` with view_close, also after a failure. */
+/* Holds no axis yet. Release `view` with view_close, also after a failure. */
+bool view_create(View *view, const ResultSource *source, const ViewOptions *options, TurbidError *error);
 bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error);
 /* Reads another series from now on. The units stay those of the first. */
 bool view_turn_to(View *view, const Series *series, TurbidError *error);
@@ -37,7 +39,7 @@ bool view_choose_point(View *view, TurbidError *error);
 /* A scene with the geometry, time limit and named sources of that point; NULL on failure. Where those are
  * swept, it loads the whole result. */
 const Scene *view_point_scene(View *view, TurbidError *error);
-/* Sets `ROIs` to that point's. Where they are swept, it loads the whole result. */
+/* Sets `rois` to that point's. Where they are swept, it loads the whole result. */
 bool view_read_rois(View *view, TurbidError *error);
 /* A total of that point's balance, such as "specular", without the exposure. */
 bool view_read_total(View *view, const char *name, double *mean, TurbidError *error);

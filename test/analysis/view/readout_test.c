@@ -171,7 +171,7 @@ START_TEST(the_errors_match_the_scatter_between_seeds) {
 
 START_TEST(separate_sources_have_their_own_readings) {
     const char *json = run(TWO_BEAMS);
-    ck_assert(strstr(json, "\"sources\": [\"=a\\\"\", \"b\"]"));
+    ck_assert(strstr(json, "\"sources\": [ \"=a\\\"\", \"b\" ]"));
     char *end = NULL;
     assert_close(strtod(json_after(json_after(json, "fibre"), "mean") + 1, NULL), exp(-1), 1e-3);
     const double first = strtod(json_after(json, "packets") + 1, &end);

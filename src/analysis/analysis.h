@@ -1,0 +1,25 @@
+/* Plots, exports, doses and convolutions of a result. Numbers are read and written with decimal points,
+ * whatever the locale. Nothing is printed. */
+#ifndef TURBID_ANALYSIS_ANALYSIS_H
+#define TURBID_ANALYSIS_ANALYSIS_H
+
+#include "analysis/view/options.h"
+#include "analysis/view/source.h"
+
+/* The end of `path` tells the format: .png, .svg or .pdf. */
+bool analysis_plot(const ResultSource *source, const PlotOptions *options, const char *path,
+                   TurbidError *error);
+/* The same: .csv, .nii, .nii.gz or .mc2. */
+bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
+                     TurbidError *error);
+/* Returns the answer, which ends with a newline, for the caller to free; NULL on failure. */
+char *analysis_query(const ResultSource *source, const QueryOptions *options, TurbidError *error);
+
+/* Release `wide` with derived_free, also after a failure. */
+bool analysis_convolve(const ResultSource *pencil, const ConvolveOptions *options, Derived *wide,
+                       TurbidError *error);
+/* The same for the result or .mco file at `path`. */
+bool analysis_convolve_file(const char *path, const ConvolveOptions *options, Derived *wide,
+                            TurbidError *error);
+
+#endif

@@ -1,0 +1,55 @@
+#include "analysis/analysis.h"
+#include "analysis/view/csv.h"
+#include "analysis/view/mc2.h"
+#include "analysis/view/nifti.h"
+#include "analysis/view/orders_view.h"
+#include "base/c_locale.h"
+
+typedef struct {
+    const char *extension;
+    bool (*write)(View *view, const char *path, TurbidError *error);
+    bool holds_sweeps;
+} Exporter;
+
+static const Exporter EXPORTERS[] = {{".csv", csv_write, .holds_sweeps = true},
+                                     {".nii", .write = nifti_export},
+                                     {".nii.gz", .write = nifti_export},
+                                     {".mc2", .write = mc2_write}};
+
+static bool write_view(View *view, const Exporter *exporter, const char *const *at, const char *path,
+                       TurbidError *error) {
+    for (; at && *at; at++) TRY(places_hold(&view->places, *at, error));
+    if (!exporter->holds_sweeps) TRY(view_choose_point(view, error));
+    return exporter->write(view, path, error);
+}
+
+static bool export_tally(const ResultSource *source, const ViewOptions *options, const char *path,
+                         TurbidError *error) {
+    const Exporter *exporter = NULL;
+    for (size_t i = 0; i < sizeof EXPORTERS / sizeof *EXPORTERS; i++)
+        if (has_extension(path, EXPORTERS[i].extension)) exporter = &EXPORTERS[i];
+    if (!exporter)
+        return refuse(error, "cannot export to '%s': the name must end in .csv, .nii, .nii.gz or .mc2", path);
+    View view;
+    const bool ok =
+        view_create(&view, source, options, error) && write_view(&view, exporter, options->at, path, error);
+    view_close(&view);
+    return ok;
+}
+
+static bool export_orders(const ResultSource *source, const ViewOptions *options, const char *path,
+                          TurbidError *error) {
+    OrdersView view;
+    const bool ok = orders_view_create(&view, source, options, error) && orders_csv_write(&view, path, error);
+    orders_view_close(&view);
+    return ok;
+}
+
+bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
+                     TurbidError *error) {
+    TRY(source_check_output(source, path, error));
+    const locale_t previous = enter_c_locale();
+    const bool ok = (is_grating(source->result) ? export_orders : export_tally)(source, options, path, error);
+    leave_c_locale(previous);
+    return ok;
+}

@@ -1,0 +1,44 @@
+#include "analysis/view/plot.h"
+#include "analysis/analysis.h"
+#include "analysis/view/orders_view.h"
+#include "analysis/view/picture.h"
+#include "analysis/view/plot_sweep.h"
+#include "base/c_locale.h"
+
+static bool draw_view(View *view, const PlotOptions *options, const char *path, TurbidError *error) {
+    Slice slice = {.tally = &view->world.tally};
+    TRY(slice_hold_all(&slice, view, options->view.at, error));
+    TRY(sweep_flatten(&slice, view, error));
+    const PlotStyle style = {options->phase ? COMPONENT_PHASE : COMPONENT_MEAN,
+                             options->scale == SCALE_LINEAR};
+    return plot_slice(view, &slice, style, path, error);
+}
+
+static bool plot_tally(const ResultSource *source, const PlotOptions *options, const char *path,
+                       TurbidError *error) {
+    View view;
+    const bool ok =
+        view_create(&view, source, &options->view, error) && draw_view(&view, options, path, error);
+    view_close(&view);
+    return ok;
+}
+
+static bool plot_orders(const ResultSource *source, const PlotOptions *options, const char *path,
+                        TurbidError *error) {
+    if (options->phase) return refuse(error, OPTION("phase") " does not apply to a grating's efficiencies");
+    OrdersView view;
+    const bool ok = orders_view_create(&view, source, &options->view, error) &&
+                    orders_plot(&view, options->scale != SCALE_LOG, path, error);
+    orders_view_close(&view);
+    return ok;
+}
+
+bool analysis_plot(const ResultSource *source, const PlotOptions *options, const char *path,
+                   TurbidError *error) {
+    TRY(source_check_output(source, path, error));
+    TRY(picture_check_name(path, error));
+    const locale_t previous = enter_c_locale();
+    const bool ok = (is_grating(source->result) ? plot_orders : plot_tally)(source, options, path, error);
+    leave_c_locale(previous);
+    return ok;
+}

@@ -1,0 +1,76 @@
+#include "analysis/view/source.h"
+
+#include "base/output_file.h"
+#include "tally/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each point has a layout of its own, since what a count is worth may differ between points. */
+static bool estimate_point(const Result *result, uint64_t point, const Series *series, Component component,
+                           Range bins, double *values, double *errors, TurbidError *error) {
+    const Scene *scene = scene_point(&result->scene, point);
+    const Parts parts = parts_of(&result->scene);
+    const Sums sums = point_sums(&result->scene, &parts, &result->sums, point);
+    if (series->is_total) {
+        const Layout layout = layout_of(scene);
+        const Estimate total = total_estimate(scene, &layout, &sums, series->total);
+        *values = total.mean;
+        *errors = total.error;
+        return true;
+    }
+    size_t count;
+    Series *list = series_list(scene, &count);
+    if (!list) return fail(error, "out of memory");
+    series_estimate(series_find(list, count, series->name), &sums, component, bins, values, errors);
+    free(list);
+    return true;
+}
+
+static void copy_derived(const ResultSource *source, const Series *series, Range bins, double *values,
+                         double *errors) {
+    size_t index = 0;
+    while (strcmp(source->result->scene.tallies[index].name, series->name) != 0) index++;
+    memcpy(values, source->values[index].mean + bins.first, range_size(bins) * sizeof *values);
+    memcpy(errors, source->values[index].error + bins.first, range_size(bins) * sizeof *errors);
+}
+
+bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
+                        double *values, double *errors, TurbidError *error) {
+    if (source->file) return result_read_series(source->file, series, component, bins, values, errors, error);
+    if (source->values) {
+        copy_derived(source, series, bins, values, errors);
+        return true;
+    }
+    const uint64_t each = tally_bins(&series->tally);
+    for (uint64_t first = bins.first, end; first < bins.end; first = end) {
+        const uint64_t start = first - first % each, done = first - bins.first;
+        end = start + each < bins.end ? start + each : bins.end;
+        TRY(estimate_point(source->result, first / each, series, component,
+                           (Range){first - start, end - start}, values + done, errors + done, error));
+    }
+    return true;
+}
+
+bool source_load_volume(const ResultSource *source, TurbidError *error) {
+    if (source->file) return result_read_volume(source->file, &source->result->scene, error);
+    return !source->result->lacks_volume ||
+           refuse(error, "%s lacks its volume; merge it with a result of the same scene", source->name);
+}
+
+bool source_load_points(const ResultSource *source, TurbidError *error) {
+    return !source->file || result_read_points(source->file, source->result, error);
+}
+
+bool source_check_photons(const ResultSource *source, TurbidError *error) {
+    if (is_grating(source->result))
+        return refuse(error, "%s holds a grating's efficiencies, not a run of photons", source->name);
+    return !source->result->lacks_points ||
+           refuse(error, "%s lacks the scenes of its points; merge it with a result of the same sweep",
+                  source->name);
+}
+
+bool source_check_output(const ResultSource *source, const char *path, TurbidError *error) {
+    return !source->file || !same_file(path, source->name) ||
+           refuse(error, "cannot write %s: it is the result being read", path);
+}

@@ -1,0 +1,27 @@
+/* A result to analyse, whether its arrays are in a file or in memory. */
+#ifndef TURBID_ANALYSIS_VIEW_SOURCE_H
+#define TURBID_ANALYSIS_VIEW_SOURCE_H
+
+#include "result/derived.h"
+
+/* It owns nothing. What an analysis loads from the file, such as the volume, stays in `result`. */
+typedef struct {
+    Result *result;
+    ResultFile *file;          /* NULL if `result` has its sums, or `values` stand for them */
+    const TallyValues *values; /* those of a Derived in memory; otherwise NULL */
+    const char *name;          /* for messages; the path, if there is a file */
+} ResultSource;
+
+/* Bins are numbered in C order, and those of a sweep point after point. */
+bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
+                        double *values, double *errors, TurbidError *error);
+/* Gives the scene its volume, if it has voxels. */
+bool source_load_volume(const ResultSource *source, TurbidError *error);
+/* Gives a sweep its points and its exact sums. */
+bool source_load_points(const ResultSource *source, TurbidError *error);
+/* Refuses a grating's result, and a sweep that lacks its points. */
+bool source_check_photons(const ResultSource *source, TurbidError *error);
+/* Refuses to write over the result's own file. */
+bool source_check_output(const ResultSource *source, const char *path, TurbidError *error);
+
+#endif
