@@ -1,286 +1,56 @@
 #include "config/grid.h"
 
-#include "base/c_locale.h"
-#include "config/columns.h"
-#include "config/keys.h"
-#include "config/number.h"
-#include "config/settings.h"
-#include "config/words.h"
-
-#include <float.h>
-#include <inttypes.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    GridInput *input;
-    const Node *labels; /* a name, a list of names, or NULL */
-    uint64_t most_points, value_count;
-    TurbidError *error;
-} GridReader;
-
-typedef enum { SCALE_LINEAR, SCALE_LOG } Scale;
-
-typedef struct {
-    double from, to;
-    uint64_t steps;
-    Scale scale;
-} Steps;
-
-/* For keys that are looked up where they are used. */
-static bool read_nothing(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    (void)reader, (void)key, (void)node, (void)owner;
-    return true;
-}
-static const ValueType ANY_VALUE = {read_nothing, NULL};
-
-static const Key STEPS_KEYS[] = {
-    {KEY(Steps, from, REAL_VALUE), .required = true, .least = -1e30, .most = 1e30},
-    {KEY(Steps, to, REAL_VALUE), .required = true, .least = -1e30, .most = 1e30},
-    {KEY(Steps, steps, COUNT_VALUE), .required = true, .least_count = 2, .most_count = MAX_SWEPT_VALUES},
-    {KEY(Steps, scale, WORD_VALUE), .words = (const char *const[]){"linear", "log", NULL}},
-    {.name = "with", .value = &ANY_VALUE},
-    {0},
-};
-static const Record STEPS_RECORD = {STEPS_KEYS, .size = sizeof(Steps)};
-static const Key LISTED_KEYS[] = {
-    {.name = "values", .value = &ANY_VALUE}, {.name = "with", .value = &ANY_VALUE}, {0}};
-static const Record LISTED_RECORD = {.keys = LISTED_KEYS};
-
-static const Node *first_label(const Node *labels) {
-    return labels && labels->kind == NODE_LIST ? labels->first : labels;
-}
-static const Node *next_label(const Node *label) { return label->key ? NULL : label->next; }
-
-static bool is_label(const GridReader *reader, const char *name) {
-    for (const Node *label = first_label(reader->labels); label; label = next_label(label))
-        if (label->text && strcmp(label->text, name) == 0) return true;
-    return false;
+uint64_t grid_points(const SweepGrid *grid) {
+    uint64_t points = 1;
+    for (uint32_t axis = 0; axis < grid->axis_count; axis++) points *= grid->sizes[axis];
+    return points;
 }
 
-static bool check_labels(const GridReader *reader) {
-    const SweepGrid *grid = &reader->input->grid;
-    for (const Node *label = first_label(reader->labels); label; label = next_label(label)) {
-        if (!expect_kind(label, NODE_TEXT, "the name of a column", reader->error)) return false;
-        Hint hint = {.typed = label->text};
-        bool is_found = false;
-        for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
-            hint_offer(&hint, key->name);
-            is_found |= strcmp(key->name, label->text) == 0;
-        }
-        if (!is_found)
-            return refuse_node(reader->error, label, "there is no column '%.80s'%s", label->text,
-                               hint_text(&hint));
-        if (strpbrk(label->text, "./\r\n\t"))
-            return refuse_node(reader->error, label, "a label cannot contain '/', '.' or control characters");
+uint64_t grid_place(const SweepGrid *grid, uint64_t point, uint32_t axis) {
+    for (uint32_t later = axis + 1; later < grid->axis_count; later++) point /= grid->sizes[later];
+    return point % grid->sizes[axis];
+}
+
+const char *grid_value(const SweepGrid *grid, uint64_t point, uint32_t key) {
+    return grid->keys[key].values[grid_place(grid, point, grid->keys[key].axis)];
+}
+
+const SweptKey *grid_axis_key(const SweepGrid *grid, uint32_t axis) {
+    const SweptKey *key = grid->keys;
+    while (key->axis != axis) key++;
+    return key;
+}
+
+Split grid_split(const SweepGrid *grid, const bool is_inner[MAX_SWEEP_AXES], uint64_t point) {
+    Split split = {0};
+    for (uint32_t axis = 0; axis < grid->axis_count; axis++) {
+        uint64_t *number = is_inner[axis] ? &split.inner : &split.outer;
+        *number = *number * grid->sizes[axis] + grid_place(grid, point, axis);
     }
-    return true;
+    return split;
 }
 
-static bool add_axis(const GridReader *reader, uint64_t size, const Node *node) {
-    SweepGrid *grid = &reader->input->grid;
-    if (grid->axis_count == MAX_SWEEP_AXES)
-        return refuse_node(reader->error, node, "a sweep may have at most %d axes", MAX_SWEEP_AXES);
-    const uint64_t points = grid_points(grid);
-    if (size > reader->most_points / points)
-        return refuse_node(reader->error, node, "this makes %.0f points, but a sweep may have %" PRIu64,
-                           (double)size * (double)points, reader->most_points);
-    grid->sizes[grid->axis_count++] = size;
-    return true;
-}
-
-/* Adds a key to the last axis, and returns the room for its values; or NULL. */
-static const Node **add_key(GridReader *reader, const char *name, Origin origin) {
-    GridInput *input = reader->input;
-    SweepGrid *grid = &input->grid;
-    const uint64_t size = grid->sizes[grid->axis_count - 1];
-    bool ok = (grid->key_count < MAX_SWEPT_KEYS && (reader->value_count += size) <= MAX_SWEPT_VALUES) ||
-              refuse_at(reader->error, origin, "a sweep may have at most %d keys, and %d values in all",
-                        MAX_SWEPT_KEYS, MAX_SWEPT_VALUES);
-    if (ok && (strlen(name) > MAX_KEY_BYTES || !strcmp(name, "file") || !strcmp(name, "labels")))
-        ok = refuse_at(reader->error, origin, "'%.80s' cannot be the name of a column", name);
-    for (const SweptKey *key = grid->keys; ok && key < grid->keys + grid->key_count; key++)
-        if (strcmp(name, key->name) == 0)
-            ok = refuse_at(reader->error, origin, "the key '%s' is repeated in the sweep", name);
-        else if (setting_overrides(name, key->name))
-            ok = refuse_at(reader->error, origin, "'%s' would override the swept '%s'", name, key->name);
-    if (!ok) return NULL;
-    const uint32_t index = grid->key_count++;
-    grid->keys[index] = (SweptKey){.name = strdup(name),
-                                   .axis = grid->axis_count - 1,
-                                   .values = (char **)calloc(size, sizeof(char *)),
-                                   .is_label = is_label(reader, name)};
-    input->origins[index] = origin;
-    input->values[index] = (const Node **)calloc(size, sizeof(const Node *));
-    if (grid->keys[index].name && grid->keys[index].values && input->values[index])
-        return input->values[index];
-    error_set(reader->error, TURBID_FAILED, "out of memory");
-    return NULL;
-}
-
-static bool join_axis(const GridReader *reader, uint64_t size, const Node *with) {
-    const SweepGrid *grid = &reader->input->grid;
-    if (!expect_kind(with, NODE_TEXT, "the swept key above this one", reader->error)) return false;
-    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++)
-        if (key->axis == grid->axis_count - 1 && strcmp(key->name, with->text) == 0)
-            return size == grid->sizes[key->axis] ||
-                   refuse_node(reader->error, with, "'%s' has %" PRIu64 " values, but this has %" PRIu64,
-                               key->name, grid->sizes[key->axis], size);
-    return refuse_node(reader->error, with, "'%.80s' is not the swept key just above this one", with->text);
-}
-
-static const Node **add_entry(GridReader *reader, const Node *entry, uint64_t size) {
-    const Node *with = node_find(entry, "with");
-    return (with ? join_axis(reader, size, with) : add_axis(reader, size, entry))
-               ? add_key(reader, entry->key, entry->origin)
-               : NULL;
-}
-
-static bool read_list(GridReader *reader, const Node *entry, const Node *list) {
-    if (!expect_kind(list, NODE_LIST, "a list of values, or {from, to, steps}", reader->error)) return false;
-    if (!list->count) return refuse_node(reader->error, list, "the list is empty");
-    const Node **value = add_entry(reader, entry, list->count);
-    for (const Node *item = list->first; value && item; item = item->next) *value++ = item;
-    return value != NULL;
-}
-
-/* Inner values keep 12 digits, so that they read as they would be typed, whichever libm made them. */
-static double step_value(const Steps *steps, uint64_t step) {
-    if (step == 0 || step == steps->steps - 1) return step ? steps->to : steps->from;
-    const double share = (double)step / (double)(steps->steps - 1);
-    const double value = steps->scale == SCALE_LOG
-                             ? exp(log(steps->from) * (1 - share) + log(steps->to) * share)
-                             : steps->from * (1 - share) + steps->to * share;
-    if (steps->scale == SCALE_LINEAR && fabs(value) < 8 * DBL_EPSILON * fabs(steps->from)) return 0;
-    char text[32];
-    const locale_t previous = enter_c_locale();
-    snprintf(text, sizeof text, "%.12g", value);
-    const double rounded = strtod(text, NULL);
-    leave_c_locale(previous);
-    return rounded;
-}
-
-static bool read_steps(GridReader *reader, const Node *entry) {
-    TurbidError *error = reader->error;
-    Steps steps = {0};
-    if (!record_read(&(Reader){.error = error}, &STEPS_RECORD, entry, &steps)) return false;
-    if (steps.scale == SCALE_LOG && (steps.from <= 0 || steps.to <= 0))
-        return refuse_node(error, entry, "on a log scale, 'from' and 'to' must be above 0");
-    const Node **values = add_entry(reader, entry, steps.steps);
-    Tree *tree = &reader->input->tree;
-    double before = NAN;
-    for (uint64_t i = 0; values && i < steps.steps; i++) {
-        const double value = step_value(&steps, i);
-        if (value == before) return refuse_node(error, entry, "'from' and 'to' are too close for the steps");
-        before = value;
-        Node *node = tree_add(tree, NULL, NULL, node_latest_within(entry)->origin, error);
-        if (!node || !tree_set_text(tree, node, real_text(value).text, error)) return false;
-        values[i] = node;
+uint64_t grid_join(const SweepGrid *grid, const bool is_inner[MAX_SWEEP_AXES], Split split) {
+    uint64_t point = 0, stride = 1;
+    for (uint32_t axis = grid->axis_count; axis-- > 0; stride *= grid->sizes[axis]) {
+        uint64_t *rest = is_inner[axis] ? &split.inner : &split.outer;
+        point += *rest % grid->sizes[axis] * stride;
+        *rest /= grid->sizes[axis];
     }
-    return values != NULL;
+    return point;
 }
 
-/* Labels come first, since the first key names the axis. */
-static bool add_columns(GridReader *reader, const Columns *columns, bool as_labels) {
-    for (size_t i = 0; i < columns->count; i++) {
-        if (!columns->names[i] || is_label(reader, columns->names[i]) != as_labels) continue;
-        const Node **values = add_key(reader, columns->names[i], columns->header);
-        if (!values) return false;
-        for (size_t row = 0; row < columns->rows; row++) values[row] = columns->cells[i][row];
+void grid_free(SweepGrid *grid) {
+    for (SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
+        for (uint64_t i = 0; key->values && i < grid->sizes[key->axis]; i++) free(key->values[i]);
+        free(key->values);
+        free(key->name);
     }
-    return true;
-}
-
-static bool read_file(GridReader *reader, const Node *name) {
-    if (!expect_kind(name, NODE_TEXT, "the name of a CSV file", reader->error)) return false;
-    Columns columns;
-    const bool ok = columns_read(name, reader->most_points, &reader->input->tree, &columns, reader->error) &&
-                    add_axis(reader, columns.rows, name) && add_columns(reader, &columns, true) &&
-                    add_columns(reader, &columns, false);
-    reader->input->file = columns.header.name;
-    columns_free(&columns);
-    return ok;
-}
-
-static bool read_entry(GridReader *reader, const Node *entry) {
-    if (strcmp(entry->key, "file") == 0) return read_file(reader, entry);
-    if (entry->kind != NODE_MAP) return read_list(reader, entry, entry);
-    const Node *list = node_find(entry, "values");
-    if (!list) return read_steps(reader, entry);
-    return record_read(&(Reader){.error = reader->error}, &LISTED_RECORD, entry, reader) &&
-           read_list(reader, entry, list);
-}
-
-/* Whether the values of a dotted key are names of media, tallies, tissues, files or datasets. */
-static bool takes_name(const char *key) {
-    static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
-                                       "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
-                                       "pattern", "phase_table", NULL};
-    const char *dot = strrchr(key, '.');
-    return dot && (word_index(KEYS, dot + 1) >= 0 ||
-                   strncmp(key, "geometry.labels.", strlen("geometry.labels.")) == 0);
-}
-
-static bool spell_values(GridInput *input, TurbidError *error) {
-    SweepGrid *grid = &input->grid;
-    for (uint32_t i = 0; i < grid->key_count; i++) {
-        SweptKey *key = &grid->keys[i];
-        key->is_numeric = true;
-        for (uint64_t place = 0; place < grid->sizes[key->axis]; place++) {
-            bool is_number;
-            key->values[place] =
-                (takes_name(key->name) ? name_to_yaml : node_to_yaml)(input->values[i][place], &is_number);
-            if (!key->values[place]) return fail(error, "out of memory");
-            key->is_numeric &= is_number;
-        }
-    }
-    return true;
-}
-
-bool grid_read(const Node *sweep, uint64_t most_points, GridInput *input, TurbidError *error) {
-    *input = (GridInput){0};
-    if (!expect_kind(sweep, NODE_MAP, "a map such as {media.skin.mua: [0.01, 0.02]}", error)) return false;
-    GridReader reader = {input, node_find(sweep, "labels"), most_points, .error = error};
-    for (const Node *entry = sweep->first; entry; entry = entry->next)
-        if (entry != reader.labels && !read_entry(&reader, entry)) return false;
-    return (input->grid.key_count || refuse_node(error, sweep, "no key is swept")) && check_labels(&reader) &&
-           spell_values(input, error);
-}
-
-void grid_input_free(GridInput *input) {
-    for (size_t i = 0; i < MAX_SWEPT_KEYS; i++) free((void *)input->values[i]);
-    grid_free(&input->grid);
-    tree_free(&input->tree);
-    *input = (GridInput){0};
-}
-
-bool grid_check_settings(const GridInput *input, Settings settings, TurbidError *error) {
-    const SweepGrid *grid = &input->grid;
-    for (size_t i = 0; i < settings.count; i++)
-        for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++)
-            if (!key->is_label && setting_overrides(key->name, settings.items[i]))
-                return refuse_at(error, ((Origin){.name = settings.items[i], .setting = i + 1}),
-                                 "the sweep of '%s' would override this; take it out of the sweep, or run "
-                                 "one point with --set sweep=null",
-                                 key->name);
-    return true;
-}
-
-Node *grid_apply(const GridInput *input, uint64_t point, const Node *base, size_t earlier, Tree *tree,
-                 TurbidError *error) {
-    const SweepGrid *grid = &input->grid;
-    Node *root = tree_add(tree, NULL, NULL, base->origin, error);
-    if (!root || !tree_copy(tree, root, base, error)) return NULL;
-    for (uint32_t i = 0; i < grid->key_count; i++) {
-        const SweptKey *key = &grid->keys[i];
-        const Node *value = input->values[i][grid_place(grid, point, key->axis)];
-        Origin origin = value->origin;
-        origin.is_swept = !origin.setting;
-        origin.setting = earlier + 1 + i;
-        if (!key->is_label && !setting_copy(tree, root, key->name, value, origin, error)) return NULL;
-    }
-    return root;
+    *grid = (SweepGrid){0};
 }
 
 void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error) {
@@ -293,10 +63,3 @@ void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error) {
     error_mask_controls(error);
 }
 
-void grid_explain(const GridInput *input, uint64_t point, TurbidError *error) {
-    const size_t length = strlen(error->message);
-    if (input->file && strstr(error->message, input->file) && strstr(error->message, "unknown key"))
-        snprintf(error->message + length, sizeof error->message - length,
-                 "; name a column that sets no key under the sweep's 'labels'");
-    grid_blame(&input->grid, point, error);
-}

@@ -1,38 +1,47 @@
-/* The value of a `sweep` key, for any kind of input: reading it, applying its points, and writing it. */
+/* The axes of a sweep: which keys take which values, and how the points are numbered. */
 #ifndef TURBID_CONFIG_GRID_H
 #define TURBID_CONFIG_GRID_H
 
 #include "config/tree.h"
 #include "config/writer.h"
-#include "load/input.h"
-#include "scene/sweep.h"
 
+enum { MAX_SWEEP_AXES = 8, MAX_SWEPT_KEYS = 64 };
 /* Of all keys together. */
 enum { MAX_SWEPT_VALUES = 1000000 };
 
-/* A grid, with its values as nodes. It must not outlive the tree that it was read from. */
 typedef struct {
-    SweepGrid grid;
-    const Node **values[MAX_SWEPT_KEYS];
-    Origin origins[MAX_SWEPT_KEYS]; /* of the keys */
-    const char *file;               /* the path of its CSV, or NULL */
-    Tree tree;                      /* holds what ranges and the CSV give */
-} GridInput;
+    char *name;      /* dotted */
+    uint32_t axis;   /* the columns of a CSV share one */
+    char **values;   /* as YAML, one for each place on the axis */
+    bool is_numeric; /* all are finite numbers, spelt as in JSON */
+    bool is_label;   /* it names places on its axis, such as wavelengths, and sets no key */
+} SweptKey;
 
-/* Even after a failure, `input` is to be freed. To keep the grid, take it and leave zeros. */
-bool grid_read(const Node *sweep, uint64_t most_points, GridInput *input, TurbidError *error);
-void grid_input_free(GridInput *input);
-/* Refuses a setting that every point would override. */
-bool grid_check_settings(const GridInput *input, Settings settings, TurbidError *error);
+/* Every combination of places on its axes is a point. Points are numbered in C order. It owns its texts. */
+typedef struct {
+    SweptKey keys[MAX_SWEPT_KEYS]; /* by rising axis */
+    uint32_t key_count, axis_count;
+    uint64_t sizes[MAX_SWEEP_AXES];
+} SweepGrid;
 
-/* Gives `tree` a copy of `base` with the point's values, set as if after `earlier` settings. Returns its
- * root, or NULL. */
-Node *grid_apply(const GridInput *input, uint64_t point, const Node *base, size_t earlier, Tree *tree,
-                 TurbidError *error);
+uint64_t grid_points(const SweepGrid *grid);
+/* Where a point lies along an axis. */
+uint64_t grid_place(const SweepGrid *grid, uint64_t point, uint32_t axis);
+const char *grid_value(const SweepGrid *grid, uint64_t point, uint32_t key);
+/* The first key on an axis, which names it. */
+const SweptKey *grid_axis_key(const SweepGrid *grid, uint32_t axis);
+
+/* A point's number among the combinations of the inner axes, and among those of the others. */
+typedef struct {
+    uint64_t outer, inner;
+} Split;
+Split grid_split(const SweepGrid *grid, const bool is_inner[MAX_SWEEP_AXES], uint64_t point);
+uint64_t grid_join(const SweepGrid *grid, const bool is_inner[MAX_SWEEP_AXES], Split split);
+
+void grid_free(SweepGrid *grid);
+
 /* Adds a point's values to the message of an error. */
 void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error);
-/* The same for a point that could not be read, with advice if a column of the CSV is to blame. */
-void grid_explain(const GridInput *input, uint64_t point, TurbidError *error);
 
 /* In grid_text.c. What it writes has every value spelt out, and names no file. */
 void grid_write(Writer *writer, const SweepGrid *grid);

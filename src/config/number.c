@@ -2,7 +2,6 @@
 
 #include "base/c_locale.h"
 #include "config/words.h"
-#include "load/input.h"
 
 #include <float.h>
 #include <math.h>

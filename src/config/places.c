@@ -99,18 +99,18 @@ bool places_hold(Places *places, const char *setting, TurbidError *error) {
     if (!key) {
         Text names = {0};
         for (uint32_t i = 0; i < grid->key_count; i++) text_list(&names, "%s", grid->keys[i].name);
-        return refuse(error, "--at %s: expected KEY=VALUE for a swept key; the result has: %s", setting,
+        return refuse(error, OPTION("at") " %s: expected KEY=VALUE for a swept key; the result has: %s", setting,
                       grid->key_count ? names.chars : "none");
     }
     const char *typed = setting + strlen(key->name) + 1;
     const uint64_t size = grid->sizes[key->axis], count = find(key, size, typed, &places->index[key->axis]);
-    if (places->held[key->axis]) return refuse(error, "--at: the axis of %s is given twice", key->name);
+    if (places->held[key->axis]) return refuse(error, OPTION("at") ": the axis of %s is given twice", key->name);
     if (!count)
-        return refuse(error, "--at: the sweep has no %s; it has: %s", setting,
+        return refuse(error, OPTION("at") ": the sweep has no %s; it has: %s", setting,
                       list_values(key, size, typed).chars);
     places->held[key->axis] = true;
     return count == 1 ||
-           refuse(error, "--at: %s fits several places; give more digits or another key", setting);
+           refuse(error, OPTION("at") ": %s fits several places; give more digits or another key", setting);
 }
 
 size_t places_free_axes(const Places *places, uint32_t axes[MAX_SWEEP_AXES]) {

@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "config/number.h"
 #include "config/words.h"
 #include "config/yaml.h"
 
@@ -71,35 +72,41 @@ static Node *follow(const Edit *edit, Node *node, char *key) {
     return node;
 }
 
+static Node *find_for(const Edit *edit, Node *root, const char *key) {
+    char *parts = tree_keep(edit->tree, key, edit->error);
+    return parts ? follow(edit, root, parts) : NULL;
+}
+
 static void clear(Node *node, Origin origin) {
     node->kind = NODE_EMPTY;
     node->origin = origin;
+    node->array = NULL;
     node->first = node->last = NULL;
     node->count = 0;
 }
 
-static bool apply(Tree *tree, Node *root, Origin origin, TurbidError *error) {
+Node *setting_clear(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error) {
+    Node *node = find_for(&(Edit){tree, origin, .error = error}, root, key);
+    if (node) clear(node, origin);
+    return node;
+}
+
+bool setting_remove(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error) {
+    Node *node = find_for(&(Edit){tree, origin, .removes = true, .error = error}, root, key);
+    if (node) node_remove(node);
+    return node != NULL;
+}
+
+bool setting_apply(Tree *tree, Node *root, Origin origin, TurbidError *error) {
     if (!is_utf8(origin.name)) return refuse_at(error, origin, "not valid UTF-8");
     char *key = tree_keep(tree, origin.name, error);
-    if (!key) return false;
+    TRY(key);
     char *value = strchr(key, '=');
     if (!value) return refuse_at(error, origin, "expected KEY=VALUE, such as media.milk.mua=0.01");
     *value++ = '\0';
-    const Edit edit = {tree, origin, strcmp(value, "null") == 0, error};
-    Node *node = follow(&edit, root, key);
-    if (!node) return false;
-    if (edit.removes) {
-        node_remove(node);
-        return true;
-    }
-    clear(node, origin);
-    return tree_read_yaml(tree, node, value, strlen(value), error);
-}
-
-bool settings_apply(Settings settings, Tree *tree, Node *root, TurbidError *error) {
-    for (size_t i = 0; i < settings.count; i++)
-        if (!apply(tree, root, (Origin){.name = settings.items[i], .setting = i + 1}, error)) return false;
-    return true;
+    if (strcmp(value, "null") == 0) return setting_remove(tree, root, key, origin, error);
+    Node *node = setting_clear(tree, root, key, origin, error);
+    return node && tree_read_yaml(tree, node, value, strlen(value), error);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
@@ -112,9 +119,8 @@ static void pass_origin_down(const Node *node) {
 
 bool setting_copy(Tree *tree, Node *root, const char *key, const Node *value, Origin origin,
                   TurbidError *error) {
-    char *parts = tree_keep(tree, key, error);
     const Edit edit = {tree, origin, value->kind == NODE_EMPTY, error};
-    Node *node = parts ? follow(&edit, root, parts) : NULL;
+    Node *node = find_for(&edit, root, key);
     if (!node) return false;
     node->parent->has_swept_key = true;
     if (edit.removes) {

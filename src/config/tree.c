@@ -11,6 +11,7 @@ enum { INDEXED_FROM = 64 };
 
 typedef struct Allocation {
     struct Allocation *next;
+    NumberArray *array; /* released with it; or NULL */
     max_align_t bytes[];
 } Allocation;
 
@@ -20,7 +21,7 @@ static void *allocate(Tree *tree, size_t size, TurbidError *error) {
         error_set(error, TURBID_FAILED, "out of memory");
         return NULL;
     }
-    allocation->next = tree->allocations;
+    *allocation = (Allocation){.next = tree->allocations};
     tree->allocations = allocation;
     return allocation->bytes;
 }
@@ -116,6 +117,7 @@ bool tree_set_text(Tree *tree, Node *node, const char *text, TurbidError *error)
 bool tree_copy(Tree *tree, Node *to, const Node *from, TurbidError *error) {
     to->kind = from->kind;
     to->text = from->text;
+    to->array = from->array;
     for (const Node *child = from->first; child; child = child->next) {
         Node *copy = tree_add(tree, to, child->key, to->origin, error);
         if (!copy || !tree_copy(tree, copy, child, error)) return false;
@@ -124,9 +126,35 @@ bool tree_copy(Tree *tree, Node *to, const Node *from, TurbidError *error) {
     return true;
 }
 
+bool tree_set_array(Tree *tree, Node *node, NumberArray *array, TurbidError *error) {
+    TRY(tree_set_text(tree, node, array->name, error));
+    node->array = tree->allocations->array = number_array_share(array);
+    return true;
+}
+
+/* Replaces what a copy has borrowed. Most nodes have the origin's name of their parent, and share it. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+static bool take_ownership(Tree *tree, Node *node, TurbidError *error) {
+    if (node->array) TRY(tree_set_array(tree, node, node->array, error));
+    else if (node->kind == NODE_TEXT) TRY(tree_set_text(tree, node, node->text, error));
+    else node->text = NULL;
+    for (Node *child = node->first; child; child = child->next) {
+        const char *name = child->origin.name;
+        child->origin.name = strcmp(name, node->origin.name) == 0 ? node->origin.name : tree_keep(tree, name, error);
+        TRY(child->origin.name);
+        TRY(take_ownership(tree, child, error));
+    }
+    return true;
+}
+
+bool tree_clone(Tree *tree, Node *to, const Node *from, TurbidError *error) {
+    return tree_copy(tree, to, from, error) && take_ownership(tree, to, error);
+}
+
 void tree_free(Tree *tree) {
     for (Allocation *allocation = tree->allocations, *next = NULL; allocation; allocation = next) {
         next = allocation->next;
+        number_array_release(allocation->array);
         free(allocation);
     }
     *tree = (Tree){0};
@@ -192,7 +220,7 @@ void error_at(TurbidError *error, Origin origin, const Node *node, const char *f
         return;
     }
     if (origin.setting && !origin.is_swept)
-        fprintf(stream, "--set %.200s: ", origin.name);
+        fprintf(stream, OPTION("set") " %.200s: ", origin.name);
     else
         fprintf(stream, "%s:%zu: ", origin.name, origin.line);
     if (node && node->parent) {

@@ -3,6 +3,7 @@
 #define TURBID_CONFIG_TREE_H
 
 #include "base/error.h"
+#include "config/array.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +26,7 @@ typedef struct Node {
     Origin origin;
     const char *key;  /* if the parent is a map */
     const char *text; /* of NODE_TEXT */
+    NumberArray *array; /* if the text is the name of an array in memory, which stands for a file */
     struct Node *parent, *previous, *next, *first, *last;
     size_t count, depth;
     /* A hash table of the entries, which is valid only while there are many. */
@@ -33,7 +35,7 @@ typedef struct Node {
     bool has_swept_key; /* a sweep has set or removed one of its entries */
 } Node;
 
-/* Owns its nodes and their texts. Zeroed, it is empty. */
+/* Owns its nodes, their texts and their arrays. Zeroed, it is empty. */
 typedef struct {
     struct Allocation *allocations;
     size_t node_count, atlas_node_count;
@@ -46,8 +48,12 @@ Node *tree_add(Tree *tree, Node *parent, const char *key, Origin origin, TurbidE
 /* A copy of `text` that lives as long as the tree; NULL when memory runs out. */
 char *tree_keep(Tree *tree, const char *text, TurbidError *error);
 bool tree_set_text(Tree *tree, Node *node, const char *text, TurbidError *error);
-/* Fills the empty node `to`, which must not lie inside `from`. */
+/* The tree becomes one more owner of the array. */
+bool tree_set_array(Tree *tree, Node *node, NumberArray *array, TurbidError *error);
+/* Both fill the empty node `to`, which must not lie inside `from`. A copy borrows the texts, origins and arrays
+ * of `from`, and a clone has its own. */
 bool tree_copy(Tree *tree, Node *to, const Node *from, TurbidError *error);
+bool tree_clone(Tree *tree, Node *to, const Node *from, TurbidError *error);
 void tree_free(Tree *tree);
 
 /* NULL if the map has no such key. */

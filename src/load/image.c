@@ -103,13 +103,28 @@ static bool check_alignment(const VolumeFile *file, const Geometry *geometry, Tu
     return true;
 }
 
+/* As volume_file_read would from a file that gives no spacing or affine. */
+static bool read_array(const NumberArray *array, VolumeFile *file, TurbidError *error) {
+    if (array->rank != 3) return refuse(error, "a volume has 3 dimensions, x, y and z, but it has %zu", array->rank);
+    if (file->size[0] && memcmp(file->size, array->shape, sizeof file->size) != 0)
+        return refuse(error, "it has " SIZE_FORMAT " voxels, but the size is " SIZE_FORMAT, SIZE_OF(array->shape),
+                      SIZE_OF(file->size));
+    /* Each voxel takes a float, a label and a tissue. */
+    TRY(volume_size_check(array->shape, sizeof(float) + sizeof(uint16_t) + 1, error));
+    memcpy(file->size, array->shape, sizeof file->size);
+    file->values = malloc(array->count * sizeof *file->values);
+    if (!file->values) return fail(error, "out of memory");
+    for (uint64_t i = 0; i < array->count; i++) file->values[i] = (float)number_array_at(array, i);
+    return true;
+}
+
 static bool read_part(const Reader *reader, const Node *name, Part part, VolumeFile *file, Image *image,
                       Geometry *geometry) {
     memcpy(file->size, geometry->size, sizeof file->size);
     file->holds_labels = part == PART_LABELS;
     TurbidError cause;
     const bool ok =
-        volume_file_read(file, &cause) &&
+        (name->array ? read_array(name->array, file, &cause) : volume_file_read(file, &cause)) &&
         (part == PART_LABELS ? round_labels(file, image, &cause) : check_alignment(file, geometry, &cause)) &&
         (node_find(name->parent, "spacing") || check_edges(reader, file, geometry, &cause));
     float **values = part == PART_MUA ? &image->mua : &image->mus;
@@ -155,6 +170,8 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
                refuse_node(reader->error, dataset, "the key '%s' is missing", PART_KEYS[part].file);
     if (part == PART_LABELS && image->labels)
         return refuse_node(reader->error, name, "the input has its own volume");
+    if (name->array && dataset) return refuse_node(reader->error, dataset, "'%s' is an array, which has no datasets", name->key);
+    if (name->array) return read_part(reader, name, part, &(VolumeFile){.path = "the array"}, image, geometry);
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);
     if (!input_files_add(reader->files, path, reader->error)) return false;

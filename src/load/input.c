@@ -1,63 +1,150 @@
 #include "load/input.h"
 
-#include "config/grid.h"
-#include "config/input_file.h"
 #include "config/keys.h"
-#include "config/yaml.h"
 #include "formats/mcml/mci.h"
 #include "formats/mcx/mcx.h"
+#include "load/points.h"
 #include "load/seeds.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_root(const Node *root, TurbidError *error) {
-    if (root->kind == NODE_EMPTY) return refuse_node(error, root, "the scene is empty");
-    if (node_find(root, "grating") && !node_find(root, "geometry"))
-        return refuse_node(error, root, "this is a grating, not a scene for photons; use 'turbid grating'");
-    return expect_kind(root, NODE_MAP, "a scene, with lines such as 'units: cm'", error);
-}
+struct Input {
+    Translation translation;
+};
 
 static bool read_yaml(Draft *draft, const char *text, size_t size) {
-    draft->root = draft_add(draft, NULL, NULL, NODE_EMPTY, 1);
-    return draft->root && tree_read_yaml(&draft->tree, draft->root, text, size, draft->error) &&
-           check_root(draft->root, draft->error) && draft_finish(draft, NULL);
+    Document *document = translation_add_run(draft->out, NULL, draft->error);
+    TRY(document && document_parse(draft->name, text, size, document, draft->error));
+    const Node *root = document->root;
+    if (root->kind == NODE_EMPTY) return refuse_node(draft->error, root, "the scene is empty");
+    return expect_kind(root, NODE_MAP, "a scene, with lines such as 'units: cm'", draft->error);
 }
 
-static bool read_stored(Draft *draft, const char *text, size_t size) {
-    draft->is_stored = true;
-    draft->tree.extra_nodes = MAX_SWEPT_VALUES + 2 * MAX_NODES; /* for a sweep, spelt out */
-    return read_yaml(draft, text, size);
-}
+typedef bool (*FormatReader)(Draft *draft, const char *text, size_t size);
 
-typedef bool (*Format)(Draft *draft, const char *text, size_t size);
-
+/* Any other ending means YAML. */
 static const struct {
     const char *ending;
-    Format read;
+    FormatReader read;
 } FOREIGN_FORMATS[] = {{".mci", mcml_read}, {".json", mcx_read}};
 
-static Format format_of(const char *path) {
+static FormatReader format_of(const char *path) {
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < sizeof FOREIGN_FORMATS / sizeof *FOREIGN_FORMATS; i++)
         if (strcasecmp(ending, FOREIGN_FORMATS[i].ending) == 0) return FOREIGN_FORMATS[i].read;
     return read_yaml;
 }
 
-bool input_files_add(InputFiles *files, const char *path, TurbidError *error) {
-    for (size_t i = 0; i < files->count; i++)
-        if (strcmp(files->paths[i], path) == 0) return true;
-    char **paths = (char **)reallocarray((void *)files->paths, files->count + 1, sizeof *paths);
-    if (!paths) return fail(error, "out of memory");
-    files->paths = paths;
-    paths[files->count] = strdup(path);
-    return paths[files->count++] || fail(error, "out of memory");
+static Input *allocate_input(TurbidError *error) {
+    Input *input = calloc(1, sizeof *input);
+    if (!input) error_set(error, TURBID_FAILED, "out of memory");
+    return input;
 }
 
-void input_files_free(InputFiles *files) {
-    for (size_t i = 0; i < files->count; i++) free(files->paths[i]);
-    free((void *)files->paths);
-    *files = (InputFiles){0};
+static Input *keep_if(bool ok, Input *input) {
+    if (!ok) input_free(input);
+    return ok ? input : NULL;
+}
+
+static bool translate(FormatReader read, Draft *draft, const char *text, size_t size) {
+    if (size > MAX_INPUT_BYTES)
+        return refuse(draft->error, "%s: a scene may have at most %d MiB", draft->name, MAX_INPUT_MIB);
+    TRY(read(draft, text, size));
+    for (size_t i = 0; i < draft->out->run_count; i++)
+        TRY(document_apply(&draft->out->runs[i].document, draft->settings, draft->error));
+    return true;
+}
+
+/* `draft` has its name, settings and error. */
+static Input *input_of_text(FormatReader read, Draft draft, const char *text, size_t size) {
+    Input *input = allocate_input(draft.error);
+    if (!input) return NULL;
+    draft.out = &input->translation;
+    const bool ok = translate(read, &draft, text, size);
+    tree_free(&draft.tree);
+    return keep_if(ok, input);
+}
+
+Input *input_create(const char *name, TurbidError *error) { return input_parse(name, "{}", error); }
+
+Input *input_parse(const char *name, const char *yaml, TurbidError *error) {
+    return input_of_text(read_yaml, (Draft){name, .error = error}, yaml, strlen(yaml));
+}
+
+Input *input_open(const char *path, Settings settings, TurbidError *error) {
+    size_t size;
+    char *text = input_file_read(path, &size, error);
+    Input *input = text ? input_of_text(format_of(path), (Draft){path, settings, .error = error}, text, size) : NULL;
+    free(text);
+    return input;
+}
+
+Input *input_copy(const Input *input, TurbidError *error) {
+    Input *copy = allocate_input(error);
+    return keep_if(copy && translation_copy(&input->translation, &copy->translation, error), copy);
+}
+
+void input_free(Input *input) {
+    if (!input) return;
+    translation_free(&input->translation);
+    free(input);
+}
+
+size_t input_run_count(const Input *input) { return input->translation.run_count; }
+
+Document *input_document(Input *input, size_t run) { return &input->translation.runs[run].document; }
+
+bool input_is_grating(const Input *input) {
+    const Node *root = input->translation.runs->document.root;
+    return node_find(root, "grating") && !node_find(root, "geometry");
+}
+
+static bool read_run(Input *input, const DraftRun *draft, InputRun *run, TurbidError *error) {
+    const Translation *translation = &input->translation;
+    const Node *root = draft->document.root, *sweep = node_find(root, "sweep");
+    run->line = root->origin.line;
+    run->mco = draft->mco ? strdup(draft->mco) : NULL;
+    if (draft->mco && !run->mco) return fail(error, "out of memory");
+    if (draft->mco && sweep && (sweep->count || sweep->kind == NODE_TEXT))
+        return refuse_node(error, sweep, "an .mco holds one run; write the scene in YAML to sweep it");
+    TRY(input_files_add_all(&run->files, &translation->files, error));
+    return points_read(&draft->document, &translation->image, false, run, error);
+}
+
+static bool read_runs(Input *input, InputRuns *runs, TurbidError *error) {
+    const Translation *translation = &input->translation;
+    const Document *first = &translation->runs->document;
+    if (input_is_grating(input))
+        return refuse_node(error, first->root, "this is a grating, not a scene for photons; use 'turbid grating'");
+    runs->items = calloc(translation->run_count, sizeof *runs->items);
+    if (!runs->items) return fail(error, "out of memory");
+    runs->count = translation->run_count;
+    runs->unread_line = translation->unread_line;
+    runs->draw_seeds = translation->draw_seeds;
+    for (size_t i = 0; i < runs->count; i++) TRY(read_run(input, &translation->runs[i], &runs->items[i], error));
+    const Review *review = &translation->review;
+    if (review->check) TRY(review->check(review, &runs->items->scene, &runs->warning, error));
+    return seeds_settle(runs, first->root, error);
+}
+
+bool input_read(Input *input, InputRuns *runs, TurbidError *error) {
+    *runs = (InputRuns){0};
+    const bool ok = read_runs(input, runs, error);
+    if (!ok) runs_free(runs);
+    return ok;
+}
+
+/* Frees the input, which is NULL if it could not be made. */
+static bool read_once(Input *input, InputRuns *runs, TurbidError *error) {
+    *runs = (InputRuns){0};
+    const bool ok = input && input_read(input, runs, error);
+    input_free(input);
+    return ok;
+}
+
+bool runs_read_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error) {
+    return read_once(input_open(path, settings, error), runs, error);
 }
 
 void runs_free(InputRuns *runs) {
@@ -70,57 +157,31 @@ void runs_free(InputRuns *runs) {
     *runs = (InputRuns){0};
 }
 
-static bool read_bytes(Format read, const char *name, const char *text, size_t size, Settings settings,
-                       InputRuns *runs, TurbidError *error) {
-    if (size > MAX_INPUT_BYTES && read != read_stored)
-        return refuse(error, "%s: a scene may have at most %d MiB", name, MAX_INPUT_MIB);
-    Draft draft = {.name = name, .settings = settings, .runs = runs, .error = error};
-    const bool ok = read(&draft, text, size) && seeds_settle(runs, settings, error);
-    tree_free(&draft.tree);
-    image_free(&draft.image);
-    input_files_free(&draft.files);
-    if (!ok) runs_free(runs);
-    return ok;
-}
-
-bool runs_read_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error) {
-    *runs = (InputRuns){0};
-    size_t size;
-    char *text = input_file_read(path, &size, error);
-    const bool ok = text && read_bytes(format_of(path), path, text, size, settings, runs, error);
-    free(text);
-    return ok;
-}
-
-static bool take_only_scene(const char *name, InputRuns *runs, Scene *scene, TurbidError *error) {
-    const bool ok = runs->count == 1 || refuse(error, "%s has %zu runs, not one", name, runs->count);
+static bool read_only_scene(const char *name, Input *input, Scene *scene, TurbidError *error) {
+    *scene = (Scene){0};
+    InputRuns runs;
+    TRY(read_once(input, &runs, error));
+    const bool ok = runs.count == 1 || refuse(error, "%s has %zu runs, not one", name, runs.count);
     if (ok) {
-        *scene = runs->items->scene;
-        runs->items->scene = (Scene){0};
+        *scene = runs.items->scene;
+        runs.items->scene = (Scene){0};
     }
-    runs_free(runs);
+    runs_free(&runs);
     return ok;
 }
 
 bool scene_read_text(const char *name, const char *text, Settings settings, Scene *scene,
                      TurbidError *error) {
-    *scene = (Scene){0};
-    InputRuns runs = {0};
-    return read_bytes(read_yaml, name, text, strlen(text), settings, &runs, error) &&
-           take_only_scene(name, &runs, scene, error);
-}
-
-bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error) {
-    *scene = (Scene){0};
-    InputRuns runs = {0};
-    return read_bytes(read_stored, name, text, strlen(text), (Settings){0}, &runs, error) &&
-           take_only_scene(name, &runs, scene, error);
+    Input *input = input_of_text(read_yaml, (Draft){name, settings, .error = error}, text, strlen(text));
+    return read_only_scene(name, input, scene, error);
 }
 
 bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error) {
-    *scene = (Scene){0};
-    InputRuns runs;
-    return runs_read_file(path, settings, &runs, error) && take_only_scene(path, &runs, scene, error);
+    return read_only_scene(path, input_open(path, settings, error), scene, error);
+}
+
+bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error) {
+    return stored_read_with(name, text, (Settings){0}, scene, error);
 }
 
 char *scene_to_yaml(const Scene *scene) {

@@ -1,28 +1,34 @@
-/* Reading scenes, and writing them back as YAML. */
+/* An input of any format, held in memory as documents that can be changed and then read into valid scenes. */
 #ifndef TURBID_LOAD_INPUT_H
 #define TURBID_LOAD_INPUT_H
 
-#include "base/error.h"
+#include "config/document.h"
+#include "config/input_file.h"
+#include "config/number.h"
 #include "scene/scene.h"
 
-/* Overrides of single keys, each "dotted.key=value", applied in order. */
-typedef struct {
-    const char *const *items;
-    size_t count;
-} Settings;
+typedef struct Input Input;
 
-typedef struct {
-    char **paths;
-    size_t count;
-} InputFiles;
+/* Each gives NULL on failure. `name` stands for the input in messages, and the files that it names are
+ * relative to that path. Of the keys, only those of a foreign format are checked here. */
+Input *input_create(const char *name, TurbidError *error);
+Input *input_parse(const char *name, const char *yaml, TurbidError *error);
+/* The path's ending tells the format. The settings are applied to each run. */
+Input *input_open(const char *path, Settings settings, TurbidError *error);
+Input *input_copy(const Input *input, TurbidError *error);
+/* Accepts NULL. */
+void input_free(Input *input);
 
-/* Keeps a copy of the path, unless it has one. */
-bool input_files_add(InputFiles *files, const char *path, TurbidError *error);
-void input_files_free(InputFiles *files);
+/* Only MCML's files may have more than one. */
+size_t input_run_count(const Input *input);
+/* To be changed with the functions of config/document.h. It lives as long as the input. */
+Document *input_document(Input *input, size_t run);
+/* If so, its document is for grating_input_create. */
+bool input_is_grating(const Input *input);
 
 typedef struct {
     Scene scene;
-    InputFiles files; /* of its volumes and its sweep, which no output may replace */
+    InputFiles files; /* of its volumes, tables and sweep, which no output may replace */
     char *mco;   /* the name of the .mco that it asks for, or NULL; in a file of several runs each has one */
     size_t line; /* where it starts */
 } InputRun;
@@ -35,12 +41,14 @@ typedef struct {
     TurbidError warning; /* about keys that have no effect; its message is empty if there are none */
 } InputRuns;
 
-/* Gives one or more valid runs, each with the settings applied. The name's ending tells the format. */
+/* Gives a valid scene for each run, with every point of its sweep checked. The scenes may outlive the input.
+ * The input keeps the volume, and the next reading shares it unless a key that makes it has changed. */
+bool input_read(Input *input, InputRuns *runs, TurbidError *error);
+/* Opens and reads. */
 bool runs_read_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error);
 void runs_free(InputRuns *runs);
 
-/* For an input of one run. Both give a valid scene, to be released with scene_free. `name` stands for the
- * text in messages. */
+/* For an input of one run. Both give a valid scene, to be released with scene_free. */
 bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error);
 bool scene_read_text(const char *name, const char *text, Settings settings, Scene *scene, TurbidError *error);
 /* For the text of scene_to_yaml. It opens no file, and leaves a geometry of voxels without its volume and a
@@ -50,8 +58,5 @@ bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidE
 /* The scene with every default spelt out. Reading it back gives the same scene to the bit, and equal scenes
  * give equal text. The caller frees it; NULL when memory runs out. */
 char *scene_to_yaml(const Scene *scene);
-
-/* Reads a whole number exactly: "1000000", "1e6", "2.5E+9". False for anything else, or past 64 bits. */
-bool parse_count(const char *text, uint64_t *count);
 
 #endif

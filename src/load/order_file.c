@@ -18,7 +18,7 @@ static bool blame(const Node *node, TurbidError *error) {
     return cause.status == TURBID_BAD_INPUT && refuse_node(error, node, "%s", cause.message);
 }
 
-/* Maps within `at` spell dotted keys, which is how --set and sweeps reach them. */
+/* Maps within `at` spell dotted keys, which is how settings and sweeps reach them. */
 /* NOLINTNEXTLINE(misc-no-recursion): a tree has at most MAX_DEPTH levels */
 static bool hold(Places *places, const Node *map, const char *prefix, TurbidError *error) {
     for (const Node *entry = map->first; entry; entry = entry->next) {
@@ -112,6 +112,7 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     TurbidError *error = reader->error;
     const Node *name = node_find(source, "file");
     if (!expect_kind(name, NODE_TEXT, "the name of a result of 'turbid grating'", error)) return false;
+    if (name->array) return refuse_node(error, name, "this names a result; give an array of orders as 'orders'");
     if (reader->is_stored) return refuse_node(error, name, "a stored scene lists its orders");
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);

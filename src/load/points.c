@@ -1,7 +1,7 @@
 #include "load/points.h"
 
 #include "base/memory.h"
-#include "config/grid.h"
+#include "config/sweep.h"
 #include "config/words.h"
 #include "geometry/voxels/keys.h"
 #include "geometry/voxels/tissues.h"
@@ -14,11 +14,13 @@
 /* For the scenes of all points, without their volumes. */
 static const double MAX_POINTS_GIB = 2;
 
+typedef struct { Node *root; Image image; bool is_stored; TurbidError *error; } Source_;
+
 typedef struct {
-    Draft *draft;
+    Source_ *draft;
     InputRun *run;
     const Node *node; /* of the sweep */
-    GridInput input;
+    DocumentSweep input;
     Scene *points;
     bool changes_volume[MAX_SWEEP_AXES];
     bool changes_maps[MAX_SWEEP_AXES]; /* of mua and mus, in a volume that has them */
@@ -27,30 +29,11 @@ typedef struct {
     size_t volume_count;
 } Builder;
 
-static bool read_scene(Draft *draft, InputRun *run, const Node *root, Image *image, const Scene *twin,
+static bool read_scene(Source_ *draft, InputRun *run, const Node *root, Image *image, const Scene *twin,
                        Scene *scene) {
     const bool heads_sweep = root != draft->root && scene == &run->scene;
     const Reader reader = {scene, draft->error, image, &run->files, draft->is_stored, twin, heads_sweep};
     return record_read(&reader, &SCENE_RECORD, root, scene);
-}
-
-static void *duplicate(const void *items, size_t bytes, bool *ok) {
-    void *copy = items ? malloc(bytes) : NULL;
-    *ok &= copy || !items;
-    return copy ? memcpy(copy, items, bytes) : NULL;
-}
-
-static bool image_copy(const Image *from, Image *to, TurbidError *error) {
-    const uint64_t voxels = from->size[0] * from->size[1] * from->size[2];
-    const uint64_t bytes = (from->labels ? sizeof *from->labels : 0) + (from->mua ? sizeof(float) : 0) +
-                           (from->mus ? sizeof(float) : 0);
-    if (bytes && !volume_size_check(from->size, bytes, error)) return false;
-    bool ok = true;
-    *to = *from;
-    to->labels = duplicate(from->labels, voxels * sizeof *from->labels, &ok);
-    to->mua = duplicate(from->mua, voxels * sizeof *from->mua, &ok);
-    to->mus = duplicate(from->mus, voxels * sizeof *from->mus, &ok);
-    return ok || fail(error, "out of memory for the volume");
 }
 
 static bool same_media_names(const Node *root, const Scene *scene) {
@@ -62,8 +45,8 @@ static bool same_media_names(const Node *root, const Scene *scene) {
 }
 
 static Node *point_keys(const Builder *builder, uint64_t point, Tree *tree) {
-    const Draft *draft = builder->draft;
-    Node *root = grid_apply(&builder->input, point, draft->root, draft->settings.count, tree, draft->error);
+    const Source_ *draft = builder->draft;
+    Node *root = sweep_point_keys(&builder->input, point, tree, draft->error);
     const Node *geometry = root ? node_find(root, "geometry") : NULL;
     Node *digest = geometry ? node_find(geometry, "digest") : NULL;
     /* A written sweep has the digest of its first volume. */
@@ -73,7 +56,7 @@ static Node *point_keys(const Builder *builder, uint64_t point, Tree *tree) {
 
 /* `twin` is NULL, or an earlier point whose keys give the same volume. */
 static bool read_point(const Builder *builder, uint64_t point, const Scene *twin, Scene *scene) {
-    Draft *draft = builder->draft;
+    Source_ *draft = builder->draft;
     Tree tree = {0};
     Image image = {0};
     const Node *root = point_keys(builder, point, &tree);
@@ -228,7 +211,7 @@ static bool check_memory(const Builder *builder) {
 }
 
 /* They become names in the result, beside those of a tally's own arrays. */
-static bool check_labels(const GridInput *input, TurbidError *error) {
+static bool check_labels(const DocumentSweep *input, TurbidError *error) {
     static const char *const ARRAYS[] = {"mean", "stderr", NULL};
     for (uint32_t i = 0; i < input->grid.key_count; i++) {
         const SweptKey *key = &input->grid.keys[i];
@@ -242,7 +225,7 @@ static bool check_labels(const GridInput *input, TurbidError *error) {
 /* A written scene is turned to its array's axes, but its sweep still has the world's coordinates. */
 static bool check_frame(const Builder *builder) {
     static const char *const VECTORS[] = {".position", ".direction", ".end", ".edge_", ".center", ".walls"};
-    const GridInput *input = &builder->input;
+    const DocumentSweep *input = &builder->input;
     const Node *geometry = node_find(builder->draft->root, "geometry");
     for (uint32_t i = 0; geometry && node_find(geometry, "from_world") && i < input->grid.key_count; i++) {
         bool has_vectors =
@@ -270,7 +253,7 @@ static bool read_points(Builder *builder) {
         const uint64_t twin = first_twin(builder, point);
         if (!read_point(builder, point, twin < point ? &builder->points[twin] : NULL, scene) ||
             !check_point(builder, scene)) {
-            grid_explain(&builder->input, point, builder->draft->error);
+            sweep_explain(&builder->input, point, builder->draft->error);
             return false;
         }
         if (!point && !check_memory(builder)) return false;
@@ -279,25 +262,21 @@ static bool read_points(Builder *builder) {
     return read_point(builder, 0, builder->points, &builder->run->scene);
 }
 
-static bool read_sweep(Draft *draft, InputRun *run, const Node *node, bool reuses_paths) {
+static bool read_sweep(Builder *builder, bool reuses_paths) {
+    Source_ *draft = builder->draft;
+    InputRun *run = builder->run;
     TurbidError *error = draft->error;
-    if (run->mco)
-        return refuse_node(error, node, "an .mco holds one run; write the scene in YAML to sweep it");
     Sweep *sweep = malloc(sizeof *sweep);
     if (!sweep) return fail(error, "out of memory");
-    Builder builder = {.draft = draft, .run = run, .node = node};
-    GridInput *input = &builder.input;
-    const bool ok = grid_read(node, MAX_SCENE_POINTS, input, error) && check_labels(input, error) &&
-                    grid_check_settings(input, draft->settings, error) &&
+    DocumentSweep *input = &builder->input;
+    const bool ok = check_labels(input, error) &&
                     (!input->file || input_files_add(&run->files, input->file, error)) &&
                     (draft->is_stored ? read_scene(draft, run, draft->root, NULL, NULL, &run->scene)
-                                      : read_points(&builder));
-    *sweep =
-        (Sweep){.grid = input->grid, .reuses_paths = reuses_paths, .points = builder.points, .owners = 1};
+                                      : read_points(builder));
+    *sweep = (Sweep){.grid = input->grid, .reuses_paths = reuses_paths, .points = builder->points, .owners = 1};
     run->scene.sweep = sweep;
     input->grid = (SweepGrid){0};
-    grid_input_free(input);
-    free((void *)builder.volumes);
+    free((void *)builder->volumes);
     return ok;
 }
 
@@ -307,14 +286,31 @@ static const Node *take_out(Node *root, const char *key) {
     return node;
 }
 
-bool points_read(Draft *draft, InputRun *run) {
-    const Node *sweep = take_out(draft->root, "sweep"), *reuse = take_out(draft->root, "reuse_paths");
-    bool reuses_paths = false;
-    if (reuse && !SWITCH_VALUE.read(&(Reader){.error = draft->error}, &(Key){0}, reuse, &reuses_paths))
-        return false;
-    if (sweep && (sweep->count || sweep->kind == NODE_TEXT))
-        return read_sweep(draft, run, sweep, reuses_paths);
-    return read_scene(draft, run, draft->root, &draft->image, NULL, &run->scene);
+bool points_read(const Document *document, const Image *image, bool is_stored, InputRun *run, TurbidError *error) {
+    Source_ draft = {.image = *image, .is_stored = is_stored, .error = error};
+    Builder builder = {.draft = &draft, .run = run};
+    bool ok = document_sweep_create(document, &builder.input, error), reuses_paths = false;
+    draft.root = builder.input.base.root;
+    builder.node = builder.input.node;
+    const Node *reuse = ok ? take_out(draft.root, "reuse_paths") : NULL;
+    if (reuse) ok = SWITCH_VALUE.read(&(Reader){.error = error}, &(Key){0}, reuse, &reuses_paths);
+    Image own = {0};
+    ok = ok && (builder.node ? read_sweep(&builder, reuses_paths)
+                             : image_copy(image, &own, error) && read_scene(&draft, run, draft.root, &own, NULL, &run->scene));
+    image_free(&own);
+    document_sweep_free(&builder.input);
+    return ok;
+}
+
+bool stored_read_with(const char *name, const char *text, Settings settings, Scene *scene, TurbidError *error) {
+    Document document;
+    InputRun run = {0};
+    const bool ok = document_parse_stored(name, text, &document, error) && sweep_check_stored(&document, error) &&
+                    document_apply(&document, settings, error) && points_read(&document, &(Image){0}, true, &run, error);
+    if (!ok) scene_free(&run.scene);
+    *scene = run.scene;
+    document_free(&document);
+    return ok;
 }
 
 static bool refuse_swept(const Reader *reader, const Key *key, const Node *node, void *owner) {

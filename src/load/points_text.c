@@ -1,7 +1,7 @@
 #include "load/points_text.h"
 
 #include "config/yaml.h"
-#include "load/draft.h"
+#include "load/points.h"
 
 #include "base/hash.h"
 
@@ -44,20 +44,9 @@ bool points_from_yaml(const char *name, char *text, Sweep *sweep, TurbidError *e
 
 static bool read_stored_with(const char *name, const char *text, Settings settings, Scene *scene,
                              TurbidError *error) {
-    InputRuns runs = {0};
-    Draft draft = {.name = name, .settings = settings, .runs = &runs, .error = error, .is_stored = true};
-    draft.root = draft_add(&draft, NULL, NULL, NODE_EMPTY, 1);
-    const bool ok = draft.root && tree_read_yaml(&draft.tree, draft.root, text, strlen(text), error) &&
-                    draft_finish(&draft, NULL);
-    if (ok) {
-        *scene = runs.items->scene;
-        runs.items->scene = (Scene){0};
-        /* Only the head of a sweep keeps it, in place of mus. */
-        for (size_t i = 0; i < scene->media_count; i++) scene->media[i].musp = 0;
-    }
-    tree_free(&draft.tree);
-    runs_free(&runs);
-    return ok;
+    TRY(stored_read_with(name, text, settings, scene, error));
+    for (size_t i = 0; i < scene->media_count; i++) scene->media[i].musp = 0;
+    return true;
 }
 
 static bool point_from_keys(const char *name, const char *first, PointMaking making, Sweep *sweep,

@@ -9,12 +9,6 @@
 /* Seeds stay below 2^53, which readers of JSON keep exact. */
 enum { DRAWN_BITS = 52, RUN_SHIFT = 32 };
 
-static bool sets_seed(Settings settings) {
-    for (size_t i = 0; i < settings.count; i++)
-        if (strncmp(settings.items[i], "seed=", strlen("seed=")) == 0) return true;
-    return false;
-}
-
 static bool sweeps_seed(const Scene *scene) {
     for (uint32_t i = 0; scene->sweep && i < scene->sweep->grid.key_count; i++)
         if (strcmp(scene->sweep->grid.keys[i].name, "seed") == 0) return true;
@@ -26,8 +20,9 @@ void scene_set_seed(Scene *scene, uint64_t seed) {
     for (uint64_t i = 0; scene->sweep && i < scene_points(scene); i++) scene->sweep->points[i].seed = seed;
 }
 
-bool seeds_settle(InputRuns *runs, Settings settings, TurbidError *error) {
-    const bool is_given = sets_seed(settings) || sweeps_seed(&runs->items->scene);
+bool seeds_settle(InputRuns *runs, const Node *root, TurbidError *error) {
+    const Node *seed = node_find(root, "seed");
+    const bool is_given = (seed && seed->origin.setting) || sweeps_seed(&runs->items->scene);
     uint64_t drawn = 0;
     if (runs->draw_seeds && !is_given && getentropy(&drawn, sizeof drawn) != 0)
         return fail(error, "cannot draw a seed: %s", strerror(errno));

@@ -292,7 +292,28 @@ static SharedTable *parse(TableFile *file) {
     return table;
 }
 
+static SharedTable *table_of_array(const Node *name, Node *rows, TurbidError *error) {
+    const NumberArray *array = name->array;
+    /* Messages about the table then name its key. */
+    *rows = (Node){NODE_EMPTY, name->origin, name->key, .parent = name->parent};
+    if (array->rank != 2) {
+        error_at(error, name->origin, name, "a table is an array of 2 dimensions, rows and columns, not of %zu", array->rank);
+        return NULL;
+    }
+    if (array->count > MAX_TABLE_NUMBERS || array->shape[0] > MAX_SCENE_ROWS) {
+        error_at(error, name->origin, name, "a table may have at most %d numbers and %d rows", MAX_TABLE_NUMBERS, MAX_SCENE_ROWS);
+        return NULL;
+    }
+    double *values = malloc(array->count * sizeof *values);
+    /* Adding zero turns -0 into 0, as reading a number does. */
+    for (uint64_t i = 0; values && i < array->count; i++) values[i] = number_array_at(array, i) + 0.0;
+    SharedTable *table = values ? shared_table_create(values, array->shape[0], array->shape[1]) : NULL;
+    if (!table) error_set(error, TURBID_FAILED, "out of memory");
+    return table;
+}
+
 SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error) {
+    if (name->array) return table_of_array(name, rows, error);
     TableFile file = {
         .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
     file.fewest_columns = !strcmp(key->name, "orders") ? 3 : !strcmp(key->name, "phase_table") ? 2 : 1;

@@ -2,16 +2,15 @@
 #ifndef TURBID_RCWA_INPUT_H
 #define TURBID_RCWA_INPUT_H
 
-#include "load/input.h"
+#include "config/document.h"
+#include "config/grid.h"
 #include "rcwa/grating.h"
-#include "scene/sweep.h"
-
-enum { MAX_GRATING_POINTS = 50000000 };
 
 typedef struct GratingInput GratingInput;
 
-/* Both check the first point only, and give NULL on failure. The second is for the text of
+/* These check the first point only, and give NULL on failure. The last is for the text of
  * grating_input_to_yaml, and opens no file. */
+GratingInput *grating_input_create(const Document *document, TurbidError *error);
 GratingInput *grating_input_read(const char *path, Settings settings, TurbidError *error);
 GratingInput *grating_input_read_stored(const char *name, const char *text, TurbidError *error);
 void grating_input_free(GratingInput *input);

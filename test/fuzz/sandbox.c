@@ -1,6 +1,6 @@
 #include "fuzz/sandbox.h"
 
-#include "config/grid.h"
+#include "config/sweep.h"
 #include "fuzz/checks.h"
 #include "load/volume_file.h"
 
@@ -77,7 +77,7 @@ Sample sandbox_beside(const char *scene, const uint8_t *bytes, size_t size) {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names for --wrap */
 __typeof__(node_path) __wrap_node_path;
-__typeof__(grid_read) __wrap_grid_read, __real_grid_read;
+__typeof__(sweep_read_keys) __wrap_sweep_read_keys, __real_sweep_read_keys;
 __typeof__(volume_size_check) __wrap_volume_size_check, __real_volume_size_check;
 
 /* Every reader finds its files through this, so no input reaches beyond the folder. */
@@ -86,8 +86,8 @@ void __wrap_node_path(const Node *name, char *path, size_t size) {
     snprintf(path, size, "%s", named_path);
 }
 
-bool __wrap_grid_read(const Node *sweep, uint64_t most_points, GridInput *input, TurbidError *error) {
-    return __real_grid_read(sweep, most_points < MOST_POINTS ? most_points : MOST_POINTS, input, error);
+bool __wrap_sweep_read_keys(DocumentSweep *sweep, uint64_t most_points, TurbidError *error) {
+    return __real_sweep_read_keys(sweep, most_points < MOST_POINTS ? most_points : MOST_POINTS, error);
 }
 
 bool __wrap_volume_size_check(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error) {

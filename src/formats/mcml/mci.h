@@ -2,7 +2,7 @@
 #ifndef TURBID_FORMATS_MCML_MCI_H
 #define TURBID_FORMATS_MCML_MCI_H
 
-#include "load/draft.h"
+#include "formats/draft.h"
 
 /* Finishes one draft for each run. */
 bool mcml_read(Draft *draft, const char *text, size_t size);

@@ -55,11 +55,11 @@ bool mcml_read_version_1(Lines *lines) {
     if (!line_read(lines, "n", "the number of runs", &line) ||
         !line_count(lines, &line, 0, MAX_MCML_RUNS, &count))
         return false;
-    lines->draft->runs->draw_seeds = true;
+    lines->draft->out->draw_seeds = true;
     for (uint64_t number = 1; number <= count; number++)
         if (!read_run(lines, number, count)) return false;
     /* People park runs there by lowering the count. */
     line = line_next(lines, NULL);
-    if (line.count) lines->draft->runs->unread_line = line.number;
+    if (line.count) lines->draft->out->unread_line = line.number;
     return true;
 }

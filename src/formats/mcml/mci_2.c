@@ -157,7 +157,7 @@ static bool read_photons(Lines *lines) {
     if (line.count == 1 && is_duration(line.words[0]))
         return sets_photons(draft->settings) ||
                refuse_line(lines, &line,
-                           "expected a number of photons before the time; add one, or give --photons");
+                           "expected a number of photons before the time; add one, or give " OPTION("photons"));
     if (!line_has_form(lines, &line, "n|w")) return false;
     if (line.count == 2 && !is_duration(line.words[1])) return line_refuse(lines, &line);
     return draft_text(draft, draft->root, "photons", line.words[0], line.number);
@@ -183,16 +183,16 @@ static bool read_run(Lines *lines, const Media *media, const Line *first) {
 bool mcml_read_version_2(Lines *lines) {
     Media media;
     if (!read_media(lines, &media)) return false;
-    InputRuns *runs = lines->draft->runs;
+    Translation *out = lines->draft->out;
     Line line = line_next(lines, "the output's name and A or B");
     if (is_end(&line)) return line_refuse(lines, &line);
     while (!is_end(&line)) {
-        if (runs->count == MAX_MCML_RUNS)
+        if (out->run_count == MAX_MCML_RUNS)
             return refuse_line(lines, &line, "a file may have at most %d runs", MAX_MCML_RUNS);
         if (!read_run(lines, &media, &line)) return false;
         line = line_next(lines, "the next output's name and A or B, or 'end'");
     }
     line = line_next(lines, NULL);
-    if (line.count) runs->unread_line = line.number;
+    if (line.count) out->unread_line = line.number;
     return true;
 }

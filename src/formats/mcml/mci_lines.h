@@ -2,7 +2,7 @@
 #ifndef TURBID_FORMATS_MCML_MCI_LINES_H
 #define TURBID_FORMATS_MCML_MCI_LINES_H
 
-#include "load/draft.h"
+#include "formats/draft.h"
 
 enum { MAX_LINE_WORDS = 24 };
 

@@ -83,7 +83,7 @@ static uint16_t label_of_pair(Draft *draft, Domain *domain, double g, double n) 
 static void keep_medium(void *medium) { (void)medium; }
 
 static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double values[PROPERTIES]) {
-    Image *image = &draft->image;
+    Image *image = &draft->out->image;
     if (domain->format <= INTEGER) {
         if (*values >= 0 && *values < (double)domain->count && *values == floor(*values))
             image->labels[voxel] = (uint16_t)*values;
@@ -99,7 +99,7 @@ static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double v
 
 static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bool is_x_fastest) {
     Draft *draft = mcx->draft;
-    Image *image = &draft->image;
+    Image *image = &draft->out->image;
     const size_t channels = FORMATS[domain->format].channels, voxels = array->count / channels;
     for (size_t i = 0; i < 3; i++) image->size[i] = (uint64_t)mcx->size[i];
     image->is_raw = is_x_fastest;

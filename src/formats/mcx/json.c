@@ -75,11 +75,11 @@ static bool is_remark(const char *key) {
 void json_ignore(Draft *draft, const Node *node, const char *nearest) {
     char start[MAX_KEY_BYTES + sizeof "'' ("];
     snprintf(start, sizeof start, "'%.60s' (", node->key);
-    if (is_remark(node->key) || strstr(draft->ignored.chars, start)) return;
+    if (is_remark(node->key) || strstr(draft->out->review.ignored.chars, start)) return;
     if (nearest)
-        text_list(&draft->ignored, "%sline %zu; did you mean '%s'?)", start, line_of(node), nearest);
+        text_list(&draft->out->review.ignored, "%sline %zu; did you mean '%s'?)", start, line_of(node), nearest);
     else
-        text_list(&draft->ignored, "%sline %zu)", start, line_of(node));
+        text_list(&draft->out->review.ignored, "%sline %zu)", start, line_of(node));
 }
 
 /* Such as _ArrayIsSparse_: without it, the data would mean something else. */

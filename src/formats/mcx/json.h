@@ -2,7 +2,7 @@
 #ifndef TURBID_FORMATS_MCX_JSON_H
 #define TURBID_FORMATS_MCX_JSON_H
 
-#include "load/draft.h"
+#include "formats/draft.h"
 
 #define mcx_refuse(draft, node, ...)                                                                         \
     ((void)((draft)->has_failed || refuse_node((draft)->error, node, __VA_ARGS__)), mcx_stop(draft))

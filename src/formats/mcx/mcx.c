@@ -87,7 +87,7 @@ static void add_session(const Mcx *mcx) {
     if (json_real(draft, seed, 0) > 0)
         draft_text(draft, draft->root, "seed", json_text(draft, seed, ""), line_of(seed));
     else /* to MCX a Session without the key has -1, and a file without a Session a fixed seed */
-        draft->runs->draw_seeds = session != NULL;
+        draft->out->draw_seeds = session != NULL;
     Node *roulette = draft_add(draft, draft->root, "roulette", NODE_MAP, line_of(least));
     draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
     draft_real(draft, draft->root, "step_limit", MAX_STEP_LIMIT, 1);
@@ -170,23 +170,21 @@ static void add_detectors(const Mcx *mcx, const Node *list) {
 }
 
 /* A native scene may be written in JSON too. */
-static bool take_native(Draft *draft, const Node *root) {
-    draft->root = draft_add(draft, NULL, NULL, NODE_EMPTY, 1);
-    return draft->root && tree_copy(&draft->tree, draft->root, root, draft->error) &&
-           draft_finish(draft, NULL);
+static bool take_native(const Draft *draft, const Node *root) {
+    Document *document = translation_add_run(draft->out, NULL, draft->error);
+    return document && document_from_tree(root, document, draft->error);
 }
 
 /* Such a file may well mean a thin slab, and not a plane. MCX refuses it too. */
-static bool check_plane(const Draft *draft, const Scene *scene, const Node *source) {
+static bool check_plane(const Review *review, const Scene *scene, TurbidError *error) {
     const ScatteringPlane plane = scene->geometry.scattering_plane;
     if (plane == PLANE_NONE || scene->sources->type == SOURCE_ISOTROPIC) return true;
     const double *direction = scene->sources->direction;
     return fabs(direction[plane - PLANE_YZ]) <= FLT_EPSILON * sqrt(dot_product(direction, direction)) ||
-           refuse_node(
-               draft->error, json_find(source, "Dir"),
-               "a volume that is one voxel thick along %c is a 2-D domain, and the direction must lie in "
-               "it; for a thin slab in 3-D, use --set geometry.scattering_plane=none",
-               "xyz"[plane - PLANE_YZ]);
+           refuse(error,
+               "%sa volume that is one voxel thick along %c is a 2-D domain, and the direction must lie in "
+               "it; for a thin slab in 3-D, use " OPTION("set") " geometry.scattering_plane=none",
+               review->beam_at.message, "xyz"[plane - PLANE_YZ]);
 }
 
 /* The keys that ask for more of each detected photon than its detector and paths. */
@@ -200,18 +198,29 @@ static Text photon_requests(Draft *draft, const Node *session) {
     return keys;
 }
 
-static void make_warning(const Draft *draft, const Scene *scene, const Text *requests) {
-    const bool has_ignored = *draft->ignored.chars,
-               lacks_records = *requests->chars && scene->detector_count && !scene->records;
-    if (!has_ignored && !lacks_records) return;
-    error_set(&draft->runs->warning, TURBID_BAD_INPUT, "%s: %s%s%s%s%s", draft->name,
-              lacks_records ? requests->chars : "",
-              lacks_records ? " would fill an .mch file, which turbid does not write; --set records=1e6 "
+static bool review_scene(const Review *review, const Scene *scene, TurbidError *warning, TurbidError *error) {
+    const bool lacks_records = *review->photon_keys.chars && scene->detector_count && !scene->records;
+    const bool has_ignored = *review->ignored.chars;
+    if (has_ignored || lacks_records) {
+        error_set(warning, TURBID_BAD_INPUT, "%s: %s%s%s%s%s", review->name.chars,
+              lacks_records ? review->photon_keys.chars : "",
+              lacks_records ? " would fill an .mch file, which turbid does not write; " OPTION("set") " records=1e6 "
                               "keeps the detected photons in the result"
                             : "",
               lacks_records && has_ignored ? "; " : "",
-              has_ignored ? "these keys are ignored, as they are by MCX: " : "", draft->ignored.chars);
-    error_mask_controls(&draft->runs->warning);
+              has_ignored ? "these keys are ignored, as they are by MCX: " : "", review->ignored.chars);
+        error_mask_controls(warning);
+    }
+    return check_plane(review, scene, error);
+}
+
+static void prepare_review(const Mcx *mcx, const Node *source) {
+    Review *review = &mcx->draft->out->review;
+    review->check = review_scene;
+    text_list(&review->name, "%s", mcx->draft->name);
+    review->photon_keys = photon_requests(mcx->draft, mcx->session);
+    const Node *direction = json_find(source, "Dir"), *beam = direction ? direction : mcx->root;
+    error_at(&review->beam_at, beam->origin, beam, "%s", "");
 }
 
 static bool translate(Draft *draft, Tree *json, Node *root) {
@@ -236,10 +245,8 @@ static bool translate(Draft *draft, Tree *json, Node *root) {
     if (pattern && !strcasestr(json_text(draft, json_find(source, "Type"), ""), "pattern"))
         json_ignore(draft, pattern, NULL);
     add_detectors(&mcx, json_find(optode, "Detector"));
-    const Text requests = photon_requests(draft, mcx.session);
-    if (!draft_finish(draft, NULL)) return false;
-    make_warning(draft, &draft->runs->items->scene, &requests);
-    return check_plane(draft, &draft->runs->items->scene, source);
+    prepare_review(&mcx, source);
+    return draft_finish(draft, NULL);
 }
 
 bool mcx_read(Draft *draft, const char *text, size_t size) {

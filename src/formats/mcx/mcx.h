@@ -2,7 +2,7 @@
 #ifndef TURBID_FORMATS_MCX_MCX_H
 #define TURBID_FORMATS_MCX_MCX_H
 
-#include "load/draft.h"
+#include "formats/draft.h"
 
 bool mcx_read(Draft *draft, const char *text, size_t size);
 

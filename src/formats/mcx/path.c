@@ -64,6 +64,6 @@ const char *mcx_path(Draft *draft, const Node *name) {
                        found.text, path.text);
     }
     const char *kept = draft->has_failed ? NULL : tree_keep(&draft->tree, found.text, draft->error);
-    draft->has_failed = !kept || !input_files_add(&draft->files, kept, draft->error);
+    draft->has_failed = !kept || !input_files_add(&draft->out->files, kept, draft->error);
     return draft->has_failed ? NULL : kept;
 }
