@@ -1,8 +1,8 @@
 /* The files that a geometry of voxels names, read into an image. */
 #include "geometry/voxels/keys.h"
-#include "h5/dataset.h"
 #include "load/volume_file.h"
 #include "result/result.h"
+#include "result/voxels.h"
 
 #include <limits.h>
 #include <math.h>
