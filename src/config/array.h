@@ -23,8 +23,8 @@ typedef enum {
     ELEMENT_TYPES
 } ElementType;
 
-/* A caller's array. Element (i, j, k) lies i strides[0] + j strides[1] + k strides[2] bytes from `data`, as in
- * NumPy. A stride may be negative or zero, and the elements need no alignment. */
+/* A caller's array. Element (i, j, k) lies i strides[0] + j strides[1] + k strides[2] bytes from `data`, as
+ * in NumPy. A stride may be negative or zero, and the elements need no alignment. */
 typedef struct {
     const void *data;
     ElementType type;

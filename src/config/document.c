@@ -54,7 +54,8 @@ void document_free(Document *document) {
     *document = (Document){0};
 }
 
-/* Changes are made in a copy. So a failure changes nothing, and replaced values do not pile up in the tree. */
+/* Changes are made in a copy. So a failure changes nothing, and replaced values do not pile up in the tree.
+ */
 static bool commit_if(bool ok, Document *document, Document *changed) {
     document_free(ok ? document : changed);
     if (ok) *document = *changed;
@@ -63,7 +64,8 @@ static bool commit_if(bool ok, Document *document, Document *changed) {
 
 static bool apply_settings(Document *document, Settings settings, TurbidError *error) {
     for (size_t i = 0; i < settings.count; i++) {
-        const Origin origin = {tree_keep(&document->tree, settings.items[i], error), .setting = ++document->changes};
+        const Origin origin = {tree_keep(&document->tree, settings.items[i], error),
+                               .setting = ++document->changes};
         TRY(origin.name);
         TRY(tree_add(&document->tree, document->settings, NULL, origin, error));
         TRY(setting_apply(&document->tree, document->root, origin, error));
@@ -111,7 +113,8 @@ static bool fill_array(Tree *tree, Node *node, const ArrayView *view, TurbidErro
 }
 
 /* Messages name the change as the setting that would make it. */
-static bool next_origin(Document *document, const char *key, const Value *value, Origin *origin, TurbidError *error) {
+static bool next_origin(Document *document, const char *key, const Value *value, Origin *origin,
+                        TurbidError *error) {
     const char *shown = value->yaml ? value->yaml : value->text;
     if (!shown) shown = value->numbers ? "[...]" : value->array ? "(array)" : "null";
     char name[MAX_KEY_BYTES + 1];

@@ -62,4 +62,3 @@ void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error) {
     }
     error_mask_controls(error);
 }
-

@@ -37,4 +37,3 @@ void input_files_free(InputFiles *files) {
     free((void *)files->paths);
     *files = (InputFiles){0};
 }
-

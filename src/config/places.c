@@ -99,12 +99,13 @@ bool places_hold(Places *places, const char *setting, TurbidError *error) {
     if (!key) {
         Text names = {0};
         for (uint32_t i = 0; i < grid->key_count; i++) text_list(&names, "%s", grid->keys[i].name);
-        return refuse(error, OPTION("at") " %s: expected KEY=VALUE for a swept key; the result has: %s", setting,
-                      grid->key_count ? names.chars : "none");
+        return refuse(error, OPTION("at") " %s: expected KEY=VALUE for a swept key; the result has: %s",
+                      setting, grid->key_count ? names.chars : "none");
     }
     const char *typed = setting + strlen(key->name) + 1;
     const uint64_t size = grid->sizes[key->axis], count = find(key, size, typed, &places->index[key->axis]);
-    if (places->held[key->axis]) return refuse(error, OPTION("at") ": the axis of %s is given twice", key->name);
+    if (places->held[key->axis])
+        return refuse(error, OPTION("at") ": the axis of %s is given twice", key->name);
     if (!count)
         return refuse(error, OPTION("at") ": the sweep has no %s; it has: %s", setting,
                       list_values(key, size, typed).chars);

@@ -7,9 +7,11 @@
 #include <string.h>
 
 static bool refuse_overridden(Origin origin, const SweptKey *key, TurbidError *error) {
-    return refuse_at(error, origin,
-                     "the sweep of '%s' would override this; take it out of the sweep, or run one point with " OPTION("set") " sweep=null",
-                     key->name);
+    return refuse_at(
+        error, origin,
+        "the sweep of '%s' would override this; take it out of the sweep, or run one point with " OPTION(
+            "set") " sweep=null",
+        key->name);
 }
 
 /* NULL if the tree lacks the dotted key. */

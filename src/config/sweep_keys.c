@@ -197,9 +197,10 @@ static bool read_file(GridReader *reader, const Node *name) {
     if (!expect_kind(name, NODE_TEXT, "the name of a CSV file", reader->error)) return false;
     if (name->array) return refuse_node(reader->error, name, "expected the name of a CSV file, not an array");
     Columns columns;
-    const bool ok = columns_read(name, reader->most_points, &reader->sweep->base.tree, &columns, reader->error) &&
-                    add_axis(reader, columns.rows, name) && add_columns(reader, &columns, true) &&
-                    add_columns(reader, &columns, false);
+    const bool ok =
+        columns_read(name, reader->most_points, &reader->sweep->base.tree, &columns, reader->error) &&
+        add_axis(reader, columns.rows, name) && add_columns(reader, &columns, true) &&
+        add_columns(reader, &columns, false);
     reader->sweep->file = columns.header.name;
     columns_free(&columns);
     return ok;

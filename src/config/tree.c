@@ -135,12 +135,16 @@ bool tree_set_array(Tree *tree, Node *node, NumberArray *array, TurbidError *err
 /* Replaces what a copy has borrowed. Most nodes have the origin's name of their parent, and share it. */
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
 static bool take_ownership(Tree *tree, Node *node, TurbidError *error) {
-    if (node->array) TRY(tree_set_array(tree, node, node->array, error));
-    else if (node->kind == NODE_TEXT) TRY(tree_set_text(tree, node, node->text, error));
-    else node->text = NULL;
+    if (node->array)
+        TRY(tree_set_array(tree, node, node->array, error));
+    else if (node->kind == NODE_TEXT)
+        TRY(tree_set_text(tree, node, node->text, error));
+    else
+        node->text = NULL;
     for (Node *child = node->first; child; child = child->next) {
         const char *name = child->origin.name;
-        child->origin.name = strcmp(name, node->origin.name) == 0 ? node->origin.name : tree_keep(tree, name, error);
+        child->origin.name =
+            strcmp(name, node->origin.name) == 0 ? node->origin.name : tree_keep(tree, name, error);
         TRY(child->origin.name);
         TRY(take_ownership(tree, child, error));
     }

@@ -24,8 +24,8 @@ typedef enum { NODE_EMPTY, NODE_TEXT, NODE_LIST, NODE_MAP } NodeKind;
 typedef struct Node {
     NodeKind kind;
     Origin origin;
-    const char *key;  /* if the parent is a map */
-    const char *text; /* of NODE_TEXT */
+    const char *key;    /* if the parent is a map */
+    const char *text;   /* of NODE_TEXT */
     NumberArray *array; /* if the text is the name of an array in memory, which stands for a file */
     struct Node *parent, *previous, *next, *first, *last;
     size_t count, depth;
@@ -50,8 +50,8 @@ char *tree_keep(Tree *tree, const char *text, TurbidError *error);
 bool tree_set_text(Tree *tree, Node *node, const char *text, TurbidError *error);
 /* The tree becomes one more owner of the array. */
 bool tree_set_array(Tree *tree, Node *node, NumberArray *array, TurbidError *error);
-/* Both fill the empty node `to`, which must not lie inside `from`. A copy borrows the texts, origins and arrays
- * of `from`, and a clone has its own. */
+/* Both fill the empty node `to`, which must not lie inside `from`. A copy borrows the texts, origins and
+ * arrays of `from`, and a clone has its own. */
 bool tree_copy(Tree *tree, Node *to, const Node *from, TurbidError *error);
 bool tree_clone(Tree *tree, Node *to, const Node *from, TurbidError *error);
 void tree_free(Tree *tree);

@@ -1,7 +1,7 @@
 #include "formats/draft.h"
 
 #include "config/number.h"
-#include "formats/volume/volume.h"
+#include "load/volume_file.h"
 #include "scene/tables.h"
 
 #include <stdlib.h>
@@ -39,7 +39,8 @@ Document *translation_add_run(Translation *translation, const char *mco, TurbidE
 }
 
 bool translation_copy(const Translation *from, Translation *to, TurbidError *error) {
-    *to = (Translation){.unread_line = from->unread_line, .draw_seeds = from->draw_seeds, .review = from->review};
+    *to = (Translation){
+        .unread_line = from->unread_line, .draw_seeds = from->draw_seeds, .review = from->review};
     for (const DraftRun *run = from->runs; run < from->runs + from->run_count; run++) {
         Document *document = translation_add_run(to, run->mco, error);
         TRY(document && document_copy(&run->document, document, error));
@@ -95,8 +96,8 @@ void draft_table(Draft *draft, Node *parent, const char *key, double *values, si
         free(values);
         return;
     }
-    const ArrayView view = {values, ELEMENT_FLOAT64, 2, {rows, columns},
-                            {(int64_t)(columns * sizeof *values), sizeof *values}};
+    const ArrayView view = {
+        values, ELEMENT_FLOAT64, 2, {rows, columns}, {(int64_t)(columns * sizeof *values), sizeof *values}};
     Node *node = draft_add(draft, parent, key, NODE_EMPTY, line);
     if (node && !values) error_set(draft->error, TURBID_FAILED, "out of memory");
     NumberArray *array = node && values ? number_array_create(&view, draft->error) : NULL;

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct Review {
     /* Optional. May refuse the scene, or give a warning. */
     bool (*check)(const struct Review *review, const Scene *scene, TurbidError *warning, TurbidError *error);
-    Text name; /* of the input */
+    Text name;           /* of the input */
     Text ignored;        /* the keys that mean nothing in their format */
     Text photon_keys;    /* the keys that ask for a record of each detected photon */
     TurbidError beam_at; /* the start of a message about the source's direction: its file, line and key */

@@ -105,10 +105,11 @@ static bool check_alignment(const VolumeFile *file, const Geometry *geometry, Tu
 
 /* As volume_file_read would from a file that gives no spacing or affine. */
 static bool read_array(const NumberArray *array, VolumeFile *file, TurbidError *error) {
-    if (array->rank != 3) return refuse(error, "a volume has 3 dimensions, x, y and z, but it has %zu", array->rank);
+    if (array->rank != 3)
+        return refuse(error, "a volume has 3 dimensions, x, y and z, but it has %zu", array->rank);
     if (file->size[0] && memcmp(file->size, array->shape, sizeof file->size) != 0)
-        return refuse(error, "it has " SIZE_FORMAT " voxels, but the size is " SIZE_FORMAT, SIZE_OF(array->shape),
-                      SIZE_OF(file->size));
+        return refuse(error, "it has " SIZE_FORMAT " voxels, but the size is " SIZE_FORMAT,
+                      SIZE_OF(array->shape), SIZE_OF(file->size));
     /* Each voxel takes a float, a label and a tissue. */
     TRY(volume_size_check(array->shape, sizeof(float) + sizeof(uint16_t) + 1, error));
     memcpy(file->size, array->shape, sizeof file->size);
@@ -170,8 +171,10 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
                refuse_node(reader->error, dataset, "the key '%s' is missing", PART_KEYS[part].file);
     if (part == PART_LABELS && image->labels)
         return refuse_node(reader->error, name, "the input has its own volume");
-    if (name->array && dataset) return refuse_node(reader->error, dataset, "'%s' is an array, which has no datasets", name->key);
-    if (name->array) return read_part(reader, name, part, &(VolumeFile){.path = "the array"}, image, geometry);
+    if (name->array && dataset)
+        return refuse_node(reader->error, dataset, "'%s' is an array, which has no datasets", name->key);
+    if (name->array)
+        return read_part(reader, name, part, &(VolumeFile){.path = "the array"}, image, geometry);
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);
     if (!input_files_add(reader->files, path, reader->error)) return false;

@@ -75,7 +75,8 @@ Input *input_parse(const char *name, const char *yaml, TurbidError *error) {
 Input *input_open(const char *path, Settings settings, TurbidError *error) {
     size_t size;
     char *text = input_file_read(path, &size, error);
-    Input *input = text ? input_of_text(format_of(path), (Draft){path, settings, .error = error}, text, size) : NULL;
+    Input *input =
+        text ? input_of_text(format_of(path), (Draft){path, settings, .error = error}, text, size) : NULL;
     free(text);
     return input;
 }
@@ -116,13 +117,15 @@ static bool read_runs(Input *input, InputRuns *runs, TurbidError *error) {
     const Translation *translation = &input->translation;
     const Document *first = &translation->runs->document;
     if (input_is_grating(input))
-        return refuse_node(error, first->root, "this is a grating, not a scene for photons; use 'turbid grating'");
+        return refuse_node(error, first->root,
+                           "this is a grating, not a scene for photons; use 'turbid grating'");
     runs->items = calloc(translation->run_count, sizeof *runs->items);
     if (!runs->items) return fail(error, "out of memory");
     runs->count = translation->run_count;
     runs->unread_line = translation->unread_line;
     runs->draw_seeds = translation->draw_seeds;
-    for (size_t i = 0; i < runs->count; i++) TRY(read_run(input, &translation->runs[i], &runs->items[i], error));
+    for (size_t i = 0; i < runs->count; i++)
+        TRY(read_run(input, &translation->runs[i], &runs->items[i], error));
     const Review *review = &translation->review;
     if (review->check) TRY(review->check(review, &runs->items->scene, &runs->warning, error));
     return seeds_settle(runs, first->root, error);

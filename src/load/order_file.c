@@ -112,7 +112,8 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     TurbidError *error = reader->error;
     const Node *name = node_find(source, "file");
     if (!expect_kind(name, NODE_TEXT, "the name of a result of 'turbid grating'", error)) return false;
-    if (name->array) return refuse_node(error, name, "this names a result; give an array of orders as 'orders'");
+    if (name->array)
+        return refuse_node(error, name, "this names a result; give an array of orders as 'orders'");
     if (reader->is_stored) return refuse_node(error, name, "a stored scene lists its orders");
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);

@@ -7,6 +7,7 @@
 #include "geometry/voxels/tissues.h"
 #include "load/volume_file.h"
 #include "scene/compare.h"
+#include "scene/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,12 @@
 /* For the scenes of all points, without their volumes. */
 static const double MAX_POINTS_GIB = 2;
 
-typedef struct { Node *root; Image image; bool is_stored; TurbidError *error; } Source_;
+typedef struct {
+    Node *root;
+    Image image;
+    bool is_stored;
+    TurbidError *error;
+} Source_;
 
 typedef struct {
     Source_ *draft;
@@ -273,7 +279,8 @@ static bool read_sweep(Builder *builder, bool reuses_paths) {
                     (!input->file || input_files_add(&run->files, input->file, error)) &&
                     (draft->is_stored ? read_scene(draft, run, draft->root, NULL, NULL, &run->scene)
                                       : read_points(builder));
-    *sweep = (Sweep){.grid = input->grid, .reuses_paths = reuses_paths, .points = builder->points, .owners = 1};
+    *sweep =
+        (Sweep){.grid = input->grid, .reuses_paths = reuses_paths, .points = builder->points, .owners = 1};
     run->scene.sweep = sweep;
     input->grid = (SweepGrid){0};
     free((void *)builder->volumes);
@@ -286,7 +293,8 @@ static const Node *take_out(Node *root, const char *key) {
     return node;
 }
 
-bool points_read(const Document *document, const Image *image, bool is_stored, InputRun *run, TurbidError *error) {
+bool points_read(const Document *document, const Image *image, bool is_stored, InputRun *run,
+                 TurbidError *error) {
     Source_ draft = {.image = *image, .is_stored = is_stored, .error = error};
     Builder builder = {.draft = &draft, .run = run};
     bool ok = document_sweep_create(document, &builder.input, error), reuses_paths = false;
@@ -296,17 +304,20 @@ bool points_read(const Document *document, const Image *image, bool is_stored, I
     if (reuse) ok = SWITCH_VALUE.read(&(Reader){.error = error}, &(Key){0}, reuse, &reuses_paths);
     Image own = {0};
     ok = ok && (builder.node ? read_sweep(&builder, reuses_paths)
-                             : image_copy(image, &own, error) && read_scene(&draft, run, draft.root, &own, NULL, &run->scene));
+                             : image_copy(image, &own, error) &&
+                                   read_scene(&draft, run, draft.root, &own, NULL, &run->scene));
     image_free(&own);
     document_sweep_free(&builder.input);
     return ok;
 }
 
-bool stored_read_with(const char *name, const char *text, Settings settings, Scene *scene, TurbidError *error) {
+bool stored_read_with(const char *name, const char *text, Settings settings, Scene *scene,
+                      TurbidError *error) {
     Document document;
     InputRun run = {0};
-    const bool ok = document_parse_stored(name, text, &document, error) && sweep_check_stored(&document, error) &&
-                    document_apply(&document, settings, error) && points_read(&document, &(Image){0}, true, &run, error);
+    const bool ok = document_parse_stored(name, text, &document, error) &&
+                    sweep_check_stored(&document, error) && document_apply(&document, settings, error) &&
+                    points_read(&document, &(Image){0}, true, &run, error);
     if (!ok) scene_free(&run.scene);
     *scene = run.scene;
     document_free(&document);

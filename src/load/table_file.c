@@ -297,11 +297,13 @@ static SharedTable *table_of_array(const Node *name, Node *rows, TurbidError *er
     /* Messages about the table then name its key. */
     *rows = (Node){NODE_EMPTY, name->origin, name->key, .parent = name->parent};
     if (array->rank != 2) {
-        error_at(error, name->origin, name, "a table is an array of 2 dimensions, rows and columns, not of %zu", array->rank);
+        error_at(error, name->origin, name,
+                 "a table is an array of 2 dimensions, rows and columns, not of %zu", array->rank);
         return NULL;
     }
     if (array->count > MAX_TABLE_NUMBERS || array->shape[0] > MAX_SCENE_ROWS) {
-        error_at(error, name->origin, name, "a table may have at most %d numbers and %d rows", MAX_TABLE_NUMBERS, MAX_SCENE_ROWS);
+        error_at(error, name->origin, name, "a table may have at most %d numbers and %d rows",
+                 MAX_TABLE_NUMBERS, MAX_SCENE_ROWS);
         return NULL;
     }
     double *values = malloc(array->count * sizeof *values);

@@ -73,8 +73,10 @@ static bool check_storable(const GratingInput *input, TurbidError *error) {
     GratingInput *stored = grating_input_read_stored("", text, error);
     const bool ok =
         stored ||
-        refuse_node(error, input->sweep.node,
-                    "with this sweep, " OPTION("set") " cannot displace a shape's keys; remove them with " OPTION("set") " KEY=null");
+        refuse_node(
+            error, input->sweep.node,
+            "with this sweep, " OPTION("set") " cannot displace a shape's keys; remove them with " OPTION(
+                "set") " KEY=null");
     grating_input_free(stored);
     free(text);
     return ok;
@@ -90,10 +92,12 @@ GratingInput *grating_input_create(const Document *document, TurbidError *error)
     return NULL;
 }
 
-static bool read_document(const char *path, const char *text, size_t size, Document *document, TurbidError *error) {
+static bool read_document(const char *path, const char *text, size_t size, Document *document,
+                          TurbidError *error) {
     const char *ending = strrchr(path, '.');
     if (ending && strcasecmp(ending, ".mci") == 0) return refuse(error, "%s: " SCENE_ADVICE, path);
-    if (size > MAX_INPUT_BYTES) return refuse(error, "%s: an input may have at most %d MiB", path, MAX_INPUT_MIB);
+    if (size > MAX_INPUT_BYTES)
+        return refuse(error, "%s: an input may have at most %d MiB", path, MAX_INPUT_MIB);
     return document_parse(path, text, size, document, error) && check_root(document->root, error);
 }
 
@@ -101,7 +105,8 @@ GratingInput *grating_input_read(const char *path, Settings settings, TurbidErro
     size_t size;
     char *text = input_file_read(path, &size, error);
     Document document = {0};
-    const bool ok = text && read_document(path, text, size, &document, error) && document_apply(&document, settings, error);
+    const bool ok = text && read_document(path, text, size, &document, error) &&
+                    document_apply(&document, settings, error);
     GratingInput *input = ok ? grating_input_create(&document, error) : NULL;
     document_free(&document);
     free(text);
@@ -110,7 +115,8 @@ GratingInput *grating_input_read(const char *path, Settings settings, TurbidErro
 
 GratingInput *grating_input_read_stored(const char *name, const char *text, TurbidError *error) {
     Document document;
-    const bool ok = document_parse_stored(name, text, &document, error) && sweep_check_stored(&document, error);
+    const bool ok =
+        document_parse_stored(name, text, &document, error) && sweep_check_stored(&document, error);
     GratingInput *input = ok ? grating_input_create(&document, error) : NULL;
     document_free(&document);
     return input;

@@ -156,8 +156,9 @@ static bool read_photons(Lines *lines) {
     Line line = line_next(lines, "the number of photons, and perhaps a time such as 1:30");
     if (line.count == 1 && is_duration(line.words[0]))
         return sets_photons(draft->settings) ||
-               refuse_line(lines, &line,
-                           "expected a number of photons before the time; add one, or give " OPTION("photons"));
+               refuse_line(
+                   lines, &line,
+                   "expected a number of photons before the time; add one, or give " OPTION("photons"));
     if (!line_has_form(lines, &line, "n|w")) return false;
     if (line.count == 2 && !is_duration(line.words[1])) return line_refuse(lines, &line);
     return draft_text(draft, draft->root, "photons", line.words[0], line.number);

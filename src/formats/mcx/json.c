@@ -77,7 +77,8 @@ void json_ignore(Draft *draft, const Node *node, const char *nearest) {
     snprintf(start, sizeof start, "'%.60s' (", node->key);
     if (is_remark(node->key) || strstr(draft->out->review.ignored.chars, start)) return;
     if (nearest)
-        text_list(&draft->out->review.ignored, "%sline %zu; did you mean '%s'?)", start, line_of(node), nearest);
+        text_list(&draft->out->review.ignored, "%sline %zu; did you mean '%s'?)", start, line_of(node),
+                  nearest);
     else
         text_list(&draft->out->review.ignored, "%sline %zu)", start, line_of(node));
 }

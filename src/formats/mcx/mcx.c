@@ -181,7 +181,8 @@ static bool check_plane(const Review *review, const Scene *scene, TurbidError *e
     if (plane == PLANE_NONE || scene->sources->type == SOURCE_ISOTROPIC) return true;
     const double *direction = scene->sources->direction;
     return fabs(direction[plane - PLANE_YZ]) <= FLT_EPSILON * sqrt(dot_product(direction, direction)) ||
-           refuse(error,
+           refuse(
+               error,
                "%sa volume that is one voxel thick along %c is a 2-D domain, and the direction must lie in "
                "it; for a thin slab in 3-D, use " OPTION("set") " geometry.scattering_plane=none",
                review->beam_at.message, "xyz"[plane - PLANE_YZ]);
@@ -203,12 +204,13 @@ static bool review_scene(const Review *review, const Scene *scene, TurbidError *
     const bool has_ignored = *review->ignored.chars;
     if (has_ignored || lacks_records) {
         error_set(warning, TURBID_BAD_INPUT, "%s: %s%s%s%s%s", review->name.chars,
-              lacks_records ? review->photon_keys.chars : "",
-              lacks_records ? " would fill an .mch file, which turbid does not write; " OPTION("set") " records=1e6 "
-                              "keeps the detected photons in the result"
-                            : "",
-              lacks_records && has_ignored ? "; " : "",
-              has_ignored ? "these keys are ignored, as they are by MCX: " : "", review->ignored.chars);
+                  lacks_records ? review->photon_keys.chars : "",
+                  lacks_records ? " would fill an .mch file, which turbid does not write; " OPTION(
+                                      "set") " records=1e6 "
+                                             "keeps the detected photons in the result"
+                                : "",
+                  lacks_records && has_ignored ? "; " : "",
+                  has_ignored ? "these keys are ignored, as they are by MCX: " : "", review->ignored.chars);
         error_mask_controls(warning);
     }
     return check_plane(review, scene, error);
