@@ -1,5 +1,7 @@
 #include "config/grid.h"
 
+#include "config/tree.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

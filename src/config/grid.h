@@ -2,8 +2,9 @@
 #ifndef TURBID_CONFIG_GRID_H
 #define TURBID_CONFIG_GRID_H
 
-#include "config/tree.h"
-#include "config/writer.h"
+#include "base/error.h"
+
+#include <stdint.h>
 
 enum { MAX_SWEEP_AXES = 8, MAX_SWEPT_KEYS = 64 };
 /* Of all keys together. */
@@ -43,13 +44,8 @@ void grid_free(SweepGrid *grid);
 /* Adds a point's values to the message of an error. */
 void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error);
 
-/* In grid_text.c. What it writes has every value spelt out, and names no file. */
-void grid_write(Writer *writer, const SweepGrid *grid);
-void write_node(Writer *writer, const Node *node);
-/* A value as one line of YAML, which the caller frees; NULL when memory runs out. A finite number is in a
- * form that JSON has too. */
-char *node_to_yaml(const Node *node, bool *is_number);
-/* The same, but a name such as 1e3 keeps its spelling, and is then no number. */
-char *name_to_yaml(const Node *node, bool *is_number);
+#ifdef TURBID_CONFIG_WRITER_H
+#include "config/grid_text.h"
+#endif
 
 #endif

@@ -1,5 +1,4 @@
-/* A grid and its values as YAML. */
-#include "config/grid.h"
+#include "config/grid_text.h"
 #include "config/number.h"
 #include "config/yaml.h"
 

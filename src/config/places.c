@@ -1,6 +1,6 @@
 #include "config/places.h"
 
-#include "config/grid.h"
+#include "config/grid_text.h"
 #include "config/number.h"
 #include "config/yaml.h"
 

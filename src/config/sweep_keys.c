@@ -3,6 +3,7 @@
 
 #include "base/c_locale.h"
 #include "config/columns.h"
+#include "config/grid_text.h"
 #include "config/keys.h"
 #include "config/number.h"
 #include "config/settings.h"

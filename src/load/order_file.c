@@ -1,5 +1,5 @@
 /* The transmitted orders of one point of a grating's result, as the rows that a user would type. */
-#include "config/grid.h"
+#include "config/grid_text.h"
 #include "config/number.h"
 #include "config/places.h"
 #include "result/efficiencies_read.h"

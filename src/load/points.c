@@ -1,6 +1,7 @@
 #include "load/points.h"
 
 #include "base/memory.h"
+#include "config/grid_text.h"
 #include "config/sweep.h"
 #include "config/words.h"
 #include "geometry/voxels/keys.h"

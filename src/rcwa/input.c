@@ -1,5 +1,6 @@
 #include "rcwa/input.h"
 
+#include "config/grid_text.h"
 #include "config/input_file.h"
 #include "config/sweep.h"
 #include "rcwa/keys.h"
