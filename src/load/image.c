@@ -2,7 +2,7 @@
 #include "geometry/voxels/keys.h"
 #include "load/volume_file.h"
 #include "result/result.h"
-#include "result/voxels.h"
+#include "h5/dataset.h"
 
 #include <limits.h>
 #include <math.h>
