@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* In radians: a source that is turned by less lies as it was meant to. */
+/* In radians: a smaller tilt from an axis counts as none. */
 static const double LEAST_TURN = 1e-3;
 
 static const Node *entry_of(const Node *root, const char *map, const char *name) {
@@ -32,7 +32,8 @@ static const Node *other_index(const Node *root, const Scene *scene) {
     return geometry->n_below != 1 ? entry_of(root, "geometry", "n_below") : NULL;
 }
 
-/* A clear medium without `n` is air, but one that scatters has more likely lost its index. */
+/* A clear medium without `n` is air. If a medium scatters, and others have an index, its own was probably
+ * forgotten. */
 static bool check_indices(const Node *root, const Scene *scene, TurbidError *error) {
     const Node *other = other_index(root, scene);
     bool scatters[MAX_TISSUES] = {false}, is_marked = false;

@@ -1,4 +1,4 @@
-/* Scenes in which a default, or a rule's edge, would decide something that the user may not have meant. */
+/* Refuses a scene in which a default would decide something that the user may not have meant. */
 #ifndef TURBID_SCENE_AMBIGUITY_H
 #define TURBID_SCENE_AMBIGUITY_H
 

@@ -1,4 +1,4 @@
-/* Angles in degrees, by a series: libm's last bits differ between machines. */
+/* Sines of angles in degrees, by their Taylor series, since libm's last bits differ between machines. */
 #ifndef TURBID_SCENE_ANGLE_H
 #define TURBID_SCENE_ANGLE_H
 
@@ -13,7 +13,7 @@ static inline double sine_of_degrees(double degrees) {
     return fmax(fmin(x * sum, 1), -1);
 }
 
-/* 1 less the cosine, from 0 to 180 degrees. */
+/* 1 - cos(angle), from 0 to 180 degrees. */
 static inline double versine_of_degrees(double degrees) {
     const double half_sine = sine_of_degrees(degrees / 2);
     return 2 * half_sine * half_sine;

@@ -1,5 +1,5 @@
-/* A source's light as the kernel reads it: a shape (where) times a spread (which way). Angles are in turns.
- */
+/* A source as the kernel reads it: a shape, which says where a photon starts, and a spread, which says in
+ * which direction. Angles are in turns, of 360 degrees. */
 #ifndef TURBID_SCENE_BEAM_H
 #define TURBID_SCENE_BEAM_H
 
@@ -21,7 +21,8 @@ typedef struct {
     Shape shape;
     float frame[3][3]; /* two unit vectors across the beam, and one along it */
 
-    float least_square, square_range; /* of a ring's radius; for a Gaussian the second is its mean square */
+    float least_square,
+        square_range; /* r^2 is uniform in this range; for a Gaussian, the second is its mean */
     float first_azimuth, azimuth_range;
 
     float edges[3][3];
@@ -31,10 +32,10 @@ typedef struct {
     float peak;                 /* of the fringes' brightness */
 
     Spread spread;
-    float opening;   /* how wide, in the measure that the spread is even in */
+    float opening;   /* 1 - cos(half angle) for a cone, sin(half angle) if Lambertian, otherwise an angle */
     float slopes[2]; /* the standard deviations of a Gaussian spread, along the first two of the frame */
-    float focus;
-    float twist; /* 1 / Rayleigh range, or 0 */
+    float focus;     /* its distance ahead; 0 for none */
+    float twist;     /* 1 / Rayleigh range, or 0 */
 } Beam;
 
 /* `n` is the refractive index around the source. */

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-/* In radians: a direction that is turned by less lies as it was meant to. */
+/* In radians: a smaller tilt from an axis counts as none. */
 static const double LEAST_TURN = 1e-3;
 
 static bool check_outline(const Detector *detector, const Node *node, TurbidError *error) {
@@ -40,10 +40,9 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     TurbidError *error = reader->error;
     if (!scene_so_far(reader)->geometry.kind->has_surface)
         return refuse_node(error, node, "an infinite medium has no surface for a detector");
-    if (!check_outline(detector, node, error) ||
-        !check_vector(detector, detector->direction, node_find(node, "direction"), error) ||
-        !check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error))
-        return false;
+    TRY(check_outline(detector, node, error));
+    TRY(check_vector(detector, detector->direction, node_find(node, "direction"), error));
+    TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));
     if (detector->width == 0) memset(detector->x_axis, 0, sizeof detector->x_axis);
     return check_frequencies(&detector->modulation, node_find(node, "modulation"), error);
 }

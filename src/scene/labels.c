@@ -32,7 +32,7 @@ bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidErr
                   text, number, other, number, other);
 }
 
-/* No name has a decimal point. */
+/* If a medium's name is that number, ".0" tells them apart, since no name has a dot. */
 LabelText label_text(const Scene *scene, uint64_t label) {
     LabelText result;
     snprintf(result.text, sizeof result.text, "%" PRIu64, label);

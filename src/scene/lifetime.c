@@ -6,13 +6,13 @@
 #include <math.h>
 
 static const double LEAST_STEP_LIMIT = 1e6;
-/* The limit is this many decay times, which leaves 2e-9 of the light. */
+/* The limit is this many decay times, after which exp(-20) = 2e-9 of the light is left. */
 static const double DECAYS = 20;
 
-/* What a region's steps depend on, besides mua and mus. */
+/* What the count of steps in a region depends on, besides mua and mus. */
 typedef struct {
     double size;     /* the farthest that light must diffuse to leave; INFINITY if it may never */
-    double surfaces; /* that end a step, per length */
+    double surfaces; /* how many end a step, per length of path */
     double g, n;
 } Surroundings;
 

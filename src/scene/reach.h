@@ -1,4 +1,5 @@
-/* How far a photon may go in one hop. The kernel keeps to these lengths, and they set the sums' scales. */
+/* The longest hop that a photon may take. The kernel keeps to it, which bounds each deposit and so sets the
+ * quanta of the exact sums. */
 #ifndef TURBID_SCENE_REACH_H
 #define TURBID_SCENE_REACH_H
 
@@ -6,9 +7,10 @@
 
 #include <stdbool.h>
 
-/* One hop in 256 goes further, a share that a 23-bit uniform gives exactly: this is 8 ln 2. */
+/* In optical depths, mus * length. It is 8 ln 2, so exactly 1 in 256 of the 23-bit random numbers is cut
+ * short. */
 #define LONGEST_SCATTERING_DEPTH 5.545177444479562
-/* The range of the polynomials for absorption. */
+/* In optical depths, mua * length: the range of the kernel's polynomial for exp(-mua * length). */
 #define LONGEST_ABSORPTION_DEPTH 0.5
 
 /* A hop ends here without scattering; since its length is exponential, drawing again is exact. INFINITY in a
@@ -20,7 +22,7 @@ typedef struct {
      * the path so far, which ends at `longest_path`; otherwise both are INFINITY. */
     bool hops_grow;
     double first_hop, longest_path;
-    /* Unless hops grow, none is longer or loses more weight. */
+    /* Unless hops grow: the longest hop, and the largest mua * length of one. */
     double hop, loss;
 } Reach;
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Of a bin. A box that was meant to end at an edge misses it by less. */
+/* As a share of a bin's width: a face of the box that is this near to an edge lies on it. */
 static const double ROUNDING = 1e-9;
 
 Roi roi_everywhere(size_t tally) {
@@ -16,7 +16,7 @@ Roi roi_everywhere(size_t tally) {
     return roi;
 }
 
-/* Up to a factor for each kind of axis. */
+/* The length, area, volume or solid angle between two coordinates, without its constant factor. */
 static double measure_between(AxisKind kind, double inner, double outer) {
     const double width = outer - inner;
     switch (kind) {

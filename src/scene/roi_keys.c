@@ -1,4 +1,4 @@
-/* The keys of a declared region. */
+/* The keys of a region of interest. */
 #include "config/number.h"
 #include "config/words.h"
 #include "scene/keys.h"
@@ -67,9 +67,9 @@ static bool read_span(const Reader *reader, const Tally *tally, AxisKind kind, c
         return refuse_node(reader->error, node, "expected two numbers, as in [0, 1.5]");
     double from = 0, to = 0;
     bool is_reversed = false;
-    if (!REAL_VALUE.read(reader, &END, node->first, &from) ||
-        !REAL_VALUE.read(reader, &END, node->last, &to) || !turn_side(reader, node, &kind, &is_reversed))
-        return false;
+    TRY(REAL_VALUE.read(reader, &END, node->first, &from));
+    TRY(REAL_VALUE.read(reader, &END, node->last, &to));
+    TRY(turn_side(reader, node, &kind, &is_reversed));
     if (to <= from) return refuse_node(reader->error, node, "the second number must be above the first");
     roi->from[kind] = is_reversed ? 0 - to : from;
     roi->to[kind] = is_reversed ? 0 - from : to;

@@ -16,7 +16,7 @@
 #define MAX_COEFFICIENT 1e9 /* of mua and mus */
 #define MIN_INDEX 0.1
 #define MAX_INDEX 10.0
-/* Single precision finds the bin along one axis. */
+/* The kernel finds the bin along an axis in single precision. */
 #define MAX_AXIS_BINS (UINT64_C(1) << 20)
 #define MAX_VOXELS UINT64_C(2000000000)
 /* The kernel numbers a tally's bins in 32 bits. */
@@ -26,11 +26,11 @@ enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
-/* Row after row. It has no rows where none is given. */
+/* Numbers, row after row. `rows` is 0 for a table that was not given. */
 typedef struct {
     const double *values;
     size_t rows, columns;
-    struct SharedTable *shared; /* holds the values; the scene is one of its owners */
+    struct SharedTable *shared; /* holds the values; the scene has a reference to it */
 } NumberTable;
 
 typedef struct {
@@ -39,16 +39,16 @@ typedef struct {
     double g, n;
     double g2, weight2;      /* a second Henyey-Greenstein term, and its share */
     NumberTable phase_table; /* in place of both: degrees or cosines, and values per solid angle */
-    double musp;             /* written in place of mus where a sweep may change g; otherwise 0 */
+    double musp;             /* kept, to be stored in place of mus, if a sweep may change g; otherwise 0 */
 } Medium;
 
 /* Room for a struct that only one kind of geometry or source knows. It starts as zeros. */
 typedef struct {
     _Alignas(double) unsigned char bytes[128];
 } OwnData;
-/* That struct within its owner. The array's size is negative, and so does not compile, if it does not fit. */
+/* A pointer to that struct in a Geometry or a Source. A struct that does not fit does not compile. */
 #define OWN_DATA(Own, owner)                                                                                 \
-    ((Own *)(owner)->own.bytes + 0 * sizeof(char[sizeof(Own) <= sizeof(OwnData) ? 1 : -1]))
+    ((void)sizeof(char[sizeof(Own) <= sizeof(OwnData) ? 1 : -1]), (Own *)(owner)->own.bytes)
 
 typedef enum { GEOMETRY_INFINITE, GEOMETRY_CYLINDER, GEOMETRY_LAYERS, GEOMETRY_VOXELS } GeometryType;
 
@@ -58,6 +58,7 @@ typedef struct {
     double thickness; /* the last may be INFINITY */
 } Layer;
 
+/* The voxels that have one label. */
 typedef struct {
     uint64_t label;
     size_t medium;
@@ -82,21 +83,26 @@ typedef struct {
 
 typedef enum { FRAME_ARRAY, FRAME_WORLD } Frame;
 typedef enum { RAW_X_FASTEST, RAW_Z_FASTEST } RawOrder;
-/* After the first, in the order of the axes that they are normal to. */
+/* The planes are in the order of their normals: x, y, z. */
 typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } ScatteringPlane;
 
+/* geometry_kind.h has its operations. */
 typedef struct {
     const struct GeometryKind *kind;
     OwnData own;
     GeometryType type;
-    size_t medium;            /* of an infinite medium or a cylinder */
-    double radius, n_outside; /* of a cylinder, which is endless along z */
-    Layer *layers;            /* from z = 0 towards +z */
+    ScatteringPlane scattering_plane; /* in which all scattered light travels */
+    size_t medium;                    /* of a geometry with one region, or the fill of voxels */
+    double n_outside;
+    double radius; /* of a cylinder */
+
+    /* For a kind that has_layers. */
+    Layer *layers; /* from z = 0 towards +z */
     size_t layer_count;
     double n_above, n_below;
-    ScatteringPlane scattering_plane; /* in which all scattered light travels */
-    RawOrder order;                   /* of raw files, while the input is read */
-    /* Voxels also have `n_outside`. With one more on each axis they number at most MAX_VOXELS. */
+
+    /* For a kind that has_voxels. With one more on each axis they number at most MAX_VOXELS. */
+    RawOrder order; /* of raw files, while the input is read */
     uint64_t size[3];
     double spacing[3], origin[3];
     Wall walls[6];   /* at the low ends of x, y and z, then at the high ends */
@@ -141,6 +147,7 @@ typedef struct {
  * ENTRY_ALWAYS_REFRACT holds even in voxels without `fresnel`. */
 typedef enum { ENTRY_REFRACT, ENTRY_DIRECT, ENTRY_WINDOW, ENTRY_ALWAYS_REFRACT } Entry;
 
+/* source_kind.h has its operations. A field keeps its default in a kind that has no such key. */
 typedef struct Source {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
     const struct SourceKind *kind;
@@ -151,7 +158,8 @@ typedef struct Source {
     double x_axis[3];    /* what the width and azimuth 0 follow; zero if not given */
     Entry entry;
     double weight;
-    bool starts_in_voxel; /* each ray, in the voxel that holds its point, whichever way it heads */
+    bool starts_in_voxel; /* a photon on a face starts in the voxel that holds its point, whichever way it
+                             heads */
     bool vacuum_flight;   /* the flight to the tissue is timed at n = 1 */
 
     double radius, inner_radius, azimuth_from, azimuth_to; /* of a disk or fibre; degrees */
@@ -171,7 +179,8 @@ typedef struct Source {
     double divergence, divergence_along; /* degrees: across a line, and along it */
     double focus;                        /* its distance ahead, or behind if negative; 0 for none */
     bool spreads_along_line;             /* even one that is not at right angles to the direction */
-    /* Defaults that follow from other keys are not written where a sweep may change those. */
+    /* These defaults follow from other keys. If a sweep may change those, they are left out of the stored
+     * text. */
     bool omits_spread, omits_half_angle, omits_divergence_along;
 } Source;
 
@@ -224,7 +233,7 @@ typedef struct {
     char name[NAME_SIZE];
     DetectorShape shape;
     double position[3];
-    double direction[3];         /* in which a flat one looks, of any length; zero at the head of a sweep */
+    double direction[3]; /* in which a flat one looks, of any length; zero if each point of a sweep chooses */
     double radius, inner_radius; /* 0 in a rectangle */
     double width, height;        /* 0 in a disk */
     double x_axis[3];            /* the width follows this as closely as it can */
@@ -234,8 +243,8 @@ typedef struct {
     bool mask;      /* likewise, and it counts none itself */
 } Detector;
 
-/* A region that is declared before the run, so that its integral is exact and gets an error bar. It has the
- * quantity and the coordinates of a tally, but not its bins. */
+/* A region of interest. It is declared before the run, so that its integral is exact and gets an error bar.
+ * It has the quantity and the coordinates of a tally, but not its bins. */
 typedef struct {
     char name[NAME_SIZE];
     size_t tally;
@@ -259,7 +268,7 @@ typedef struct {
     uint64_t photons, seed;
     Roulette roulette;
     double time_limit;   /* INFINITY for none */
-    uint64_t step_limit; /* 0 at the head of a sweep whose points each have their default */
+    uint64_t step_limit; /* 0 if each point of a sweep chooses its own default */
     Medium *media;
     size_t media_count;
     Geometry geometry;
@@ -271,7 +280,7 @@ typedef struct {
     double power;      /* in W, of all sources or of each separate one; 0 if not given */
     Detector *detectors;
     size_t detector_count;
-    uint64_t records; /* the most detected photons that get one, over all detectors */
+    uint64_t records; /* how many detected photons are recorded at most, over all detectors */
     Tally *tallies;
     size_t tally_count;
     Roi *rois;
@@ -307,7 +316,7 @@ double layer_top(const Geometry *geometry, size_t layer);
 bool geometry_size_fits(const uint64_t size[3]);
 /* Gives a stored geometry a volume of zeros, to be filled; false when memory runs out. */
 bool geometry_allocate_volume(Geometry *geometry);
-/* Leaves the digest alone to say what the volume holds. */
+/* Drops the fill and the shapes, so that only the digest says what the volume holds. */
 static inline void geometry_forget_shapes(Geometry *geometry) {
     geometry->has_fill = false;
     geometry->shape_count = 0;
@@ -317,7 +326,7 @@ Axis scene_source_axis(const Scene *scene);
 
 static inline bool is_on_surface(Quantity quantity) { return quantity >= QUANTITY_REFLECTANCE; }
 static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQUENCY; }
-/* NULL if it has none. */
+/* Its axis of frequencies; NULL if it has none. */
 const Axis *tally_frequencies(const Tally *tally);
 uint64_t tally_bins(const Tally *tally);
 /* The cells that a tally's counters have along an axis: its bins, and one more with `overflow` or along the

@@ -9,13 +9,13 @@ static inline size_t source_results(const Scene *scene) {
     return scene->separate_sources ? scene->source_count : 1;
 }
 
-/* Whether a run counts the LaunchParts of each source, by which an .mc2 scales it. */
+/* Whether a run sums the LaunchParts of each source. An exported .mc2 is normalised by them, as in MCX. */
 static inline bool counts_launches(const Scene *scene) {
     return scene->separate_sources && (scene->relaunch || scene->mc2_patterns);
 }
 
 static inline bool is_zero_vector(const double a[3]) { return a[0] == 0 && a[1] == 0 && a[2] == 0; }
-/* `given` is not zero. */
+/* `given` must not be zero. */
 void unit_vector(const double given[3], double unit[3]);
 
 void source_center(const Source *source, double center[3]);
@@ -25,13 +25,14 @@ void source_line(const Source *source, double line[3]);
  * closely as it can; false if there is neither, or if the direction is along it. */
 bool source_frame(const Source *source, double frame[3][3]);
 
-/* Of any angle in degrees. */
+/* The sine of any angle in degrees. */
 double signed_sine(double degrees);
-/* A bound on the product of the two cosines. It is 1 unless the source might lie within one dark fringe. */
+/* An upper bound on the product of the fringes' two cosines over the source. It is 1, unless the source is so
+ * small that it may lie within one dark fringe. */
 double fringes_crest(const Fringes *fringes);
-/* A bound on the size of the brightness, which is 1 without a pattern or fringes. */
+/* An upper bound on |brightness|, which is 1 without a pattern or fringes. */
 double source_peak(const Source *source);
-/* The sum of a pattern's values over that of their sizes; 1 without a pattern. */
+/* sum(pattern) / sum(|pattern|); 1 without a pattern. */
 double source_net_share(const Source *source);
 bool has_negative_light(const Source *source);
 bool has_negative_source(const Scene *scene);
@@ -40,10 +41,11 @@ bool has_negative_source(const Scene *scene);
 double cylinder_point_excess(double radius, const double point[3]);
 /* The refractive index around a point; on a surface, that of the outside. Voxels need their volume. */
 double index_at(const Scene *scene, const double point[3]);
-/* That just ahead of a source's position if `side` is 1, or just behind it if -1. */
+/* The index just ahead of a source's position if `side` is 1, or just behind it if -1. */
 double index_beside(const Scene *scene, const Source *source, double side);
 
-/* Of a grating's orders: degrees from its direction and around it, and the share of the incident power. */
+/* The columns of a grating's orders: degrees from its direction and around it, and the share of the incident
+ * power. */
 typedef enum { ORDER_THETA, ORDER_PHI, ORDER_POWER, ORDER_COLUMNS } OrderColumn;
 enum { MAX_ORDERS = 20000 }; /* of one source */
 double orders_power(const NumberTable *orders);

@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 #include "scene/shared_table.h"
 
-/* The most numbers and rows in all that a scene's text spells out. This leaves it room below MAX_NODES. */
+/* A scene's text spells out its tables up to this many numbers and rows in all, to stay below MAX_NODES. */
 enum { MAX_TABLE_ITEMS = 80000 };
 
 typedef struct {

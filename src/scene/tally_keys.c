@@ -133,14 +133,11 @@ static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node
 static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     Tally *tally = fields;
     const Axis *axes = tally->axes;
-    tally->axes[AXIS_SOURCE] = scene_source_axis(scene_so_far(reader));
-    if (tally->quantity == QUANTITY_SENSITIVITY &&
-        !add_detector_axis(scene_so_far(reader), tally, node, reader->error))
-        return false;
-    if (!check_quantity(scene_so_far(reader), tally, node, reader->error) ||
-        (tally->on_voxels &&
-         !take_axes_from_voxels(&scene_so_far(reader)->geometry, tally, node, reader->error)))
-        return false;
+    const Scene *scene = scene_so_far(reader);
+    tally->axes[AXIS_SOURCE] = scene_source_axis(scene);
+    if (tally->quantity == QUANTITY_SENSITIVITY) TRY(add_detector_axis(scene, tally, node, reader->error));
+    TRY(check_quantity(scene, tally, node, reader->error));
+    if (tally->on_voxels) TRY(take_axes_from_voxels(&scene->geometry, tally, node, reader->error));
     for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
         const char *one = AXIS_NAMES[CLASHING_AXES[i][0]], *other = AXIS_NAMES[CLASHING_AXES[i][1]];
         if (axes[CLASHING_AXES[i][0]].bins && axes[CLASHING_AXES[i][1]].bins)

@@ -10,11 +10,11 @@ typedef struct {
 } Turn;
 #define NO_TURN ((Turn){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
 
-/* That of a geometry's affine, which must have no shear. */
+/* The rotation or reflection in a geometry's affine, which must have no shear. */
 Turn turn_of_affine(const Geometry *geometry);
 /* While a scene is read: the directions of the array's axes, in the frame of the input's positions. */
 Turn frame_turn(const Geometry *geometry);
-/* Between the coordinates that a scene was given in and those it is kept in. Mostly it turns nothing. */
+/* From the coordinates that a scene is kept in to those it was given in. NO_TURN without `frame: world`. */
 Turn scene_turn(const Scene *scene);
 
 /* For positions and directions alike. */

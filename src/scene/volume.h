@@ -10,7 +10,7 @@
 enum { VOLUME_DIGEST_SIZE = 33 };
 
 typedef struct {
-    uint32_t owners; /* changed atomically */
+    uint32_t owners; /* the reference count, changed atomically */
     uint64_t voxels;
     uint32_t width;   /* the bytes of a voxel's tissue: 1 or 2 */
     uint8_t *tissues; /* raw bytes: use volume_tissue */
@@ -49,7 +49,7 @@ static inline uint64_t volume_tissue_bytes(const Volume *volume) { return volume
 /* Refuses a size past the limits, or past this machine's memory. */
 bool volume_check_size(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error);
 
-/* All outside, with one owner. NULL when memory runs out. */
+/* Every voxel starts as outside. NULL when memory runs out. */
 Volume *volume_create(uint64_t voxels);
 /* Makes room in a new volume for so many tissues. False when memory runs out. */
 bool volume_fit_tissues(Volume *volume, size_t tissue_count);

@@ -23,7 +23,7 @@ typedef struct {
 /* Gives a table whose numbers are set its arrays, zeroed. This and the next return false when memory runs
  * out, and leave the table to be freed. */
 bool table_allocate(BlockTable *table);
-/* Today's layout of a scene's counters, without the quanta. */
+/* The layout that a new run of the scene has, without the quanta. */
 bool table_of_scene(const Scene *scene, BlockTable *table);
 /* Adds them. A sweep needs its points unless it comes from a result, whose Scene.quanta goes on
  * with those of each further point. */

@@ -35,12 +35,14 @@ typedef enum {
     DETECTOR_PARTS
 } DetectorPart;
 
-/* Weight times path, and that count plus the weight's, which gives their covariance. */
+/* A detector's counters for the path in one tissue: weight * path, and the sum of that count and the weight's
+ * count. The squares of the second give the covariance of path and weight. */
 enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
 
-/* For each photon of a separate source: the weight that entered, and what a further ray from an evenly drawn
- * place found. With `relaunch` that is the brightness, over the peak, of the first such ray to enter.
- * Otherwise it is the weight with which it entered. */
+/* What an exported .mc2 needs to normalise a separate source as MCX does. LAUNCH_ENTERED sums the weight that
+ * entered the tissue. For LAUNCH_EVEN_RAY each photon draws a second ray, uniformly over the source. It sums
+ * the weight with which that ray entered, or with `relaunch` the brightness / peak of the first such ray to
+ * enter. */
 typedef enum { LAUNCH_ENTERED, LAUNCH_EVEN_RAY, LAUNCH_PARTS } LaunchPart;
 
 #endif

@@ -84,9 +84,12 @@ static TallyLayout append_tally(Cursor *at, BlockName name, const Tally *tally, 
     return place;
 }
 
-/* For the scores themselves if `moment` is 0, else for the low or the high part of their squares. */
-static double moment_quantum(double quantum, uint32_t moment) {
-    return moment ? ldexp(quantum * quantum, moment == 2 ? SQUARE_LOW_BITS : 0) : quantum;
+/* The block of the scores is followed by two for their squares. */
+typedef enum { SCORES, SQUARES_LOW, SQUARES_HIGH } Moment;
+
+static double moment_quantum(double quantum, Moment moment) {
+    return moment == SCORES ? quantum
+                            : ldexp(quantum * quantum, moment == SQUARES_HIGH ? SQUARE_LOW_BITS : 0);
 }
 
 static double tally_quantum(const Cursor *at, const Tally *tally) {
@@ -94,14 +97,15 @@ static double tally_quantum(const Cursor *at, const Tally *tally) {
     return quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
 }
 
-/* A history's score must stay below 2^64 counts. Along growing hops it can reach 2^67.4 of a tally's. */
+/* A history's score must stay below 2^64 counts. Where hops grow, its fluence can reach 2^67.4 of the tally's
+ * quanta, so the region's quantum is 2^4 times as large. */
 static double roi_quantum(const Cursor *at, const Roi *roi) {
     const Tally *tally = &at->scene->tallies[roi->tally];
     if (tally->quantity != QUANTITY_FLUENCE) return WEIGHT_QUANTUM;
     return tally_quantum(at, tally) * (at->reach.hops_grow ? 16 : 1);
 }
 
-static void append_detector_scores(Cursor *at, uint32_t moment, Layout *places) {
+static void append_detector_scores(Cursor *at, Moment moment, Layout *places) {
     const Scene *scene = at->scene;
     for (size_t i = 0; i < scene->detector_count; i++) {
         Tally power;
@@ -122,7 +126,7 @@ static void append_detector_scores(Cursor *at, uint32_t moment, Layout *places) 
 }
 
 /* `places` gets where they lie. */
-static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
+static void append_scores(Cursor *at, Moment moment, Layout *places) {
     static const char *const MOMENTS[] = {"", ".squares_low", ".squares_high"};
     const Scene *scene = at->scene;
     const bool has_regions = geometry_has_regions(&scene->geometry);
@@ -151,10 +155,10 @@ static void append_scores(Cursor *at, uint32_t moment, Layout *places) {
 
 static void append_scores_and_squares(Cursor *at) {
     Layout *layout = at->layout, of_squares;
-    append_scores(at, 0, layout);
+    append_scores(at, SCORES, layout);
     layout->scores = layout->counters;
-    append_scores(at, 1, &of_squares);
-    append_scores(at, 2, &of_squares);
+    append_scores(at, SQUARES_LOW, &of_squares);
+    append_scores(at, SQUARES_HIGH, &of_squares);
     layout->squares = of_squares.balance_quantum != 0 ? layout->scores : 0;
     layout->has_signs = has_negative_source(at->scene);
     for (size_t i = 0; i < at->scene->detector_count; i++) {
@@ -193,7 +197,8 @@ static void append_sensitivity_moments(Cursor *at, BlockName name, const Tally *
     place->squares = squares.quantum != 0 ? squares.first - place->first : 0;
 }
 
-/* A sweep asks for one at each point, so the entries that the scene does not use are left unset. */
+/* A Layout is large and a sweep needs one for each point, so the entries that the scene does not use are left
+ * unset. */
 static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
     layout->counters = 0;
     layout->region_quantum = 0;

@@ -6,9 +6,10 @@
 #include "tally/block.h"
 #include "tally/counters.h"
 
-/* A cell is a place along the axes that have bins, in C order. With `overflow` each of those but the source
- * has one more cell, for what fell outside it. On voxels x, y and z have one that stays empty. A last cell
- * holds all that is in no bin; a sensitivity has one for each source and detector. */
+/* Where one tally's counters lie. Its cells are its bins in C order, apart from frequencies, with some more:
+ * - with `overflow`, one at the end of each axis but the source's, for what fell outside that axis;
+ * - on voxels, one at the end of x, y and z, which stays empty;
+ * - a last one for all that is in no bin. A sensitivity has one for each pair of a source and a detector. */
 typedef struct {
     uint64_t first; /* the counter of cell 0 */
     uint64_t bins;  /* as users see them */

@@ -1,7 +1,7 @@
 #include "tally/normalise.h"
 
 #include "scene/source.h"
-#include "sums/histories.h"
+#include "tally/score.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,10 +17,11 @@ size_t balance_count(const Scene *scene) {
     return geometry_has_layers(&scene->geometry) ? TOTAL_OF_REGIONS : TOTAL_KINDS;
 }
 
-/* Roulette's scores cancel, so its histories are counted by the most that one play can move. */
+/* Roulette's gains and losses cancel in the sum. One game moves at most threshold / survival, so the sum of
+ * squares over the square of that is a lower bound on the count of games. */
 static Estimate roulette_estimate(const Scene *scene, const Layout *layout, const Sums *sums) {
     Estimate estimate = sums_estimate(sums, TOTAL_ROULETTE, layout->balance_quantum);
-    const Moments moments = history_moments(sums, TOTAL_ROULETTE, layout->squares, 1);
+    const Moments moments = score_moments(sums, layout_score(layout, TOTAL_ROULETTE, 1));
     const double most = scene->roulette.threshold / scene->roulette.survival / layout->balance_quantum;
     const bool is_known = moments.squares > LEAST_HISTORIES * most * most;
     estimate.error = is_known ? error_of_sum(moments) / moments.histories * layout->balance_quantum : NAN;
@@ -30,7 +31,9 @@ static Estimate roulette_estimate(const Scene *scene, const Layout *layout, cons
 Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total) {
     if (total == TOTAL_ROULETTE && layout->squares) return roulette_estimate(scene, layout, sums);
     const double quantum = total < TOTAL_OF_REGIONS ? layout->balance_quantum : layout->region_quantum;
-    return history_estimate(sums, total, layout->squares, 1, quantum, layout->has_signs ? quantum : 0);
+    Score score = layout_score(layout, total, 1);
+    if (layout->has_signs) score.signed_quantum = quantum;
+    return score_estimate(sums, score, quantum);
 }
 
 size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entries[MAX_BALANCE_ENTRIES]) {
@@ -95,7 +98,7 @@ Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, 
     const uint64_t counters[] = {first + PATH_WEIGHTED, power->first + source, first + PATH_PLUS_WEIGHT};
     Estimate parts[TRANSFORM_PARTS];
     for (size_t i = 0; i < TRANSFORM_PARTS; i++)
-        parts[i] = history_estimate(sums, counters[i], layout->squares, power->bins, 1, 0);
+        parts[i] = score_estimate(sums, layout_score(layout, counters[i], power->bins), 1);
     if (!(fabs(parts[1].mean) > 0)) return (Estimate){NAN, NAN};
     const double ratio = parts[0].mean / parts[1].mean, unit = layout->path_quanta[detector] / power->quantum;
     return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / fabs(parts[1].mean) * unit};
@@ -119,8 +122,8 @@ static uint64_t pair_of(const Tally *tally, const TallyLayout *layout, uint64_t 
 }
 
 static Estimate signal_of(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair) {
-    return history_estimate(sums, signal_counter(tally, layout, pair), layout->signals.squares,
-                            axis_cells(tally, AXIS_SOURCE), layout->signals.quantum, 0);
+    return score_estimate(sums, signal_score(tally, layout, signal_counter(tally, layout, pair)),
+                          layout->signals.quantum);
 }
 
 bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins) {
@@ -135,7 +138,7 @@ bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const S
  * in turn, as they lie far apart. */
 static void add_covariance(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair,
                            Range bins, const double *ratios, double *errors) {
-    const Moments y = history_moments(sums, signal_counter(tally, layout, pair), layout->signals.squares, 1);
+    const Moments y = score_moments(sums, signal_score(tally, layout, signal_counter(tally, layout, pair)));
     const double unit = layout->signals.quantum;
     for (uint64_t i = 0; i < range_size(bins); i++)
         if (ratios[i] > 0 && !isnan(errors[i]))
@@ -164,15 +167,13 @@ static void divide_by_signal(const Tally *tally, const TallyLayout *layout, cons
     if (layout->squares) add_covariance(tally, layout, sums, pair, bins, values, errors);
 }
 
-/* That of a sensitivity is not yet divided by its signal. */
+/* A bin's estimate. That of a sensitivity is not yet divided by its signal. */
 static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, const Sums *sums,
                               Component component, uint64_t bin) {
     const uint64_t counter = bin_counter(tally, layout, bin);
     const double scale = layout->quantum / bin_measure(tally, bin);
     if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
-    if (!tally_frequencies(tally))
-        return history_estimate(sums, counter, layout->squares, axis_cells(tally, AXIS_SOURCE), scale,
-                                layout->has_signs ? layout->quantum : 0);
+    if (!tally_frequencies(tally)) return score_estimate(sums, tally_score(tally, layout, counter), scale);
     Estimate parts[TRANSFORM_PARTS];
     for (size_t part = 0; part < TRANSFORM_PARTS; part++)
         parts[part] = sums_estimate(sums, counter + part, scale);
@@ -200,14 +201,13 @@ static void row_estimate(const Tally *tally, const TallyLayout *layout, const Su
     }
 }
 
-/* A detector's times and frequencies rest on no more histories than its power does. */
+/* Where too few histories give a detector's power an error, its times and frequencies have none either. */
 static void forget_weak_errors(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins,
                                double *errors) {
     const uint64_t sources = axis_cells(tally, AXIS_SOURCE);
-    const double signed_quantum = layout->has_signs ? layout->signals.quantum : 0;
     for (uint64_t bin = bins.first; bin < bins.end; bin++) {
         const uint64_t power = layout->signals.first + bin / (layout->bins / sources);
-        if (isnan(history_estimate(sums, power, layout->signals.squares, sources, 1, signed_quantum).error))
+        if (isnan(score_estimate(sums, signal_score(tally, layout, power), 1).error))
             errors[bin - bins.first] = NAN;
     }
 }

@@ -23,8 +23,8 @@ size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entri
 /* The count of regions whose absorption is kept apart; 0 for a geometry of one medium. */
 size_t absorbing_regions(const Layout *layout);
 
-/* The mean length, by weight, of the paths through a tissue of the light that a detector in voxels caught
- * from one separate source, or from all if that is 0. NaN if it caught none. */
+/* The mean partial path length in a tissue, sum(weight * path) / sum(weight), of the light that a detector in
+ * voxels detected. `source` is 0 unless the sources are separate. NaN if it detected none. */
 Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, size_t source, size_t tissue);
 
 /* The mean over the photons of one source, in a scene that counts_launches. */
@@ -39,7 +39,7 @@ static inline size_t tally_components(const Tally *tally) { return tally_frequen
 /* Bins are numbered in C order. This is what the sum in one is divided by; 1 for a sensitivity. */
 double bin_measure(const Tally *tally, uint64_t bin);
 
-/* Whether these bins would be like any other tally's if no light had reached them. A sensitivity's are not
+/* Whether these bins' values and errors are 0 if no light has reached them. A sensitivity's are NaN instead
  * where its signal, or that signal's error, is unknown. */
 bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins);
 

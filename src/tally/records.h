@@ -1,4 +1,4 @@
-/* The first of the photons that detectors caught, in the order of their numbers and then of the detectors. */
+/* Records of the first detected photons, in the order of their numbers and then of the detectors. */
 #ifndef TURBID_TALLY_RECORDS_H
 #define TURBID_TALLY_RECORDS_H
 
@@ -20,10 +20,11 @@ typedef struct {
 uint64_t records_bytes(const Scene *scene);
 bool records_create(Records *records, const Scene *scene, uint64_t capacity, TurbidError *error);
 void records_free(Records *records);
-/* Sorts the catches of fewer than 2^32 photons, which follow those so far, and keeps as many as fit. */
+/* Sorts what was detected of a range of fewer than 2^32 photons, and keeps as many records as fit. The range
+ * must follow those that were appended before. */
 void records_append(Records *records, DetectedPhotons *detected, Range photons);
 
-/* Of all sources. */
+/* How many packets a detector counted, from all sources. */
 uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector);
 
 /* Over all detectors: the packets within the scene's limit, and those past it. */

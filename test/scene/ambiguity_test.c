@@ -13,7 +13,7 @@
 #define BOX(origin)                                                                                          \
     GEL "geometry: {type: voxels, size: [4, 6, 8], spacing: 1, fill: a, origin: [" origin "]}\n"
 #define SLAB GEL "geometry: {type: layers, layers: [{medium: a, thickness: 1}]}\n"
-#define NONZERO(keys, direction) SLAB "source: {direction: [" direction "], type: " keys "}\n"
+#define LIT(keys, direction) SLAB "source: {direction: [" direction "], type: " keys "}\n"
 #define BAR "rectangle, width: 16, height: 1"
 #define SQUARE "rectangle, width: 2, height: 2"
 #define PLACED "source: {type: pencil, position: [2, 3, 0]}\n"
@@ -45,24 +45,24 @@ static const char *const CASES[][2] = {
     {BOX("-2, -3, 0") "source: {type: pencil}", NULL},
     {BOX("-2, -3, 5") "source: {type: pencil}", NULL},
 
-    {NONZERO(BAR, "0, 1e-6, 1"), "source.direction: this tilt from the z axis would swap"},
-    {NONZERO(BAR, "0, -1, -1"), "'edge_1' and 'edge_2'"},
-    {NONZERO(SQUARE, "0.1, 0.1, 1"), "'x_axis'"},
-    {NONZERO(SQUARE ", pattern: [[1, 0]]", "-0.1, 0, 1"), "'x_axis'"},
-    {NONZERO(SQUARE ", fringes: {cycles_1: 2}", "0.1, 0, -1"), "'x_axis'"},
-    {NONZERO("array, width: 2, height: 2, columns: 2, rows: 3", "0, 0.1, 1"), "'x_axis'"},
-    {NONZERO("box, width: 2, edge_2: [0, 2, 0], edge_3: [0, 0, 1]", "0, 0.1, 1"), "'x_axis'"},
-    {NONZERO("disk, radius: 1, azimuth_to: 90", "0, 0.1, 1"), "azimuth 0"},
-    {NONZERO("grating, orders: [[20, 0, 1]]", "-0.1, 0, 1"), "azimuth 0"},
-    {NONZERO(BAR ", x_axis: [0, 0, 2]", "0, 0, 1"), "a part across"},
-    {NONZERO(BAR, "-0.1, 0, -1"), NULL},
-    {NONZERO(BAR, "0, 1, 0"), NULL},
-    {NONZERO(SQUARE, "0, 0.1, 1"), NULL},
-    {NONZERO(SQUARE ", pattern: [[1, 0]]", "0.1, 0, 1"), NULL},
-    {NONZERO("rectangle, edge_1: [2, 0, 0], edge_2: [0, 1, 0]", "0, 0.1, 1"), NULL},
-    {NONZERO("disk, radius: 1", "0, 0.1, 1"), NULL},
-    {NONZERO("disk, radius: 1, azimuth_to: 90, x_axis: [1, 0, 0]", "0, 0.1, 1"), NULL},
-    {NONZERO("grating, orders: [[20, 0, 1]], x_axis: [1, 0, 0]", "-0.1, 0, 1"), NULL},
+    {LIT(BAR, "0, 1e-6, 1"), "source.direction: this tilt from the z axis would swap"},
+    {LIT(BAR, "0, -1, -1"), "'edge_1' and 'edge_2'"},
+    {LIT(SQUARE, "0.1, 0.1, 1"), "'x_axis'"},
+    {LIT(SQUARE ", pattern: [[1, 0]]", "-0.1, 0, 1"), "'x_axis'"},
+    {LIT(SQUARE ", fringes: {cycles_1: 2}", "0.1, 0, -1"), "'x_axis'"},
+    {LIT("array, width: 2, height: 2, columns: 2, rows: 3", "0, 0.1, 1"), "'x_axis'"},
+    {LIT("box, width: 2, edge_2: [0, 2, 0], edge_3: [0, 0, 1]", "0, 0.1, 1"), "'x_axis'"},
+    {LIT("disk, radius: 1, azimuth_to: 90", "0, 0.1, 1"), "azimuth 0"},
+    {LIT("grating, orders: [[20, 0, 1]]", "-0.1, 0, 1"), "azimuth 0"},
+    {LIT(BAR ", x_axis: [0, 0, 2]", "0, 0, 1"), "a part across"},
+    {LIT(BAR, "-0.1, 0, -1"), NULL},
+    {LIT(BAR, "0, 1, 0"), NULL},
+    {LIT(SQUARE, "0, 0.1, 1"), NULL},
+    {LIT(SQUARE ", pattern: [[1, 0]]", "0.1, 0, 1"), NULL},
+    {LIT("rectangle, edge_1: [2, 0, 0], edge_2: [0, 1, 0]", "0, 0.1, 1"), NULL},
+    {LIT("disk, radius: 1", "0, 0.1, 1"), NULL},
+    {LIT("disk, radius: 1, azimuth_to: 90, x_axis: [1, 0, 0]", "0, 0.1, 1"), NULL},
+    {LIT("grating, orders: [[20, 0, 1]], x_axis: [1, 0, 0]", "-0.1, 0, 1"), NULL},
 };
 
 START_TEST(only_an_ambiguous_scene_is_refused) {
@@ -78,8 +78,7 @@ END_TEST
 START_TEST(a_stored_scene_stays_as_it_ran) {
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_stored("stored", NONZERO(BAR, "0, 1e-6, 1"), &scene, &error), "%s",
-                  error.message);
+    ck_assert_msg(scene_read_stored("stored", LIT(BAR, "0, 1e-6, 1"), &scene, &error), "%s", error.message);
     double frame[3][3];
     source_frame(scene.sources, frame);
     ck_assert_double_eq_tol(frame[0][1], 1, 1e-9);
@@ -89,16 +88,16 @@ END_TEST
 
 START_TEST(a_table_cannot_mix_decimal_commas_with_grouped_digits) {
     folder_write("mask.csv", "1.064;0,5\n");
-    folder_write("s.yaml", NONZERO(SQUARE ", pattern: mask.csv", "0, 0, 1"));
+    folder_write("s.yaml", LIT(SQUARE ", pattern: mask.csv", "0, 0, 1"));
     assert_stopped(command_run(TURBID " check s.yaml"), 2, "mask.csv:1: '1.064' may have grouped digits");
 }
 END_TEST
 
 START_TEST(a_tilted_bar_follows_its_x_axis) {
     const Simulation *run =
-        simulate(NONZERO(BAR ", x_axis: [1, 0, 0]",
-                         "0, 1e-6, 1") "photons: 1000\ntallies: {bar: {quantity: absorption, "
-                                       "x: {from: -8, to: 8, bins: 1}, y: {from: -0.5, to: 0.5, bins: 1}}}");
+        simulate(LIT(BAR ", x_axis: [1, 0, 0]",
+                     "0, 1e-6, 1") "photons: 1000\ntallies: {bar: {quantity: absorption, "
+                                   "x: {from: -8, to: 8, bins: 1}, y: {from: -0.5, to: 0.5, bins: 1}}}");
     assert_close(simulated_bin(run, "bar", 0).mean * 16, 1, 1e-5);
 }
 END_TEST

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* More would not leave the tables of a written scene their room below MAX_NODES. */
+/* A stored scene lists no more shapes than this, so that with its tables it stays below MAX_NODES. */
 enum { MAX_WRITTEN_SHAPES = 1000 };
 
 /* The lowest label of a medium; one that has none gets the next after the highest. */
@@ -62,9 +62,8 @@ static bool take_labels(const Node *node, const Image *image, Geometry *geometry
     const uint64_t voxels = geometry->size[0] * geometry->size[1] * geometry->size[2];
     uint64_t fill = 0;
     tissues_by_label(geometry, tissue_of);
-    if (!check_labels(node, image, tissue_of, voxels, error) ||
-        !label_shapes(node, geometry, tissue_of, &fill, error))
-        return false;
+    TRY(check_labels(node, image, tissue_of, voxels, error));
+    TRY(label_shapes(node, geometry, tissue_of, &fill, error));
     Volume *volume = geometry->volume = volume_create(voxels);
     if (!volume || !volume_fit_tissues(volume, geometry->tissue_count))
         return fail(error, "out of memory for the volume");
@@ -75,10 +74,13 @@ static bool take_labels(const Node *node, const Image *image, Geometry *geometry
     return true;
 }
 
+typedef enum { ABSORPTION, SCATTERING } Coefficient;
+
 /* Moves one coefficient from the image to the volume, or else takes it from the media. Outside it is 0. */
-static bool take_coefficient(const Reader *reader, const Node *node, bool is_mua, Image *image,
+static bool take_coefficient(const Reader *reader, const Node *node, Coefficient which, Image *image,
                              const Geometry *geometry) {
     Volume *volume = geometry->volume;
+    const bool is_mua = which == ABSORPTION;
     float **from = is_mua ? &image->mua : &image->mus, **to = is_mua ? &volume->mua : &volume->mus;
     const bool is_given = *from != NULL;
     float *values = *to = is_given ? *from : calloc(volume->voxels, sizeof *values);
@@ -147,7 +149,8 @@ static bool check_spacing(const Node *node, const Geometry *geometry, TurbidErro
     return true;
 }
 
-static bool seal(const Node *node, Geometry *geometry, TurbidError *error) {
+/* Refuses a volume whose digest is not the one that the scene gives. */
+static bool take_digest(const Node *node, Geometry *geometry, TurbidError *error) {
     char digest[VOLUME_DIGEST_SIZE];
     volume_digest(geometry->volume, digest);
     if (*geometry->digest && strcmp(digest, geometry->digest) != 0)
@@ -165,18 +168,19 @@ static bool make_volume(const Reader *reader, const Node *node, Image *image, Ge
                                ? "the volume of a stored scene is in its result; name that as 'file'"
                                : "the key 'fill', 'shapes' or 'file' is missing");
     uint16_t tissue_of[MAX_LABEL + 1] = {0};
-    if (!take_labels(node, image, geometry, tissue_of, error) ||
-        !check_settings(reader, node, image, geometry, tissue_of) ||
-        !shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image))
-        return false;
+    TRY(take_labels(node, image, geometry, tissue_of, error));
+    TRY(check_settings(reader, node, image, geometry, tissue_of));
+    TRY(shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image));
     geometry->has_coefficients = image->mua || image->mus;
-    /* A scene that its own keys cannot make again is written without them. */
+    /* The fill and the shapes are stored only if they alone can build the volume again. */
     if (image->labels || geometry->has_coefficients || geometry->frame == FRAME_WORLD ||
         geometry->shape_count > MAX_WRITTEN_SHAPES)
         geometry_forget_shapes(geometry);
-    return (!geometry->has_coefficients || (take_coefficient(reader, node, true, image, geometry) &&
-                                            take_coefficient(reader, node, false, image, geometry))) &&
-           seal(node, geometry, error);
+    if (geometry->has_coefficients) {
+        TRY(take_coefficient(reader, node, ABSORPTION, image, geometry));
+        TRY(take_coefficient(reader, node, SCATTERING, image, geometry));
+    }
+    return take_digest(node, geometry, error);
 }
 
 static bool take_size(const Node *node, const Image *image, Geometry *geometry, TurbidError *error) {
@@ -188,11 +192,11 @@ static bool take_size(const Node *node, const Image *image, Geometry *geometry, 
     return true;
 }
 
-/* Leaves the geometry as make_volume would. */
+/* Shares the volume of a scene that was read before, and copies what building it would have derived. */
 static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geometry) {
     const Geometry *twin = &scene_input(reader)->twin->geometry;
     memcpy(geometry->size, twin->size, sizeof twin->size);
-    memcpy(geometry->spacing, twin->spacing, sizeof twin->spacing);
+    if (!node_find(node, "spacing")) memcpy(geometry->spacing, twin->spacing, sizeof twin->spacing);
     memcpy(geometry->affine, twin->affine, sizeof twin->affine);
     memcpy(geometry->digest, twin->digest, sizeof twin->digest);
     geometry->affine_code = twin->affine_code;
@@ -205,10 +209,11 @@ static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geo
     if (!tissues) return fail(reader->error, "out of memory");
     geometry->tissues = memcpy(tissues, twin->tissues, twin->tissue_count * sizeof *tissues);
     geometry->tissue_count = twin->tissue_count;
+    TRY(check_spacing(node, geometry, reader->error));
     return frame_place_volume(reader, node, geometry);
 }
 
-/* For each voxel: its tissue, and the map that the media fill in beside a given one. */
+/* The bytes that a voxel will need beyond the image: its tissue, and the second map if only one is given. */
 static uint64_t bytes_to_add(const Image *image, const Geometry *geometry) {
     return tissue_width(geometry->tissue_count + geometry->has_fill + geometry->shape_count) +
            (!image->mua != !image->mus) * sizeof(float);

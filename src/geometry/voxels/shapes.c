@@ -1,11 +1,11 @@
 /* The keys of shapes, and the voxels that each one covers. */
 #include "geometry/voxels/keys.h"
 
+#include "scene/vector.h"
+
 #include <math.h>
 
 static const char *const SOLID_NAMES[] = {"box", "sphere", "cylinder", "slab", NULL};
-
-static double dot(const double *a, const double *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /* `from` and `to`: numbers for a slab, and otherwise points. Only a cylinder's must be finite. */
 static bool read_end(const Reader *reader, const Key *key, const Node *node, void *owner) {
@@ -33,10 +33,10 @@ static bool finish_solid(const Reader *reader, const Node *node, void *fields) {
     const Solid *solid = fields;
     const double along[3] = {solid->to[0] - solid->from[0], solid->to[1] - solid->from[1],
                              solid->to[2] - solid->from[2]};
-    if (solid->type == SOLID_CYLINDER && dot(along, along) == 0)
+    if (solid->type == SOLID_CYLINDER && dot_product(along, along) == 0)
         return refuse_node(reader->error, node,
                            "'from' and 'to' are the centres of its ends, and must differ");
-    if (solid->type == SOLID_SLAB && dot(solid->normal, solid->normal) == 0)
+    if (solid->type == SOLID_SLAB && dot_product(solid->normal, solid->normal) == 0)
         return refuse_node(reader->error, node, "the normal must not be zero");
     const size_t bounds = solid->type == SOLID_BOX ? 3 : solid->type == SOLID_SLAB;
     for (size_t i = 0; i < bounds; i++)
@@ -69,18 +69,19 @@ const Record SOLID_RECORD = {SOLID_KEYS,    sizeof(Solid),       &(const Solid){
 static bool covers(const Solid *solid, const double point[3]) {
     const double *base = solid->type == SOLID_SPHERE ? solid->center : solid->from;
     const double offset[3] = {point[0] - base[0], point[1] - base[1], point[2] - base[2]};
-    if (solid->type == SOLID_SPHERE) return dot(offset, offset) < solid->radius * solid->radius;
+    if (solid->type == SOLID_SPHERE) return dot_product(offset, offset) < solid->radius * solid->radius;
     if (solid->type == SOLID_SLAB) {
-        const double height = dot(point, solid->normal) / sqrt(dot(solid->normal, solid->normal));
+        const double height =
+            dot_product(point, solid->normal) / sqrt(dot_product(solid->normal, solid->normal));
         return height >= solid->from[0] && height < solid->to[0];
     }
     if (solid->type == SOLID_BOX)
         return offset[0] >= 0 && offset[1] >= 0 && offset[2] >= 0 && point[0] < solid->to[0] &&
                point[1] < solid->to[1] && point[2] < solid->to[2];
     const double axis[3] = {solid->to[0] - base[0], solid->to[1] - base[1], solid->to[2] - base[2]};
-    const double along = dot(offset, axis), square = dot(axis, axis);
+    const double along = dot_product(offset, axis), square = dot_product(axis, axis);
     return along >= 0 && along <= square &&
-           dot(offset, offset) * square - along * along <= solid->radius * solid->radius * square;
+           dot_product(offset, offset) * square - along * along <= solid->radius * solid->radius * square;
 }
 
 /* Along one axis of the volume, a span of voxels that holds all of the shape's. */
@@ -138,8 +139,8 @@ static bool is_swept_within(const Node *node) {
     return is_swept;
 }
 
-/* A medium that reaches no voxel is a slip, unless a sweep varies the geometry. A bare label, as in
- * MCX's files, may lie anywhere. */
+/* A shape with a medium that covers no voxel is taken for a mistake, unless a sweep varies the geometry. A
+ * shape with only a label, as in MCX's files, may lie anywhere. */
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   const Image *image) {
     const Solid *solid = geometry->shapes;

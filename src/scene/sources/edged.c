@@ -51,7 +51,7 @@ static bool read_pattern(const Reader *reader, const Key *key, const Node *node,
 
 static const ValueType PATTERN_VALUE = {read_pattern, table_write};
 
-/* Places are drawn until one is bright enough, and single precision must tell that from darkness. */
+/* Positions are drawn by rejection sampling in single precision, so some of the source must be bright. */
 static bool finish_fringes(const Reader *reader, const Node *node, void *fields) {
     const Fringes *fringes = fields;
     return 1 + fringes->depth * fringes_crest(fringes) >= 1e-4 ||

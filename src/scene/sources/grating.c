@@ -7,10 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Of a sum of powers or an index, relative: about what single precision resolves. */
+/* Relative, for a sum of powers or an index: about what single precision resolves. */
 static const double TOLERANCE = 1e-6;
 
-/* The numbers alone would not betray radians or per cent. */
+/* Refuses a file whose header says radians or per cent, which its numbers alone would not show. */
 static bool check_heading(const Node *rows, TurbidError *error) {
     static const char *const RADIANS[] = {"rad", "mrad", "radian", "radians", NULL};
     for (const char *at = rows->text; *at;) {
