@@ -1,8 +1,7 @@
 #include "analysis/analysis.h"
 #include "analysis/view/csv.h"
-#include "analysis/view/mc2.h"
-#include "analysis/view/nifti.h"
 #include "analysis/view/orders_view.h"
+#include "analysis/view/volume_export.h"
 #include "base/c_locale.h"
 
 typedef struct {
@@ -11,10 +10,10 @@ typedef struct {
     bool holds_sweeps;
 } Exporter;
 
-static const Exporter EXPORTERS[] = {{".csv", csv_write, .holds_sweeps = true},
+static const Exporter EXPORTERS[] = {{".csv", csv_export, .holds_sweeps = true},
                                      {".nii", .write = nifti_export},
                                      {".nii.gz", .write = nifti_export},
-                                     {".mc2", .write = mc2_write}};
+                                     {".mc2", .write = mc2_export}};
 
 static bool write_view(View *view, const Exporter *exporter, const char *const *at, const char *path,
                        TurbidError *error) {

@@ -2,7 +2,6 @@
 #include "analysis/analysis.h"
 #include "analysis/view/orders_view.h"
 #include "analysis/view/picture.h"
-#include "analysis/view/plot_sweep.h"
 #include "base/c_locale.h"
 
 static bool draw_view(View *view, const PlotOptions *options, const char *path, TurbidError *error) {

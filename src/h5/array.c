@@ -250,7 +250,7 @@ static uint64_t written_chunks(Container *file, const Array *array) {
     return count;
 }
 
-void array_verify(Container *file, const char *path, Handle type) {
+static void array_verify(Container *file, const char *path, hid_t type) {
     const Array array = array_open(file, path, type);
     void *values = malloc(CHUNK_ELEMENTS * element_size(type));
     require(file, values != NULL);

@@ -12,7 +12,7 @@ enum { MAX_RANK = 32 };
 /* Zeroed, it is that of a scalar. */
 typedef struct {
     int rank;
-    hsize_t sizes[MAX_RANK];
+    uint64_t sizes[MAX_RANK];
 } Shape;
 
 static inline Shape list_shape(uint64_t size) { return (Shape){1, {size}}; }
@@ -52,7 +52,6 @@ void scale_attach(Container *file, Handle dataset, int axis, Handle scale);
 
 /* False for the chunk that starts there if it was never written, or cannot be found. */
 bool array_has_chunk(const Array *array, uint64_t first);
-void array_verify(Container *file, const char *path, Handle type);
 /* Reads a dataset, or all those within a group, a chunk at a time, so that every checksum is tested. */
 void verify_checksums(Container *file, const char *path);
 

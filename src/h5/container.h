@@ -5,9 +5,7 @@
 #define TURBID_H5_CONTAINER_H
 
 #include "base/range.h"
-#include "result/summary.h"
 
-#include <hdf5.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -52,10 +50,6 @@ bool container_close(Container *file);
 void require(Container *file, bool condition);
 /* Closes a handle of any kind. */
 void release(Container *file, Handle handle);
-hid_t checked(Container *file, hid_t outcome);
-Handle field_type(Container *file, FieldType type);
-Handle counter_sum_type(Container *file);
-Handle seed_range_type(Container *file, bool with_parts);
 
 Handle group_create(Container *file, Handle parent, const char *name);
 /* Whether there is a group or dataset at `path`. The group that would hold it must exist. */

@@ -1,7 +1,6 @@
 #include "h5/dataset.h"
 
 #include "h5/library.h"
-#include "result/tables.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -80,7 +79,7 @@ static bool read_array(Container *file, const Array *array, const char *name, Al
     if (array->shape.rank != 3)
         return refuse(error, "the dataset '%s' has %d dimensions, not 3", name, array->shape.rank);
     const bool reverses = is_reversed(file, array, name);
-    const __typeof__(*array->shape.sizes) *sizes = array->shape.sizes;
+    const uint64_t *sizes = array->shape.sizes;
     const uint64_t size[3] = {sizes[reverses ? 2 : 0], sizes[1], sizes[reverses ? 0 : 2]},
                    elements = shape_elements(&array->shape);
     const uint64_t scratch =
@@ -107,15 +106,4 @@ bool dataset_read(const char *path, const char *name, Allocator allocate, void *
     }
     container_close(&file);
     return ok;
-}
-
-SharedTable *dataset_read_table(const char *path, const char *digest, TurbidError *error) {
-    Container file = container_open(path);
-    SharedTable *table = NULL;
-    if (file.failed)
-        error_set(error, TURBID_BAD_INPUT, "it cannot be opened as a result");
-    else if (tables_read_one(&file, digest, &table, error) && !table)
-        error_set(error, TURBID_BAD_INPUT, "it has no sound table with this digest");
-    container_close(&file);
-    return table;
 }

@@ -1,13 +1,12 @@
-/* Arrays in HDF5 files that other programs wrote. Messages do not name the file. */
+/* Volumes in HDF5 files that other programs wrote. Messages do not name the file. */
 #ifndef TURBID_H5_DATASET_H
 #define TURBID_H5_DATASET_H
 
 #include "base/error.h"
-#include "scene/shared_table.h"
 
 #include <stdint.h>
 
-/* Where a result keeps its volume. */
+/* TRANSITION */
 #define VOLUME_GROUP "/volume"
 #define VOLUME_LABELS VOLUME_GROUP "/labels"
 #define VOLUME_MUA VOLUME_GROUP "/mua"
@@ -20,8 +19,5 @@ typedef float *(*Allocator)(void *context, const uint64_t size[3], uint64_t scra
 /* Reads a dataset of three dimensions; without a `name`, the only one in the file. The values
  * come in C order, with the indices that they had in MATLAB or Octave if the file says that it is theirs. */
 bool dataset_read(const char *path, const char *name, Allocator allocate, void *context, TurbidError *error);
-
-/* The table with that digest from a result, which the caller releases; NULL on failure. */
-SharedTable *dataset_read_table(const char *path, const char *digest, TurbidError *error);
 
 #endif

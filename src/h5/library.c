@@ -54,7 +54,7 @@ hid_t hdf5_type(Handle type) {
     }
 }
 
-Extents extents_of(const hsize_t sizes[MAX_RANK]) {
+Extents extents_of(const uint64_t sizes[MAX_RANK]) {
     Extents extents;
     for (size_t axis = 0; axis < MAX_RANK; axis++) extents.along[axis] = sizes[axis];
     return extents;

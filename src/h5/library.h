@@ -33,6 +33,6 @@ typedef struct {
     hsize_t along[MAX_RANK];
 } Extents;
 
-Extents extents_of(const hsize_t sizes[MAX_RANK]);
+Extents extents_of(const uint64_t sizes[MAX_RANK]);
 
 #endif

@@ -1,7 +1,9 @@
 #include "result/scales.h"
 
 #include "config/number.h"
+#include "scene/geometry_kind.h"
 #include "scene/turn.h"
+#include "tally/normalise.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -171,5 +173,5 @@ void axes_add_tissues(Container *file, Axes *axes, const Scene *scene) {
     for (size_t i = 0; names && i < count; i++) names[i] = scene_region_medium(scene, i)->name;
     axes_add_names(file, axes, "medium", names, count);
     free((void *)names);
-    if (scene->geometry.type == GEOMETRY_VOXELS) attach_labels(file, axes, &scene->geometry);
+    if (geometry_has_voxels(&scene->geometry)) attach_labels(file, axes, &scene->geometry);
 }

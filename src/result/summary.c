@@ -2,6 +2,7 @@
 
 #include "config/number.h"
 #include "result/watch.h"
+#include "scene/geometry_kind.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
@@ -54,7 +55,7 @@ uint64_t summary_counters(const Scene *scene) {
 }
 
 bool summary_has_tissues(const Summary *summary, const Scene *scene) {
-    return scene->geometry.type >= GEOMETRY_LAYERS && !(summary->sweep && summary->sweep->reuses_paths);
+    return geometry_has_regions(&scene->geometry) && !(summary->sweep && summary->sweep->reuses_paths);
 }
 
 static void put_field(Json line, const SummaryField *field, const Summary *summary) {
@@ -100,7 +101,7 @@ static void put_estimates(Json object, const Scene *scene, const Estimate *value
 /* Adds an object that names a layer or tissue. */
 static Json put_region(Json list, const Scene *scene, size_t region) {
     const Json object = put_object(list, NULL);
-    if (scene->geometry.type == GEOMETRY_VOXELS)
+    if (geometry_has_voxels(&scene->geometry))
         put_count(object, "label", scene->geometry.tissues[region].label);
     put_text(object, "medium", scene_region_medium(scene, region)->name);
     return object;

@@ -6,6 +6,8 @@
 #include "config/number.h"
 #include "formats/mcml/mco_read.h"
 #include "load/input.h"
+#include "scene/geometry_kind.h"
+#include "scene/sources/list.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,13 +49,13 @@ static bool check_plan(const ConvolveOptions *plan, TurbidError *error) {
 
 static bool check_pencil(const char *path, const Scene *scene, TurbidError *error) {
     if (scene->sweep) return refuse(error, "%s holds a sweep; convolve a run of one of its points", path);
-    if (scene->geometry.type != GEOMETRY_LAYERS)
+    if (!geometry_has_layers(&scene->geometry))
         return refuse(error, "%s is not a run on layers, so moving its beam would change the response", path);
     if (scene->geometry.scattering_plane != PLANE_NONE)
         return refuse(error, "%s scatters in a plane, so its response is not the same all round the beam",
                       path);
     const Source *source = scene->sources;
-    if (scene->source_count == 1 && !scene->separate_sources && source->type == SOURCE_PENCIL &&
+    if (scene->source_count == 1 && !scene->separate_sources && source->kind == &PENCIL_SOURCE &&
         source->direction[0] == 0 && source->direction[1] == 0)
         return true;
     return refuse(error, "%s is not the response to one pencil beam along z", path);

@@ -5,23 +5,21 @@
 
 #include <math.h>
 
-static double bin_width(const Axis *axis) { return (axis->to - axis->from) / (double)axis->bins; }
-
 static bool is_oblique(const View *view, size_t kind) { return view->world.is_oblique && is_cartesian(kind); }
 
 static double snapped(const Axis *axis, double position) {
-    const double bins = (position - axis->from) / bin_width(axis);
-    return fabs(bins - round(bins)) < EDGE_ROUNDING ? axis->from + round(bins) * bin_width(axis) : position;
+    const double bins = (position - axis->from) / axis_width(axis);
+    return fabs(bins - round(bins)) < EDGE_ROUNDING ? axis->from + round(bins) * axis_width(axis) : position;
 }
 
 static bool is_on_edge(const Axis *axis, double position) {
-    return fabs(remainder((position - axis->from) / bin_width(axis), 1)) < EDGE_ROUNDING;
+    return fabs(remainder((position - axis->from) / axis_width(axis), 1)) < EDGE_ROUNDING;
 }
 
 /* How far a step of one voxel along an axis of the array goes into a face. */
 static double voxel_step(const View *view, const Face *face, size_t axis) {
     return face->inwards * view->world.turn.axes[axis][face->kind - AXIS_X] *
-           bin_width(&view->tally->axes[AXIS_X + axis]);
+           axis_width(&view->tally->axes[AXIS_X + axis]);
 }
 
 static void measure_voxel(const View *view, Face *face) {
@@ -39,7 +37,7 @@ size_t selection_faces(const Selection *selection, const View *view, Face faces[
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
         for (size_t end = 0; end < 2 && has_range(view, kind); end++) {
             const Axis *axis = &view->world.tally.axes[kind];
-            Face face = {kind, selection_end(selection, view, kind, end), end ? -1 : 1, bin_width(axis), 1};
+            Face face = {kind, selection_end(selection, view, kind, end), end ? -1 : 1, axis_width(axis), 1};
             if (face.position <= axis->from || face.position >= axis->to) continue;
             if (is_oblique(view, kind)) measure_voxel(view, &face);
             if (is_oblique(view, kind) || !is_on_edge(axis, face.position)) faces[count++] = face;

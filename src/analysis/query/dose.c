@@ -28,7 +28,7 @@ typedef struct {
     Totals sheets[MAX_FACES][SHEETS];
     uint64_t short_ends[AXIS_KINDS][2]; /* the index of the bins at which the region is_cut_short */
     bool has_signs;                     /* negative light may have cancelled within any bin */
-    bool lights_short_end;              /* one of them is at or above the threshold */
+    bool is_above_at_end;               /* a bin at one of the short ends is at or above the threshold */
 } BinSums;
 
 static void add_to(Totals *totals, double value, double measure, double threshold) {
@@ -60,7 +60,7 @@ static void add_bin(void *context, const CoveredBin *bin) {
     if (bin->share == 1) add_to(&sums->whole, bin->value, bin->measure, sums->threshold);
     sums->touched += bin->value * bin->measure;
     for (size_t kind = 0; kind < AXIS_KINDS && bin->value >= sums->threshold; kind++)
-        sums->lights_short_end |=
+        sums->is_above_at_end |=
             bin->index[kind] == sums->short_ends[kind][0] || bin->index[kind] == sums->short_ends[kind][1];
 }
 
@@ -118,34 +118,31 @@ static Amount per_measure(Amount total, double measure) {
     return (Amount){total.value / measure, total.least / measure, total.most / measure};
 }
 
-/* With values of both signs, the bins bound nothing that they do not give. */
-static void set_signed_amounts(const BinSums *sums, bool is_known, bool is_dark_beyond, Dose *dose) {
-    const Totals *shared = &sums->shared;
-    const double dark = is_dark_beyond && dose->threshold == 0 ? dose->measure - shared->measure : 0;
-    dose->integral = amount(is_known, shared->integral, -INFINITY, INFINITY);
-    dose->min = amount(is_known, fmin(shared->min, is_dark_beyond ? 0 : INFINITY), -INFINITY, INFINITY);
-    dose->max = amount(is_known, fmax(shared->max, is_dark_beyond ? 0 : -INFINITY), -INFINITY, INFINITY);
-    dose->above = amount(is_known, shared->above + dark, sums->whole.above, dose->above.most);
+/* For an amount whose bounds rest on no value being negative. */
+static Amount bounded_amount(const BinSums *sums, bool is_known, double value, double least, double most) {
+    return amount(is_known, value, sums->has_signs ? -INFINITY : least, sums->has_signs ? INFINITY : most);
 }
 
-/* Where no value is negative, the bins wholly inside give one bound and all that the box touches the other.
- */
+/* The bins wholly inside the region give one bound, and all those that it touches give the other. */
 static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dose) {
     const Totals *shared = &sums->shared, *whole = &sums->whole;
     const Text faces = coarse_faces(sums);
     const bool runs_off = *overhang->unknown.chars,
                is_known = !runs_off && !*faces.chars && shared->measure > 0;
-    const bool is_dark_beyond = overhang->exists && !runs_off;
-    const double uncertain = (runs_off ? overhang->measure : shared->measure) - whole->measure;
     dose->measure = overhang->measure;
     dose->overhangs = overhang->exists;
-    dose->integral = amount(is_known, shared->integral, whole->integral, runs_off ? INFINITY : sums->touched);
-    dose->min = amount(is_known || is_dark_beyond, is_dark_beyond ? 0 : shared->min, 0, whole->min);
-    dose->max = amount(is_known, shared->max, fmax(whole->max, 0), INFINITY);
-    dose->above =
-        amount(is_known || dose->threshold == 0, dose->threshold == 0 ? dose->measure : shared->above,
-               whole->above, whole->above + uncertain);
-    if (sums->has_signs) set_signed_amounts(sums, is_known, is_dark_beyond, dose);
+    /* Where the region leaves the geometry, the value is 0. fmin and fmax ignore NaN. */
+    const double beyond = overhang->exists && !runs_off ? 0 : NAN;
+    const bool min_is_zero = !sums->has_signs && beyond == 0,
+               all_above = !sums->has_signs && dose->threshold == 0;
+    dose->integral = bounded_amount(sums, is_known, shared->integral, whole->integral,
+                                    runs_off ? INFINITY : sums->touched);
+    dose->min = bounded_amount(sums, is_known || min_is_zero, fmin(shared->min, beyond), 0, whole->min);
+    dose->max = bounded_amount(sums, is_known, fmax(shared->max, beyond), fmax(whole->max, 0), INFINITY);
+    const double above = shared->above + (beyond >= dose->threshold ? dose->measure - shared->measure : 0);
+    const double uncertain = (runs_off ? overhang->measure : shared->measure) - whole->measure;
+    dose->above = amount(is_known || all_above, all_above ? dose->measure : above, whole->above,
+                         dose->threshold == 0 ? dose->measure : whole->above + uncertain);
     dose->fraction = per_measure(dose->above, dose->measure);
     if (runs_off)
         text_list(&dose->why_bounded, "the region runs off the tally (%s)", overhang->unknown.chars);
@@ -154,7 +151,7 @@ static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dos
     if (!is_known && !*dose->why_bounded.chars)
         text_list(&dose->why_bounded, "the region holds no bin of the tally");
     if (isinf(dose->measure)) text_list(&dose->why_bounded, "the region is endless");
-    if (!sums->lights_short_end) return;
+    if (!sums->is_above_at_end) return;
     dose->above = (Amount){NAN, dose->above.least, INFINITY};
     text_list(&dose->why_bounded, "the values are still above the threshold where the tally ends");
 }

@@ -1,6 +1,7 @@
 #include "analysis/query/overhang.h"
 
 #include "analysis/query/cover.h"
+#include "scene/geometry_kind.h"
 
 #include <math.h>
 
@@ -16,24 +17,12 @@ static double coordinate_limit(AxisKind kind, size_t end) {
     return kind == AXIS_ANGLE ? 90 : INFINITY;
 }
 
-/* Where the geometry ends along a stored axis. A mirror or a periodic wall stands for more of the same. */
-static double geometry_limit(const Geometry *geometry, const Axis *axis, AxisKind kind, size_t end) {
-    const bool is_coaxial = kind == AXIS_R && axis->center[0] == 0 && axis->center[1] == 0;
-    if (geometry->type == GEOMETRY_CYLINDER && (kind == AXIS_X || kind == AXIS_Y || (is_coaxial && end)))
-        return end ? geometry->radius : -geometry->radius;
-    if (geometry->type == GEOMETRY_LAYERS && kind == AXIS_Z)
-        return layer_top(geometry, end * geometry->layer_count);
-    if (geometry->type != GEOMETRY_VOXELS || !is_cartesian(kind)) return coordinate_limit(kind, end);
-    const size_t i = kind - AXIS_X;
-    const Wall wall = geometry->walls[i + 3 * end];
-    return wall == WALL_MIRROR || wall == WALL_PERIODIC
-               ? coordinate_limit(kind, end)
-               : geometry->origin[i] + (double)(end * geometry->size[i]) * geometry->spacing[i];
-}
-
+/* Whether the geometry reaches past that end of a stored axis. */
 static bool geometry_goes_on(const View *view, const Geometry *geometry, AxisKind kind, size_t end) {
     const Axis *axis = &view->tally->axes[kind];
-    return is_beyond(axis, end, geometry_limit(geometry, axis, kind, end));
+    double span[2] = {coordinate_limit(kind, 0), coordinate_limit(kind, 1)};
+    geometry_extent(geometry, axis, kind, span);
+    return is_beyond(axis, end, span[end]);
 }
 
 typedef struct {

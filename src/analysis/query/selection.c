@@ -2,6 +2,7 @@
 
 #include "config/number.h"
 #include "config/words.h"
+#include "scene/geometry_kind.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -94,10 +95,10 @@ static bool refuse_label(const Scene *scene, const char *text, TurbidError *erro
 bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error) {
     const Scene *scene = view->scene;
     const Geometry *geometry = &scene->geometry;
-    if (geometry->type != GEOMETRY_VOXELS)
+    if (!geometry_has_voxels(geometry))
         return refuse(error, OPTION("label") " needs a geometry of voxels%s",
-                      geometry->type == GEOMETRY_LAYERS ? "; choose a layer with " OPTION("box") " z=FROM:TO"
-                                                        : "");
+                      geometry_has_layers(geometry) ? "; choose a layer with " OPTION("box") " z=FROM:TO"
+                                                    : "");
     if (!view->tally->on_voxels)
         return refuse(error, OPTION("label") " needs a tally with 'grid: voxels', and %s is not one",
                       view->series.name);

@@ -1,37 +1,9 @@
 #include "analysis/view/csv.h"
 
 #include "analysis/view/slice.h"
-
-#include <string.h>
+#include "formats/csv/cells.h"
 
 const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
-
-/* The apostrophe keeps a spreadsheet from taking the name for a formula. */
-static void write_name(FILE *stream, const char *name) {
-    const char first = name[strspn(name, " \t\r\n")];
-    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stream);
-    for (; *name; name++) fprintf(stream, *name == '"' ? "\"%c" : "%c", *name);
-    fputs("\",", stream);
-}
-
-void csv_write_point(FILE *stream, const SweepGrid *grid, uint64_t point) {
-    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
-        const uint64_t place = grid_place(grid, point, key->axis);
-        if (key->is_numeric)
-            fprintf(stream, "%s,", key->values[place]);
-        else
-            write_name(stream,
-                       *key->values[place] == '"' ? swept_text(key, place).chars : key->values[place]);
-    }
-}
-
-void csv_write_keys(FILE *stream, const SweepGrid *grid) {
-    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++)
-        if (key->name[strspn(key->name, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
-            write_name(stream, key->name);
-        else
-            fprintf(stream, "%s,", key->name);
-}
 
 static void write_header(FILE *stream, const View *view) {
     csv_write_keys(stream, view->places.grid);
@@ -54,7 +26,7 @@ static void write_centres(FILE *stream, const View *view, uint64_t bin) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!single.held[kind]) continue;
         if (is_named(kind))
-            write_name(stream, entry_name(view->scene, kind, single.index[kind]));
+            csv_write_name(stream, entry_name(view->scene, kind, single.index[kind]));
         else if (view->world.is_turned && is_cartesian(kind))
             fprintf(stream, "%.17g,", point[kind - AXIS_X]);
         else
@@ -81,6 +53,6 @@ static bool write_table(FILE *stream, void *content, TurbidError *error) {
     return true;
 }
 
-bool csv_write(View *view, const char *path, TurbidError *error) {
+bool csv_export(View *view, const char *path, TurbidError *error) {
     return format_write(&FORMAT_CSV, path, write_table, view, error);
 }

@@ -1,11 +1,2 @@
-#ifndef TURBID_ANALYSIS_VIEW_NIFTI_H
-#define TURBID_ANALYSIS_VIEW_NIFTI_H
-
-#include "analysis/view/view.h"
-
-bool is_nifti_name(const char *path);
-/* The means of a tally in x, y and z, as NIfTI-1 in single precision, with time and sources as the fourth and
- * fifth axes. */
-bool nifti_export(View *view, const char *path, TurbidError *error);
-
-#endif
+#include "analysis/view/volume_export.h"
+#define is_nifti_name(path) (has_extension(path, ".nii") || has_extension(path, ".nii.gz"))

@@ -1,7 +1,8 @@
 #include "analysis/view/orders_view.h"
 
-#include "analysis/view/csv.h"
+#include "analysis/view/format.h"
 #include "config/words.h"
+#include "formats/csv/cells.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "analysis/view/outline.h"
 
+#include "scene/geometry_kind.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -63,7 +65,7 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
                   TurbidError *error) {
     *outline = (Outline){0};
     const Geometry *geometry = &view->scene->geometry;
-    if (geometry->type != GEOMETRY_VOXELS || !is_cartesian(across) || !is_cartesian(up)) return true;
+    if (!geometry_has_voxels(geometry) || !is_cartesian(across) || !is_cartesian(up)) return true;
     if (view->point && sweeps_key(view->scene, "geometry")) return true;
     const size_t normal = 3 - (across - AXIS_X) - (up - AXIS_X);
     if (!slice->held[AXIS_X + normal]) return true;

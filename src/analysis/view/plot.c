@@ -2,13 +2,16 @@
 
 #include "analysis/view/outline.h"
 #include "analysis/view/picture.h"
-#include "analysis/view/plot_sweep.h"
+#include "analysis/view/swept_axis.h"
 #include "base/text.h"
+#include "config/words.h"
+#include "scene/geometry_kind.h"
 #include "tally/parts.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Per side of a map. It is more than a picture shows, and bounds gnuplot's time and memory. */
 enum { MAX_CELLS = 1024 };
@@ -42,7 +45,7 @@ static FigureAxis figure_axis(const View *view, AxisKind kind, uint64_t most_bin
         drawn.from = first - margin;
         drawn.to = last + margin;
     }
-    if (kind == AXIS_Z && scene->geometry.type == GEOMETRY_LAYERS && !sweeps_key(scene, "geometry.layers"))
+    if (kind == AXIS_Z && geometry_has_layers(&scene->geometry) && !sweeps_key(scene, "geometry.layers"))
         mark_layers(&scene->geometry, &drawn);
     return drawn;
 }
@@ -70,21 +73,48 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
 
 static bool is_length(AxisKind kind) { return kind >= AXIS_X && kind <= AXIS_RADIUS; }
 
-typedef struct {
-    double *values, *errors;
-} Curve;
+/* Which way the faster of two axes runs in the figure. */
+typedef enum { FASTER_ACROSS, FASTER_UP } Arrangement;
 
-static void add_to_curve(void *context, uint64_t bin, Estimate value) {
-    const Curve *curve = context;
-    curve->values[bin] = value.mean;
-    curve->errors[bin] = value.error;
+typedef struct {
+    const Figure *figure;
+    Arrangement arrangement;
+    size_t first; /* the place of the current point's first bin among those of all points */
+    double *values, *errors;
+} Cells;
+
+static void add_cell(void *context, uint64_t bin, Estimate value) {
+    const Cells *cells = context;
+    const size_t i = cells->first + bin, rows = cells->figure->up.bins;
+    const size_t cell =
+        cells->arrangement == FASTER_UP ? i % rows * cells->figure->across.bins + i / rows : i;
+    cells->values[cell] = value.mean;
+    cells->errors[cell] = value.error;
+}
+
+/* Draws every bin of the slice at every point that is left of a sweep. */
+static bool fill_and_draw(View *view, const Slice *slice, Component component, Figure figure,
+                          Arrangement arrangement, const char *path, TurbidError *error) {
+    const size_t bins = slice_bins(slice), count = places_count(&view->places) * bins;
+    double *values = calloc(count, sizeof *values), *errors = calloc(count, sizeof *errors);
+    bool ok = (values && errors) || fail(error, "out of memory");
+    for (Cells cells = {&figure, arrangement, 0, values, errors}; ok && cells.first < count;
+         cells.first += bins) {
+        view->point = places_point(&view->places, cells.first / bins);
+        ok = slice_read(slice, view, component, add_cell, &cells, error);
+    }
+    figure.values = values;
+    figure.errors = errors;
+    ok = ok && picture_write(&figure, path, error);
+    free(values);
+    free(errors);
+    return ok;
 }
 
 static bool plot_curve(View *view, const Slice *slice, Component component, AxisKind kind, Figure figure,
                        const char *path, TurbidError *error) {
     figure.across = figure_axis(view, kind, MAX_AXIS_BINS);
     const size_t bins = figure.across.bins;
-    double *values = calloc(bins, sizeof *values), *errors = calloc(bins, sizeof *errors);
     double numbers[MAX_NAMES];
     const char *names[MAX_NAMES];
     if (is_named(kind)) {
@@ -95,13 +125,45 @@ static bool plot_curve(View *view, const Slice *slice, Component component, Axis
         figure.across.points = numbers;
         figure.across.names = names;
     }
-    bool ok = (values && errors) || fail(error, "out of memory");
-    ok = ok && slice_read(slice, view, component, add_to_curve, &(Curve){values, errors}, error);
-    figure.values = values;
-    figure.errors = errors;
-    ok = ok && picture_write(&figure, path, error);
-    free(values);
-    free(errors);
+    return fill_and_draw(view, slice, component, figure, FASTER_ACROSS, path, error);
+}
+
+static const char *key_units(const Scene *scene, const SweptKey *key) {
+    static const char *const COEFFICIENTS[] = {"mua", "mus", "musp", NULL};
+    static const char *const LENGTHS[] = {"thickness", "radius", "inner_radius", "waist", "width",
+                                          "height",    NULL};
+    const char *dot = strrchr(key->name, '.');
+    if (dot && word_index(COEFFICIENTS, dot + 1) >= 0) return scene->units == UNITS_MM ? "1/mm" : "1/cm";
+    return dot && word_index(LENGTHS, dot + 1) >= 0 ? UNITS_NAMES[scene->units] : "1";
+}
+
+static bool make_axis(const View *view, uint32_t index, SweptAxis *axis, TurbidError *error) {
+    const SweptKey *key = grid_axis_key(view->places.grid, index);
+    return swept_axis_make(key, view->places.grid->sizes[index], key_units(view->scene, key), axis, error);
+}
+
+/* Draws a curve, several or a map. If the slice has a free axis, the figure comes with that as `across`. */
+static bool plot_sweep(View *view, const Slice *slice, Component component, Figure figure, const char *path,
+                       TurbidError *error) {
+    const size_t values = places_count(&view->places) * slice_bins(slice);
+    if (values > MAX_DRAWN_VALUES)
+        return refuse(error, "%zu values are too many to draw; hold an axis with " OPTION("at"), values);
+    uint32_t indices[MAX_SWEEP_AXES];
+    const size_t count = places_free_axes(&view->places, indices);
+    SweptAxis axes[2] = {0};
+    bool ok = make_axis(view, indices[0], &axes[0], error) &&
+              (count == 1 || make_axis(view, indices[1], &axes[1], error));
+    /* The shorter axis gives the curves. */
+    const bool is_turned =
+        count == 2 && axes[1].drawn.bins <= MAX_CURVES && axes[1].drawn.bins < axes[0].drawn.bins;
+    if (figure.across.bins || count == 2) figure.up = axes[is_turned].drawn;
+    if (!figure.across.bins) figure.across = axes[count == 2 && !is_turned].drawn;
+    if (figure.up.bins && figure.up.bins <= MAX_CURVES)
+        figure.curve_names = (const char *const *)axes[is_turned].names;
+    ok = ok &&
+         fill_and_draw(view, slice, component, figure, is_turned ? FASTER_UP : FASTER_ACROSS, path, error);
+    swept_axis_free(&axes[0]);
+    swept_axis_free(&axes[1]);
     return ok;
 }
 
@@ -131,7 +193,8 @@ static bool plot_map(View *view, const Slice *slice, Component component, const 
     figure.up = figure_axis(view, kinds[up], MAX_CELLS);
     figure.same_scale = is_length(kinds[0]) && is_length(kinds[1]);
     const Geometry *geometry = &view->scene->geometry;
-    figure.up.downwards = kinds[up] == AXIS_Z && geometry->type >= GEOMETRY_LAYERS && !geometry->affine_code;
+    figure.up.downwards =
+        kinds[up] == AXIS_Z && geometry_kind(geometry)->has_top_and_bottom && !geometry->affine_code;
     const size_t cells = figure.across.bins * figure.up.bins;
     double *means = calloc(cells, sizeof *means);
     uint32_t *counts = calloc(cells, sizeof *counts);
@@ -151,6 +214,19 @@ static bool plot_map(View *view, const Slice *slice, Component component, const 
     free(means);
     free(counts);
     return ok;
+}
+
+bool sweep_flatten(Slice *slice, View *view, TurbidError *error) {
+    Places *places = &view->places;
+    uint32_t axes[MAX_SWEEP_AXES];
+    AxisKind kinds[AXIS_KINDS];
+    const size_t count = places_free_axes(places, axes);
+    view->point = places_point(places, 0);
+    if (!slice_flatten(slice, view, error)) return false;
+    if (count && slice_free_axes(slice, kinds) == 1 && (slice_bins(slice) == 1 || is_named(kinds[0])))
+        slice->held[kinds[0]] = true;
+    for (size_t i = 0; i + 2 < count + slice_free_axes(slice, kinds); i++) places->held[axes[i]] = true;
+    return true;
 }
 
 bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *path, TurbidError *error) {

@@ -1,31 +1,13 @@
-#include "analysis/view/nifti.h"
+#include "formats/nifti/nifti.h"
 
-#include "analysis/view/format.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <nifti2_io.h>
 #include <unistd.h>
-#include <zlib.h>
-
-/* It starts the header's description, and so keeps a user's own images from being replaced. */
-#define MARK "turbid export: "
-static const Format PLAIN = {".nii", MARK, "an image that turbid exported"};
-static const Format COMPRESSED = {".nii.gz", MARK, "an image that turbid exported"};
 
 static const AxisKind IMAGE_AXES[] = {AXIS_X, AXIS_Y, AXIS_Z, AXIS_TIME, AXIS_SOURCE};
 enum { IMAGE_AXIS_COUNT = sizeof IMAGE_AXES / sizeof *IMAGE_AXES };
-
-typedef struct {
-    View *view;
-    const Scene *scene;
-    const char *path;
-} Export;
-
-bool is_nifti_name(const char *path) {
-    return format_matches(&PLAIN, path) || format_matches(&COMPRESSED, path);
-}
-
-static double bin_width(const Axis *axis) { return (axis->to - axis->from) / (double)axis->bins; }
 
 /* From a bin's indices to its centre in mm: in the space of the input image, or else in the scene's. */
 static nifti_dmat44 bin_affine(const Scene *scene, const Tally *tally) {
@@ -35,11 +17,11 @@ static nifti_dmat44 bin_affine(const Scene *scene, const Tally *tally) {
     for (size_t column = 0; column < 3; column++) {
         const Axis *axis = &tally->axes[AXIS_X + column];
         if (!geometry->affine_code) {
-            affine.m[column][column] = mm * bin_width(axis);
+            affine.m[column][column] = mm * axis_width(axis);
             affine.m[column][3] = mm * axis_center(axis, 0);
             continue;
         }
-        const double step = tally->on_voxels ? 1 : bin_width(axis) / geometry->spacing[column];
+        const double step = tally->on_voxels ? 1 : axis_width(axis) / geometry->spacing[column];
         const double start =
             (axis->from - geometry->origin[column]) / geometry->spacing[column] + (step - 1) / 2;
         for (size_t row = 0; row < 3; row++) {
@@ -67,17 +49,17 @@ static void place_header(nifti_1_header *header, const Scene *scene, const Tally
     header->xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_USEC; /* NIfTI has no shorter time */
     const Axis *time = &tally->axes[AXIS_TIME];
     if (!time->bins) return;
-    header->pixdim[4] = (float)(bin_width(time) / 1000);
+    header->pixdim[4] = (float)(axis_width(time) / 1000);
     header->toffset = (float)(axis_center(time, 0) / 1000);
 }
 
 /* The caller frees it; NULL when memory runs out. */
-static nifti_1_header *make_header(const View *view, const Scene *scene) {
+static nifti_1_header *make_header(const TallyImage *image) {
     int64_t dimensions[8] = {0, 1, 1, 1, 1, 1, 1, 1};
     for (int64_t i = 0; i < IMAGE_AXIS_COUNT; i++) {
         /* A sensitivity has no time, and its detectors take that place. */
-        const bool is_detector = IMAGE_AXES[i] == AXIS_TIME && view->tally->axes[AXIS_DETECTOR].bins;
-        const uint64_t bins = view->tally->axes[is_detector ? AXIS_DETECTOR : IMAGE_AXES[i]].bins;
+        const bool is_detector = IMAGE_AXES[i] == AXIS_TIME && image->tally->axes[AXIS_DETECTOR].bins;
+        const uint64_t bins = image->tally->axes[is_detector ? AXIS_DETECTOR : IMAGE_AXES[i]].bins;
         if (!bins) continue;
         dimensions[0] = i + 1;
         dimensions[i + 1] = (int64_t)bins;
@@ -86,61 +68,53 @@ static nifti_1_header *make_header(const View *view, const Scene *scene) {
     if (!header) return NULL;
     for (size_t i = 1; i < 8; i++) header->dim[i] = (int16_t)dimensions[i];
     header->vox_offset = sizeof *header + sizeof(nifti1_extender);
-    snprintf(header->descrip, sizeof header->descrip, MARK "%.12s (%s)", view->series.quantity, view->units);
-    place_header(header, scene, view->tally);
+    snprintf(header->descrip, sizeof header->descrip, NIFTI_MARK "%.12s (%s)", image->quantity, image->units);
+    place_header(header, image->scene, image->tally);
     return header;
 }
 
-/* A tally has z fastest, and an image x. */
-static bool write_frames(View *view, gzFile file, TurbidError *error) {
-    const Axis *axes = view->tally->axes;
-    const uint64_t nx = axes[AXIS_X].bins, ny = axes[AXIS_Y].bins, nz = axes[AXIS_Z].bins,
-                   size = nx * ny * nz;
-    float *frame = calloc(size, sizeof *frame);
-    if (!frame) return fail(error, "out of memory");
+/* A failure to write is left in `file`. */
+static bool write_frames(const TallyImage *image, gzFile file, TurbidError *error) {
+    const Axis *axes = image->tally->axes;
+    const uint64_t size[3] = {axes[AXIS_X].bins, axes[AXIS_Y].bins, axes[AXIS_Z].bins},
+                   voxels = size[0] * size[1] * size[2];
+    VolumeFrame frame = {size, .scale = 1, .values = calloc(voxels, sizeof(float)), .stride = 1};
+    if (!frame.values) return fail(error, "out of memory");
     bool ok = true;
-    for (uint64_t first = 0; ok && first < tally_bins(view->tally); first += size) {
-        for (uint64_t bin = 0; ok && bin < size; bin++) {
-            Estimate value = {0};
-            ok = view_read(view, first + bin, &value, error);
-            frame[(bin % nz * ny + bin / nz % ny) * nx + bin / nz / ny] = (float)value.mean;
-        }
-        if (ok && gzfwrite(frame, sizeof *frame, size, file) != size) break;
+    for (; frame.number < tally_bins(image->tally) / voxels; frame.number++) {
+        ok = volume_frame_fill(&frame, image->bins, error);
+        if (!ok || gzfwrite(frame.values, sizeof(float), voxels, file) != voxels) break;
     }
-    free(frame);
+    free(frame.values);
     return ok;
 }
 
 /* nifti_clib's own writer chooses the file's name, and reports no failure. */
-static bool write_image(FILE *stream, void *content, TurbidError *error) {
-    const Export *export = content;
-    nifti_1_header *header = make_header(export->view, export->scene);
-    gzFile file = header
-                      ? gzdopen(dup(fileno(stream)), format_matches(&COMPRESSED, export->path) ? "wb" : "wbT")
-                      : NULL;
+bool nifti_tally_write(const TallyImage *image, FILE *stream, const char *path, TurbidError *error) {
+    nifti_1_header *header = make_header(image);
+    gzFile file = header ? gzdopen(dup(fileno(stream)), has_extension(path, ".gz") ? "wb" : "wbT") : NULL;
     if (file) gzwrite(file, header, sizeof *header);
     free(header);
-    if (!file) return fail(error, "cannot write %s: %s", export->path, strerror(errno));
+    if (!file) return fail(error, "cannot write %s: %s", path, strerror(errno));
     gzwrite(file, &(nifti1_extender){{0}}, sizeof(nifti1_extender));
-    const bool ok = write_frames(export->view, file, error);
+    const bool ok = write_frames(image, file, error);
     int status = Z_OK;
     gzerror(file, &status);
     const bool written = gzclose(file) == Z_OK && status == Z_OK;
-    return ok && (written || fail(error, "cannot write %s: %s", export->path, strerror(errno)));
+    return ok && (written || fail(error, "cannot write %s: %s", path, strerror(errno)));
 }
 
-bool nifti_export(View *view, const char *path, TurbidError *error) {
+bool nifti_check_tally(const Tally *tally, const char *name, TurbidError *error) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        const uint64_t bins = view->tally->axes[kind].bins;
+        const uint64_t bins = tally->axes[kind].bins;
         if (kind >= AXIS_X && (kind <= AXIS_Z) != (bins > 0))
             return refuse(error,
                           "the tally %s %s the axis %s, but an image has x, y and z, and may have time, "
                           "detectors and sources",
-                          view->series.name, bins ? "has" : "lacks", AXIS_NAMES[kind]);
+                          name, bins ? "has" : "lacks", AXIS_NAMES[kind]);
         if (bins > INT16_MAX)
             return refuse(error, "the tally %s has more than %d bins in %s, the most that NIfTI-1 holds",
-                          view->series.name, INT16_MAX, AXIS_NAMES[kind]);
+                          name, INT16_MAX, AXIS_NAMES[kind]);
     }
-    const Scene *scene = view_point_scene(view, error);
-    return scene && format_write(&PLAIN, path, write_image, &(Export){view, scene, path}, error);
+    return true;
 }
