@@ -110,7 +110,9 @@ START_TEST(a_slice_is_outlined_where_tissues_meet) {
     ck_assert_ptr_nonnull(strstr(folder_read("b.svg"), " \u2264 x &lt; "));
     View view;
     TurbidError error;
-    ck_assert(view_open(&view, folder_path("s.h5"), "map", &(Exposure){.factor = 1}, &error));
+    Result result;
+    const ResultSource source = {&result, result_open(folder_path("s.h5"), &result, &error), .name = "s.h5"};
+    ck_assert(source.file && view_create(&view, &source, &(ViewOptions){.tally = "map"}, &error));
     /* The volume's four sides, and in one plane three more round the absorber. */
     for (uint64_t y = 0; y < 5; y++) {
         const Slice slice = {view.tally, .held[AXIS_Y] = true, .index[AXIS_Y] = y};
@@ -125,6 +127,8 @@ START_TEST(a_slice_is_outlined_where_tissues_meet) {
         free(outline.segments);
     }
     view_close(&view);
+    result_close(source.file);
+    result_free(&result);
 }
 END_TEST
 
