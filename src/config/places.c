@@ -12,11 +12,6 @@
 /* Shorter values are to be typed in full, so that 630 never stands for 630.4. */
 enum { LEAST_ROUNDED_LENGTH = 9, LEAST_DIGITS = 3, MOST_LISTED = 12 };
 
-Places places_of(const Scene *scene) {
-    static const SweepGrid NONE = {0};
-    return (Places){.grid = scene->sweep ? &scene->sweep->grid : &NONE};
-}
-
 static const Node *parse(Tree *tree, const char *yaml) {
     TurbidError error;
     Node *node = tree_add(tree, NULL, NULL, (Origin){.name = ""}, &error);
@@ -148,15 +143,4 @@ void places_describe(const Places *places, Text *text) {
         else
             text_list(text, "%s = %.60s", key->name, swept_text(key, places->index[axis]).chars);
     }
-}
-
-bool sweeps_key(const Scene *scene, const char *name) {
-    const SweepGrid *grid = places_of(scene).grid;
-    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
-        const size_t length = strlen(name) < strlen(key->name) ? strlen(name) : strlen(key->name);
-        if (!key->is_label && !strncmp(name, key->name, length) && strchr(".", name[length]) &&
-            strchr(".", key->name[length]))
-            return true;
-    }
-    return false;
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "scene/sweep.h"
+#include "config/grid.h"
 
 /* The points that are left when some axes are held. Zeroed but for its grid, it is all of them. */
 typedef struct {
@@ -13,7 +13,6 @@ typedef struct {
     uint64_t index[MAX_SWEEP_AXES]; /* on each held axis */
 } Places;
 
-Places places_of(const Scene *scene);
 /* The swept key that "KEY=VALUE" names, or NULL. */
 const SweptKey *places_key(const Places *places, const char *setting);
 /* Holds an axis where "KEY=VALUE" says. A number of many digits may be rounded to three or more. */
@@ -26,9 +25,6 @@ uint64_t places_point(const Places *places, uint64_t number);
 /* Adds "KEY = VALUE" for each held axis. */
 void places_describe(const Places *places, Text *text);
 
-/* Whether a swept key lies within this dotted key, or around it. A stored scene has that of the first point.
- */
-bool sweeps_key(const Scene *scene, const char *name);
 /* Without YAML's quotation marks. */
 Text swept_text(const SweptKey *key, uint64_t place);
 /* Of a numeric key. */

@@ -202,6 +202,18 @@ const Node *node_latest_within(const Node *node) {
     return latest;
 }
 
+uint64_t text_hash(const char *text, uint64_t seed) { return XXH3_64bits_withSeed(text, strlen(text) + 1, seed); }
+
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+uint64_t node_hash(const Node *node, uint64_t seed) {
+    const uint64_t form[] = {node->kind, node->count, node->origin.setting};
+    uint64_t hash = XXH3_64bits_withSeed(form, sizeof form, seed);
+    if (node->key) hash = text_hash(node->key, hash);
+    if (node->kind == NODE_TEXT) hash = text_hash(node->text, hash);
+    for (const Node *child = node->first; child; child = child->next) hash = node_hash(child, hash);
+    return hash;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
 static void print_path(FILE *stream, const Node *node) {
     if (node->parent->parent) {

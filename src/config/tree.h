@@ -66,6 +66,10 @@ const Node *node_later(const Node *one, const Node *other);
 /* What the last setting inside `node` gave, or else `node`: the one to blame for the whole. */
 const Node *node_latest_within(const Node *node);
 
+/* Both go on from `seed`. The second covers all within the node, and which setting gave each part. */
+uint64_t text_hash(const char *text, uint64_t seed);
+uint64_t node_hash(const Node *node, uint64_t seed);
+
 /* Reports bad input as "file:line: dotted.key: cause". `node` may be NULL. */
 void error_at(TurbidError *error, Origin origin, const Node *node, const char *format, ...)
     __attribute__((format(printf, 4, 5)));

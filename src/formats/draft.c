@@ -1,30 +1,11 @@
 #include "formats/draft.h"
 
 #include "config/number.h"
-#include "load/volume_file.h"
+#include "scene/points_read.h"
 #include "scene/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static void *duplicate(const void *items, size_t bytes, bool *ok) {
-    void *copy = items ? malloc(bytes) : NULL;
-    *ok &= copy || !items;
-    return copy ? memcpy(copy, items, bytes) : NULL;
-}
-
-bool image_copy(const Image *from, Image *to, TurbidError *error) {
-    const uint64_t voxels = from->size[0] * from->size[1] * from->size[2];
-    const uint64_t bytes = (from->labels ? sizeof *from->labels : 0) + (from->mua ? sizeof(float) : 0) +
-                           (from->mus ? sizeof(float) : 0);
-    if (bytes && !volume_size_check(from->size, bytes, error)) return false;
-    bool ok = true;
-    *to = *from;
-    to->labels = duplicate(from->labels, voxels * sizeof *from->labels, &ok);
-    to->mua = duplicate(from->mua, voxels * sizeof *from->mua, &ok);
-    to->mus = duplicate(from->mus, voxels * sizeof *from->mus, &ok);
-    return ok || fail(error, "out of memory for the volume");
-}
 
 Document *translation_add_run(Translation *translation, const char *mco, TurbidError *error) {
     DraftRun *runs = reallocarray(translation->runs, translation->run_count + 1, sizeof *runs);

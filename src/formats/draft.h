@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "config/document.h"
 #include "config/input_file.h"
-#include "load/image.h"
+#include "scene/image.h"
 #include "scene/scene.h"
 
 typedef struct {
@@ -33,8 +33,6 @@ typedef struct {
     bool draw_seeds;    /* the format asks for seeds from the clock */
     Review review;
 } Translation;
-
-bool image_copy(const Image *from, Image *to, TurbidError *error);
 
 /* Appends a run with a zeroed document, and returns that; NULL when memory runs out. `mco` may be NULL. */
 Document *translation_add_run(Translation *translation, const char *mco, TurbidError *error);

@@ -1,5 +1,5 @@
 /* The files that a geometry of voxels names, read into an image. */
-#include "geometry/voxels/keys.h"
+#include "load/files.h"
 #include "load/volume_file.h"
 #include "result/result.h"
 #include "h5/dataset.h"
@@ -24,7 +24,7 @@ static const struct {
                       {"mus_file", "mus_dataset", VOLUME_MUS}};
 
 static double from_mm(const Reader *reader, double length) {
-    return reader->scene->units == UNITS_MM ? length : length / 10;
+    return scene_so_far(reader)->units == UNITS_MM ? length : length / 10;
 }
 
 static bool round_labels(const VolumeFile *file, Image *image, TurbidError *error) {
@@ -69,7 +69,7 @@ static bool check_edges(const Reader *reader, const VolumeFile *file, const Geom
     for (size_t i = 0; i < 3 && file->spacing[i] != 0; i++) {
         const size_t j = (i + 1) % 3;
         const double own = from_mm(reader, file->spacing[i]);
-        const char *units = UNITS_NAMES[reader->scene->units];
+        const char *units = UNITS_NAMES[scene_so_far(reader)->units];
         if (geometry->spacing[i] != 0 && differ(own, geometry->spacing[i]))
             return refuse(error,
                           "along %c its voxels are %g %s, but those of the volume are %g %s; resample it to "
@@ -149,7 +149,7 @@ static bool read_result(const Reader *reader, const Node *name, const Scene *sto
     const Geometry *held = &stored->geometry;
     if (held->type != GEOMETRY_VOXELS)
         return refuse_node(reader->error, name, "%s is a result without voxels", file->path);
-    if (stored->units != reader->scene->units)
+    if (stored->units != scene_so_far(reader)->units)
         return refuse_node(reader->error, name, "%s is a result in %s, and the scene must have its units",
                            file->path, UNITS_NAMES[stored->units]);
     if (geometry->spacing[0] == 0) memcpy(geometry->spacing, held->spacing, sizeof held->spacing);
@@ -177,7 +177,7 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
         return read_part(reader, name, part, &(VolumeFile){.path = "the array"}, image, geometry);
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);
-    if (!input_files_add(reader->files, path, reader->error)) return false;
+    if (!input_files_add(opened_files(reader), path, reader->error)) return false;
     VolumeFile file = {.path = path, .dataset = dataset ? dataset->text : NULL, .order = geometry->order};
     Result result = {0};
     const bool is_result = part == PART_LABELS && !dataset && is_hdf5_name(path) &&

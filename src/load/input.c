@@ -3,7 +3,8 @@
 #include "config/keys.h"
 #include "formats/mcml/mci.h"
 #include "formats/mcx/mcx.h"
-#include "load/points.h"
+#include "geometry/kinds.h"
+#include "load/files.h"
 #include "load/seeds.h"
 
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 
 struct Input {
     Translation translation;
+    Twins *volumes;   /* of the last reading; or NULL */
+    InputFiles files; /* that any reading has opened, since its volume may be in use */
 };
 
 static bool read_yaml(Draft *draft, const char *text, size_t size) {
@@ -83,12 +86,17 @@ Input *input_open(const char *path, Settings settings, TurbidError *error) {
 
 Input *input_copy(const Input *input, TurbidError *error) {
     Input *copy = allocate_input(error);
-    return keep_if(copy && translation_copy(&input->translation, &copy->translation, error), copy);
+    if (!copy) return NULL;
+    copy->volumes = twins_share(input->volumes);
+    const bool ok = translation_copy(&input->translation, &copy->translation, error) && input_files_add_all(&copy->files, &input->files, error);
+    return keep_if(ok, copy);
 }
 
 void input_free(Input *input) {
     if (!input) return;
     translation_free(&input->translation);
+    twins_release(input->volumes);
+    input_files_free(&input->files);
     free(input);
 }
 
@@ -101,6 +109,19 @@ bool input_is_grating(const Input *input) {
     return node_find(root, "grating") && !node_find(root, "geometry");
 }
 
+static bool read_scene(Input *input, const Document *document, Scene *scene, TurbidError *error) {
+    SceneSource source;
+    TRY(source_with_files(&input->files, &source, error));
+    source.image = &input->translation.image;
+    source.earlier = input->volumes;
+    Twins *volumes = twins_share(source.twins);
+    const bool ok = scene_read_document(&source, document, scene, error);
+    twins_release(ok ? input->volumes : volumes);
+    if (ok) input->volumes = volumes;
+    const char *csv = ok && scene->sweep ? sweep_csv(scene->sweep) : NULL;
+    return ok && (!csv || input_files_add(&input->files, csv, error));
+}
+
 static bool read_run(Input *input, const DraftRun *draft, InputRun *run, TurbidError *error) {
     const Translation *translation = &input->translation;
     const Node *root = draft->document.root, *sweep = node_find(root, "sweep");
@@ -110,7 +131,8 @@ static bool read_run(Input *input, const DraftRun *draft, InputRun *run, TurbidE
     if (draft->mco && sweep && (sweep->count || sweep->kind == NODE_TEXT))
         return refuse_node(error, sweep, "an .mco holds one run; write the scene in YAML to sweep it");
     TRY(input_files_add_all(&run->files, &translation->files, error));
-    return points_read(&draft->document, &translation->image, false, run, error);
+    TRY(read_scene(input, &draft->document, &run->scene, error));
+    return input_files_add_all(&run->files, &input->files, error);
 }
 
 static bool read_runs(Input *input, InputRuns *runs, TurbidError *error) {
@@ -184,12 +206,5 @@ bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidEr
 }
 
 bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error) {
-    return stored_read_with(name, text, (Settings){0}, scene, error);
-}
-
-char *scene_to_yaml(const Scene *scene) {
-    Writer writer;
-    writer_start(&writer, scene);
-    record_write(&writer, &SCENE_RECORD, scene);
-    return writer_finish(&writer);
+    return stored_scene_read(name, text, GEOMETRY_KINDS, NULL, scene, error);
 }

@@ -5,6 +5,7 @@
 #include "config/document.h"
 #include "config/input_file.h"
 #include "config/number.h"
+#include "scene/points_text.h"
 #include "scene/scene.h"
 
 typedef struct Input Input;
@@ -54,9 +55,5 @@ bool scene_read_text(const char *name, const char *text, Settings settings, Scen
 /* For the text of scene_to_yaml. It opens no file, and leaves a geometry of voxels without its volume and a
  * sweep without its points. */
 bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error);
-
-/* The scene with every default spelt out. Reading it back gives the same scene to the bit, and equal scenes
- * give equal text. The caller frees it; NULL when memory runs out. */
-char *scene_to_yaml(const Scene *scene);
 
 #endif

@@ -3,6 +3,7 @@
 #include "config/number.h"
 #include "config/places.h"
 #include "result/efficiencies_read.h"
+#include "load/files.h"
 #include "scene/order_keys.h"
 #include "scene/source.h"
 #include "scene/table_keys.h"
@@ -114,7 +115,6 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     if (!expect_kind(name, NODE_TEXT, "the name of a result of 'turbid grating'", error)) return false;
     if (name->array)
         return refuse_node(error, name, "this names a result; give an array of orders as 'orders'");
-    if (reader->is_stored) return refuse_node(error, name, "a stored scene lists its orders");
     char path[PATH_MAX + 1];
     node_path(name, path, sizeof path);
     StoredOrders stored;
@@ -131,5 +131,5 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     *n = grating.n_below.n;
     grating_free(&grating);
     stored_orders_close(&stored);
-    return ok && input_files_add(reader->files, path, error);
+    return ok && input_files_add(opened_files(reader), path, error);
 }

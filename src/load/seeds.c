@@ -15,11 +15,6 @@ static bool sweeps_seed(const Scene *scene) {
     return false;
 }
 
-void scene_set_seed(Scene *scene, uint64_t seed) {
-    scene->seed = seed;
-    for (uint64_t i = 0; scene->sweep && i < scene_points(scene); i++) scene->sweep->points[i].seed = seed;
-}
-
 bool seeds_settle(InputRuns *runs, const Node *root, TurbidError *error) {
     const Node *seed = node_find(root, "seed");
     const bool is_given = (seed && seed->origin.setting) || sweeps_seed(&runs->items->scene);

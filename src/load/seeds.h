@@ -3,11 +3,10 @@
 #define TURBID_LOAD_SEEDS_H
 
 #include "load/input.h"
+#include "scene/sweep.h"
 
 /* Draws a seed for the runs that ask for one, unless a setting gave one under the first run's `root`. Run i
  * then gets that seed plus i 2^32. */
 bool seeds_settle(InputRuns *runs, const Node *root, TurbidError *error);
-/* Of the points of its sweep too. */
-void scene_set_seed(Scene *scene, uint64_t seed);
 
 #endif

@@ -1,10 +1,10 @@
 /* Rows of numbers in text or CSV, below any title and header. */
-#include "base/hash.h"
 #include "base/memory.h"
 #include "config/number.h"
 #include "config/sheet.h"
 #include "config/words.h"
-#include "scene/table_keys.h"
+#include "load/files.h"
+#include "scene/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -323,12 +323,7 @@ SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node 
     if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {
         rows->kind = NODE_LIST;
         rows->origin = file.sheet.origin;
-        const XXH128_hash_t bits =
-            XXH3_128bits_withSeed(file.sheet.text, file.sheet.size, file.fewest_columns);
-        const uint64_t hash[] = {bits.high64, bits.low64};
-        table = file.sheet.size > FEW_BYTES ? shared_table_find_text(hash) : NULL;
-        if (!table) table = parse(&file);
-        if (table) shared_table_note_text(table, hash);
+        table = parse(&file);
     }
     sheet_free(&file.sheet);
     return table;

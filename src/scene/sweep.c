@@ -1,22 +1,192 @@
 #include "scene/sweep.h"
 
-#include <stdlib.h>
+#include "scene/copy.h"
+#include "scene/points_maker.h"
 
-Sweep *sweep_share(Sweep *sweep) {
-    if (sweep) sweep->owners++;
+#include <stdlib.h>
+#include <string.h>
+
+Sweep *sweep_create(DocumentSweep *keys, SceneSource *source, TurbidError *error) {
+    Sweep *sweep = malloc(sizeof *sweep);
+    PointMaker *maker = malloc(sizeof *maker);
+    if (!sweep || !maker) {
+        free(sweep);
+        free(maker);
+        error_set(error, TURBID_FAILED, "out of memory");
+        return NULL;
+    }
+    *maker = (PointMaker){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .keys = *keys, .source = *source};
+    *sweep = (Sweep){.grid = keys->grid, .maker = maker};
+    *keys = (DocumentSweep){0};
+    *source = (SceneSource){0};
     return sweep;
 }
 
+Sweep *sweep_share(Sweep *sweep) {
+    if (sweep) __atomic_add_fetch(&sweep->maker->owners, 1, __ATOMIC_RELAXED);
+    return sweep;
+}
+
+void sweep_clear_points(Sweep *sweep) {
+    PointMaker *maker = sweep->maker;
+    for (uint64_t i = 0; i < maker->kept_count; i++) scene_free(&maker->kept[i]);
+    free(maker->kept);
+    free(maker->text);
+    free(maker->starts);
+    free((void *)maker->volumes);
+    memo_free(&maker->volume_by_digest);
+    maker->make = NULL;
+    maker->kept = NULL;
+    sweep->points = NULL; /* TRANSITION */
+    maker->text = NULL;
+    maker->starts = NULL;
+    maker->volumes = NULL;
+    maker->kept_count = maker->kept_bytes = maker->volume_count = 0;
+}
+
 void sweep_release(Sweep *sweep) {
-    if (!sweep || --sweep->owners) return;
-    for (uint64_t i = 0; sweep->points && i < grid_points(&sweep->grid); i++) scene_free(&sweep->points[i]);
-    free(sweep->points);
-    grid_free(&sweep->grid);
+    if (!sweep || __atomic_sub_fetch(&sweep->maker->owners, 1, __ATOMIC_ACQ_REL)) return;
+    sweep_clear_points(sweep);
+    scene_source_free(&sweep->maker->source);
+    document_sweep_free(&sweep->maker->keys);
+    free(sweep->maker);
     free(sweep);
 }
+
+/* Without its volume and its tables, which points share. */
+static size_t scene_bytes(const Scene *scene) {
+    size_t numbers = 0;
+    for (size_t i = 0; i < scene->detector_count; i++) numbers += scene->detectors[i].modulation.bins;
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Axis *frequencies = tally_frequencies(&scene->tallies[i]);
+        numbers += frequencies ? frequencies->bins : 0;
+    }
+    return sizeof *scene + scene->geometry.tissue_count * sizeof(Tissue) + numbers * sizeof(double) +
+           scene->media_count * sizeof(Medium) + scene->source_count * sizeof(Source) +
+           scene->detector_count * sizeof(Detector) + scene->tally_count * sizeof(Tally) +
+           scene->roi_count * sizeof(Roi) + scene->geometry.layer_count * sizeof(Layer) +
+           scene->geometry.shape_count * sizeof(Solid);
+}
+
+/* Room for one more item, in an array that doubles whenever its count is a power of two. NULL on failure. */
+static void *grow(void *items, size_t count, size_t size, TurbidError *error) {
+    if (count & (count - 1)) return items;
+    items = reallocarray(items, count ? 2 * count : 1, size);
+    if (!items) error_set(error, TURBID_FAILED, "out of memory");
+    return items;
+}
+
+/* Takes over the point, and leaves it zeroed. */
+static bool keep_point(Sweep *sweep, Scene *point, TurbidError *error) {
+    PointMaker *maker = sweep->maker;
+    Scene *kept = grow(maker->kept, maker->kept_count, sizeof *kept, error);
+    TRY(kept);
+    maker->kept = kept;
+    sweep->points = kept; /* TRANSITION */
+    maker->kept_bytes += scene_bytes(point);
+    kept[maker->kept_count++] = *point;
+    *point = (Scene){0};
+    return true;
+}
+
+static const Scene *first_with_volume(const PointMaker *maker, const Geometry *geometry) {
+    return memo_find(&maker->volume_by_digest, text_hash(geometry->digest, 0));
+}
+
+void share_equal_volume(const PointMaker *maker, Geometry *geometry) {
+    const Scene *first = first_with_volume(maker, geometry);
+    if (!first || !first->geometry.volume) return;
+    Volume *own = geometry->volume;
+    geometry->volume = volume_share(first->geometry.volume);
+    volume_release(own);
+}
+
+static bool note_volume(PointMaker *maker, const Scene *point, TurbidError *error) {
+    if (!geometry_has_bulk(&point->geometry) || first_with_volume(maker, &point->geometry)) return true;
+    Scene **volumes = (Scene **)grow((void *)maker->volumes, maker->volume_count, sizeof(Scene *), error);
+    TRY(volumes);
+    maker->volumes = volumes;
+    Scene *copy = memo_add_scene(&maker->volume_by_digest, text_hash(point->geometry.digest, 0), point, error);
+    if (copy) volumes[maker->volume_count++] = copy;
+    return copy != NULL;
+}
+
+bool sweep_add_point(Sweep *sweep, uint64_t index, Scene *point, TurbidError *error) {
+    PointMaker *maker = sweep->maker;
+    const bool fits = index == maker->kept_count && maker->kept_bytes < maker->source.kept_bytes;
+    const bool ok = note_volume(maker, point, error) && (!fits || keep_point(sweep, point, error));
+    scene_free(point);
+    return ok;
+}
+
+bool sweep_has_points(const Sweep *sweep) { return sweep->maker->make != NULL; }
+
+bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidError *error) {
+    PointMaker *maker = sweep->maker;
+    *point = (Scene){0};
+    if (!maker->make) return fail(error, "the sweep's points have not been read");
+    if (index < maker->kept_count) {
+        TRY(scene_copy(&maker->kept[index], point, error));
+    } else {
+        pthread_mutex_lock(&maker->lock);
+        const bool is_made = maker->make(maker, index, point, error);
+        pthread_mutex_unlock(&maker->lock);
+        if (!is_made) scene_free(point);
+        TRY(is_made);
+    }
+    share_equal_volume(maker, &point->geometry);
+    if (maker->has_seed) point->seed = maker->seed;
+    if (maker->photons) point->photons = maker->photons;
+    return true;
+}
+
+Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error) {
+    bool ok = true;
+    while (ok && sweep->maker->kept_count < grid_points(&sweep->grid)) {
+        Scene point;
+        ok = sweep_make_point(sweep, sweep->maker->kept_count, &point, error) && keep_point(sweep, &point, error);
+        scene_free(&point);
+    }
+    return ok ? sweep->maker->kept : NULL;
+}
+
+void scene_set_seed(Scene *scene, uint64_t seed) {
+    scene->seed = seed;
+    if (!scene->sweep) return;
+    scene->sweep->maker->has_seed = true;
+    scene->sweep->maker->seed = seed;
+    for (uint64_t i = 0; i < scene->sweep->maker->kept_count; i++) scene->sweep->points[i].seed = seed; /* TRANSITION */
+}
+
+void scene_set_photons(Scene *scene, uint64_t photons) {
+    scene->photons = photons;
+    if (scene->sweep) scene->sweep->maker->photons = photons;
+}
+
+size_t sweep_volume_count(const Sweep *sweep) { return sweep->maker->volume_count; }
+
+Geometry *sweep_volume(const Sweep *sweep, size_t index) { return &sweep->maker->volumes[index]->geometry; }
+
+const char *sweep_csv(const Sweep *sweep) { return sweep->maker->keys.file; }
 
 uint64_t scene_points(const Scene *scene) { return scene->sweep ? grid_points(&scene->sweep->grid) : 1; }
 
 const Scene *scene_point(const Scene *scene, uint64_t point) {
     return scene->sweep ? &scene->sweep->points[point] : scene;
+}
+
+Places places_of(const Scene *scene) {
+    static const SweepGrid NONE = {0};
+    return (Places){.grid = scene->sweep ? &scene->sweep->grid : &NONE};
+}
+
+bool sweeps_key(const Scene *scene, const char *name) {
+    const SweepGrid *grid = places_of(scene).grid;
+    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
+        const size_t length = strlen(name) < strlen(key->name) ? strlen(name) : strlen(key->name);
+        if (!key->is_label && !strncmp(name, key->name, length) && strchr(".", name[length]) &&
+            strchr(".", key->name[length]))
+            return true;
+    }
+    return false;
 }

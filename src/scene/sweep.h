@@ -1,17 +1,18 @@
-/* A table of scenes that differ in the values of some keys. */
+/* A scene's sweep: a table of scenes that differ in the values of some keys. Its points are made on demand. */
 #ifndef TURBID_SCENE_SWEEP_H
 #define TURBID_SCENE_SWEEP_H
 
 #include "config/grid.h"
+#include "config/places.h"
 #include "scene/scene.h"
 
 /* Its points have equal photon counts and arrays with equal axes, and those with equal volumes share one. */
 typedef struct Sweep {
     SweepGrid grid;
     bool reuses_paths; /* points that differ only in mua are scored from one set of paths */
-    Scene *points;     /* none has a sweep; NULL in a stored scene, until they are read too */
     char digest[24];   /* see points_digest */
-    uint32_t owners;
+    struct PointMaker *maker;
+    Scene *points; /* TRANSITION */
 } Sweep;
 
 /* Both take NULL. */
@@ -20,6 +21,32 @@ void sweep_release(Sweep *sweep);
 
 /* A scene without a sweep is its own one point. */
 uint64_t scene_points(const Scene *scene);
+/* TRANSITION: use scene_point_make of tally/parts.h. */
 const Scene *scene_point(const Scene *scene, uint64_t point);
+
+/* False for the sweep of a stored scene, until it gets them by scene/points_text.h. */
+bool sweep_has_points(const Sweep *sweep);
+/* Opens no file, and threads may call it at once. The caller frees the point, which has no sweep and no `quanta`;
+ * after a failure it is zeroed. */
+bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidError *error);
+/* Makes every point and keeps it. The caller may change them, for all later calls. NULL on failure. */
+Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error);
+
+/* Each sets that of the scene and of all its points. */
+void scene_set_seed(Scene *scene, uint64_t seed);
+void scene_set_photons(Scene *scene, uint64_t photons);
+
+/* The points' different volumes, in the order of their first points, so that volume 0 is the head's. A stored
+ * sweep's geometries lack their volumes; the points get those that they are given here. */
+size_t sweep_volume_count(const Sweep *sweep);
+Geometry *sweep_volume(const Sweep *sweep, size_t index);
+
+/* The path of the CSV file that gave its values, or NULL. */
+const char *sweep_csv(const Sweep *sweep);
+
+/* All the points of a scene. */
+Places places_of(const Scene *scene);
+/* Whether a swept key lies within this dotted key, or around it. A stored scene has that of the first point. */
+bool sweeps_key(const Scene *scene, const char *name);
 
 #endif

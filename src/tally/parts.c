@@ -1,8 +1,11 @@
 #include "tally/parts.h"
 
+#include "scene/copy.h"
 #include "tally/layout.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
 
 Parts parts_of(const Scene *scene) {
     const uint64_t counters = layout_of(scene).counters;
@@ -23,6 +26,19 @@ Parts parts_of(const Scene *scene) {
 
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation) {
     return grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation});
+}
+
+bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error) {
+    TRY(scene->sweep ? sweep_make_point(scene->sweep, index, point, error) : scene_copy(scene, point, error));
+    if (!scene->quanta) return true;
+    const size_t blocks = layout_blocks(scene, NULL);
+    point->quanta = calloc(blocks, sizeof *point->quanta);
+    if (!point->quanta) {
+        scene_free(point);
+        return fail(error, "out of memory");
+    }
+    memcpy(point->quanta, scene->quanta + index * blocks, blocks * sizeof *point->quanta);
+    return true;
 }
 
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point) {

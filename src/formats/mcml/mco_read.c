@@ -2,7 +2,8 @@
 
 #include "config/number.h"
 #include "config/tree.h"
-#include "load/input.h"
+#include "geometry/kinds.h"
+#include "scene/points_text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -158,7 +159,7 @@ static bool read_scene(Words *words, Grid *grid, Scene *scene) {
     print_tallies(yaml, grid);
     snprintf(name, sizeof name, "the scene in %s", words->path);
     const bool ok = (fclose(yaml) == 0 || fail(words->error, "out of memory")) && words->ok &&
-                    scene_read_text(name, text, (Settings){0}, scene, words->error);
+                    plain_scene_read(name, text, GEOMETRY_KINDS, NULL, scene, words->error);
     free(text);
     return ok;
 }

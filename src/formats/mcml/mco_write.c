@@ -2,7 +2,7 @@
 
 #include "backend/backend.h"
 #include "base/c_locale.h"
-#include "load/input.h"
+#include "scene/points_text.h"
 
 #include "base/hash.h"
 

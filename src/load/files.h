@@ -1,0 +1,21 @@
+/* Opens the files that a scene names: volumes, tables and earlier results. An array may stand for a file. */
+#ifndef TURBID_LOAD_FILES_H
+#define TURBID_LOAD_FILES_H
+
+#include "config/input_file.h"
+#include "scene/points_read.h"
+
+/* A source for scene_read_document that opens each file once, and adds its path to `opened`. That is only
+ * borrowed until scene_read_document returns. */
+bool source_with_files(InputFiles *opened, SceneSource *source, TurbidError *error);
+
+/* For the functions below, which implement the Loader of scene/reader.h. */
+InputFiles *opened_files(const Reader *reader);
+/* In image.c. */
+bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry);
+/* In table_file.c. */
+SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error);
+/* In order_file.c. */
+bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node *rows, double *n);
+
+#endif

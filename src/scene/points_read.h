@@ -1,0 +1,60 @@
+/* From a document, with or without a sweep, to a valid scene. */
+#ifndef TURBID_SCENE_POINTS_READ_H
+#define TURBID_SCENE_POINTS_READ_H
+
+#include "config/document.h"
+#include "config/memo.h"
+#include "scene/reader.h"
+
+/* Scenes that have been read, found by the keys that made their volumes. A later scene with the same such
+ * keys is their twin, and shares the volume in place of making it. */
+typedef struct Twins Twins;
+
+/* NULL when memory runs out. */
+Twins *twins_create(TurbidError *error);
+/* Both take NULL. */
+Twins *twins_share(Twins *twins);
+void twins_release(Twins *twins);
+
+/* TRANSITION */
+#define KEPT_POINT_BYTES UINT64_MAX
+
+/* All that reading a scene takes beside its document. A sweep holds on to it, to make its points. */
+typedef struct {
+    const GeometryKind *const *geometries;
+    /* NULL for a stored scene. When it is asked for a file again, it must answer without opening it. */
+    const Loader *loader;
+    void *loader_state;
+    void (*free_state)(void *loader_state); /* optional */
+    TableSet tables;
+    Twins *twins;        /* optional */
+    uint64_t kept_bytes; /* a sweep keeps its first points, up to this size; see KEPT_POINT_BYTES */
+
+    /* Both are optional, and only borrowed until scene_read_document returns. */
+    const Image *image;   /* in place of the geometry's `file` */
+    const Twins *earlier; /* of an earlier reading of this input */
+    bool image_has_mua, image_has_mus; /* set by scene_read_document */
+} SceneSource;
+
+void scene_source_free(SceneSource *source);
+/* Refuses every file. */
+extern const Loader NO_FILES_LOADER;
+
+/* Uses up the source. A sweep's every point is checked, unless the scene is a stored one; then the sweep has no
+ * points yet. After a failure the scene is zeroed. */
+bool scene_read_document(SceneSource *source, const Document *document, Scene *scene, TurbidError *error);
+
+/* In points_twins.c. Scenes whose keys give equal hashes have equal volumes. `has_maps` says whether that has
+ * each voxel's mua and mus. */
+uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_maps);
+/* NULL if the scene of these keys has no twin. `twins` may be NULL. */
+const Scene *twins_find(const Twins *twins, const SceneSource *source, const Node *root);
+/* Adds the scene that these keys gave to the source's twins, if it has a volume. */
+bool twins_add(const SceneSource *source, const Node *root, const Scene *scene, TurbidError *error);
+/* Gives the memo a copy of the scene, and returns that; NULL on failure. */
+Scene *memo_add_scene(Memo *memo, uint64_t hash, const Scene *scene, TurbidError *error);
+
+/* `to` is to be freed even after a failure. */
+bool image_copy(const Image *from, Image *to, TurbidError *error);
+
+#endif
