@@ -2,7 +2,7 @@
 #include "load/files.h"
 #include "load/volume_file.h"
 #include "result/result.h"
-#include "h5/dataset.h"
+#include "result/voxels.h"
 
 #include <limits.h>
 #include <math.h>
