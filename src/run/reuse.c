@@ -1,6 +1,7 @@
 #include "run/reuse.h"
 
 #include "run/identity.h"
+#include "scene/geometry_kind.h"
 #include "tally/parts.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #define CANNOT "reuse_paths: "
 
 static bool check_scene(const Scene *scene, TurbidError *error) {
-    if (scene->geometry.type < GEOMETRY_LAYERS) return refuse(error, CANNOT "it needs layers or voxels");
+    if (!geometry_has_regions(&scene->geometry)) return refuse(error, CANNOT "it needs layers or voxels");
     if (scene->geometry.has_coefficients)
         return refuse(error, CANNOT "it needs mua from the media, not from a file");
     for (size_t i = 0; i < scene->tally_count; i++)

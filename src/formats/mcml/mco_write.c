@@ -5,6 +5,7 @@
 #include "scene/points_text.h"
 
 #include "base/hash.h"
+#include "scene/geometry_kind.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,7 +46,7 @@ static bool share_axis(const Tally *one, const Tally *other, AxisKind kind) {
 bool mco_check_scene(const Scene *scene, const char *name, TurbidError *error) {
     const Tally *inside = find_tally(scene, "A_rz"), *top = find_tally(scene, "Rd_ra"),
                 *bottom = find_tally(scene, "Tt_ra");
-    return (scene->units == UNITS_CM && scene->geometry.type == GEOMETRY_LAYERS &&
+    return (scene->units == UNITS_CM && geometry_has_layers(&scene->geometry) &&
             is_table(inside, QUANTITY_ABSORPTION, AXIS_Z) &&
             is_table(top, QUANTITY_REFLECTANCE, AXIS_ANGLE) &&
             is_table(bottom, QUANTITY_TRANSMITTANCE, AXIS_ANGLE) && share_axis(inside, top, AXIS_R) &&

@@ -1,7 +1,8 @@
 #include "formats/mcx/mcx.h"
 
-#include "config/keys.h"
 #include "formats/mcx/parts.h"
+#include "scene/keys.h"
+#include "scene/source_kind.h"
 #include "scene/vector.h"
 
 #include <ctype.h>
@@ -178,7 +179,7 @@ static bool take_native(const Draft *draft, const Node *root) {
 /* Such a file may well mean a thin slab, and not a plane. MCX refuses it too. */
 static bool check_plane(const Review *review, const Scene *scene, TurbidError *error) {
     const ScatteringPlane plane = scene->geometry.scattering_plane;
-    if (plane == PLANE_NONE || scene->sources->type == SOURCE_ISOTROPIC) return true;
+    if (plane == PLANE_NONE || scene->sources->kind->lacks_direction) return true;
     const double *direction = scene->sources->direction;
     return fabs(direction[plane - PLANE_YZ]) <= FLT_EPSILON * sqrt(dot_product(direction, direction)) ||
            refuse(

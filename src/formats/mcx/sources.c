@@ -1,6 +1,7 @@
 /* Optode.Source. MCX places a flat source by a corner, and the native keys by its centre. */
 #include "formats/mcx/parts.h"
 #include "scene/shared_table.h"
+#include "scene/sources/list.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -86,23 +87,23 @@ static void shift_focus(Light *light) {
     direction[3] *= length_of(direction);
 }
 
-static SourceType put_point(const Light *light) {
-    if (light->type == PENCIL) return SOURCE_PENCIL;
-    if (light->type == ISOTROPIC) return SOURCE_ISOTROPIC;
+static const SourceKind *put_point(const Light *light) {
+    if (light->type == PENCIL) return &PENCIL_SOURCE;
+    if (light->type == ISOTROPIC) return &ISOTROPIC_SOURCE;
     if (light->type == CONE)
         put_spread(light, light->first[1] > 0 ? SPREAD_EVEN_ANGLE : SPREAD_CONE, light->first[0]);
     if (light->type == ARCSINE) put_spread(light, SPREAD_EVEN_ANGLE, M_PI);
     if (light->type == ZGAUSSIAN) put_spread(light, SPREAD_ZGAUSSIAN, light->first[0]);
-    return SOURCE_CONE;
+    return &CONE_SOURCE;
 }
 
-static SourceType put_line(const Light *light) {
+static const SourceKind *put_line(const Light *light) {
     double end[3];
     for (size_t i = 0; i < 3; i++) end[i] = light->position[i] + light->first[i];
     mcx_add_vector(light->mcx, light->keys, "end", end, light->line);
     if (light->type == LINE) {
         put_spread(light, SPREAD_FAN, light->second[0] > 0 ? light->second[0] : M_PI);
-        return SOURCE_LINE;
+        return &LINE_SOURCE;
     }
     put_focus(light);
     if (is_broadened(light) && !isnan(light->direction[3])) {
@@ -110,16 +111,16 @@ static SourceType put_line(const Light *light) {
         put_real(light, "divergence_along", degrees(fabs(light->second[1])));
         put_text(light, "spreads_along_line", "true");
     }
-    return SOURCE_LINE;
+    return &LINE_SOURCE;
 }
 
-static SourceType put_gaussian(const Light *light) {
+static const SourceKind *put_gaussian(const Light *light) {
     double waist = fabs(light->first[0]);
     if (waist == 0) {
-        if (light->type == HYPERBOLOID || isfinite(light->direction[3])) return SOURCE_PENCIL;
+        if (light->type == HYPERBOLOID || isfinite(light->direction[3])) return &PENCIL_SOURCE;
         put_length(light, "radius", 0);
         put_focus(light);
-        return SOURCE_DISK;
+        return &DISK_SOURCE;
     }
     if (light->type == HYPERBOLOID) {
         put_length(light, "focus", light->first[1]);
@@ -133,7 +134,7 @@ static SourceType put_gaussian(const Light *light) {
         put_focus(light);
     }
     put_length(light, "waist", waist);
-    return SOURCE_GAUSSIAN;
+    return &GAUSSIAN_SOURCE;
 }
 
 /* In a tilted beam, MCX's azimuth 0 points the way that the direction moves as its tilt from +z grows. */
@@ -144,7 +145,7 @@ static void put_x_axis(const Light *light) {
     mcx_add_vector(&(Mcx){light->mcx->draft, .unit = 1}, light->keys, "x_axis", axis, light->line);
 }
 
-static SourceType put_disk(const Light *light) {
+static const SourceKind *put_disk(const Light *light) {
     const double *first = light->first, outer = first[0], inner = first[1];
     put_length(light, "radius", outer >= inner ? outer : sqrt(2 * inner * inner - outer * outer));
     put_length(light, "inner_radius", inner);
@@ -155,7 +156,7 @@ static SourceType put_disk(const Light *light) {
         put_x_axis(light);
     }
     put_focus(light);
-    return SOURCE_DISK;
+    return &DISK_SOURCE;
 }
 
 static void put_fringes(const Light *light) {
@@ -205,7 +206,7 @@ static void put_pattern(const Light *light) {
     draft_table(draft, light->keys, "pattern", values, shape[1] * shape[2], shape[0], light->line);
 }
 
-static SourceType put_edges(Light *light) {
+static const SourceKind *put_edges(Light *light) {
     static const char *const KEYS[] = {"edge_1", "edge_2", "edge_3"};
     const double *first = light->first, *direction = light->direction;
     const Type type = light->type;
@@ -226,10 +227,10 @@ static SourceType put_edges(Light *light) {
     put_focus(light);
     if (type >= FOURIER && type <= FOURIERX2D) put_fringes(light);
     if (type == PATTERN || type == PATTERN3D) put_pattern(light);
-    if (type != PENCILARRAY) return type == PATTERN3D ? SOURCE_BOX : SOURCE_RECTANGLE;
+    if (type != PENCILARRAY) return type == PATTERN3D ? &BOX_SOURCE : &RECTANGLE_SOURCE;
     put_real(light, "columns", first[3]);
     put_real(light, "rows", light->second[3]);
-    return SOURCE_ARRAY;
+    return &ARRAY_SOURCE;
 }
 
 static bool has_rows(const Node *list) {
@@ -263,12 +264,12 @@ static void read_light(Light *light, size_t index, size_t count) {
 static void put_light(Light *light) {
     const Mcx *mcx = light->mcx;
     const Type type = light->type;
-    const SourceType native = type <= ZGAUSSIAN              ? put_point(light)
-                              : type == LINE || type == SLIT ? put_line(light)
-                              : type <= GAUSSIAN             ? put_gaussian(light)
-                              : type <= RING                 ? put_disk(light)
-                                                             : put_edges(light);
-    put_text(light, "type", SOURCE_NAMES[native]);
+    const SourceKind *native = type <= ZGAUSSIAN              ? put_point(light)
+                               : type == LINE || type == SLIT ? put_line(light)
+                               : type <= GAUSSIAN             ? put_gaussian(light)
+                               : type <= RING                 ? put_disk(light)
+                                                              : put_edges(light);
+    put_text(light, "type", native->name);
     mcx_add_vector(mcx, light->keys, "position", light->position, light->line);
     if (type != ISOTROPIC)
         mcx_add_vector(&(Mcx){mcx->draft, .unit = 1}, light->keys, "direction", light->direction,

@@ -1,5 +1,6 @@
 /* Reading .mci files, running them, and the .mco files that come of it. */
 #include "load/input.h"
+#include "scene/sources/list.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
@@ -74,7 +75,7 @@ START_TEST(version_2_gives_its_source_times_and_seed) {
     TurbidError error;
     ck_assert_msg(scene_read_file(folder_path("in.mci"), (Settings){0}, &scene, &error), "%s", error.message);
     ck_assert(scene.seed == 7 && scene.photons == 2000 && scene.roulette.threshold == 1e-3);
-    ck_assert(scene.sources->type == SOURCE_ISOTROPIC && (float)scene.sources->position[2] > 0.03F);
+    ck_assert(scene.sources->kind == &ISOTROPIC_SOURCE && (float)scene.sources->position[2] > 0.03F);
     ck_assert_uint_eq(scene.tally_count, 10);
     const Tally *last = &scene.tallies[9];
     ck_assert_str_eq(last->name, "Tt_rt");
