@@ -23,28 +23,35 @@ typedef struct {
     Built *built;
 } Sweeper;
 
-/* Paths come from the least mua of each medium, so that no weight grows. */
-static bool create_with_perturbations(const Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
-    const Parts *parts = &sweeper->parts;
-    Scene base = *scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, 0));
-    const size_t count = base.media_count;
-    double *mua = calloc(parts->perturbations * count, sizeof *mua);
-    base.media = calloc(count, sizeof *base.media);
-    bool ok = (mua && base.media) || fail(error, "out of memory");
-    for (uint64_t perturbation = 0; ok && perturbation < parts->perturbations; perturbation++) {
-        const Scene *point =
-            scene_point(sweeper->scene, part_point(sweeper->scene, parts, part, perturbation));
-        const Medium *media = point->media;
-        if (point->step_limit > base.step_limit) base.step_limit = point->step_limit;
-        for (size_t i = 0; i < count; i++) {
-            mua[perturbation * count + i] = media[i].mua;
-            if (!perturbation || media[i].mua < base.media[i].mua) base.media[i] = media[i];
+/* Paths come from the least mua of each medium, so that no weight grows. `mua` gets a row for each point. */
+static bool gather_perturbations(const Sweeper *sweeper, uint64_t part, Scene *base, double *mua,
+                                 TurbidError *error) {
+    for (uint64_t row = 0; row < sweeper->parts.perturbations; row++) {
+        Scene point;
+        TRY(sweep_make_point(sweeper->scene->sweep, part_point(sweeper->scene, &sweeper->parts, part, row),
+                             &point, error));
+        if (point.step_limit > base->step_limit) base->step_limit = point.step_limit;
+        for (size_t i = 0; i < base->media_count; i++) {
+            *mua++ = point.media[i].mua;
+            if (point.media[i].mua < base->media[i].mua) base->media[i].mua = point.media[i].mua;
         }
+        scene_free(&point);
     }
-    ok = ok && perturbations_job_create(&base, mua, parts->perturbations, sweeper->backend,
-                                        sweeper->rank_on_node, job, error);
-    free(base.media);
+    return true;
+}
+
+static bool create_job(const Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
+    const uint64_t rows = sweeper->parts.perturbations;
+    Scene base;
+    TRY(sweep_make_point(sweeper->scene->sweep, part_point(sweeper->scene, &sweeper->parts, part, 0), &base,
+                         error));
+    double *mua = rows ? calloc(rows * base.media_count, sizeof *mua) : NULL;
+    const bool ok =
+        (mua || !rows || fail(error, "out of memory")) &&
+        gather_perturbations(sweeper, part, &base, mua, error) &&
+        perturbations_job_create(&base, mua, rows, sweeper->backend, sweeper->rank_on_node, job, error);
     free(mua);
+    scene_free(&base);
     return ok;
 }
 
@@ -69,10 +76,7 @@ static Built *find_or_build(Sweeper *sweeper, uint64_t part, TurbidError *error)
     Built *built = calloc(1, sizeof *built);
     if (!built)
         error_set(error, TURBID_FAILED, "out of memory");
-    else if (sweeper->parts.perturbations
-                 ? create_with_perturbations(sweeper, part, &built->job, error)
-                 : transport_job_create(scene_point(sweeper->scene, part), sweeper->backend,
-                                        sweeper->rank_on_node, &built->job, error)) {
+    else if (create_job(sweeper, part, &built->job, error)) {
         built->part = part;
         built->next = sweeper->built;
         return sweeper->built = built;

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "config/grid.h"
 
+#include <stddef.h>
+
 /* The points that are left when some axes are held. Zeroed but for its grid, it is all of them. */
 typedef struct {
     const SweepGrid *grid; /* one without axes stands for no sweep */

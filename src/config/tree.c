@@ -202,7 +202,9 @@ const Node *node_latest_within(const Node *node) {
     return latest;
 }
 
-uint64_t text_hash(const char *text, uint64_t seed) { return XXH3_64bits_withSeed(text, strlen(text) + 1, seed); }
+uint64_t text_hash(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text) + 1, seed);
+}
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
 uint64_t node_hash(const Node *node, uint64_t seed) {

@@ -10,9 +10,9 @@
  * remembered by the source's twins, and tables that are named by their digests by its set. */
 typedef struct {
     InputFiles *opened;
-    Memo tables;   /* SharedTable, by the key and the file's name */
-    Memo orders;   /* GratingOrders, by the keys `file` and `at` */
-    Memo results;  /* the names of those that hold tables */
+    Memo tables;  /* SharedTable, by the key and the file's name */
+    Memo orders;  /* GratingOrders, by the keys `file` and `at` */
+    Memo results; /* the names of those that hold tables */
 } Files;
 
 typedef struct {
@@ -26,7 +26,8 @@ InputFiles *opened_files(const Reader *reader) { return files_of(reader)->opened
 
 static void release_table(void *table) { shared_table_release(table); }
 
-static SharedTable *read_table(const Reader *reader, const Key *key, const Node *name, Tree *tree, Node *rows) {
+static SharedTable *read_table(const Reader *reader, const Key *key, const Node *name, Tree *tree,
+                               Node *rows) {
     Files *files = files_of(reader);
     const uint64_t hash = text_hash(name->text, text_hash(key->name, 0));
     SharedTable *table = memo_find(&files->tables, hash);
@@ -43,7 +44,8 @@ static bool note_result(Files *files, const char *path, TurbidError *error) {
     return input_files_add(files->opened, path, error) && memo_add(&files->results, hash, files, NULL, error);
 }
 
-static SharedTable *read_stored_table(const Reader *reader, const Node *node, const Node *file, const char *digest) {
+static SharedTable *read_stored_table(const Reader *reader, const Node *node, const Node *file,
+                                      const char *digest) {
     char path[PATH_MAX + 1];
     node_path(file, path, sizeof path);
     if (!note_result(files_of(reader), path, reader->error)) return NULL;

@@ -88,7 +88,8 @@ Input *input_copy(const Input *input, TurbidError *error) {
     Input *copy = allocate_input(error);
     if (!copy) return NULL;
     copy->volumes = twins_share(input->volumes);
-    const bool ok = translation_copy(&input->translation, &copy->translation, error) && input_files_add_all(&copy->files, &input->files, error);
+    const bool ok = translation_copy(&input->translation, &copy->translation, error) &&
+                    input_files_add_all(&copy->files, &input->files, error);
     return keep_if(ok, copy);
 }
 

@@ -1,1 +1,2 @@
 /* TRANSITION */
+#include "scene/keys.h"

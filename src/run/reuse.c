@@ -33,18 +33,25 @@ static bool check_perturbation(const Scene *first, const Scene *perturbation, Tu
     return same || refuse(error, CANNOT "more than mua changes along an axis on which it is swept");
 }
 
+static bool check_part(const Scene *scene, const Parts *parts, uint64_t part, TurbidError *error) {
+    Scene first;
+    bool ok = sweep_make_point(scene->sweep, part_point(scene, parts, part, 0), &first, error) &&
+              check_scene(&first, error);
+    for (uint64_t i = 1; ok && i < parts->perturbations; i++) {
+        Scene point;
+        ok = sweep_make_point(scene->sweep, part_point(scene, parts, part, i), &point, error) &&
+             check_perturbation(&first, &point, error);
+        scene_free(&point);
+    }
+    scene_free(&first);
+    return ok;
+}
+
 bool reuse_check(const Scene *scene, TurbidError *error) {
     const Parts parts = parts_of(scene);
     if (!parts.perturbations) return true;
     if (parts.perturbations == 1)
         return refuse(error, CANNOT "no key media.NAME.mua is swept over several values");
-    bool ok = true;
-    for (uint64_t part = 0; ok && part < parts.count; part++) {
-        const Scene *first = scene_point(scene, part_point(scene, &parts, part, 0));
-        ok = check_scene(first, error);
-        for (uint64_t perturbation = 1; ok && perturbation < parts.perturbations; perturbation++)
-            ok = check_perturbation(first, scene_point(scene, part_point(scene, &parts, part, perturbation)),
-                                    error);
-    }
-    return ok;
+    for (uint64_t part = 0; part < parts.count; part++) TRY(check_part(scene, &parts, part, error));
+    return true;
 }

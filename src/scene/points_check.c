@@ -49,7 +49,8 @@ static bool check_frame(const DocumentSweep *sweep, TurbidError *error) {
     return true;
 }
 
-/* By the point's `size`, or else as many as the first point has. Faults in its keys are reported when it is read. */
+/* By the point's `size`, or else as many as the first point has. Faults in its keys are reported when it is
+ * read. */
 static double point_voxels(const Node *root, const Geometry *first) {
     const Node *geometry = node_find(root, "geometry"), *list = geometry ? node_find(geometry, "size") : NULL;
     uint64_t size[3] = {0}, *count = size;
@@ -74,14 +75,16 @@ typedef struct {
 
 /* Adds the different volumes that the points' keys describe, but for the first if that has been made. */
 static bool add_volumes(const PointMaker *maker, const Geometry *first, Need *need, TurbidError *error) {
-    const double voxel_bytes = tissue_width(first->tissue_count) + (first->has_coefficients ? 2.0 * sizeof(float) : 0);
+    const double voxel_bytes =
+        tissue_width(first->tissue_count) + (first->has_coefficients ? 2.0 * sizeof(float) : 0);
     Memo seen = {0};
     bool ok = true;
     for (uint64_t index = 0; ok && index < grid_points(&maker->keys.grid); index++) {
         Tree tree = {0};
         const Node *root = point_keys(maker, index, &tree, &(TurbidError){0});
         const double voxels = root ? point_voxels(root, first) : 0;
-        const uint64_t hash = voxels > 0 ? volume_keys_hash(&maker->source, root, first->has_coefficients) : 0;
+        const uint64_t hash =
+            voxels > 0 ? volume_keys_hash(&maker->source, root, first->has_coefficients) : 0;
         if (voxels > 0 && !memo_find(&seen, hash)) {
             ok = memo_add(&seen, hash, need, NULL, error);
             need->volumes++;
@@ -97,9 +100,11 @@ static bool check_need(const DocumentSweep *sweep, Need need, TurbidError *error
     const uint64_t room = memory_per_rank(memory_room(""), 1);
     if (need.bytes <= (double)room) return true;
     const bool has_volumes = need.volumes > 1;
-    return refuse_node(error, sweep->node, "its %" PRIu64 " %s need %s of memory, but %s is available; split the sweep%s",
-                       has_volumes ? need.volumes : grid_points(&sweep->grid), has_volumes ? "volumes" : "points",
-                       byte_text(need.bytes < 0x1p64 ? (uint64_t)need.bytes : UINT64_MAX).text, byte_text(room).text, has_volumes ? ", or use fewer voxels" : "");
+    return refuse_node(
+        error, sweep->node, "its %" PRIu64 " %s need %s of memory, but %s is available; split the sweep%s",
+        has_volumes ? need.volumes : grid_points(&sweep->grid), has_volumes ? "volumes" : "points",
+        byte_text(need.bytes < 0x1p64 ? (uint64_t)need.bytes : UINT64_MAX).text, byte_text(room).text,
+        has_volumes ? ", or use fewer voxels" : "");
 }
 
 /* `first` is zeroed until the first point has been read, and has shown what the files hold. */
@@ -122,7 +127,8 @@ static bool check_size(const PointMaker *maker, const Scene *first, TurbidError 
     const DocumentSweep *sweep = &maker->keys;
     const double photons = (double)first->photons * (double)grid_points(&sweep->grid);
     if (photons > MAX_SWEEP_PHOTONS)
-        return refuse_node(error, sweep->node, "its points have %g photons in all, but may have %g", photons, MAX_SWEEP_PHOTONS);
+        return refuse_node(error, sweep->node, "its points have %g photons in all, but may have %g", photons,
+                           MAX_SWEEP_PHOTONS);
     TRY(check_text_fits(sweep, first, error));
     return check_volumes_fit(maker, &first->geometry, error);
 }
@@ -131,7 +137,8 @@ static bool check_like_first(const Node *sweep, const Scene *first, const Scene 
     if (point->records) return refuse_node(error, sweep, "a sweep cannot keep 'records'");
     const char *difference = scenes_difference(first, point);
     return !difference ||
-           refuse_node(error, sweep, "points may not differ in %s, but this one differs from the first", difference);
+           refuse_node(error, sweep, "points may not differ in %s, but this one differs from the first",
+                       difference);
 }
 
 /* The first point is left in `first`. */
@@ -155,7 +162,8 @@ bool sweep_check_points(Sweep *sweep, TurbidError *error) {
     /* Counting the volumes takes a pass over the points, so too many of those are refused first. */
     if (grid_points(&sweep->grid) <= MAX_SWEPT_VALUES) TRY(check_volumes_fit(maker, &first.geometry, error));
     bool ok = true;
-    for (uint64_t index = 0; ok && index < grid_points(&sweep->grid); index++) ok = check_point(sweep, index, &first, error);
+    for (uint64_t index = 0; ok && index < grid_points(&sweep->grid); index++)
+        ok = check_point(sweep, index, &first, error);
     scene_free(&first);
     return ok;
 }

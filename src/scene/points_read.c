@@ -24,13 +24,15 @@ static bool refuse_image(const Reader *reader, const Node *node, Image *image, G
     return true;
 }
 
-static SharedTable *refuse_table(const Reader *reader, const Key *key, const Node *name, Tree *tree, Node *rows) {
+static SharedTable *refuse_table(const Reader *reader, const Key *key, const Node *name, Tree *tree,
+                                 Node *rows) {
     (void)key, (void)tree, (void)rows;
     refuse_file(reader, name);
     return NULL;
 }
 
-static SharedTable *refuse_stored_table(const Reader *reader, const Node *node, const Node *file, const char *digest) {
+static SharedTable *refuse_stored_table(const Reader *reader, const Node *node, const Node *file,
+                                        const char *digest) {
     (void)node, (void)digest;
     refuse_file(reader, file);
     return NULL;
@@ -65,7 +67,8 @@ bool image_copy(const Image *from, Image *to, TurbidError *error) {
 }
 
 /* `input` says only whether the scene heads a sweep. The caller adds the scene to the twins. */
-static bool read_keys(SceneSource *source, SceneInput input, const Node *root, Scene *scene, TurbidError *error) {
+static bool read_keys(SceneSource *source, SceneInput input, const Node *root, Scene *scene,
+                      TurbidError *error) {
     Image image = {0};
     input.geometries = source->geometries;
     input.tables = &source->tables;
@@ -103,7 +106,8 @@ bool point_from_keys(PointMaker *maker, uint64_t index, Scene *point, TurbidErro
 /* The first point, with the defaults that depend on other keys left open. */
 static bool read_head(Sweep *sweep, Scene *head, TurbidError *error) {
     PointMaker *maker = sweep->maker;
-    if (!maker->source.loader) return read_keys(&maker->source, (SceneInput){0}, maker->keys.base.root, head, error);
+    if (!maker->source.loader)
+        return read_keys(&maker->source, (SceneInput){0}, maker->keys.base.root, head, error);
     TRY(sweep_check_points(sweep, error));
     maker->make = point_from_keys;
     Tree tree = {0};
@@ -121,7 +125,9 @@ static bool read_scene(SceneSource *source, DocumentSweep *keys, Scene *scene, T
         node_remove(reuse);
         TRY(SWITCH_VALUE.read(&(Reader){.error = error}, &(Key){0}, reuse, &reuses_paths));
     }
-    if (!keys->node) return read_keys(source, (SceneInput){0}, root, scene, error) && twins_add(source, root, scene, error);
+    if (!keys->node)
+        return read_keys(source, (SceneInput){0}, root, scene, error) &&
+               twins_add(source, root, scene, error);
     Sweep *sweep = sweep_create(keys, source, error);
     TRY(sweep);
     sweep->reuses_paths = reuses_paths;

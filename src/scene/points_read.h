@@ -31,8 +31,8 @@ typedef struct {
     uint64_t kept_bytes; /* a sweep keeps its first points, up to this size; see KEPT_POINT_BYTES */
 
     /* Both are optional, and only borrowed until scene_read_document returns. */
-    const Image *image;   /* in place of the geometry's `file` */
-    const Twins *earlier; /* of an earlier reading of this input */
+    const Image *image;                /* in place of the geometry's `file` */
+    const Twins *earlier;              /* of an earlier reading of this input */
     bool image_has_mua, image_has_mus; /* set by scene_read_document */
 } SceneSource;
 
@@ -40,8 +40,8 @@ void scene_source_free(SceneSource *source);
 /* Refuses every file. */
 extern const Loader NO_FILES_LOADER;
 
-/* Uses up the source. A sweep's every point is checked, unless the scene is a stored one; then the sweep has no
- * points yet. After a failure the scene is zeroed. */
+/* Uses up the source. A sweep's every point is checked, unless the scene is a stored one; then the sweep has
+ * no points yet. After a failure the scene is zeroed. */
 bool scene_read_document(SceneSource *source, const Document *document, Scene *scene, TurbidError *error);
 
 /* In points_twins.c. Scenes whose keys give equal hashes have equal volumes. `has_maps` says whether that has

@@ -1,6 +1,8 @@
 #include "scene/points_text.h"
 
 #include "base/hash.h"
+#include "config/grid_text.h"
+#include "scene/keys.h"
 #include "scene/points_maker.h"
 
 #include <inttypes.h>
@@ -27,20 +29,24 @@ char *scene_identity(const Scene *scene) {
 }
 
 /* Uses up the source. */
-static bool read_text(SceneSource *source, const TableSet *tables, const Document *document, Scene *scene, TurbidError *error) {
+static bool read_text(SceneSource *source, const TableSet *tables, const Document *document, Scene *scene,
+                      TurbidError *error) {
     bool ok = sweep_check_stored(document, error);
     for (size_t i = 0; ok && tables && i < tables->count; i++)
-        ok = table_set_add(&source->tables, shared_table_share(tables->items[i])) || fail(error, "out of memory");
+        ok = table_set_add(&source->tables, shared_table_share(tables->items[i])) ||
+             fail(error, "out of memory");
     if (ok) return scene_read_document(source, document, scene, error);
     scene_source_free(source);
     return false;
 }
 
-static bool parse_and_read(SceneSource source, const char *name, const char *text, const TableSet *tables, Scene *scene, TurbidError *error) {
+static bool parse_and_read(SceneSource source, const char *name, const char *text, const TableSet *tables,
+                           Scene *scene, TurbidError *error) {
     *scene = (Scene){0};
     source.kept_bytes = KEPT_POINT_BYTES;
     Document document;
-    const bool ok = document_parse_stored(name, text, &document, error) && read_text(&source, tables, &document, scene, error);
+    const bool ok = document_parse_stored(name, text, &document, error) &&
+                    read_text(&source, tables, &document, scene, error);
     document_free(&document);
     return ok;
 }
@@ -52,7 +58,8 @@ bool stored_scene_read(const char *name, const char *text, const GeometryKind *c
 
 bool plain_scene_read(const char *name, const char *text, const GeometryKind *const *geometries,
                       const TableSet *tables, Scene *scene, TurbidError *error) {
-    return parse_and_read((SceneSource){.geometries = geometries, .loader = &NO_FILES_LOADER}, name, text, tables, scene, error);
+    return parse_and_read((SceneSource){.geometries = geometries, .loader = &NO_FILES_LOADER}, name, text,
+                          tables, scene, error);
 }
 
 /* NULL when memory runs out. */
@@ -117,8 +124,9 @@ static bool read_stored_keys(PointMaker *maker, const Node *root, Scene *point, 
 
 static bool point_from_text(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error) {
     Document document;
-    const bool ok = document_parse_stored(maker->text, maker->text + maker->starts[index], &document, error) &&
-                    read_stored_keys(maker, document.root, point, error);
+    const bool ok =
+        document_parse_stored(maker->text, maker->text + maker->starts[index], &document, error) &&
+        read_stored_keys(maker, document.root, point, error);
     document_free(&document);
     return ok;
 }
@@ -159,7 +167,8 @@ static bool point_as_stored(PointMaker *maker, uint64_t index, Scene *point, Tur
     return true;
 }
 
-/* The volume is painted only to find its digest and to place the detectors, so just the latest one is held. */
+/* The volume is painted only to find its digest and to place the detectors, so just the latest one is held.
+ */
 static bool point_as_input(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error) {
     SceneSource *source = &maker->source;
     Twins *earlier = source->twins;
@@ -174,8 +183,29 @@ static bool point_as_input(PointMaker *maker, uint64_t index, Scene *point, Turb
 }
 
 bool points_rebuild(Sweep *sweep, PointMaking making, TurbidError *error) {
-    static const MakePoint MAKERS[] = {[POINTS_COPIED] = point_copied, [POINTS_AS_STORED] = point_as_stored, [POINTS_AS_INPUT] = point_as_input};
+    static const MakePoint MAKERS[] = {[POINTS_COPIED] = point_copied,
+                                       [POINTS_AS_STORED] = point_as_stored,
+                                       [POINTS_AS_INPUT] = point_as_input};
     sweep_clear_points(sweep);
     sweep->maker->source.loader = making == POINTS_AS_INPUT ? &NO_FILES_LOADER : NULL;
     return take_points(sweep, MAKERS[making], error);
 }
+
+/* scene_read_document takes both keys out of the tree, so they are only met where a sweep has set them. */
+static bool refuse_swept(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    (void)key, (void)owner;
+    return refuse_node(reader->error, node, "this key cannot be swept");
+}
+
+static void write_sweep(Writer *writer, const Key *key, const void *scene) {
+    (void)key;
+    grid_write(writer, &((const Scene *)scene)->sweep->grid);
+}
+
+static void write_reuse(Writer *writer, const Key *key, const void *scene) {
+    (void)key;
+    SWITCH_VALUE.write(writer, &(Key){0}, &((const Scene *)scene)->sweep->reuses_paths);
+}
+
+const ValueType SWEEP_VALUE = {refuse_swept, write_sweep};
+const ValueType REUSE_PATHS_VALUE = {refuse_swept, write_reuse};

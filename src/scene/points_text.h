@@ -13,9 +13,10 @@ char *scene_to_yaml(const Scene *scene);
 /* The same without the seed, the photon count and the limit of records: equal for runs that may be merged. */
 char *scene_identity(const Scene *scene);
 
-/* Reads the text of scene_to_yaml. It opens no file, and leaves a geometry without its volume and a sweep without
- * its points. `geometries` is GEOMETRY_KINDS. `tables` has those that the scene and its points name by their
- * digests, or is NULL. `name` stands for the text in messages. After a failure the scene is zeroed. */
+/* Reads the text of scene_to_yaml. It opens no file, and leaves a geometry without its volume and a sweep
+ * without its points. `geometries` is GEOMETRY_KINDS. `tables` has those that the scene and its points name
+ * by their digests, or is NULL. `name` stands for the text in messages. After a failure the scene is zeroed.
+ */
 bool stored_scene_read(const char *name, const char *text, const GeometryKind *const *geometries,
                        const TableSet *tables, Scene *scene, TurbidError *error);
 /* The same, but as an input that names no file: defaults are chosen, and shapes are painted into a volume. */
@@ -31,8 +32,8 @@ bool points_from_yaml(const char *name, const char *text, Sweep *sweep, TurbidEr
  * read like a stored scene or like an input, which chooses the defaults that it leaves open. */
 typedef enum { POINTS_COPIED, POINTS_AS_STORED, POINTS_AS_INPUT } PointMaking;
 
-/* Gives a stored sweep such points, without volumes, in place of any that it had. They may not be those that ran, so check the
- * digest. */
+/* Gives a stored sweep such points, without volumes, in place of any that it had. They may not be those that
+ * ran, so check the digest. */
 bool points_rebuild(Sweep *sweep, PointMaking making, TurbidError *error);
 /* A hash of what the points are, whatever their seed and photon count. Empty when memory runs out. */
 const char *points_digest(Sweep *sweep);

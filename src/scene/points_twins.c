@@ -34,7 +34,8 @@ static const Node *first_entry(const Node *root, const char *key) {
 }
 
 static uint64_t hash_geometry(const Node *root) {
-    static const char *const NO_EFFECT[] = {"n_outside", "walls", "fresnel", "reentry", "scattering_plane", "digest", NULL};
+    static const char *const NO_EFFECT[] = {"n_outside",        "walls",  "fresnel", "reentry",
+                                            "scattering_plane", "digest", NULL};
     /* These change the voxels only by moving them against the shapes. */
     static const char *const PLACEMENT[] = {"origin", "spacing", NULL};
     const Node *units = node_find(root, "units");
@@ -76,10 +77,12 @@ uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_
 const Scene *twins_find(const Twins *twins, const SceneSource *source, const Node *root) {
     if (!twins || !twins->scenes.root) return NULL;
     const Scene *twin = memo_find(&twins->scenes, volume_keys_hash(source, root, false));
-    if (twin && twin->geometry.has_coefficients) twin = memo_find(&twins->scenes, volume_keys_hash(source, root, true));
+    if (twin && twin->geometry.has_coefficients)
+        twin = memo_find(&twins->scenes, volume_keys_hash(source, root, true));
     /* A wrong digest is refused when the volume is made. */
     const Node *digest = twin ? node_find(node_find(root, "geometry"), "digest") : NULL;
-    if (digest && (digest->kind != NODE_TEXT || strcmp(digest->text, twin->geometry.digest) != 0)) return NULL;
+    if (digest && (digest->kind != NODE_TEXT || strcmp(digest->text, twin->geometry.digest) != 0))
+        return NULL;
     return twin;
 }
 
@@ -91,7 +94,8 @@ static void release_scene(void *scene) {
 Scene *memo_add_scene(Memo *memo, uint64_t hash, const Scene *scene, TurbidError *error) {
     Scene *copy = malloc(sizeof *copy);
     if (!copy) error_set(error, TURBID_FAILED, "out of memory");
-    if (copy && scene_copy(scene, copy, error)) return memo_add(memo, hash, copy, release_scene, error) ? copy : NULL;
+    if (copy && scene_copy(scene, copy, error))
+        return memo_add(memo, hash, copy, release_scene, error) ? copy : NULL;
     free(copy);
     return NULL;
 }
@@ -103,5 +107,6 @@ static bool add_if_new(Twins *twins, uint64_t hash, const Scene *scene, TurbidEr
 bool twins_add(const SceneSource *source, const Node *root, const Scene *scene, TurbidError *error) {
     if (!source->twins || !scene->geometry.volume) return true;
     TRY(add_if_new(source->twins, volume_keys_hash(source, root, false), scene, error));
-    return !scene->geometry.has_coefficients || add_if_new(source->twins, volume_keys_hash(source, root, true), scene, error);
+    return !scene->geometry.has_coefficients ||
+           add_if_new(source->twins, volume_keys_hash(source, root, true), scene, error);
 }

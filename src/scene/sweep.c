@@ -106,7 +106,8 @@ static bool note_volume(PointMaker *maker, const Scene *point, TurbidError *erro
     Scene **volumes = (Scene **)grow((void *)maker->volumes, maker->volume_count, sizeof(Scene *), error);
     TRY(volumes);
     maker->volumes = volumes;
-    Scene *copy = memo_add_scene(&maker->volume_by_digest, text_hash(point->geometry.digest, 0), point, error);
+    Scene *copy =
+        memo_add_scene(&maker->volume_by_digest, text_hash(point->geometry.digest, 0), point, error);
     if (copy) volumes[maker->volume_count++] = copy;
     return copy != NULL;
 }
@@ -144,7 +145,8 @@ Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error) {
     bool ok = true;
     while (ok && sweep->maker->kept_count < grid_points(&sweep->grid)) {
         Scene point;
-        ok = sweep_make_point(sweep, sweep->maker->kept_count, &point, error) && keep_point(sweep, &point, error);
+        ok = sweep_make_point(sweep, sweep->maker->kept_count, &point, error) &&
+             keep_point(sweep, &point, error);
         scene_free(&point);
     }
     return ok ? sweep->maker->kept : NULL;
@@ -155,7 +157,8 @@ void scene_set_seed(Scene *scene, uint64_t seed) {
     if (!scene->sweep) return;
     scene->sweep->maker->has_seed = true;
     scene->sweep->maker->seed = seed;
-    for (uint64_t i = 0; i < scene->sweep->maker->kept_count; i++) scene->sweep->points[i].seed = seed; /* TRANSITION */
+    for (uint64_t i = 0; i < scene->sweep->maker->kept_count; i++)
+        scene->sweep->points[i].seed = seed; /* TRANSITION */
 }
 
 void scene_set_photons(Scene *scene, uint64_t photons) {

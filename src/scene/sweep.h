@@ -1,4 +1,5 @@
-/* A scene's sweep: a table of scenes that differ in the values of some keys. Its points are made on demand. */
+/* A scene's sweep: a table of scenes that differ in the values of some keys. Its points are made on demand.
+ */
 #ifndef TURBID_SCENE_SWEEP_H
 #define TURBID_SCENE_SWEEP_H
 
@@ -26,8 +27,8 @@ const Scene *scene_point(const Scene *scene, uint64_t point);
 
 /* False for the sweep of a stored scene, until it gets them by scene/points_text.h. */
 bool sweep_has_points(const Sweep *sweep);
-/* Opens no file, and threads may call it at once. The caller frees the point, which has no sweep and no `quanta`;
- * after a failure it is zeroed. */
+/* Opens no file, and threads may call it at once. The caller frees the point, which has no sweep and no
+ * `quanta`; after a failure it is zeroed. */
 bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidError *error);
 /* Makes every point and keeps it. The caller may change them, for all later calls. NULL on failure. */
 Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error);
@@ -46,7 +47,8 @@ const char *sweep_csv(const Sweep *sweep);
 
 /* All the points of a scene. */
 Places places_of(const Scene *scene);
-/* Whether a swept key lies within this dotted key, or around it. A stored scene has that of the first point. */
+/* Whether a swept key lies within this dotted key, or around it. A stored scene has that of the first point.
+ */
 bool sweeps_key(const Scene *scene, const char *name);
 
 #endif

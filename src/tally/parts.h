@@ -21,8 +21,8 @@ typedef struct {
 Parts parts_of(const Scene *scene);
 /* `perturbation` is 0 where there are none. */
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation);
-/* One point as a scene of its own, with its `quanta` if the scene has them. Without a sweep, it is a copy of the scene.
- * Threads may call this at once. The caller frees the point; after a failure it is zeroed. */
+/* One point as a scene of its own, with its `quanta` if the scene has them. Without a sweep, it is a copy of
+ * the scene. Threads may call this at once. The caller frees the point; after a failure it is zeroed. */
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error);
 /* One point's, as if it had run alone, in the same memory. */
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point);
