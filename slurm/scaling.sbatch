@@ -30,7 +30,7 @@ trap 'rm -r -- "$scratch"' EXIT
 # drops that and takes the first match. Of a sweep it reads the last point.
 field() {
     local line pattern="\"$1\": \"?([^\",]*)"
-    line=$(LC_ALL=C sed -nE '$ { s/^\{"point": \{("([^"\\]|\\.)*"|[^"}])*\}//; p; }' <<<"$summary")
+    line=$(LC_ALL=C sed -nE '$ { s/^\{ "point": \{("([^"\\]|\\.)*"|[^"}])*\}//; p; }' <<<"$summary")
     [[ $line =~ $pattern ]] && echo "${BASH_REMATCH[1]}"
 }
 

@@ -24,7 +24,7 @@ START_TEST(few_histories_have_no_error) {
                  "photons: 1e4\ngeometry: {type: layers, layers: [{medium: it, thickness: 10}]}");
     ck_assert(strstr(succeeded(command_run(TURBID " run s.yaml")).out, "transmitted 0 +- unknown"));
     ck_assert(strstr(command_run(TURBID " info s.h5 --json").out,
-                     "\"transmitted\": {\"mean\": 0, \"stderr\": null}"));
+                     "\"transmitted\": { \"mean\": 0, \"stderr\": null }"));
 }
 END_TEST
 
