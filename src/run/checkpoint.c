@@ -28,13 +28,8 @@ static void unlock(Checkpoint *checkpoint) {
     checkpoint->lock = -1;
 }
 
-static void remove_notes(const char *folder) {
-    overwrites_save(NULL, folder);
-    records_remove(folder);
-}
-
 static void remove_folder(Checkpoint *checkpoint) {
-    remove_notes(checkpoint->options.folder);
+    overwrites_save(NULL, checkpoint->options.folder);
     folder_remove(checkpoint->options.folder, checkpoint->lock);
     unlock(checkpoint);
 }
@@ -115,6 +110,7 @@ static bool save_shard(Checkpoint *checkpoint, ShardName name, const Summary *kn
     const bool is_saved =
         (!makes || folder_make(folder) || fail(&cause, "cannot make %s: %s", folder, strerror(errno))) &&
         write_shard(checkpoint, name, known, accumulator, &cause);
+    if (is_saved) records_save(folder, name, checkpoint->mode, &accumulator->records, &cause);
     note_save(checkpoint, is_saved, &cause);
     plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
     return is_saved;
@@ -140,7 +136,9 @@ static bool consolidate(Checkpoint *checkpoint, const Accumulator *accumulator) 
 /* For a run that is under way, whose failures are not those of its input. */
 static bool gather_late(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
     const Sources sources = {.folder = checkpoint->options.folder, .warn = checkpoint->options.warn};
-    if (lock(checkpoint, error) && gather(&sources, &checkpoint->metadata, accumulator, error)) return true;
+    if (lock(checkpoint, error) && gather(&sources, &checkpoint->metadata, accumulator, error) &&
+        records_gather(sources.folder, &checkpoint->metadata, &accumulator->records, error))
+        return true;
     error->status = TURBID_FAILED;
     return false;
 }
@@ -161,7 +159,7 @@ static void save_all(void *context, const Accumulator *accumulator) {
 }
 
 Checkpointer checkpointer_of(Checkpoint *checkpoint) {
-    return (Checkpointer){checkpoint, checkpoint->gap, SHORTEST_GAP, next_save, save, save_all, salvage};
+    return (Checkpointer){checkpoint, SHORTEST_GAP, next_save, save, save_all, salvage};
 }
 
 /* A shard's group need not be the output's, so only an output that all may read gives shards that others may.
@@ -199,6 +197,8 @@ static bool resume(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError
     ShardName kept;
     if (sources.folder && folder_last_kept(checkpoint->lock, &kept)) warn_of_missing(&sources, kept);
     if (!gather(&sources, &checkpoint->metadata, accumulator, error)) return false;
+    if (sources.folder)
+        TRY(records_gather(sources.folder, &checkpoint->metadata, &accumulator->records, error));
     checkpoint->metadata.summary.photons_resumed = accumulator->sums.items;
     return true;
 }
@@ -242,24 +242,27 @@ bool checkpoint_suspend(Checkpoint *checkpoint, Accumulator *accumulator, Turbid
             fail(error, "stopped early, and could not save to %s", checkpoint->options.folder));
 }
 
-void checkpoint_save_records(Checkpoint *checkpoint, const Accumulator *accumulator, bool with_sums,
-                             const Records *records, uint64_t next) {
+bool checkpoint_is_due(const Checkpoint *checkpoint) { return clock_seconds() >= next_save(checkpoint); }
+
+void checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator) {
+    save_all(checkpoint, accumulator);
+}
+
+void checkpoint_save_records(Checkpoint *checkpoint, const RecordSet *records) {
     const double start = clock_seconds();
+    const ShardName name = {.run = checkpoint->run, .rank = ALL_RANKS};
     TurbidError cause;
-    if (with_sums) save_all(checkpoint, accumulator);
     if (is_locked(checkpoint))
         note_save(checkpoint,
-                  records_save(checkpoint->options.folder, checkpoint->mode, &accumulator->sums, records,
-                               next, &cause),
-                  &cause);
+                  records_save(checkpoint->options.folder, name, checkpoint->mode, records, &cause), &cause);
     plan_save(checkpoint, LEAST_WORK_PER_SAVE * (clock_seconds() - start));
 }
 
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered) {
     const CheckpointOptions *options = &checkpoint->options;
     if (!is_locked(checkpoint)) return;
-    if (is_delivered) remove_notes(options->folder);
-    const Accumulator whole = {result->sums, {&checkpoint->metadata.photons, 1, 1}};
+    if (is_delivered) overwrites_save(NULL, options->folder);
+    const Accumulator whole = {.sums = result->sums, .items = {&checkpoint->metadata.photons, 1, 1}};
     if (!is_delivered)
         consolidate(checkpoint, &whole);
     else if (options->is_temporary)

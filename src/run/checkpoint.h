@@ -43,10 +43,9 @@ Checkpointer checkpointer_of(Checkpoint *checkpoint);
 
 /* The rest are for rank 0. After an early stop: fails if nothing of this run could be saved. */
 bool checkpoint_suspend(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error);
-/* While records are collected, which are all those of the photons before `next`. With `with_sums`, it saves
- * the whole accumulator too. */
-void checkpoint_save_records(Checkpoint *checkpoint, const Accumulator *accumulator, bool with_sums,
-                             const Records *records, uint64_t next);
+bool checkpoint_is_due(const Checkpoint *checkpoint);
+void checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator);
+void checkpoint_save_records(Checkpoint *checkpoint, const RecordSet *records);
 /* After a whole run, whose result may or may not have reached its output. */
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered);
 /* For a run that options.result already holds, and that may have died before checkpoint_finish. Leaves a

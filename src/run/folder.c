@@ -17,6 +17,8 @@ enum { FILE_NAME_SIZE = 64 };
 
 /* It holds the name of the shard that the last sweep kept, so that the loss of that shard is noticed. */
 static const char LOCK_NAME[] = "turbid.lock";
+/* Older checkpoints may have this file of records. They are found again from the photons. */
+static const char UNREAD_RECORDS_NAME[] = "turbid.records";
 
 Path path_in(const char *folder, const char *name) {
     Path path;
@@ -43,17 +45,18 @@ static bool parse_name(const char *text, const char *suffix, ShardName *name) {
     return strncmp(text, proper, strlen(proper)) == 0 && strcmp(text + strlen(proper), suffix) == 0;
 }
 
-Path shard_path(const char *folder, ShardName name) {
+Path shard_file(const char *folder, ShardName name, const char *suffix) {
     char text[FILE_NAME_SIZE];
     format_name(name, text);
-    return path_in(folder, text);
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s/%s%s", folder, text, suffix);
+    return path;
 }
 
+Path shard_path(const char *folder, ShardName name) { return shard_file(folder, name, ""); }
+
 int shard_begin(const char *folder, ShardName name, mode_t mode) {
-    char text[FILE_NAME_SIZE], unfinished[2 * FILE_NAME_SIZE];
-    format_name(name, text);
-    snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED_SUFFIX, text);
-    return open(path_in(folder, unfinished).text, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+    return open(shard_file(folder, name, UNFINISHED_SUFFIX).text, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
 }
 
 static void wait_for_writers(const char *folder) {
@@ -118,18 +121,25 @@ static bool note_kept(int lock, const char *name) {
     return pwrite(lock, name, (size_t)size, 0) == size && ftruncate(lock, size) == 0;
 }
 
+/* Whether a sweep removes the file, if it spares the shard of that name. */
+static bool is_superseded(const char *file, const char *spared) {
+    ShardName name;
+    if (parse_name(file, UNFINISHED_SUFFIX, &name) ||
+        parse_name(file, RECORDS_SUFFIX UNFINISHED_SUFFIX, &name))
+        return true;
+    if (*spared && strncmp(file, spared, strlen(spared)) == 0) return false;
+    return parse_name(file, "", &name) || parse_name(file, RECORDS_SUFFIX, &name) ||
+           strcmp(file, UNREAD_RECORDS_NAME) == 0;
+}
+
 void folder_sweep(const char *folder, int lock, const ShardName *kept) {
     char spared[FILE_NAME_SIZE] = "";
     if (kept) format_name(*kept, spared);
     note_kept(lock, spared); /* only a warning depends on it */
     DIR *stream = opendir(folder);
     if (!stream) return;
-    for (const struct dirent *entry; (entry = readdir(stream));) {
-        ShardName name;
-        if (strcmp(entry->d_name, spared) != 0 &&
-            (parse_name(entry->d_name, "", &name) || parse_name(entry->d_name, UNFINISHED_SUFFIX, &name)))
-            unlink(path_in(folder, entry->d_name).text);
-    }
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (is_superseded(entry->d_name, spared)) unlink(path_in(folder, entry->d_name).text);
     closedir(stream);
 }
 

@@ -21,11 +21,13 @@ typedef struct {
     char text[PATH_MAX];
 } Path;
 
-/* What a shard's name ends in while it is written. */
+/* What a file's name ends in while it is written, and what follows a shard's name in that of its records. */
 #define UNFINISHED_SUFFIX ".tmp"
+#define RECORDS_SUFFIX ".records"
 
 Path path_in(const char *folder, const char *name);
 Path shard_path(const char *folder, ShardName name);
+Path shard_file(const char *folder, ShardName name, const char *suffix);
 /* Creates and opens the file in which the shard is written, which keeps this mode; -1 with errno on failure.
  */
 int shard_begin(const char *folder, ShardName name, mode_t mode);
@@ -43,7 +45,7 @@ bool folder_make(const char *folder);
 
 /* Makes the folder, and refuses one that a live run holds. Closing `lock` releases it. */
 bool folder_lock(const char *folder, int *lock, TurbidError *error);
-/* Removes every shard, whole or not, but `kept`, which may be NULL. */
+/* Removes every shard, whole or not, and its records; but spares `kept`, which may be NULL. */
 void folder_sweep(const char *folder, int lock, const ShardName *kept);
 /* The shard that the last sweep kept, if any. */
 bool folder_last_kept(int lock, ShardName *kept);

@@ -55,12 +55,12 @@ static void add_stage(EngineReport *report, const EngineReport *stage) {
     report->seconds.reduce += stage->seconds.reduce;
 }
 
-/* The engine's clock starts again with each stage, and so do the names of the ranks' shards. */
+/* The ranks' own saves start again with each stage, and a short stage has none. */
 static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, double *last,
                         Timing *seconds) {
     const double start = clock_seconds();
-    if (!checkpoint || start < *last + checkpointer_of(checkpoint).interval) return;
-    checkpointer_of(checkpoint).save_all(checkpoint, accumulator);
+    if (!checkpoint || start < *last + checkpoint->gap) return;
+    checkpoint_save_all(checkpoint, accumulator);
     *last = clock_seconds();
     seconds->checkpoint += *last - start;
 }
@@ -92,9 +92,9 @@ bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const R
         } else if (end < plan->items.end && !is_met(metadata, &accumulator->sums)) {
             end = stage_end(metadata->scene, job, plan->items, end + 1);
             save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
-            /* The engine tells nothing of a short stage. */
-            if (plan->on_progress) plan->on_progress(plan->observer, accumulator->sums.items);
         }
+        /* The engine reports nothing of a short stage. */
+        if (plan->on_progress) plan->on_progress(plan->observer, accumulator->sums.items);
     }
     return false;
 }

@@ -1,16 +1,14 @@
-/* The records that a stopped search has found, as a file in the checkpoint's folder. */
+/* The records of a checkpoint. Each shard may have a file of them beside it. Such a file lists its own
+ * photons, and one that is missing or damaged costs only the time to run those again. */
 #ifndef TURBID_RUN_SAVED_RECORDS_H
 #define TURBID_RUN_SAVED_RECORDS_H
 
-#include "tally/records.h"
+#include "run/folder.h"
+#include "run/shard.h"
 
-#include <sys/types.h>
-
-/* They are all those of the photons before `next`. The digest of the whole `sums` tells whose they are. */
-bool records_save(const char *folder, mode_t mode, const Sums *sums, const Records *records, uint64_t next,
-                  TurbidError *error);
-/* Fills empty records and sets `next`; changes neither if the file is missing, damaged or another run's. */
-void records_load(const char *folder, const Sums *sums, Records *records, uint64_t *next);
-void records_remove(const char *folder);
+/* Replaces the file beside that shard, atomically and durably. An empty set is not written. */
+bool records_save(const char *folder, ShardName name, mode_t mode, const RecordSet *set, TurbidError *error);
+/* Adds to the set the records that lie beside the shards of this run. */
+bool records_gather(const char *folder, const RunMetadata *metadata, RecordSet *set, TurbidError *error);
 
 #endif

@@ -7,14 +7,16 @@
 
 __extension__ typedef __int128 Int128;
 
-/* A counter's value is counts[i] + carries[i] * 2^63. Whoever adds straight to `counts` marks it as lit. */
+/* A counter's value is counts[i] + carries[i] * 2^63. Whoever adds straight to `counts` marks it as non-zero.
+ */
 typedef struct {
     uint64_t counters;
     uint64_t *counts;
     int64_t *carries; /* its pages stay untouched, and so cost no memory, unless a counter carries */
     NonzeroMap nonzero;
-    struct Events *events; /* takes the deposits in place of the counters, if not NULL */
-    struct Tracks *tracks; /* in a replay, takes the deposits along paths; nothing else is then scored */
+    struct Events *events;     /* takes the deposits in place of the counters, if not NULL */
+    struct Tracks *tracks;     /* in a replay, takes the deposits along paths; nothing else is then scored */
+    struct RecordSet *records; /* gets the items' records; NULL if none are wanted */
     struct DetectedPhotons *detected; /* gets a record of each detected photon; may be NULL */
     TurbidError failure;              /* of whatever fills it; the status is TURBID_OK until then */
 } Batch;

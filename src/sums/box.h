@@ -1,4 +1,4 @@
-/* The part of a grid of counters that light has reached. */
+/* The bounding box of the counters of a grid that are not zero. */
 #ifndef TURBID_SUMS_BOX_H
 #define TURBID_SUMS_BOX_H
 

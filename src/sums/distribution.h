@@ -1,5 +1,5 @@
-/* Which rank owns which counters, where none holds them all. Blocks are dealt in rounds of one to each rank,
- * and each round starts at a rank that is as good as random, so that no pattern of light favours one. */
+/* Which rank owns which counters, where none holds them all. The distribution is block-cyclic, but each cycle
+ * starts at a pseudo-random rank (Fibonacci hashing), so that no stride in the deposits favours one rank. */
 #ifndef TURBID_SUMS_DISTRIBUTION_H
 #define TURBID_SUMS_DISTRIBUTION_H
 
@@ -12,10 +12,10 @@ typedef struct {
 
 static inline Place place_of(uint64_t counter, uint32_t ranks) {
     /* There are fewer than 2^32 blocks, and 32 bits divide faster. */
-    const uint32_t block = (uint32_t)(counter / BLOCK_COUNTERS), round = block / ranks;
-    const uint32_t rank = block % ranks + (uint32_t)((uint64_t)(round * 0x9e3779b9U) * ranks >> 32);
+    const uint32_t block = (uint32_t)(counter / BLOCK_COUNTERS), cycle = block / ranks;
+    const uint32_t rank = block % ranks + (uint32_t)((uint64_t)(cycle * 0x9e3779b9U) * ranks >> 32);
     return (Place){rank < ranks ? rank : rank - ranks,
-                   (uint64_t)round * BLOCK_COUNTERS + counter % BLOCK_COUNTERS};
+                   (uint64_t)cycle * BLOCK_COUNTERS + counter % BLOCK_COUNTERS};
 }
 
 /* How many each rank has room for. */

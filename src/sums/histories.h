@@ -13,8 +13,8 @@ typedef struct {
     double histories; /* all that could have scored */
 } Moments;
 
-/* `squares` is as in a TallyLayout, and not 0. Separate sources each have one of so many equal `shares` of
- * the histories. */
+/* The two counters of the squares lie `squares` and twice `squares` after `counter`. Separate sources each
+ * have one of so many equal `shares` of the histories. */
 Moments history_moments(const Sums *sums, uint64_t counter, uint64_t squares, uint64_t shares);
 
 /* The count of equal scores that would give the same relative error (Kish): sum^2 / squares. */

@@ -7,7 +7,7 @@
 /* The counts of a block fill a page. */
 enum { BLOCK_COUNTERS = 512, MAPPED_FROM_COUNTERS = 1 << 20 };
 
-/* Zeroed, as for a small array, it takes every block for lit. */
+/* Zeroed, as for a small array, it takes every block for non-zero. */
 typedef struct {
     uint8_t *blocks; /* 0 or 1 */
     uint64_t offset; /* of counter 0, in a span of a longer array */
@@ -29,7 +29,7 @@ static inline bool may_be_nonzero(NonzeroMap nonzero, uint64_t counter) {
 /* Sets every block that holds one of the counters. */
 void nonzero_set(NonzeroMap nonzero, Range counters, bool value);
 
-/* The first run of lit counters from `first` up to `end`; empty if there is none. */
+/* The first run of counters that may be non-zero, from `first` up to `end`; empty if there is none. */
 Range nonzero_run(NonzeroMap nonzero, uint64_t first, uint64_t end);
 #define EACH_NONZERO_RUN(run, nonzero, from, to)                                                             \
     for (Range run = nonzero_run(nonzero, from, to); range_size(run);                                        \

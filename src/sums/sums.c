@@ -40,31 +40,36 @@ void sums_clear(Sums *sums) {
 
 Sums sums_span(const Sums *sums, uint64_t first, uint64_t count) {
     Sums span = {.counters = count,
-                 .sum = sums->sum + first,
-                 .nonzero = {sums->nonzero.blocks, sums->nonzero.offset + first}};
-    if (first >= sums->squared) return span;
-    span.squares = sums->squares + first;
-    span.squared = count < sums->squared - first ? count : sums->squared - first;
+                 .nonzero = {sums->nonzero.blocks, sums->nonzero.offset + first},
+                 .remote = sums->remote};
+    if (first < sums->squared) span.squared = count < sums->squared - first ? count : sums->squared - first;
+    if (sums->remote) return span;
+    span.sum = sums->sum + first;
+    if (first < sums->squared) span.squares = sums->squares + first;
     return span;
 }
 
 Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters) {
-    const uint64_t first = part * (counters + 1);
-    Sums span = sums_span(sums, first, counters);
-    span.items = sums->sum[first + counters].low;
-    span.batches = (uint64_t)sums->squares[first + counters];
+    Sums span = sums_span(sums, part_start(part, counters), counters);
+    const StoredSum counts = sums_at(sums, part_start(part, counters) + counters);
+    span.items = counts.sum.low;
+    span.batches = isnan(counts.squares) ? 0 : (uint64_t)counts.squares;
     return span;
 }
 
 void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items) {
-    sums_add_at(sums, part * (counters + 1) + counters, (StoredSum){{items, 0}, 1});
+    sums_add_at(sums, part_start(part, counters) + counters, one_batch_of(items));
+}
+
+static StoredSum fetch(const Sums *sums, uint64_t counter) {
+    const uint64_t place = sums->nonzero.offset + counter; /* a span counts from there */
+    return sums->remote->fetch(sums->remote, place - place % WINDOW_COUNTERS)[place % WINDOW_COUNTERS];
 }
 
 StoredSum sums_at(const Sums *sums, uint64_t counter) {
     StoredSum value = {0};
     if (may_be_nonzero(sums->nonzero, counter) && sums->remote)
-        value =
-            sums->remote->fetch(sums->remote, counter - counter % WINDOW_COUNTERS)[counter % WINDOW_COUNTERS];
+        value = fetch(sums, counter);
     else if (may_be_nonzero(sums->nonzero, counter))
         value = (StoredSum){sums->sum[counter], counter < sums->squared ? sums->squares[counter] : 0};
     if (counter >= sums->squared) value.squares = NAN;

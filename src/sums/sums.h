@@ -50,7 +50,7 @@ void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64
 enum { DIGEST_SIZE = 33 };
 /* A hash of the item count and the exact sums, in hexadecimal. */
 void sums_digest(const Sums *sums, char digest[DIGEST_SIZE]);
-/* Its two steps. The hash starts at zero, and takes each block that is lit once, in any order. */
+/* Its two steps. The hash starts at zero, and takes each block that is not zero once, in any order. */
 void digest_add_block(CounterSum *hash, uint64_t block, const StoredSum *values, uint64_t count);
 void digest_finish(CounterSum hash, uint64_t items, char digest[DIGEST_SIZE]);
 
@@ -63,14 +63,17 @@ double sums_total(const Sums *sums, uint64_t counter);
 /* A counter's mean per item, times `scale`. */
 Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale);
 
+/* Some of the counters, in the same memory, without `items` and `batches`. */
+Sums sums_span(const Sums *sums, uint64_t first, uint64_t count);
+/* The span of one part, where a job has several of `counters` each. After a part's counters comes one more:
+ * its sum counts the part's items, and its `squares` the part's batches. */
+Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters);
+static inline uint64_t part_start(uint64_t part, uint64_t counters) { return part * (counters + 1); }
+static inline StoredSum one_batch_of(uint64_t items) { return (StoredSum){{items, 0}, 1}; }
+
 /* The rest are not for remote sums. */
 
 void sums_clear(Sums *sums);
-/* Some of the counters, in the same memory, without `items` and `batches`. */
-Sums sums_span(const Sums *sums, uint64_t first, uint64_t count);
-/* Sums of several parts have, after the `counters` of each, one whose sum is the count of its items and whose
- * square is that of its batches. */
-Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters);
 void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items);
 /* Adds the counters of `from` to the first of `into`; the caller adds `items` and `batches`. */
 void sums_add(Sums *into, const Sums *from);

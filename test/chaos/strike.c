@@ -67,7 +67,7 @@ static void step(Stage now) {
 
 static void file_step(void) { step(stage == TRANSPORT ? CHECKPOINT : stage); }
 
-/* Heartbeats and leases have threads of their own, and no fixed order. */
+/* Heartbeats, and the messages during transport, have no fixed order. */
 static void message_step(void) {
     if (gettid() == getpid() && stage != TRANSPORT) step(stage);
 }
@@ -124,17 +124,16 @@ WRAP(void, sums_fold, (Sums * sums, Batch *batch, uint64_t items, uint64_t strip
     __real_sums_fold(sums, batch, items, stripe, stripes);
 }
 
-WRAP(void, worker_run, (void *rank, uint32_t thread)) {
+WRAP(void, worker_run, (void *leases, uint32_t thread)) {
     strike_in(OPENING);
     stage = TRANSPORT;
-    __real_worker_run(rank, thread);
+    __real_worker_run(leases, thread);
 }
 
-WRAP(bool, collect,
-     (Communicator * comm, Accumulator *accumulator, Effort effort, Timing *seconds, TurbidError *error)) {
+WRAP(bool, collect, (Pass * pass, const ThreadSeconds *own, TurbidError *error)) {
     static int32_t passes;
     stage = passes++ ? SECOND_REDUCE : REDUCE;
-    const bool ok = __real_collect(comm, accumulator, effort, seconds, error);
+    const bool ok = __real_collect(pass, own, error);
     strike_in(stage);
     stage = CLOSING;
     return ok;

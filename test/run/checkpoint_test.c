@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "load/input.h"
 #include "run/run.h"
-#include "run/saved_records.h"
 #include "support/random.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -226,51 +225,6 @@ START_TEST(a_save_is_soon_due_by_default) {
 }
 END_TEST
 
-static const char RECORDED_SCENE[] =
-    "units: mm\nphotons: 1e5\nrecords: 1e6\nmedia: {a: {mua: 5, mus: 5}}\nsource: {type: pencil}\n"
-    "geometry: {type: voxels, size: [2, 2, 2], spacing: 1, origin: [-1, -1, 0], fill: a}\n"
-    "detectors: {d: {position: [0, 0, 0], radius: 0.1}}\n";
-
-static Result run_recorded(Communicator *comm, const Scene *scene) {
-    Checkpoint checkpoint = checkpoint_of((CheckpointOptions){.folder = folder_path("ck"), .interval = 1e-9});
-    Result result;
-    TurbidError error;
-    ck_assert_msg(
-        run_scene(comm, scene, &(RunOptions){.threads = 1, .checkpoint = &checkpoint}, &result, &error), "%s",
-        error.message);
-    checkpoint_close(&checkpoint);
-    return result;
-}
-
-/* The first run is not finished off, and so leaves its last save, as a kill would. */
-START_TEST(the_search_for_records_goes_on_from_its_last_save) {
-    Scene scene;
-    TurbidError error;
-    Communicator *comm = comm_open_alone(&error);
-    ck_assert(scene_read_text("scene", RECORDED_SCENE, (Settings){0}, &scene, &error));
-    Result first = run_recorded(comm, &scene);
-    const Records *all = &first.records;
-    Records saved;
-    uint64_t next = 0;
-    ck_assert(records_create(&saved, &scene, all->capacity, &error));
-    records_load(folder_path("ck"), &first.sums, &saved, &next);
-    ck_assert(saved.count > 0 && saved.count < all->count && all->numbers[saved.count] >= next);
-    saved.numbers[0] = UINT64_MAX; /* shows whether the second run takes the file */
-    ck_assert(records_save(folder_path("ck"), 0600, &first.sums, &saved, next, &error));
-    if (_i)
-        succeeded(command_run("printf x | dd bs=1 seek=39 conv=notrunc status=none of=ck/turbid.records"));
-    Result second = run_recorded(comm, &scene);
-    ck_assert_uint_eq(second.records.count, all->count);
-    ck_assert_uint_eq(second.records.numbers[0], _i ? all->numbers[0] : UINT64_MAX);
-    ck_assert_mem_eq(second.records.words, all->words, all->count * all->width * sizeof *all->words);
-    records_free(&saved);
-    result_free(&second);
-    result_free(&first);
-    scene_free(&scene);
-    comm_close(comm);
-}
-END_TEST
-
 #define FOR_A_MOMENT RUN "-n 1e13 --seed 2 --max-time 0.05 "
 
 START_TEST(a_forced_run_resumes_with_and_without_force) {
@@ -365,7 +319,6 @@ SUITE(checkpoint) {
     tcase_add_test(tests, a_forced_run_that_resumes_replaces_the_output);
     tcase_add_test(tests, the_shards_of_a_private_output_are_private);
     tcase_add_test(tests, a_save_is_soon_due_by_default);
-    tcase_add_loop_test(tests, the_search_for_records_goes_on_from_its_last_save, 0, 2);
     tcase_add_test(tests, nohup_is_respected);
     tcase_add_test(tests, a_limit_on_processor_time_leaves_room_to_save);
     tcase_add_test(tests, a_stop_ends_the_reading_of_the_input);

@@ -1,6 +1,6 @@
 #include "support/rehearsal.h"
 
-#include "parallel/engine/member.h"
+#include "parallel/engine/local_scheduler.h"
 #include "parallel/engine/scheduler.h"
 #include "parallel/mpi/liveness.h"
 #include "support/agenda.h"
@@ -17,7 +17,7 @@
 
 enum { MOST_THREADS = 4, HEARTBEATS_PER_TIMEOUT = 8, MESSAGES_TO_COLLECT = 5 };
 enum {
-    EVENT_MAIL,
+    EVENT_MESSAGE,
     EVENT_HEARTBEAT,
     EVENT_TICK,
     EVENT_WORK,
@@ -27,18 +27,18 @@ enum {
     EVENT_STOP
 };
 static const double LOOK_SECONDS = 0.02, FOLD_SECONDS = 1e-3, CUT_SECONDS = 1e-3;
-/* Ticks that could do nothing are left out: a member with nothing to offer only reports, this often. */
+/* Ticks that could do nothing are left out: a rank with nothing to offer only reports, this often. */
 static const double TICK_SECONDS = 0.05, REPORT_SECONDS = 0.5;
 
 typedef struct {
     enum { WAITING, RUNNING, DECIDING, FOLDING } phase;
     double until; /* when the running or folding ends */
     uint64_t end; /* of the items that it will then have run */
-    bool is_clone;
+    bool is_backup;
 } Thread;
 
 typedef struct {
-    Member member;
+    LocalScheduler local;
     Thread threads[MOST_THREADS];
     Liveness root;
     RangeSet held, saved;
@@ -78,26 +78,26 @@ static double occupy_root(Stage *stage, uint32_t messages) {
 static void post(Stage *stage, Outbox *outbox) {
     for (Message message; outbox_take(outbox, &message);) {
         const bool inward = is_for_scheduler(&message);
-        double *arrival = &stage->nodes[message.member].last_arrival[inward];
+        double *arrival = &stage->nodes[message.rank].last_arrival[inward];
         *arrival = fmax(*arrival, (inward ? stage->now : occupy_root(stage, 1)) + delay(stage));
         stage->outcome.sent[message.kind]++;
-        agenda_add(&stage->agenda, (Event){*arrival, 0, EVENT_MAIL, inward ? 0 : message.member, message});
+        agenda_add(&stage->agenda, (Event){*arrival, 0, EVENT_MESSAGE, inward ? 0 : message.rank, message});
     }
 }
 
 static void enter_phase(Stage *stage, Node *node, Thread *thread, uint32_t phase, double seconds) {
     thread->phase = phase;
     thread->until = stage->now + seconds;
-    plan(stage, EVENT_WORK, node->member.rank, thread->until);
+    plan(stage, EVENT_WORK, node->local.rank, thread->until);
 }
 
 static void end_batch(Stage *stage, Node *node, Thread *thread, Task *task) {
     if (task->state == TASK_OWN) {
         REQUIRE(stage, !range_set_overlap(&node->held, task->items));
         REQUIRE(stage, range_set_add(&node->held, task->items));
-        stage->outcome.clone_wins += thread->is_clone;
+        stage->outcome.backup_wins += thread->is_backup;
     }
-    member_end(&node->member, task);
+    local_end(&node->local, task);
     thread->phase = WAITING;
     if (stage->now < node->next_save) return;
     node->next_save = stage->now + stage->scenario->save_interval;
@@ -107,23 +107,23 @@ static void end_batch(Stage *stage, Node *node, Thread *thread, Task *task) {
 
 /* As far as worker_run() would get at this moment. */
 static void work(Stage *stage, Node *node, Thread *thread, Task *task) {
-    if (stage->scenario->patience > 0 && stage->now >= node->next_save)
-        member_split(&node->member, stage->now - stage->scenario->patience, stage->now);
+    if (stage->scenario->split_after > 0 && stage->now >= node->next_save)
+        local_split(&node->local, stage->now - stage->scenario->split_after, stage->now);
     if (thread->phase == RUNNING && task->cut && thread->until > stage->now + CUT_SECONDS) {
         const uint64_t run = (uint64_t)((stage->now - task->start) * node->speed);
         thread->end = task->items.first + run;
         enter_phase(stage, node, thread, RUNNING, CUT_SECONDS);
     }
     if (thread->phase == RUNNING && stage->now >= thread->until) {
-        member_ran(&node->member, task, thread->end, stage->now);
+        local_ran(&node->local, task, thread->end, stage->now);
         thread->phase = DECIDING;
     }
     if (thread->phase == DECIDING && task->state != TASK_CLAIMED)
         enter_phase(stage, node, thread, FOLDING, FOLD_SECONDS);
     if (thread->phase == FOLDING && stage->now >= thread->until) end_batch(stage, node, thread, task);
-    if (thread->phase == WAITING && !node->member.finished && member_start(&node->member, task, stage->now)) {
+    if (thread->phase == WAITING && !node->local.finished && local_start(&node->local, task, stage->now)) {
         thread->end = task->items.end;
-        thread->is_clone = task->state == TASK_SPECULATIVE;
+        thread->is_backup = task->state == TASK_SPECULATIVE;
         enter_phase(stage, node, thread, RUNNING, (double)range_size(task->items) / node->speed);
     }
 }
@@ -132,7 +132,7 @@ static void heartbeat(Stage *stage, Node *node) {
     liveness_look(&node->root, stage->now, stage->scenario->timeout);
     if (liveness_is_lost(&node->root, 0)) node->wakes = INFINITY;
     node->next_heartbeat = stage->now + stage->scenario->timeout / HEARTBEATS_PER_TIMEOUT;
-    if (node->member.rank) plan(stage, EVENT_HEARTBEAT, node->member.rank, stage->now + delay(stage));
+    if (node->local.rank) plan(stage, EVENT_HEARTBEAT, node->local.rank, stage->now + delay(stage));
 }
 
 static void hear_heartbeat(Stage *stage, uint32_t from) {
@@ -142,20 +142,20 @@ static void hear_heartbeat(Stage *stage, uint32_t from) {
 }
 
 static void run_node(Stage *stage, Node *node) {
-    Member *member = &node->member;
-    for (uint32_t i = 0; i < member->task_count; i++) work(stage, node, &node->threads[i], &member->tasks[i]);
-    member_tick(member, stage->now);
-    post(stage, &member->outbox);
+    LocalScheduler *local = &node->local;
+    for (uint32_t i = 0; i < local->task_count; i++) work(stage, node, &node->threads[i], &local->tasks[i]);
+    local_tick(local, stage->now);
+    post(stage, &local->outbox);
     if (stage->now >= node->next_heartbeat) heartbeat(stage, node);
-    double tick = fmin(node->next_heartbeat, member->last_report + REPORT_SECONDS);
-    for (const Task *task = member->tasks; task < member->tasks + member->task_count; task++) {
-        const bool may_offer =
-            task->state == TASK_SPECULATIVE || (task->state == TASK_OWN && member->is_recalled);
-        if (may_offer && !task->is_offered) tick = fmin(tick, stage->now + TICK_SECONDS);
+    double tick = fmin(node->next_heartbeat, local->last_report + REPORT_SECONDS);
+    for (const Task *task = local->tasks; task < local->tasks + local->task_count; task++) {
+        const bool may_report =
+            task->state == TASK_SPECULATIVE || (task->state == TASK_OWN && local->is_revoked);
+        if (may_report && !task->is_reported) tick = fmin(tick, stage->now + TICK_SECONDS);
     }
     if (node->next_tick > stage->now && node->next_tick <= tick) return;
     node->next_tick = tick;
-    plan(stage, EVENT_TICK, member->rank, tick);
+    plan(stage, EVENT_TICK, local->rank, tick);
 }
 
 static void notice_losses(Stage *stage) {
@@ -168,9 +168,9 @@ static void play(Stage *stage, Event event) {
     Node *node = &stage->nodes[event.rank];
     if (event.kind == EVENT_HEARTBEAT) {
         hear_heartbeat(stage, event.rank);
-    } else if (event.kind == EVENT_MAIL && is_for_scheduler(&event.message)) {
+    } else if (event.kind == EVENT_MESSAGE && is_for_scheduler(&event.message)) {
         occupy_root(stage, 1);
-        stage->outcome.late_messages += liveness_is_lost(&stage->liveness, event.message.member);
+        stage->outcome.late_messages += liveness_is_lost(&stage->liveness, event.message.rank);
         scheduler_receive(&stage->scheduler, &event.message);
         post(stage, &stage->scheduler.outbox);
     } else if (node->wakes > stage->now) {
@@ -181,8 +181,8 @@ static void play(Stage *stage, Event event) {
     } else if (event.kind == EVENT_FREEZE) {
         node->wakes = stage->now + random_between(&stage->random, 0, stage->scenario->longest_freeze);
     } else {
-        if (event.kind == EVENT_MAIL) member_receive(&node->member, &event.message);
-        if (event.kind == EVENT_STOP) member_stop(&node->member);
+        if (event.kind == EVENT_MESSAGE) local_receive(&node->local, &event.message);
+        if (event.kind == EVENT_STOP) local_stop(&node->local);
         run_node(stage, node);
     }
 }
@@ -194,7 +194,7 @@ static bool pass_is_over(const Stage *stage) {
         const Node *node = &stage->nodes[rank];
         if (liveness_is_lost(&stage->liveness, rank)) continue;
         if (node->wakes > stage->now) return false;
-        for (uint32_t i = 0; i < node->member.task_count; i++)
+        for (uint32_t i = 0; i < node->local.task_count; i++)
             if (node->threads[i].phase != WAITING) return false;
     }
     return true;
@@ -208,9 +208,9 @@ static void run_pass(Stage *stage, double time_limit) {
     notice_losses(stage);
     for (uint32_t rank = 0; rank < scenario->ranks; rank++) {
         if (liveness_is_lost(&stage->liveness, rank)) continue;
-        member_free(&stage->nodes[rank].member);
-        REQUIRE(stage, member_create(&stage->nodes[rank].member, rank,
-                                     (Schedule){.origin = scenario->items.first}, scenario->threads));
+        local_free(&stage->nodes[rank].local);
+        REQUIRE(stage, local_create(&stage->nodes[rank].local, rank,
+                                    (Schedule){.origin = scenario->items.first}, scenario->threads));
         plan(stage, EVENT_WORK, rank, fmax(stage->now, stage->root_is_free));
     }
     for (bool is_over = false; !is_over;) {
@@ -311,7 +311,7 @@ static void set_stage(Stage *stage) {
 
 static void clear_stage(Stage *stage) {
     for (Node *node = stage->nodes; node < stage->nodes + stage->scenario->ranks; node++) {
-        member_free(&node->member);
+        local_free(&node->local);
         liveness_free(&node->root);
         range_set_free(&node->held);
         range_set_free(&node->saved);

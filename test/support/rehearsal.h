@@ -18,7 +18,7 @@ typedef struct {
     uint32_t kills, freezes, stops; /* each at a random rank and time; a stopped run is resumed */
     double longest_freeze;
     double save_interval, salvage_chance; /* that a lost rank's last save can be read */
-    double patience;                      /* as in a Keeper; 0 for no splits */
+    double split_after;                   /* as in a Keeper; 0 for no splits */
 } Scenario;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     double efficiency; /* the time that the surviving ranks would need with no overhead, over `seconds` */
     uint64_t messages; /* to and from rank 0, pulses included */
     uint64_t sent[MESSAGE_FINISH + 1]; /* by kind */
-    uint64_t clone_wins, salvaged_items;
+    uint64_t backup_wins, salvaged_items;
     uint64_t late_messages; /* from ranks that had been given up */
     uint32_t passes, lost;
 } Rehearsal;

@@ -3,19 +3,21 @@
 #include <inttypes.h>
 
 bool accumulator_create(Accumulator *accumulator, uint64_t counters, TurbidError *error) {
-    accumulator->items = (RangeSet){0};
+    *accumulator = (Accumulator){0};
     return sums_create(&accumulator->sums, counters, error);
 }
 
 void accumulator_free(Accumulator *accumulator) {
     sums_free(&accumulator->sums);
     range_set_free(&accumulator->items);
+    record_set_free(&accumulator->records);
 }
 
 void accumulator_clear(Accumulator *accumulator) {
     if (!accumulator->sums.remote) sums_clear(&accumulator->sums);
     accumulator->sums.items = accumulator->sums.batches = 0;
     range_set_free(&accumulator->items);
+    record_set_free(&accumulator->records);
 }
 
 bool accumulator_enter(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,

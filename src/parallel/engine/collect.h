@@ -1,17 +1,20 @@
-/* The end of a pass: bringing the ranks' accumulators together on rank 0. */
+/* Brings the ranks' accumulators together on rank 0. */
 #ifndef TURBID_PARALLEL_ENGINE_COLLECT_H
 #define TURBID_PARALLEL_ENGINE_COLLECT_H
 
-#include "parallel/engine/engine.h"
+#include "parallel/engine/pass.h"
 
-/* Seconds summed over threads. */
+/* Seconds summed over so many threads. */
 typedef struct {
     double threads, transport, checkpoint;
-} Effort;
+} ThreadSeconds;
 
-/* Collective, but a failure is this rank's alone. A rank that is lost on the way counts wholly or not at all.
- * Adds the pass's times to rank 0's `seconds`. */
-bool collect(Communicator *comm, const EnginePlan *plan, Accumulator *accumulator, Effort effort,
-             Timing *seconds, TurbidError *error);
+/* Both are collective, but a failure is this rank's alone. The sums of a rank that is lost on the way count
+ * wholly or not at all, and so do its records. */
+
+/* Sums that every rank holds whole, and then the records. Adds the times of all ranks to those of the run. */
+bool collect(Pass *pass, const ThreadSeconds *own, TurbidError *error);
+/* Leaves the other ranks' sets empty. Only the loss of rank 0 keeps a rank from taking its turn. */
+bool collect_records(Communicator *comm, RecordSet *records, TurbidError *error);
 
 #endif

@@ -1,119 +1,161 @@
 #include "parallel/engine/engine.h"
 
 #include "base/clock.h"
-#include "parallel/engine/collect.h"
+#include "base/pages.h"
+#include "parallel/engine/leases.h"
 #include "parallel/engine/lockstep.h"
-#include "parallel/engine/rank.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const double PROGRESS_SECONDS = 0.1;
+
+typedef enum { PASS_WHOLE, PASS_STOPPED, PASS_INCOMPLETE } Outcome;
 
 uint64_t engine_bytes(uint64_t counters, uint64_t squared, uint64_t batched) {
     return counters * sizeof(CounterSum) + squared * sizeof(double) + batched * sizeof(uint64_t);
 }
 
-static bool open_scheduler(Rank *rank, TurbidError *error) {
-    RangeSet missing;
-    rank->held_before = rank->accumulator->sums.items;
-    const bool ok = accumulator_missing(rank->accumulator, rank->plan->items, &missing, error) &&
-                    (scheduler_create(&rank->scheduler, rank->schedule, &missing, comm_size(rank->comm)) ||
-                     fail(error, "out of memory"));
-    range_set_free(&missing);
-    return ok;
+static const Executor *executor_of(const Pass *pass) {
+    return pass->accumulator->sums.remote ? &LOCKSTEP : &LEASES;
 }
 
-static bool rank_open(Rank *rank, TurbidError *error) {
-    const EnginePlan *plan = rank->plan;
-    for (size_t i = 0; i < STRIPES; i++) pthread_mutex_init(&rank->stripes[i], NULL);
-    rank->next_save = plan_next_save(plan);
-    plan_hears_alarm(plan, &rank->alarms_heard);
-    rank->batches = calloc(plan->threads, sizeof(Batch));
-    if (!rank->batches || !member_create(&rank->member, comm_rank(rank->comm), rank->schedule, plan->threads))
-        return fail(error, "out of memory");
-    rank->member.chunk_size = rank->job->chunk_size;
-    for (uint32_t i = 0; i < plan->threads; i++)
-        if (!batch_create(&rank->batches[i], rank->job->counters, error)) return false;
-    return comm_rank(rank->comm) != 0 || open_scheduler(rank, error);
+/* Collective. Rank 0 may hold enough records to rule out the later items. */
+static bool share_cutoff(Communicator *comm, RecordSet *records, TurbidError *error) {
+    record_set_trim(records);
+    return !records->limit || comm_broadcast(comm, &records->cutoff, sizeof records->cutoff, error);
 }
 
-static void rank_close(Rank *rank) {
-    for (uint32_t i = 0; rank->batches && i < rank->plan->threads; i++) batch_free(&rank->batches[i]);
-    free(rank->batches);
-    scheduler_free(&rank->scheduler);
-    member_free(&rank->member);
+static bool open_pass(Pass *pass, TurbidError *error) {
+    const Accumulator *accumulator = pass->accumulator;
+    pass->workers = calloc(pass->plan->threads, sizeof *pass->workers);
+    if (!pass->workers) return fail(error, "out of memory");
+    for (uint32_t i = 0; i < pass->plan->threads; i++)
+        pass->workers[i].records = record_set_of(accumulator->records.width, accumulator->records.limit);
+    if (comm_rank(pass->comm) == 0) {
+        TRY(accumulator_missing(accumulator, pass->plan->items, &pass->missing, error));
+        pass->items_done = accumulator->sums.items;
+    }
+    return executor_of(pass)->open(pass, error);
 }
 
-static void *messenger_thread(void *rank) {
-    messenger_run(rank);
+static void close_pass(Pass *pass) {
+    if (pass->state) executor_of(pass)->close(pass);
+    for (uint32_t i = 0; pass->workers && i < pass->plan->threads; i++) {
+        batch_free(&pass->workers[i].batch);
+        record_set_free(&pass->workers[i].records);
+    }
+    free(pass->workers);
+    range_set_free(&pass->missing);
+}
+
+static void check_limits(Pass *pass) {
+    const EnginePlan *plan = pass->plan;
+    if ((plan->stop && *plan->stop) || (plan->deadline > 0 && clock_seconds() >= plan->deadline))
+        pass->must_stop = true;
+    if (plan->shortage && peak_resident_bytes() > plan->most_resident_bytes) pass_fail(pass, plan->shortage);
+}
+
+static uint32_t count_alarms(const EnginePlan *plan) {
+    return plan->checkpointer && plan->alarms ? *plan->alarms : 0;
+}
+
+/* What the calling thread does while the workers run. */
+static void supervise(Pass *pass, uint32_t alarms) {
+    const EnginePlan *plan = pass->plan;
+    double last_progress = clock_seconds();
+    do {
+        if (plan->on_progress && clock_seconds() > last_progress + PROGRESS_SECONDS) {
+            plan->on_progress(plan->observer, pass->items_done);
+            last_progress = clock_seconds();
+        }
+        const uint32_t earlier_alarms = alarms;
+        alarms = count_alarms(plan);
+        if (alarms != earlier_alarms) pass->must_save = pass->was_asked_to_save = true;
+        check_limits(pass);
+    } while (executor_of(pass)->poll(pass));
+}
+
+static void *lead_workers(void *pass) {
+    executor_of(pass)->work(pass);
     return NULL;
 }
 
-static bool run_threads(Rank *rank, TurbidError *error) {
-    pthread_t messenger;
-    const int code = pthread_create(&messenger, NULL, messenger_thread, rank);
-    if (code) return fail(error, "cannot start a thread: %s", strerror(code));
-#pragma omp parallel num_threads(rank->plan->threads)
-    worker_run(rank, (uint32_t)omp_get_thread_num());
-    /* A launcher may kill the ranks long before they could be collected. */
-    pthread_mutex_lock(&rank->lock);
-    const bool is_at_risk = comm_size(rank->comm) > 1 || rank->alarms_heard || rank->failed;
-    pthread_mutex_unlock(&rank->lock);
-    if (rank->member.is_stopped && rank->plan->checkpointer && is_at_risk) rank_save(rank);
-    pthread_join(messenger, NULL);
-    if (rank->failed) *error = rank->error;
-    return !rank->failed;
+static bool run_threads(Pass *pass, TurbidError *error) {
+    const uint32_t alarms = count_alarms(pass->plan);
+    pass->was_asked_to_save = alarms > 0;
+    check_limits(pass);
+    pthread_t leader;
+    const int code = pthread_create(&leader, NULL, lead_workers, pass);
+    if (code) {
+        pass->is_cut_off = true;
+        return fail(error, "cannot start a thread: %s", strerror(code));
+    }
+    supervise(pass, alarms);
+    pthread_join(leader, NULL);
+    if (pass->has_failed) *error = pass->failure;
+    return !pass->has_failed;
 }
 
-typedef enum { PASS_WHOLE, PASS_STOPPED, PASS_INCOMPLETE } Outcome;
+/* Collective. */
+static bool execute(Pass *pass, TurbidError *error) {
+    Communicator *comm = pass->comm;
+    TRY(share_cutoff(comm, &pass->accumulator->records, error));
+    TRY(comm_agree(comm, open_pass(pass, error), error));
+    const bool has_run = run_threads(pass, error);
+    if (!pass->is_cut_off) {
+        TRY(comm_agree(comm, has_run, error));
+        if (executor_of(pass)->collect(pass, error)) return true;
+    }
+    comm_abandon(comm);
+    return false;
+}
 
-static bool conclude_pass(const Rank *rank, Outcome *outcome, Timing *seconds, TurbidError *error) {
-    const Checkpointer *checkpointer = rank->plan->checkpointer;
-    const uint64_t items = range_size(rank->plan->items);
-    const double start = clock_seconds();
-    if (rank->accumulator->sums.items < items && checkpointer && comm_losses(rank->comm) &&
-        !checkpointer->salvage(checkpointer->context, rank->accumulator, error))
-        return false;
-    seconds->checkpoint += clock_seconds() - start;
-    if (rank->accumulator->sums.items == items)
+static bool holds_all(const Pass *pass) {
+    return range_set_overlap(&pass->accumulator->items, pass->plan->items) == range_size(pass->plan->items);
+}
+
+/* On rank 0. */
+static bool judge(const Pass *pass, Outcome *outcome, TurbidError *error) {
+    const Checkpointer *checkpointer = pass->plan->checkpointer;
+    if (!holds_all(pass) && checkpointer && comm_losses(pass->comm)) {
+        const double start = clock_seconds();
+        TRY(checkpointer->salvage(checkpointer->context, pass->accumulator, error));
+        pass->seconds->checkpoint += clock_seconds() - start;
+    }
+    if (holds_all(pass))
         *outcome = PASS_WHOLE;
     else
-        *outcome = rank->member.is_stopped ? PASS_STOPPED : PASS_INCOMPLETE;
+        *outcome = pass->was_stopped ? PASS_STOPPED : PASS_INCOMPLETE;
     return true;
 }
 
-static bool run_pass(Rank *rank, Outcome *outcome, Timing *seconds, TurbidError *error) {
-    Communicator *comm = rank->comm;
-    const bool opened = comm_agree(comm, rank_open(rank, error), error);
-    bool ok = opened && run_threads(rank, error);
-    rank_close(rank);
-    ok = ok && collect(comm, rank->plan, rank->accumulator, rank->effort, seconds, error);
-    if (opened && !ok) comm_abandon(comm);
-    ok = ok && comm_agree(comm, comm_rank(comm) != 0 || conclude_pass(rank, outcome, seconds, error), error);
-    return ok && comm_broadcast(comm, outcome, sizeof *outcome, error);
+static bool run_pass(Pass *pass, Outcome *outcome, TurbidError *error) {
+    Communicator *comm = pass->comm;
+    const bool has_run = execute(pass, error);
+    close_pass(pass);
+    TRY(has_run);
+    TRY(comm_agree(comm, comm_rank(comm) != 0 || judge(pass, outcome, error), error));
+    return comm_broadcast(comm, outcome, sizeof *outcome, error);
 }
 
 bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
                 EngineReport *report, TurbidError *error) {
-    if (accumulator->sums.remote) return lockstep_run(comm, job, plan, accumulator, report, error);
     const double start = clock_seconds();
     Timing seconds = {0};
     Outcome outcome = PASS_INCOMPLETE;
-    for (uint32_t pass = 0; outcome == PASS_INCOMPLETE; pass++) {
-        if (pass && comm_rank(comm) != 0) accumulator_clear(accumulator);
-        Rank rank = {.comm = comm,
+    for (uint32_t number = 0; outcome == PASS_INCOMPLETE; number++) {
+        if (number && comm_rank(comm) != 0) accumulator_clear(accumulator);
+        Pass pass = {.comm = comm,
                      .job = job,
                      .plan = plan,
-                     .schedule = {plan->items.first, job->part_items, job->batch_size, job->affinity},
-                     .pass = pass,
                      .accumulator = accumulator,
-                     .folding = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .for_workers = PTHREAD_COND_INITIALIZER,
-                     .for_messenger = PTHREAD_COND_INITIALIZER,
-                     .effort.threads = plan->threads};
-        if (!run_pass(&rank, &outcome, &seconds, error)) return false;
+                     .seconds = &seconds,
+                     .schedule = {plan->items.first, job->part_items, job->batch_size, job->affinity},
+                     .number = number,
+                     .records_lock = PTHREAD_MUTEX_INITIALIZER};
+        TRY(run_pass(&pass, &outcome, error));
     }
     seconds.waiting =
         fmax(0, clock_seconds() - start - seconds.transport - seconds.checkpoint - seconds.reduce);

@@ -7,20 +7,18 @@
 #include "parallel/mpi/communicator.h"
 #include "sums/box.h"
 
-/* Keeps accumulators safe from the loss of their ranks. One thread of a rank calls it at a time. */
+/* How the engine has its progress saved. Any thread of a rank may call it, but never two at once. A save
+ * reports its own failure, and the run goes on. */
 typedef struct {
     void *context;
-    double interval; /* seconds between saves, when the checkpointer was made */
-    double patience; /* seconds after which a batch that holds up a save is split in two */
-    /* When the next save is, by clock_seconds. It changes only in a save. */
+    double split_after; /* seconds after which a batch that holds up a save is split in two */
+    /* When the next save is due, by clock_seconds. It changes only in a save. */
     double (*due)(const void *context);
-    /* Replaces what this rank saved earlier in this pass. It reports its own failures, and the run goes on.
-     */
+    /* Saves this rank's accumulator, in place of what the rank saved earlier in this pass. */
     void (*save)(void *context, const Accumulator *accumulator, uint32_t pass);
-    /* On rank 0: puts an accumulator that holds all that was saved in its place. */
+    /* On rank 0: saves an accumulator that holds all the work so far, in place of all earlier saves. */
     void (*save_all)(void *context, const Accumulator *accumulator);
-    /* On rank 0, after a pass that lost ranks: adds what was saved and shares no item with the accumulator.
-     */
+    /* On rank 0, after a pass that lost ranks: adds to the accumulator the saved work that it lacks. */
     bool (*salvage)(void *context, Accumulator *accumulator, TurbidError *error);
 } Checkpointer;
 
@@ -28,27 +26,20 @@ typedef struct {
     Range items;
     uint32_t threads;                 /* on this rank */
     const Checkpointer *checkpointer; /* NULL on all ranks or on none */
-    const atomic_bool *stop;          /* once set on any rank, the run saves and ends early; may be NULL */
+    const atomic_bool *stop;          /* once it is set on any rank, the run ends early; may be NULL */
     double deadline;                  /* by clock_seconds, with the same effect; 0 for none */
-    const atomic_uint *alarms;        /* each one more has this rank save at once; may be NULL */
-    /* Called on rank 0 several times a second with the count of items finished; may be NULL. */
+    const atomic_uint *alarms; /* each time that this count rises, the rank saves at once; may be NULL */
+    /* Called ten times a second by the thread that called engine_run; may be NULL. Rank 0 gets the count of
+     * items finished, and the others 0. To cancel the run, it sets `*stop`. */
     void (*on_progress)(void *observer, uint64_t items_done);
     void *observer;
     const CounterGrid *grids; /* as for comm_reduce */
     size_t grid_count;
-    /* For an accumulator that fits only while little of it is lit: the run ends with that error past so many
-     * bytes.
-     */
+    /* For sums that fit only while most of them are zero: the run fails with this error once the process
+     * holds more than so many bytes. NULL for no limit. */
     const TurbidError *shortage;
     uint64_t most_resident_bytes;
 } EnginePlan;
-
-bool plan_must_stop(const EnginePlan *plan, double now);
-/* Whether there have been more alarms than `heard`, which catches up. */
-bool plan_hears_alarm(const EnginePlan *plan, uint32_t *heard);
-/* INFINITY without a checkpointer. */
-double plan_next_save(const EnginePlan *plan);
-bool plan_has_memory(const EnginePlan *plan, TurbidError *error);
 
 /* The run's seconds as the average thread spent them. */
 typedef struct {
@@ -60,14 +51,19 @@ typedef struct {
     Timing seconds;
 } EngineReport;
 
-/* The memory that engine_run needs on a rank, the accumulator included; `batched` counts the counters of all
- * its threads' batches. */
+/* The memory that engine_run needs on a rank, the sums included; `batched` counts the counters of all its
+ * threads' batches. */
 uint64_t engine_bytes(uint64_t counters, uint64_t squared, uint64_t batched);
 
-/* Collective, and fails on every rank or on none. Each rank brings an accumulator for the counters of all the
- * job's parts, empty but for that of rank 0, which may hold some of the plan's items. All keep the same
- * squares. The others are run, in one pass over them unless ranks are lost, and added to it. Sums that are
- * spread over the ranks are scored by events: see lockstep.h. */
+/* Runs those of the plan's items that rank 0's accumulator lacks, and adds their sums and records to it.
+ * Collective, and fails on every rank or on none.
+ *
+ * Each rank brings an accumulator of the same shape, for the counters of all the job's parts; only that of
+ * rank 0 may hold anything. If every rank has all the counters, ranks work on their own: see leases.h. If the
+ * sums are distributed, they run each batch together: see lockstep.h.
+ *
+ * The records of a rank that is lost as it hands them in may be missing, as may those of items that the
+ * accumulator held before. The record set tells which. */
 bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
                 EngineReport *report, TurbidError *error);
 

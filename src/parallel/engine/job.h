@@ -14,7 +14,7 @@ typedef struct Job {
     /* Runs the items in ascending order into `batch`, and returns the end of those it ran: `items.end`, or
      * less once `*cut` is set. If that stays set for 0.3 s it may give up and return `items.first`, and the
      * batch must then be discarded. Threads call it at once, each with its own batch. It never gets items of
-     * two parts. */
+     * two parts. If the batch has a record set, it adds the items' records to that. */
     uint64_t (*run)(const void *context, Range items, Batch *batch, const atomic_bool *cut);
     /* Items come in parts of this many, each with its own counters: see sums_part. 0 for no parts.
      */

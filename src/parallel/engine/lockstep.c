@@ -1,52 +1,47 @@
 #include "parallel/engine/lockstep.h"
 
 #include "base/clock.h"
-#include "parallel/engine/lookout.h"
-#include "parallel/engine/schedule.h"
+#include "parallel/engine/collect.h"
 #include "parallel/mpi/distributed.h"
 #include "parallel/mpi/exchange.h"
 #include "sums/distribution.h"
 
 #include <math.h>
-#include <omp.h>
-#include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 /* A batch runs in slices of about this long, after each of which the ranks hear of a stop. */
 static const double SLICE_SECONDS = 0.2;
-/* A cut spoils the whole batch, so it waits for a slice that ends by itself. */
+/* Cutting a slice short spoils its whole batch, so a stop first gives it this long to end by itself. */
 static const double CUT_DELAY = 0.4;
 enum { FIRST_SLICE_PER_RANK = 256, PREFETCH_AHEAD = 16 };
 
-/* What a rank tells the others in each round. */
+/* The flags that a rank sends with each exchange of events. */
 enum {
-    IS_BUSY = 1,
-    IS_SLOW = 2,
+    IS_BUSY = 1, /* it has more events to send */
+    IS_SLOW = 2, /* slices must not grow */
     MUST_STOP = 4,
     MUST_SAVE = 8,
-    MUST_SPLIT = 16,
-    IS_CUT = 32,
-    HAS_FAILED = 64
+    MUST_SPLIT = 16, /* the save cannot wait for the end of the batch */
+    IS_SPOILT = 32   /* the batch must not be folded */
 };
 
 typedef struct {
-    Communicator *comm;
-    const Job *job;
-    const EnginePlan *plan;
-    Accumulator *accumulator;
-    Events *events; /* one for each thread */
-    Batch *batches; /* the same */
-    uint64_t slice; /* items */
+    Pass *pass;
+    Events *events;      /* one for each worker */
+    uint64_t slice;      /* items */
+    uint64_t part_start; /* the first counter of the current batch's part */
     double next_save, batch_start;
-    uint32_t alarms_heard;
-    Lookout lookout;
-    Timing seconds;
-    TurbidError failure;
+    double exchanging, saving; /* seconds */
+
+    double cut_at; /* only for the calling thread */
+    atomic_bool cut;
+    sem_t is_done;
 
     pthread_mutex_t lock; /* of what follows, and of MPI */
     Exchange exchange;
-    Batch owned;
-} Team;
+    Batch owned; /* the current batch's deposits in this rank's share */
+} Lockstep;
 
 uint64_t lockstep_bytes(uint64_t counters, uint64_t squared, uint32_t ranks, uint32_t threads) {
     const uint64_t each = counters_each(counters, ranks);
@@ -54,179 +49,217 @@ uint64_t lockstep_bytes(uint64_t counters, uint64_t squared, uint32_t ranks, uin
            threads * sizeof(Events);
 }
 
-static uint32_t exchange_and_add(Team *team, uint32_t flags) {
+/* Collective. Returns the flags of all ranks. */
+static uint32_t exchange_and_add(Lockstep *lockstep, uint32_t flags) {
     const double start = clock_seconds();
-    flags = exchange_round(&team->exchange, flags);
-    const Event *event = team->exchange.arrived, *end = event + team->exchange.arrived_count;
+    flags = exchange_round(&lockstep->exchange, flags);
+    Batch *owned = &lockstep->owned;
+    const Event *event = lockstep->exchange.arrived, *end = event + lockstep->exchange.arrived_count;
     for (; event < end; event++) {
         if (end - event > PREFETCH_AHEAD)
-            __builtin_prefetch(&team->owned.counts[event[PREFETCH_AHEAD].counter & ~EVENT_CARRY], 1);
+            __builtin_prefetch(&owned->counts[event[PREFETCH_AHEAD].counter & ~EVENT_CARRY], 1);
         if (event->counter & EVENT_CARRY)
-            batch_add(&team->owned, event->counter - EVENT_CARRY, event->amount * ((Int128)1 << 63));
+            batch_add(owned, event->counter - EVENT_CARRY, event->amount * ((Int128)1 << 63));
         else
-            batch_add_small(&team->owned, event->counter, event->amount);
+            batch_add_small(owned, event->counter, event->amount);
     }
-    team->seconds.reduce += clock_seconds() - start;
+    lockstep->exchanging += clock_seconds() - start;
     return flags;
 }
 
-static void send(void *sender, const Event *events, uint32_t count) {
-    Team *team = sender;
-    pthread_mutex_lock(&team->lock);
+/* Any worker calls this, and starts an exchange when the buffer for some rank is full. */
+static void send_events(void *sender, const Event *events, uint32_t count) {
+    Lockstep *lockstep = sender;
+    const uint64_t first = lockstep->part_start;
+    pthread_mutex_lock(&lockstep->lock);
     for (const Event *event = events; event < events + count; event++) {
-        const Place place = place_of(event->counter & ~EVENT_CARRY, team->exchange.ranks);
-        if (exchange_put(&team->exchange, place.rank,
+        const Place place = place_of(first + (event->counter & ~EVENT_CARRY), lockstep->exchange.ranks);
+        if (exchange_put(&lockstep->exchange, place.rank,
                          (Event){place.counter | (event->counter & EVENT_CARRY), event->amount}))
-            exchange_and_add(team, IS_BUSY);
+            exchange_and_add(lockstep, IS_BUSY);
     }
-    pthread_mutex_unlock(&team->lock);
+    pthread_mutex_unlock(&lockstep->lock);
 }
 
-/* Takes part in the rounds of other ranks until all have come here, and returns the flags of all. */
-static uint32_t meet(Team *team, uint32_t flags) {
+/* Takes part in the exchanges of busy ranks until all have come here, and returns the flags of all. */
+static uint32_t barrier(Lockstep *lockstep, uint32_t flags) {
     uint32_t heard = IS_BUSY;
-    while (heard & IS_BUSY) heard = exchange_and_add(team, flags);
+    while (heard & IS_BUSY) heard = exchange_and_add(lockstep, flags);
     return heard;
 }
 
-static uint32_t own_flags(Team *team, double start) {
-    const EnginePlan *plan = team->plan;
+static uint32_t flags_after_slice(const Lockstep *lockstep, double slice_start) {
+    Pass *pass = lockstep->pass;
     const double now = clock_seconds();
-    for (uint32_t i = 0; i < plan->threads; i++)
-        if (team->batches[i].failure.status != TURBID_OK) team->failure = team->batches[i].failure;
-    const bool has_failed = team->failure.status != TURBID_OK || !plan_has_memory(plan, &team->failure);
-    const bool is_due = now > team->next_save, is_alarmed = plan_hears_alarm(plan, &team->alarms_heard);
-    const bool splits = is_alarmed || (is_due && now > team->batch_start + plan->checkpointer->patience);
-    return (now > start + SLICE_SECONDS / 2 ? IS_SLOW : 0U) | (plan_must_stop(plan, now) ? MUST_STOP : 0U) |
-           (is_due ? MUST_SAVE : 0U) | (splits ? MUST_SAVE | MUST_SPLIT : 0U) |
-           (has_failed ? HAS_FAILED : 0U);
+    uint32_t flags = 0;
+    if (now > slice_start + SLICE_SECONDS / 2) flags |= IS_SLOW;
+    if (pass->must_stop) flags |= MUST_STOP;
+    if (pass->has_failed) flags |= MUST_STOP | IS_SPOILT;
+    if (now > lockstep->next_save) flags |= MUST_SAVE;
+    if (flags & MUST_SAVE && now > lockstep->batch_start + pass->plan->checkpointer->split_after)
+        flags |= MUST_SPLIT;
+    if (atomic_exchange(&pass->must_save, false)) flags |= MUST_SAVE | MUST_SPLIT;
+    return flags;
 }
 
-static uint32_t run_slice(Team *team, Range slice) {
+/* Every thread of every rank runs an equal portion. */
+static uint32_t run_slice(Lockstep *lockstep, Range slice) {
+    Pass *pass = lockstep->pass;
     const double start = clock_seconds();
-    const Range own = portion(slice, comm_rank(team->comm), comm_size(team->comm));
-    const uint32_t threads = team->plan->threads;
-    const Job *job = team->job;
+    const Range own = portion(slice, comm_rank(pass->comm), comm_size(pass->comm));
+    const uint32_t threads = pass->plan->threads;
     atomic_bool is_cut = false;
 #pragma omp parallel for num_threads(threads)
     for (uint32_t i = 0; i < threads; i++) {
         const Range items = portion(own, i, threads);
-        if (range_size(items) &&
-            job->run(job->context, items, &team->batches[i], &team->lookout.cut) < items.end)
+        if (range_size(items) && pass_run_items(pass, &pass->workers[i], items, &lockstep->cut) < items.end)
             is_cut = true;
     }
-    return meet(team, own_flags(team, start) | (is_cut ? IS_CUT | MUST_STOP : 0U));
+    return barrier(lockstep, flags_after_slice(lockstep, start) | (is_cut ? IS_SPOILT | MUST_STOP : 0U));
 }
 
-static void fold(Team *team, uint64_t items) {
-    const uint32_t threads = team->plan->threads;
+/* As sums_count_batch, on the rank that owns that counter. */
+static void count_batch(const Lockstep *lockstep, uint64_t items) {
+    const Pass *pass = lockstep->pass;
+    const Place place = place_of(lockstep->part_start + pass->job->counters, comm_size(pass->comm));
+    if (place.rank == comm_rank(pass->comm))
+        sums_add_at(distributed_share(&pass->accumulator->sums), place.counter, one_batch_of(items));
+}
+
+static void fold(Lockstep *lockstep, Range items) {
+    Pass *pass = lockstep->pass;
+    const uint32_t threads = pass->plan->threads;
 #pragma omp parallel for num_threads(threads)
-    for (uint32_t i = 0; i < threads; i++) events_flush(&team->events[i]);
-    meet(team, 0);
+    for (uint32_t i = 0; i < threads; i++) events_flush(&lockstep->events[i]);
+    barrier(lockstep, 0);
 #pragma omp parallel for num_threads(threads)
     for (uint32_t i = 0; i < threads; i++)
-        sums_fold(distributed_share(&team->accumulator->sums), &team->owned, items, i, threads);
+        sums_fold(distributed_share(&pass->accumulator->sums), &lockstep->owned, range_size(items), i,
+                  threads);
+    if (pass->job->part_items) count_batch(lockstep, range_size(items));
+    if (comm_rank(pass->comm) != 0) return;
+    TurbidError error;
+    if (!accumulator_enter(pass->accumulator, &items, 1, 1, &error)) pass_fail(pass, &error);
+    range_set_remove(&pass->missing, items); /* from the start of a range, which needs no memory */
 }
 
-/* It ends early for a stop, or for a save that it holds up. Returns the flags of its last slice. */
-static uint32_t run_batch(Team *team, Range batch) {
-    const EnginePlan *plan = team->plan;
-    const uint32_t endings = HAS_FAILED | MUST_STOP | MUST_SPLIT;
-    team->batch_start = clock_seconds();
-    const bool is_root = comm_rank(team->comm) == 0;
+/* Collective. Rank 0 saves all that was done, so it gets the records after each batch. */
+static void fold_records(Pass *pass) {
+    for (uint32_t i = 0; i < pass->plan->threads; i++) pass_fold_records(pass, &pass->workers[i]);
+    TurbidError error;
+    if (!collect_records(pass->comm, &pass->accumulator->records, &error)) pass_fail(pass, &error);
+}
+
+/* Runs and folds the batch, or its first part for a stop or a save. Returns the flags of the last slice. */
+static uint32_t run_batch(Lockstep *lockstep, Range batch) {
+    Pass *pass = lockstep->pass;
+    lockstep->batch_start = clock_seconds();
+    lockstep->part_start = part_start(pass_part(pass, batch.first), pass->job->counters);
     Range done = {batch.first, batch.first};
     uint32_t flags = 0;
-    while (done.end < batch.end && !(flags & endings)) {
-        const Range slice = {done.end,
-                             batch.end - done.end < team->slice ? batch.end : done.end + team->slice};
-        flags = run_slice(team, slice);
-        if (!(flags & IS_SLOW) && range_size(slice) == team->slice) team->slice *= 2;
-        done.end = slice.end;
-        if (is_root && plan->on_progress)
-            plan->on_progress(plan->observer, team->accumulator->sums.items + range_size(done));
+    while (done.end < batch.end && !(flags & (MUST_STOP | MUST_SPLIT))) {
+        const uint64_t size = batch.end - done.end < lockstep->slice ? batch.end - done.end : lockstep->slice;
+        flags = run_slice(lockstep, (Range){done.end, done.end + size});
+        if (!(flags & IS_SLOW) && size == lockstep->slice) lockstep->slice *= 2;
+        done.end += size;
+        if (comm_rank(pass->comm) == 0 && !(flags & IS_SPOILT)) pass->items_done += size;
     }
-    if (flags & (HAS_FAILED | IS_CUT)) return flags;
-    fold(team, range_size(done));
-    if (is_root) accumulator_enter(team->accumulator, &done, 1, 1, &team->failure);
+    if (!(flags & IS_SPOILT)) fold(lockstep, done);
     return flags;
 }
 
-static void save(Team *team) {
-    const Checkpointer *checkpointer = team->plan->checkpointer;
+/* Rank 0 fetches the sums from the others, which go on to wait for the next batch. */
+static void save(Lockstep *lockstep) {
+    const Pass *pass = lockstep->pass;
+    const Checkpointer *checkpointer = pass->plan->checkpointer;
     const double start = clock_seconds();
-    distributed_publish(&team->accumulator->sums);
-    if (comm_rank(team->comm) != 0) return;
-    checkpointer->save_all(checkpointer->context, team->accumulator);
-    team->next_save = plan_next_save(team->plan);
-    team->seconds.checkpoint += clock_seconds() - start;
+    distributed_publish(&pass->accumulator->sums);
+    if (comm_rank(pass->comm) != 0) return;
+    checkpointer->save_all(checkpointer->context, pass->accumulator);
+    lockstep->next_save = pass_next_save(pass);
+    lockstep->saving += clock_seconds() - start;
 }
 
-/* On rank 0; empty once the accumulator holds all. */
-static Range next_batch(const Team *team) {
-    const RangeSet *held = &team->accumulator->items;
-    Range left = team->plan->items;
-    for (size_t i = 0; i < held->count; i++) {
-        if (held->ranges[i].first <= left.first)
-            left.first = held->ranges[i].end;
-        else if (held->ranges[i].first < left.end)
-            left.end = held->ranges[i].first;
+/* Collective: the lowest batch that rank 0 lacks, or an empty one. All ranks get its cutoff of records too.
+ */
+static Range next_batch(const Pass *pass) {
+    RecordSet *records = &pass->accumulator->records;
+    struct {
+        Range batch;
+        uint64_t cutoff;
+    } next = {.cutoff = records->cutoff};
+    if (pass->missing.count) {
+        const Range lowest = pass->missing.ranges[0];
+        const uint64_t end = batch_holding(pass->schedule, lowest.first).end;
+        next.batch = (Range){lowest.first, end < lowest.end ? end : lowest.end};
     }
-    const uint64_t end =
-        batch_holding((Schedule){.origin = team->plan->items.first, .batch_size = team->job->batch_size},
-                      left.first)
-            .end;
-    return (Range){left.first, end < left.end ? end : left.end};
+    comm_broadcast(pass->comm, &next, sizeof next, &(TurbidError){0}); /* fails only if ranks can be lost */
+    records->cutoff = next.cutoff;
+    return next.batch;
 }
 
-static bool run_batches(Team *team, bool *is_whole, TurbidError *error) {
-    for (uint32_t flags = 0;;) {
-        Range batch = next_batch(team);
-        if (!comm_broadcast(team->comm, &batch, sizeof batch, error)) return false;
-        *is_whole = !range_size(batch);
-        if (*is_whole || flags & (MUST_STOP | HAS_FAILED)) break;
-        flags = run_batch(team, batch);
-        if ((flags & (MUST_SAVE | MUST_STOP | HAS_FAILED)) == MUST_SAVE) save(team);
-    }
-    distributed_publish(&team->accumulator->sums);
-    if (team->failure.status != TURBID_OK) *error = team->failure;
-    return comm_agree(team->comm, team->failure.status == TURBID_OK, error);
-}
-
-static bool team_open(Team *team, TurbidError *error) {
-    const EnginePlan *plan = team->plan;
-    team->slice = (uint64_t)FIRST_SLICE_PER_RANK * comm_size(team->comm);
-    team->next_save = comm_rank(team->comm) == 0 ? plan_next_save(plan) : INFINITY;
-    plan_hears_alarm(plan, &team->alarms_heard);
-    team->events = calloc(plan->threads, sizeof *team->events);
-    team->batches = calloc(plan->threads, sizeof *team->batches);
-    if (!team->events || !team->batches) return fail(error, "out of memory");
-    for (uint32_t i = 0; i < plan->threads; i++) {
-        Events *events = team->batches[i].events = &team->events[i];
-        events->derivation = team->job->derivation;
-        events->send = send;
-        events->sender = team;
-    }
-    return lookout_start(&team->lookout, plan, CUT_DELAY, error) &&
-           exchange_create(&team->exchange, team->comm, error) &&
-           batch_create(&team->owned, distributed_share(&team->accumulator->sums)->counters, error);
-}
-
-bool lockstep_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
-                  EngineReport *report, TurbidError *error) {
+static void lockstep_work(Pass *pass) {
+    Lockstep *lockstep = pass->state;
     const double start = clock_seconds();
-    Team team = {.comm = comm,
-                 .job = job,
-                 .plan = plan,
-                 .accumulator = accumulator,
-                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    const bool ok =
-        comm_agree(comm, team_open(&team, error), error) && run_batches(&team, &report->is_whole, error);
-    team.seconds.transport = clock_seconds() - start - team.seconds.reduce - team.seconds.checkpoint;
-    report->seconds = team.seconds;
-    lookout_end(&team.lookout);
-    batch_free(&team.owned);
-    exchange_free(&team.exchange);
-    free(team.batches);
-    free(team.events);
-    return ok;
+    while (!pass->was_stopped) {
+        const Range batch = next_batch(pass);
+        if (!range_size(batch)) break;
+        const bool has_records = batch.first < pass->accumulator->records.cutoff;
+        const uint32_t flags = run_batch(lockstep, batch);
+        if (has_records && !(flags & IS_SPOILT)) fold_records(pass);
+        pass->was_stopped = flags & MUST_STOP;
+        if (flags & MUST_SAVE && !pass->was_stopped) save(lockstep);
+    }
+    pass->seconds->reduce += lockstep->exchanging;
+    pass->seconds->checkpoint += lockstep->saving;
+    pass->seconds->transport += clock_seconds() - start - lockstep->exchanging - lockstep->saving;
+    sem_post(&lockstep->is_done);
 }
+
+static bool lockstep_poll(Pass *pass) {
+    Lockstep *lockstep = pass->state;
+    const double now = clock_seconds();
+    if (pass->must_stop) lockstep->cut_at = fmin(lockstep->cut_at, now + CUT_DELAY);
+    if (now >= lockstep->cut_at) lockstep->cut = true;
+    const struct timespec until = clock_time(now + POLL_SECONDS);
+    return sem_clockwait(&lockstep->is_done, CLOCK_MONOTONIC, &until) != 0;
+}
+
+static bool lockstep_open(Pass *pass, TurbidError *error) {
+    Lockstep *lockstep = pass->state = malloc(sizeof *lockstep);
+    if (!lockstep) return fail(error, "out of memory");
+    *lockstep = (Lockstep){.pass = pass,
+                           .events = calloc(pass->plan->threads, sizeof(Events)),
+                           .slice = (uint64_t)FIRST_SLICE_PER_RANK * comm_size(pass->comm),
+                           .next_save = comm_rank(pass->comm) == 0 ? pass_next_save(pass) : INFINITY,
+                           .cut_at = INFINITY,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    sem_init(&lockstep->is_done, 0, 0);
+    if (!lockstep->events) return fail(error, "out of memory");
+    for (uint32_t i = 0; i < pass->plan->threads; i++) {
+        Events *events = pass->workers[i].batch.events = &lockstep->events[i];
+        events->derivation = pass->job->derivation;
+        events->send = send_events;
+        events->sender = lockstep;
+    }
+    TRY(exchange_create(&lockstep->exchange, pass->comm, error));
+    return batch_create(&lockstep->owned, distributed_share(&pass->accumulator->sums)->counters, error);
+}
+
+/* The sums stay where they are. */
+static bool lockstep_collect(Pass *pass, TurbidError *error) {
+    (void)error;
+    distributed_publish(&pass->accumulator->sums);
+    return true;
+}
+
+static void lockstep_close(Pass *pass) {
+    Lockstep *lockstep = pass->state;
+    batch_free(&lockstep->owned);
+    exchange_free(&lockstep->exchange);
+    sem_destroy(&lockstep->is_done);
+    free(lockstep->events);
+    free(lockstep);
+}
+
+const Executor LOCKSTEP = {lockstep_open, lockstep_work, lockstep_poll, lockstep_collect, lockstep_close};

@@ -1,15 +1,13 @@
-/* Event scoring: all ranks run each batch together, and send its deposits to the owners of the counters. */
+/* The executor for event scoring. Each rank owns a share of the counters. All ranks run each batch together,
+ * and send its deposits to their owners. It does not survive the loss of a rank. */
 #ifndef TURBID_PARALLEL_ENGINE_LOCKSTEP_H
 #define TURBID_PARALLEL_ENGINE_LOCKSTEP_H
 
-#include "parallel/engine/engine.h"
+#include "parallel/engine/pass.h"
 
-/* The memory that it needs on each rank, the accumulator's share included. */
+extern const Executor LOCKSTEP;
+
+/* The memory that it needs on each rank, that rank's share of the sums included. */
 uint64_t lockstep_bytes(uint64_t counters, uint64_t squared, uint32_t ranks, uint32_t threads);
-
-/* What engine_run does with an accumulator whose sums are spread, for a job of one part. It survives no loss.
- */
-bool lockstep_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
-                  EngineReport *report, TurbidError *error);
 
 #endif

@@ -4,12 +4,12 @@ static uint64_t least(uint64_t one, uint64_t other) { return one < other ? one :
 static int32_t octave_of(uint64_t offset) { return 63 - __builtin_clzll(offset); }
 
 /* Batches are an eighth of the items before them at first, so that short runs get error bars. Then they grow
- * as the square root, which keeps both the cost of folding and the grain of the work small. */
+ * as the square root, which keeps both the cost of folding and the wait for the last batch small. */
 static uint64_t batch_size(uint64_t offset, uint64_t batch_size) {
     const int32_t octave = octave_of(offset | 256), bits = octave <= 16 ? octave - 3 : 5 + octave / 2;
     const uint64_t usual = UINT64_C(1) << (bits < 20 ? bits : 20);
-    const uint64_t hurried = least(batch_size, UINT64_C(1) << (octave_of(offset | 64) - 1));
-    return usual > hurried ? usual : hurried;
+    const uint64_t early = least(batch_size, UINT64_C(1) << (octave_of(offset | 64) - 1));
+    return usual > early ? usual : early;
 }
 
 static uint64_t offset_in_part(Schedule schedule, uint64_t item) {

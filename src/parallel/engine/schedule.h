@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t origin;     /* the run's first item */
     uint64_t part_items; /* the schedule starts again after so many; 0 for never */
-    uint64_t batch_size; /* a power of two that batches hurry to reach, where each is costly; or 0 */
+    uint64_t batch_size; /* a power of two that batches reach early, where folding is costly; or 0 */
     uint64_t affinity;   /* runs of so many items are cheaper on one rank; or 0 */
 } Schedule;
 
@@ -17,10 +17,10 @@ Range batch_holding(Schedule schedule, uint64_t item);
 /* The top of a range that is not empty: its last `size` items, and on down to the start of a batch. */
 Range last_batches(Schedule schedule, Range range, uint64_t size);
 
-/* What a thread takes from the top of a range and folds as one: a batch, or for an `appetite` of more items
+/* What a thread takes from the top of a range and folds as one: a batch, or for a `chunk_size` of more items
  * several, as far as that leaves enough others for an error bar. */
 Range last_task(Schedule schedule, Range range, uint64_t chunk_size);
-/* One of `count` nearly equal pieces. */
+/* One of `count` nearly equal portions. */
 Range portion(Range items, uint64_t number, uint64_t count);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-static bool is_present(const Scheduler *scheduler, uint32_t member) {
-    return !scheduler->accounts[member].is_absent;
+static bool is_present(const Scheduler *scheduler, uint32_t rank) {
+    return !scheduler->loads[rank].is_absent;
 }
 
-static void send(Scheduler *scheduler, uint32_t member, MessageKind kind, Range range) {
-    if (is_present(scheduler, member))
-        outbox_put(&scheduler->outbox, (Message){.kind = kind, .member = member, .range = range});
+static void send(Scheduler *scheduler, uint32_t rank, MessageKind kind, Range range) {
+    if (is_present(scheduler, rank))
+        outbox_put(&scheduler->outbox, (Message){.kind = kind, .rank = rank, .range = range});
 }
 
 static void add_to_pool(Scheduler *scheduler, Range range) {
@@ -16,29 +16,29 @@ static void add_to_pool(Scheduler *scheduler, Range range) {
     scheduler->pooled += range_size(range);
 }
 
-bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *items, uint32_t members) {
+bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *items, uint32_t ranks) {
     *scheduler = (Scheduler){.schedule = schedule,
                              .items = range_set_size(items),
-                             .accounts = calloc(members, sizeof(Account)),
-                             .members = members,
-                             .present = members};
+                             .loads = calloc(ranks, sizeof(RankLoad)),
+                             .ranks = ranks,
+                             .present = ranks};
     for (size_t i = 0; i < items->count; i++) add_to_pool(scheduler, items->ranges[i]);
-    return scheduler->accounts && !scheduler->out_of_memory;
+    return scheduler->loads && !scheduler->out_of_memory;
 }
 
 void scheduler_free(Scheduler *scheduler) {
     range_set_free(&scheduler->pool);
-    free(scheduler->accounts);
+    free(scheduler->loads);
     free(scheduler->speculations);
-    outbox_free(&scheduler->asking);
-    outbox_free(&scheduler->to_recall);
+    outbox_free(&scheduler->requests);
+    outbox_free(&scheduler->to_revoke);
     outbox_free(&scheduler->outbox);
 }
 
-/* Half a fair share of what is left, so that a member needs few leases however long the run. It comes from
+/* Half a fair share of what is left, so that a rank needs few leases however long the run. It comes from
  * the top, which leaves the small batches for the end. */
-static void lease(Scheduler *scheduler, uint32_t member) {
-    Account *account = &scheduler->accounts[member];
+static void lease(Scheduler *scheduler, uint32_t rank) {
+    RankLoad *load = &scheduler->loads[rank];
     const Schedule *schedule = &scheduler->schedule;
     const Range top = scheduler->pool.ranges[scheduler->pool.count - 1];
     Range range = last_batches(*schedule, top, scheduler->pooled / 2 / scheduler->present);
@@ -47,17 +47,17 @@ static void lease(Scheduler *scheduler, uint32_t member) {
                              range_size(range) + (range.first - schedule->origin) % schedule->affinity);
     scheduler->out_of_memory |= !range_set_remove(&scheduler->pool, range);
     scheduler->pooled -= range_size(range);
-    account->granted += range_size(range);
-    send(scheduler, member, MESSAGE_LEASE, range);
-    if (!account->may_hold_more) outbox_put(&scheduler->to_recall, (Message){.member = member});
-    account->may_hold_more = true;
+    load->granted += range_size(range);
+    send(scheduler, rank, MESSAGE_LEASE, range);
+    if (!load->may_hold_more) outbox_put(&scheduler->to_revoke, (Message){.rank = rank});
+    load->may_hold_more = true;
 }
 
-static void recall_leases(Scheduler *scheduler) {
-    for (Message next; outbox_take(&scheduler->to_recall, &next);) {
-        Account *account = &scheduler->accounts[next.member];
-        account->may_hold_more = false;
-        if (account->folded < account->granted) send(scheduler, next.member, MESSAGE_RECALL, (Range){0});
+static void revoke_leases(Scheduler *scheduler) {
+    for (Message next; outbox_take(&scheduler->to_revoke, &next);) {
+        RankLoad *load = &scheduler->loads[next.rank];
+        load->may_hold_more = false;
+        if (load->folded < load->granted) send(scheduler, next.rank, MESSAGE_REVOKE, (Range){0});
     }
 }
 
@@ -67,16 +67,16 @@ static void set_open(Scheduler *scheduler, Speculation *speculation, bool is_ope
     scheduler->open_speculations += speculation->is_open;
 }
 
-static void begin_speculation(Scheduler *scheduler, const Message *offer) {
+static void begin_speculation(Scheduler *scheduler, const Message *report) {
     Speculation *grown =
         reallocarray(scheduler->speculations, scheduler->speculation_count + 1, sizeof *grown);
     scheduler->out_of_memory |= !grown;
     if (!grown) return;
     scheduler->speculations = grown;
     Speculation *speculation = &grown[scheduler->speculation_count++];
-    *speculation = (Speculation){.batch = offer->range, .runners = {offer->member}, .runner_count = 1};
+    *speculation = (Speculation){.batch = report->range, .runners = {report->rank}, .runner_count = 1};
     set_open(scheduler, speculation, true);
-    scheduler->accounts[offer->member].granted -= range_size(offer->range);
+    scheduler->loads[report->rank].granted -= range_size(report->range);
 }
 
 static void end_speculation(Scheduler *scheduler, Speculation *speculation) {
@@ -91,9 +91,9 @@ static Speculation *speculation_for(Scheduler *scheduler, Range batch) {
     return NULL;
 }
 
-static uint32_t *find_runner(Speculation *speculation, uint32_t member) {
+static uint32_t *find_runner(Speculation *speculation, uint32_t rank) {
     for (uint32_t i = 0; i < speculation->runner_count; i++)
-        if (speculation->runners[i] == member) return &speculation->runners[i];
+        if (speculation->runners[i] == rank) return &speculation->runners[i];
     return NULL;
 }
 
@@ -102,24 +102,24 @@ static void reopen_speculation(Scheduler *scheduler, Range batch) {
     if (speculation) set_open(scheduler, speculation, true);
 }
 
-static void settle_claim(Scheduler *scheduler, const Message *claim) {
+static void grant_claim(Scheduler *scheduler, const Message *claim) {
     Speculation *speculation = speculation_for(scheduler, claim->range);
     if (!speculation) return;
-    scheduler->accounts[claim->member].granted += range_size(speculation->batch);
+    scheduler->loads[claim->rank].granted += range_size(speculation->batch);
     for (uint32_t i = 0; i < speculation->runner_count; i++) {
         const uint32_t runner = speculation->runners[i];
-        send(scheduler, runner, runner == claim->member ? MESSAGE_GRANT : MESSAGE_DROP, speculation->batch);
+        send(scheduler, runner, runner == claim->rank ? MESSAGE_GRANT : MESSAGE_DROP, speculation->batch);
     }
     end_speculation(scheduler, speculation);
 }
 
-static bool clone_for(Scheduler *scheduler, uint32_t member) {
+static bool assign_backup(Scheduler *scheduler, uint32_t rank) {
     for (size_t i = scheduler->speculation_count; i-- > 0;) {
         Speculation *speculation = &scheduler->speculations[i];
-        if (!speculation->is_open || find_runner(speculation, member)) continue;
-        speculation->runners[speculation->runner_count++] = member;
+        if (!speculation->is_open || find_runner(speculation, rank)) continue;
+        speculation->runners[speculation->runner_count++] = rank;
         set_open(scheduler, speculation, false);
-        send(scheduler, member, MESSAGE_CLONE, speculation->batch);
+        send(scheduler, rank, MESSAGE_BACKUP, speculation->batch);
         return true;
     }
     return false;
@@ -127,62 +127,62 @@ static bool clone_for(Scheduler *scheduler, uint32_t member) {
 
 static void finish(Scheduler *scheduler, MessageKind last_word) {
     scheduler->finished = true;
-    for (uint32_t member = 0; member < scheduler->members; member++)
-        send(scheduler, member, last_word, (Range){0});
+    for (uint32_t rank = 0; rank < scheduler->ranks; rank++) send(scheduler, rank, last_word, (Range){0});
 }
 
 static void serve(Scheduler *scheduler) {
-    Outbox *asking = &scheduler->asking;
-    Message ask;
-    for (size_t turns = asking->count - asking->taken;
-         turns && (scheduler->pooled || scheduler->open_speculations) && outbox_take(asking, &ask); turns--) {
-        if (!is_present(scheduler, ask.member)) continue;
+    Outbox *requests = &scheduler->requests;
+    Message request;
+    for (size_t turns = requests->count - requests->taken;
+         turns && (scheduler->pooled || scheduler->open_speculations) && outbox_take(requests, &request);
+         turns--) {
+        if (!is_present(scheduler, request.rank)) continue;
         if (scheduler->pooled)
-            lease(scheduler, ask.member);
-        else if (!clone_for(scheduler, ask.member))
-            outbox_put(asking, ask);
+            lease(scheduler, request.rank);
+        else if (!assign_backup(scheduler, request.rank))
+            outbox_put(requests, request);
     }
-    if (!scheduler->pooled && (scheduler->speculation_count || !outbox_is_empty(asking)))
-        recall_leases(scheduler);
+    if (!scheduler->pooled && (scheduler->speculation_count || !outbox_is_empty(requests)))
+        revoke_leases(scheduler);
     if (scheduler->folded == scheduler->items) finish(scheduler, MESSAGE_FINISH);
 }
 
-static void see_off(Scheduler *scheduler, uint32_t member) {
-    scheduler->accounts[member].is_absent = true;
+static void mark_absent(Scheduler *scheduler, uint32_t rank) {
+    scheduler->loads[rank].is_absent = true;
     scheduler->present--;
 }
 
 void scheduler_receive(Scheduler *scheduler, const Message *message) {
-    if (!is_present(scheduler, message->member)) return;
-    if (message->kind == MESSAGE_GOODBYE) see_off(scheduler, message->member);
+    if (!is_present(scheduler, message->rank)) return;
+    if (message->kind == MESSAGE_GOODBYE) mark_absent(scheduler, message->rank);
     if (scheduler->finished) return;
-    Account *account = &scheduler->accounts[message->member];
-    scheduler->folded += message->folded - account->folded;
-    account->folded = message->folded;
+    RankLoad *load = &scheduler->loads[message->rank];
+    scheduler->folded += message->folded - load->folded;
+    load->folded = message->folded;
     switch (message->kind) {
-    case MESSAGE_ASK: outbox_put(&scheduler->asking, *message); break;
+    case MESSAGE_REQUEST: outbox_put(&scheduler->requests, *message); break;
     case MESSAGE_RELEASE:
-        account->granted -= range_size(message->range);
+        load->granted -= range_size(message->range);
         add_to_pool(scheduler, message->range);
         break;
-    case MESSAGE_OFFER: begin_speculation(scheduler, message); break;
-    case MESSAGE_LAG: reopen_speculation(scheduler, message->range); break;
-    case MESSAGE_CLAIM: settle_claim(scheduler, message); break;
+    case MESSAGE_STRAGGLING: begin_speculation(scheduler, message); break;
+    case MESSAGE_BACKUP_STRAGGLING: reopen_speculation(scheduler, message->range); break;
+    case MESSAGE_CLAIM: grant_claim(scheduler, message); break;
     case MESSAGE_STOP: finish(scheduler, MESSAGE_HALT); return;
     default: break;
     }
     serve(scheduler);
 }
 
-void scheduler_lose(Scheduler *scheduler, uint32_t member) {
-    if (!is_present(scheduler, member)) return;
-    see_off(scheduler, member);
+void scheduler_lose(Scheduler *scheduler, uint32_t rank) {
+    if (!is_present(scheduler, rank)) return;
+    mark_absent(scheduler, rank);
     if (scheduler->finished) return;
-    scheduler->items -= scheduler->accounts[member].granted;
-    scheduler->folded -= scheduler->accounts[member].folded;
+    scheduler->items -= scheduler->loads[rank].granted;
+    scheduler->folded -= scheduler->loads[rank].folded;
     for (size_t i = scheduler->speculation_count; i-- > 0;) {
         Speculation *speculation = &scheduler->speculations[i];
-        uint32_t *runner = find_runner(speculation, member);
+        uint32_t *runner = find_runner(speculation, rank);
         if (!runner) continue;
         *runner = speculation->runners[--speculation->runner_count];
         set_open(scheduler, speculation, true);
@@ -194,6 +194,6 @@ void scheduler_lose(Scheduler *scheduler, uint32_t member) {
 }
 
 bool scheduler_failed(const Scheduler *scheduler) {
-    return scheduler->out_of_memory || scheduler->asking.out_of_memory ||
-           scheduler->to_recall.out_of_memory || scheduler->outbox.out_of_memory;
+    return scheduler->out_of_memory || scheduler->requests.out_of_memory ||
+           scheduler->to_revoke.out_of_memory || scheduler->outbox.out_of_memory;
 }

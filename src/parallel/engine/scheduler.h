@@ -6,15 +6,16 @@
 #include "parallel/engine/message.h"
 #include "parallel/engine/schedule.h"
 
+/* What the scheduler knows of one rank. */
 typedef struct {
     uint64_t granted, folded; /* counts of items */
-    bool may_hold_more;       /* it has had a lease since it was last recalled */
+    bool may_hold_more;       /* it has had a lease since it was last revoked */
     bool is_absent;           /* it has left or is lost */
-} Account;
+} RankLoad;
 
 enum { MOST_RUNNERS = 8 };
 
-/* A batch that goes to the first of its runners to claim it. */
+/* Speculative execution: several ranks run a slow batch, and the first to claim it folds it. */
 typedef struct {
     Range batch;
     uint32_t runners[MOST_RUNNERS], runner_count;
@@ -26,21 +27,21 @@ typedef struct {
     RangeSet pool;  /* granted to nobody */
     uint64_t items; /* that this pass can still bring in */
     uint64_t pooled, folded;
-    Account *accounts;
-    uint32_t members, present;
+    RankLoad *loads;
+    uint32_t ranks, present;
     Speculation *speculations;
     size_t speculation_count, open_speculations;
-    Outbox asking;    /* the requests not yet served, oldest first */
-    Outbox to_recall; /* one for each member that may hold more */
+    Outbox requests;  /* the requests not yet served, oldest first */
+    Outbox to_revoke; /* one for each rank that may hold more */
     Outbox outbox;
     bool finished, out_of_memory;
 } Scheduler;
 
-bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *items, uint32_t members);
+bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *items, uint32_t ranks);
 void scheduler_free(Scheduler *scheduler);
 void scheduler_receive(Scheduler *scheduler, const Message *message);
-/* All that the member was granted is left for the next pass, as it may have saved part of it. */
-void scheduler_lose(Scheduler *scheduler, uint32_t member);
+/* All that the rank was granted is left for the next pass, as it may have saved part of it. */
+void scheduler_lose(Scheduler *scheduler, uint32_t rank);
 bool scheduler_failed(const Scheduler *scheduler);
 
 #endif

@@ -1,100 +1,121 @@
+/* A worker thread under leases: it takes a batch, runs it, folds it, and saves if a save is due. */
 #include "base/clock.h"
-#include "parallel/engine/rank.h"
+#include "parallel/engine/leases.h"
 
 #include <math.h>
 
-void rank_fail(Rank *rank, const TurbidError *error) {
-    pthread_mutex_lock(&rank->lock);
-    rank->error = *error;
-    rank->failed = true;
-    member_stop(&rank->member);
-    pthread_cond_broadcast(&rank->for_workers);
-    pthread_mutex_unlock(&rank->lock);
+void leases_save(Leases *leases) {
+    const Pass *pass = leases->pass;
+    const Checkpointer *checkpointer = pass->plan->checkpointer;
+    pthread_rwlock_wrlock(&leases->folding);
+    const double start = clock_seconds();
+    if (pass->accumulator->sums.items > leases->items_saved)
+        checkpointer->save(checkpointer->context, pass->accumulator, pass->number);
+    leases->items_saved = pass->accumulator->sums.items;
+    const double end = clock_seconds(), next = pass_next_save(pass);
+    pthread_rwlock_unlock(&leases->folding);
+    pthread_mutex_lock(&leases->lock);
+    leases->seconds.checkpoint += end - start;
+    leases->next_save = next;
+    pthread_mutex_unlock(&leases->lock);
 }
 
-void rank_save(Rank *rank) {
-    const Checkpointer *checkpointer = rank->plan->checkpointer;
-    pthread_rwlock_wrlock(&rank->folding);
-    const double start = clock_seconds();
-    if (rank->accumulator->sums.items > rank->items_saved)
-        checkpointer->save(checkpointer->context, rank->accumulator, rank->pass);
-    rank->items_saved = rank->accumulator->sums.items;
-    const double end = clock_seconds(), next = plan_next_save(rank->plan);
-    pthread_rwlock_unlock(&rank->folding);
-    pthread_mutex_lock(&rank->lock);
-    rank->effort.checkpoint += end - start;
-    rank->next_save = next;
-    pthread_mutex_unlock(&rank->lock);
+static bool enter_batch(Leases *leases, Range items) {
+    Pass *pass = leases->pass;
+    TurbidError error;
+    pthread_mutex_lock(&leases->lock);
+    const bool entered = accumulator_enter(pass->accumulator, &items, 1, 1, &error);
+    if (entered && pass->job->part_items)
+        sums_count_batch(&pass->accumulator->sums, pass_part(pass, items.first), pass->job->counters,
+                         range_size(items));
+    pthread_mutex_unlock(&leases->lock);
+    if (!entered) pass_fail(pass, &error);
+    return entered;
+}
+
+/* Each thread starts at another stripe. */
+static void fold_sums(Leases *leases, uint32_t thread, Range items) {
+    const Pass *pass = leases->pass;
+    const uint64_t counters = pass->job->counters;
+    Sums sums =
+        sums_span(&pass->accumulator->sums, part_start(pass_part(pass, items.first), counters), counters);
+    for (uint32_t turn = 0; turn < STRIPES; turn++) {
+        const uint64_t stripe = (turn + (uint64_t)thread * STRIPES / pass->plan->threads) % STRIPES;
+        pthread_mutex_lock(&leases->stripes[stripe]);
+        sums_fold(&sums, &pass->workers[thread].batch, range_size(items), stripe, STRIPES);
+        pthread_mutex_unlock(&leases->stripes[stripe]);
+    }
 }
 
 /* Returns the seconds that it waited for a save to end. */
-static double fold(Rank *rank, uint32_t thread, Range items) {
-    const uint64_t counters = rank->job->counters;
-    const uint64_t part =
-        rank->job->part_items ? (items.first - rank->schedule.origin) / rank->job->part_items : 0;
-    Sums sums = sums_span(&rank->accumulator->sums, part * (counters + 1), counters);
+static double fold(Leases *leases, uint32_t thread, Range items) {
     const double start = clock_seconds();
-    pthread_rwlock_rdlock(&rank->folding);
+    pthread_rwlock_rdlock(&leases->folding);
     const double waited = clock_seconds() - start;
-    TurbidError error;
-    pthread_mutex_lock(&rank->lock);
-    const bool entered = accumulator_enter(rank->accumulator, &items, 1, 1, &error);
-    if (entered && rank->job->part_items)
-        sums_count_batch(&rank->accumulator->sums, part, counters, range_size(items));
-    pthread_mutex_unlock(&rank->lock);
-    if (!entered) rank_fail(rank, &error);
-    for (uint32_t turn = 0; entered && turn < STRIPES; turn++) {
-        const uint64_t stripe = (turn + (uint64_t)thread * STRIPES / rank->plan->threads) % STRIPES;
-        pthread_mutex_lock(&rank->stripes[stripe]);
-        sums_fold(&sums, &rank->batches[thread], range_size(items), stripe, STRIPES);
-        pthread_mutex_unlock(&rank->stripes[stripe]);
+    if (enter_batch(leases, items)) {
+        fold_sums(leases, thread, items);
+        pass_fold_records(leases->pass, &leases->pass->workers[thread]);
     }
-    pthread_rwlock_unlock(&rank->folding);
+    pthread_rwlock_unlock(&leases->folding);
     return waited;
 }
 
-static void wait_for_message(Rank *rank) {
-    pthread_cond_signal(&rank->for_messenger);
-    pthread_cond_wait(&rank->for_workers, &rank->lock);
+static void discard(Worker *worker) {
+    batch_clear(&worker->batch);
+    record_set_free(&worker->records);
+}
+
+static void wait_for_news(Leases *leases) {
+    pthread_cond_signal(&leases->has_request);
+    pthread_cond_wait(&leases->has_news, &leases->lock);
 }
 
 /* Holds the lock but for the work itself. */
-static void perform(Rank *rank, uint32_t thread, Task *task) {
-    Batch *batch = &rank->batches[thread];
-    pthread_mutex_unlock(&rank->lock);
-    uint64_t end = rank->job->run(rank->job->context, task->items, batch, &task->cut);
-    if (batch->failure.status != TURBID_OK) rank_fail(rank, &batch->failure);
+static void perform(Leases *leases, uint32_t thread, Task *task) {
+    Pass *pass = leases->pass;
+    pthread_mutex_unlock(&leases->lock);
+    const uint64_t end = pass_run_items(pass, &pass->workers[thread], task->items, &task->cut);
     const double ran = clock_seconds();
-    pthread_mutex_lock(&rank->lock);
-    if (rank->failed) end = task->items.first;
-    member_ran(&rank->member, task, end, ran);
-    while (task->state == TASK_CLAIMED) wait_for_message(rank);
+
+    pthread_mutex_lock(&leases->lock);
+    if (pass->has_failed) {
+        local_stop(&leases->local);
+        pthread_cond_broadcast(&leases->has_news);
+    }
+    local_ran(&leases->local, task, pass->has_failed ? task->items.first : end, ran);
+    while (task->state == TASK_CLAIMED) wait_for_news(leases);
     const bool counts = task->state == TASK_OWN;
-    pthread_mutex_unlock(&rank->lock);
-    const double decided = clock_seconds(), waited = counts ? fold(rank, thread, task->items) : 0;
-    if (!counts) batch_clear(batch);
-    pthread_mutex_lock(&rank->lock);
-    rank->effort.checkpoint += waited;
-    if (counts) rank->effort.transport += ran - task->start + clock_seconds() - decided - waited;
-    member_end(&rank->member, task);
+    pthread_mutex_unlock(&leases->lock);
+
+    const double decided = clock_seconds(), waited = counts ? fold(leases, thread, task->items) : 0;
+    if (!counts) discard(&pass->workers[thread]);
+
+    pthread_mutex_lock(&leases->lock);
+    leases->seconds.checkpoint += waited;
+    if (counts) leases->seconds.transport += ran - task->start + clock_seconds() - decided - waited;
+    local_end(&leases->local, task);
 }
 
-void worker_run(Rank *rank, uint32_t thread) {
-    Task *task = &rank->member.tasks[thread];
-    pthread_mutex_lock(&rank->lock);
-    while (!rank->member.finished) {
-        if (!member_start(&rank->member, task, clock_seconds())) {
-            wait_for_message(rank);
-            continue;
+/* With the lock. */
+static void save_if_due(Leases *leases) {
+    const double now = clock_seconds();
+    if (now < leases->next_save || leases->local.finished || local_is_splitting(&leases->local, now)) return;
+    leases->next_save = INFINITY; /* so that no other worker saves too */
+    pthread_mutex_unlock(&leases->lock);
+    leases_save(leases);
+    pthread_mutex_lock(&leases->lock);
+}
+
+void worker_run(Leases *leases, uint32_t thread) {
+    Task *task = &leases->local.tasks[thread];
+    pthread_mutex_lock(&leases->lock);
+    while (!leases->local.finished) {
+        if (local_start(&leases->local, task, clock_seconds())) {
+            perform(leases, thread, task);
+            save_if_due(leases);
+        } else {
+            wait_for_news(leases);
         }
-        perform(rank, thread, task);
-        const double now = clock_seconds();
-        if (now < rank->next_save || rank->member.finished || member_is_splitting(&rank->member, now))
-            continue;
-        rank->next_save = INFINITY;
-        pthread_mutex_unlock(&rank->lock);
-        rank_save(rank);
-        pthread_mutex_lock(&rank->lock);
     }
-    pthread_mutex_unlock(&rank->lock);
+    pthread_mutex_unlock(&leases->lock);
 }

@@ -106,7 +106,7 @@ START_TEST(a_batch_that_holds_up_a_save_is_split_and_its_rest_is_run) {
     uint64_t items_saved = 0;
     has_saved = false;
     const Checkpointer checkpointer = {
-        .context = &items_saved, .patience = 0.01, .due = due_until_saved, .save = note_save};
+        .context = &items_saved, .split_after = 0.01, .due = due_until_saved, .save = note_save};
     const EnginePlan plan = {.items = {0, 100000}, .threads = 1, .checkpointer = &checkpointer};
     Accumulator accumulator;
     EngineReport report;

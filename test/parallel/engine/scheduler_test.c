@@ -58,7 +58,7 @@ static Scenario random_scenario(uint64_t seed) {
     scenario.timeout = random_scale(&random, 1, 5);
     scenario.stragglers = random_count(&random, 3);
     scenario.slowdown = random_scale(&random, 1, 100);
-    scenario.patience = seed % 2 ? 0.2 : 0;
+    scenario.split_after = seed % 2 ? 0.2 : 0;
     scenario.kills = random_count(&random, scenario.ranks / 2);
     scenario.freezes = random_count(&random, 4);
     scenario.longest_freeze = 3 * scenario.timeout;
@@ -68,7 +68,7 @@ static Scenario random_scenario(uint64_t seed) {
 }
 
 START_TEST(small_worlds_count_every_item_once) {
-    uint64_t repeated = 0, stopped = 0, salvaged = 0, woken = 0, cloned = 0;
+    uint64_t repeated = 0, stopped = 0, salvaged = 0, woken = 0, backed_up = 0;
     for (uint64_t seed = 0; seed < 2000; seed++) {
         const Scenario scenario = random_scenario(seed);
         const Rehearsal run = rehearse(&scenario);
@@ -76,10 +76,10 @@ START_TEST(small_worlds_count_every_item_once) {
         stopped += run.sent[MESSAGE_HALT] > 0;
         salvaged += run.salvaged_items > 0;
         woken += run.late_messages > 0;
-        cloned += run.clone_wins > 0;
+        backed_up += run.backup_wins > 0;
     }
     /* The checks inside rehearse() mean something only if all of this happens often. */
-    const uint64_t worlds[] = {repeated, stopped, salvaged, woken, cloned};
+    const uint64_t worlds[] = {repeated, stopped, salvaged, woken, backed_up};
     for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) ck_assert_uint_gt(worlds[i], 100);
 }
 END_TEST
@@ -100,16 +100,16 @@ static Scenario with_a_straggler(uint64_t seed) {
                       .slowdown = 1000};
 }
 
-START_TEST(clones_beat_a_straggler) {
+START_TEST(backups_beat_a_straggler) {
     const Scenario scenario = with_a_straggler((uint64_t)_i);
     const Rehearsal run = rehearse(&scenario);
     ck_assert_uint_eq(run.passes, 1);
-    ck_assert_uint_ge(run.clone_wins, scenario.threads);
+    ck_assert_uint_ge(run.backup_wins, scenario.threads);
     ck_assert_double_gt(run.efficiency, 0.85);
 }
 END_TEST
 
-START_TEST(stragglers_that_clone_each_other_do_not_hold_up_the_run) {
+START_TEST(stragglers_that_back_each_other_up_do_not_hold_up_the_run) {
     Scenario scenario = with_a_straggler((uint64_t)_i);
     scenario.ranks += 7;
     scenario.stragglers += 7;
@@ -120,6 +120,6 @@ END_TEST
 SUITE(scheduler) {
     tcase_add_test(tests, ten_thousand_ranks_stay_efficient_through_failures);
     tcase_add_test(tests, small_worlds_count_every_item_once);
-    tcase_add_loop_test(tests, clones_beat_a_straggler, 0, 8);
-    tcase_add_loop_test(tests, stragglers_that_clone_each_other_do_not_hold_up_the_run, 0, 8);
+    tcase_add_loop_test(tests, backups_beat_a_straggler, 0, 8);
+    tcase_add_loop_test(tests, stragglers_that_back_each_other_up_do_not_hold_up_the_run, 0, 8);
 }

@@ -1,0 +1,43 @@
+/* The executor for histograms. Every rank has all the counters, and runs ranges of items that the scheduler
+ * on rank 0 leases to it. The sums are added up at the end. It survives slow ranks and lost ones. */
+#ifndef TURBID_PARALLEL_ENGINE_LEASES_H
+#define TURBID_PARALLEL_ENGINE_LEASES_H
+
+#include "parallel/engine/collect.h"
+#include "parallel/engine/local_scheduler.h"
+#include "parallel/engine/scheduler.h"
+
+extern const Executor LEASES;
+
+/* Lock striping: the sums are folded in this many parts, each under its own lock, so that threads seldom
+ * wait. */
+enum { STRIPES = 64 };
+
+/* What a rank's threads share: the workers run batches, and the calling thread carries messages. */
+typedef struct {
+    Pass *pass;
+
+    /* Only for the calling thread. */
+    Scheduler scheduler;   /* on rank 0 */
+    uint64_t items_before; /* done when the pass began */
+    uint32_t losses_seen;
+    double last_message; /* that was more than a status */
+
+    pthread_rwlock_t folding; /* shared by those who fold; a save takes it alone, to see whole batches */
+    pthread_mutex_t stripes[STRIPES];
+    uint64_t items_saved; /* under `folding` */
+
+    pthread_mutex_t lock; /* of what follows, and of the accumulator's items */
+    pthread_cond_t has_news,
+        has_request; /* the workers wait for the first, the calling thread for the second */
+    LocalScheduler local;
+    ThreadSeconds seconds;
+    double next_save;
+} Leases;
+
+/* In worker.c. Returns once the local scheduler has finished. */
+void worker_run(Leases *leases, uint32_t thread);
+/* Saves the rank's accumulator. Call it without the lock. */
+void leases_save(Leases *leases);
+
+#endif
