@@ -4,6 +4,9 @@
 #include "h5/library.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void require(Container *file, bool condition) {
     if (condition || file->failed) return;
@@ -19,6 +22,8 @@ void release(Container *file, Handle handle) {
 
 static hid_t access_properties(Container *file) {
     const hid_t access = checked(file, H5Pcreate(H5P_FILE_ACCESS));
+    /* The default driver, which the environment could replace. */
+    checked(file, H5Pset_fapl_sec2(access));
     /* The first format that checksums the indices of chunks too. */
     checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
     /* No file is changed once it has its name, and many cluster file systems have no locks. */
@@ -34,7 +39,7 @@ bool is_hdf5_file(const char *path) {
 
 Container container_create(const char *path) {
     ENTER_HDF5();
-    Container file = {0};
+    Container file = {.is_written = true};
     const hid_t access = access_properties(&file);
     /* Without a cache of chunks, a full disk shows in the write that meets it. */
     checked(&file, H5Pset_cache(access, 0, 0, 0, 1));
@@ -44,7 +49,7 @@ Container container_create(const char *path) {
 }
 
 static Container open_with(const char *path, unsigned mode) {
-    Container file = {0};
+    Container file = {.is_written = mode == H5F_ACC_RDWR};
     const hid_t access = access_properties(&file);
     file.root = checked(&file, H5Fopen(path, mode, access));
     release(&file, access);
@@ -61,8 +66,21 @@ Container container_update(const char *path) {
     return open_with(path, H5F_ACC_RDWR);
 }
 
+/* If HDF5 1.10 cannot write while it closes a file, it frees the file but keeps the handle, and crashes when
+ * it closes that again at exit. So once a file has failed, as on a full disk, the rest of it goes to memory.
+ */
+static void divert_writes(hid_t root) {
+    ENTER_HDF5();
+    int *descriptor = NULL;
+    const int sink = memfd_create("hdf5", MFD_CLOEXEC);
+    if (sink < 0) return;
+    if (H5Fget_vfd_handle(root, H5P_DEFAULT, (void **)&descriptor) >= 0) dup3(sink, *descriptor, O_CLOEXEC);
+    close(sink);
+}
+
 bool container_close(Container *file) {
     backlog_finish(file);
+    if (file->is_written && file->failed) divert_writes(file->root);
     release(file, file->root);
     return !file->failed;
 }

@@ -27,7 +27,7 @@ enum {
 
 typedef struct Container {
     Handle root;
-    bool failed;
+    bool is_written, failed;
     int cause;        /* errno at the first failure */
     uint64_t threads; /* that may compress chunks; 0 stands for 1 */
     struct Backlog *backlog;

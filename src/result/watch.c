@@ -1,8 +1,8 @@
 #include "result/watch.h"
 
 #include "config/words.h"
-#include "sums/histories.h"
 #include "tally/roi.h"
+#include "tally/score.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,13 +79,13 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
     /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {
-        const Estimate value = history_estimate(sums, counter, layout->squares, sources, 1, 0);
+        const Score score = layout_score(layout, counter, sources);
+        const Estimate value = score_estimate(sums, score, 1);
         precision.error =
             fmax(precision.error,
                  value.mean != 0 && !isnan(value.error) ? value.error / fabs(value.mean) : INFINITY);
-        precision.is_trusted =
-            precision.is_trusted && effective_histories(history_moments(sums, counter, layout->squares,
-                                                                        sources)) >= LEAST_WATCHED_HISTORIES;
+        precision.is_trusted = precision.is_trusted &&
+                               effective_histories(score_moments(sums, score)) >= LEAST_WATCHED_HISTORIES;
     }
     return precision;
 }
