@@ -147,6 +147,14 @@ START_TEST(a_setting_is_an_edit) {
 }
 END_TEST
 
+START_TEST(a_new_type_drops_the_keys_of_the_old_one) {
+    const SceneText sector =
+        edited("type: pencil", "type: disk, radius: 1, azimuth_to: 90, x_axis: [0, 1, 0]");
+    const SceneText set = understood(sector.chars, "source.type=pencil"), clean = understood(CLEAN, NULL);
+    ck_assert_str_eq(set.chars, clean.chars);
+}
+END_TEST
+
 START_TEST(a_bad_setting_is_named) {
     assert_refused(CLEAN, "media.mlik.mua=1", "media.mlik.mua=1", "did you mean 'milk'?");
     assert_refused(CLEAN, "source.position.7=1", "source.position.7=1", "no item '7'");
@@ -291,6 +299,7 @@ SUITE(input) {
     tcase_add_loop_test(tests, an_ordinary_file_reads_as_the_clean_one, 0,
                         sizeof ORDINARY / sizeof *ORDINARY);
     tcase_add_loop_test(tests, a_setting_is_an_edit, 0, sizeof SETTINGS / sizeof *SETTINGS);
+    tcase_add_test(tests, a_new_type_drops_the_keys_of_the_old_one);
     tcase_add_test(tests, a_bad_setting_is_named);
     tcase_add_test(tests, counts_are_exact_past_32_and_53_bits);
     tcase_add_test(tests, input_past_a_limit_is_refused);
