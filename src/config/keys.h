@@ -2,24 +2,15 @@
 #ifndef TURBID_CONFIG_KEYS_H
 #define TURBID_CONFIG_KEYS_H
 
+#include "config/name.h"
 #include "config/tree.h"
 #include "config/writer.h"
-#include "load/input.h"
-#include "scene/image.h"
-
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 typedef struct Key Key;
 typedef struct Record Record;
 
 typedef struct Reader {
-    const Scene *scene; /* as far as it has been read, which is in the order of the tables */
     TurbidError *error;
-    Image *image; /* optional; see Draft */
-    InputFiles *files;
-    bool is_stored;      /* no volume is made */
-    const Scene *twin;   /* optional: its keys gave the volume that these would */
-    bool heads_sweep;    /* defaults that depend on other keys are left for each point to choose */
     const void *context; /* for the functions of the tables */
 } Reader;
 
@@ -47,11 +38,6 @@ extern const ValueType RECORDS_VALUE;    /* a list of 1 or more, held in the sam
 extern const ValueType ONE_RECORD_VALUE; /* held as such an array of one */
 
 #define KEY(Owner, field, type) .name = #field, .value = &(type), .offset = offsetof(Owner, field)
-#define COORDINATE .least = -MAX_LENGTH, .most = MAX_LENGTH
-#define REFRACTIVE_INDEX .least = MIN_INDEX, .most = MAX_INDEX
-/* Of a radius or a bin: single precision must hold its square and its inverse. */
-#define MIN_SIZE 1e-9
-#define SIZE .least = MIN_SIZE, .most = MAX_LENGTH
 
 /* For Key.types. */
 #define ONLY(type) (UINT32_C(1) << (type))
@@ -97,8 +83,6 @@ struct Record {
     bool (*is_absent)(const void *fields);
     /* Optional. The record then starts with the key `type` and that type's keys, and `keys` follow those. */
     const Variants *variants;
-    bool (*read)(const Reader *reader, const Node *node, void *fields);
-    void (*write)(Writer *writer);
 };
 
 static inline void *key_field(const Key *key, void *owner) { return (char *)owner + key->offset; }
@@ -118,7 +102,5 @@ bool expect_list(const Key *key, const Node *node, const char *wanted, TurbidErr
 /* `fields` starts as zeros. Even after a failure it may hold arrays to free. */
 bool record_read(const Reader *reader, const Record *record, const Node *node, void *fields);
 void record_write(Writer *writer, const Record *record, const void *fields);
-
-extern const Record SCENE_RECORD;
 
 #endif

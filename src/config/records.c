@@ -126,7 +126,6 @@ static bool read_type(const Reader *reader, const Record *record, const Node *no
 }
 
 bool record_read(const Reader *reader, const Record *record, const Node *node, void *fields) {
-    if (record->read) return record->read(reader, node, fields);
     TRY(expect_kind(node, NODE_MAP, "a map of 'key: value'", reader->error));
     if (record->defaults) memcpy(fields, record->defaults, record->size);
     /* An unknown type explains unknown keys, and a misspelt key explains a missing one. */
@@ -151,10 +150,6 @@ static void write_keys(Writer *writer, const Record *record, const Key *keys, co
 }
 
 void record_write(Writer *writer, const Record *record, const void *fields) {
-    if (record->write) {
-        record->write(writer);
-        return;
-    }
     write_map_start(writer, record->on_one_line);
     if (record->variants) {
         const Variant variant = record->variants->chosen(fields);

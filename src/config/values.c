@@ -2,7 +2,6 @@
 #include "config/keys.h"
 #include "config/number.h"
 #include "config/words.h"
-#include "load/input.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,17 +2,12 @@
 #ifndef TURBID_CONFIG_WRITER_H
 #define TURBID_CONFIG_WRITER_H
 
-#include "scene/scene.h"
-
 #include <stdbool.h>
 #include <stdio.h>
 #include <yaml.h>
 
 typedef struct {
-    union {
-        const Scene *scene;
-        const void *context; /* for the functions of the tables of keys */
-    };
+    const void *context; /* for the functions of the tables of keys */
     yaml_emitter_t emitter;
     FILE *stream;
     char *text;

@@ -1,6 +1,6 @@
 /* A volume as a file gives it, before its labels have media. */
-#ifndef TURBID_LOAD_IMAGE_H
-#define TURBID_LOAD_IMAGE_H
+#ifndef TURBID_SCENE_IMAGE_H
+#define TURBID_SCENE_IMAGE_H
 
 #include <stdbool.h>
 #include <stdint.h>

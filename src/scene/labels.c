@@ -1,6 +1,5 @@
 #include "scene/labels.h"
 
-#include "config/keys.h"
 #include "config/number.h"
 
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 #ifndef TURBID_SCENE_SCENE_H
 #define TURBID_SCENE_SCENE_H
 
+#include "config/name.h"
 #include "scene/spread.h"
 #include "scene/volume.h"
 
@@ -22,7 +23,7 @@
 /* The kernel numbers a tally's bins in 32 bits. */
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
-enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256, NAME_SIZE = 64 };
+enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 

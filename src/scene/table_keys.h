@@ -15,8 +15,4 @@ const Node *table_row(const Node *rows, size_t row);
 bool table_read(const Reader *reader, const Key *key, const Node *node, void *owner, TableCheck check);
 void table_write(Writer *writer, const Key *key, const void *owner);
 
-#if __has_include("load/transition.h")
-#include "load/transition.h"
-#endif
-
 #endif

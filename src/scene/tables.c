@@ -34,9 +34,17 @@ static bool list_named_tables(const Scene *scene, TableSet *set) {
     return true;
 }
 
-bool scene_list_named_tables(const Scene *scene, bool with_points, TableSet *set) {
-    const uint64_t points = with_points && scene->sweep && scene->sweep->points ? scene_points(scene) : 0;
-    bool ok = list_named_tables(scene, set);
-    for (uint64_t i = 0; ok && i < points; i++) ok = list_named_tables(scene_point(scene, i), set);
+static bool list_of_point(const Sweep *sweep, uint64_t index, TableSet *set) {
+    Scene point;
+    const bool ok =
+        sweep_make_point(sweep, index, &point, &(TurbidError){0}) && list_named_tables(&point, set);
+    scene_free(&point);
     return ok;
+}
+
+bool scene_list_named_tables(const Scene *scene, bool with_points, TableSet *set) {
+    TRY(list_named_tables(scene, set));
+    if (!with_points || !scene->sweep || !sweep_has_points(scene->sweep)) return true;
+    for (uint64_t i = 0; i < scene_points(scene); i++) TRY(list_of_point(scene->sweep, i, set));
+    return true;
 }

@@ -32,17 +32,26 @@ bool table_of_scene(const Scene *scene, BlockTable *table) {
     return true;
 }
 
-void table_add_quanta(const Scene *scene, BlockTable *table) {
+static bool lay_out_point(const Sweep *sweep, uint64_t index, Block *blocks) {
+    Scene point;
+    TRY(sweep_make_point(sweep, index, &point, &(TurbidError){0}));
+    layout_blocks(&point, blocks);
+    scene_free(&point);
+    return true;
+}
+
+bool table_add_quanta(const Scene *scene, BlockTable *table) {
     if (scene->quanta) {
         memcpy(table->quanta, scene->quanta, table->points * table->count * sizeof *table->quanta);
-        return;
+        return true;
     }
     /* The first point comes last, so that the blocks are left with its quanta. */
     for (uint64_t point = table->points; point-- > 0;) {
-        if (scene->sweep) layout_blocks(scene_point(scene, point), table->blocks);
+        if (scene->sweep) TRY(lay_out_point(scene->sweep, point, table->blocks));
         for (size_t i = 0; i < table->count; i++)
             table->quanta[point * table->count + i] = table->blocks[i].quantum;
     }
+    return true;
 }
 
 void block_table_free(BlockTable *table) {

@@ -25,9 +25,9 @@ typedef struct {
 bool table_allocate(BlockTable *table);
 /* The layout that a new run of the scene has, without the quanta. */
 bool table_of_scene(const Scene *scene, BlockTable *table);
-/* Adds them. A sweep needs its points unless it comes from a result, whose Scene.quanta goes on
- * with those of each further point. */
-void table_add_quanta(const Scene *scene, BlockTable *table);
+/* Adds the quanta. A sweep needs its points, unless it comes from a result and so has Scene.quanta. False if
+ * a point cannot be made, as when memory runs out. */
+bool table_add_quanta(const Scene *scene, BlockTable *table);
 void block_table_free(BlockTable *table);
 
 static inline uint64_t table_rows(const BlockTable *table) { return table->parts * table->part_rows; }

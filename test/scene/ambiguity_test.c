@@ -1,4 +1,6 @@
 /* Scenes that could mean two things are refused, and their clear neighbours are not. */
+#include "geometry/kinds.h"
+#include "scene/points_text.h"
 #include "scene/source.h"
 #include "scene/sources/list.h"
 #include "support/model.h"
@@ -78,7 +80,8 @@ END_TEST
 START_TEST(a_stored_scene_stays_as_it_ran) {
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_stored("stored", LIT(BAR, "0, 1e-6, 1"), &scene, &error), "%s", error.message);
+    ck_assert_msg(stored_scene_read("stored", LIT(BAR, "0, 1e-6, 1"), GEOMETRY_KINDS, NULL, &scene, &error),
+                  "%s", error.message);
     double frame[3][3];
     source_frame(scene.sources, frame);
     ck_assert_double_eq_tol(frame[0][1], 1, 1e-9);

@@ -94,11 +94,15 @@ START_TEST(points_share_a_table_until_the_last_is_freed) {
     const char *setting = "sweep={media.a.mua: {from: 1, to: 2, steps: 50}}";
     ck_assert_msg(scene_read_file(folder_path("s.yaml"), (Settings){&setting, 1}, &scene, &error), "%s",
                   error.message);
-    ck_assert_ptr_eq(scene_point(&scene, 49)->sources->pattern.values, scene.sources->pattern.values);
-    const SharedTable table = *scene.sources->pattern.shared;
+    Scene point;
+    ck_assert(sweep_make_point(scene.sweep, 49, &point, &error));
+    ck_assert_ptr_eq(point.sources->pattern.values, scene.sources->pattern.values);
+    SharedTable *table = shared_table_share(scene.sources->pattern.shared);
     scene_free(&scene);
-    ck_assert_ptr_null(shared_table_find(table.digest));
-    ck_assert_ptr_null(shared_table_find_text(table.text_hash));
+    ck_assert_uint_eq(table->owners, 2);
+    scene_free(&point);
+    ck_assert_uint_eq(table->owners, 1);
+    shared_table_release(table);
 }
 END_TEST
 

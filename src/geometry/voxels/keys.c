@@ -2,7 +2,7 @@
 #include "geometry/voxels/keys.h"
 
 #include "config/number.h"
-#include "config/places.h"
+#include "scene/sweep.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -15,10 +15,6 @@ extern const Record SOLID_RECORD;
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   const Image *image);
 
-#if __has_include("load/transition.h")
-#include "load/transition.h"
-#endif
-
 /* In defaults.c. Refuses a position that was left at [0, 0, 0] where that lies on an edge of the box. */
 bool voxels_check_default_points(const Node *root, const Scene *scene, TurbidError *error);
 

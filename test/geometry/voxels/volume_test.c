@@ -1,6 +1,8 @@
 /* How volumes get in: shapes, files and their refusals, and what a result keeps of them. */
+#include "geometry/kinds.h"
 #include "load/input.h"
 #include "result/result.h"
+#include "scene/points_text.h"
 #include "scene/sweep.h"
 #include "support/simulate.h"
 #include "support/suite.h"
@@ -174,7 +176,7 @@ START_TEST(a_written_scene_reads_back_the_same) {
     char *text = scene_to_yaml(&scene);
     TurbidError error;
     ck_assert(scene_read_text("text", text, (Settings){0}, &again, &error));
-    ck_assert(scene_read_stored("text", text, &stored, &error));
+    ck_assert(stored_scene_read("text", text, GEOMETRY_KINDS, NULL, &stored, &error));
     ck_assert_mem_eq(again.geometry.volume->tissues, scene.geometry.volume->tissues, VOXELS);
     ck_assert_ptr_null(stored.geometry.volume);
     char *stored_text = scene_to_yaml(&stored);
