@@ -8,7 +8,7 @@ typedef struct {
     double *mean, *error; /* in C order */
 } TallyValues;
 
-/* Owns all that it points to. Zeroed, it is empty. Of the sums only the totals count. */
+/* Owns all that it points to. Zeroed, it is empty. Its exact sums hold only the totals. */
 typedef struct {
     Result result;
     TallyValues values[MAX_TALLIES]; /* by the scene's tallies */

@@ -8,14 +8,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Walks through the points of a sweep, once for each array. */
 typedef struct {
     Container *file;
     const Result *result;
     const SweepGrid *grid; /* may be NULL */
     Parts parts;
+    Series *all; /* those of the result's own scene */
     /* The point that is being written. */
     uint64_t point;
     const Scene *scene;
+    Scene made; /* what `scene` points to in a sweep */
     Layout layout;
     Sums sums;
     Series *list;
@@ -30,21 +33,27 @@ typedef struct Subject {
     size_t index; /* of a series, total or ROI */
     Component component;
     ReadingKind reading;
-    bool is_sparse; /* the bins of a tally, without a sweep, of which only the lit ones need writing */
+    bool is_sparse; /* the bins of a tally, without a sweep, of which only the non-zero ones need writing */
 } Subject;
 
 static void move_to(Cursor *at, uint64_t point) {
     if (at->list && at->point == point) return;
     at->point = point;
-    at->scene = scene_point(&at->result->scene, point);
+    free(at->list);
+    at->list = NULL;
+    if (at->grid) {
+        scene_free(&at->made);
+        const bool is_made = scene_point_make(&at->result->scene, point, &at->made, &(TurbidError){0});
+        require(at->file, is_made);
+        at->scene = is_made ? &at->made : &at->result->scene;
+    }
     at->layout = layout_of(at->scene);
     at->sums = point_sums(&at->result->scene, &at->parts, &at->result->sums, point);
-    free(at->list);
     at->list = series_list(at->scene, &at->series_count);
     require(at->file, at->list != NULL);
 }
 
-/* What the values and the errors of a series are where no light came. */
+/* Whether the values, or the errors, are NaN in place of 0 where no light came. */
 static bool is_nan_in_the_dark(const Cursor *at, const Subject *subject, bool of_errors) {
     const Sums *sums = &at->sums;
     return subject->is_sparse && (subject->component == COMPONENT_PHASE ||
@@ -138,10 +147,13 @@ static void fill_roi(const Cursor *at, const Subject *subject, Range span, doubl
 static Axes axes_within(const Cursor *at, const Axes *axes, const Tally *whole, const Tally *part) {
     Axes within = *axes;
     within.shape.rank = at->grid ? (int)at->grid->axis_count : 0;
-    for (int kind = 0, place = within.shape.rank; kind<AXIS_KINDS; place += whole->axes[kind++].bins> 0) {
-        if (!part->axes[kind].bins) continue;
-        within.scales[within.shape.rank] = axes->scales[place];
-        within.shape.sizes[within.shape.rank++] = axes->shape.sizes[place];
+    int place = within.shape.rank;
+    for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
+        if (part->axes[kind].bins) {
+            within.scales[within.shape.rank] = axes->scales[place];
+            within.shape.sizes[within.shape.rank++] = axes->shape.sizes[place];
+        }
+        if (whole->axes[kind].bins) place++;
     }
     return within;
 }
@@ -171,7 +183,7 @@ static void write_readings(Cursor *at, const Axes *axes, const Series *series, s
 }
 
 static void write_series(Cursor *at, size_t index) {
-    const Series series = at->list[index], outside = outside_of(&series);
+    const Series series = at->all[index], outside = outside_of(&series);
     Axes axes = axes_create(at->file, at->file->root, series.group, at->grid);
     axes_add_tally(at->file, &axes, &at->result->scene, &series.tally);
     const bool is_sparse = at->sums.nonzero.blocks && !at->grid && index < at->scene->tally_count;
@@ -237,8 +249,13 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
     at->result = result;
     at->grid = result->scene.sweep ? &result->scene.sweep->grid : NULL;
     at->parts = parts_of(&result->scene);
+    at->scene = &result->scene;
+    at->all = series_list(at->scene, &at->series_count);
+    require(file, at->all != NULL);
     move_to(at, 0);
-    write(at);
+    if (!file->failed) write(at);
+    scene_free(&at->made);
+    free(at->all);
     free(at->list);
     free(at);
 }

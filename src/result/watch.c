@@ -9,7 +9,7 @@
 
 /* With less, the error is itself too uncertain, and may be small by luck. Photons are for each source. */
 enum { LEAST_PHOTONS = 8192, LEAST_WATCHED_HISTORIES = 100 };
-/* A handful of photons can show a relative error above this. */
+/* A handful of photons can meet a looser target by luck, so one is tightened to this. */
 static const double LOOSEST_PRECISION = 0.1;
 
 typedef enum { WATCH_TOTAL, WATCH_DETECTOR, WATCH_ROI, WATCH_NOTHING } WatchKind;
@@ -76,7 +76,7 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
     uint64_t first = watch.index;
     if (watch.kind == WATCH_DETECTOR) first = layout->detectors[watch.index][DETECTED_POWER].first;
     if (watch.kind == WATCH_ROI) first = layout->rois + watch.index * sources;
-    /* If all photons so far gave the same, up to about 3 in as many may yet give something else. */
+    /* The rule of three: an outcome that N photons have not shown may still have a probability of 3/N. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {
         const Score score = layout_score(layout, counter, sources);

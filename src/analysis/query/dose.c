@@ -2,7 +2,6 @@
 
 #include "analysis/query/cover.h"
 #include "analysis/query/overhang.h"
-#include "result/point.h"
 #include "scene/source.h"
 #include "tally/roi.h"
 
@@ -156,9 +155,8 @@ static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dos
     text_list(&dose->why_bounded, "the values are still above the threshold where the tally ends");
 }
 
-/* Takes what the run scored in a declared region. Returns why there is no error bar, or NULL. */
-static const char *take_declared(const View *view, const Selection *selection, Dose *dose) {
-    const Scene *scene = view->scene;
+/* NULL if the run has scored the selection as a declared region. */
+static const char *why_no_error(const View *view, const Dose *dose) {
     if (summary_is_derived(&view->source.result->summary))
         return "a convolution keeps no sums to estimate it from";
     if (holds_totals(view->tally))
@@ -169,14 +167,21 @@ static const char *take_declared(const View *view, const Selection *selection, D
         return "bins are correlated, so only a region declared in the scene's 'regions' has one";
     if (!has_exact_regions(view) && isnan(dose->integral.value))
         return "this result's regions are sums of bins; a new run scores them exactly";
-    const Result own = scene->sweep ? result_point(view->source.result, view->point) : *view->source.result;
-    const Layout layout = layout_of(&own.scene);
-    const Estimate integral =
-        roi_estimate(&own.scene, &layout, result_head(&own), (size_t)(dose->declared - view->rois),
-                     selection->entries.index[AXIS_SOURCE]);
+    return NULL;
+}
+
+/* Takes the integral and its error from what the run scored in the declared region. */
+static bool take_declared(View *view, const Selection *selection, Dose *dose, TurbidError *error) {
+    Sums head;
+    const Scene *scene = view_exact_point(view, &head, error);
+    TRY(scene);
+    const Layout layout = layout_of(scene);
+    const Estimate integral = roi_estimate(scene, &layout, &head, (size_t)(dose->declared - view->rois),
+                                           selection->entries.index[AXIS_SOURCE]);
     dose->integral = amount(true, view->factor * integral.mean, 0, 0);
     dose->error = view->factor * integral.error;
-    return isnan(dose->error) ? "too few photons reached the region to tell it" : NULL;
+    if (isnan(dose->error)) dose->no_error = "too few photons reached the region to tell it";
+    return true;
 }
 
 bool dose_measure(View *view, const Selection *selection, double threshold, Dose *dose, TurbidError *error) {
@@ -184,7 +189,6 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
     if (selection->labels.count && view->point && sweeps_key(view->scene, "geometry"))
         return refuse(error,
                       "the geometry is swept, and the result holds the labels of the first point only");
-    if (dose->declared && !source_load_points(&view->source, error)) return false;
     if (selection->labels.count && !source_load_volume(&view->source, error)) return false;
     const Scene *scene = view_point_scene(view, error);
     BinSums sums = {.threshold = threshold, .has_signs = scene && has_negative_source(scene)};
@@ -205,7 +209,8 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
                       what.chars);
     const Overhang overhang = overhang_of(selection, view, &scene->geometry, sums.shared.measure);
     set_amounts(&sums, &overhang, dose);
-    dose->no_error = take_declared(view, selection, dose);
+    dose->no_error = why_no_error(view, dose);
+    if (!dose->no_error) TRY(take_declared(view, selection, dose, error));
     dose->mean = per_measure(dose->integral, dose->measure);
     if (isnan(dose->min.value)) dose->min.most = fmin(dose->min.most, dose->mean.most);
     if (isnan(dose->max.value)) dose->max.least = fmax(dose->max.least, dose->mean.least);

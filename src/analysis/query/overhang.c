@@ -64,7 +64,8 @@ static double measure_between(const View *view, AxisKind kind, double from, doub
     return bin_measure(&single, 0);
 }
 
-/* The faces of an oblique volume are not the box's, so an end that is left out leaves only the part in it. */
+/* Whether the selection is a whole box. Labels cut it down to some voxels; in an oblique volume, so does an
+ * open end. */
 static bool has_own_shape(const Selection *selection, const View *view) {
     bool is_box = !selection->labels.count && !selection->skips_outside;
     for (AxisKind kind = AXIS_X; kind <= AXIS_Z && view->world.is_oblique; kind++)

@@ -15,7 +15,7 @@ typedef struct {
 
 Selection selection_whole(const View *view);
 
-/* Its bins hold totals, where those of other tallies hold densities. */
+/* The bins of a sensitivity hold totals; those of other tallies hold densities. */
 static inline bool holds_totals(const Tally *tally) { return tally->quantity == QUANTITY_SENSITIVITY; }
 static inline bool has_range(const View *view, size_t kind) {
     return view->tally->axes[kind].bins && !is_listed(kind);

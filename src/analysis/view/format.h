@@ -1,4 +1,4 @@
-/* Files that are derived from results, and so may be made again under the same name. */
+/* Writes an exported file. It may replace an earlier export of the same format, but no other file. */
 #ifndef TURBID_ANALYSIS_VIEW_FORMAT_H
 #define TURBID_ANALYSIS_VIEW_FORMAT_H
 

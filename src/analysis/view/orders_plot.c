@@ -173,17 +173,17 @@ static bool choose_traces(Drawing *drawing, Trace traces[MAX_CURVES], size_t *co
     const size_t orders = box_orders(view->stored.box), totals = *count;
     double *peaks = calloc(SIDE_COUNT * orders, sizeof *peaks);
     const bool ok = peaks ? find_peaks(drawing, peaks) : fail(drawing->error, "out of memory");
-    size_t lit = 0;
-    for (size_t i = 0; ok && i < SIDE_COUNT * orders; i++) lit += peaks[i] >= LEAST_EFFICIENCY;
-    while (*count < MAX_CURVES && *count - totals < lit) {
+    size_t nonzero = 0;
+    for (size_t i = 0; ok && i < SIDE_COUNT * orders; i++) nonzero += peaks[i] >= LEAST_EFFICIENCY;
+    while (*count < MAX_CURVES && *count - totals < nonzero) {
         size_t best = 0;
         for (size_t i = 1; i < SIDE_COUNT * orders; i++)
             if (peaks[i] > peaks[best]) best = i;
         traces[(*count)++] = (Trace){(Side)(best / orders), best % orders};
         peaks[best] = 0;
     }
-    if (*count - totals < lit)
-        text_list(&drawing->title, "the %zu brightest of %zu orders", *count - totals, lit);
+    if (*count - totals < nonzero)
+        text_list(&drawing->title, "the %zu brightest of %zu orders", *count - totals, nonzero);
     free(peaks);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* The part of a grating's result that a command has chosen, as a picture or a table. */
+/* The part of a grating's result that is chosen, as a picture or a table. */
 #ifndef TURBID_ANALYSIS_VIEW_ORDERS_VIEW_H
 #define TURBID_ANALYSIS_VIEW_ORDERS_VIEW_H
 

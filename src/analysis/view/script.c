@@ -8,8 +8,8 @@
 
 /* A map longer than this against its width would be a sliver at true scale. */
 static const double MOST_ELONGATION = 5;
-/* The share of a map's lit bins that may lie below its logarithmic scale: a few faint ones would otherwise
- * take up half the colours. */
+/* The share of a map's non-zero bins that may lie below its logarithmic scale: a few faint ones would
+ * otherwise take up half the colours. */
 static const double FAINT_SHARE = 0.005;
 
 static const char VIRIDIS[] = "0 '#440154', 1 '#472d7b', 2 '#3b528b', 3 '#2c728e', 4 '#21918c', "

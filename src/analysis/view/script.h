@@ -1,3 +1,4 @@
+/* A figure as a script for gnuplot. */
 #ifndef TURBID_ANALYSIS_VIEW_SCRIPT_H
 #define TURBID_ANALYSIS_VIEW_SCRIPT_H
 

@@ -153,7 +153,7 @@ static void hold_at_peak(Slice *slice, const Slice *peak, size_t kind) {
     slice->offset[kind] = peak->offset[kind];
 }
 
-/* Light that leaves lies on a surface, so of the three planes through the peak the brightest shows most. */
+/* Escaping light is scored only on a surface, so take the brightest of the three planes through the peak. */
 static bool hold_brightest_plane(Slice *slice, const Slice *peak, View *view, TurbidError *error) {
     const Slice volume = *slice;
     double greatest = -INFINITY;

@@ -6,15 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each point has a layout of its own, since what a count is worth may differ between points. */
-static bool estimate_point(const Result *result, uint64_t point, const Series *series, Component component,
-                           Range bins, double *values, double *errors, TurbidError *error) {
-    const Scene *scene = scene_point(&result->scene, point);
-    const Parts parts = parts_of(&result->scene);
-    const Sums sums = point_sums(&result->scene, &parts, &result->sums, point);
+/* What a count is worth may differ between the points of a sweep, so each has a layout of its own. */
+static bool estimate(const Scene *scene, const Sums *sums, const Series *series, Component component,
+                     Range bins, double *values, double *errors, TurbidError *error) {
     if (series->is_total) {
         const Layout layout = layout_of(scene);
-        const Estimate total = total_estimate(scene, &layout, &sums, series->total);
+        const Estimate total = total_estimate(scene, &layout, sums, series->total);
         *values = total.mean;
         *errors = total.error;
         return true;
@@ -22,7 +19,7 @@ static bool estimate_point(const Result *result, uint64_t point, const Series *s
     size_t count;
     Series *list = series_list(scene, &count);
     if (!list) return fail(error, "out of memory");
-    series_estimate(series_find(list, count, series->name), &sums, component, bins, values, errors);
+    series_estimate(series_find(list, count, series->name), sums, component, bins, values, errors);
     free(list);
     return true;
 }
@@ -42,12 +39,21 @@ bool source_read_series(const ResultSource *source, const Series *series, Compon
         copy_derived(source, series, bins, values, errors);
         return true;
     }
+    const Scene *scene = &source->result->scene;
+    const Sums *sums = &source->result->sums;
+    if (!scene->sweep) return estimate(scene, sums, series, component, bins, values, errors, error);
+    const Parts parts = parts_of(scene);
     const uint64_t each = tally_bins(&series->tally);
     for (uint64_t first = bins.first, end; first < bins.end; first = end) {
         const uint64_t start = first - first % each, done = first - bins.first;
         end = start + each < bins.end ? start + each : bins.end;
-        TRY(estimate_point(source->result, first / each, series, component,
-                           (Range){first - start, end - start}, values + done, errors + done, error));
+        const Sums own = point_sums(scene, &parts, sums, first / each);
+        Scene point;
+        TRY(scene_point_make(scene, first / each, &point, error));
+        const bool ok = estimate(&point, &own, series, component, (Range){first - start, end - start},
+                                 values + done, errors + done, error);
+        scene_free(&point);
+        TRY(ok);
     }
     return true;
 }

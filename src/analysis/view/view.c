@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "result/chunk.h"
+#include "tally/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,7 @@ bool view_turn_to(View *view, const Series *series, TurbidError *error) {
 }
 
 void view_close(View *view) {
+    scene_free(&view->point_scene);
     for (size_t i = 0; i <= COMPONENT_PHASE; i++) {
         free(view->windows[i].values);
         free(view->windows[i].errors);
@@ -117,23 +119,29 @@ bool view_choose_point(View *view, TurbidError *error) {
                   options.chars);
 }
 
+const Scene *view_exact_point(View *view, Sums *head, TurbidError *error) {
+    const Result *result = view->source.result;
+    if (!source_load_points(&view->source, error)) return NULL;
+    const Parts parts = parts_of(view->scene);
+    *head = point_sums(view->scene, &parts, result_head(result), view->point);
+    if (!view->scene->sweep) return view->scene;
+    if (!view->has_point_scene)
+        view->has_point_scene = scene_point_make(view->scene, view->point, &view->point_scene, error);
+    return view->has_point_scene ? &view->point_scene : NULL;
+}
+
 const Scene *view_point_scene(View *view, TurbidError *error) {
     const Scene *scene = view->scene;
-    if (!view->point ||
-        !(sweeps_key(scene, "geometry") || sweeps_key(scene, "time_limit") || sweeps_key(scene, "sources")))
-        return scene;
-    return scene->sweep->points || source_load_points(&view->source, error) ? scene_point(scene, view->point)
-                                                                            : NULL;
+    const bool differs = view->point && (sweeps_key(scene, "geometry") || sweeps_key(scene, "time_limit") ||
+                                         sweeps_key(scene, "sources"));
+    return differs ? view_exact_point(view, &(Sums){0}, error) : scene;
 }
 
 bool view_read_rois(View *view, TurbidError *error) {
-    const Scene *scene = view->scene;
-    if (view->point && sweeps_key(scene, "regions")) {
-        if (!source_load_points(&view->source, error)) return false;
-        scene = scene_point(scene, view->point);
-    }
-    view->rois = scene->rois;
-    return true;
+    const bool differs = view->point && sweeps_key(view->scene, "regions");
+    const Scene *scene = differs ? view_exact_point(view, &(Sums){0}, error) : view->scene;
+    if (scene) view->rois = scene->rois;
+    return scene != NULL;
 }
 
 bool view_read_total(View *view, const char *name, double *mean, TurbidError *error) {

@@ -8,6 +8,7 @@
 #include "analysis/view/world_grid.h"
 #include "config/places.h"
 
+/* The bins that were read last. */
 typedef struct {
     Range bins;
     double *values, *errors;
@@ -21,9 +22,11 @@ typedef struct {
     WorldGrid world;    /* the same in the coordinates that users give and read */
     char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
     double factor;
-    Places places;   /* the points of a sweep that are chosen */
-    uint64_t point;  /* the one whose bins are read */
-    const Roi *rois; /* see view_read_rois */
+    Places places;     /* the points of a sweep that are chosen */
+    uint64_t point;    /* the one whose bins are read */
+    const Roi *rois;   /* see view_read_rois */
+    Scene point_scene; /* see view_exact_point */
+    bool has_point_scene;
     Window windows[COMPONENT_PHASE + 1];
 } View;
 
@@ -36,6 +39,9 @@ void view_close(View *view);
 
 /* Makes `point` the one that `places` leaves, and refuses if it leaves several. It passes without a sweep. */
 bool view_choose_point(View *view, TurbidError *error);
+/* The scene of that point, and its first counters; NULL on failure. It loads the whole of a sweep's result.
+ */
+const Scene *view_exact_point(View *view, Sums *head, TurbidError *error);
 /* A scene with the geometry, time limit and named sources of that point; NULL on failure. Where those are
  * swept, it loads the whole result. */
 const Scene *view_point_scene(View *view, TurbidError *error);

@@ -3,7 +3,6 @@
 #include "analysis/view/format.h"
 #include "formats/mcx/mc2.h"
 #include "formats/nifti/nifti.h"
-#include "result/point.h"
 
 #include <stdlib.h>
 
@@ -36,16 +35,11 @@ bool nifti_export(View *view, const char *path, TurbidError *error) {
 
 static bool write_mc2(FILE *stream, void *content, TurbidError *error) {
     View *view = content;
-    const Result *result = view->source.result;
-    const bool needs_point =
-        view->scene->sweep && (counts_launches(view->scene) || sweeps_key(view->scene, "source"));
-    if (needs_point) TRY(source_load_points(&view->source, error));
-    const Result own = needs_point ? result_point(result, view->point) : *result;
-    Mc2Tally mc2 = {needs_point ? &own.scene : view_point_scene(view, error),
-                    view->tally,
-                    {read_mean, view},
-                    .head = result_head(&own)};
-    TRY(mc2.scene);
+    const bool needs_point = counts_launches(view->scene) || sweeps_key(view->scene, "source");
+    Sums head = {0};
+    const Scene *scene = needs_point ? view_exact_point(view, &head, error) : view_point_scene(view, error);
+    Mc2Tally mc2 = {scene, view->tally, {read_mean, view}, .head = &head};
+    TRY(scene);
     TRY(view_read_total(view, "specular", &mc2.specular, error));
     TRY(view_read_total(view, "missed", &mc2.missed, error));
     return mc2_tally_write(&mc2, stream, error);

@@ -22,7 +22,8 @@ static void scale_by_balance(const Mc2Tally *mc2, double *scales) {
                     (scene->sources[i].weight * (double)count / weights);
 }
 
-/* A source is as strong as its weight times its mean brightness where its light enters. */
+/* The scale of a source is its weight times its mean brightness, over the mean energy that the sources bring
+ * in. */
 static void scale_relaunched(const Scene *scene, const Layout *layout, const Sums *sums, double *scales) {
     double entered = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
