@@ -165,36 +165,65 @@ START_TEST(a_photon_alone_has_its_record_from_the_crowd) {
 }
 END_TEST
 
-START_TEST(ranks_and_threads_give_the_same_records) {
-    run_whole("--threads 1");
-    succeeded(command_run(MPIRUN "3 " RUN "-o ranks.h5 --threads 2"));
-    ck_assert_uint_eq(assert_rows("ranks.h5", "whole.h5", "near", 0),
-                      assert_rows("whole.h5", "ranks.h5", "near", 0));
+static void assert_same_records(const char *name) {
+    for (size_t i = 0; i < 2; i++) {
+        const char *detector = i ? "far" : "near";
+        ck_assert_uint_eq(assert_rows(name, "whole.h5", detector, 0),
+                          assert_rows("whole.h5", name, detector, 0));
+    }
+}
+
+#define FEW "--set records=2000 "
+
+START_TEST(ranks_threads_and_scoring_give_the_same_records) {
+    run_whole(FEW "--threads 1");
+    succeeded(
+        command_run(MPIRUN "3 " RUN FEW "-o ranks.h5 --threads 2 --scoring %s", _i ? "events" : "histogram"));
+    assert_same_records("ranks.h5");
 }
 END_TEST
 
-/* See test/chaos/strike.c, whose last stage holds the second pass. */
+/* See test/chaos/strike.c. */
 #define STRUCK_RUN                                                                                           \
     "OMPI_MCA_odls_base_sigkill_timeout=0 " MPIRUN                                                           \
     "3 $(mpirun --version | grep -q ') 4[.]' && echo --enable-recovery || echo --with-ft ulfm) "             \
     "\"$TURBID_BUILD/test/chaos/turbid\" run s.yaml --json --quiet --threads 1 --rank-timeout 2 -o "         \
     "struck.h5 "
 
-START_TEST(a_rank_lost_in_the_second_pass_costs_no_record) {
+/* Rank 1 dies after its sums have arrived, and before its records have. */
+START_TEST(a_rank_lost_as_it_hands_in_its_records_costs_none) {
     run_whole("");
-    ck_assert_double_eq(json_number(command_run("STRIKE_1='5 18 9 0' " STRUCK_RUN).out, "ranks_lost"), 1);
-    ck_assert_uint_eq(assert_rows("struck.h5", "whole.h5", "near", 0),
-                      assert_rows("whole.h5", "struck.h5", "near", 0));
+    ck_assert_double_eq(json_number(command_run("STRIKE_1='3 10 9 0' " STRUCK_RUN).out, "ranks_lost"), 1);
+    assert_same_records("struck.h5");
 }
 END_TEST
 
-START_TEST(a_run_stopped_before_its_records_is_unfinished) {
+/* What happens to the saved records before the run is resumed. */
+static const char *const FATES[] = {
+    "true",
+    "printf xx | dd bs=1 seek=999 conv=notrunc status=none of=\"$(ls struck.h5.checkpoint/*.records)\"",
+    "mv struck.h5.checkpoint/*.records struck.h5.checkpoint/turbid.records"};
+
+START_TEST(a_stopped_run_resumes_with_its_saved_records_or_without) {
     const Command whole = run_whole("");
-    const Command stopped = command_run("STRIKE_0='5 1 15 0' " STRUCK_RUN "--checkpoint saved");
+    const Command stopped = command_run("STRIKE_0='1 3 15 0' \"$TURBID_BUILD/test/chaos/turbid\" run s.yaml "
+                                        "--threads 1 -o struck.h5");
+    ck_assert_int_eq(stopped.status, 75);
+    succeeded(command_run("test -s struck.h5.checkpoint/*.records && %s", FATES[_i]));
+    ck_assert(same_digest(whole, command_run(RUN "-o struck.h5")));
+    assert_same_records("struck.h5");
+    ck_assert_int_ne(access(folder_path("struck.h5.checkpoint"), F_OK), 0);
+}
+END_TEST
+
+START_TEST(a_higher_limit_finds_the_missing_records_also_through_a_stop) {
+    const Command whole = run_whole("");
+    succeeded(command_run(RUN "-o struck.h5 " FEW));
+    const Command stopped = command_run("STRIKE_0='1 3 15 0' \"$TURBID_BUILD/test/chaos/turbid\" run s.yaml "
+                                        "--threads 1 -o struck.h5");
     ck_assert_msg(strstr(stopped.err, "holds 20000 of 20000 photons"), "%s", stopped.err);
-    ck_assert(same_digest(whole, command_run(RUN "-o struck.h5 --checkpoint saved")));
-    ck_assert_uint_eq(assert_rows("struck.h5", "whole.h5", "near", 0),
-                      assert_rows("whole.h5", "struck.h5", "near", 0));
+    ck_assert(same_digest(whole, command_run(MPIRUN "2 " RUN "-o struck.h5 --threads 1")));
+    assert_same_records("struck.h5");
 }
 END_TEST
 
@@ -222,9 +251,10 @@ SUITE(records) {
     tcase_add_test(tests, mean_paths_and_their_errors_follow_from_the_records);
     tcase_add_test(tests, a_full_buffer_keeps_the_lowest_numbers_and_counts_the_rest);
     tcase_add_test(tests, a_photon_alone_has_its_record_from_the_crowd);
-    tcase_add_test(tests, ranks_and_threads_give_the_same_records);
-    tcase_add_test(tests, a_rank_lost_in_the_second_pass_costs_no_record);
-    tcase_add_test(tests, a_run_stopped_before_its_records_is_unfinished);
+    tcase_add_loop_test(tests, ranks_threads_and_scoring_give_the_same_records, 0, 2);
+    tcase_add_test(tests, a_rank_lost_as_it_hands_in_its_records_costs_none);
+    tcase_add_loop_test(tests, a_stopped_run_resumes_with_its_saved_records_or_without, 0, 3);
+    tcase_add_test(tests, a_higher_limit_finds_the_missing_records_also_through_a_stop);
     tcase_add_test(tests, a_merged_result_has_none_until_the_run_is_repeated);
     tcase_add_test(tests, records_need_detectors_in_voxels);
 }

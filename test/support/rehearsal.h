@@ -1,4 +1,4 @@
-/* Plays a run on a simulated cluster, with the real scheduler, members and liveness in place of the engine's
+/* Plays a run on a simulated cluster, with the real schedulers and liveness in place of the engine's
  * threads and MPI. It fails the test if an item is counted twice or never, or if the run hangs. */
 #ifndef TURBID_TEST_REHEARSAL_H
 #define TURBID_TEST_REHEARSAL_H
@@ -18,13 +18,13 @@ typedef struct {
     uint32_t kills, freezes, stops; /* each at a random rank and time; a stopped run is resumed */
     double longest_freeze;
     double save_interval, salvage_chance; /* that a lost rank's last save can be read */
-    double split_after;                   /* as in a Keeper; 0 for no splits */
+    double split_after;                   /* as in a Checkpointer; 0 for no splits */
 } Scenario;
 
 typedef struct {
     double seconds;
     double efficiency; /* the time that the surviving ranks would need with no overhead, over `seconds` */
-    uint64_t messages; /* to and from rank 0, pulses included */
+    uint64_t messages; /* to and from rank 0, heartbeats included */
     uint64_t sent[MESSAGE_FINISH + 1]; /* by kind */
     uint64_t backup_wins, salvaged_items;
     uint64_t late_messages; /* from ranks that had been given up */

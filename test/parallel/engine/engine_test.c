@@ -7,6 +7,7 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 typedef struct {
@@ -132,19 +133,99 @@ static uint64_t get_trapped(const void *stop, Range items, Batch *batch, const a
     return items.first;
 }
 
+/* Of one counter, for leases or for lockstep. */
+static Accumulator accumulator_for(Communicator *comm, int32_t executor) {
+    Accumulator accumulator = {0};
+    TurbidError error;
+    ck_assert(executor ? distributed_create(comm, 1, 1, &accumulator.sums, &error)
+                       : accumulator_create(&accumulator, 1, &error));
+    return accumulator;
+}
+
 START_TEST(a_batch_that_is_given_up_leaves_no_deposit) {
     TurbidError error;
     Communicator *comm = comm_open_alone(&error);
     atomic_bool stop = false;
     const Job job = {.counters = 1, .context = &stop, .run = get_trapped};
     const EnginePlan plan = {.items = {0, 100000}, .threads = 1, .stop = &stop};
-    Accumulator accumulator = {0};
+    Accumulator accumulator = accumulator_for(comm, _i);
     EngineReport report;
-    ck_assert(_i ? distributed_create(comm, 1, 1, &accumulator.sums, &error)
-                 : accumulator_create(&accumulator, 1, &error));
     ck_assert(engine_run(comm, &job, &plan, &accumulator, &report, &error));
     ck_assert(!report.is_whole && accumulator.sums.items > 0);
     ck_assert_uint_eq(sums_at(&accumulator.sums, 0).sum.low, accumulator.sums.items);
+    accumulator_free(&accumulator);
+    comm_close(comm);
+}
+END_TEST
+
+typedef struct {
+    pthread_t caller;
+    uint32_t calls, calls_elsewhere;
+    atomic_bool stop;
+} Observer;
+
+static void cancel_at_second_call(void *context, uint64_t items_done) {
+    Observer *observer = context;
+    (void)items_done;
+    observer->calls_elsewhere += !pthread_equal(pthread_self(), observer->caller);
+    if (++observer->calls == 2) observer->stop = true;
+}
+
+static uint64_t wait_for_cut(const void *context, Range items, Batch *batch, const atomic_bool *cut) {
+    (void)context;
+    (void)batch;
+    while (!*cut) usleep(1000);
+    return items.first;
+}
+
+START_TEST(the_calling_thread_hears_of_progress_and_can_cancel_within_a_batch) {
+    TurbidError error;
+    Communicator *comm = comm_open_alone(&error);
+    Observer observer = {.caller = pthread_self()};
+    const EnginePlan plan = {.items = {0, 1000},
+                             .threads = 2,
+                             .stop = &observer.stop,
+                             .on_progress = cancel_at_second_call,
+                             .observer = &observer};
+    Accumulator accumulator = accumulator_for(comm, _i);
+    EngineReport report;
+    ck_assert(
+        engine_run(comm, &(Job){.counters = 1, .run = wait_for_cut}, &plan, &accumulator, &report, &error));
+    ck_assert(!report.is_whole && observer.calls >= 2 && !observer.calls_elsewhere);
+    accumulator_free(&accumulator);
+    comm_close(comm);
+}
+END_TEST
+
+/* Every tenth item leaves a record. Counts the items that were asked for theirs. */
+static uint64_t leave_records(const void *asked, Range items, Batch *batch, const atomic_bool *cut) {
+    (void)cut;
+    if (!batch->records) return items.end;
+    *(_Atomic uint64_t *)asked += range_size(items);
+    for (uint64_t item = items.first; item < items.end; item++)
+        if (item % 10 == 0 && !record_set_add(batch->records, item, &(uint32_t){(uint32_t)item}))
+            error_set(&batch->failure, TURBID_FAILED, "out of memory");
+    return items.end;
+}
+
+START_TEST(the_first_records_are_kept_and_later_items_are_not_asked_for_any) {
+    TurbidError error;
+    Communicator *comm = comm_open_alone(&error);
+    _Atomic uint64_t asked = 0;
+    const Job job = {.counters = 1, .context = &asked, .run = leave_records};
+    EnginePlan plan = {.items = {0, 5000}, .threads = 2};
+    Accumulator accumulator = accumulator_for(comm, _i);
+    const RecordSet *records = &accumulator.records;
+    accumulator.records = record_set_of(1, 100);
+    EngineReport report;
+    ck_assert(engine_run(comm, &job, &plan, &accumulator, &report, &error));
+    asked = 0;
+    plan.items.end = 10000;
+    ck_assert(engine_run(comm, &job, &plan, &accumulator, &report, &error) && report.is_whole);
+    ck_assert(!asked && records->count == 100 && range_set_size(&records->items) == 991);
+    uint64_t total = 0;
+    for (uint64_t i = 0; i < records->count; i++) total += records->words[i];
+    ck_assert_uint_eq(total, 10 * 99 * 100 / 2);
     accumulator_free(&accumulator);
     comm_close(comm);
 }
@@ -206,6 +287,8 @@ SUITE(engine) {
     tcase_add_loop_test(tests, a_slow_rank_takes_less_than_its_even_share, 0, 2);
     tcase_add_test(tests, a_batch_that_holds_up_a_save_is_split_and_its_rest_is_run);
     tcase_add_loop_test(tests, a_batch_that_is_given_up_leaves_no_deposit, 0, 2);
+    tcase_add_loop_test(tests, the_calling_thread_hears_of_progress_and_can_cancel_within_a_batch, 0, 2);
+    tcase_add_loop_test(tests, the_first_records_are_kept_and_later_items_are_not_asked_for_any, 0, 2);
     tcase_add_test(tests, batches_tile_the_items);
     tcase_add_test(tests, the_top_of_a_range_is_the_fewest_batches_that_hold_the_size);
 }

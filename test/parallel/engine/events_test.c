@@ -107,7 +107,7 @@ START_TEST(events_stop_extend_and_meet_a_precision_as_a_histogram_does) {
 }
 END_TEST
 
-START_TEST(a_vast_grid_costs_only_what_is_lit) {
+START_TEST(a_vast_grid_costs_only_what_light_reaches) {
     folder_write("vast.yaml", VAST);
     const Command whole = command_run("/usr/bin/time -o peak -f %%M " RUN "vast.yaml --threads 1");
     ck_assert(same_digest(whole, command_run(MPIRUN "2 " RUN "vast.yaml -o reduced.h5")));
@@ -165,7 +165,7 @@ START_TEST(events_of_any_size_add_up) {
 }
 END_TEST
 
-START_TEST(blocks_are_dealt_evenly_whatever_their_stride) {
+START_TEST(blocks_are_distributed_evenly_whatever_their_stride) {
     const uint32_t ranks = (uint32_t)_i;
     ck_assert_uint_gt(ranks, 1);
     for (uint64_t stride = 1; stride <= 64; stride++) {
@@ -205,9 +205,9 @@ SUITE(events) {
     tcase_add_test(tests, errors_match_the_spread_between_seeds);
     tcase_add_loop_test(tests, a_killed_run_resumes_on_other_ranks_and_in_either_mode, 0, 2);
     tcase_add_test(tests, events_stop_extend_and_meet_a_precision_as_a_histogram_does);
-    tcase_add_test(tests, a_vast_grid_costs_only_what_is_lit);
+    tcase_add_test(tests, a_vast_grid_costs_only_what_light_reaches);
     tcase_add_test(tests, what_cannot_run_is_refused);
     tcase_add_loop_test(tests, events_of_any_size_add_up, 0, 2);
-    tcase_add_loop_test(tests, blocks_are_dealt_evenly_whatever_their_stride, 2, 17);
+    tcase_add_loop_test(tests, blocks_are_distributed_evenly_whatever_their_stride, 2, 17);
     tcase_add_test(tests, a_box_holds_what_is_nonzero_and_no_more);
 }
