@@ -23,10 +23,4 @@ double effective_histories(Moments moments);
 /* The standard error of the sum, however few histories it rests on. */
 double error_of_sum(Moments moments);
 
-/* A counter's mean over all the photons, times `scale`. The error is NaN with fewer than LEAST_HISTORIES
- * effective ones. Where `squares` is 0 it comes from batches. For weights of both signs, `signed_quantum` is
- * the weight of one count; otherwise it is 0. */
-Estimate history_estimate(const Sums *sums, uint64_t counter, uint64_t squares, uint64_t shares, double scale,
-                          double signed_quantum);
-
 #endif
