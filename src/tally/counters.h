@@ -2,6 +2,8 @@
 #ifndef TURBID_TALLY_COUNTERS_H
 #define TURBID_TALLY_COUNTERS_H
 
+#include "sums/squares.h"
+
 #include "scene/transform.h"
 
 /* Where the launched energy ends up; these are the first counters. */
@@ -19,9 +21,6 @@ enum { TOTAL_REFLECTED = TOTAL_KINDS, TOTAL_TRANSMITTED, TOTAL_OF_REGIONS };
 
 /* The weight that one count of a total stands for in a new run. */
 #define WEIGHT_QUANTUM 0x1p-48
-
-/* The square of a history's score is summed in two counters: its lowest SQUARE_LOW_BITS, and the rest. */
-enum { SQUARE_LOW_BITS = 48 };
 
 /* A sensitivity sums its bins' products with the detected weight, which it takes in counts of this. */
 #define PRODUCT_WEIGHT_QUANTUM 0x1p-31

@@ -4,13 +4,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static size_t record_width(const Scene *scene) { return RECORD_PATHS + scene_region_count(scene); }
 
 uint64_t records_bytes(const Scene *scene) {
-    return 2 * least(scene->records, scene->photons * scene->detector_count) *
+    return 3 * least(scene->records, scene->photons * scene->detector_count) *
            (sizeof(uint64_t) + record_width(scene) * sizeof(uint32_t));
 }
 
@@ -27,31 +26,6 @@ void records_free(Records *records) {
     free(records->numbers);
     free(records->words);
     *records = (Records){0};
-}
-
-/* The numbers' lowest bits may wrap within the photons, so they count from the first. */
-static uint64_t place_of(const uint32_t *record, const Range *photons) {
-    return (uint32_t)(record[RECORD_NUMBER] - (uint32_t)photons->first);
-}
-
-static int compare_records(const void *one, const void *other, void *photons) {
-    const uint32_t *a = one, *b = other;
-    const uint64_t first = place_of(a, photons) << 32 | a[RECORD_DETECTOR];
-    const uint64_t second = place_of(b, photons) << 32 | b[RECORD_DETECTOR];
-    if (first != second) return first > second ? 1 : -1;
-    /* A detector may catch a photon again later. Floats from 0 up sort as their bits do. */
-    return (a[RECORD_OPTICAL_PATH] > b[RECORD_OPTICAL_PATH]) -
-           (a[RECORD_OPTICAL_PATH] < b[RECORD_OPTICAL_PATH]);
-}
-
-void records_append(Records *records, DetectedPhotons *detected, Range photons) {
-    const size_t width = records->width, count = detected->count / width;
-    if (count) qsort_r(detected->words, count, width * sizeof(uint32_t), compare_records, &photons);
-    for (size_t i = 0; i < count && records->count < records->capacity; i++) {
-        const uint32_t *record = detected->words + i * width;
-        memcpy(records->words + records->count * width, record, width * sizeof *record);
-        records->numbers[records->count++] = photons.first + place_of(record, &photons);
-    }
 }
 
 uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector) {

@@ -2,7 +2,6 @@
 #ifndef TURBID_TALLY_RECORDS_H
 #define TURBID_TALLY_RECORDS_H
 
-#include "base/range.h"
 #include "sums/sums.h"
 #include "tally/detected.h"
 #include "tally/layout.h"
@@ -16,7 +15,7 @@ typedef struct {
     double anchor[3]; /* from which the positions count */
 } Records;
 
-/* The most memory that a scene's records take, while they are being sorted. */
+/* The most memory that a scene's records take on a rank, while they are gathered and sorted. */
 uint64_t records_bytes(const Scene *scene);
 bool records_create(Records *records, const Scene *scene, uint64_t capacity, TurbidError *error);
 void records_free(Records *records);
