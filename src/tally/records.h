@@ -19,9 +19,6 @@ typedef struct {
 uint64_t records_bytes(const Scene *scene);
 bool records_create(Records *records, const Scene *scene, uint64_t capacity, TurbidError *error);
 void records_free(Records *records);
-/* Sorts what was detected of a range of fewer than 2^32 photons, and keeps as many records as fit. The range
- * must follow those that were appended before. */
-void records_append(Records *records, DetectedPhotons *detected, Range photons);
 
 /* How many packets a detector counted, from all sources. */
 uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector);
