@@ -2,75 +2,88 @@
 
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum { POLL_NANOSECONDS = 20000000, SECOND_NANOSECONDS = 1000000000 };
 
-typedef struct {
+Background background_of_command;
+
+typedef struct TaskThread {
     BackgroundTask task;
-    atomic_bool is_left;
-    atomic_bool
-        is_settled; /* set by whichever comes first: the background task's end, or its caller's leaving */
-    sem_t ended;
-} Trip;
+    pthread_t thread;
+    atomic_bool cut; /* its own, since the caller's may be gone before the task ends */
+    atomic_bool has_ended;
+    sem_t ending;
+    struct TaskThread *next;
+} TaskThread;
 
-static _Atomic uint32_t left_behind;
-
-static void trip_free(Trip *trip) {
-    sem_destroy(&trip->ended);
-    free(trip);
-}
-
-static void *travel(void *argument) {
-    Trip *trip = argument;
-    trip->task.run(trip->task.context, &trip->is_left);
-    if (!atomic_exchange(&trip->is_settled, true)) {
-        sem_post(&trip->ended);
-        return NULL;
-    }
-    trip->task.discard(trip->task.context);
-    trip_free(trip);
-    left_behind--;
+static void *run_task(void *argument) {
+    TaskThread *thread = argument;
+    thread->task.run(thread->task.context, &thread->cut);
+    thread->has_ended = true;
+    sem_post(&thread->ending);
     return NULL;
 }
 
-static bool ends_soon(Trip *trip) {
+/* NULL if the system has no thread to give. */
+static TaskThread *start(BackgroundTask task) {
+    TaskThread *thread = calloc(1, sizeof *thread);
+    if (!thread) return NULL;
+    thread->task = task;
+    sem_init(&thread->ending, 0, 0);
+    if (pthread_create(&thread->thread, NULL, run_task, thread) == 0) return thread;
+    sem_destroy(&thread->ending);
+    free(thread);
+    return NULL;
+}
+
+static void join(TaskThread *thread) {
+    pthread_join(thread->thread, NULL);
+    sem_destroy(&thread->ending);
+    free(thread);
+}
+
+static bool ends_soon(TaskThread *thread) {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_nsec += POLL_NANOSECONDS;
     until.tv_sec += until.tv_nsec / SECOND_NANOSECONDS;
     until.tv_nsec %= SECOND_NANOSECONDS;
-    return sem_clockwait(&trip->ended, CLOCK_MONOTONIC, &until) == 0;
+    return sem_clockwait(&thread->ending, CLOCK_MONOTONIC, &until) == 0;
 }
 
-/* False if the background task has just ended. */
-static bool leave(Trip *trip) {
-    left_behind++;
-    trip->is_left = true;
-    if (!atomic_exchange(&trip->is_settled, true)) return true;
-    left_behind--;
-    return false;
+static void abandon(Background *background, TaskThread *thread) {
+    thread->cut = true;
+    thread->next = atomic_exchange(&background->abandoned, thread);
 }
 
-bool background_run(BackgroundTask task, const atomic_bool *cut) {
-    Trip *trip = malloc(sizeof *trip);
-    pthread_t thread;
-    if (trip) {
-        *trip = (Trip){.task = task};
-        sem_init(&trip->ended, 0, 0);
+bool background_run(Background *background, BackgroundTask task, const atomic_bool *cut) {
+    TaskThread *thread = start(task);
+    if (!thread) {
+        task.run(task.context, cut);
+        return true;
     }
-    const bool has_thread = trip && pthread_create(&thread, NULL, travel, trip) == 0;
-    if (!has_thread) task.run(task.context, cut);
-    while (has_thread && !ends_soon(trip))
-        if (*cut && leave(trip)) {
-            pthread_detach(thread);
+    while (!ends_soon(thread))
+        if (*cut) {
+            abandon(background, thread);
             return false;
         }
-    if (has_thread) pthread_join(thread, NULL);
-    if (trip) trip_free(trip);
+    join(thread);
     return true;
 }
 
-bool background_is_busy(void) { return left_behind > 0; }
+bool background_is_running(const Background *background) {
+    for (const TaskThread *thread = background->abandoned; thread; thread = thread->next)
+        if (!thread->has_ended) return true;
+    return false;
+}
+
+void background_wait(Background *background) {
+    for (TaskThread *thread = atomic_exchange(&background->abandoned, NULL), *next; thread; thread = next) {
+        const BackgroundTask task = thread->task;
+        next = thread->next;
+        join(thread);
+        task.discard(task.context);
+    }
+}

@@ -1,4 +1,5 @@
-/* Work that cannot be interrupted, such as a call of LAPACK, on a thread that its caller can leave behind. */
+/* Runs work that cannot be interrupted, such as a call of LAPACK, so that its caller can still stop at once.
+ */
 #ifndef TURBID_BASE_BACKGROUND_H
 #define TURBID_BASE_BACKGROUND_H
 
@@ -8,13 +9,25 @@
 typedef struct {
     void *context;
     void (*run)(void *context, const atomic_bool *cut); /* ends as soon as it can once `*cut` is set */
-    void (*discard)(void *context);                     /* after `run`, if it was left behind */
+    void (*discard)(void *context);                     /* frees the context of a task that was abandoned */
 } BackgroundTask;
 
-/* True once the background task has run. False soon after `*cut` is set: the context is then the background
- * task's. */
-bool background_run(BackgroundTask task, const atomic_bool *cut);
-/* Whether any that was left behind still runs. What it uses must then be neither freed nor unloaded. */
-bool background_is_busy(void);
+/* The tasks that their callers have abandoned. Zeroed, it is empty. Its owner ends it with background_wait.
+ */
+typedef struct {
+    _Atomic(struct TaskThread *) abandoned;
+} Background;
+
+/* Runs the task on a thread of its own, and returns true when it has ended. If `*cut` is set first, it leaves
+ * the task and its context to `background`, and returns false. Threads may call it at once. */
+bool background_run(Background *background, BackgroundTask task, const atomic_bool *cut);
+/* Whether background_wait would have to wait. */
+bool background_is_running(const Background *background);
+/* Waits for the abandoned tasks, and discards them. */
+void background_wait(Background *background);
+
+/* Until the command owns one. */
+extern Background background_of_command;
+static inline bool background_is_busy(void) { return background_is_running(&background_of_command); }
 
 #endif

@@ -4,6 +4,7 @@
 #define TURBID_RCWA_MODE_TABLE_H
 
 #include "base/error.h"
+#include "base/warning.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +15,8 @@ typedef struct {
     const char *folder;                  /* NULL for none */
     uint64_t folder_bytes, memory_bytes; /* the most that each holds */
     void (*warn)(const char *message);   /* of a folder that cannot be used, which costs only time; or NULL */
+    Warner warner;
+    bool is_off; /* every layer of every point is solved */
 } ModeTableOptions;
 
 /* NULL when memory runs out. */

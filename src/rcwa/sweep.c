@@ -31,12 +31,22 @@ bool gratings_create(GratingInput *input, GratingSweep *gratings, TurbidError *e
     for (uint32_t axis = 0; axis < grid->axis_count; axis++)
         if (gratings->is_inner[axis]) gratings->affinity *= grid->sizes[axis];
     gratings->text = grating_input_to_yaml(input);
-    return gratings->text || fail(error, "out of memory");
+    gratings->owners = malloc(sizeof *gratings->owners);
+    if (gratings->owners) atomic_init(gratings->owners, 1);
+    return (gratings->text && gratings->owners) || fail(error, "out of memory");
+}
+
+GratingSweep gratings_share(const GratingSweep *gratings) {
+    ++*gratings->owners;
+    return *gratings;
 }
 
 void gratings_free(GratingSweep *gratings) {
-    if (gratings->input) grating_input_free(gratings->input);
-    free(gratings->text);
+    if (!gratings->owners || --*gratings->owners == 0) {
+        grating_input_free(gratings->input);
+        free(gratings->text);
+        free(gratings->owners);
+    }
     *gratings = (GratingSweep){0};
 }
 
@@ -62,6 +72,7 @@ bool gratings_check(GratingSweep *gratings, uint32_t threads, uint64_t *bytes, T
         if (ok) widen(&gratings->box, propagating_orders(&grating));
         grating_free(&grating);
     }
+    gratings->has_box = ok;
     return ok;
 }
 

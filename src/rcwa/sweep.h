@@ -7,13 +7,16 @@
 #include "sums/sums.h"
 #include "tally/block.h"
 
-/* Owns all that it points to. Zeroed, it is empty. */
+/* Zeroed, it is empty. */
 typedef struct {
     GratingInput *input;
-    char *text;   /* that of grating_input_to_yaml */
-    OrderBox box; /* holds the orders that propagate at any point */
+    char *text;          /* that of grating_input_to_yaml */
+    atomic_uint *owners; /* the count of the copies that share those two */
+    OrderBox box;        /* holds the orders that propagate at any point */
+    bool has_box;        /* the box is unknown until every point has been checked */
     uint64_t points;
-    /* Items go through the axes that leave the modes alone fastest, so runs of `kin` items share them. */
+    /* Items go through the axes that leave the modes alone fastest, so runs of `affinity` items share them.
+     */
     bool is_inner[MAX_SWEEP_AXES];
     uint64_t affinity;
     bool lacks_truncation; /* its sums come from format 1, which has no counters for that */
@@ -21,6 +24,8 @@ typedef struct {
 
 /* Takes over the input, which may be NULL after a failure to read it. Leaves the box to the caller. */
 bool gratings_create(GratingInput *input, GratingSweep *gratings, TurbidError *error);
+/* A copy that shares the input. Each copy is released with gratings_free. */
+GratingSweep gratings_share(const GratingSweep *gratings);
 void gratings_free(GratingSweep *gratings);
 /* Checks every point and sets the box. `bytes` gets the most that one point is sure to need. */
 bool gratings_check(GratingSweep *gratings, uint32_t threads, uint64_t *bytes, TurbidError *error);

@@ -5,15 +5,15 @@
 #include "result/reader.h"
 
 /* Into the group /exact. */
-void exact_write(Container *file, Handle group, const Result *result, bool is_shard);
+void exact_write(Container *file, Handle group, const Result *result, FileRole role);
 
-/* Gives the file its map, and the result its quanta. */
-void exact_open(ResultFile *file, Result *result);
-/* Gives a scene, and the points that it has, the quanta of the file's table. */
-void exact_give_quanta(ResultFile *file, Scene *scene);
+/* Reads which blocks of counters the file has, and where. */
+void exact_read_blocks(ResultFile *file, const Result *result);
+/* Then matches them by name with the blocks that the problem has in memory. */
+void exact_map_blocks(ResultFile *file, const Result *result);
 /* Adds as many of the first counters as `into` has. */
 void exact_read_first(ResultFile *file, Sums *into);
-/* Checks all counters against the head's digest, and adds them to `into` unless that is NULL. */
-void exact_read_all(ResultFile *file, const Result *head, Sums *into);
+/* Checks all counters against the header's digest, and adds them to `into` unless that is NULL. */
+void exact_read_all(ResultFile *file, const Result *header, Sums *into);
 
 #endif

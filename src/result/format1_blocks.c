@@ -280,5 +280,6 @@ static bool grating_table(const GratingSweep *gratings, BlockTable *table) {
 }
 
 bool format1_table(const Result *result, BlockTable *table) {
-    return is_grating(result) ? grating_table(&result->gratings, table) : scene_table(&result->scene, table);
+    return result->kind == PROBLEM_GRATING ? grating_table(&result->gratings, table)
+                                           : scene_table(&result->scene, table);
 }

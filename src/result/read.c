@@ -1,9 +1,7 @@
 #include "h5/array.h"
-#include "load/input.h"
 #include "result/exact.h"
 #include "result/file_types.h"
-#include "result/format1.h"
-#include "result/tables.h"
+#include "result/problem_type.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -43,60 +41,12 @@ static bool check_format(ResultFile *file, TurbidError *error) {
                   file->path, file->format, FORMAT_VERSION);
 }
 
-static bool read_scene(ResultFile *file, Scene *scene, TurbidError *error) {
-    Container *container = &file->container;
-    char *text = read_text(container, "/scene"), name[PATH_MAX + NAME_SIZE];
-    snprintf(name, sizeof name, "%s/scene", file->path);
-    const bool ok = intact(file, "its scene", error) && tables_read(container, &file->tables, error) &&
-                    intact(file, "its tables", error) && scene_read_stored(name, text, scene, error);
-    free(text);
-    if (!ok) return false;
-    if (file->format == 1) format1_complete_scene(scene);
-    file->points = scene_points(scene);
-    if (!scene->sweep) return true;
-    const Handle type = text_type(container, sizeof scene->sweep->digest);
-    attribute_read(container, "/sweep", "digest", type, scene->sweep->digest);
-    release(container, type);
-    require(container, *scene->sweep->digest);
-    return intact(file, "its sweep", error);
-}
-
-static bool read_gratings(ResultFile *file, GratingSweep *gratings, TurbidError *error) {
-    Container *container = &file->container;
-    char *text = read_text(container, "/grating");
-    const bool ok = intact(file, "its grating", error) &&
-                    gratings_create(grating_input_read_stored(file->path, text, error), gratings, error);
-    free(text);
-    if (!ok) return false;
-    const Array box = array_open(container, "/exact/orders", TYPE_INT32);
-    array_read(container, &box, (Range){0, sizeof gratings->box / sizeof(int32_t)}, &gratings->box);
-    release(container, box.dataset);
-    return intact(file, "its orders", error);
-}
-
-static bool read_subject(ResultFile *file, Result *result, TurbidError *error) {
-    return has_link(&file->container, "grating") ? read_gratings(file, &result->gratings, error)
-                                                 : read_scene(file, &result->scene, error);
-}
-
-/* A span of GROUP/PART, which must have that many elements in all. */
-static void read_part(Container *container, const char *group, const char *part, uint64_t elements,
-                      Range span, double *values) {
-    char path[4 * NAME_SIZE];
-    snprintf(path, sizeof path, "%s/%s", group, part);
-    const Array array = array_open(container, path, TYPE_DOUBLE);
-    require(container, shape_elements(&array.shape) == elements);
-    array_read(container, &array, span, values);
-    release(container, array.dataset);
-}
-
 /* Words are printed without quoting. */
 static bool is_plain_word(const char *word) {
     return !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+-_~")];
 }
 
-/* A grating has no scene. */
-static bool read_summary(ResultFile *file, const Scene *scene, Summary *summary, TurbidError *error) {
+static bool read_summary(ResultFile *file, Summary *summary, TurbidError *error) {
     Container *container = &file->container;
     for (const SummaryField *field = SUMMARY_FIELDS; field->name; field++) {
         if (file->format == 1 && field->offset == offsetof(Summary, precision_watches_all)) continue;
@@ -105,15 +55,6 @@ static bool read_summary(ResultFile *file, const Scene *scene, Summary *summary,
         attribute_read(container, "/", field->name, type, value);
         release(container, type);
         require(container, field->type != FIELD_WORD || is_plain_word(value));
-    }
-    summary->balance_count = scene && !scene->sweep ? balance_count(scene) : 0;
-    for (size_t i = 0; i < summary->balance_count; i++) {
-        BalanceEntry *entry = &summary->balance[i];
-        entry->name = TOTAL_NAMES[i];
-        char group[NAME_SIZE];
-        snprintf(group, sizeof group, "/balance/%s", entry->name);
-        read_part(container, group, "mean", 1, (Range){0, 1}, &entry->value.mean);
-        read_part(container, group, "stderr", 1, (Range){0, 1}, &entry->value.error);
     }
     return intact(file, "its summary", error);
 }
@@ -125,51 +66,18 @@ static bool read_ranges(ResultFile *file, Result *result, TurbidError *error) {
     result->range_count = count;
     attribute_read(container, "/exact", "items", TYPE_UINT64, &result->sums.items);
     attribute_read(container, "/exact", "batches", TYPE_UINT64, &result->sums.batches);
-    return intact(file, "its photon ranges", error);
-}
-
-static bool read_first_sums(ResultFile *file, Result *result, TurbidError *error) {
-    exact_open(file, result);
-    if (!intact(file, "its exact sums", error)) return false;
-    const uint64_t counters = is_grating(result) ? 0 : summary_counters(&result->scene);
-    if (!counters) return true;
-    if (!sums_create(&result->head, counters, error)) return false;
-    result->head.items = result->sums.items;
-    result->head.batches = result->sums.batches;
-    exact_read_first(file, &result->head);
-    return intact(file, "its exact sums", error);
-}
-
-/* Without `first_photon`, a shard is refused. */
-static bool read_origin(ResultFile *file, const Result *result, uint64_t *first_photon, TurbidError *error) {
-    Container *container = &file->container;
-    file->is_shard = has_attribute(container, "/exact", "first_photon");
-    if (file->is_shard && !first_photon)
-        return refuse(error, "%s is not a turbid result: it is a piece of a checkpoint", file->path);
-    if (file->is_shard)
-        attribute_read(container, "/exact", "first_photon", TYPE_UINT64, first_photon);
-    else if (first_photon && result->range_count)
-        *first_photon = result->ranges->photons.first;
-    return intact(file, "its photon ranges", error);
-}
-
-/* A result says what it lacks, so that anything else that is missing counts as damage. */
-static bool read_lacks(ResultFile *file, Result *result, TurbidError *error) {
-    Container *container = &file->container;
-    char lacks[WORD_SIZE] = "";
-    if (has_attribute(container, "/", "lacks")) {
-        const Handle type = field_type(container, FIELD_WORD);
-        attribute_read(container, "/", "lacks", type, lacks);
-        release(container, type);
+    if (has_attribute(container, "/exact", "first_photon")) {
+        file->role = ROLE_SHARD;
+        attribute_read(container, "/exact", "first_photon", TYPE_UINT64, &file->first_photon);
+    } else if (result->ranges && count) {
+        file->first_photon = result->ranges->photons.first;
     }
-    const bool lacks_all = file->is_shard && file->format == 1;
-    file->lacks_volume = result->lacks_volume =
-        result->scene.geometry.type == GEOMETRY_VOXELS && (lacks_all || strstr(lacks, "volume"));
-    result->lacks_points = result->scene.sweep && (lacks_all || strstr(lacks, "points"));
-    return intact(file, "its summary", error);
+    return intact(file, "its photon ranges", error);
 }
 
-bool result_is_shard(const ResultFile *file) { return file->is_shard; }
+bool result_is_shard(const ResultFile *file) { return file->role == ROLE_SHARD; }
+
+uint64_t result_first_photon(const ResultFile *file) { return file->first_photon; }
 
 bool has_other_format(const char *path) {
     Container container = container_open(path);
@@ -178,24 +86,31 @@ bool has_other_format(const char *path) {
     return container_close(&container) && !is_known_format(format);
 }
 
-ResultFile *result_open(const char *path, Result *result, TurbidError *error) {
-    ResultFile *file = result_open_any(path, result, error);
-    if (!is_grating(result) && !result->lacks_points) return file;
-    error_set(error, TURBID_BAD_INPUT,
-              is_grating(result)
-                  ? "%s holds a grating's efficiencies, not a run of photons"
-                  : "%s lacks the scenes of its points; merge it with a result of the same sweep",
-              path);
-    result_close(file);
+/* A file without any kind's dataset is taken for one of transport, whose reader then refuses it. */
+static ProblemKind stored_kind(Container *container) {
+    for (ProblemKind kind = 0; kind < PROBLEM_KINDS; kind++)
+        if (has_link(container, problem_type(kind)->dataset)) return kind;
+    return PROBLEM_TRANSPORT;
+}
+
+static bool read_header(ResultFile *file, Result *result, TurbidError *error) {
+    TRY(open_container(file, error));
+    TRY(check_format(file, error));
+    result->kind = stored_kind(&file->container);
+    const ProblemType *type = problem_type(result->kind);
+    TRY(type->read_problem(file, result, error));
+    TRY(read_summary(file, &result->summary, error));
+    TRY(read_ranges(file, result, error));
+    return type->open_sums(file, result, error);
+}
+
+static ResultFile *give_up(ResultFile *file, Result *result) {
     result_free(result);
+    result_close(file);
     return NULL;
 }
 
-ResultFile *result_open_any(const char *path, Result *result, TurbidError *error) {
-    return shard_open(path, result, NULL, error);
-}
-
-ResultFile *shard_open(const char *path, Result *result, uint64_t *first_photon, TurbidError *error) {
+ResultFile *shard_open(const char *path, Result *result, TurbidError *error) {
     *result = (Result){0};
     ResultFile *file = calloc(1, sizeof *file);
     if (!file) {
@@ -204,14 +119,27 @@ ResultFile *shard_open(const char *path, Result *result, uint64_t *first_photon,
     }
     file->container = (Container){.root = NO_HANDLE};
     snprintf(file->path, sizeof file->path, "%s", path);
-    if (open_container(file, error) && check_format(file, error) && read_subject(file, result, error) &&
-        read_summary(file, is_grating(result) ? NULL : &result->scene, &result->summary, error) &&
-        read_ranges(file, result, error) && read_first_sums(file, result, error) &&
-        read_origin(file, result, first_photon, error) && read_lacks(file, result, error))
-        return file;
-    result_free(result);
-    result_close(file);
-    return NULL;
+    return read_header(file, result, error) ? file : give_up(file, result);
+}
+
+ResultFile *result_open_any(const char *path, Result *result, TurbidError *error) {
+    ResultFile *file = shard_open(path, result, error);
+    if (!file || !result_is_shard(file)) return file;
+    error_set(error, TURBID_BAD_INPUT, "%s is not a turbid result: it is a piece of a checkpoint", path);
+    return give_up(file, result);
+}
+
+static bool check_transport(const char *path, const Result *result, TurbidError *error) {
+    if (result->kind != PROBLEM_TRANSPORT)
+        return refuse(error, "%s holds %s, not a run of photons", path,
+                      problem_type(result->kind)->words.contents);
+    return !result->lacks_points ||
+           refuse(error, "%s lacks the scenes of its points; merge it with a result of the same sweep", path);
+}
+
+ResultFile *result_open(const char *path, Result *result, TurbidError *error) {
+    ResultFile *file = result_open_any(path, result, error);
+    return !file || check_transport(path, result, error) ? file : give_up(file, result);
 }
 
 void result_close(ResultFile *file) {
@@ -227,26 +155,6 @@ bool result_read_head(const char *path, Result *result, TurbidError *error) {
     const bool opened = file != NULL;
     result_close(file);
     return opened;
-}
-
-bool series_intact(const ResultFile *file, const Series *series, TurbidError *error) {
-    char part[3 * NAME_SIZE];
-    snprintf(part, sizeof part, "the tally %s", series->name);
-    return intact(file, part, error);
-}
-
-bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,
-                        double *values, double *standard_error, TurbidError *error) {
-    for (size_t i = 0; i < 2; i++)
-        read_part(&file->container, series->group, COMPONENT_DATASETS[component][i],
-                  file->points * tally_bins(&series->tally), bins, i ? standard_error : values);
-    return series_intact(file, series, error);
-}
-
-bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *mean, double *standard_error,
-                      TurbidError *error) {
-    const Series series = tally_series(tally);
-    return result_read_series(file, &series, COMPONENT_MEAN, bins, mean, standard_error, error);
 }
 
 uint64_t result_nonzero_counters(ResultFile *file) {
@@ -271,7 +179,35 @@ bool result_read_sums(ResultFile *file, Result *result, TurbidError *error) {
     return result_stream_sums(file, result, &result->sums, error);
 }
 
-bool result_stream_sums(ResultFile *file, const Result *head, Sums *into, TurbidError *error) {
-    exact_read_all(file, head, into);
+bool result_stream_sums(ResultFile *file, const Result *header, Sums *into, TurbidError *error) {
+    exact_read_all(file, header, into);
     return intact(file, "its exact sums", error);
+}
+
+bool result_read_points(ResultFile *file, Result *result, TurbidError *error) {
+    if (sums_exist(&result->summary_sums)) return true;
+    TRY(result_read_point_scenes(file, result, error));
+    return result_read_sums(file, result, error);
+}
+
+bool result_read_inputs(ResultFile *file, Result *result, TurbidError *error) {
+    const ProblemType *type = problem_type(result->kind);
+    return !type->read_inputs || type->read_inputs(file, result, error);
+}
+
+bool result_load(ResultFile *file, Result *result, TurbidError *error) {
+    const ProblemType *type = problem_type(result->kind);
+    TRY(result_read_inputs(file, result, error));
+    TRY(result_read_sums(file, result, error));
+    return !type->read_records || type->read_records(file, result, error);
+}
+
+bool verify_part(ResultFile *file, const char *path, const char *part, TurbidError *error) {
+    verify_checksums(&file->container, path);
+    return intact(file, part, error);
+}
+
+bool result_verify(ResultFile *file, const Result *header, TurbidError *error) {
+    TRY(problem_type(header->kind)->verify_estimates(file, header, error));
+    return verify_part(file, "/exact/sums", "its exact sums", error);
 }

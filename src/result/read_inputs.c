@@ -2,8 +2,8 @@
 #include "h5/array.h"
 #include "load/input.h"
 #include "load/points_text.h"
-#include "result/exact.h"
 #include "result/format1.h"
+#include "result/transport_file.h"
 #include "result/voxels.h"
 
 #include <stdlib.h>
@@ -61,7 +61,7 @@ static bool rebuild_points(ResultFile *file, Result *result, TurbidError *error)
     const uint64_t *size = result->scene.geometry.size;
     const bool is_first = file->format == 1;
     const bool is_quick = is_first || size[0] * size[1] * size[2] * grid_points(&sweep->grid) <= MOST_PAINTED;
-    if (ok && file->is_shard && is_quick &&
+    if (ok && result_is_shard(file) && is_quick &&
         points_from_keys(file->path, text, is_first ? POINTS_AS_STORED : POINTS_AS_INPUT, sweep, error))
         result->lacks_points = !(is_first ? format1_points_match(sweep, text) : points_match(sweep));
     ok = ok && (!result->lacks_points || points_from_keys(file->path, text, POINTS_COPIED, sweep, error));
@@ -80,11 +80,13 @@ bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *err
             require(&file->container, format1_point_quanta(&sweep->points[i], i, &file->map.stored));
         format1_complete_scene(&sweep->points[i]);
     }
-    exact_give_quanta(file, &result->scene);
+    transport_adopt_quanta(file, &result->scene);
     return intact(file, "its points", error);
 }
 
-bool result_read_points(ResultFile *file, Result *result, TurbidError *error) {
-    if (!is_grating(result) && !result->scene.sweep) return true;
-    return result_read_point_scenes(file, result, error) && result_read_sums(file, result, error);
+bool transport_read_inputs(ResultFile *file, Result *result, TurbidError *error) {
+    if (!result_read_point_scenes(file, result, error)) return false;
+    if (!result_read_volume(file, &result->scene, error)) return result->lacks_volume;
+    result->lacks_volume = false;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* The inside of a ResultFile, for the files of this folder. */
+/* The inside of a ResultFile, and what the readers and writers of this folder share. */
 #ifndef TURBID_RESULT_READER_H
 #define TURBID_RESULT_READER_H
 
@@ -9,17 +9,27 @@
 
 #include <limits.h>
 
+typedef enum { ROLE_RESULT, ROLE_SHARD } FileRole;
+
 struct ResultFile {
     Container container;
     char path[PATH_MAX];
-    uint64_t format, points;
-    bool is_shard, lacks_volume;
+    uint64_t format, points, first_photon;
+    FileRole role;
+    bool lacks_volume;
     BlockMap map;
     TableSet tables; /* that its scenes name by their digests */
 };
 
-/* Each refuses a file in which something has failed, and blames that part. */
+/* Refuses a file in which something has failed, and blames that part. */
 bool intact(const ResultFile *file, const char *part, TurbidError *error);
-bool series_intact(const ResultFile *file, const Series *series, TurbidError *error);
+/* Tests the checksums of a group or dataset, which a refusal calls `part`. */
+bool verify_part(ResultFile *file, const char *path, const char *part, TurbidError *error);
+
+/* A dataset of `count` values. Releases the type. */
+void write_list(Container *file, Handle parent, const char *name, Handle type, uint64_t count,
+                const void *values, bool compress);
+/* A dataset of one text, at the root. NULL, for a lack of memory, fails the file. */
+void write_problem_text(Container *file, const char *name, const char *text);
 
 #endif

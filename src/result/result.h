@@ -1,72 +1,121 @@
-/* A run's result, in memory and as the HDF5 file that docs/results.md specifies. */
+/* A run's result, in memory and as the HDF5 file that docs/results.md specifies.
+ *
+ * Opening a file reads only its header: the problem, the summary and the ranges of photons. The arrays are
+ * read on request. A shard of a checkpoint is a result file without estimates. */
 #ifndef TURBID_RESULT_RESULT_H
 #define TURBID_RESULT_RESULT_H
 
 #include "base/range.h"
-#include "rcwa/sweep.h"
-#include "result/summary.h"
+#include "result/problem.h"
 #include "tally/records.h"
 
 enum { FORMAT_VERSION = 2 };
 
+/* Photon numbers under one seed. For a grating they are its points. */
 typedef struct {
     uint64_t seed;
     Range photons;
-    Range parts; /* of a sweep, those that have these photons; empty for all */
+    Range parts; /* the parts of a sweep that have these photons; empty for all */
 } SeedRange;
 
 /* Owns all that it points to. Zeroed, it is empty. */
 typedef struct {
-    Scene scene;
+    Scene scene; /* of PROBLEM_TRANSPORT; otherwise empty */
     Summary summary;
-    SeedRange *ranges; /* the photons that the sums cover */
+    ProblemKind kind;
+    GratingSweep gratings; /* of PROBLEM_GRATING; otherwise empty */
+    SeedRange *ranges;     /* the photons that the sums hold */
     size_t range_count;
-    Sums sums;       /* laid out by parts_of; `sum` is NULL in a result whose sums were not read */
-    Sums head;       /* in such a result, the first summary_counters of them */
-    Records records; /* only in the result of a run; they are never read back */
-    GratingSweep
-        gratings; /* if it has an input, it stands in place of the scene, and its points for photons */
-    /* What a checkpoint did not hold. Without its points, a sweep has copies of the first in their place. */
+    Sums sums;         /* in a header, only their counts of items and batches */
+    Sums summary_sums; /* in a header, the first summary_counters of the sums */
+    Records records;   /* empty in a header */
+    /* Inputs that a shard left out. A sweep that lacks its points has copies of the first in their place. */
     bool lacks_volume, lacks_points;
 } Result;
 
+/* An empty result with its own copy of the problem. Release it also after a failure. */
+bool result_create(Result *result, Problem problem, TurbidError *error);
+/* It borrows the problem and the sums, and must not be freed. */
+Result result_borrowing(Problem problem, const Summary *summary, const Sums *sums);
 void result_free(Result *result);
-static inline bool is_grating(const Result *result) { return result->gratings.input; }
-/* Of its exact sums. */
+
+/* It borrows from the result, which must then stay in place. */
+Problem result_problem(const Result *result);
+static inline bool is_grating(const Result *result) { return result->kind == PROBLEM_GRATING; }
+/* The count of its exact sums. */
 uint64_t result_counters(const Result *result);
-/* Holds at least the summary_counters. */
+/* Sums that hold at least the summary_counters, also in a header. */
 static inline const Sums *result_head(const Result *result) {
-    return sums_exist(&result->sums) ? &result->sums : &result->head;
+    return sums_exist(&result->sums) ? &result->sums : &result->summary_sums;
 }
 /* Sets the summary's digest from the sums, for its physics version. It is empty when memory runs out. */
 void result_set_digest(Result *result);
-/* Whether a count is worth the same in both, as far as that is known. */
-bool same_quanta(const Scene *scene, const Scene *other);
-/* See summary_to_json. */
+/* The summary as one line, without a newline. The caller frees it; NULL when memory runs out. */
 char *result_json(const Result *result);
 
-/* Writes the file at `path` in place: see base/output_file.h. Messages call it `name`. */
-bool result_write(const Result *result, const char *path, const char *name, TurbidError *error);
+/* For shards and merging. */
 
-/* A checkpoint's shard: no tallies, nothing compressed, and the number of its run's first photon. It has
- * the volume and the points unless the result says that it lacks them. */
+static inline bool result_lacks_inputs(const Result *result) {
+    return result->lacks_volume || result->lacks_points;
+}
+/* Marks a large volume or sweep as lacking, so that it is not written. */
+void result_omit_large_inputs(Result *shard);
+/* Takes what it lacks from another result of the same problem, if that has it. */
+void result_take_inputs(Result *result, Result *other);
+/* Brings the problem and the summary in line with sums and ranges that have been added to. */
+void result_finish_merge(Result *merged);
+
+/* Writing. Both write the file at `path` in place (see base/output_file.h), and call it `name` in messages.
+ */
+
+bool result_write(const Result *result, const char *path, const char *name, TurbidError *error);
+/* Without estimates or compression, and with the number of its run's first photon. */
 bool shard_write(const Result *result, uint64_t first_photon, const char *path, const char *name,
                  TurbidError *error);
 
+/* Opening. Each reads the header into `result`, which the caller frees, and returns NULL on failure. */
+
 typedef struct ResultFile ResultFile;
 
-/* Reads everything but the arrays into `result`, which the caller frees. NULL on failure. */
+/* A result of transport. */
 ResultFile *result_open(const char *path, Result *result, TurbidError *error);
-/* The same for that of a scene or of a grating. */
+/* A result of any kind. */
 ResultFile *result_open_any(const char *path, Result *result, TurbidError *error);
-/* The same for a shard too. */
-ResultFile *shard_open(const char *path, Result *result, uint64_t *first_photon, TurbidError *error);
+/* A result of any kind, or a shard. */
+ResultFile *shard_open(const char *path, Result *result, TurbidError *error);
+void result_close(ResultFile *file);
+/* As result_open and result_close. */
+bool result_read_head(const char *path, Result *result, TurbidError *error);
+
 bool result_is_shard(const ResultFile *file);
+/* The number of the first photon of the run that wrote it. */
+uint64_t result_first_photon(const ResultFile *file);
 /* True for a file that names a format version which this program does not read. */
 bool has_other_format(const char *path);
-void result_close(ResultFile *file);
-/* Opens and closes. */
-bool result_read_head(const char *path, Result *result, TurbidError *error);
+
+/* Reading. `result` or `header` is what opening the file gave. */
+
+/* All that result_write needs to write it again: the inputs, the exact sums and the records. */
+bool result_load(ResultFile *file, Result *result, TurbidError *error);
+/* What the problem's text leaves out: a volume, and a sweep's points. Those that cannot be had stay lacking.
+ */
+bool result_read_inputs(ResultFile *file, Result *result, TurbidError *error);
+/* Only the volume, if the scene has one. Refuses a file that lacks it. */
+bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error);
+/* Only a sweep's points. */
+bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *error);
+/* What a summary of each point needs beyond the header: for a sweep or a grating, its points and exact sums.
+ */
+bool result_read_points(ResultFile *file, Result *result, TurbidError *error);
+/* Loads the exact sums, and checks them against the digest. */
+bool result_read_sums(ResultFile *file, Result *result, TurbidError *error);
+/* Checks the exact sums against the digest in little memory, and adds them to `into` unless that is NULL.
+ * Adding cannot be undone, so check first. */
+bool result_stream_sums(ResultFile *file, const Result *header, Sums *into, TurbidError *error);
+/* At most how many of the exact sums are not zero. */
+uint64_t result_nonzero_counters(ResultFile *file);
+/* Checks every array against its checksums, in little memory. */
+bool result_verify(ResultFile *file, const Result *header, TurbidError *error);
 
 /* The bins `bins` of one of the scene's tallies, numbered in C order, those of a sweep point after point. */
 bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *mean, double *standard_error,
@@ -74,21 +123,5 @@ bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *
 /* The same for any series, and for its phase. */
 bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,
                         double *values, double *standard_error, TurbidError *error);
-/* Gives the scene that result_open read its volume, if it is one of voxels. */
-bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error);
-/* Gives the result of a grating its exact sums, and that of a sweep its points and its exact sums, from which
- * each point's summary follows. */
-bool result_read_points(ResultFile *file, Result *result, TurbidError *error);
-/* Only the points. */
-bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *error);
-/* Checks every array against its checksums, in little memory. `head` is what result_open read. */
-bool result_verify(ResultFile *file, const Result *head, TurbidError *error);
-/* At most how many of the exact sums are not zero. */
-uint64_t result_nonzero_counters(ResultFile *file);
-/* Loads the exact sums into the result that result_open filled, and checks them against its digest. */
-bool result_read_sums(ResultFile *file, Result *result, TurbidError *error);
-/* Checks the exact sums against the digest in little memory, while it adds them to `into` unless that is
- * NULL. Adding cannot be undone, so check first. */
-bool result_stream_sums(ResultFile *file, const Result *head, Sums *into, TurbidError *error);
 
 #endif

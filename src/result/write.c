@@ -1,21 +1,14 @@
+/* Writes what the files of all kinds of problem share. */
 #include "h5/array.h"
-#include "load/input.h"
-#include "load/points_text.h"
-#include "result/estimates.h"
 #include "result/exact.h"
 #include "result/file_types.h"
-#include "result/grating_file.h"
-#include "result/tables.h"
-#include "result/voxels.h"
-#include "scene/tables.h"
+#include "result/problem_type.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Releases the type. */
-static void write_list(Container *file, Handle parent, const char *name, Handle type, uint64_t count,
-                       const void *values, bool compress) {
+void write_list(Container *file, Handle parent, const char *name, Handle type, uint64_t count,
+                const void *values, bool compress) {
     const Array array = array_create(file, parent, name, type, list_shape(count), compress);
     array_write(file, &array, (Range){0, count}, values);
     release(file, array.dataset);
@@ -43,24 +36,11 @@ static void write_exact(Container *file, const Result *result, const uint64_t *f
     for (size_t i = 0; i < result->range_count; i++) with_parts |= result->ranges[i].parts.end > 0;
     write_list(file, group, "ranges", seed_range_type(file, with_parts), result->range_count, result->ranges,
                false);
-    exact_write(file, group, result, first_photon);
+    exact_write(file, group, result, first_photon ? ROLE_SHARD : ROLE_RESULT);
     release(file, group);
 }
 
-static void write_sweep(Container *file, Sweep *sweep, bool with_points) {
-    const Handle group = group_create(file, file->root, "sweep"),
-                 type = text_type(file, sizeof sweep->digest);
-    require(file, *points_digest(sweep));
-    attribute_write(file, group, "digest", type, sweep->digest);
-    char *yaml = with_points ? points_to_yaml(sweep) : NULL;
-    require(file, yaml || !with_points);
-    if (yaml) write_list(file, group, "scenes", TYPE_UINT8, strlen(yaml) + 1, yaml, true);
-    free(yaml);
-    release(file, type);
-    release(file, group);
-}
-
-static void write_text(Container *file, const char *name, const char *text) {
+void write_problem_text(Container *file, const char *name, const char *text) {
     require(file, text != NULL);
     if (!text) return;
     write_list(file, file->root, name, text_type(file, strlen(text) + 1), 1, text, false);
@@ -68,39 +48,6 @@ static void write_text(Container *file, const char *name, const char *text) {
     const Handle dataset = array_open(file, name, NO_HANDLE).dataset;
     scale_declare(file, dataset, name);
     release(file, dataset);
-}
-
-static void write_gratings(Container *file, const Result *result, bool is_shard) {
-    const OrderBox *box = &result->gratings.box;
-    write_text(file, "grating", result->gratings.text);
-    write_list(file, file->root, "exact/orders", TYPE_INT32, sizeof *box / sizeof(int32_t), box, false);
-    if (!is_shard) efficiencies_write(file, result);
-}
-
-static void write_lacks(Container *file, const Result *result) {
-    if (!result->lacks_volume && !result->lacks_points) return;
-    char lacks[WORD_SIZE] = "";
-    snprintf(lacks, sizeof lacks, "%s%s%s", result->lacks_volume ? "volume" : "",
-             result->lacks_volume && result->lacks_points ? ", " : "", result->lacks_points ? "points" : "");
-    const Handle type = field_type(file, FIELD_WORD);
-    attribute_write(file, file->root, "lacks", type, lacks);
-    release(file, type);
-}
-
-static void write_scene(Container *file, const Result *result, bool is_shard) {
-    const Scene *scene = &result->scene;
-    char *yaml = scene_to_yaml(scene);
-    write_text(file, "scene", yaml);
-    free(yaml);
-    write_lacks(file, result);
-    TableSet tables = {0};
-    require(file, scene_list_named_tables(scene, !result->lacks_points, &tables));
-    tables_write(file, &tables, !is_shard);
-    table_set_free(&tables);
-    if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
-    if (scene->geometry.type == GEOMETRY_VOXELS && !result->lacks_volume) voxels_write(file, scene);
-    if (is_shard && !scene->sweep) balance_write(file, result);
-    if (!is_shard) estimates_write(file, result);
 }
 
 /* Only a shard has a `first_photon`. */
@@ -113,7 +60,7 @@ static bool write_file(const Result *result, const uint64_t *first_photon, const
     if (json) {
         write_summary(&file, &result->summary, json);
         write_exact(&file, result, first_photon);
-        (is_grating(result) ? write_gratings : write_scene)(&file, result, first_photon);
+        problem_type(result->kind)->write(&file, result, first_photon ? ROLE_SHARD : ROLE_RESULT);
     }
     free(json);
     return container_close(&file) ||

@@ -114,8 +114,8 @@ static void advise_events(const Communicator *comm, const Scene *scene, const Ru
     if (ranks >= MOST_RANKS || scene->sweep) return;
     const TurbidError cause = *shortage;
     error_set(shortage, cause.status,
-              "%s; with --scoring events, %" PRIu32 " rank%s of %s each would hold them", cause.message,
-              ranks, ranks == 1 ? "" : "s", byte_text(room).text);
+              "%s; with " OPTION("scoring") " events, %" PRIu32 " rank%s of %s each would hold them",
+              cause.message, ranks, ranks == 1 ? "" : "s", byte_text(room).text);
 }
 
 bool budget_plan(const Communicator *comm, const Scene *scene, const RunOptions *options, Budget *budget,

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A file that may hold some of the run's sums. */
 typedef struct {
     ShardName name;
     bool is_result, is_taken;
-    Verdict verdict;
+    ShardStatus status;
     uint64_t photons, ranks;
 } Candidate;
 
@@ -22,9 +23,8 @@ static Path path_of(const Sources *sources, const Candidate *candidate) {
 }
 
 static void warn_of_loss(const Sources *sources, const TurbidError *cause) {
-    TurbidError loss;
-    error_set(&loss, TURBID_FAILED, "%s; any photons that it alone held are run again", cause->message);
-    if (sources->warn) sources->warn(loss.message);
+    warn_with(sources->warn ? warner_plain(sources->warn) : sources->warner,
+              "%s; any photons that it alone held are run again", cause->message);
 }
 
 void warn_of_missing(const Sources *sources, ShardName name) {
@@ -35,7 +35,7 @@ void warn_of_missing(const Sources *sources, ShardName name) {
     warn_of_loss(sources, &cause);
 }
 
-/* Once for each pass that a shard was taken from. */
+/* Each rank saves one shard in a pass. Warns of those that are missing from a pass that gave any. */
 static void warn_of_gaps(const Sources *sources, Candidate *candidates, size_t count) {
     for (size_t i = 0; i < count; i++) {
         ShardName name = candidates[i].name;
@@ -57,32 +57,33 @@ static bool inspect_all(const Sources *sources, const RunMetadata *metadata, Can
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         Summary summary;
         TurbidError cause;
-        candidate->verdict = shard_inspect(metadata, path_of(sources, candidate).text, &summary, &cause);
+        candidate->status = shard_inspect(metadata, path_of(sources, candidate).text, &summary, &cause);
         candidate->photons = summary.photons;
         candidate->ranks = summary.ranks;
-        if (candidate->verdict == SHARD_DAMAGED) warn_of_loss(sources, &cause);
-        if (candidate->verdict == SHARD_FATAL)
-            return refuse(error, "%s; choose another checkpoint folder, or start afresh with --force",
+        if (candidate->status == SHARD_DAMAGED) warn_of_loss(sources, &cause);
+        if (candidate->status == SHARD_FATAL)
+            return refuse(error,
+                          "%s; choose another checkpoint folder, or start afresh with " OPTION("force"),
                           cause.message);
     }
     return true;
 }
 
-static bool take_all(const Sources *sources, RunMetadata *metadata, Candidate *candidates, size_t count,
+static bool take_all(const Sources *sources, const RunMetadata *metadata, Candidate *candidates, size_t count,
                      Accumulator *accumulator, TurbidError *error) {
     qsort(candidates, count, sizeof *candidates, largest_first);
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        if (candidate->verdict != SHARD_GOOD) continue;
-        const Verdict verdict = shard_take(metadata, path_of(sources, candidate).text, accumulator, error);
-        if (verdict == SHARD_FATAL) return false;
-        if (verdict == SHARD_DAMAGED) warn_of_loss(sources, error);
-        candidate->is_taken = verdict == SHARD_GOOD;
+        if (candidate->status != SHARD_GOOD) continue;
+        const ShardStatus status = shard_take(metadata, path_of(sources, candidate).text, accumulator, error);
+        if (status == SHARD_FATAL) return false;
+        if (status == SHARD_DAMAGED) warn_of_loss(sources, error);
+        candidate->is_taken = status == SHARD_GOOD;
     }
     if (sources->expects_all) warn_of_gaps(sources, candidates, count);
     return true;
 }
 
-static bool gather_listed(const Sources *sources, const Listing *listing, RunMetadata *metadata,
+static bool gather_listed(const Sources *sources, const Listing *listing, const RunMetadata *metadata,
                           Accumulator *accumulator, TurbidError *error) {
     Candidate *candidates = calloc(listing->count + 1, sizeof *candidates);
     if (!candidates) return fail(error, "out of memory");
@@ -95,7 +96,8 @@ static bool gather_listed(const Sources *sources, const Listing *listing, RunMet
     return ok;
 }
 
-bool gather(const Sources *sources, RunMetadata *metadata, Accumulator *accumulator, TurbidError *error) {
+bool gather(const Sources *sources, const RunMetadata *metadata, Accumulator *accumulator,
+            TurbidError *error) {
     Listing listing = {0};
     const bool ok = (!sources->folder || folder_list(sources->folder, &listing, error)) &&
                     gather_listed(sources, &listing, metadata, accumulator, error);
@@ -109,35 +111,23 @@ static bool is_further(const Summary *one, const Summary *other) {
     return one->photons != other->photons ? one->photons > other->photons : summary_is_done(one);
 }
 
-/* The head of the shard that knows most of the run. */
+/* The header of the shard that asks for the most photons, and among those holds the most. */
 static bool read_furthest(const char *folder, const Listing *listing, Result *furthest,
                           uint64_t *first_photon, TurbidError *error) {
     error_set(error, TURBID_BAD_INPUT, "%s is not a turbid result: a folder with no checkpoint", folder);
     for (size_t i = 0; i < listing->count; i++) {
-        Result head;
-        uint64_t first = 0;
-        result_close(shard_open(shard_path(folder, listing->names[i]).text, &head, &first, error));
-        if (is_further(&head.summary, &furthest->summary)) {
+        Result header;
+        ResultFile *file = shard_open(shard_path(folder, listing->names[i]).text, &header, error);
+        if (file && is_further(&header.summary, &furthest->summary)) {
             result_free(furthest);
-            *furthest = head;
-            *first_photon = first;
+            *furthest = header;
+            *first_photon = result_first_photon(file);
         } else {
-            result_free(&head);
+            result_free(&header);
         }
+        result_close(file);
     }
     return furthest->range_count > 0;
-}
-
-static bool take_ranges(Result *result, const Accumulator *accumulator, uint64_t first_photon,
-                        TurbidError *error) {
-    const RangeSet *items = &accumulator->items;
-    free(result->ranges);
-    result->ranges = calloc(items->count + 1, sizeof *result->ranges);
-    result->range_count = result->ranges ? items->count : 0;
-    for (size_t i = 0; i < result->range_count; i++)
-        result->ranges[i] = (SeedRange){result->summary.seed, .photons = items->ranges[i]};
-    result->sums.items = accumulator->sums.items;
-    return (result->ranges && coverage_split(result, first_photon)) || fail(error, "out of memory");
 }
 
 static bool summarise_listed(const Sources *sources, const Listing *listing, Result *result,
@@ -145,12 +135,11 @@ static bool summarise_listed(const Sources *sources, const Listing *listing, Res
     uint64_t first_photon = 0;
     if (!read_furthest(sources->folder, listing, result, &first_photon, error)) return false;
     Summary *summary = &result->summary;
-    RunMetadata metadata = metadata_of_head(result, first_photon);
+    RunMetadata metadata = metadata_of_problem(result_problem(result), first_photon);
     metadata.summary = *summary;
     Accumulator accumulator;
-    const bool ok = accumulator_create(&accumulator, result_counters(result), error) &&
-                    gather_listed(sources, listing, &metadata, &accumulator, error) &&
-                    take_ranges(result, &accumulator, first_photon, error);
+    bool ok = accumulator_create(&accumulator, result_counters(result), error) &&
+              gather_listed(sources, listing, &metadata, &accumulator, error);
     if (ok) {
         const double seconds = summary->seconds;
         const uint64_t photons = accumulator.sums.items, resumed = summary->photons_resumed;
@@ -160,6 +149,7 @@ static bool summarise_listed(const Sources *sources, const Listing *listing, Res
         if (photons < range_size(metadata.photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
         result->sums = accumulator.sums;
         accumulator.sums = (Sums){0};
+        ok = ranges_from_items(result, &accumulator.items, first_photon, error);
     }
     accumulator_free(&accumulator);
     return ok;
@@ -171,7 +161,7 @@ static bool all_remain(const char *folder, const Listing *listing) {
     return true;
 }
 
-bool gather_summary(const char *folder, Warn warn, Result *result, TurbidError *error) {
+bool(gather_summary)(const char *folder, Warner warner, Result *result, TurbidError *error) {
     *result = (Result){0};
     bool ok = false, is_steady = false;
     /* A live run may put one shard in the place of those that were listed. */
@@ -179,7 +169,7 @@ bool gather_summary(const char *folder, Warn warn, Result *result, TurbidError *
         result_free(result);
         Listing listing;
         ok = folder_list(folder, &listing, error) &&
-             summarise_listed(&(Sources){.folder = folder, .warn = warn}, &listing, result, error);
+             summarise_listed(&(Sources){.folder = folder, .warner = warner}, &listing, result, error);
         is_steady = all_remain(folder, &listing);
         free(listing.names);
     }

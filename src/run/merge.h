@@ -1,11 +1,12 @@
-/* Several results or checkpoints of one scene as one result. */
+/* Adds several results or checkpoints of one problem into one result. */
 #ifndef TURBID_RUN_MERGE_H
 #define TURBID_RUN_MERGE_H
 
 #include "run/gather.h"
 
-/* Adds the exact sums of `count` files or folders, at least one. Refuses another scene or physics version,
+/* Adds the exact sums of `count` files or folders, at least one. Refuses another problem or physics version,
  * and a photon that two of them hold. Release `merged` with result_free, also after a failure. */
-bool results_merge(char *const *paths, size_t count, Warn warn, Result *merged, TurbidError *error);
+bool results_merge(char *const *paths, size_t count, Warner warner, Result *merged, TurbidError *error);
+#define results_merge(paths, count, warn, ...) results_merge(paths, count, AS_WARNER(warn), __VA_ARGS__)
 
 #endif

@@ -17,33 +17,35 @@ uint32_t run_threads(const Communicator *comm, const RunOptions *options) {
 
 static bool check_events(const Communicator *comm, const Scene *scene, const RunOptions *options,
                          TurbidError *error) {
-    if (scene->sweep) return refuse(error, "a sweep cannot run with --scoring events");
+    if (scene->sweep) return refuse(error, "a sweep cannot run with " OPTION("scoring") " events");
     if (run_backend(options)->attach)
-        return refuse(error, "a GPU holds whole tallies, so it cannot run with --scoring events");
+        return refuse(error, "a GPU holds whole tallies, so it cannot run with " OPTION("scoring") " events");
     return !comm_is_fault_tolerant(comm) ||
-           refuse(error, "--scoring events cannot outlive a rank; start it without "
-                         "the launcher's recovery, and with --checkpoint");
+           refuse(error, OPTION("scoring") " events cannot outlive a rank; start it without "
+                                           "the launcher's recovery, and with " OPTION("checkpoint"));
 }
 
 bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error) {
     if (!backend_choose(options->backend ? options->backend : "auto", error)) return false;
     if (options->scoring == SCORING_EVENTS && !check_events(comm, scene, options, error)) return false;
     if (scene->sweep && options->drops_errors)
-        return refuse(error, "a sweep cannot run with --no-error-bars");
+        return refuse(error, "a sweep cannot run with " OPTION("no-error-bars"));
     if (comm_rank(comm) == 0 && !reuse_check(scene, error)) return false;
     const Parts parts = parts_of(scene);
     if (scene->photons > PHOTON_NUMBERS / parts.count || options->first_photon > PHOTON_NUMBERS - parts.items)
         return refuse(error,
                       "%" PRIu64 " photons from number %" PRIu64 " pass the last photon number, %" PRIu64,
                       parts.items, options->first_photon, PHOTON_NUMBERS - 1);
-    const uint32_t threads = run_threads(comm, options);
+    return check_thread_count(run_threads(comm, options), error);
+}
+
+bool check_thread_count(uint32_t threads, TurbidError *error) {
     return threads <= MAX_THREADS ||
            refuse(error, "%" PRIu32 " threads are too many: the most is %d", threads, MAX_THREADS);
 }
 
-EnginePlan run_plan(const RunOptions *options, Range items, uint32_t threads) {
+EnginePlan run_plan(const RunOptions *options, Range items) {
     return (EnginePlan){.items = items,
-                        .threads = threads,
                         .stop = options->stop,
                         .deadline = options->deadline,
                         .alarms = options->checkpoint ? options->checkpoint->options.alarms : NULL,

@@ -3,6 +3,7 @@
 #define TURBID_RUN_OPTIONS_H
 
 #include "backend/backend.h"
+#include "base/background.h"
 #include "run/precision.h"
 
 enum { MAX_THREADS = 1024 };
@@ -24,9 +25,14 @@ typedef struct {
     void (*on_progress)(void *observer, uint64_t photons_done);
     void *observer;
     Checkpoint *checkpoint;  /* NULL on all ranks or on none */
-    const atomic_bool *stop; /* these two end the run early, as in an EnginePlan, and need a checkpoint */
+    const atomic_bool *stop; /* these two end the run early, as in an EnginePlan */
     double deadline;
     Target target; /* with one, the scene's photons are the most that run */
+    Warner warner;
+    ModeTableOptions modes; /* for a grating; the run chooses `memory_bytes` */
+    /* A stopped run cannot interrupt LAPACK. It waits for such a call to return, unless it may leave it here.
+     */
+    Background *background;
 } RunOptions;
 
 /* For options whose back end has been checked. */
@@ -35,6 +41,8 @@ uint32_t run_threads(const Communicator *comm, const RunOptions *options);
 
 /* Refuses a scene that cannot run with these options, however much memory there is. */
 bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error);
-EnginePlan run_plan(const RunOptions *options, Range items, uint32_t threads);
+bool check_thread_count(uint32_t threads, TurbidError *error);
+/* Without its count of threads. */
+EnginePlan run_plan(const RunOptions *options, Range items);
 
 #endif

@@ -1,166 +1,135 @@
 #include "run/run.h"
 
-#include "backend/sweep_job.h"
 #include "base/clock.h"
-#include "load/input.h"
-#include "parallel/mpi/distributed.h"
-#include "run/budget.h"
-#include "run/conclude.h"
-#include "run/replay.h"
+#include "run/coverage.h"
+#include "run/runner.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const double BALANCE_TOLERANCE = 1e-5;
+static const Runner *const RUNNERS[PROBLEM_KINDS] = {
+    [PROBLEM_TRANSPORT] = &TRANSPORT_RUNNER,
+    [PROBLEM_GRATING] = &GRATING_RUNNER,
+};
 
-static bool scene_copy(const Scene *scene, Scene *copy, TurbidError *error) {
-    Scene first = *scene;
-    first.sweep = NULL;
-    char *yaml = scene_to_yaml(&first);
-    const bool ok = yaml ? scene_read_stored("scene", yaml, copy, error) : fail(error, "out of memory");
-    free(yaml);
-    if (!ok) return false;
-    copy->geometry.volume = volume_share(scene->geometry.volume);
-    copy->sweep = sweep_share(scene->sweep);
+static bool is_root(const Run *run) { return comm_rank(run->comm) == 0; }
+
+/* Gives every rank's result a copy of rank 0's problem. */
+static bool distribute(Run *run, Problem problem, TurbidError *error) {
+    Result *result = run->result;
+    TRY(comm_agree(run->comm, !is_root(run) || result_create(result, problem, error), error));
+    if (comm_size(run->comm) == 1) return true;
+    TRY(comm_broadcast(run->comm, &result->kind, sizeof result->kind, error));
+    return RUNNERS[result->kind]->broadcast(run->comm, result, error);
+}
+
+static bool prepare(Run *run, TurbidError *error) {
+    run->metadata = metadata_of_problem(result_problem(run->result), run->options.first_photon);
+    run->metadata.summary.ranks = comm_size(run->comm);
+    run->plan = run_plan(&run->options, run->metadata.photons);
+    return RUNNERS[run->result->kind]->prepare(run, error);
+}
+
+/* Rank 0's accumulator gets what earlier runs saved. */
+static bool resume(Run *run, Checkpointer *checkpointer, TurbidError *error) {
+    Checkpoint *checkpoint = run->options.checkpoint;
+    if (!checkpoint) return true;
+    *checkpointer = checkpointer_of(checkpoint);
+    run->plan.checkpointer = checkpointer;
+    TRY(checkpoint_resume(checkpoint, run->comm, &run->metadata, &run->accumulator, error));
+    run->metadata.summary.photons_resumed = checkpoint->metadata.summary.photons_resumed;
     return true;
 }
 
-static bool open_accumulator(Communicator *comm, const Scene *scene, const RunOptions *options,
-                             Accumulator *accumulator, TurbidError *error) {
-    const uint64_t counters = parts_of(scene).counters, squared = squared_counters(scene, options);
-    if (options->scoring == SCORING_EVENTS)
-        return distributed_create(comm, counters, squared, &accumulator->sums, error);
-    return comm_agree(comm, sums_create_some(&accumulator->sums, counters, squared, error), error);
+static bool run_items(Run *run, TurbidError *error) {
+    if (run->options.target.precision > 0)
+        TRY(precision_run(run->comm, &run->job, &run->plan, &run->metadata, run->options.checkpoint,
+                          &run->accumulator, &run->report, error));
+    else
+        TRY(engine_run(run->comm, &run->job, &run->plan, &run->accumulator, &run->report, error));
+    const Runner *runner = RUNNERS[run->result->kind];
+    return !run->report.is_whole || !runner->complete || runner->complete(run, error);
 }
 
-static size_t list_grids(const Scene *scene, CounterGrid grids[MAX_TALLIES]) {
-    const Layout layout = layout_of(scene);
-    const size_t count = scene->sweep ? 0 : scene->tally_count;
-    for (size_t i = 0; i < count; i++) {
-        CounterGrid *grid = &grids[i];
-        *grid = (CounterGrid){.first = layout.tallies[i].first};
-        for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
-            if (axis_cells(&scene->tallies[i], kind) > 1)
-                grid->sizes[grid->axes++] = (uint32_t)axis_cells(&scene->tallies[i], kind);
-        if (layout.tallies[i].width > 1 || !grid->axes)
-            grid->sizes[grid->axes++] = (uint32_t)layout.tallies[i].width;
-    }
-    return count;
+static void note_ending(Run *run) {
+    Summary *summary = &run->metadata.summary;
+    summary->ranks_lost = comm_losses(run->comm);
+    summary->seconds_transport = run->report.seconds.transport;
+    summary->seconds_waiting = run->report.seconds.waiting;
+    summary->seconds_checkpoint = run->report.seconds.checkpoint;
+    summary->seconds_reduce = run->report.seconds.reduce;
+    run->metadata.photons = run->plan.items; /* fewer than at the start, if a target of precision was met */
+    if (run->options.checkpoint) run->options.checkpoint->metadata = run->metadata;
 }
 
-static bool simulate(Communicator *comm, EnginePlan *whole, const RunOptions *options,
-                     const RunMetadata *metadata, Accumulator *accumulator, EngineReport *report,
-                     TurbidError *error) {
-    Checkpoint *checkpoint = options->checkpoint;
-    Job job = {0};
-    const Scene *scene = metadata->scene;
-    const uint32_t place = comm_rank_on_node(comm);
-    const bool created =
-        scene->sweep ? sweep_job_create(scene, whole->items.first, run_backend(options), place, &job, error)
-                     : transport_job_create(scene, run_backend(options), place, &job, error);
-    CounterGrid grids[MAX_TALLIES];
-    EnginePlan plan = *whole;
-    plan.grids = grids;
-    plan.grid_count = list_grids(scene, grids);
-    bool ok = comm_agree(comm, created, error) && open_accumulator(comm, scene, options, accumulator, error);
+/* An accumulator holds no item twice, so one range is every item exactly once. */
+static bool check_whole(const Run *run, TurbidError *error) {
+    const RangeSet *held = &run->accumulator.items;
+    const Range asked = run->plan.items;
+    return (held->count == 1 && held->ranges->first == asked.first && held->ranges->end == asked.end) ||
+           fail(error, "the sums do not cover the photons asked for: this is a fault in turbid");
+}
+
+static void move_sums(Run *run) {
+    run->result->sums = run->accumulator.sums;
+    run->accumulator.sums = (Sums){0};
+}
+
+/* On rank 0. */
+static bool make_result(Run *run, TurbidError *error) {
+    Result *result = run->result;
+    note_ending(run);
+    if (run->report.is_whole)
+        TRY(check_whole(run, error));
+    else if (run->options.checkpoint)
+        TRY(checkpoint_suspend(run->options.checkpoint, &run->accumulator, error));
+    result->summary = metadata_summary(&run->metadata, &run->accumulator.sums);
+    if (run->report.is_whole) snprintf(result->summary.status, WORD_SIZE, STATUS_DONE);
+    move_sums(run);
+    TRY(ranges_from_items(result, &run->accumulator.items, run->plan.items.first, error));
+    const Runner *runner = RUNNERS[result->kind];
+    return !runner->finish_result || runner->finish_result(run, error);
+}
+
+static bool run_distributed(Run *run, Checkpointer *checkpointer, TurbidError *error) {
+    TRY(prepare(run, error));
     const double start = clock_seconds();
-    ok = ok && (!checkpoint || checkpoint_resume(checkpoint, comm, metadata, accumulator, error));
+    TRY(resume(run, checkpointer, error));
     const double resuming = clock_seconds() - start;
-    ok = ok && (options->target.precision > 0
-                    ? precision_run(comm, &job, &plan, metadata, checkpoint, accumulator, report, error)
-                    : engine_run(comm, &job, &plan, accumulator, report, error));
-    whole->items = plan.items;
-    report->seconds.checkpoint += resuming;
-    if (created) transport_job_free(&job);
+    TRY(run_items(run, error));
+    run->report.seconds.checkpoint += resuming;
+    if (!is_root(run) && run->accumulator.sums.remote) move_sums(run);
+    return comm_agree(run->comm, !is_root(run) || make_result(run, error), error);
+}
+
+bool run_problem(Communicator *comm, Problem problem, const RunOptions *options, Result *result,
+                 TurbidError *error) {
+    *result = (Result){0};
+    Run run = {.comm = comm, .options = *options, .result = result};
+    Checkpointer checkpointer;
+    const bool ok = distribute(&run, problem, error) && run_distributed(&run, &checkpointer, error);
+    RUNNERS[result->kind]->release(&run);
+    accumulator_free(&run.accumulator);
+    if (!ok) result_free(result);
     return ok;
 }
 
-static bool check_balance(const Scene *scene, const Sums *sums, TurbidError *error) {
-    const Parts parts = parts_of(scene);
-    double energy = 1;
-    for (uint64_t point = 0; point < scene_points(scene) && fabs(energy - 1) <= BALANCE_TOLERANCE; point++) {
-        const Sums own = point_sums(scene, &parts, sums, point);
-        energy = 0;
-        for (uint64_t total = 0; total < TOTAL_KINDS; total++)
-            energy += sums_estimate(&own, total, WEIGHT_QUANTUM).mean;
-    }
-    return fabs(energy - 1) <= BALANCE_TOLERANCE ||
-           fail(error, "the energy balance sums to %.9g, not 1: this is a fault in turbid or in the machine",
-                energy);
-}
-
-static bool add_scene(RunMetadata *metadata, Result *result, TurbidError *error) {
-    if ((summary_is_done(&result->summary) && !check_balance(metadata->scene, &result->sums, error)) ||
-        !scene_copy(metadata->scene, &result->scene, error))
-        return false;
-    /* The stored scene repeats the run without the target. */
-    if (metadata->summary.precision_target > 0) {
-        result->scene.photons = range_size(metadata->photons);
-        metadata->scene = &result->scene;
+static bool fetch_sums(const Sums *spread, Sums *local, TurbidError *error) {
+    TRY(sums_create(local, spread->counters, error));
+    local->items = spread->items;
+    local->batches = spread->batches;
+    for (uint64_t first = 0; first < local->counters; first += WINDOW_COUNTERS) {
+        const uint64_t left = local->counters - first;
+        const StoredSum *values = spread->remote->fetch(spread->remote, first);
+        sums_add_window(local, first, values, left < WINDOW_COUNTERS ? left : WINDOW_COUNTERS);
     }
     return true;
 }
 
-static bool run_checked(Communicator *comm, RunMetadata *initial, const RunOptions *options,
-                        const Budget *budget, Result *result, TurbidError *error) {
-    const Scene *scene = initial->scene;
-    EnginePlan plan = run_plan(options, initial->photons, run_threads(comm, options));
-    plan.shortage = budget->is_short ? &budget->shortage : NULL;
-    plan.most_resident_bytes = budget->most_resident_bytes;
-    snprintf(initial->summary.backend, WORD_SIZE, "%s", run_backend(options)->name);
-    snprintf(initial->summary.scoring, WORD_SIZE, "%s", SCORING_NAMES[options->scoring]);
-    initial->summary.ranks = comm_size(comm);
-    initial->summary.threads = plan.threads;
-
-    Checkpoint *checkpoint = options->checkpoint;
-    const Checkpointer checkpointer = checkpoint ? checkpointer_of(checkpoint) : (Checkpointer){0};
-    plan.checkpointer = checkpoint ? &checkpointer : NULL;
-    Accumulator accumulator = {0};
-    EngineReport report = {0};
-    bool ok = simulate(comm, &plan, options, initial, &accumulator, &report, error);
-    if (ok && report.is_whole && scene->records)
-        ok = replay_records(comm, scene, &plan, checkpoint, &accumulator, &result->records, &report.is_whole,
-                            error);
-    if (ok && comm_rank(comm) == 0) {
-        RunMetadata *metadata = checkpoint ? &checkpoint->metadata : initial;
-        metadata->photons = plan.items;
-        ok = run_conclude(comm, metadata, checkpoint, &report, &accumulator, result, error) &&
-             add_scene(metadata, result, error);
-    } else if (accumulator.sums.remote) {
-        result->sums = accumulator.sums;
-        accumulator.sums = (Sums){0};
-    }
-    accumulator_free(&accumulator);
-    return comm_agree(comm, ok, error);
-}
-
-static void warn_of_shortage(const Communicator *comm, const RunOptions *options, const Budget *budget) {
-    if (!budget->is_short || comm_rank(comm) != 0 || !options->checkpoint ||
-        !options->checkpoint->options.warn)
-        return;
-    TurbidError warning;
-    error_set(&warning, TURBID_FAILED, "this run ends if light reaches much of its tallies: %s",
-              budget->shortage.message);
-    options->checkpoint->options.warn(warning.message);
-}
-
-bool run_scene(Communicator *comm, const Scene *scene, const RunOptions *options, Result *result,
-               TurbidError *error) {
-    *result = (Result){0};
-    RunOptions shared = *options;
-    RunMetadata initial = metadata_of(scene, options->first_photon);
-    Budget budget = {0};
-    if (!comm_broadcast(comm, &shared.scoring, sizeof shared.scoring, error) ||
-        !comm_broadcast(comm, &shared.drops_errors, sizeof shared.drops_errors, error))
-        return false;
-    const bool is_sound = run_check(comm, scene, &shared, error) &&
-                          target_set(shared.target, scene, &initial.summary, error) &&
-                          budget_plan(comm, scene, &shared, &budget, error);
-    if (!comm_agree(comm, is_sound, error) || !is_sound) return false;
-    warn_of_shortage(comm, &shared, &budget);
-    if (run_checked(comm, &initial, &shared, &budget, result, error)) return true;
-    result_free(result);
-    return false;
+bool run_collect_sums(Communicator *comm, Result *result, TurbidError *error) {
+    if (!result->sums.remote) return true;
+    Sums local = {0};
+    const bool ok = comm_agree(comm, comm_rank(comm) != 0 || fetch_sums(&result->sums, &local, error), error);
+    sums_free(&result->sums);
+    result->sums = local;
+    return ok;
 }

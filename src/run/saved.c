@@ -1,7 +1,6 @@
 #include "run/saved.h"
 
 #include "run/folder.h"
-#include "run/identity.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,7 +22,8 @@ bool saved_is_own(const char *folder, const RunMetadata *metadata, TurbidError *
                  SHARD_FATAL;
     free(listing.names);
     return is_own ||
-           refuse(error, "%s; choose another checkpoint folder, or start afresh with --force", cause.message);
+           refuse(error, "%s; choose another checkpoint folder, or start afresh with " OPTION("force"),
+                  cause.message);
 }
 
 static bool is_unfinished(const RunMetadata *metadata, const char *path) {
@@ -41,32 +41,16 @@ bool saved_is_unfinished(const char *folder, const RunMetadata *metadata) {
     return found;
 }
 
-bool saved_is_of_gratings(const char *folder, const GratingSweep *gratings) {
-    const Listing listing = shards_in(folder);
-    bool found = false;
-    for (size_t i = 0; !found && i < listing.count; i++) {
-        Result head;
-        ResultFile *file =
-            shard_open(shard_path(folder, listing.names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0});
-        found = file && same_gratings(gratings, &head.gratings) && !summary_is_done(&head.summary);
-        result_close(file);
-        result_free(&head);
-    }
-    free(listing.names);
-    return found;
-}
-
 /* Whether the shards lack most of the photons before their last. */
 static bool are_late(const char *folder, const Listing *listing, uint64_t first_photon) {
     uint64_t held = 0, end = first_photon;
     for (size_t i = 0; i < listing->count; i++) {
-        Result head;
-        result_close(
-            shard_open(shard_path(folder, listing->names[i]).text, &head, &(uint64_t){0}, &(TurbidError){0}));
-        held += head.summary.photons;
-        for (size_t j = 0; j < head.range_count; j++)
-            if (head.ranges[j].photons.end > end) end = head.ranges[j].photons.end;
-        result_free(&head);
+        Result header;
+        result_close(shard_open(shard_path(folder, listing->names[i]).text, &header, &(TurbidError){0}));
+        held += header.summary.photons;
+        for (size_t j = 0; j < header.range_count; j++)
+            if (header.ranges[j].photons.end > end) end = header.ranges[j].photons.end;
+        result_free(&header);
     }
     return held < (end - first_photon) / 2;
 }
@@ -85,13 +69,13 @@ void saved_keep_unfinished(const char *folder, const RunMetadata *metadata) {
 }
 
 bool saved_seed_in_file(const char *path, const Scene *scene, bool only_unfinished, uint64_t *seed) {
-    Result head;
-    ResultFile *file = shard_open(path, &head, &(uint64_t){0}, &(TurbidError){0});
-    const bool found = file && !is_grating(&head) && same_scene(scene, &head.scene) &&
-                       !(only_unfinished && summary_is_done(&head.summary));
-    if (found) *seed = head.summary.seed;
+    Result header;
+    ResultFile *file = shard_open(path, &header, &(TurbidError){0});
+    const bool found = file && problem_is_same(transport_problem(scene), result_problem(&header)) &&
+                       !(only_unfinished && summary_is_done(&header.summary));
+    if (found) *seed = header.summary.seed;
     result_close(file);
-    result_free(&head);
+    result_free(&header);
     return found;
 }
 

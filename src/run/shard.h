@@ -1,4 +1,5 @@
-/* An accumulator as a file. This is all that a checkpoint knows of scenes and gratings. */
+/* A shard is an accumulator as a file: its exact sums, the items that they hold, and the run that they belong
+ * to. A checkpoint is a folder of shards. */
 #ifndef TURBID_RUN_SHARD_H
 #define TURBID_RUN_SHARD_H
 
@@ -8,17 +9,22 @@
 
 /* Which run a shard belongs to, and what it says of that run. */
 typedef struct {
-    const Scene *scene; /* one of these two is NULL */
-    const GratingSweep *gratings;
-    Range photons;   /* in a sweep, those of all its parts, one after another */
-    Summary summary; /* but for what follows from the sums */
+    union {
+        Problem problem;
+        struct {
+            ProblemKind kind;
+            const Scene *scene;
+        };
+    };
+    Range photons;   /* the run's items; in a sweep, those of all its parts, one after another */
+    Summary summary; /* without what follows from the sums */
     double start;    /* by clock_seconds */
 } RunMetadata;
 
-RunMetadata metadata_of(const Scene *scene, uint64_t first_photon);
-RunMetadata metadata_of_gratings(const GratingSweep *gratings);
-/* It borrows from the head of a result or shard. */
-RunMetadata metadata_of_head(const Result *head, uint64_t first_photon);
+/* Of a run that starts now. */
+RunMetadata metadata_of_problem(Problem problem, uint64_t first_photon);
+#define metadata_of(scene, first) metadata_of_problem(transport_problem(scene), first)
+#define metadata_of_head(head, first) metadata_of_problem(result_problem(head), first)
 /* The run's summary at this moment, as unfinished. */
 Summary metadata_summary(const RunMetadata *metadata, const Sums *sums);
 
@@ -29,15 +35,19 @@ bool shard_save(const RunMetadata *metadata, const Summary *summary, const Accum
 /* The last two come with an error. */
 typedef enum {
     SHARD_GOOD,
-    SHARD_OVERLAPS,
-    SHARD_GONE,
-    SHARD_DAMAGED, /* it costs only its photons */
-    SHARD_FATAL    /* it is another run's or may not be read, or it broke off while it was added */
-} Verdict;
+    SHARD_REDUNDANT, /* it is empty, or shares an item with the accumulator */
+    SHARD_GONE,      /* a live run has replaced it */
+    SHARD_DAMAGED,   /* its items must be run again */
+    SHARD_FATAL      /* it is another run's, may not be read, or broke off while it was added */
+} ShardStatus;
 
 /* These two read a result as well as a shard. */
-Verdict shard_inspect(const RunMetadata *metadata, const char *path, Summary *summary, TurbidError *error);
+
+/* Reads its summary, and tells whether it belongs to the run. */
+ShardStatus shard_inspect(const RunMetadata *metadata, const char *path, Summary *summary,
+                          TurbidError *error);
 /* Adds it to the accumulator if it is good. */
-Verdict shard_take(RunMetadata *metadata, const char *path, Accumulator *accumulator, TurbidError *error);
+ShardStatus shard_take(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
+                       TurbidError *error);
 
 #endif

@@ -20,24 +20,28 @@ static void block(void *context, const atomic_bool *cut) {
 
 static void discard(void *context) { ((Flags *)context)->is_discarded = true; }
 
-START_TEST(an_errand_that_ends_stays_its_callers) {
+START_TEST(a_task_that_ends_stays_its_callers) {
     Flags flags = {.saw_cut = true};
-    ck_assert(background_run((BackgroundTask){&flags, end_at_once, discard}, &flags.cut));
-    ck_assert(!flags.saw_cut && !flags.is_discarded && !background_is_busy());
+    Background background = {0};
+    ck_assert(background_run(&background, (BackgroundTask){&flags, end_at_once, discard}, &flags.cut));
+    ck_assert(!background_is_running(&background));
+    background_wait(&background);
+    ck_assert(!flags.saw_cut && !flags.is_discarded);
 }
 END_TEST
 
-START_TEST(a_blocked_errand_is_left_behind_and_cleans_up) {
+START_TEST(a_blocked_task_is_abandoned_and_waited_for) {
     Flags flags = {0};
-    ck_assert(!background_run((BackgroundTask){&flags, block, discard}, &flags.cut));
-    ck_assert(background_is_busy() && !flags.is_discarded);
+    Background background = {0}, other = {0};
+    ck_assert(!background_run(&background, (BackgroundTask){&flags, block, discard}, &flags.cut));
+    ck_assert(background_is_running(&background) && !background_is_running(&other) && !flags.is_discarded);
     flags.may_end = true;
-    while (background_is_busy()) sched_yield();
-    ck_assert(flags.saw_cut && flags.is_discarded);
+    background_wait(&background);
+    ck_assert(flags.saw_cut && flags.is_discarded && !background_is_running(&background));
 }
 END_TEST
 
-SUITE(task) {
-    tcase_add_test(tests, an_errand_that_ends_stays_its_callers);
-    tcase_add_test(tests, a_blocked_errand_is_left_behind_and_cleans_up);
+SUITE(background) {
+    tcase_add_test(tests, a_task_that_ends_stays_its_callers);
+    tcase_add_test(tests, a_blocked_task_is_abandoned_and_waited_for);
 }

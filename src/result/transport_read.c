@@ -1,0 +1,165 @@
+/* Reads the header and the estimates of a result of transport. */
+#include "h5/array.h"
+#include "load/input.h"
+#include "result/exact.h"
+#include "result/file_types.h"
+#include "result/format1.h"
+#include "result/tables.h"
+#include "result/transport_file.h"
+#include "result/voxels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool transport_read_problem(ResultFile *file, Result *result, TurbidError *error) {
+    Scene *scene = &result->scene;
+    Container *container = &file->container;
+    char *text = read_text(container, "/scene"), name[PATH_MAX + NAME_SIZE];
+    snprintf(name, sizeof name, "%s/scene", file->path);
+    const bool ok = intact(file, "its scene", error) && tables_read(container, &file->tables, error) &&
+                    intact(file, "its tables", error) && scene_read_stored(name, text, scene, error);
+    free(text);
+    if (!ok) return false;
+    if (file->format == 1) format1_complete_scene(scene);
+    file->points = scene_points(scene);
+    if (!scene->sweep) return true;
+    const Handle type = text_type(container, sizeof scene->sweep->digest);
+    attribute_read(container, "/sweep", "digest", type, scene->sweep->digest);
+    release(container, type);
+    require(container, *scene->sweep->digest);
+    return intact(file, "its sweep", error);
+}
+
+/* A span of GROUP/PART, which must have that many elements in all. */
+static void read_part(Container *container, const char *group, const char *part, uint64_t elements,
+                      Range span, double *values) {
+    char path[4 * NAME_SIZE];
+    snprintf(path, sizeof path, "%s/%s", group, part);
+    const Array array = array_open(container, path, TYPE_DOUBLE);
+    require(container, shape_elements(&array.shape) == elements);
+    array_read(container, &array, span, values);
+    release(container, array.dataset);
+}
+
+/* That of a sweep follows from its exact sums, point by point. */
+static bool read_balance(ResultFile *file, Result *result, TurbidError *error) {
+    Summary *summary = &result->summary;
+    summary->balance_count = result->scene.sweep ? 0 : balance_count(&result->scene);
+    for (size_t i = 0; i < summary->balance_count; i++) {
+        BalanceEntry *entry = &summary->balance[i];
+        entry->name = TOTAL_NAMES[i];
+        char group[NAME_SIZE];
+        snprintf(group, sizeof group, "/balance/%s", entry->name);
+        read_part(&file->container, group, "mean", 1, (Range){0, 1}, &entry->value.mean);
+        read_part(&file->container, group, "stderr", 1, (Range){0, 1}, &entry->value.error);
+    }
+    return intact(file, "its summary", error);
+}
+
+/* A result says what it lacks, so that anything else that is missing counts as damage. */
+static bool read_lacks(ResultFile *file, Result *result, TurbidError *error) {
+    Container *container = &file->container;
+    char lacks[WORD_SIZE] = "";
+    if (has_attribute(container, "/", "lacks")) {
+        const Handle type = field_type(container, FIELD_WORD);
+        attribute_read(container, "/", "lacks", type, lacks);
+        release(container, type);
+    }
+    const bool lacks_all = file->role == ROLE_SHARD && file->format == 1;
+    file->lacks_volume = result->lacks_volume =
+        result->scene.geometry.type == GEOMETRY_VOXELS && (lacks_all || strstr(lacks, "volume"));
+    result->lacks_points = result->scene.sweep && (lacks_all || strstr(lacks, "points"));
+    return intact(file, "its summary", error);
+}
+
+static void give_copy(Container *file, Scene *scene, const double *quanta, size_t count) {
+    free(scene->quanta);
+    scene->quanta = calloc(count, sizeof *quanta);
+    require(file, scene->quanta != NULL);
+    if (scene->quanta) memcpy(scene->quanta, quanta, count * sizeof *quanta);
+}
+
+void transport_adopt_quanta(ResultFile *file, Scene *scene) {
+    Container *container = &file->container;
+    const BlockTable *table = &file->map.memory;
+    if (container->failed) return;
+    map_quanta_to_memory(&file->map);
+    give_copy(container, scene, table->quanta, table->points * table->count);
+    for (uint64_t i = 0; scene->sweep && scene->sweep->points && i < table->points; i++) {
+        Scene *point = &scene->sweep->points[i];
+        require(container, layout_blocks(point, NULL) == table->count);
+        give_copy(container, point, table->quanta + i * table->count, table->count);
+    }
+}
+
+static bool read_summary_sums(ResultFile *file, Result *result, TurbidError *error) {
+    const uint64_t counters = summary_counters(&result->scene);
+    if (!counters) return true;
+    TRY(sums_create(&result->summary_sums, counters, error));
+    result->summary_sums.items = result->sums.items;
+    result->summary_sums.batches = result->sums.batches;
+    exact_read_first(file, &result->summary_sums);
+    return intact(file, "its exact sums", error);
+}
+
+bool transport_open_sums(ResultFile *file, Result *result, TurbidError *error) {
+    TRY(read_balance(file, result, error));
+    exact_read_blocks(file, result);
+    exact_map_blocks(file, result);
+    transport_adopt_quanta(file, &result->scene);
+    TRY(intact(file, "its exact sums", error));
+    TRY(read_summary_sums(file, result, error));
+    return read_lacks(file, result, error);
+}
+
+static bool series_intact(const ResultFile *file, const Series *series, TurbidError *error) {
+    char part[3 * NAME_SIZE];
+    snprintf(part, sizeof part, "the tally %s", series->name);
+    return intact(file, part, error);
+}
+
+bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,
+                        double *values, double *standard_error, TurbidError *error) {
+    for (size_t i = 0; i < 2; i++)
+        read_part(&file->container, series->group, COMPONENT_DATASETS[component][i],
+                  file->points * tally_bins(&series->tally), bins, i ? standard_error : values);
+    return series_intact(file, series, error);
+}
+
+bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *mean, double *standard_error,
+                      TurbidError *error) {
+    const Series series = tally_series(tally);
+    return result_read_series(file, &series, COMPONENT_MEAN, bins, mean, standard_error, error);
+}
+
+static bool verify_series(ResultFile *file, const Series *series, TurbidError *error) {
+    Container *container = &file->container;
+    for (size_t i = 0; i < 2 * tally_components(&series->tally); i++) {
+        char path[4 * NAME_SIZE];
+        snprintf(path, sizeof path, "%s/%s", series->group, COMPONENT_DATASETS[i / 2][i % 2]);
+        require(container, has_link(container, path));
+    }
+    verify_checksums(container, series->group);
+    return series_intact(file, series, error);
+}
+
+static bool verify_all_series(ResultFile *file, const Scene *scene, TurbidError *error) {
+    size_t count;
+    Series *list = series_list(scene, &count);
+    bool ok = list || fail(error, "out of memory");
+    for (size_t i = 0; ok && i < count; i++) ok = verify_series(file, &list[i], error);
+    free(list);
+    return ok;
+}
+
+bool transport_verify_estimates(ResultFile *file, const Result *result, TurbidError *error) {
+    const Scene *scene = &result->scene;
+    TRY(verify_all_series(file, scene, error));
+    if (scene->geometry.type >= GEOMETRY_LAYERS && !(scene->sweep && scene->sweep->reuses_paths))
+        TRY(verify_part(file, "/tissues", "its tissues", error));
+    if (scene->roi_count) TRY(verify_part(file, "/regions", "its regions", error));
+    if (scene->geometry.type == GEOMETRY_VOXELS && !file->lacks_volume)
+        TRY(verify_part(file, VOLUME_GROUP, "its volume", error));
+    return true;
+}

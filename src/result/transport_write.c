@@ -1,0 +1,53 @@
+/* Writes the scene, its inputs and the estimates of a result of transport. */
+#include "load/input.h"
+#include "load/points_text.h"
+#include "result/estimates.h"
+#include "result/file_types.h"
+#include "result/tables.h"
+#include "result/transport_file.h"
+#include "result/voxels.h"
+#include "scene/tables.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_sweep(Container *file, Sweep *sweep, bool with_points) {
+    const Handle group = group_create(file, file->root, "sweep"),
+                 type = text_type(file, sizeof sweep->digest);
+    require(file, *points_digest(sweep));
+    attribute_write(file, group, "digest", type, sweep->digest);
+    char *yaml = with_points ? points_to_yaml(sweep) : NULL;
+    require(file, yaml || !with_points);
+    if (yaml) write_list(file, group, "scenes", TYPE_UINT8, strlen(yaml) + 1, yaml, true);
+    free(yaml);
+    release(file, type);
+    release(file, group);
+}
+
+static void write_lacks(Container *file, const Result *result) {
+    if (!result->lacks_volume && !result->lacks_points) return;
+    char lacks[WORD_SIZE] = "";
+    snprintf(lacks, sizeof lacks, "%s%s%s", result->lacks_volume ? "volume" : "",
+             result->lacks_volume && result->lacks_points ? ", " : "", result->lacks_points ? "points" : "");
+    const Handle type = field_type(file, FIELD_WORD);
+    attribute_write(file, file->root, "lacks", type, lacks);
+    release(file, type);
+}
+
+void transport_write(Container *file, const Result *result, FileRole role) {
+    const bool is_shard = role == ROLE_SHARD;
+    const Scene *scene = &result->scene;
+    char *yaml = scene_to_yaml(scene);
+    write_problem_text(file, "scene", yaml);
+    free(yaml);
+    write_lacks(file, result);
+    TableSet tables = {0};
+    require(file, scene_list_named_tables(scene, !result->lacks_points, &tables));
+    tables_write(file, &tables, !is_shard);
+    table_set_free(&tables);
+    if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
+    if (scene->geometry.type == GEOMETRY_VOXELS && !result->lacks_volume) voxels_write(file, scene);
+    if (is_shard && !scene->sweep) balance_write(file, result);
+    if (!is_shard) estimates_write(file, result);
+}
