@@ -33,8 +33,8 @@ START_TEST(one_grating_is_reported_kept_and_told_from_a_scene) {
     const char *line = succeeded(command_run(GRATING "lines.yaml --set orders=40")).out;
     ck_assert_double_eq_tol(json_number(line, "reflected") + json_number(line, "transmitted"), 1, 1e-9);
     /* grcwa's value. */
-    ck_assert_double_eq_tol(json_number(strstr(line, "\"order\": [1, 0]"), "transmitted"), 0.418766, 1e-5);
-    ck_assert_ptr_null(strstr(line, "[3, 0]"));
+    ck_assert_double_eq_tol(json_number(strstr(line, "\"order\": [ 1, 0 ]"), "transmitted"), 0.418766, 1e-5);
+    ck_assert_ptr_null(strstr(line, "[ 3, 0 ]"));
     ck_assert_str_eq(command_run(TURBID " info --json lines.h5").out, line);
     ck_assert_ptr_nonnull(
         strstr(succeeded(command_run(GRATING "lines.yaml --set orders=40")).err, "already holds"));
@@ -95,7 +95,7 @@ START_TEST(without_orders_it_converges_and_says_how_well) {
     const double error = json_number(line, "truncation_error");
     ck_assert(error <= 1e-3 && strstr(line, "\"converged\": true"));
     /* grcwa's value. */
-    ck_assert_double_eq_tol(json_number(strstr(line, "\"order\": [1, 0]"), "transmitted"), 0.418766, error);
+    ck_assert_double_eq_tol(json_number(strstr(line, "\"order\": [ 1, 0 ]"), "transmitted"), 0.418766, error);
     ck_assert_ptr_nonnull(
         strstr(command_run(TURBID " info lines.h5").out, "truncation error 5.8e-04, with orders 11"));
     const char *stored = command_run("/usr/bin/python3 -c \"import h5py; "
