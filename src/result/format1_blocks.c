@@ -1,6 +1,8 @@
 /* Frozen: see format1.h. */
 #include "result/format1.h"
 
+#include "scene/geometry_kind.h"
+
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
@@ -26,7 +28,7 @@ typedef struct {
 
 static void find_reach(Cursor *at) {
     const Geometry *geometry = &at->scene->geometry;
-    const bool is_layers = geometry->type == GEOMETRY_LAYERS, is_voxels = geometry->type == GEOMETRY_VOXELS;
+    const bool is_layers = geometry_has_layers(geometry), is_voxels = geometry_has_voxels(geometry);
     const double *spacing = geometry->spacing;
     double size = is_layers ? 0 : 2 * geometry->radius;
     bool is_endless = false;
@@ -168,7 +170,7 @@ static void append_detectors(Cursor *at, size_t first, size_t end) {
 /* Returns the count of blocks. */
 static size_t lay_out(const Scene *scene, bool is_known, Block *blocks) {
     const Geometry *geometry = &scene->geometry;
-    const bool is_layers = geometry->type == GEOMETRY_LAYERS, is_voxels = geometry->type == GEOMETRY_VOXELS;
+    const bool is_layers = geometry_has_layers(geometry), is_voxels = geometry_has_voxels(geometry);
     Cursor at = {scene, is_known, scene->separate_sources ? scene->source_count : 1,
                  is_layers ? geometry->layer_count : 1, .blocks = blocks};
     if (is_voxels) at.regions = geometry->tissue_count;

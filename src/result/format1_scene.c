@@ -1,11 +1,13 @@
 /* Frozen: see format1.h. */
 #include "result/format1.h"
 
+#include "scene/geometry_kind.h"
+
 #include <math.h>
 
 /* On layers a detector read the nearer face, however far away it was. Elsewhere it was a ball. */
 static void place_detector(const Geometry *geometry, Detector *detector) {
-    const bool is_flat = geometry->type == GEOMETRY_LAYERS;
+    const bool is_flat = geometry_has_layers(geometry);
     double depth = 0;
     for (size_t i = 0; is_flat && i < geometry->layer_count; i++) depth += geometry->layers[i].thickness;
     const bool is_above = detector->position[2] <= depth / 2;
@@ -49,7 +51,7 @@ static bool was_turned(const Scene *scene) {
 
 void format1_complete_scene(Scene *scene) {
     Geometry *geometry = &scene->geometry;
-    if (geometry->type == GEOMETRY_VOXELS) {
+    if (geometry_has_voxels(geometry)) {
         geometry->reentry = false;
         geometry->is_from_world = was_turned(scene);
     }

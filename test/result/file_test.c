@@ -44,8 +44,12 @@ static void assert_bins(ResultFile *file, const Result *written, Range span) {
     ck_assert_ptr_nonnull(values);
     TurbidError error;
     ck_assert_msg(result_read_bins(file, tally, span, values, values + count, &error), "%s", error.message);
-    tally_estimate(tally, layout.tallies, &written->sums, span.first, span.end, values + 2 * count,
-                   values + 3 * count);
+    for (uint64_t i = 0; i < count; i++) {
+        const Estimate bin =
+            bin_estimate(tally, layout.tallies, &written->sums, COMPONENT_MEAN, span.first + i);
+        values[2 * count + i] = bin.mean;
+        values[3 * count + i] = bin.error;
+    }
     ck_assert(memcmp(values, values + 2 * count, 2 * count * sizeof *values) == 0);
     free(values);
 }
