@@ -3,6 +3,7 @@
 #include "load/volume_file.h"
 #include "result/result.h"
 #include "result/voxels.h"
+#include "scene/geometry_kind.h"
 
 #include <limits.h>
 #include <math.h>
@@ -147,7 +148,7 @@ static bool read_part(const Reader *reader, const Node *name, Part part, VolumeF
 static bool read_result(const Reader *reader, const Node *name, const Scene *stored, VolumeFile *file,
                         Image *image, Geometry *geometry) {
     const Geometry *held = &stored->geometry;
-    if (held->type != GEOMETRY_VOXELS)
+    if (!geometry_has_voxels(held))
         return refuse_node(reader->error, name, "%s is a result without voxels", file->path);
     if (stored->units != scene_so_far(reader)->units)
         return refuse_node(reader->error, name, "%s is a result in %s, and the scene must have its units",

@@ -4,7 +4,7 @@
 #include "config/places.h"
 #include "load/files.h"
 #include "result/efficiencies_read.h"
-#include "scene/order_keys.h"
+#include "scene/keys.h"
 #include "scene/source.h"
 #include "scene/table_keys.h"
 
