@@ -13,7 +13,8 @@ enum { MAX_FILE_MIB = 4 };
 
 typedef struct {
     Sheet sheet;
-    const Node *document, *labels;
+    const SweptDocument *document;
+    const Node *labels;
     Tree *tree;
     Columns *columns;
     bool is_label[MAX_COLUMNS], is_remark[MAX_COLUMNS];
@@ -159,7 +160,8 @@ static bool name_column(ColumnReader *reader, size_t column) {
     reader->columns->names[column] = tree_keep(reader->tree, label ? label : heading, sheet->error);
     return reader->columns->names[column] &&
            (label || !unit ||
-            !(key_has_dimension(heading) || heading_resembles_key(reader->document, heading)) ||
+            !(key_has_dimension(reader->document, heading) ||
+              heading_resembles_key(reader->document, heading)) ||
             heading_check_unit(reader->document, heading, unit, sheet->origin, sheet->error));
 }
 
@@ -238,7 +240,7 @@ static bool is_row_of_units(const ColumnReader *reader) {
         if (!name || !*cell || !strcmp(cell, "-")) continue;
         if (!is_unit(cell) && (sets_key(reader, i) || starts_like_number(cell))) return false;
         const bool is_sure = is_unit(cell) && !parse_real(cell, &(double){0});
-        has_key_unit |= is_sure && sets_key(reader, i) && key_has_dimension(name);
+        has_key_unit |= is_sure && sets_key(reader, i) && key_has_dimension(reader->document, name);
         has_label_unit |= is_sure && !sets_key(reader, i);
         has_value |= sets_key(reader, i);
     }
@@ -297,7 +299,7 @@ static bool has_only_remarks(const ColumnReader *reader) {
     return true;
 }
 
-static bool read_rows(ColumnReader *reader, size_t most_rows) {
+static bool read_rows(ColumnReader *reader) {
     Sheet *sheet = &reader->sheet;
     Columns *columns = reader->columns;
     while (*sheet->rest) {
@@ -309,8 +311,7 @@ static bool read_rows(ColumnReader *reader, size_t most_rows) {
         }
         for (size_t i = 0; i < columns->count || i < sheet->count; i++)
             if (!add_cell(reader, i, columns->rows)) return false;
-        if (++columns->rows > most_rows)
-            return refuse_at(sheet->error, sheet->origin, "a sweep may have at most %zu rows", most_rows);
+        columns->rows++;
     }
     return sheet_check_decimal_marks(sheet) &&
            (columns->rows || refuse_at(sheet->error, columns->header, "there are no rows below the header"));
@@ -322,15 +323,13 @@ static bool has_names(const Columns *columns, TurbidError *error) {
     return refuse_at(error, columns->header, "expected a header of keys such as media.skin.mua");
 }
 
-bool columns_read(const Node *name, size_t most_rows, Tree *tree, Columns *columns, TurbidError *error) {
+bool columns_read(const SweptDocument *document, const Node *name, Tree *tree, Columns *columns,
+                  TurbidError *error) {
     *columns = (Columns){0};
-    const Node *sweep = name->parent;
-    ColumnReader reader = {.document = sweep->parent ? sweep->parent : sweep,
-                           .labels = node_find(sweep, "labels"),
-                           .tree = tree,
-                           .columns = columns};
+    ColumnReader reader = {
+        .document = document, .labels = node_find(name->parent, "labels"), .tree = tree, .columns = columns};
     const bool ok = sheet_open(name, MAX_FILE_MIB, tree, &reader.sheet, error) && read_header(&reader) &&
-                    find_remarks(&reader) && has_names(columns, error) && read_rows(&reader, most_rows);
+                    find_remarks(&reader) && has_names(columns, error) && read_rows(&reader);
     sheet_free(&reader.sheet);
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef TURBID_CONFIG_COLUMNS_H
 #define TURBID_CONFIG_COLUMNS_H
 
-#include "config/tree.h"
+#include "config/headings.h"
 
 enum { MAX_COLUMNS = 64 };
 
@@ -15,7 +15,8 @@ typedef struct {
 
 /* Reads the file that a sweep's entry `name` names. Cells are texts, or YAML if they start with a bracket or
  * a brace; they and the names live in `tree`. Even after a failure, `columns` is to be freed. */
-bool columns_read(const Node *name, size_t most_rows, Tree *tree, Columns *columns, TurbidError *error);
+bool columns_read(const SweptDocument *document, const Node *name, Tree *tree, Columns *columns,
+                  TurbidError *error);
 void columns_free(Columns *columns);
 
 #endif

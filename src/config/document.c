@@ -12,8 +12,8 @@
 enum { STORED_EXTRA_NODES = MAX_SWEPT_VALUES + 4 * MAX_NODES };
 
 /* Gives the document an empty root and no settings. */
-static bool start(Origin origin, size_t extra_nodes, Document *document, TurbidError *error) {
-    *document = (Document){.tree.extra_nodes = extra_nodes};
+static bool start(Origin origin, Tree empty, Document *document, TurbidError *error) {
+    *document = (Document){.tree = empty};
     origin.name = tree_keep(&document->tree, origin.name, error);
     TRY(origin.name);
     document->root = tree_add(&document->tree, NULL, NULL, origin, error);
@@ -21,29 +21,26 @@ static bool start(Origin origin, size_t extra_nodes, Document *document, TurbidE
     return document->root && document->settings;
 }
 
-bool document_create(const char *name, Document *document, TurbidError *error) {
-    TRY(start((Origin){.name = name, .line = 1}, 0, document, error));
-    document->root->kind = NODE_MAP;
-    return true;
-}
-
-bool document_parse(const char *name, const char *yaml, size_t size, Document *document, TurbidError *error) {
-    TRY(start((Origin){.name = name, .line = 1}, 0, document, error));
+bool document_parse(const char *name, const char *yaml, size_t size, AtlasTest is_atlas, Document *document,
+                    TurbidError *error) {
+    TRY(start((Origin){.name = name, .line = 1}, (Tree){.is_atlas = is_atlas}, document, error));
     return tree_read_yaml(&document->tree, document->root, yaml, size, error);
 }
 
-bool document_parse_stored(const char *name, const char *yaml, Document *document, TurbidError *error) {
-    TRY(start((Origin){.name = name, .line = 1}, STORED_EXTRA_NODES, document, error));
+bool document_parse_stored(const char *name, const char *yaml, AtlasTest is_atlas, Document *document,
+                           TurbidError *error) {
+    TRY(start((Origin){.name = name, .line = 1},
+              (Tree){.extra_nodes = STORED_EXTRA_NODES, .is_atlas = is_atlas}, document, error));
     return tree_read_yaml(&document->tree, document->root, yaml, strlen(yaml), error);
 }
 
-bool document_from_tree(const Node *root, Document *document, TurbidError *error) {
-    TRY(start(root->origin, 0, document, error));
+bool document_from_tree(const Node *root, AtlasTest is_atlas, Document *document, TurbidError *error) {
+    TRY(start(root->origin, (Tree){.is_atlas = is_atlas}, document, error));
     return tree_clone(&document->tree, document->root, root, error);
 }
 
 bool document_copy(const Document *from, Document *document, TurbidError *error) {
-    TRY(start(from->root->origin, from->tree.extra_nodes, document, error));
+    TRY(start(from->root->origin, tree_like(&from->tree), document, error));
     document->changes = from->changes;
     TRY(tree_clone(&document->tree, document->root, from->root, error));
     return tree_clone(&document->tree, document->settings, from->settings, error);

@@ -15,12 +15,13 @@ typedef struct {
 } Document;
 
 /* Each fills `document`, which is to be freed even after a failure. `name` stands for it in messages, and the
- * files that it names are relative to that path. */
-bool document_create(const char *name, Document *document, TurbidError *error);
-bool document_parse(const char *name, const char *yaml, size_t size, Document *document, TurbidError *error);
+ * files that it names are relative to that path. `is_atlas` may be NULL. */
+bool document_parse(const char *name, const char *yaml, size_t size, AtlasTest is_atlas, Document *document,
+                    TurbidError *error);
 /* For text that turbid wrote, where every default and swept value is spelt out and so may pass MAX_NODES. */
-bool document_parse_stored(const char *name, const char *yaml, Document *document, TurbidError *error);
-bool document_from_tree(const Node *root, Document *document, TurbidError *error);
+bool document_parse_stored(const char *name, const char *yaml, AtlasTest is_atlas, Document *document,
+                           TurbidError *error);
+bool document_from_tree(const Node *root, AtlasTest is_atlas, Document *document, TurbidError *error);
 bool document_copy(const Document *from, Document *document, TurbidError *error);
 void document_free(Document *document);
 

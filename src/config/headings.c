@@ -14,19 +14,13 @@ static void make_lower(char *text) {
         if (*text >= 'A' && *text <= 'Z') *text = (char)(*text - 'A' + 'a');
 }
 
-bool heading_starts_with_key(const Node *document, const char *heading) {
+bool heading_starts_with_key(const SweptDocument *document, const char *heading) {
     const size_t length = strspn(heading, LETTERS "_");
     char word[32];
     if (length >= sizeof word || heading[length] != '.' || strchr(" ", heading[length + 1])) return false;
     snprintf(word, sizeof word, "%.*s", (int)length, heading);
     make_lower(word);
-    return node_find(document, word) != NULL;
-}
-
-/* Under these the user chooses the names. All other keys are in lower case. */
-static bool holds_names(const char *key) {
-    static const char *const KEYS[] = {"media", "sources", "detectors", "tallies", "regions", "at", NULL};
-    return word_index(KEYS, key) >= 0;
+    return node_find(document->root, word) != NULL;
 }
 
 /* The entry of that name, or else one in another case; `rival` gets a second such. */
@@ -37,8 +31,8 @@ static const Node *find_in_any_case(const Node *map, const char *name, const Nod
     return found;
 }
 
-bool heading_match_case(const Node *document, char *heading, Origin origin, TurbidError *error) {
-    const Node *node = document;
+bool heading_match_case(const SweptDocument *document, char *heading, Origin origin, TurbidError *error) {
+    const Node *node = document->root;
     bool is_name = false;
     for (char *part = heading, *dot; part; part = dot ? dot + 1 : NULL) {
         dot = strchr(part, '.');
@@ -52,7 +46,7 @@ bool heading_match_case(const Node *document, char *heading, Origin origin, Turb
             memcpy(part, node->key, strlen(part) + 1);
         else if (!is_name)
             make_lower(part);
-        is_name = !is_name && holds_names(part);
+        is_name = !is_name && word_index(document->vocabulary->maps_of_names, part) >= 0;
         if (dot) *dot = '.';
     }
     return true;
@@ -66,12 +60,7 @@ static void offer_keys(Hint *hint, const Node *node) {
     }
 }
 
-bool heading_resembles_key(const Node *document, const char *heading) {
-    /* Keys that take words or files, and that a document may have left out. */
-    static const char *const KEYS[] = {"sources", "detectors", "tallies",     "regions", "mc2",
-                                       "file",    "pattern",   "phase",       "orders",  "spread",
-                                       "entry",   "walls",     "shape",       "fill",    "fresnel",
-                                       "reentry", "dataset",   "polarization"};
+bool heading_resembles_key(const SweptDocument *document, const char *heading) {
     for (const char *at = heading; *at;) {
         const size_t length = strspn(at, LETTERS);
         char word[32];
@@ -80,8 +69,9 @@ bool heading_resembles_key(const Node *document, const char *heading) {
         if (length && *at == '.' && !strchr(" ", at[1])) return true;
         if (length < 3) continue;
         Hint hint = {.typed = word};
-        offer_keys(&hint, document);
-        for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS; i++) hint_offer(&hint, KEYS[i]);
+        offer_keys(&hint, document->root);
+        for (const char *const *key = document->vocabulary->optional_texts; key && *key; key++)
+            hint_offer(&hint, *key);
         if (hint.nearest && hint.distance <= 1 + length / 6) return true;
     }
     return false;
@@ -97,11 +87,9 @@ char *heading_cut_unit(char *heading) {
     return unit;
 }
 
-typedef enum { NUMBER, LENGTH, PER_LENGTH, ANGLE, TIME, POWER, DIMENSIONS } Dimension;
-
 typedef struct {
     Dimension dimension; /* DIMENSIONS for a text that is no unit */
-    char name[32];       /* in lower case and ASCII; for PER_LENGTH, that of the length */
+    char name[32];       /* in lower case and ASCII; for DIMENSION_PER_LENGTH, that of the length */
 } Unit;
 
 /* Without brackets, blanks and carets, and with typeset signs in ASCII. */
@@ -127,12 +115,12 @@ static void spell_plainly(const char *text, char *plain, size_t size) {
 
 static Unit unit_of(const char *text) {
     static const char *const NAMES[DIMENSIONS][9] = {
-        [NUMBER] = {"", "-", "--", "1", "none", "unitless", "dimensionless", "%"},
-        [LENGTH] = {"m", "cm", "mm", "um", "nm", "in"},
-        [ANGLE] = {"deg", "rad", "mrad"},
-        [TIME] = {"s", "ms", "us", "ns", "ps", "fs"},
-        [POWER] = {"w", "mw", "uw"}};
-    Unit unit = {.dimension = NUMBER};
+        [DIMENSION_NONE] = {"", "-", "--", "1", "none", "unitless", "dimensionless", "%"},
+        [DIMENSION_LENGTH] = {"m", "cm", "mm", "um", "nm", "in"},
+        [DIMENSION_ANGLE] = {"deg", "rad", "mrad"},
+        [DIMENSION_TIME] = {"s", "ms", "us", "ns", "ps", "fs"},
+        [DIMENSION_POWER] = {"w", "mw", "uw"}};
+    Unit unit = {.dimension = DIMENSION_NONE};
     char plain[sizeof unit.name];
     spell_plainly(text, plain, sizeof plain);
     const size_t length = strlen(plain);
@@ -142,25 +130,16 @@ static Unit unit_of(const char *text) {
     stpcpy(unit.name, plain + prefix);
     while (unit.dimension < DIMENSIONS && word_index(NAMES[unit.dimension], unit.name) < 0) unit.dimension++;
     if (prefix || has_exponent)
-        unit.dimension = unit.dimension == LENGTH && !(prefix && has_exponent) ? PER_LENGTH : DIMENSIONS;
+        unit.dimension = unit.dimension == DIMENSION_LENGTH && !(prefix && has_exponent)
+                             ? DIMENSION_PER_LENGTH
+                             : DIMENSIONS;
     return unit;
 }
 
 bool is_unit(const char *text) { return unit_of(text).dimension != DIMENSIONS; }
 
 /* By the last part of the key that is no index; DIMENSIONS if that does not tell. */
-static Dimension dimension_of(const char *key) {
-    static const char *const KEYS[DIMENSIONS][18] = {
-        [NUMBER] = {"g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na", "weight", "seed",
-                    "direction"},
-        [LENGTH] = {"thickness", "radius", "inner_radius", "waist", "rayleigh_range", "width", "height",
-                    "focus", "position", "end", "edge_1", "edge_2", "edge_3", "spacing", "origin",
-                    "wavelength", "period"},
-        [PER_LENGTH] = {"mua", "mus", "musp"},
-        [ANGLE] = {"half_angle", "divergence", "divergence_along", "azimuth_from", "azimuth_to", "phase",
-                   "theta", "phi"},
-        [TIME] = {"time_limit"},
-        [POWER] = {"power"}};
+static Dimension dimension_of(const SweptDocument *document, const char *key) {
     char parts[MAX_KEY_BYTES + 1];
     snprintf(parts, sizeof parts, "%.*s", MAX_KEY_BYTES, key);
     char *dot = strrchr(parts, '.');
@@ -168,31 +147,32 @@ static Dimension dimension_of(const char *key) {
         *dot = '\0';
         dot = strrchr(parts, '.');
     }
-    Dimension dimension = NUMBER;
-    while (dimension < DIMENSIONS && word_index(KEYS[dimension], dot ? dot + 1 : parts) < 0) dimension++;
+    Dimension dimension = DIMENSION_NONE;
+    while (dimension < DIMENSIONS &&
+           word_index(document->vocabulary->numbers[dimension], dot ? dot + 1 : parts) < 0)
+        dimension++;
     return dimension;
 }
 
-bool key_has_dimension(const char *key) { return dimension_of(key) != DIMENSIONS; }
+bool key_has_dimension(const SweptDocument *document, const char *key) {
+    return dimension_of(document, key) != DIMENSIONS;
+}
 
-bool heading_check_unit(const Node *document, const char *key, const char *unit, Origin origin,
+bool heading_check_unit(const SweptDocument *document, const char *key, const char *unit, Origin origin,
                         TurbidError *error) {
     const Unit given = unit_of(unit);
     if (given.dimension == DIMENSIONS)
         return refuse_at(error, origin,
                          "the unit '%.40s' of '%.80s' is unknown; write it like mm, 1/mm or deg", unit, key);
-    if (given.dimension == NUMBER && *given.name != '%') return true;
-    const Node *units = node_find(document, "units");
+    if (given.dimension == DIMENSION_NONE && *given.name != '%') return true;
+    const Node *units = node_find(document->root, "units");
     const char *length = units && units->kind == NODE_TEXT ? units->text : "its 'units'";
-    const char *const names[] = {[NUMBER] = "plain numbers",
-                                 [LENGTH] = length,
-                                 [PER_LENGTH] = length,
-                                 [ANGLE] = "deg",
-                                 [TIME] = "ns",
-                                 [POWER] = "W"};
-    const Dimension wanted = key_has_dimension(key) ? dimension_of(key) : given.dimension;
+    const char *const names[] = {
+        [DIMENSION_NONE] = "plain numbers", [DIMENSION_LENGTH] = length, [DIMENSION_PER_LENGTH] = length,
+        [DIMENSION_ANGLE] = "deg",          [DIMENSION_TIME] = "ns",     [DIMENSION_POWER] = "W"};
+    const Dimension wanted = key_has_dimension(document, key) ? dimension_of(document, key) : given.dimension;
     return (wanted == given.dimension && is_same_word(names[wanted], given.name)) ||
            refuse_at(error, origin,
                      "the column '%.80s' is in %.40s, but the input takes it in %s%.40s; convert its numbers",
-                     key, unit, wanted == PER_LENGTH ? "1/" : "", names[wanted]);
+                     key, unit, wanted == DIMENSION_PER_LENGTH ? "1/" : "", names[wanted]);
 }

@@ -138,14 +138,11 @@ static bool starts_with_key(const char *text, const char *key) {
     return strncmp(text, key, length) == 0 && strchr(".=", text[length]);
 }
 
-bool setting_overrides(const char *key, const char *earlier) {
-    /* Each displaces its neighbour; see Key.rival. */
-    static const char *const RIVALS[] = {"mus",  "musp",   "g",       "phase_table", "fill",
-                                         "file", "source", "sources", NULL};
+bool setting_overrides(const char *const *rivals, const char *key, const char *earlier) {
     const char *dot = strrchr(key, '.'), *last = dot ? dot + 1 : key;
     const size_t length = (size_t)(last - key);
     if (strncmp(key, earlier, length) != 0) return false;
-    const ptrdiff_t rival = word_index(RIVALS, last);
+    const ptrdiff_t rival = word_index(rivals, last);
     return starts_with_key(earlier + length, last) ||
-           (rival >= 0 && starts_with_key(earlier + length, RIVALS[rival ^ 1]));
+           (rival >= 0 && starts_with_key(earlier + length, rivals[rival ^ 1]));
 }

@@ -18,7 +18,8 @@ bool setting_remove(Tree *tree, Node *root, const char *key, Origin origin, Turb
 /* Gives `key` a swept value, or removes it if that is empty. All that is added gets `origin`. */
 bool setting_copy(Tree *tree, Node *root, const char *key, const Node *value, Origin origin,
                   TurbidError *error);
-/* Whether setting `key` leaves nothing of an earlier setting, given as its key or as KEY=VALUE. */
-bool setting_overrides(const char *key, const char *earlier);
+/* Whether setting `key` leaves nothing of an earlier setting, given as its key or as KEY=VALUE. `rivals` are
+ * those of a Vocabulary. */
+bool setting_overrides(const char *const *rivals, const char *key, const char *earlier);
 
 #endif

@@ -34,21 +34,23 @@ static bool check_changes(const DocumentSweep *sweep, TurbidError *error) {
     const SweptKey *keys = sweep->grid.keys, *end = keys + sweep->grid.key_count;
     for (const Node *setting = sweep->base.settings->first; setting; setting = setting->next)
         for (const SweptKey *key = keys; key < end; key++)
-            if (!key->is_label && setting_overrides(key->name, setting->origin.name))
+            if (!key->is_label &&
+                setting_overrides(sweep->vocabulary->rivals, key->name, setting->origin.name))
                 return refuse_overridden(setting->origin, key, error);
     const size_t swept_at = node_latest_within(sweep->node)->origin.setting;
     for (const SweptKey *key = keys; key < end; key++) {
         const Node *node = key->is_label ? NULL : find_dotted(sweep->base.root, key->name);
         if (!node) continue;
         const Origin origin = node_latest_within(node)->origin;
-        if (origin.setting > swept_at && setting_overrides(key->name, origin.name))
+        if (origin.setting > swept_at && setting_overrides(sweep->vocabulary->rivals, key->name, origin.name))
             return refuse_overridden(origin, key, error);
     }
     return true;
 }
 
-bool document_sweep_create(const Document *document, DocumentSweep *sweep, TurbidError *error) {
-    *sweep = (DocumentSweep){0};
+bool document_sweep_create(const Document *document, const Vocabulary *vocabulary, DocumentSweep *sweep,
+                           TurbidError *error) {
+    *sweep = (DocumentSweep){.vocabulary = vocabulary};
     TRY(document_copy(document, &sweep->base, error));
     Node *node = node_find(sweep->base.root, "sweep");
     if (node) node_remove(node);
@@ -73,7 +75,7 @@ bool sweep_check_stored(const Document *document, TurbidError *error) {
 Node *sweep_point_keys(const DocumentSweep *sweep, uint64_t point, Tree *tree, TurbidError *error) {
     const SweepGrid *grid = &sweep->grid;
     const Document *base = &sweep->base;
-    tree->extra_nodes = base->tree.extra_nodes;
+    *tree = tree_like(&base->tree);
     Node *root = tree_add(tree, NULL, NULL, base->root->origin, error);
     if (!root || !tree_copy(tree, root, base->root, error)) return NULL;
     for (uint32_t i = 0; i < grid->key_count; i++) {

@@ -5,12 +5,14 @@
 
 #include "config/document.h"
 #include "config/grid.h"
+#include "config/vocabulary.h"
 
 enum { MAX_SWEEP_POINTS = 50000000 };
 
 typedef struct {
     Document base;    /* without its sweep */
     const Node *node; /* the value of `sweep`; NULL if nothing is swept, and there is one point */
+    const Vocabulary *vocabulary;
     SweepGrid grid;
     const Node **values[MAX_SWEPT_KEYS]; /* of each key, for each place on its axis */
     Origin origins[MAX_SWEPT_KEYS];      /* of the keys */
@@ -18,12 +20,13 @@ typedef struct {
 } DocumentSweep;
 
 /* It copies the document. Even after a failure, the sweep is to be freed. */
-bool document_sweep_create(const Document *document, DocumentSweep *sweep, TurbidError *error);
+bool document_sweep_create(const Document *document, const Vocabulary *vocabulary, DocumentSweep *sweep,
+                           TurbidError *error);
 void document_sweep_free(DocumentSweep *sweep);
 /* Refuses a stored document whose sweep would open a file. */
 bool sweep_check_stored(const Document *document, TurbidError *error);
 
-/* Gives the zeroed `tree` a copy of the base with the point's values set, and returns its root; NULL on
+/* Gives the empty `tree` a copy of the base with the point's values set, and returns its root; NULL on
  * failure. The tree must not outlive the sweep. Threads may call this at once. */
 Node *sweep_point_keys(const DocumentSweep *sweep, uint64_t point, Tree *tree, TurbidError *error);
 /* Adds a point's values to the error of reading it, with advice if a column of the CSV is to blame. */

@@ -20,7 +20,7 @@ typedef struct {
     const Node *labels; /* a name, a list of names, or NULL */
     uint64_t most_points, value_count;
     TurbidError *error;
-} GridReader;
+} SweepReader;
 
 typedef enum { SCALE_LINEAR, SCALE_LOG } Scale;
 
@@ -55,13 +55,13 @@ static const Node *first_label(const Node *labels) {
 }
 static const Node *next_label(const Node *label) { return label->key ? NULL : label->next; }
 
-static bool is_label(const GridReader *reader, const char *name) {
+static bool is_label(const SweepReader *reader, const char *name) {
     for (const Node *label = first_label(reader->labels); label; label = next_label(label))
         if (label->text && strcmp(label->text, name) == 0) return true;
     return false;
 }
 
-static bool check_labels(const GridReader *reader) {
+static bool check_labels(const SweepReader *reader) {
     const SweepGrid *grid = &reader->sweep->grid;
     for (const Node *label = first_label(reader->labels); label; label = next_label(label)) {
         if (!expect_kind(label, NODE_TEXT, "the name of a column", reader->error)) return false;
@@ -80,7 +80,7 @@ static bool check_labels(const GridReader *reader) {
     return true;
 }
 
-static bool add_axis(const GridReader *reader, uint64_t size, const Node *node) {
+static bool add_axis(const SweepReader *reader, uint64_t size, const Node *node) {
     SweepGrid *grid = &reader->sweep->grid;
     if (grid->axis_count == MAX_SWEEP_AXES)
         return refuse_node(reader->error, node, "a sweep may have at most %d axes", MAX_SWEEP_AXES);
@@ -93,7 +93,7 @@ static bool add_axis(const GridReader *reader, uint64_t size, const Node *node) 
 }
 
 /* Adds a key to the last axis, and returns the room for its values; or NULL. */
-static const Node **add_key(GridReader *reader, const char *name, Origin origin) {
+static const Node **add_key(SweepReader *reader, const char *name, Origin origin) {
     DocumentSweep *sweep = reader->sweep;
     SweepGrid *grid = &sweep->grid;
     const uint64_t size = grid->sizes[grid->axis_count - 1];
@@ -105,7 +105,7 @@ static const Node **add_key(GridReader *reader, const char *name, Origin origin)
     for (const SweptKey *key = grid->keys; ok && key < grid->keys + grid->key_count; key++)
         if (strcmp(name, key->name) == 0)
             ok = refuse_at(reader->error, origin, "the key '%s' is repeated in the sweep", name);
-        else if (setting_overrides(name, key->name))
+        else if (setting_overrides(sweep->vocabulary->rivals, name, key->name))
             ok = refuse_at(reader->error, origin, "'%s' would override the swept '%s'", name, key->name);
     if (!ok) return NULL;
     const uint32_t index = grid->key_count++;
@@ -121,7 +121,7 @@ static const Node **add_key(GridReader *reader, const char *name, Origin origin)
     return NULL;
 }
 
-static bool join_axis(const GridReader *reader, uint64_t size, const Node *with) {
+static bool join_axis(const SweepReader *reader, uint64_t size, const Node *with) {
     const SweepGrid *grid = &reader->sweep->grid;
     if (!expect_kind(with, NODE_TEXT, "the swept key above this one", reader->error)) return false;
     for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++)
@@ -132,14 +132,14 @@ static bool join_axis(const GridReader *reader, uint64_t size, const Node *with)
     return refuse_node(reader->error, with, "'%.80s' is not the swept key just above this one", with->text);
 }
 
-static const Node **add_entry(GridReader *reader, const Node *entry, uint64_t size) {
+static const Node **add_entry(SweepReader *reader, const Node *entry, uint64_t size) {
     const Node *with = node_find(entry, "with");
     return (with ? join_axis(reader, size, with) : add_axis(reader, size, entry))
                ? add_key(reader, entry->key, entry->origin)
                : NULL;
 }
 
-static bool read_list(GridReader *reader, const Node *entry, const Node *list) {
+static bool read_list(SweepReader *reader, const Node *entry, const Node *list) {
     if (!expect_kind(list, NODE_LIST, "a list of values, or {from, to, steps}", reader->error)) return false;
     if (!list->count) return refuse_node(reader->error, list, "the list is empty");
     const Node **value = add_entry(reader, entry, list->count);
@@ -163,7 +163,7 @@ static double step_value(const Steps *steps, uint64_t step) {
     return rounded;
 }
 
-static bool read_steps(GridReader *reader, const Node *entry) {
+static bool read_steps(SweepReader *reader, const Node *entry) {
     TurbidError *error = reader->error;
     Steps steps = {0};
     if (!record_read(&(Reader){.error = error}, &STEPS_RECORD, entry, &steps)) return false;
@@ -184,7 +184,7 @@ static bool read_steps(GridReader *reader, const Node *entry) {
 }
 
 /* Labels come first, since the first key names the axis. */
-static bool add_columns(GridReader *reader, const Columns *columns, bool as_labels) {
+static bool add_columns(SweepReader *reader, const Columns *columns, bool as_labels) {
     for (size_t i = 0; i < columns->count; i++) {
         if (!columns->names[i] || is_label(reader, columns->names[i]) != as_labels) continue;
         const Node **values = add_key(reader, columns->names[i], columns->header);
@@ -194,20 +194,20 @@ static bool add_columns(GridReader *reader, const Columns *columns, bool as_labe
     return true;
 }
 
-static bool read_file(GridReader *reader, const Node *name) {
+static bool read_file(SweepReader *reader, const Node *name) {
     if (!expect_kind(name, NODE_TEXT, "the name of a CSV file", reader->error)) return false;
     if (name->array) return refuse_node(reader->error, name, "expected the name of a CSV file, not an array");
+    const SweptDocument document = {reader->sweep->base.root, reader->sweep->vocabulary};
     Columns columns;
-    const bool ok =
-        columns_read(name, reader->most_points, &reader->sweep->base.tree, &columns, reader->error) &&
-        add_axis(reader, columns.rows, name) && add_columns(reader, &columns, true) &&
-        add_columns(reader, &columns, false);
+    const bool ok = columns_read(&document, name, &reader->sweep->base.tree, &columns, reader->error) &&
+                    add_axis(reader, columns.rows, name) && add_columns(reader, &columns, true) &&
+                    add_columns(reader, &columns, false);
     reader->sweep->file = columns.header.name;
     columns_free(&columns);
     return ok;
 }
 
-static bool read_entry(GridReader *reader, const Node *entry) {
+static bool read_entry(SweepReader *reader, const Node *entry) {
     if (strcmp(entry->key, "file") == 0) return read_file(reader, entry);
     if (entry->kind != NODE_MAP) return read_list(reader, entry, entry);
     const Node *list = node_find(entry, "values");
@@ -216,25 +216,15 @@ static bool read_entry(GridReader *reader, const Node *entry) {
            read_list(reader, entry, list);
 }
 
-/* Whether the values of a dotted key are names of media, tallies, tissues, files or datasets. */
-static bool takes_name(const char *key) {
-    static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
-                                       "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
-                                       "pattern", "phase_table", NULL};
-    const char *dot = strrchr(key, '.');
-    return dot && (word_index(KEYS, dot + 1) >= 0 ||
-                   strncmp(key, "geometry.labels.", strlen("geometry.labels.")) == 0);
-}
-
 static bool spell_values(DocumentSweep *sweep, TurbidError *error) {
     SweepGrid *grid = &sweep->grid;
     for (uint32_t i = 0; i < grid->key_count; i++) {
         SweptKey *key = &grid->keys[i];
+        const bool is_name = sweep->vocabulary->takes_name && sweep->vocabulary->takes_name(key->name);
         key->is_numeric = true;
         for (uint64_t place = 0; place < grid->sizes[key->axis]; place++) {
             bool is_number;
-            key->values[place] =
-                (takes_name(key->name) ? name_to_yaml : node_to_yaml)(sweep->values[i][place], &is_number);
+            key->values[place] = (is_name ? name_to_yaml : node_to_yaml)(sweep->values[i][place], &is_number);
             if (!key->values[place]) return fail(error, "out of memory");
             key->is_numeric &= is_number;
         }
@@ -245,7 +235,7 @@ static bool spell_values(DocumentSweep *sweep, TurbidError *error) {
 bool sweep_read_keys(DocumentSweep *sweep, uint64_t most_points, TurbidError *error) {
     const Node *node = sweep->node;
     TRY(expect_kind(node, NODE_MAP, "a map such as {media.skin.mua: [0.01, 0.02]}", error));
-    GridReader reader = {sweep, node_find(node, "labels"), most_points, .error = error};
+    SweepReader reader = {sweep, node_find(node, "labels"), most_points, .error = error};
     for (const Node *entry = node->first; entry; entry = entry->next)
         if (entry != reader.labels) TRY(read_entry(&reader, entry));
     if (!sweep->grid.key_count) return refuse_node(error, node, "no key is swept");

@@ -60,16 +60,13 @@ static bool index_last(Tree *tree, Node *map, TurbidError *error) {
     return true;
 }
 
-/* A scene's `media` or `geometry.labels`, or MCX's `Domain.Media`. */
-static bool is_atlas(const Node *node) {
-    if (!node || !node->key) return false;
-    return node->depth == 1
-               ? !strcmp(node->key, "media")
-               : node->depth == 2 && (!strcmp(node->key, "labels") || !strcmp(node->key, "Media"));
+static bool is_atlas(const Tree *tree, const Node *node) {
+    return tree->is_atlas && node && node->key && tree->is_atlas(node);
 }
 
 static bool adds_to_atlas(const Tree *tree, const Node *parent) {
-    return tree->atlas_node_count < MAX_ATLAS_NODES && (is_atlas(parent) || is_atlas(parent->parent));
+    return tree->atlas_node_count < MAX_ATLAS_NODES &&
+           (is_atlas(tree, parent) || is_atlas(tree, parent->parent));
 }
 
 static bool has_room(const Tree *tree, const Node *parent, const char *key, Origin origin,
@@ -81,7 +78,7 @@ static bool has_room(const Tree *tree, const Node *parent, const char *key, Orig
     if (!key) return true;
     if (strlen(key) > MAX_KEY_BYTES)
         return refuse_at(error, origin, "a key is longer than %d bytes", MAX_KEY_BYTES);
-    const size_t most_keys = is_atlas(parent) ? MAX_ATLAS_KEYS : MAX_MAP_KEYS;
+    const size_t most_keys = is_atlas(tree, parent) ? MAX_ATLAS_KEYS : MAX_MAP_KEYS;
     if (parent->count == most_keys)
         return refuse_at(error, origin, "more than %zu keys in one map", most_keys);
     const Node *twin = node_find(parent, key);
@@ -161,7 +158,7 @@ void tree_free(Tree *tree) {
         number_array_release(allocation->array);
         free(allocation);
     }
-    *tree = (Tree){0};
+    *tree = tree_like(tree);
 }
 
 Node *node_find(const Node *map, const char *key) {
@@ -175,8 +172,8 @@ Node *node_find(const Node *map, const char *key) {
 void node_path(const Node *name, char *path, size_t size) {
     const Node *root = name;
     while (root->parent) root = root->parent;
-    const char *scene = root->origin.name, *slash = *name->text == '/' ? NULL : strrchr(scene, '/');
-    snprintf(path, size, "%.*s%s", slash ? (int)(slash + 1 - scene) : 0, scene, name->text);
+    const char *input = root->origin.name, *slash = *name->text == '/' ? NULL : strrchr(input, '/');
+    snprintf(path, size, "%.*s%s", slash ? (int)(slash + 1 - input) : 0, input, name->text);
 }
 
 void node_remove(Node *node) {

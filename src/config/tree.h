@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum { MAX_NODES = 100000, MAX_DEPTH = 32, MAX_MAP_KEYS = 2000, MAX_KEY_BYTES = 255 };
-/* Media and labels have limits of their own, which leave room for an atlas with a medium for each label. */
+/* A map or list that may have an entry for each label of a volume is an atlas, and has limits of its own. */
 enum { MAX_ATLAS_KEYS = 1 << 16, MAX_ATLAS_NODES = 10 * MAX_ATLAS_KEYS };
 
 typedef struct {
@@ -35,12 +35,21 @@ typedef struct Node {
     bool has_swept_key; /* a sweep has set or removed one of its entries */
 } Node;
 
+/* Whether a node, which has a key, is an atlas. */
+typedef bool (*AtlasTest)(const Node *node);
+
 /* Owns its nodes, their texts and their arrays. Zeroed, it is empty. */
 typedef struct {
     struct Allocation *allocations;
     size_t node_count, atlas_node_count;
     size_t extra_nodes; /* allowed beyond MAX_NODES */
+    AtlasTest is_atlas; /* optional */
 } Tree;
+
+/* An empty tree with the same limits. */
+static inline Tree tree_like(const Tree *tree) {
+    return (Tree){.extra_nodes = tree->extra_nodes, .is_atlas = tree->is_atlas};
+}
 
 /* Appends an empty node to a list, or under `key` to a map; without a parent it is a root. NULL for a
  * repeated key or past a limit. */
@@ -54,6 +63,7 @@ bool tree_set_array(Tree *tree, Node *node, NumberArray *array, TurbidError *err
  * arrays of `from`, and a clone has its own. */
 bool tree_copy(Tree *tree, Node *to, const Node *from, TurbidError *error);
 bool tree_clone(Tree *tree, Node *to, const Node *from, TurbidError *error);
+/* Leaves it empty, with its limits. */
 void tree_free(Tree *tree);
 
 /* NULL if the map has no such key. */

@@ -10,7 +10,7 @@ enum { LONGEST_WORD = 64 };
 static int32_t lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
 
 ptrdiff_t word_index(const char *const *words, const char *text) {
-    for (ptrdiff_t i = 0; words[i]; i++)
+    for (ptrdiff_t i = 0; words && words[i]; i++)
         for (size_t at = 0; lower(words[i][at]) == lower(text[at]); at++)
             if (!text[at]) return i;
     return -1;

@@ -10,7 +10,7 @@
 #define NO_BREAK_SPACE "\u00a0"
 #define NO_BREAK_ADVICE "there is a no-break space (U+00A0); type a plain space instead"
 
-/* The place of `text`, in any case, in a list that ends with NULL; -1 if it is not there. */
+/* The place of `text`, in any case, in a list that ends with NULL or is NULL; -1 if it is not there. */
 ptrdiff_t word_index(const char *const *words, const char *text);
 
 /* Start with `Hint hint = {.typed = word}`, and offer it every valid word. */

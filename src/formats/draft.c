@@ -89,5 +89,5 @@ void draft_table(Draft *draft, Node *parent, const char *key, double *values, si
 
 bool draft_finish(Draft *draft, const char *mco) {
     Document *document = draft->has_failed ? NULL : translation_add_run(draft->out, mco, draft->error);
-    return document && document_from_tree(draft->root, document, draft->error);
+    return document && document_from_tree(draft->root, is_scene_atlas, document, draft->error);
 }

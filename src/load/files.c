@@ -76,7 +76,7 @@ static bool read_orders(const Reader *reader, const Node *source, Tree *tree, No
     if (!orders) return fail(reader->error, "out of memory");
     orders->n = *n;
     TRY(memo_add(memo, hash, orders, release_orders, reader->error));
-    return document_from_tree(rows, &orders->rows, reader->error);
+    return document_from_tree(rows, NULL, &orders->rows, reader->error);
 }
 
 static void free_files(void *state) {

@@ -18,7 +18,7 @@ struct Input {
 
 static bool read_yaml(Draft *draft, const char *text, size_t size) {
     Document *document = translation_add_run(draft->out, NULL, draft->error);
-    TRY(document && document_parse(draft->name, text, size, document, draft->error));
+    TRY(document && document_parse(draft->name, text, size, is_scene_atlas, document, draft->error));
     const Node *root = document->root;
     if (root->kind == NODE_EMPTY) return refuse_node(draft->error, root, "the scene is empty");
     return expect_kind(root, NODE_MAP, "a scene, with lines such as 'units: cm'", draft->error);
@@ -64,6 +64,7 @@ static Input *input_of_text(FormatReader read, Draft draft, const char *text, si
     Input *input = allocate_input(draft.error);
     if (!input) return NULL;
     draft.out = &input->translation;
+    draft.tree.is_atlas = is_scene_atlas;
     const bool ok = translate(read, &draft, text, size);
     tree_free(&draft.tree);
     return keep_if(ok, input);

@@ -13,6 +13,12 @@ struct GratingInput {
     Grating first;
 };
 
+static const Vocabulary VOCABULARY = {
+    .optional_texts = WORD_LIST("orders", "shape", "polarization"),
+    .numbers = {[DIMENSION_NONE] = WORD_LIST("n", "k", "n_above", "n_below"),
+                [DIMENSION_LENGTH] = WORD_LIST("thickness", "radius", "width", "wavelength", "period"),
+                [DIMENSION_ANGLE] = WORD_LIST("theta", "phi")}};
+
 static bool read_point(const GratingInput *input, uint64_t point, Grating *grating, TurbidError *error) {
     Tree tree = {0};
     GratingDocument document = {0};
@@ -48,7 +54,7 @@ static bool check_root(const Node *root, TurbidError *error) {
 
 static bool read_first(GratingInput *input, const Document *document, TurbidError *error) {
     TRY(check_root(document->root, error));
-    TRY(document_sweep_create(document, &input->sweep, error));
+    TRY(document_sweep_create(document, &VOCABULARY, &input->sweep, error));
     if (read_point(input, 0, &input->first, error)) return true;
     sweep_explain(&input->sweep, 0, error);
     return false;
@@ -99,7 +105,7 @@ static bool read_document(const char *path, const char *text, size_t size, Docum
     if (ending && strcasecmp(ending, ".mci") == 0) return refuse(error, "%s: " SCENE_ADVICE, path);
     if (size > MAX_INPUT_BYTES)
         return refuse(error, "%s: an input may have at most %d MiB", path, MAX_INPUT_MIB);
-    return document_parse(path, text, size, document, error) && check_root(document->root, error);
+    return document_parse(path, text, size, NULL, document, error) && check_root(document->root, error);
 }
 
 GratingInput *grating_input_read(const char *path, Settings settings, TurbidError *error) {
@@ -117,7 +123,7 @@ GratingInput *grating_input_read(const char *path, Settings settings, TurbidErro
 GratingInput *grating_input_read_stored(const char *name, const char *text, TurbidError *error) {
     Document document;
     const bool ok =
-        document_parse_stored(name, text, &document, error) && sweep_check_stored(&document, error);
+        document_parse_stored(name, text, NULL, &document, error) && sweep_check_stored(&document, error);
     GratingInput *input = ok ? grating_input_create(&document, error) : NULL;
     document_free(&document);
     return input;

@@ -144,7 +144,8 @@ bool scene_read_document(SceneSource *source, const Document *document, Scene *s
     source->image_has_mua = source->image && source->image->mua;
     source->image_has_mus = source->image && source->image->mus;
     DocumentSweep keys;
-    const bool ok = document_sweep_create(document, &keys, error) && read_scene(source, &keys, scene, error);
+    const bool ok = document_sweep_create(document, &SCENE_VOCABULARY, &keys, error) &&
+                    read_scene(source, &keys, scene, error);
     document_sweep_free(&keys);
     scene_source_free(source);
     if (!ok) scene_free(scene);

@@ -4,7 +4,12 @@
 
 #include "config/document.h"
 #include "config/memo.h"
+#include "config/vocabulary.h"
 #include "scene/reader.h"
+
+/* In points_vocabulary.c. The atlases are `media` and `geometry.labels`. */
+extern const Vocabulary SCENE_VOCABULARY;
+bool is_scene_atlas(const Node *map);
 
 /* Scenes that have been read, found by the keys that made their volumes. A later scene with the same such
  * keys is their twin, and shares the volume in place of making it. */

@@ -45,7 +45,7 @@ static bool parse_and_read(SceneSource source, const char *name, const char *tex
     *scene = (Scene){0};
     source.kept_bytes = KEPT_POINT_BYTES;
     Document document;
-    const bool ok = document_parse_stored(name, text, &document, error) &&
+    const bool ok = document_parse_stored(name, text, is_scene_atlas, &document, error) &&
                     read_text(&source, tables, &document, scene, error);
     document_free(&document);
     return ok;
@@ -124,9 +124,9 @@ static bool read_stored_keys(PointMaker *maker, const Node *root, Scene *point, 
 
 static bool point_from_text(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error) {
     Document document;
-    const bool ok =
-        document_parse_stored(maker->text, maker->text + maker->starts[index], &document, error) &&
-        read_stored_keys(maker, document.root, point, error);
+    const bool ok = document_parse_stored(maker->text, maker->text + maker->starts[index], is_scene_atlas,
+                                          &document, error) &&
+                    read_stored_keys(maker, document.root, point, error);
     document_free(&document);
     return ok;
 }
@@ -152,7 +152,13 @@ static bool split_points(const char *name, const char *text, Sweep *sweep, Turbi
 
 bool points_from_yaml(const char *name, const char *text, Sweep *sweep, TurbidError *error) {
     sweep_clear_points(sweep);
-    return split_points(name, text, sweep, error) && take_points(sweep, point_from_text, error);
+    TRY(split_points(name, text, sweep, error));
+    TRY(take_points(sweep, point_from_text, error));
+    PointMaker *maker = sweep->maker;
+    if (maker->kept_count < grid_points(&sweep->grid)) return true;
+    free(maker->text);
+    maker->text = NULL;
+    return true;
 }
 
 static bool point_copied(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error) {

@@ -1,6 +1,8 @@
 #include "fuzz/checks.h"
 
+#include "geometry/kinds.h"
 #include "scene/sweep.h"
+#include "scene/tables.h"
 #include "tally/layout.h"
 #include "transport/model.h"
 
@@ -32,14 +34,17 @@ void check_same_text(const char *text, char *again) {
 static void check_stored_text(const Scene *scene) {
     char *text = scene_to_yaml(scene);
     demand(text != NULL, "the scene cannot be written", "");
+    TableSet tables = {0};
+    demand(scene_list_named_tables(scene, false, &tables), "out of memory", "");
     Scene stored;
     TurbidError error = {0};
-    if (!scene_read_stored("stored", text, &stored, &error)) {
+    if (!stored_scene_read("stored", text, GEOMETRY_KINDS, &tables, &stored, &error)) {
         fputs(text, stderr);
         breach("the text above is refused", error.message);
     }
     check_same_text(text, scene_to_yaml(&stored));
     scene_free(&stored);
+    table_set_free(&tables);
     free(text);
 }
 
@@ -64,7 +69,12 @@ void check_runs(Sample sample) {
     for (size_t i = 0; i < runs.count; i++) {
         const Scene *scene = &runs.items[i].scene;
         check_scene(scene);
-        if (scene->sweep) check_scene(&scene->sweep->points[scene_points(scene) - 1]);
+        if (!scene->sweep) continue;
+        Scene last;
+        demand(sweep_make_point(scene->sweep, scene_points(scene) - 1, &last, &error),
+               "a checked point cannot be made", error.message);
+        check_scene(&last);
+        scene_free(&last);
     }
     runs_free(&runs);
 }

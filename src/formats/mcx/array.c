@@ -1,7 +1,7 @@
 /* Arrays that an MCX file embeds as JData, or names as binary files. */
 #include "base/memory.h"
 #include "formats/mcx/json.h"
-#include "load/volume_file.h"
+#include "formats/volume/volume.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,6 +2,7 @@
 
 #include "formats/mcx/parts.h"
 #include "scene/keys.h"
+#include "scene/points_read.h"
 #include "scene/source_kind.h"
 #include "scene/vector.h"
 
@@ -173,7 +174,7 @@ static void add_detectors(const Mcx *mcx, const Node *list) {
 /* A native scene may be written in JSON too. */
 static bool take_native(const Draft *draft, const Node *root) {
     Document *document = translation_add_run(draft->out, NULL, draft->error);
-    return document && document_from_tree(root, document, draft->error);
+    return document && document_from_tree(root, is_scene_atlas, document, draft->error);
 }
 
 /* Such a file may well mean a thin slab, and not a plane. MCX refuses it too. */
@@ -252,8 +253,13 @@ static bool translate(Draft *draft, Tree *json, Node *root) {
     return draft_finish(draft, NULL);
 }
 
+/* Domain.Media, or the like in a native scene. */
+static bool is_mcx_atlas(const Node *node) {
+    return (node->depth == 2 && strcmp(node->key, "Media") == 0) || is_scene_atlas(node);
+}
+
 bool mcx_read(Draft *draft, const char *text, size_t size) {
-    Tree json = {0};
+    Tree json = {.is_atlas = is_mcx_atlas};
     Node *root = tree_add(&json, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error);
     const bool ok = root && json_read(&json, root, text, size, draft->error) && translate(draft, &json, root);
     tree_free(&json);

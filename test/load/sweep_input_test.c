@@ -1,4 +1,6 @@
 /* Sweeps as people write them, and the scenes that they give. */
+#include "geometry/kinds.h"
+#include "load/files.h"
 #include "load/input.h"
 #include "scene/sweep.h"
 #include "support/command.h"
@@ -25,6 +27,17 @@ static Scene read_well(const char *text, Settings settings) {
     return scene;
 }
 
+/* It lives until the call after the next. */
+static const Scene *point_of(const Scene *scene, uint64_t index) {
+    static Scene points[2];
+    static size_t calls;
+    Scene *point = &points[calls++ % 2];
+    scene_free(point);
+    TurbidError error = {0};
+    ck_assert_msg(sweep_make_point(scene->sweep, index, point, &error), "%s", error.message);
+    return point;
+}
+
 static void assert_same(const Scene *one, const Scene *other) {
     char *texts[] = {scene_to_yaml(one), scene_to_yaml(other)};
     ck_assert(strcmp(texts[0], texts[1]) == 0);
@@ -36,8 +49,9 @@ static void assert_stored_alike(const Scene *scene) {
     Scene stored;
     TurbidError error = {0};
     char *yaml = scene_to_yaml(scene);
-    ck_assert_msg(scene_read_stored("stored", yaml, &stored, &error), "%s", error.message);
-    ck_assert_ptr_null(stored.sweep->points);
+    ck_assert_msg(stored_scene_read("stored", yaml, GEOMETRY_KINDS, NULL, &stored, &error), "%s",
+                  error.message);
+    ck_assert(!sweep_has_points(stored.sweep));
     ck_assert_int_eq(stored.sweep->reuses_paths, scene->sweep->reuses_paths);
     assert_same(scene, &stored);
     scene_free(&stored);
@@ -68,7 +82,7 @@ START_TEST(each_point_is_the_scene_that_settings_give) {
         for (uint32_t key = 0; key < grid->key_count; key++)
             snprintf(texts[key], sizeof *texts, "%s=%s", grid->keys[key].name, grid_value(grid, point, key));
         Scene alone = read_well(SWEEPS[_i].text, (Settings){items, 1 + grid->key_count});
-        assert_same(scene_point(&scene, point), &alone);
+        assert_same(point_of(&scene, point), &alone);
         if (!point) {
             char *head = scene_to_yaml(&scene);
             Scene first = read_well(head, (Settings){items, 1});
@@ -106,7 +120,7 @@ START_TEST(a_written_sweep_has_the_same_points) {
     char *yaml = scene_to_yaml(&scene);
     Scene again = read_well(yaml, (Settings){0});
     for (uint64_t point = 0; point < scene_points(&scene); point++)
-        assert_same(scene_point(&scene, point), scene_point(&again, point));
+        assert_same(point_of(&scene, point), point_of(&again, point));
     assert_stored_alike(&scene);
     free(yaml);
     scene_free(&again);
@@ -133,8 +147,8 @@ START_TEST(ranges_give_round_numbers_and_take_settings) {
                             (Settings){items, 2});
     ck_assert_uint_eq(scene_points(&scene), 20);
     for (size_t i = 0; i < 20; i++) {
-        ck_assert(scene_point(&scene, i)->media[0].mua == ((double[]){0.001, 0.01, 0.1, 1})[i / 5]);
-        ck_assert(scene_point(&scene, i)->media[0].g == ((double[]){-0.3, -0.2, -0.1, 0, 0.1})[i % 5]);
+        ck_assert(point_of(&scene, i)->media[0].mua == ((double[]){0.001, 0.01, 0.1, 1})[i / 5]);
+        ck_assert(point_of(&scene, i)->media[0].g == ((double[]){-0.3, -0.2, -0.1, 0, 0.1})[i % 5]);
     }
     scene_free(&scene);
 }
@@ -144,8 +158,8 @@ START_TEST(equal_volumes_are_shared) {
     Scene scene =
         read_well(VOXELS "sweep: {geometry.shapes.0.radius: [1, 2, 1.01], seed: [1, 2]}", (Settings){0});
     for (size_t i = 0; i < 6; i++)
-        ck_assert_int_eq(scene_point(&scene, i)->geometry.volume == scene.geometry.volume, i / 2 != 1);
-    ck_assert_ptr_eq(scene_point(&scene, 2)->geometry.volume, scene_point(&scene, 3)->geometry.volume);
+        ck_assert_int_eq(point_of(&scene, i)->geometry.volume == scene.geometry.volume, i / 2 != 1);
+    ck_assert_ptr_eq(point_of(&scene, 2)->geometry.volume, point_of(&scene, 3)->geometry.volume);
     scene_free(&scene);
 }
 END_TEST
@@ -156,17 +170,61 @@ START_TEST(media_that_fill_a_volume_change_it) {
                                          "geometry: {type: voxels, size: [2, 2, 2], spacing: 1, fill: a, "
                                          "mus_file: mus.raw}",
                             (Settings){0});
-    ck_assert(scene_point(&scene, 0)->geometry.volume->mua[0] == 1);
-    ck_assert(scene_point(&scene, 1)->geometry.volume->mua[0] == 2);
+    ck_assert(point_of(&scene, 0)->geometry.volume->mua[0] == 1);
+    ck_assert(point_of(&scene, 1)->geometry.volume->mua[0] == 2);
     scene_free(&scene);
 }
 END_TEST
 
-START_TEST(the_longest_axis_can_be_stored) {
-    Scene scene = read_well(LAYERS "sweep: {seed: {from: 1, to: 100000, steps: 100000}}", (Settings){0});
-    ck_assert_uint_eq(scene_point(&scene, 77776)->seed, 77777);
+START_TEST(a_long_axis_can_be_stored) {
+    Scene scene = read_well(LAYERS "sweep: {seed: {from: 1, to: 100001, steps: 100001}}", (Settings){0});
+    ck_assert_uint_eq(point_of(&scene, 77776)->seed, 77777);
     assert_stored_alike(&scene);
     scene_free(&scene);
+}
+END_TEST
+
+static Scene read_keeping_no_point(const char *text) {
+    Document document;
+    InputFiles files = {0};
+    SceneSource source;
+    Scene scene;
+    TurbidError error = {0};
+    ck_assert(document_parse(folder_path("s.yaml"), text, strlen(text), NULL, &document, &error));
+    ck_assert(source_with_files(&files, &source, &error));
+    source.kept_bytes = 0;
+    ck_assert_msg(scene_read_document(&source, &document, &scene, &error), "%s", error.message);
+    input_files_free(&files);
+    document_free(&document);
+    return scene;
+}
+
+#define WITH_FILES                                                                                           \
+    MEDIA "geometry: {type: voxels, size: [2, 2, 2], spacing: 1, origin: [0, 0, 0], file: a.raw, labels: "   \
+          "{1: a, 2: b c}}\n"                                                                                \
+          "source: {type: rectangle, position: [1, 1, 0], width: 1, height: 1, pattern: a.csv}\n"            \
+          "sweep: {geometry.file: [a.raw, b.raw], source.pattern: [a.csv, b.csv], geometry.origin.0: [0, "   \
+          "0.5], media.a.mua: [1, 2]}\n"
+
+START_TEST(points_are_made_on_demand_after_their_files_are_gone) {
+    folder_write("a.raw", "\1\1\1\1\1\1\1\2");
+    folder_write("b.raw", "\1\1\1\1\1\1\2\2");
+    folder_write("a.csv", "1,2\n3,4\n");
+    folder_write("b.csv", "5,6\n7,8\n");
+    Scene kept = read_well(WITH_FILES, (Settings){0}), made = read_keeping_no_point(WITH_FILES);
+    ck_assert_int_eq(command_run("rm *.raw *.csv").status, 0);
+    ck_assert_uint_eq(sweep_volume_count(made.sweep), 2);
+    for (uint64_t i = scene_points(&made); i-- > 0;) {
+        assert_same(point_of(&made, i), point_of(&kept, i));
+        ck_assert_ptr_eq(point_of(&made, i)->geometry.volume, sweep_volume(made.sweep, i / 8)->volume);
+        ck_assert(point_of(&made, i)->sources->pattern.values[0] == (i / 4 % 2 ? 5 : 1));
+        ck_assert(point_of(&made, i)->geometry.origin[0] == (i / 2 % 2 ? 0.5 : 0));
+    }
+    ck_assert_str_eq(points_digest(made.sweep), points_digest(kept.sweep));
+    scene_set_seed(&made, 77);
+    ck_assert_uint_eq(point_of(&made, 9)->seed, 77);
+    scene_free(&kept);
+    scene_free(&made);
 }
 END_TEST
 
@@ -191,13 +249,16 @@ static const struct {
     {LAYERS "sweep: {seed: 3}", NULL, "s.yaml:6: ", "a list of values"},
     {LAYERS "sweep: {seed: {from: 1, to: 3, step: 1}}", NULL, "s.yaml:6: ", "did you mean 'steps'?"},
     {LAYERS "sweep: {media.a.mua: {from: 0, to: 1, steps: 3, scale: log}}", NULL, "s.yaml:6: ", "above 0"},
-    {LAYERS "sweep: {seed: [1, 2], media.a.n: {from: 1, to: 2, steps: 50001}}", NULL,
-     ":6: ", "100002 points"},
+    {LAYERS "sweep: {seed: {from: 1, to: 1000, steps: 1000}, media.a.n: {from: 1, to: 2, steps: 50001}}",
+     NULL, ":6: ", "50001000 points"},
+    {LAYERS "sweep: {seed: {from: 1, to: 1000, steps: 1000}, media.a.n: {from: 1, to: 2, steps: 101}}",
+     "photons=1e14", ":6: ", "1.01e+19 photons in all"},
     {LAYERS "sweep: {a: [1], b: [1], c: [1], d: [1], e: [1], f: [1], h: [1], i: [1], j: [1]}", NULL,
      ":6: ", "8 axes"},
     {LAYERS "sweep: {seed: [1, 2], media.a.n: {with: seed, values: [1]}}", NULL, ":6: ", "has 2 values"},
-    {LAYERS "sweep: {media.a.mua: [1]}", "media.a.mua=2", "--set media.a.mua=2: ", "would override"},
-    {LAYERS "sweep: {media.a.musp: [1]}", "media.a.mus=2", "--set media.a.mus=2: ", "would override"},
+    {LAYERS "sweep: {media.a.mua: [1]}", "media.a.mua=2", OPTION("set") " media.a.mua=2: ", "would override"},
+    {LAYERS "sweep: {media.a.musp: [1]}", "media.a.mus=2",
+     OPTION("set") " media.a.mus=2: ", "would override"},
     {LAYERS "sweep: {photons: [1, 2]}", NULL, "photons = 2", "differ in photons"},
     {LAYERS "sweep: {tallies.t.r.to: [1, 2]}", NULL, "s.yaml:6: ", "axes of tallies"},
     {LAYERS "sweep: {reuse_paths: [true]}", NULL, "s.yaml:6: ", "cannot be swept"},
@@ -243,7 +304,7 @@ START_TEST(spreadsheets_are_read_alike) {
     Scene typed =
         read_well(LAYERS "sweep: {nm: [500, 600], media.a.mua: {with: nm, values: [0.5, 1.25]}, labels: nm}",
                   (Settings){0});
-    ck_assert(scene_point(&read, 1)->media[0].mua == 1.25);
+    ck_assert(point_of(&read, 1)->media[0].mua == 1.25);
     assert_same(&read, &typed);
     assert_stored_alike(&read);
     scene_free(&read);
@@ -316,7 +377,7 @@ START_TEST(a_foreign_volume_is_swept_but_not_an_mco) {
     ck_assert_msg(scene_read_file(folder_path("in.json"), (Settings){items, 1}, &swept, &error), "%s",
                   error.message);
     ck_assert(scene_read_file(folder_path("in.json"), (Settings){items + 1, 1}, &alone, &error));
-    assert_same(scene_point(&swept, 3), &alone);
+    assert_same(point_of(&swept, 3), &alone);
     scene_free(&swept);
     scene_free(&alone);
     folder_write("in.mci", "1.0\n1\nout.mco A\n10\n1 1\n1 1 1\n1\n1\n1 1 1 0 1\n1\n");
@@ -334,7 +395,8 @@ SUITE(sweep_input) {
     tcase_add_test(tests, ranges_give_round_numbers_and_take_settings);
     tcase_add_test(tests, equal_volumes_are_shared);
     tcase_add_test(tests, media_that_fill_a_volume_change_it);
-    tcase_add_test(tests, the_longest_axis_can_be_stored);
+    tcase_add_test(tests, a_long_axis_can_be_stored);
+    tcase_add_test(tests, points_are_made_on_demand_after_their_files_are_gone);
     tcase_add_loop_test(tests, slips_are_refused_with_their_place, 0, COUNT(SLIPS));
     tcase_add_loop_test(tests, spreadsheets_are_read_alike, 0, COUNT(SAVED));
     tcase_add_loop_test(tests, unclear_files_are_refused_with_their_line, 0, COUNT(BAD_FILES));

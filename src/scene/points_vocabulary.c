@@ -1,0 +1,41 @@
+/* What config/ must know about a scene's keys, to hold them and to sweep them. */
+#include "config/words.h"
+#include "scene/points_read.h"
+
+#include <string.h>
+
+bool is_scene_atlas(const Node *map) {
+    return (map->depth == 1 && strcmp(map->key, "media") == 0) ||
+           (map->depth == 2 && strcmp(map->key, "labels") == 0);
+}
+
+/* Of media, tallies, tissues, files or datasets. */
+static bool takes_name(const char *key) {
+    static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
+                                       "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
+                                       "pattern", "phase_table", NULL};
+    const char *dot = strrchr(key, '.');
+    return dot && (word_index(KEYS, dot + 1) >= 0 ||
+                   strncmp(key, "geometry.labels.", strlen("geometry.labels.")) == 0);
+}
+
+/* A grating's keys are among them, since a source names those under `at`. */
+const Vocabulary SCENE_VOCABULARY = {
+    .rivals = WORD_LIST("mus", "musp", "g", "phase_table", "fill", "file", "source", "sources"),
+    .takes_name = takes_name,
+    .maps_of_names = WORD_LIST("media", "sources", "detectors", "tallies", "regions", "at"),
+    .optional_texts = WORD_LIST("sources", "detectors", "tallies", "regions", "mc2", "file", "pattern",
+                                "phase", "orders", "spread", "entry", "walls", "shape", "fill", "fresnel",
+                                "reentry", "dataset", "polarization"),
+    .numbers = {
+        [DIMENSION_NONE] = WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na",
+                                     "weight", "seed", "direction"),
+        [DIMENSION_LENGTH] = WORD_LIST("thickness", "radius", "inner_radius", "waist", "rayleigh_range",
+                                       "width", "height", "focus", "position", "end", "edge_1", "edge_2",
+                                       "edge_3", "spacing", "origin", "wavelength", "period"),
+        [DIMENSION_PER_LENGTH] = WORD_LIST("mua", "mus", "musp"),
+        [DIMENSION_ANGLE] = WORD_LIST("half_angle", "divergence", "divergence_along", "azimuth_from",
+                                      "azimuth_to", "phase", "theta", "phi"),
+        [DIMENSION_TIME] = WORD_LIST("time_limit"),
+        [DIMENSION_POWER] = WORD_LIST("power"),
+    }};
