@@ -94,8 +94,10 @@ static uint64_t run_part(const void *context, Range items, Batch *batch, const a
     if (built) built->users++;
     pthread_mutex_unlock(&sweeper->lock);
     if (!built) return items.first;
+    if (batch->events) batch->events->derivation = built->job.derivation;
     const uint64_t end =
         built->job.run(built->job.context, (Range){items.first - before, items.end - before}, batch, cut);
+    if (batch->events) events_flush(batch->events); /* deriving needs the model, which may soon be dropped */
     pthread_mutex_lock(&sweeper->lock);
     built->users--;
     pthread_mutex_unlock(&sweeper->lock);
