@@ -12,7 +12,7 @@ $(BUILD)/test/fuzz/readers.a: $(call objects,$(FUZZED_SOURCES))
 	$(AR) rcs $@ $^
 
 $(FUZZ_TARGETS:%=$(BUILD)/test/fuzz/targets/%): %: %.o $(call objects,$(wildcard test/fuzz/*.c)) $(BUILD)/test/fuzz/readers.a
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=node_path,--wrap=sweep_read_keys,--wrap=volume_size_check -o $@ $^ \
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=node_path,--wrap=sweep_read_keys,--wrap=volume_check_size -o $@ $^ \
 	    $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) -lresolv -ldl -lm $(LDLIBS)
 
 .PHONY: fuzz

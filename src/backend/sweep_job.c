@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The job of a part that is running or ran last. Models hold a volume, so only these are kept. */
+/* The job of one part. A kernel's model may be large, so only those in use and the latest are kept. */
 typedef struct Built {
     struct Built *next;
     uint64_t part;
@@ -68,7 +68,7 @@ static void drop_unused(Sweeper *sweeper) {
     }
 }
 
-/* With the lock; NULL on failure. */
+/* The caller holds the lock. NULL on failure. */
 static Built *find_or_build(Sweeper *sweeper, uint64_t part, TurbidError *error) {
     for (Built *built = sweeper->built; built; built = built->next)
         if (built->part == part) return built;

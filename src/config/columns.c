@@ -50,6 +50,7 @@ static bool take_row(ColumnReader *reader) {
     return true;
 }
 
+/* A line of the sheet to come back to. */
 typedef struct {
     char *rest;
     Origin next;
@@ -146,7 +147,7 @@ static const char *find_label(const Node *labels, const char *heading) {
     return found;
 }
 
-/* Brackets may also end the name of a medium or a label. */
+/* Brackets at the end of a heading hold a unit, unless they are part of a medium's or a label's name. */
 static bool name_column(ColumnReader *reader, size_t column) {
     const Sheet *sheet = &reader->sheet;
     char *heading = sheet->cells[column];
@@ -228,8 +229,8 @@ static bool find_remarks(ColumnReader *reader) {
     return true;
 }
 
-/* Keys have nothing but units in it, and one stands under a label or where a number must; or it is all
- * dashes. A single dash or a 1 proves nothing, as it may be a missing value or a number. */
+/* A row holds units if its cells under keys are all units, and one is under a label or a numeric key; or if
+ * it is all dashes. A single dash or a 1 proves nothing, as it may be a missing value or a number. */
 static bool is_row_of_units(const ColumnReader *reader) {
     bool has_key_unit = false, has_label_unit = false, has_value = false;
     size_t dashes = 0, names = 0;

@@ -31,7 +31,7 @@ void write_node(Writer *writer, const Node *node) {
     (node->kind == NODE_MAP ? write_map_end : write_list_end)(writer);
 }
 
-/* 007 is more likely a name. */
+/* A text with a leading zero, such as 007, is taken for a name. */
 static bool is_finite_number(const char *text, double *number) {
     return !(text[0] == '0' && strspn(text + 1, "0123456789")) && parse_real(text, number) &&
            isfinite(*number);

@@ -14,7 +14,7 @@ bool parse_real(const char *text, double *number);
 /* Reads a whole number exactly: "1000000", "1e6", "2.5E+9". False for anything else, or past 64 bits. */
 bool parse_count(const char *text, uint64_t *count);
 
-/* As in 1,234, which may be a thousand times 1.234. */
+/* Whether the mark may group digits: 1,234 may mean 1234 as well as 1.234. */
 bool may_group_digits(const char *text, char mark);
 
 typedef struct {

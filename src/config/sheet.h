@@ -35,7 +35,7 @@ void sheet_settle_number(Sheet *sheet, char *cell);
 bool sheet_check_decimal_marks(const Sheet *sheet);
 
 bool starts_like_number(const char *cell);
-/* Such as "Notes". */
+/* Whether it heads a column of remarks, as "Notes" does. */
 bool is_remarks_heading(const char *cell);
 /* Refuses a remark that may be the decimals of the number before it, as in 0,5. */
 bool sheet_check_remark(const Sheet *sheet, size_t column);

@@ -193,7 +193,7 @@ static bool explain(const yaml_parser_t *parser, const char *text, size_t size, 
                      parser->context, parser->context_mark.line + 1);
 }
 
-/* libyaml compares each with all before it, and gives no event meanwhile. The second form is UTF-16. */
+/* libyaml takes quadratic time over %TAG directives, so they are counted first, in UTF-8 and in UTF-16. */
 static size_t count_tag_directives(const char *text, size_t size) {
     size_t count = 0;
     for (size_t at = 0; at + 7 <= size; at++)

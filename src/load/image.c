@@ -1,4 +1,4 @@
-/* The files that a geometry of voxels names, read into an image. */
+/* The files or arrays that a geometry of voxels names, read into an image. */
 #include "load/files.h"
 #include "load/volume_file.h"
 #include "result/result.h"
@@ -42,7 +42,7 @@ static bool round_labels(const VolumeFile *file, Image *image, TurbidError *erro
     return true;
 }
 
-/* What the keys and the earlier files have left open. */
+/* Takes from the file the size, and any spacing and affine that the keys and earlier files did not give. */
 static void take_placement(const Reader *reader, const VolumeFile *file, Geometry *geometry) {
     memcpy(geometry->size, file->size, sizeof file->size);
     if (geometry->spacing[0] == 0)
@@ -112,7 +112,7 @@ static bool read_array(const NumberArray *array, VolumeFile *file, TurbidError *
         return refuse(error, "it has " SIZE_FORMAT " voxels, but the size is " SIZE_FORMAT,
                       SIZE_OF(array->shape), SIZE_OF(file->size));
     /* Each voxel takes a float, a label and a tissue. */
-    TRY(volume_size_check(array->shape, sizeof(float) + sizeof(uint16_t) + 1, error));
+    TRY(volume_check_size(array->shape, sizeof(float) + sizeof(uint16_t) + 1, error));
     memcpy(file->size, array->shape, sizeof file->size);
     file->values = malloc(array->count * sizeof *file->values);
     if (!file->values) return fail(error, "out of memory");
@@ -193,7 +193,7 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
 /* Puts items that were read as x fastest back in the order of their file. */
 static bool restore_order(void *items, size_t width, const uint64_t size[3], TurbidError *error) {
     if (!items) return true;
-    if (!volume_size_check(size, width, error)) return false;
+    if (!volume_check_size(size, width, error)) return false;
     const uint64_t voxels = size[0] * size[1] * size[2];
     char *copy = malloc(voxels * width);
     if (!copy) return fail(error, "out of memory for the volume");

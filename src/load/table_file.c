@@ -1,4 +1,4 @@
-/* Rows of numbers in text or CSV, below any title and header. */
+/* A table's numbers: from an array, or from the rows of a text or CSV file below any title and header. */
 #include "base/memory.h"
 #include "config/number.h"
 #include "config/sheet.h"

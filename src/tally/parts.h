@@ -24,7 +24,7 @@ uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint6
 /* One point as a scene of its own, with its `quanta` if the scene has them. Without a sweep, it is a copy of
  * the scene. Threads may call this at once. The caller frees the point; after a failure it is zeroed. */
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error);
-/* One point's, as if it had run alone, in the same memory. */
+/* One point's sums, as if it had run alone, in the same memory. */
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point);
 
 #endif

@@ -1,8 +1,8 @@
 #include "fuzz/sandbox.h"
 
 #include "config/sweep.h"
+#include "formats/volume/volume.h"
 #include "fuzz/checks.h"
-#include "load/volume_file.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -78,7 +78,7 @@ Sample sandbox_beside(const char *scene, const uint8_t *bytes, size_t size) {
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names for --wrap */
 __typeof__(node_path) __wrap_node_path;
 __typeof__(sweep_read_keys) __wrap_sweep_read_keys, __real_sweep_read_keys;
-__typeof__(volume_size_check) __wrap_volume_size_check, __real_volume_size_check;
+__typeof__(volume_check_size) __wrap_volume_check_size, __real_volume_check_size;
 
 /* Every reader finds its files through this, so no input reaches beyond the folder. */
 void __wrap_node_path(const Node *name, char *path, size_t size) {
@@ -90,8 +90,8 @@ bool __wrap_sweep_read_keys(DocumentSweep *sweep, uint64_t most_points, TurbidEr
     return __real_sweep_read_keys(sweep, most_points < MOST_POINTS ? most_points : MOST_POINTS, error);
 }
 
-bool __wrap_volume_size_check(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error) {
-    return __real_volume_size_check(size, bytes_per_voxel, error) &&
+bool __wrap_volume_check_size(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error) {
+    return __real_volume_check_size(size, bytes_per_voxel, error) &&
            (size[0] * size[1] * size[2] <= MOST_VOXELS || refuse(error, "too many voxels to fuzz"));
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

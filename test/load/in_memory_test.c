@@ -184,11 +184,11 @@ static const struct {
     {"geometry.file", FILLED(ONE, 3, 4, 3, 2), "the size is 2 x 3 x 4"},
     {"geometry.file", FILLED(HALF, 3, 2, 3, 4), "a whole number"},
     {"geometry.file", FILLED(NOT_A_NUMBER, 3, 2, 3, 4), "a whole number"},
-    {"geometry.mua_file", FILLED(NEGATIVE, 3, 2, 3, 4), "mua is -1"},
-    {"geometry.mus_file", FILLED(VAST, 3, 2, 3, 4), "mus is inf"},
+    {"geometry.mua_file", FILLED(NEGATIVE, 3, 2, 3, 4), "geometry: mua is -1"},
+    {"geometry.mus_file", FILLED(VAST, 3, 2, 3, 4), "geometry: mus is inf"},
     {"source.pattern", FILLED(ONE, 1, 4), "2 dimensions"},
     {"source.pattern", FILLED(NOT_A_NUMBER, 2, 2, 2), "row 1 has nan"},
-    {"media.a.phase_table", FILLED(ONE, 2, 2, 1), ""},
+    {"media.a.phase_table", FILLED(ONE, 2, 2, 1), "two columns"},
     {"media.a.mua", FILLED(ONE, 1, 1), "not a finite number"},
     {"sweep.file", FILLED(ONE, 2, 2, 2), "not an array"},
 };
@@ -200,8 +200,9 @@ START_TEST(a_bad_array_is_refused_with_its_key) {
     ck_assert(!document_set_array(input_document(input, 0), key, &BAD_ARRAYS[_i].array, &error) ||
               !input_read(input, &(InputRuns){0}, &error));
     ck_assert_int_eq(error.status, TURBID_BAD_INPUT);
-    ck_assert_msg(strstr(error.message, key) && strstr(error.message, BAD_ARRAYS[_i].cause), "%s",
-                  error.message);
+    /* A map's values are judged with the labels, so that message names the whole geometry. */
+    const char *cause = BAD_ARRAYS[_i].cause, *place = strstr(cause, "geometry: ") ? "s.yaml:3: " : key;
+    ck_assert_msg(strstr(error.message, place) && strstr(error.message, cause), "%s", error.message);
     input_free(input);
 }
 END_TEST

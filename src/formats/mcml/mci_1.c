@@ -58,7 +58,7 @@ bool mcml_read_version_1(Lines *lines) {
     lines->draft->out->draw_seeds = true;
     for (uint64_t number = 1; number <= count; number++)
         if (!read_run(lines, number, count)) return false;
-    /* People park runs there by lowering the count. */
+    /* Users disable the last runs by lowering the count, so more text is no error. */
     line = line_next(lines, NULL);
     if (line.count) lines->draft->out->unread_line = line.number;
     return true;

@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum { MAX_MEDIA = 100 };
-/* Of its depth: how far a source on an interface is moved into its layer, for single precision to see it. */
+/* A source on an interface is moved into its layer by this share of its depth, which single precision
+ * resolves. */
 static const double SOURCE_INSET = 1e-6;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 
 static bool is_end(const Line *line) { return line->count && strcasecmp(line->words[0], "end") == 0; }
 
-/* Native names have no dots or slashes. */
+/* A medium's name in turbid may have no dot or slash. */
 static MediumName native_name(const char *word) {
     MediumName name;
     snprintf(name.text, sizeof name.text, "%s", word);
@@ -42,7 +43,7 @@ static bool read_media(Lines *lines, Media *media) {
     }
 }
 
-/* The one that the line's first word names; NULL after a refusal. */
+/* The medium that the line's first word names; NULL after a refusal. */
 static const Line *find_medium(const Lines *lines, const Media *media, const Line *line) {
     Hint hint = {.typed = line->words[0]};
     for (size_t i = 0; i < media->count; i++) {

@@ -26,12 +26,12 @@ typedef struct {
 Line line_next(Lines *lines, const char *expected);
 /* `form` has a letter for each word: 'n' for a number, 'w' for anything. Those after a '|' may be absent. */
 bool line_has_form(const Lines *lines, const Line *line, const char *form);
-/* The two in one. */
+/* Takes the next line, and checks its form. */
 bool line_read(Lines *lines, const char *form, const char *expected, Line *line);
-/* Always false. */
+/* Reports that the line is not what was expected, and returns false. */
 bool line_refuse(const Lines *lines, const Line *line);
 
-/* Of a word that has been read as a number. */
+/* The value of a word that the line's form has shown to be a number. */
 double line_real(const Line *line, size_t word);
 bool line_count(const Lines *lines, const Line *line, size_t word, uint64_t most, uint64_t *count);
 

@@ -17,7 +17,7 @@ typedef struct {
     const char *axes; /* a letter for each count: "zra" or "zrta" */
 } Grid;
 
-/* Begins the run that `line` names the output of. */
+/* Begins a run. `line` is its first, with the output's name. */
 bool mcml_begin_run(Lines *lines, const Line *line, McmlRun *run);
 /* From n, mua, mus and g, which start at word `first`. */
 void mcml_add_medium(Draft *draft, const McmlRun *run, const char *name, const Line *line, size_t first);

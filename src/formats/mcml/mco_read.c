@@ -164,7 +164,7 @@ static bool read_scene(Words *words, Grid *grid, Scene *scene) {
     return ok;
 }
 
-/* As one batch, whose errors are unknown. */
+/* An .mco has no errors, so each total is stored as one batch. */
 static void read_total(Words *words, Sums *sums, uint64_t total) {
     const double share = read_amount(words, "a share of the light", 2);
     const Int128 counts = (Int128)(share * (double)sums->items / WEIGHT_QUANTUM);
@@ -207,7 +207,7 @@ static void read_tally(Words *words, const Grid *grid, Derived *into, size_t ind
     const uint64_t rings = grid->nr - 1, columns = z->bins ? grid->nz : angle->bins ? grid->na : 1;
     TallyValues *values = &into->values[index];
     read_keyword(words, tally->name);
-    /* A number and its blank take two bytes or more. */
+    /* Each number takes two bytes or more, so a shorter file cannot hold the grid. */
     if (words->ok && grid->nr * columns > words->bytes / 2)
         words->ok = refuse(words->error, "%s is cut short; %s should have %" PRIu64 " numbers", words->path,
                            tally->name, grid->nr * columns);

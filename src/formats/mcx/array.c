@@ -21,7 +21,7 @@ static bool allocate(Draft *draft, const Node *node, McxArray *array) {
     if (bytes_of(array) > room)
         return mcx_refuse(draft, node, "the array needs %s of memory, but %s is available",
                           byte_text(bytes_of(array)).text, byte_text(room).text);
-    /* The spare byte shows when data runs on. */
+    /* One spare byte shows whether there is more data than declared. */
     array->items = malloc(bytes_of(array) + 1);
     return array->items || fail(draft->error, "out of memory") || mcx_stop(draft);
 }

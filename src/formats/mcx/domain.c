@@ -1,6 +1,6 @@
 /* Domain: the media, and the volume that a file, an embedded array or shapes give. */
 #include "formats/mcx/parts.h"
-#include "load/volume_file.h"
+#include "formats/volume/volume.h"
 
 #include <math.h>
 #include <search.h>
@@ -105,7 +105,7 @@ static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bo
     image->is_raw = is_x_fastest;
     const uint64_t bytes = sizeof *image->labels + (domain->format > INTEGER ? 2 * sizeof(float) : 0);
     TurbidError cause;
-    if (!volume_size_check(image->size, bytes, &cause)) {
+    if (!volume_check_size(image->size, bytes, &cause)) {
         mcx_refuse(draft, domain->node, "%s", cause.message);
         return;
     }

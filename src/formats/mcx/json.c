@@ -83,7 +83,7 @@ void json_ignore(Draft *draft, const Node *node, const char *nearest) {
         text_list(&draft->out->review.ignored, "%sline %zu)", start, line_of(node));
 }
 
-/* Such as _ArrayIsSparse_: without it, the data would mean something else. */
+/* JData's keys, such as _ArrayIsSparse_, cannot be ignored: they change what the data means. */
 static bool is_jdata_keyword(const char *key) {
     return strncasecmp(key, "_Array", strlen("_Array")) == 0 || strcasecmp(key, "_DataLink_") == 0;
 }

@@ -88,7 +88,7 @@ static void add_session(const Mcx *mcx) {
         draft_text(draft, draft->root, "photons", json_text(draft, photons, ""), line_of(photons));
     if (json_real(draft, seed, 0) > 0)
         draft_text(draft, draft->root, "seed", json_text(draft, seed, ""), line_of(seed));
-    else /* to MCX a Session without the key has -1, and a file without a Session a fixed seed */
+    else /* MCX takes the clock if Session lacks RNGSeed, but a fixed seed if there is no Session */
         draft->out->draw_seeds = session != NULL;
     Node *roulette = draft_add(draft, draft->root, "roulette", NODE_MAP, line_of(least));
     draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
@@ -177,7 +177,7 @@ static bool take_native(const Draft *draft, const Node *root) {
     return document && document_from_tree(root, is_scene_atlas, document, draft->error);
 }
 
-/* Such a file may well mean a thin slab, and not a plane. MCX refuses it too. */
+/* Refuses a beam that leaves the plane of a 2-D domain, as MCX does. Such a file may mean a thin slab. */
 static bool check_plane(const Review *review, const Scene *scene, TurbidError *error) {
     const ScatteringPlane plane = scene->geometry.scattering_plane;
     if (plane == PLANE_NONE || scene->sources->kind->lacks_direction) return true;
