@@ -9,3 +9,5 @@ MPI_UNUSED := src/parallel/mpi/without_mpi.c
 MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile)
 MPI_LIBS ?= $(shell $(MPICC) --showme:link)
 endif
+
+$(BUILD)/test/programs/halves.o: CPPFLAGS += $(call system_includes,$(MPI_CFLAGS))

@@ -1,4 +1,4 @@
-/* The names in a checkpoint's folder, and its lock. Files of other names are never touched. */
+/* The names of the files in a checkpoint's folder, and its lock. Files of other names are never touched. */
 #ifndef TURBID_RUN_FOLDER_H
 #define TURBID_RUN_FOLDER_H
 
@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Stands for the rank in the name of the shard that took the place of all before it. */
+/* In place of a rank: names the shard that holds the work of all ranks, and of all earlier attempts. */
 #define ALL_RANKS UINT32_MAX
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     size_t count;
 } Listing;
 
-/* First waits for the shards that are written for killed ranks: see run/detached.h. */
+/* The whole shards. It first waits for those that killed ranks' copies are writing: see run/detached.h. */
 bool folder_list(const char *folder, Listing *listing, TurbidError *error);
 bool folder_exists(const char *folder);
 /* Makes the folders above it too. Sets errno on failure. */

@@ -9,8 +9,8 @@
 bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError *error) {
     if (!(target.precision > 0)) return true;
     if (scene->sweep)
-        return refuse(error,
-                      "--precision cannot be used with a sweep, whose points all run the same photons");
+        return refuse(
+            error, OPTION("precision") " cannot be used with a sweep, whose points all run the same photons");
     summary->precision_target = target.precision;
     summary->precision_watches_all = !target.watch;
     return !target.watch || watch_find(scene, target.watch, &summary->precision_watch, error);
@@ -30,20 +30,18 @@ static uint64_t stage_end(const Scene *scene, const Job *job, Range items, uint6
 /* Photons cannot be taken out of the sums again, and a run without a target does its last ones first. */
 static void warn_of_late_test(const Scene *scene, const Job *job, Range items, const RangeSet *held,
                               uint64_t end, const Checkpoint *checkpoint) {
-    if (!held->count || !checkpoint || !checkpoint->options.warn) return;
+    if (!held->count || !checkpoint) return;
     const uint64_t missing = held->ranges->first == items.first ? held->ranges->end : items.first;
     if (stage_end(scene, job, items, missing + 1) >= end) return;
-    TurbidError warning;
-    error_set(&warning, TURBID_FAILED,
+    warn_with(checkpoint->options.warner,
               "%s holds photons from late in the run, so the precision is first tested after %" PRIu64
               " photons; without that folder the run may need far fewer",
               checkpoint->options.folder, end - items.first);
-    checkpoint->options.warn(warning.message);
 }
 
 static bool is_met(const RunMetadata *metadata, const Sums *sums) {
     Summary summary = metadata->summary;
-    watch_assess(metadata->scene, sums, &summary);
+    watch_assess(metadata->problem.scene, sums, &summary);
     return summary.precision_met;
 }
 
@@ -60,7 +58,7 @@ static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, 
                         Timing *seconds) {
     const double start = clock_seconds();
     if (!checkpoint || start < *last + checkpoint->gap) return;
-    checkpoint_save_all(checkpoint, accumulator);
+    checkpoint_save_all(checkpoint, accumulator, NULL);
     *last = clock_seconds();
     seconds->checkpoint += *last - start;
 }
@@ -70,9 +68,9 @@ bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const R
                    TurbidError *error) {
     /* Saved photons come from a stage that began, so the earlier ones fell short. */
     const RangeSet *held = &accumulator->items;
-    uint64_t end =
-        stage_end(metadata->scene, job, plan->items, held->count ? held->ranges[held->count - 1].end : 0);
-    warn_of_late_test(metadata->scene, job, plan->items, held, end, checkpoint);
+    uint64_t end = stage_end(metadata->problem.scene, job, plan->items,
+                             held->count ? held->ranges[held->count - 1].end : 0);
+    warn_of_late_test(metadata->problem.scene, job, plan->items, held, end, checkpoint);
     EnginePlan stage = *plan;
     stage.items.end = plan->items.first;
     *report = (EngineReport){0};
@@ -90,7 +88,7 @@ bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const R
         if (comm_rank(comm) != 0) {
             accumulator_clear(accumulator);
         } else if (end < plan->items.end && !is_met(metadata, &accumulator->sums)) {
-            end = stage_end(metadata->scene, job, plan->items, end + 1);
+            end = stage_end(metadata->problem.scene, job, plan->items, end + 1);
             save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
         }
         /* The engine reports nothing of a short stage. */

@@ -121,7 +121,7 @@ static void save_if_due(Rerun *rerun) {
     if (rerun->has_saved_sums)
         checkpoint_save_records(rerun->checkpoint, &rerun->accumulator->records);
     else
-        checkpoint_save_all(rerun->checkpoint, rerun->accumulator);
+        checkpoint_save_all(rerun->checkpoint, rerun->accumulator, NULL);
     rerun->has_saved_sums = true;
 }
 

@@ -55,6 +55,10 @@ bool records_save(const char *folder, ShardName name, mode_t mode, const RecordS
     return false;
 }
 
+void records_remove(const char *folder, ShardName name) {
+    unlink(shard_file(folder, name, RECORDS_SUFFIX).text);
+}
+
 static bool read_file(FILE *stream, ShardName name, RecordSet *set) {
     Header header;
     struct stat file;

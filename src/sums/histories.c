@@ -1,6 +1,6 @@
 #include "sums/histories.h"
 
-#include "tally/layout.h"
+#include "sums/squares.h"
 
 #include <math.h>
 
