@@ -8,30 +8,30 @@ typedef struct {
     const char *extension;
     bool (*write)(View *view, const char *path, TurbidError *error);
     bool holds_sweeps;
-} Exporter;
+} TallyFormat;
 
-static const Exporter EXPORTERS[] = {{".csv", csv_export, .holds_sweeps = true},
-                                     {".nii", .write = nifti_export},
-                                     {".nii.gz", .write = nifti_export},
-                                     {".mc2", .write = mc2_export}};
+static const TallyFormat TALLY_FORMATS[] = {{".csv", csv_export, .holds_sweeps = true},
+                                            {".nii", .write = nifti_export},
+                                            {".nii.gz", .write = nifti_export},
+                                            {".mc2", .write = mc2_export}};
 
-static bool write_view(View *view, const Exporter *exporter, const char *const *at, const char *path,
+static bool write_view(View *view, const TallyFormat *format, const char *const *at, const char *path,
                        TurbidError *error) {
     for (; at && *at; at++) TRY(places_hold(&view->places, *at, error));
-    if (!exporter->holds_sweeps) TRY(view_choose_point(view, error));
-    return exporter->write(view, path, error);
+    if (!format->holds_sweeps) TRY(view_choose_point(view, error));
+    return format->write(view, path, error);
 }
 
 static bool export_tally(const ResultSource *source, const ViewOptions *options, const char *path,
                          TurbidError *error) {
-    const Exporter *exporter = NULL;
-    for (size_t i = 0; i < sizeof EXPORTERS / sizeof *EXPORTERS; i++)
-        if (has_extension(path, EXPORTERS[i].extension)) exporter = &EXPORTERS[i];
-    if (!exporter)
+    const TallyFormat *format = NULL;
+    for (size_t i = 0; i < sizeof TALLY_FORMATS / sizeof *TALLY_FORMATS; i++)
+        if (has_extension(path, TALLY_FORMATS[i].extension)) format = &TALLY_FORMATS[i];
+    if (!format)
         return refuse(error, "cannot export to '%s': the name must end in .csv, .nii, .nii.gz or .mc2", path);
     View view;
     const bool ok =
-        view_create(&view, source, options, error) && write_view(&view, exporter, options->at, path, error);
+        view_create(&view, source, options, error) && write_view(&view, format, options->at, path, error);
     view_close(&view);
     return ok;
 }
@@ -44,11 +44,16 @@ static bool export_orders(const ResultSource *source, const ViewOptions *options
     return ok;
 }
 
+typedef bool (*Exporter)(const ResultSource *source, const ViewOptions *options, const char *path,
+                         TurbidError *error);
+static const Exporter EXPORTERS[] = {[PROBLEM_TRANSPORT] = export_tally, [PROBLEM_GRATING] = export_orders};
+_Static_assert(sizeof EXPORTERS / sizeof *EXPORTERS == PROBLEM_KINDS, "every kind of result can be exported");
+
 bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
                      TurbidError *error) {
     TRY(source_check_output(source, path, error));
     const locale_t previous = enter_c_locale();
-    const bool ok = (is_grating(source->result) ? export_orders : export_tally)(source, options, path, error);
+    const bool ok = EXPORTERS[source->result->kind](source, options, path, error);
     leave_c_locale(previous);
     return ok;
 }

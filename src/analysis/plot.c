@@ -32,12 +32,17 @@ static bool plot_orders(const ResultSource *source, const PlotOptions *options, 
     return ok;
 }
 
+typedef bool (*Plotter)(const ResultSource *source, const PlotOptions *options, const char *path,
+                        TurbidError *error);
+static const Plotter PLOTTERS[] = {[PROBLEM_TRANSPORT] = plot_tally, [PROBLEM_GRATING] = plot_orders};
+_Static_assert(sizeof PLOTTERS / sizeof *PLOTTERS == PROBLEM_KINDS, "every kind of result can be drawn");
+
 bool analysis_plot(const ResultSource *source, const PlotOptions *options, const char *path,
                    TurbidError *error) {
     TRY(source_check_output(source, path, error));
     TRY(picture_check_name(path, error));
     const locale_t previous = enter_c_locale();
-    const bool ok = (is_grating(source->result) ? plot_orders : plot_tally)(source, options, path, error);
+    const bool ok = PLOTTERS[source->result->kind](source, options, path, error);
     leave_c_locale(previous);
     return ok;
 }

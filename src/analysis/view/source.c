@@ -69,7 +69,7 @@ bool source_load_points(const ResultSource *source, TurbidError *error) {
 }
 
 bool source_check_photons(const ResultSource *source, TurbidError *error) {
-    if (is_grating(source->result))
+    if (source->result->kind != PROBLEM_TRANSPORT)
         return refuse(error, "%s holds a grating's efficiencies, not a run of photons", source->name);
     return !source->result->lacks_points ||
            refuse(error, "%s lacks the scenes of its points; merge it with a result of the same sweep",
