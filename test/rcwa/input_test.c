@@ -151,7 +151,7 @@ static const struct {
     {SHAPES("1", "{type: line, n: 2}"), "'width' is missing", NULL},
     {SHAPES("[1, 1]", "{type: rectangle, n: 2, width: 1}"), "needs 'width' and 'length'", NULL},
     {SHAPES("[1, 1]", "{type: rectangle, n: 2, width: 1, size: [1, 1]}"), "not both", NULL},
-    {LINES, "--set " SHAPE ".width=1.1: " SHAPE ".width: the line is larger", SHAPE ".width=1.1"},
+    {LINES, OPTION("set") " " SHAPE ".width=1.1: " SHAPE ".width: the line is larger", SHAPE ".width=1.1"},
     {LINES, "must not absorb", "grating.n_above=[1, 0.1]"},
     {LINES, "k must not be negative", "grating.n_below=[1, -0.1]"},
     {LINES, "|n + ik| must be", "grating.n_below=0"},
