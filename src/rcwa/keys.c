@@ -1,10 +1,10 @@
 /* The keys of a grating, with their defaults and limits. docs/gratings.md describes every key. */
 #include "rcwa/keys.h"
 
-#include "config/grid.h"
+#include "config/grid_text.h"
 #include "config/number.h"
 #include "config/words.h"
-#include "load/points.h"
+#include "scene/keys.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -139,7 +139,8 @@ static void write_any_records(Writer *writer, const Key *key, const void *owner)
 }
 
 static bool read_sweep(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    return SWEEP_VALUE.read(reader, key, node, owner);
+    (void)key, (void)owner;
+    return refuse_node(reader->error, node, "this key cannot be swept");
 }
 
 static void write_sweep(Writer *writer, const Key *key, const void *document) {

@@ -2,9 +2,9 @@
 #ifndef TURBID_RCWA_KEYS_H
 #define TURBID_RCWA_KEYS_H
 
+#include "config/grid.h"
 #include "config/keys.h"
 #include "rcwa/grating.h"
-#include "scene/sweep.h"
 
 typedef struct {
     Grating grating;

@@ -24,9 +24,7 @@ static bool table_of(const Result *result, BlockTable *table) {
 
 static bool table_with_quanta(Problem problem, BlockTable *table) {
     const ProblemType *type = problem_type(problem.kind);
-    if (!type->list_blocks(problem, table)) return false;
-    if (type->add_quanta) type->add_quanta(problem, table);
-    return true;
+    return type->list_blocks(problem, table) && (!type->add_quanta || type->add_quanta(problem, table));
 }
 
 static bool map_for_writing(const Result *result, BlockMap *map) {

@@ -2,7 +2,7 @@
 #include "result/format1.h"
 
 #include "base/hash.h"
-#include "load/points_text.h"
+#include "scene/points_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,7 +80,10 @@ static void keep_stored_keys(char *text, const char *stored) {
 bool format1_points_match(const Sweep *sweep, const char *text) {
     XXH64_hash_t hash = 0;
     for (uint64_t i = 0; i < grid_points(&sweep->grid); i++) {
-        char *identity = scene_identity(&sweep->points[i]);
+        Scene point;
+        char *identity =
+            sweep_make_point(sweep, i, &point, &(TurbidError){0}) ? scene_identity(&point) : NULL;
+        scene_free(&point);
         if (!identity) return false;
         keep_stored_keys(identity, text);
         hash = XXH3_64bits_withSeed(identity, strlen(identity), hash);

@@ -30,7 +30,7 @@ static void clip_roi(const Tally *tally, Roi *roi) {
     }
 }
 
-/* `frame: communicator` left no trace but the origin. That of 0, 0, 0 is also the default, and so proves
+/* `frame: world` left no trace but the origin. That of 0, 0, 0 is also the default, and so proves
  * nothing. */
 static bool was_turned(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;

@@ -5,6 +5,7 @@
 #include "result/grating_json.h"
 #include "result/problem_type.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,18 +49,7 @@ static bool list_blocks(Problem problem, BlockTable *table) {
     return true;
 }
 
-static char *summary_json(const Result *result) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream) return NULL;
-    fputc('{', stream);
-    gratings_print_run(stream, &result->summary);
-    fputc('}', stream);
-    if (fclose(stream) == 0) return text;
-    free(text);
-    return NULL;
-}
+static char *summary_json(const Result *result) { return gratings_summary_json(&result->summary); }
 
 static void write_grating(Container *file, const Result *result, FileRole role) {
     write_problem_text(file, "grating", result->gratings.text);

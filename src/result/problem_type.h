@@ -16,9 +16,9 @@ typedef struct {
     ProblemSize (*size)(Problem problem);
     bool (*is_same)(Problem problem, Problem other);
 
-    /* What the counters mean. The first returns false when memory runs out. */
+    /* What the counters mean. The first two return false when memory runs out. */
     bool (*list_blocks)(Problem problem, BlockTable *table);
-    void (*add_quanta)(Problem problem, BlockTable *table); /* optional: those that depend on the problem */
+    bool (*add_quanta)(Problem problem, BlockTable *table); /* optional: those that depend on the problem */
     void (*summarise)(Problem problem, const Sums *sums, Summary *summary); /* optional */
     char *(*summary_json)(const Result *result);
 

@@ -175,8 +175,12 @@ bool result_read_sums(ResultFile *file, Result *result, TurbidError *error) {
     if (!sums_create(&sums, result_counters(result), error)) return false;
     sums.items = result->sums.items;
     sums.batches = result->sums.batches;
-    result->sums = sums;
-    return result_stream_sums(file, result, &result->sums, error);
+    const bool ok = result_stream_sums(file, result, &sums, error);
+    if (ok)
+        result->sums = sums;
+    else
+        sums_free(&sums);
+    return ok;
 }
 
 bool result_stream_sums(ResultFile *file, const Result *header, Sums *into, TurbidError *error) {

@@ -1,10 +1,10 @@
 /* The volume and a sweep's points, which the stored scene leaves out. A shard may lack them. */
+#include "geometry/kinds.h"
 #include "h5/array.h"
-#include "load/input.h"
-#include "load/points_text.h"
 #include "result/format1.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
+#include "scene/points_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +12,12 @@
 enum { MOST_PAINTED = 1 << 30 };
 
 /* Paints the shapes again. False unless that gives the stored digest. */
-static bool rebuild_volume(Scene *scene) {
+static bool rebuild_volume(const ResultFile *file, Scene *scene) {
     Scene bare = *scene, built = {0};
     bare.sweep = NULL;
     bare.tally_count = bare.roi_count = bare.detector_count = bare.records = 0;
     char *text = scene->geometry.has_fill || scene->geometry.shape_count ? scene_to_yaml(&bare) : NULL;
-    if (text && scene_read_text("scene", text, (Settings){0}, &built, &(TurbidError){0}) &&
+    if (text && plain_scene_read("scene", text, GEOMETRY_KINDS, &file->tables, &built, &(TurbidError){0}) &&
         strcmp(built.geometry.digest, scene->geometry.digest) == 0)
         scene->geometry.volume = volume_share(built.geometry.volume);
     scene_free(&built);
@@ -27,14 +27,17 @@ static bool rebuild_volume(Scene *scene) {
 
 bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error) {
     Geometry *geometry = &scene->geometry;
-    if (geometry->type != GEOMETRY_VOXELS || geometry->volume) return true;
+    if (!geometry_lacks_bulk(geometry)) return true;
     if (file->lacks_volume)
-        return rebuild_volume(scene) ||
+        return rebuild_volume(file, scene) ||
                refuse(error, "%s lacks its volume; merge it with a result of the same scene", file->path);
-    if (!geometry_allocate_volume(geometry))
+    if (!geometry_kind(geometry)->allocate_bulk(geometry))
         return fail(error, "out of memory for the volume of %s", file->path);
     voxels_read(&file->container, geometry);
-    return intact(file, "its volume", error);
+    if (intact(file, "its volume", error)) return true;
+    volume_release(geometry->volume);
+    geometry->volume = NULL;
+    return false;
 }
 
 static bool read_stored_points(ResultFile *file, Sweep *sweep, TurbidError *error) {
@@ -52,36 +55,60 @@ static bool points_match(const Sweep *sweep) {
     return strcmp(points_digest(&unknown), sweep->digest) == 0;
 }
 
-/* From the swept values, if the sweep's digest proves them right. If not, each is a copy of the first. */
-static bool rebuild_points(ResultFile *file, Result *result, TurbidError *error) {
+/* Points of a shard are made again from the swept values, and count only if the sweep's digest proves them
+ * right.
+ */
+static bool rebuild_points(ResultFile *file, Result *result) {
     Sweep *sweep = result->scene.sweep;
+    TurbidError ignored;
+    if (file->format > 1) {
+        /* Each point is read as an input, which paints its volume and so takes time. */
+        const uint64_t *size = result->scene.geometry.size;
+        return size[0] * size[1] * size[2] * grid_points(&sweep->grid) <= MOST_PAINTED &&
+               points_rebuild(sweep, POINTS_AS_INPUT, &ignored) && points_match(sweep);
+    }
+    /* Format 1 left no default open. */
     char *text = read_text(&file->container, "/scene");
-    bool ok = intact(file, "its scene", error);
-    /* Format 1 left no default open. Reading an input paints its volume, which takes time. */
-    const uint64_t *size = result->scene.geometry.size;
-    const bool is_first = file->format == 1;
-    const bool is_quick = is_first || size[0] * size[1] * size[2] * grid_points(&sweep->grid) <= MOST_PAINTED;
-    if (ok && result_is_shard(file) && is_quick &&
-        points_from_keys(file->path, text, is_first ? POINTS_AS_STORED : POINTS_AS_INPUT, sweep, error))
-        result->lacks_points = !(is_first ? format1_points_match(sweep, text) : points_match(sweep));
-    ok = ok && (!result->lacks_points || points_from_keys(file->path, text, POINTS_COPIED, sweep, error));
+    const bool matches =
+        text && points_rebuild(sweep, POINTS_AS_STORED, &ignored) && format1_points_match(sweep, text);
     free(text);
-    return ok;
+    return matches;
+}
+
+static bool complete_format1_points(ResultFile *file, Result *result, TurbidError *error) {
+    Scene *points = sweep_keep_all_points(result->scene.sweep, error);
+    if (!points) return false;
+    for (uint64_t i = 0; i < file->points; i++) {
+        if (!result->lacks_points)
+            require(&file->container, format1_point_quanta(&points[i], i, &file->map.stored));
+        format1_complete_scene(&points[i]);
+    }
+    return true;
+}
+
+/* Each point must have the blocks that the file has quanta for. */
+static bool check_point_blocks(ResultFile *file, const Sweep *sweep, TurbidError *error) {
+    for (uint64_t i = 0; i < file->points; i++) {
+        Scene point;
+        TRY(sweep_make_point(sweep, i, &point, error));
+        require(&file->container, layout_blocks(&point, NULL) == file->map.memory.count);
+        scene_free(&point);
+    }
+    return intact(file, "its points", error);
 }
 
 bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *error) {
     Sweep *sweep = result->scene.sweep;
-    if (!sweep || sweep->points) return true;
-    if (!(result->lacks_points ? rebuild_points(file, result, error)
-                               : read_stored_points(file, sweep, error)))
-        return false;
-    for (uint64_t i = 0; file->format == 1 && i < grid_points(&sweep->grid); i++) {
-        if (!result->lacks_points)
-            require(&file->container, format1_point_quanta(&sweep->points[i], i, &file->map.stored));
-        format1_complete_scene(&sweep->points[i]);
-    }
+    if (!sweep || sweep_has_points(sweep)) return true;
+    if (!result->lacks_points)
+        TRY(read_stored_points(file, sweep, error));
+    else if (result_is_shard(file) && rebuild_points(file, result))
+        result->lacks_points = false;
+    else
+        TRY(points_rebuild(sweep, POINTS_COPIED, error));
+    if (file->format == 1) TRY(complete_format1_points(file, result, error));
     transport_adopt_quanta(file, &result->scene);
-    return intact(file, "its points", error);
+    return check_point_blocks(file, sweep, error);
 }
 
 bool transport_read_inputs(ResultFile *file, Result *result, TurbidError *error) {

@@ -19,6 +19,7 @@ void result_free(Result *result) {
     sums_free(&result->sums);
     sums_free(&result->summary_sums);
     records_free(&result->records);
+    free((void *)result->record_vectors);
     free(result->ranges);
     *result = (Result){0};
 }

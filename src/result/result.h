@@ -28,7 +28,10 @@ typedef struct {
     size_t range_count;
     Sums sums;         /* in a header, only their counts of items and batches */
     Sums summary_sums; /* in a header, the first summary_counters of the sums */
-    Records records;   /* empty in a header */
+    Records records;   /* empty in a header; if loaded from a file, they come detector after detector */
+    /* Only for loaded records: each one's position and direction as the file has them, in place of its words.
+     */
+    double (*record_vectors)[RECORD_PATHS - RECORD_POSITION];
     /* Inputs that a shard left out. A sweep that lacks its points has copies of the first in their place. */
     bool lacks_volume, lacks_points;
 } Result;

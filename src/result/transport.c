@@ -1,9 +1,9 @@
 /* The transport of photons, as a kind of result. Its items are photons. */
-#include "load/input.h"
-#include "load/points_text.h"
 #include "result/problem_type.h"
 #include "result/transport_file.h"
 #include "result/watch.h"
+#include "scene/copy.h"
+#include "scene/points_text.h"
 #include "tally/parts.h"
 
 #include <stdio.h>
@@ -15,22 +15,12 @@ static Problem held_by(const Result *result) { return transport_problem(&result-
 static void lend(Problem problem, Result *result) {
     const Scene *scene = problem.scene;
     result->scene = *scene;
-    result->lacks_volume = scene->geometry.type == GEOMETRY_VOXELS && !scene->geometry.volume;
-    result->lacks_points = scene->sweep && !scene->sweep->points;
+    result->lacks_volume = geometry_lacks_bulk(&scene->geometry);
+    result->lacks_points = scene->sweep && !sweep_has_points(scene->sweep);
 }
 
 static bool copy(Problem problem, Result *result, TurbidError *error) {
-    const Scene *scene = problem.scene;
-    Scene first = *scene;
-    first.sweep = NULL;
-    char *yaml = scene_to_yaml(&first);
-    const bool ok =
-        yaml ? scene_read_stored("scene", yaml, &result->scene, error) : fail(error, "out of memory");
-    free(yaml);
-    if (!ok) return false;
-    result->scene.geometry.volume = volume_share(scene->geometry.volume);
-    result->scene.sweep = sweep_share(scene->sweep);
-    return true;
+    return scene_copy(problem.scene, &result->scene, error);
 }
 
 static ProblemSize size(Problem problem) {
@@ -56,7 +46,7 @@ static bool is_same(Problem problem, Problem other) {
 
 static bool list_blocks(Problem problem, BlockTable *table) { return table_of_scene(problem.scene, table); }
 
-static void add_quanta(Problem problem, BlockTable *table) { table_add_quanta(problem.scene, table); }
+static bool add_quanta(Problem problem, BlockTable *table) { return table_add_quanta(problem.scene, table); }
 
 static void summarise(Problem problem, const Sums *sums, Summary *summary) {
     summary->balance_count = balance_estimate(problem.scene, sums, summary->balance);
@@ -80,8 +70,8 @@ static void take_inputs(Result *result, Result *other) {
     const Sweep *own = result->scene.sweep;
     Volume *volume =
         result->scene.geometry.volume ? result->scene.geometry.volume : other->scene.geometry.volume;
-    if (own && other->scene.sweep->points &&
-        (!own->points || (result->lacks_points && !other->lacks_points))) {
+    if (own && sweep_has_points(other->scene.sweep) &&
+        (!sweep_has_points(own) || (result->lacks_points && !other->lacks_points))) {
         const Scene replaced = result->scene;
         result->scene = other->scene;
         result->lacks_points = other->lacks_points;
@@ -89,7 +79,7 @@ static void take_inputs(Result *result, Result *other) {
     }
     Geometry *geometry = &result->scene.geometry;
     if (!geometry->volume) geometry->volume = volume_share(volume);
-    result->lacks_volume = geometry->type == GEOMETRY_VOXELS && !geometry->volume;
+    result->lacks_volume = geometry_lacks_bulk(geometry);
 }
 
 /* Where a sweep's points differ in their photons, the scene asks for as many as before, or for the most. */
@@ -107,9 +97,7 @@ static uint64_t photons_of_each(const Result *merged, const Parts *parts) {
 static void finish_merge(Result *merged) {
     Scene *scene = &merged->scene;
     const Parts parts = parts_of(scene);
-    scene->photons = photons_of_each(merged, &parts);
-    for (uint64_t i = 0; scene->sweep && i < scene_points(scene); i++)
-        scene->sweep->points[i].photons = scene->photons;
+    scene_set_photons(scene, photons_of_each(merged, &parts));
     scene->records = 0;
     scene->seed = merged->summary.seed = merged->ranges[0].seed;
     merged->summary.photons_requested = parts.count * scene->photons;
@@ -133,6 +121,7 @@ const ProblemType TRANSPORT_TYPE = {
     .read_problem = transport_read_problem,
     .open_sums = transport_open_sums,
     .read_inputs = transport_read_inputs,
+    .read_records = transport_read_records,
     .verify_estimates = transport_verify_estimates,
     .omit_large_inputs = omit_large_inputs,
     .take_inputs = take_inputs,

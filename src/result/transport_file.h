@@ -10,9 +10,10 @@ void transport_write(Container *file, const Result *result, FileRole role);
 bool transport_read_problem(ResultFile *file, Result *result, TurbidError *error);
 bool transport_open_sums(ResultFile *file, Result *result, TurbidError *error);
 bool transport_read_inputs(ResultFile *file, Result *result, TurbidError *error);
+bool transport_read_records(ResultFile *file, Result *result, TurbidError *error);
 bool transport_verify_estimates(ResultFile *file, const Result *result, TurbidError *error);
 
-/* Gives a scene, and the points that it has, the quanta of the file's table of blocks. */
+/* Gives a scene, and through it its points, the quanta of the file's table of blocks. */
 void transport_adopt_quanta(ResultFile *file, Scene *scene);
 
 #endif

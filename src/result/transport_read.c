@@ -1,12 +1,13 @@
 /* Reads the header and the estimates of a result of transport. */
+#include "geometry/kinds.h"
 #include "h5/array.h"
-#include "load/input.h"
 #include "result/exact.h"
 #include "result/file_types.h"
 #include "result/format1.h"
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
+#include "scene/points_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@ bool transport_read_problem(ResultFile *file, Result *result, TurbidError *error
     char *text = read_text(container, "/scene"), name[PATH_MAX + NAME_SIZE];
     snprintf(name, sizeof name, "%s/scene", file->path);
     const bool ok = intact(file, "its scene", error) && tables_read(container, &file->tables, error) &&
-                    intact(file, "its tables", error) && scene_read_stored(name, text, scene, error);
+                    intact(file, "its tables", error) &&
+                    stored_scene_read(name, text, GEOMETRY_KINDS, &file->tables, scene, error);
     free(text);
     if (!ok) return false;
     if (file->format == 1) format1_complete_scene(scene);
@@ -68,16 +70,9 @@ static bool read_lacks(ResultFile *file, Result *result, TurbidError *error) {
     }
     const bool lacks_all = file->role == ROLE_SHARD && file->format == 1;
     file->lacks_volume = result->lacks_volume =
-        result->scene.geometry.type == GEOMETRY_VOXELS && (lacks_all || strstr(lacks, "volume"));
+        geometry_has_bulk(&result->scene.geometry) && (lacks_all || strstr(lacks, "volume"));
     result->lacks_points = result->scene.sweep && (lacks_all || strstr(lacks, "points"));
     return intact(file, "its summary", error);
-}
-
-static void give_copy(Container *file, Scene *scene, const double *quanta, size_t count) {
-    free(scene->quanta);
-    scene->quanta = calloc(count, sizeof *quanta);
-    require(file, scene->quanta != NULL);
-    if (scene->quanta) memcpy(scene->quanta, quanta, count * sizeof *quanta);
 }
 
 void transport_adopt_quanta(ResultFile *file, Scene *scene) {
@@ -85,12 +80,11 @@ void transport_adopt_quanta(ResultFile *file, Scene *scene) {
     const BlockTable *table = &file->map.memory;
     if (container->failed) return;
     map_quanta_to_memory(&file->map);
-    give_copy(container, scene, table->quanta, table->points * table->count);
-    for (uint64_t i = 0; scene->sweep && scene->sweep->points && i < table->points; i++) {
-        Scene *point = &scene->sweep->points[i];
-        require(container, layout_blocks(point, NULL) == table->count);
-        give_copy(container, point, table->quanta + i * table->count, table->count);
-    }
+    const size_t count = table->points * table->count;
+    free(scene->quanta);
+    scene->quanta = calloc(count, sizeof *scene->quanta);
+    require(container, scene->quanta != NULL);
+    if (scene->quanta) memcpy(scene->quanta, table->quanta, count * sizeof *scene->quanta);
 }
 
 static bool read_summary_sums(ResultFile *file, Result *result, TurbidError *error) {
@@ -156,10 +150,10 @@ static bool verify_all_series(ResultFile *file, const Scene *scene, TurbidError 
 bool transport_verify_estimates(ResultFile *file, const Result *result, TurbidError *error) {
     const Scene *scene = &result->scene;
     TRY(verify_all_series(file, scene, error));
-    if (scene->geometry.type >= GEOMETRY_LAYERS && !(scene->sweep && scene->sweep->reuses_paths))
+    if (geometry_has_regions(&scene->geometry) && !(scene->sweep && scene->sweep->reuses_paths))
         TRY(verify_part(file, "/tissues", "its tissues", error));
     if (scene->roi_count) TRY(verify_part(file, "/regions", "its regions", error));
-    if (scene->geometry.type == GEOMETRY_VOXELS && !file->lacks_volume)
+    if (geometry_has_voxels(&scene->geometry) && !file->lacks_volume)
         TRY(verify_part(file, VOLUME_GROUP, "its volume", error));
     return true;
 }

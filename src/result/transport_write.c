@@ -1,11 +1,10 @@
 /* Writes the scene, its inputs and the estimates of a result of transport. */
-#include "load/input.h"
-#include "load/points_text.h"
 #include "result/estimates.h"
 #include "result/file_types.h"
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
+#include "scene/points_text.h"
 #include "scene/tables.h"
 
 #include <stdio.h>
@@ -47,7 +46,7 @@ void transport_write(Container *file, const Result *result, FileRole role) {
     tables_write(file, &tables, !is_shard);
     table_set_free(&tables);
     if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
-    if (scene->geometry.type == GEOMETRY_VOXELS && !result->lacks_volume) voxels_write(file, scene);
+    if (geometry_has_voxels(&scene->geometry) && !result->lacks_volume) voxels_write(file, scene);
     if (is_shard && !scene->sweep) balance_write(file, result);
     if (!is_shard) estimates_write(file, result);
 }

@@ -1,7 +1,7 @@
 #include "run/broadcast.h"
 
-#include "load/input.h"
-#include "load/points_text.h"
+#include "geometry/kinds.h"
+#include "scene/points_text.h"
 #include "scene/tables.h"
 
 #include <stdlib.h>
@@ -15,42 +15,33 @@ bool text_broadcast(Communicator *comm, char **text, TurbidError *error) {
            comm_broadcast(comm, *text, size, error);
 }
 
-static bool volume_broadcast(Communicator *comm, Geometry *geometry, TurbidError *error) {
-    if (geometry->type != GEOMETRY_VOXELS) return true;
-    const bool has_room = geometry->volume || geometry_allocate_volume(geometry);
-    if (!comm_agree(comm, has_room || fail(error, "out of memory for the volume"), error)) return false;
-    const Volume *volume = geometry->volume;
-    const size_t bytes = volume->voxels * sizeof(float);
-    return comm_broadcast(comm, volume->tissues, volume_tissue_bytes(volume), error) &&
-           (!volume->mua || (comm_broadcast(comm, volume->mua, bytes, error) &&
-                             comm_broadcast(comm, volume->mus, bytes, error)));
+static bool bulk_broadcast(Communicator *comm, Geometry *geometry, TurbidError *error) {
+    if (!geometry_has_bulk(geometry)) return true;
+    const GeometryKind *kind = geometry_kind(geometry);
+    const bool has_room = !geometry_lacks_bulk(geometry) || kind->allocate_bulk(geometry);
+    TRY(comm_agree(comm, has_room || fail(error, "out of memory for the volume"), error));
+    const BulkData bulk = kind->bulk_data(geometry);
+    for (size_t i = 0; i < bulk.count; i++)
+        TRY(comm_broadcast(comm, bulk.arrays[i].items, bulk.arrays[i].bytes, error));
+    return true;
 }
 
-/* NULL if this point is the first with its volume. */
-static const Geometry *earlier_twin(const Scene *scene, uint64_t point) {
-    const char *digest = scene_point(scene, point)->geometry.digest;
-    if (strcmp(digest, scene->geometry.digest) == 0) return &scene->geometry;
-    while (point-- > 0)
-        if (strcmp(digest, scene_point(scene, point)->geometry.digest) == 0)
-            return &scene_point(scene, point)->geometry;
-    return NULL;
-}
-
+/* Each distinct volume is sent once. */
 static bool points_broadcast(Communicator *comm, Scene *scene, TurbidError *error) {
     const bool sends = comm_rank(comm) == 0;
     char *yaml = sends ? points_to_yaml(scene->sweep) : NULL;
-    bool ok = text_broadcast(comm, &yaml, error) &&
-              comm_agree(comm, sends || points_from_yaml("sweep", yaml, scene->sweep, error), error);
+    const bool ok = text_broadcast(comm, &yaml, error) &&
+                    comm_agree(comm, sends || points_from_yaml("sweep", yaml, scene->sweep, error), error);
     free(yaml);
-    for (uint64_t i = 0; ok && scene->geometry.type == GEOMETRY_VOXELS && i < scene_points(scene); i++) {
-        Geometry *geometry = &scene->sweep->points[i].geometry;
-        const Geometry *twin = earlier_twin(scene, i);
-        if (!twin)
-            ok = volume_broadcast(comm, geometry, error);
+    if (!ok) return false;
+    for (size_t i = 0; i < sweep_volume_count(scene->sweep); i++) {
+        Geometry *geometry = sweep_volume(scene->sweep, i);
+        if (strcmp(geometry->digest, scene->geometry.digest) != 0)
+            TRY(bulk_broadcast(comm, geometry, error));
         else if (!sends)
-            geometry->volume = volume_share(twin->volume);
+            geometry->volume = volume_share(scene->geometry.volume);
     }
-    return ok;
+    return true;
 }
 
 /* Rank 0 sends its table `index`, which the others add to their set. */
@@ -79,15 +70,23 @@ static bool tables_broadcast(Communicator *comm, const Scene *scene, TableSet *t
     return ok;
 }
 
+/* Sets `yaml` and `tables`, which the caller frees. */
+static bool send_scene(Communicator *comm, Scene *scene, char **yaml, TableSet *tables, TurbidError *error) {
+    const bool sends = comm_rank(comm) == 0;
+    if (sends) *yaml = scene_to_yaml(scene);
+    TRY(tables_broadcast(comm, scene, tables, error));
+    TRY(text_broadcast(comm, yaml, error));
+    TRY(comm_agree(comm, sends || stored_scene_read("scene", *yaml, GEOMETRY_KINDS, tables, scene, error),
+                   error));
+    TRY(bulk_broadcast(comm, &scene->geometry, error));
+    return !scene->sweep || points_broadcast(comm, scene, error);
+}
+
 bool scene_broadcast(Communicator *comm, Scene *scene, TurbidError *error) {
     if (comm_size(comm) == 1) return true;
-    const bool sends = comm_rank(comm) == 0;
-    char *yaml = sends ? scene_to_yaml(scene) : NULL;
+    char *yaml = NULL;
     TableSet tables = {0};
-    const bool ok = tables_broadcast(comm, scene, &tables, error) && text_broadcast(comm, &yaml, error) &&
-                    comm_agree(comm, sends || scene_read_stored("scene", yaml, scene, error), error) &&
-                    volume_broadcast(comm, &scene->geometry, error) &&
-                    (!scene->sweep || points_broadcast(comm, scene, error));
+    const bool ok = send_scene(comm, scene, &yaml, &tables, error);
     table_set_free(&tables);
     free(yaml);
     return ok;

@@ -3,8 +3,8 @@
 #include "backend/backend.h"
 #include "base/memory.h"
 #include "base/pages.h"
-#include "geometry/voxels/tissues.h"
 #include "parallel/engine/lockstep.h"
+#include "scene/geometry_kind.h"
 #include "scene/tables.h"
 #include "sums/distribution.h"
 #include "transport/model.h"
@@ -25,14 +25,6 @@ uint64_t squared_counters(const Scene *scene, const RunOptions *options) {
                                                        : parts_of(scene).counters;
 }
 
-/* With `margin` more voxels on each axis. */
-static uint64_t volume_bytes(const Geometry *geometry, uint64_t margin) {
-    if (geometry->type != GEOMETRY_VOXELS) return 0;
-    uint64_t bytes = bytes_per_voxel(geometry);
-    for (size_t axis = 0; axis < 3; axis++) bytes *= geometry->size[axis] + margin;
-    return bytes;
-}
-
 /* A model has a share for each pixel of a pattern, a knot for each row of a phase table, and a source for
  * each order of a grating. */
 static uint64_t model_table_bytes(const Scene *scene) {
@@ -46,7 +38,7 @@ static uint64_t model_table_bytes(const Scene *scene) {
 }
 
 static uint64_t model_bytes(const Scene *scene) {
-    return volume_bytes(&scene->geometry, 1) + model_table_bytes(scene) +
+    return geometry_bulk_bytes(&scene->geometry).in_model + model_table_bytes(scene) +
            scene_region_count(scene) * REGION_COLUMNS * sizeof(float);
 }
 
@@ -77,8 +69,8 @@ static uint64_t run_bytes(const Communicator *comm, const Scene *scene, const Ru
            model_bytes(scene) * (threads < parts.count ? threads : parts.count);
 }
 
-/* Address space that takes little or no memory: the batches' carries, the maps of lit blocks, and the stacks
- * of the workers and of the threads that talk and look out. */
+/* Address space that takes little or no memory: the batches' carries, the maps of non-zero blocks, and the
+ * stacks of the workers and of the threads for messages and alarms. */
 static uint64_t idle_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options,
                            uint64_t batched) {
     const uint64_t maps = 2 * blocks_for(parts_of(scene).counters) + blocks_for(batched);
@@ -100,7 +92,7 @@ static uint64_t reserved_bytes(const Communicator *comm, const Scene *scene, con
 }
 
 uint64_t run_peak_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
-    return PROGRAM_BYTES + volume_bytes(&scene->geometry, 0) +
+    return PROGRAM_BYTES + geometry_bulk_bytes(&scene->geometry).in_scene +
            scene_table_totals(scene).numbers * sizeof(double) + run_bytes(comm, scene, options);
 }
 
@@ -111,7 +103,7 @@ static void advise_events(const Communicator *comm, const Scene *scene, const Ru
     while (ranks < MOST_RANKS && (event_bytes(comm, scene, options, ranks) > room ||
                                   event_reserved_bytes(comm, scene, options, ranks) > limits.address_space))
         ranks += 1 + ranks / 64;
-    if (ranks >= MOST_RANKS || scene->sweep) return;
+    if (ranks >= MOST_RANKS || parts_of(scene).perturbations) return;
     const TurbidError cause = *shortage;
     error_set(shortage, cause.status,
               "%s; with " OPTION("scoring") " events, %" PRIu32 " rank%s of %s each would hold them",
@@ -123,7 +115,7 @@ bool budget_plan(const Communicator *comm, const Scene *scene, const RunOptions 
     *budget = (Budget){0};
     const MemoryRoom room = memory_room("");
     const uint64_t bytes = run_bytes(comm, scene, options), own = memory_per_rank(room, comm_node_size(comm));
-    const uint64_t records = scene->records && comm_rank(comm) == 0 ? records_bytes(scene) : 0;
+    const uint64_t records = scene->records ? records_bytes(scene) : 0;
     if (!memory_check(room, records + model_bytes(scene), 1, error)) return false;
     const bool can_reserve =
         memory_check((MemoryRoom){UINT64_MAX, UINT64_MAX, room.address_space},

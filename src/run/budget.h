@@ -11,12 +11,12 @@ uint64_t squared_counters(const Scene *scene, const RunOptions *options);
 uint64_t run_peak_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options);
 
 typedef struct {
-    bool is_short;        /* the tallies fit only if little of them is lit */
+    bool is_short;        /* the tallies fit only if light reaches little of them */
     TurbidError shortage; /* says so, and how many ranks would hold them */
     uint64_t most_resident_bytes;
 } Budget;
 
-/* Refuses a run that cannot fit however little is lit. */
+/* Refuses a run that cannot fit however few bins light reaches. */
 bool budget_plan(const Communicator *comm, const Scene *scene, const RunOptions *options, Budget *budget,
                  TurbidError *error);
 

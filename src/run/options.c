@@ -17,7 +17,9 @@ uint32_t run_threads(const Communicator *comm, const RunOptions *options) {
 
 static bool check_events(const Communicator *comm, const Scene *scene, const RunOptions *options,
                          TurbidError *error) {
-    if (scene->sweep) return refuse(error, "a sweep cannot run with " OPTION("scoring") " events");
+    if (parts_of(scene).perturbations)
+        return refuse(error, "a sweep that reuses paths completes each point from whole tallies, so it "
+                             "cannot run with " OPTION("scoring") " events");
     if (run_backend(options)->attach)
         return refuse(error, "a GPU holds whole tallies, so it cannot run with " OPTION("scoring") " events");
     return !comm_is_fault_tolerant(comm) ||

@@ -3,7 +3,7 @@
 #include "parallel/mpi/distributed.h"
 #include "run/broadcast.h"
 #include "run/budget.h"
-#include "run/replay.h"
+#include "run/records.h"
 #include "run/runner.h"
 #include "tally/parts.h"
 
@@ -17,6 +17,7 @@ static const double BALANCE_TOLERANCE = 1e-5;
 typedef struct {
     Budget budget;
     CounterGrid grids[MAX_TALLIES];
+    Job photons; /* the back end's job, which the run's job wraps */
     bool has_job;
 } Transport;
 
@@ -73,16 +74,19 @@ static bool make_job(Run *run, TurbidError *error) {
     const Backend *backend = run_backend(&run->options);
     const uint32_t rank_on_node = comm_rank_on_node(run->comm);
     if (scene->sweep)
-        TRY(sweep_job_create(scene, run->plan.items.first, backend, rank_on_node, &run->job, error));
+        TRY(sweep_job_create(scene, run->plan.items.first, backend, rank_on_node, &transport->photons,
+                             error));
     else
-        TRY(transport_job_create(scene, backend, rank_on_node, &run->job, error));
+        TRY(transport_job_create(scene, backend, rank_on_node, &transport->photons, error));
     transport->has_job = true;
+    run->job = records_job(&transport->photons);
     return true;
 }
 
 static bool make_sums(Run *run, TurbidError *error) {
     const Scene *scene = &run->result->scene;
     const uint64_t counters = parts_of(scene).counters, squared = squared_counters(scene, &run->options);
+    run->accumulator.records = records_wanted(scene);
     Sums *sums = &run->accumulator.sums;
     if (run->options.scoring == SCORING_EVENTS)
         return distributed_create(run->comm, counters, squared, sums, error);
@@ -106,7 +110,7 @@ static bool prepare(Run *run, TurbidError *error) {
 static void free_job(Run *run) {
     Transport *transport = run->state;
     if (!transport || !transport->has_job) return;
-    transport_job_free(&run->job);
+    transport_job_free(&transport->photons);
     transport->has_job = false;
 }
 
@@ -114,7 +118,7 @@ static bool complete_records(Run *run, TurbidError *error) {
     Result *result = run->result;
     free_job(run);
     return !result->scene.records ||
-           replay_records(run->comm, &result->scene, &run->plan, run->options.checkpoint, &run->accumulator,
+           records_finish(run->comm, &result->scene, &run->plan, run->options.checkpoint, &run->accumulator,
                           &result->records, &run->report.is_whole, error);
 }
 
