@@ -1,58 +1,119 @@
-#include "api/handles.h"
+/* The public functions that describe and read a result's arrays. */
+#include "api/result.h"
+#include "config/number.h"
 
-#include "scene/turn.h"
-
+#include <inttypes.h>
 #include <math.h>
-
-static const Tally *find_tally(const TurbidResult *result, const char *name) {
-    const Series *series = series_find(result->series, result->series_count, name);
-    return series ? &series->tally : NULL;
-}
-
-/* Counts only the axes that the tally has. Past them it has no name and no bins. */
-static ShownAxis find_axis(const TurbidResult *result, const char *name, size_t index) {
-    const Tally *tally = find_tally(result, name);
-    for (AxisKind kind = 0; tally && kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins && index-- == 0) return shown_axis(&result->result.scene, tally, kind);
-    return (ShownAxis){0};
-}
+#include <stdio.h>
+#include <string.h>
 
 const char *turbid_tally_name(const TurbidResult *result, size_t index) {
-    return index < result->series_count ? result->series[index].name : NULL;
+    return index < result->arrays.first_of_records ? result->arrays.items[index].name : NULL;
+}
+
+const char *turbid_records_name(const TurbidResult *result, size_t index) {
+    const ArrayList *list = &result->arrays;
+    return index < list->count - list->first_of_records ? list->items[list->first_of_records + index].name
+                                                        : NULL;
 }
 
 size_t turbid_tally_size(const TurbidResult *result, const char *tally) {
-    const Tally *found = find_tally(result, tally);
-    return found ? tally_bins(found) : 0;
+    const NamedArray *array = arrays_find(&result->arrays, tally);
+    return array ? array->size : 0;
+}
+
+const char *turbid_tally_units(const TurbidResult *result, const char *tally) {
+    const NamedArray *array = arrays_find(&result->arrays, tally);
+    return array ? array->units : NULL;
+}
+
+/* Zeroed if there is none. */
+static ArrayAxis find_axis(const TurbidResult *result, const char *tally, size_t index) {
+    const NamedArray *array = arrays_find(&result->arrays, tally);
+    return array ? array_axis(&result->result, array, index) : (ArrayAxis){0};
 }
 
 const char *turbid_tally_axis(const TurbidResult *result, const char *tally, size_t axis, size_t *bins) {
-    const ShownAxis found = find_axis(result, tally, axis);
-    *bins = found.axis.bins;
+    const ArrayAxis found = find_axis(result, tally, axis);
+    *bins = found.size;
     return found.name;
 }
 
+const char *turbid_tally_axis_units(const TurbidResult *result, const char *tally, size_t axis) {
+    return find_axis(result, tally, axis).units;
+}
+
 double turbid_tally_centre(const TurbidResult *result, const char *tally, size_t axis, size_t bin) {
-    const ShownAxis found = find_axis(result, tally, axis);
-    return bin < found.axis.bins ? axis_center(&found.axis, bin) : NAN;
+    const ArrayAxis found = find_axis(result, tally, axis);
+    double number;
+    if (bin >= found.size) return NAN;
+    if (found.key) return found.key->is_numeric && parse_real(found.key->values[bin], &number) ? number : NAN;
+    return found.bins.bins ? axis_center(&found.bins, bin) : found.first + (double)bin;
+}
+
+double turbid_tally_edge(const TurbidResult *result, const char *tally, size_t axis, size_t bin) {
+    const ArrayAxis found = find_axis(result, tally, axis);
+    return found.has_edges && bin <= found.size ? axis_edge(&found.bins, bin) : NAN;
+}
+
+const char *turbid_tally_label(const TurbidResult *result, const char *tally, size_t axis, size_t bin) {
+    const ArrayAxis found = find_axis(result, tally, axis);
+    if (bin >= found.size) return NULL;
+    if (found.key && !found.key->is_numeric) return found.key->values[bin];
+    return found.label ? found.label(&result->result.scene, bin) : NULL;
+}
+
+const char *turbid_sweep_key(const TurbidResult *result, size_t key, size_t *axis) {
+    const SweepGrid *grid = result_grid(&result->result);
+    if (key >= grid->key_count) return NULL;
+    *axis = grid->keys[key].axis;
+    return grid->keys[key].name;
+}
+
+const char *turbid_sweep_value(const TurbidResult *result, size_t key, size_t place) {
+    const SweepGrid *grid = result_grid(&result->result);
+    return key < grid->key_count && place < grid->sizes[grid->keys[key].axis] ? grid->keys[key].values[place]
+                                                                              : NULL;
+}
+
+static bool read_records(const TurbidResult *result, const NamedArray *array, Range elements, double *values,
+                         TurbidError *error) {
+    const RecordColumn *column = &RECORD_COLUMNS[array->field];
+    TRY(record_table_read(&(RecordTable){&result->result, result->file, array->detector}, column, elements,
+                          values, error));
+    /* Whole numbers have come as uint64_t, and are converted in place. */
+    for (uint64_t i = 0, whole; column->is_whole && i < range_size(elements); i++) {
+        memcpy(&whole, &values[i], sizeof whole);
+        values[i] = (double)whole;
+    }
+    return true;
+}
+
+static bool read_grating(TurbidResult *result, const NamedArray *array, Range elements, double *values,
+                         TurbidError *error) {
+    TRY(result_handle_load_points(result, error));
+    for (uint64_t i = elements.first; i < elements.end; i++)
+        *values++ = array_grating_value(&result->result, array, i);
+    return true;
 }
 
 static bool read_component(TurbidResult *result, const char *tally, Component component, size_t first,
-                           size_t count, double *values, double *standard_error, TurbidError *error) {
-    const Series *found = series_find(result->series, result->series_count, tally);
-    if (!found) return refuse(error, "the result has no tally '%s'", tally);
-    if (component >= tally_components(&found->tally))
+                           size_t count, double *values, double *errors, TurbidError *error) {
+    const NamedArray *array = arrays_find(&result->arrays, tally);
+    if (!array) return refuse(error, "the result has no tally '%s'", tally);
+    if (component >= tally_components(&array->series.tally))
         return refuse(error, "the tally %s has no frequencies, and so no phase", tally);
-    const size_t size = tally_bins(&found->tally);
-    if (first > size || count > size - first)
-        return refuse(error, "cannot read %zu bins from number %zu: the tally %s has %zu", count, first,
-                      tally, size);
+    if (first > array->size || count > array->size - first)
+        return refuse(error, "cannot read %zu bins from number %zu: the tally %s has %" PRIu64, count, first,
+                      tally, array->size);
     if (count == 0) return true;
     const Range bins = {first, first + count};
-    if (result->file)
-        return result_read_series(result->file, found, component, bins, values, standard_error, error);
-    series_estimate(found, &result->result.sums, component, bins, values, standard_error);
-    return true;
+    const ResultSource source = result_handle_source(result);
+    if (array->kind == ARRAY_SERIES)
+        return source_read_series(&source, &array->series, component, bins, values, errors, error);
+    for (size_t i = 0; i < count; i++) errors[i] = NAN;
+    return (array->kind == ARRAY_RECORDS ? read_records(result, array, bins, values, error)
+                                         : read_grating(result, array, bins, values, error));
 }
 
 bool turbid_tally_read(TurbidResult *result, const char *tally, size_t first, size_t count, double *mean,
@@ -63,4 +124,19 @@ bool turbid_tally_read(TurbidResult *result, const char *tally, size_t first, si
 bool turbid_tally_read_phase(TurbidResult *result, const char *tally, size_t first, size_t count,
                              double *phase, double *standard_error, TurbidError *error) {
     return read_component(result, tally, COMPONENT_PHASE, first, count, phase, standard_error, error);
+}
+
+bool turbid_records_photons(TurbidResult *result, const char *detector, size_t first, size_t count,
+                            uint64_t *photons, TurbidError *error) {
+    char name[3 * NAME_SIZE];
+    snprintf(name, sizeof name, "%s/records/weight", detector);
+    const NamedArray *weights = arrays_find(&result->arrays, name);
+    if (!weights) return refuse(error, "the result has no records of a detector '%s'", detector);
+    if (first > weights->rows || count > weights->rows - first)
+        return refuse(error, "cannot read %zu records from number %zu: the detector %s has %" PRIu64, count,
+                      first, detector, weights->rows);
+    const RecordColumn *column = RECORD_COLUMNS;
+    while (column->word != RECORD_NUMBER) column++;
+    const RecordTable table = {&result->result, result->file, weights->detector};
+    return count == 0 || record_table_read(&table, column, (Range){first, first + count}, photons, error);
 }

@@ -26,7 +26,6 @@ static bool create_empty(const char *path) {
 }
 
 static bool create_temporary(OutputFile *file, bool replaces) {
-    temporaries_sweep(file->target);
     file->mark = temporary_create(file->target, replaces ? 0600 : 0666, file->temporary);
     return file->mark >= 0;
 }
@@ -142,6 +141,11 @@ bool output_file_probe(const char *path, TurbidError *error) {
                     refuse(error, "cannot write %s: %s", path, strerror(errno));
     output_file_discard(&file);
     return ok;
+}
+
+void output_file_sweep(const char *path) {
+    char target[PATH_MAX];
+    temporaries_sweep(realpath(path, target) ? target : path);
 }
 
 bool same_file(const char *one, const char *other) {

@@ -20,7 +20,7 @@ typedef enum {
 
 /* Creates an empty temporary file beside `path`. Refuses, as bad input, a path that cannot be written or that
  * names anything but a regular file. Others may read it only if they may read the file that it is to replace.
- * What killed writers left in that folder is removed. */
+ */
 bool output_file_begin(OutputFile *file, const char *path, TurbidError *error);
 /* Syncs the file, and gives it its name and the permissions of the file that it replaces. On failure the
  * temporary file is removed. */
@@ -29,6 +29,9 @@ void output_file_discard(const OutputFile *file);
 
 /* Refuses what output_file_begin would, and a disk that is full. Leaves nothing behind. */
 bool output_file_probe(const char *path, TurbidError *error);
+
+/* Removes the temporary files that killed writers left beside `path`. It lists the whole folder. */
+void output_file_sweep(const char *path);
 
 /* True if both exist and are one file, by whatever names. */
 bool same_file(const char *one, const char *other);

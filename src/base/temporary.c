@@ -78,13 +78,10 @@ static void remove_if_dead(int folder, const char *name, bool is_local) {
 }
 
 void temporaries_sweep(const char *path) {
-    /* An MCML file may ask for tens of thousands of outputs in one folder. */
-    static _Thread_local char swept[PATH_MAX + 1];
     char folder[PATH_MAX + 1], prefix[PREFIX_SIZE];
     snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
-    DIR *stream = strcmp(folder, swept) != 0 ? opendir(folder) : NULL;
+    DIR *stream = opendir(folder);
     if (!stream) return;
-    memcpy(swept, folder, strlen(folder) + 1);
     own_prefix(prefix);
     for (const struct dirent *entry; (entry = readdir(stream));)
         if (is_temporary(entry->d_name))

@@ -11,8 +11,7 @@
 int temporary_create(const char *path, mode_t mode, char temporary[PATH_MAX]);
 /* Whether the name is one that temporary_create gives. */
 bool is_temporary(const char *path);
-/* Removes those beside `path` that are not live. Of several calls in a row for one folder, the first looks.
- */
+/* Removes those beside `path` that are not live. */
 void temporaries_sweep(const char *path);
 
 /* Marks any file that is open for writing as live, until all copies of the descriptor are closed. */

@@ -56,10 +56,7 @@ bool arguments_parse(const Command *command, int argc, char **argv, Arguments *a
     for (int code = 0; (code = getopt_long(argc, argv, grammar.letters, grammar.words, NULL)) != -1;) {
         const Option *option = option_of(&grammar, code);
         if (!option) return refuse_option(command, &grammar, argv[optind - 1], error);
-        GivenOption *options = reallocarray(arguments->options, arguments->option_count + 1, sizeof *options);
-        if (!options) return fail(error, "out of memory");
-        arguments->options = options;
-        options[arguments->option_count++] = (GivenOption){option->name, option->value ? optarg : ""};
+        TRY(arguments_add(arguments, option->name, option->value ? optarg : NULL, error));
     }
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
@@ -72,14 +69,32 @@ bool arguments_parse(const Command *command, int argc, char **argv, Arguments *a
     return true;
 }
 
+bool arguments_add(Arguments *arguments, const char *name, const char *value, TurbidError *error) {
+    char **options =
+        (char **)reallocarray((void *)arguments->options, arguments->option_count + 2, sizeof *options);
+    if (!options) return fail(error, "out of memory");
+    arguments->options = options;
+    char *text = NULL;
+    if (asprintf(&text, "%s%s%s", name, value ? "=" : "", value ? value : "") < 0)
+        return fail(error, "out of memory");
+    options[arguments->option_count++] = text;
+    options[arguments->option_count] = NULL;
+    return true;
+}
+
 void arguments_free(Arguments *arguments) {
-    free(arguments->options);
+    for (size_t i = 0; i < arguments->option_count; i++) free(arguments->options[i]);
+    free((void *)arguments->options);
     *arguments = (Arguments){0};
 }
 
 const char *option_value(const Arguments *arguments, const char *name) {
-    for (size_t i = arguments->option_count; i-- > 0;)
-        if (strcmp(arguments->options[i].name, name) == 0) return arguments->options[i].value;
+    const size_t length = strlen(name);
+    for (size_t i = arguments->option_count; i-- > 0;) {
+        const char *text = arguments->options[i];
+        if (strcspn(text, "=") == length && strncmp(text, name, length) == 0)
+            return text + length + (text[length] == '=');
+    }
     return NULL;
 }
 

@@ -3,9 +3,10 @@
 #ifndef TURBID_CLI_COMMAND_H
 #define TURBID_CLI_COMMAND_H
 
-#include "parallel/mpi/communicator.h"
+#include "base/error.h"
 
 #include <stdio.h>
+#include <turbid/turbid.h>
 
 typedef struct {
     const char *name;
@@ -14,14 +15,13 @@ typedef struct {
     const char *help;
 } Option;
 
-typedef struct {
-    const char *name, *value; /* a switch has the value "" */
-} GivenOption;
+#define JSON_OPTION                                                                                          \
+    { "json", 0, NULL, "print the summary as one line of JSON" }
 
 typedef struct {
-    char **operands;
+    char **operands; /* up to NULL */
     size_t operand_count;
-    GivenOption *options; /* in the order typed */
+    char **options; /* as the library takes them, in the order typed; NULL if there are none */
     size_t option_count;
 } Arguments;
 
@@ -34,7 +34,7 @@ typedef struct {
     /* One of these is set. Under a launcher `act` runs on rank 0 alone; `act_together` runs on every rank,
      * and fails on all or on none. */
     bool (*act)(const Arguments *arguments, TurbidError *error);
-    bool (*act_together)(const Arguments *arguments, Communicator *comm, TurbidError *error);
+    bool (*act_together)(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error);
 } Command;
 
 extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, COMMAND_CONVOLVE, COMMAND_PLOT,
@@ -43,11 +43,17 @@ extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, CO
 /* Up to NULL. */
 extern const Command *const COMMANDS[];
 
-/* The last value given for the option of that long name, or NULL. */
+/* The last value given for the option of that long name, "" for a switch, or NULL. */
 const char *option_value(const Arguments *arguments, const char *name);
+
+static inline const char *const *given_options(const Arguments *arguments) {
+    return (const char *const *)arguments->options;
+}
 
 /* `argv[0]` is the command's name. Release `arguments` with arguments_free, also after a failure. */
 bool arguments_parse(const Command *command, int argc, char **argv, Arguments *arguments, TurbidError *error);
+/* Adds an option; `value` is NULL for a switch. */
+bool arguments_add(Arguments *arguments, const char *name, const char *value, TurbidError *error);
 void arguments_free(Arguments *arguments);
 void command_print_help(const Command *command, FILE *stream);
 

@@ -1,12 +1,12 @@
-#include "backend/backend.h"
-#include "base/background.h"
-#include "base/memory.h"
+/* The turbid command: finds the subcommand, runs it on the right ranks, and exits with its status. */
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/stop.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,16 +26,16 @@ static void print_help(void) {
 }
 
 static void print_version(void) {
-    printf("turbid " TURBID_VERSION "\nphysics version %d\nback ends:", PHYSICS_VERSION);
-    for (const Backend *backend = BACKENDS; backend->name; backend++)
-        if (backend->runs_here) printf(" %s", backend->name);
+    printf("turbid %s\nphysics version %" PRIu32 "\nback ends:", turbid_version(), turbid_physics_version());
+    for (size_t i = 0; turbid_backend_name(i); i++) printf(" %s", turbid_backend_name(i));
     putchar('\n');
 }
 
-static bool perform(const Command *command, int argc, char **argv, Communicator *comm, TurbidError *error) {
-    const bool leads = comm_rank(comm) == 0;
+static bool perform(const Command *command, int argc, char **argv, TurbidCommunicator *comm,
+                    TurbidError *error) {
+    const bool leads = turbid_communicator_leads(comm);
     Arguments arguments;
-    bool ok = comm_agree(comm, arguments_parse(command, argc, argv, &arguments, error), error);
+    bool ok = turbid_communicator_agree(comm, arguments_parse(command, argc, argv, &arguments, error), error);
     if (ok && option_value(&arguments, "help")) {
         if (leads) command_print_help(command, stdout);
     } else if (ok && command->act_together) {
@@ -47,14 +47,14 @@ static bool perform(const Command *command, int argc, char **argv, Communicator 
     return ok;
 }
 
-static bool dispatch(int argc, char **argv, Communicator *comm, TurbidError *error) {
+static bool dispatch(int argc, char **argv, TurbidCommunicator *comm, TurbidError *error) {
     if (argc < 2) return refuse(error, "missing command; see 'turbid --help'");
     for (const Command *const *command = COMMANDS; *command; command++)
         if (strcmp(argv[1], (*command)->name) == 0) return perform(*command, argc - 1, argv + 1, comm, error);
     const bool helps = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
     if (!helps && strcmp(argv[1], "--version") != 0)
         return refuse(error, "unknown command '%s'; see 'turbid --help'", argv[1]);
-    if (comm_rank(comm) == 0) (helps ? print_help : print_version)();
+    if (turbid_communicator_leads(comm)) (helps ? print_help : print_version)();
     return true;
 }
 
@@ -65,35 +65,46 @@ static bool flush_output(TurbidError *error) {
 
 static atomic_bool is_silent;
 
-/* For a stop with nothing to save. The first rank to end takes the others with it, so it must be the speaker.
- */
+/* For a stop with nothing to save. The first rank to end takes the others with it, so the others wait for the
+ * one that prints. */
 static void quit_early(void) {
-    static const struct timespec SPEAKERS_LEAD = {.tv_nsec = 100000000};
+    static const struct timespec DELAY = {.tv_nsec = 100000000};
     if (is_silent)
-        nanosleep(&SPEAKERS_LEAD, NULL);
+        nanosleep(&DELAY, NULL);
     else
         dprintf(STDERR_FILENO,
                 "turbid: stopped with no new work to save; the same command starts it again\n");
     _exit(TURBID_UNFINISHED);
 }
 
+/* The signals come first, since MPI can take long to start. */
+static TurbidCommunicator *start(const char *command, TurbidError *error) {
+    const bool can_stop =
+        strcmp(command, COMMAND_RUN.name) == 0 || strcmp(command, COMMAND_GRATING.name) == 0;
+    if (can_stop && !stop_on_signals(quit_early, error)) return NULL;
+    TurbidCommunicator *comm = turbid_communicator_join(error);
+    is_silent = comm && !turbid_communicator_leads(comm);
+    return comm;
+}
+
+static bool run_everywhere(int argc, char **argv, TurbidCommunicator *comm, TurbidError *error) {
+    const bool ok = dispatch(argc, argv, comm, error) && flush_output(error);
+    fflush(stdout); /* a launcher ends all ranks once one has failed */
+    return turbid_communicator_agree(comm, ok, error);
+}
+
 int main(int argc, char **argv) {
     /* Past `ulimit -f` a write then fails as on a full disk, and the temporary file is removed. */
     signal(SIGXFSZ, SIG_IGN);
-    memory_spare_address_space();
+    turbid_prepare_process();
     TurbidError error = {0};
-    const bool stops =
-        argc > 1 && (strcmp(argv[1], COMMAND_RUN.name) == 0 || strcmp(argv[1], COMMAND_GRATING.name) == 0);
-    /* Before MPI starts, which can take long. */
-    Communicator *comm = !stops || stop_on_signals(quit_early, &error) ? comm_open(&error) : NULL;
-    is_silent = comm && comm_rank(comm) != 0;
-    const bool ok =
-        comm && comm_agree(comm, dispatch(argc, argv, comm, &error) && flush_output(&error), &error);
-    *stop_deferral() = true;
-    if (!ok && (!comm || comm_reports_errors(comm))) print_message("", error.message);
-    if (comm) comm_close(comm);
+    TurbidCommunicator *comm = start(argc > 1 ? argv[1] : "", &error);
+    const bool ok = comm && run_everywhere(argc, argv, comm, &error);
+    stop_never_quit();
+    if (!ok && (!comm || turbid_communicator_leads(comm))) print_message("", error.message);
+    turbid_communicator_free(comm);
     const int status = ok ? TURBID_OK : (int)error.status;
-    if (!background_is_busy()) return status;
+    if (!stop_left_threads()) return status;
     /* Returning would unload OpenBLAS under a thread that is still in it. */
     fflush(NULL);
     _exit(status);

@@ -45,3 +45,29 @@ void print_message(const char *prefix, const char *message) {
     *end = '\0';
     fprintf(stderr, "turbid: %s%s\n", prefix, shown);
 }
+
+/* The text may hold the user's own words, so only the library's whole phrases are changed. */
+static void print_text(const char *text) {
+    static const struct {
+        const char *library, *command;
+    } PHRASES[] = {{" bytes) with " OPTION("threads"), " bytes) with --threads"},
+                   {"; " OPTION("json") " prints a line", "; --json prints a line"}};
+    for (size_t i = 0; i < sizeof PHRASES / sizeof *PHRASES; i++) {
+        const char *phrase = strstr(text, PHRASES[i].library);
+        if (!phrase) continue;
+        printf("%.*s%s", (int)(phrase - text), text, PHRASES[i].command);
+        text = phrase + strlen(PHRASES[i].library);
+    }
+    fputs(text, stdout);
+}
+
+static bool print_event(void *context, const TurbidEvent *event) {
+    (void)context;
+    if (event->kind == TURBID_TEXT) print_text(event->text);
+    if (event->kind == TURBID_NOTE && *event->text == ' ') fprintf(stderr, "%s\n", event->text);
+    if (event->kind == TURBID_NOTE && *event->text != ' ') print_message("", event->text);
+    if (event->kind == TURBID_WARNING) print_message("warning: ", event->text);
+    return true;
+}
+
+const TurbidListener PRINTER = {print_event, NULL};

@@ -2,7 +2,12 @@
 #ifndef TURBID_CLI_MESSAGE_H
 #define TURBID_CLI_MESSAGE_H
 
+#include <turbid/turbid.h>
+
 /* Prints "turbid: ", the prefix and the message as one line on stderr. */
 void print_message(const char *prefix, const char *message);
+
+/* Prints texts on stdout, and notes and warnings on stderr. */
+extern const TurbidListener PRINTER;
 
 #endif

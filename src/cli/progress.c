@@ -44,13 +44,7 @@ static uint32_t terminal_columns(void) {
     return isatty(STDERR_FILENO) ? columns_of(STDERR_FILENO) : launcher_columns();
 }
 
-Progress progress_begin(uint64_t photons, const char *noun, const uint64_t *resumed) {
-    return (Progress){.photons = photons,
-                      .noun = noun,
-                      .resumed = resumed,
-                      .start = clock_seconds(),
-                      .columns = terminal_columns()};
-}
+Progress progress_begin(void) { return (Progress){.start = clock_seconds(), .columns = terminal_columns()}; }
 
 static void draw_bar(uint32_t columns, double share, const char *figures) {
     char bar[BAR_WIDTH + 1] = "";
@@ -61,25 +55,25 @@ static void draw_bar(uint32_t columns, double share, const char *figures) {
     fprintf(stderr, "\r%.*s\033[K", (int)columns - 1, line);
 }
 
-void progress_update(void *observer, uint64_t photons_done) {
-    Progress *progress = observer;
+void progress_update(Progress *progress, const TurbidEvent *event) {
     const double elapsed = clock_seconds() - progress->start;
     const double gap =
         progress->columns ? BAR_GAP : fmin(fmax(progress->shown, FIRST_LOG_GAP), LONGEST_LOG_GAP);
-    if (elapsed < progress->shown + gap || photons_done <= *progress->resumed) return;
+    if (elapsed < progress->shown + gap || event->done <= event->resumed) return;
     progress->shown = elapsed;
-    const double share = (double)photons_done / (double)progress->photons;
-    const double rate = (double)(photons_done - *progress->resumed) / elapsed;
-    const double left = ceil((1 - share) * (double)progress->photons / rate);
+    const double share = (double)event->done / (double)event->total;
+    const double rate = (double)(event->done - event->resumed) / elapsed;
+    const double left = ceil((1 - share) * (double)event->total / rate);
     char figures[LINE_SIZE];
     snprintf(figures, sizeof figures, "%5.1f%%, %.3g %s/s, %.0f:%02.0f:%02.0f left", 100 * share, rate,
-             progress->noun, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
+             event->text, floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
     if (progress->columns)
         draw_bar(progress->columns, share, figures);
     else
         fprintf(stderr, "turbid: %s\n", figures);
 }
 
-void progress_end(const Progress *progress) {
+void progress_end(Progress *progress) {
     if (progress->columns && progress->shown > 0) fputs("\r\033[K", stderr);
+    progress->shown = 0;
 }

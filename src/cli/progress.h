@@ -2,21 +2,18 @@
 #ifndef TURBID_CLI_PROGRESS_H
 #define TURBID_CLI_PROGRESS_H
 
-#include <stdint.h>
+#include <turbid/turbid.h>
 
+/* Zeroed, it shows nothing. */
 typedef struct {
-    uint64_t photons;
-    double start;            /* by clock_seconds */
-    double shown;            /* seconds from the start to the last report */
-    const uint64_t *resumed; /* the count of photons from earlier runs, known by the first update */
-    uint32_t columns;        /* of the terminal; 0 for a log */
-    const char *noun;        /* what is counted: photons, or the points of a grating */
+    double start;     /* by clock_seconds */
+    double shown;     /* seconds from the start to the last report */
+    uint32_t columns; /* of the terminal; 0 for a log */
 } Progress;
 
-Progress progress_begin(uint64_t photons, const char *noun, const uint64_t *resumed);
-/* `observer` is a Progress. */
-void progress_update(void *observer, uint64_t photons_done);
+Progress progress_begin(void);
+void progress_update(Progress *progress, const TurbidEvent *event);
 /* Clears the bar. */
-void progress_end(const Progress *progress);
+void progress_end(Progress *progress);
 
 #endif

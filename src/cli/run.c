@@ -1,172 +1,117 @@
+/* The commands that take an input: run, check and grating. */
+#include "cli/command.h"
+#include "cli/message.h"
 #include "cli/progress.h"
-#include "cli/report.h"
-#include "cli/restart.h"
-#include "cli/saving.h"
-#include "cli/scene_options.h"
 #include "cli/stop.h"
-#include "cli/target.h"
-#include "run/broadcast.h"
-#include "run/budget.h"
-#include "run/mco_output.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* One run and its outputs. Ranks other than 0 know only the plan and the checkpoint's path. */
+/* What the command does with a run's events. */
 typedef struct {
-    const InputRun *run;
-    const Restart *restart;
-    uint64_t records; /* the most to keep */
-    RunPaths paths;
-    RunOutput result, mco;
-    OutputPlan plan;
-    bool has_whole_mco;
-} Task;
+    bool is_quiet, prints_json;
+    Progress progress;
+    TurbidError error; /* of printing a summary */
+} Terminal;
 
-static bool read_options(const Arguments *arguments, Communicator *comm, Checkpoint *checkpoint,
-                         RunOptions *options, TurbidError *error) {
-    return run_options_from_arguments(arguments, options, error) &&
-           target_from_arguments(arguments, &options->target, error) &&
-           saving_from_arguments(arguments, comm, checkpoint, options, error);
-}
-
-static bool plan_result(Task *task, Scene *scene, uint64_t first_photon, Result *held, TurbidError *error) {
-    while (!run_output_plan(&task->result, scene, first_photon, &task->plan, held, error))
-        if (!output_may_overwrite(&task->result, &task->restart->overwrites)) return false;
-    return true;
-}
-
-static bool plan_mco(Task *task, const Scene *scene, uint64_t first_photon, TurbidError *error) {
-    while (!mco_output_plan(&task->mco, scene, first_photon, &task->has_whole_mco, error))
-        if (!output_may_overwrite(&task->mco, &task->restart->overwrites)) return false;
-    return true;
-}
-
-/* With PLAN_KEEP, `held` gets the result that is there. */
-static bool plan_task(const Arguments *arguments, const InputRuns *runs, size_t index,
-                      const RunOptions *options, Task *task, Result *held, TurbidError *error) {
-    task->run = &runs->items[index];
-    /* A stopped command has already replaced the outputs of the runs before. */
-    const bool force = option_value(arguments, "force") && index >= task->restart->stopped;
-    task->result = task->mco = (RunOutput){.input = arguments->operands[0], .force = force};
-    task->result.path = task->paths.result;
-    task->mco.path = task->paths.mco;
-    Scene scene = task->run->scene;
-    const bool ok = run_paths(arguments, runs, index, &task->paths, error) &&
-                    plan_result(task, &scene, options->first_photon, held, error) &&
-                    target_plan(options->target, task->result.path, &scene, &task->plan, held, error) &&
-                    (!task->run->mco || plan_mco(task, &scene, options->first_photon, error));
-    task->records = scene.records;
-    task->result.extends = task->plan == PLAN_EXTEND;
-    return ok;
-}
-
-/* Finds now what would stop a later run of the file. */
-static bool check_task(const Arguments *arguments, const Communicator *comm, const InputRuns *runs,
-                       size_t index, const RunOptions *options, const Restart *restart, TurbidError *error) {
-    Task task = {.restart = restart};
-    Result held = {0};
-    const bool ok = plan_task(arguments, runs, index, options, &task, &held, error);
-    result_free(&held);
-    return ok &&
-           (task.plan == PLAN_KEEP || budget_plan(comm, &task.run->scene, options, &(Budget){0}, error));
-}
-
-/* Rank 0 alone reads the input and the outputs, so that the machines need share neither. */
-static bool read_runs(const Arguments *arguments, const Communicator *comm, const RunOptions *options,
-                      InputRuns *runs, Restart *restart, TurbidError *error) {
-    if (!runs_from_arguments(arguments, runs, error)) return false;
-    const char *folder = output_folder(arguments, runs);
-    if (folder && *folder && !folder_make(folder))
-        return refuse(error, "cannot make the folder %s: %s", folder, strerror(errno));
-    bool ok = run_paths_check(arguments, runs, error) &&
-              restart_find(arguments, runs, options->first_photon, restart, error);
-    for (size_t i = 0; ok && runs->count > 1 && i < runs->count; i++)
-        ok = check_task(arguments, comm, runs, i, options, restart, error);
-    return ok;
-}
-
-static bool keep(const Arguments *arguments, const Task *task, Checkpoint *checkpoint, const Result *held,
-                 TurbidError *error) {
-    const char *path = task->result.path;
-    keep_result(&task->result, checkpoint, held);
-    return (!task->run->mco || task->has_whole_mco ||
-            mco_output_restore(&task->mco, task->run->mco, path, error)) &&
-           report_result(arguments, path, held, error);
-}
-
-static bool simulate_and_save(const Arguments *arguments, Communicator *comm, const Scene *scene,
-                              RunOptions options, const Task *task, TurbidError *error) {
-    Progress progress = progress_begin(parts_of(scene).items, "photons",
-                                       &options.checkpoint->metadata.summary.photons_resumed);
-    if (!option_value(arguments, "quiet")) {
-        options.on_progress = progress_update;
-        options.observer = &progress;
-    }
-    Result result;
-    bool ok = run_scene(comm, scene, &options, &result, error);
-    progress_end(&progress);
-    if (ok && comm_rank(comm) == 0)
-        ok = save_result(arguments, comm, &task->result, options.checkpoint, &result, error) &&
-             (!task->run->mco || mco_output_save(&task->mco, task->run->mco, &result, error)) &&
-             report_result(arguments, task->result.path, &result, error);
-    ok = comm_agree(comm, ok, error);
-    result_free(&result);
-    return ok;
-}
-
-static bool run_task(const Arguments *arguments, Communicator *comm, InputRuns *runs, size_t index,
-                     RunOptions options, const Restart *restart, TurbidError *error) {
-    const bool leads = comm_rank(comm) == 0;
-    *stop_deferral() = false;
-    Task task = {.restart = restart};
-    Result held = {0};
-    Scene received = {0}, *scene = runs->items ? &runs->items[index].scene : &received;
-    bool ok =
-        comm_agree(comm, !runs->items || plan_task(arguments, runs, index, &options, &task, &held, error),
-                   error) &&
-        comm_broadcast(comm, &task.plan, sizeof task.plan, error) &&
-        comm_broadcast(comm, task.paths.checkpoint, sizeof task.paths.checkpoint, error);
-    Checkpoint checkpoint = checkpoint_of(options.checkpoint->options);
-    checkpoint.options.folder = task.paths.checkpoint;
-    checkpoint.options.output = task.result.path;
-    checkpoint.options.overwrites = &restart->overwrites;
-    if (task.plan == PLAN_EXTEND) checkpoint.options.result = task.result.path;
-    if (task.plan == PLAN_EXTEND) scene->records = task.records;
-    options.checkpoint = &checkpoint;
-    if (ok && task.plan == PLAN_KEEP)
-        ok = comm_agree(comm, !leads || keep(arguments, &task, &checkpoint, &held, error), error);
-    else if (ok)
-        ok = scene_broadcast(comm, scene, error) &&
-             simulate_and_save(arguments, comm, scene, options, &task, error);
+static bool print_summary(Terminal *terminal, TurbidResult *result) {
+    const char *const options[] = {terminal->prints_json ? "json" : NULL, NULL};
+    const bool ok = turbid_result_report(result, options, &PRINTER, &terminal->error);
     fflush(stdout);
-    checkpoint_close(&checkpoint);
-    scene_free(&received);
-    result_free(&held);
     return ok;
 }
 
-static bool run(const Arguments *arguments, Communicator *comm, TurbidError *error) {
-    /* Each run's checkpoint has these options, and a folder of its own. */
-    Checkpoint pattern;
-    RunOptions options;
-    InputRuns runs = {0};
-    Restart restart = {0};
-    const bool is_read =
-        read_options(arguments, comm, &pattern, &options, error) &&
-        (comm_rank(comm) != 0 || read_runs(arguments, comm, &options, &runs, &restart, error));
-    uint64_t count = runs.count;
-    bool ok =
-        comm_agree(comm, is_read, error) && is_read && comm_broadcast(comm, &count, sizeof count, error);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = run_task(arguments, comm, &runs, i, options, &restart, error);
-    free(restart.overwrites.files);
-    runs_free(&runs);
-    return ok;
+static bool show_event(void *context, const TurbidEvent *event) {
+    Terminal *terminal = context;
+    if (event->kind == TURBID_START) terminal->progress = progress_begin();
+    if (event->kind == TURBID_PROGRESS && !terminal->is_quiet) progress_update(&terminal->progress, event);
+    if (event->kind != TURBID_RESULT) return PRINTER.hear(PRINTER.context, event);
+    progress_end(&terminal->progress);
+    return print_summary(terminal, event->result);
 }
 
-static const Option OPTIONS[] = {
+static bool list_options(const Arguments *arguments, const char *problem, Arguments *list,
+                         TurbidError *error) {
+    TRY(arguments_add(list, "input", arguments->operands[0], error));
+    TRY(arguments_add(list, "problem", problem, error));
+    TRY(arguments_add(list, "save", NULL, error));
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const char *option = arguments->options[i];
+        if (strcmp(option, "json") != 0 && strcmp(option, "quiet") != 0)
+            TRY(arguments_add(list, option, NULL, error));
+    }
+    return true;
+}
+
+/* The scene belongs to stop.c. NULL on failure. */
+static TurbidScene *read_scene(const Arguments *arguments, const char *problem, TurbidCommunicator *comm,
+                               TurbidError *error) {
+    /* The library checks this number, and heeds it once it runs. Reading the input may take longer. */
+    const char *max_time = option_value(arguments, "max-time");
+    if (max_time && strtod(max_time, NULL) > 0) stop_after(strtod(max_time, NULL));
+    TurbidScene *scene = turbid_scene_create(error);
+    if (!scene) return NULL;
+    stop_watch(scene);
+    turbid_scene_share(scene, comm);
+    Arguments list = {0};
+    const bool ok = list_options(arguments, problem, &list, error) &&
+                    turbid_scene_set(scene, given_options(&list), error);
+    arguments_free(&list);
+    return ok ? scene : NULL;
+}
+
+static bool solve(const Arguments *arguments, const char *problem, TurbidCommunicator *comm,
+                  TurbidError *error) {
+    TurbidScene *scene = read_scene(arguments, problem, comm, error);
+    if (!scene) return false;
+    Terminal terminal = {.is_quiet = option_value(arguments, "quiet") != NULL,
+                         .prints_json = option_value(arguments, "json") != NULL};
+    turbid_scene_listen(scene, &(TurbidListener){show_event, &terminal});
+    TurbidResult *result = turbid_run(scene, 0, error);
+    turbid_scene_listen(scene, NULL);
+    progress_end(&terminal.progress);
+    const bool ok = result && turbid_result_status(result, error);
+    turbid_result_free(result);
+    if (!terminal.error.status) return ok;
+    *error = terminal.error;
+    return false;
+}
+
+static bool run(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
+    return solve(arguments, "transport", comm, error);
+}
+
+static bool grating(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
+    return solve(arguments, "grating", comm, error);
+}
+
+static bool check(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
+    TurbidScene *scene = read_scene(arguments, "transport", comm, error);
+    if (!scene) return false;
+    turbid_scene_listen(scene, &PRINTER);
+    return turbid_check(scene, error);
+}
+
+/* clang-format off */
+#define THREADS_OPTION                                                                                       \
+    {"threads", 0, "T", "threads per rank (default OMP_NUM_THREADS, else the rank's share of cores)"}
+#define SCENE_OPTIONS                                                                                        \
+    {"photons", 'n', "N", "how many photons to launch, such as 1000000 or 2.5e9"},                           \
+    {"seed", 0, "S", "the seed of the random numbers, of 64 bits (default: as in the input)"},                              \
+    {"set", 0, "KEY=VALUE", "override a key of the input, as in media.milk.mua=0.01; repeatable"},           \
+    {"scoring", 0, "MODE", "histogram (the default): every rank holds all bins; events: each holds a share"}, \
+    {"no-error-bars", 0, NULL, "save 8 bytes per bin: the tallies get no standard errors"},                  \
+    THREADS_OPTION
+#define SAVING_OPTIONS                                                                                       \
+    {"checkpoint", 0, "DIR", "save progress in this folder, and keep it (default OUTPUT.checkpoint)"},                \
+    {"checkpoint-every", 0, "SECONDS", "the time between saves (default 10 to 60, more if they are slow)"},    \
+    {"max-time", 0, "SECONDS", "save and stop after this long, with exit status 75"},                        \
+    {"rank-timeout", 0, "SECONDS", "the silence after which a rank counts as lost (default 5)"},             \
+    {"force", 0, NULL, "replace an existing output or checkpoint, but never the input"},                  \
+    {"quiet", 0, NULL, "print no progress"}
+/* clang-format on */
+
+static const Option RUN_OPTIONS[] = {
     {"output", 'o', "FILE",
      "the result (default: the input's base name with .h5); a folder for several runs"},
     SCENE_OPTIONS,
@@ -185,6 +130,38 @@ const Command COMMAND_RUN = {
     .purpose = "simulate a scene, an MCML .mci file or an MCX .json file",
     .least_operands = 1,
     .most_operands = 1,
-    .options = OPTIONS,
+    .options = RUN_OPTIONS,
     .act_together = run,
+};
+
+const Command COMMAND_CHECK = {
+    .name = "check",
+    .usage = "INPUT [OPTION]...",
+    .purpose = "validate a scene, and print it as understood with the memory it needs",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = (const Option[]){SCENE_OPTIONS, {0}},
+    .act_together = check,
+};
+
+static const Option GRATING_OPTIONS[] = {
+    {"output", 'o', "FILE", "the result (default: the input's base name with .h5)"},
+    {"set", 0, "KEY=VALUE", "override a key of the input, as in light.theta=30; repeatable"},
+    THREADS_OPTION,
+    {"mode-table", 0, "DIR", "keep layers' eigenmodes in this folder, for later runs"},
+    {"mode-table-size", 0, "GIB", "the most that this folder holds (default 1)"},
+    {"no-mode-table", 0, NULL, "solve every layer of every point"},
+    SAVING_OPTIONS,
+    {"json", 0, NULL, "print one line of JSON for each point"},
+    {0},
+};
+
+const Command COMMAND_GRATING = {
+    .name = "grating",
+    .usage = "INPUT [OPTION]...",
+    .purpose = "compute the diffraction efficiencies of a periodic surface",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = GRATING_OPTIONS,
+    .act_together = grating,
 };

@@ -1,37 +1,41 @@
 #include "cli/stop.h"
 
 #include "base/clock.h"
-#include "parallel/mpi/communicator.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
 /* In that time most runs come to where they can stop with a summary. */
 static const double GRACE_SECONDS = 0.8;
-static const struct timespec LOOK_PAUSE = {.tv_nsec = 25000000};
+static const struct timespec POLL_PAUSE = {.tv_nsec = 25000000};
 
-static atomic_bool is_asked, is_deferred;
-static atomic_uint alarms;
+static atomic_bool is_asked, is_exiting;
+static TurbidScene *_Atomic watched;
 static _Atomic double stop_time = INFINITY;
 static void (*quit_now)(void);
+
+static bool must_live(void) { return is_exiting || (watched && turbid_has_work(watched)); }
 
 static void ask(int number) {
     (void)number;
     is_asked = true;
+    if (watched) turbid_stop(watched);
 }
 
-static void raise_alarm(int number) {
+static void save_progress(int number) {
     (void)number;
-    alarms++;
+    if (watched) turbid_save_progress(watched);
 }
 
 /* The reader of the log may die first, as `tee` does on Ctrl-C. */
 static void survive_pipe(int number) {
-    if (is_deferred) return;
+    if (must_live()) return;
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -59,10 +63,10 @@ static void keep_processor_time(void) {
 }
 
 static void *watch(void *unused) {
-    for (double quit_at = INFINITY; clock_seconds() < quit_at || is_deferred; nanosleep(&LOOK_PAUSE, NULL)) {
+    for (double quit_at = INFINITY; clock_seconds() < quit_at || must_live(); nanosleep(&POLL_PAUSE, NULL)) {
         const double now = clock_seconds();
         quit_at =
-            (is_asked || now >= stop_time) && !is_deferred ? fmin(quit_at, now + GRACE_SECONDS) : INFINITY;
+            (is_asked || now >= stop_time) && !must_live() ? fmin(quit_at, now + GRACE_SECONDS) : INFINITY;
     }
     quit_now();
     return unused;
@@ -74,8 +78,9 @@ bool stop_on_signals(void (*quit)(void), TurbidError *error) {
     handle(SIGINT, ask, SA_RESETHAND);
     if (!is_ignored(SIGHUP)) handle(SIGHUP, ask, 0);
     if (!is_ignored(SIGPIPE)) handle(SIGPIPE, survive_pipe, 0);
-    if (launcher_continues_before_killing()) {
-        handle(SIGCONT, raise_alarm, 0);
+    /* Open MPI's mpirun ends a job with SIGCONT, then SIGTERM and then SIGKILL, a second apart. */
+    if (getenv("OMPI_COMM_WORLD_RANK")) {
+        handle(SIGCONT, save_progress, 0);
         prctl(PR_SET_PDEATHSIG, SIGCONT); /* a rank does not outlive its launcher for long */
     }
     keep_processor_time();
@@ -87,7 +92,11 @@ bool stop_on_signals(void (*quit)(void), TurbidError *error) {
     return true;
 }
 
-void stop_at(double deadline) { stop_time = deadline; }
-const atomic_bool *stop_flag(void) { return &is_asked; }
-atomic_bool *stop_deferral(void) { return &is_deferred; }
-const atomic_uint *stop_alarms(void) { return &alarms; }
+void stop_watch(TurbidScene *scene) {
+    watched = scene;
+    if (is_asked) turbid_stop(scene);
+}
+
+void stop_after(double seconds) { stop_time = clock_seconds() + seconds; }
+void stop_never_quit(void) { is_exiting = true; }
+bool stop_left_threads(void) { return watched && turbid_has_threads(watched); }

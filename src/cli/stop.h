@@ -4,17 +4,18 @@
 
 #include "base/error.h"
 
-#include <stdatomic.h>
+#include <turbid/turbid.h>
 
-/* From now on such a signal sets the flag. Unless the stop is deferred, a thread calls `quit` within a second
- * of it or of the deadline. So no phase that has nothing to save, such as reading, need look for a stop. */
+/* From now on such a signal stops the scene's run. While that has no work to lose, as when the input is read,
+ * a thread calls `quit` within a second of the signal or the deadline. */
 bool stop_on_signals(void (*quit)(void), TurbidError *error);
-/* By clock_seconds. */
-void stop_at(double deadline);
-const atomic_bool *stop_flag(void);
-/* To be set while there is work to lose. Whoever sets it looks for a stop. */
-atomic_bool *stop_deferral(void);
-/* Counts the signs that the launcher may be about to kill this rank. */
-const atomic_uint *stop_alarms(void);
+/* Takes over the scene, which lasts as long as the process, since a signal can come at any time. */
+void stop_watch(TurbidScene *scene);
+/* Sets the deadline, in seconds from now. */
+void stop_after(double seconds);
+/* For when the command is about to exit with a status of its own. */
+void stop_never_quit(void);
+/* Whether the scene still has a thread running. */
+bool stop_left_threads(void);
 
 #endif

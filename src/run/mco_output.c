@@ -16,7 +16,7 @@ static uint64_t first_photons_held(const char *path, const Scene *scene, uint64_
 
 bool mco_output_plan(const RunOutput *output, const Scene *scene, uint64_t first_photon, bool *is_whole,
                      TurbidError *error) {
-    if (same_file(output->input, output->path))
+    if (output->input && same_file(output->input, output->path))
         return refuse(error, "the output %s is the input, which is never replaced", output->path);
     const uint64_t held = first_photons_held(output->path, scene, first_photon);
     *is_whole = !output->force && held == scene->photons;
@@ -26,7 +26,7 @@ bool mco_output_plan(const RunOutput *output, const Scene *scene, uint64_t first
            (output->force || held || lstat(output->path, &existing) != 0 ||
             refuse(error,
                    "%s exists, and is not of this run (its scene, seed, photons or physics version differ); "
-                   "run in another folder, or replace it with --force",
+                   "run in another folder, or replace it with " OPTION("force"),
                    output->path));
 }
 

@@ -1,10 +1,7 @@
 #include "run/output.h"
 
 #include "backend/backend.h"
-#include "base/temporary.h"
 #include "result/watch.h"
-#include "run/identity.h"
-#include "tally/parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,18 +15,21 @@ static bool has_this_physics(const char *path, const Result *held, TurbidError *
                   path, held->summary.physics_version, PHYSICS_VERSION);
 }
 
-/* All of it, its first photons, or those of a merged checkpoint, with gaps. */
-static bool holds_run(const char *path, const Result *held, const Scene *scene, uint64_t first_photon,
+/* Whether the result holds all of the run, its first items, or those of a merged checkpoint, with gaps. */
+static bool holds_run(const char *path, const Result *held, Problem problem, uint64_t first_photon,
                       TurbidError *error) {
     if (summary_is_derived(&held->summary)) return refuse(error, "%s holds a convolution", path);
-    if (!has_this_physics(path, held, error)) return false;
-    if (!same_scene(scene, &held->scene)) return refuse(error, "%s holds a run of another scene", path);
-    for (const SeedRange *range = held->ranges; range < held->ranges + held->range_count; range++) {
-        const Range photons = range->photons;
-        if (range->seed != scene->seed)
-            return refuse(error, "%s holds a run with seed %" PRIu64, path, range->seed);
+    TRY(has_this_physics(path, held, error));
+    const ProblemSize size = problem_size(problem);
+    if (!problem_is_same(problem, result_problem(held)))
+        return refuse(error, "%s holds %s of another %s", path, size.is_random ? "a run" : "the result",
+                      problem_words(problem).input);
+    for (size_t i = 0; size.is_random && i < held->range_count; i++) {
+        const Range photons = held->ranges[i].photons;
+        if (held->ranges[i].seed != size.seed)
+            return refuse(error, "%s holds a run with seed %" PRIu64, path, held->ranges[i].seed);
         if ((held->range_count == 1 ? photons.first != first_photon : photons.first < first_photon) ||
-            photons.end - first_photon > scene->photons)
+            photons.end - first_photon > size.part_items)
             return refuse(error, "%s holds a run of %" PRIu64 " photons from number %" PRIu64, path,
                           range_size(photons), photons.first);
     }
@@ -52,58 +52,38 @@ bool output_may_overwrite(RunOutput *output, const Overwrites *overwrites) {
     return true;
 }
 
-static bool refuse_existing(const TurbidError *cause, TurbidError *error) {
-    error_set(error, cause->status,
-              "the output exists, and %s; choose another name, or replace it with --force", cause->message);
-    return false;
-}
-
-bool gratings_output_plan(const RunOutput *output, const GratingSweep *gratings, OutputPlan *plan,
-                          Result *held, TurbidError *error) {
-    *plan = is_in_the_way(output) ? PLAN_KEEP : PLAN_RUN;
-    if (!spares_input(output, error)) return false;
-    if (*plan == PLAN_RUN) return output_file_probe(output->path, error);
-    TurbidError cause;
-    ResultFile *file = result_open_any(output->path, held, &cause);
-    const bool holds = file && has_this_physics(output->path, held, &cause) &&
-                       (same_gratings(gratings, &held->gratings) ||
-                        refuse(&cause, "%s holds the result of another input", output->path)) &&
-                       (summary_is_done(&held->summary) ||
-                        refuse(&cause, "%s holds only some of the points", output->path)) &&
-                       result_verify(file, held, &cause) && result_read_sums(file, held, &cause);
+static bool read_earlier_run(const char *path, Problem problem, uint64_t first_photon, Result *held,
+                             TurbidError *error) {
+    ResultFile *file = result_open_any(path, held, error);
+    const bool ok = file && holds_run(path, held, problem, first_photon, error) &&
+                    result_verify(file, held, error) && result_read_points(file, held, error);
     result_close(file);
-    if (holds) temporaries_sweep(output->path);
-    return holds || refuse_existing(&cause, error);
+    return ok;
 }
 
-bool run_output_plan(const RunOutput *output, Scene *scene, uint64_t first_photon, OutputPlan *plan,
+bool run_output_plan(const RunOutput *output, Problem problem, uint64_t first_photon, OutputPlan *plan,
                      Result *held, TurbidError *error) {
     *plan = PLAN_RUN;
-    if (!spares_input(output, error)) return false;
+    TRY(spares_input(output, error));
     if (!is_in_the_way(output)) return output_file_probe(output->path, error);
     TurbidError cause;
-    ResultFile *file = result_open(output->path, held, &cause);
-    if (file && holds_run(output->path, held, scene, first_photon, &cause) &&
-        result_verify(file, held, &cause) && result_read_points(file, held, &cause))
-        *plan = held->sums.items == parts_of(scene).items && held->scene.records >= scene->records
-                    ? PLAN_KEEP
-                    : PLAN_EXTEND;
-    result_close(file);
-    if (*plan == PLAN_EXTEND && held->scene.records > scene->records) scene->records = held->scene.records;
-    if (*plan == PLAN_KEEP) {
-        temporaries_sweep(output->path);
-        return true;
+    if (!read_earlier_run(output->path, problem, first_photon, held, &cause)) {
+        result_free(held);
+        error_set(error, cause.status,
+                  "the output exists, and %s; choose another name, or replace it with " OPTION("force"),
+                  cause.message);
+        return false;
     }
-    result_free(held);
-    return *plan == PLAN_EXTEND ? output_file_probe(output->path, error) : refuse_existing(&cause, error);
+    const bool lacks_records =
+        problem.kind == PROBLEM_TRANSPORT && held->scene.records < problem.scene->records;
+    *plan = held->sums.items == problem_size(problem).items && !lacks_records ? PLAN_KEEP : PLAN_EXTEND;
+    return *plan == PLAN_KEEP || output_file_probe(output->path, error);
 }
 
-bool target_plan(Target target, const char *path, Scene *scene, OutputPlan *plan, Result *held,
-                 TurbidError *error) {
+bool output_plan_counts(Target target, Scene *scene, OutputPlan *plan, Result *held, TurbidError *error) {
+    if (*plan == PLAN_EXTEND && held->scene.records > scene->records) scene->records = held->scene.records;
     if (!(target.precision > 0)) return true;
-    if ((*plan == PLAN_EXTEND && !result_read_head(path, held, error)) ||
-        !target_set(target, scene, &held->summary, error))
-        return false;
+    TRY(target_set(target, scene, &held->summary, error));
     if (*plan == PLAN_RUN) return true;
     watch_assess(&held->scene, result_head(held), &held->summary);
     if (held->summary.precision_met && held->scene.records >= scene->records) {
@@ -113,22 +93,30 @@ bool target_plan(Target target, const char *path, Scene *scene, OutputPlan *plan
     return true;
 }
 
-bool new_output_check(const RunOutput *output, char *const *inputs, size_t input_count, TurbidError *error) {
-    if (!output->path) return refuse(error, "missing -o FILE, the file to write");
+bool output_is_named(const char *path, TurbidError *error) {
+    return path || refuse(error, "missing " OPTION("output") " FILE, the file to write");
+}
+
+bool new_output_check(const RunOutput *output, const char *const *inputs, size_t input_count,
+                      TurbidError *error) {
+    TRY(output_is_named(output->path, error));
     for (size_t i = 0; i < input_count; i++)
         if (same_file(output->path, inputs[i]))
             return refuse(error, "the output %s is an input, which is never replaced", output->path);
     if (is_in_the_way(output))
-        return refuse(error, "the output %s exists; choose another name, or replace it with --force",
+        return refuse(error, "the output %s exists; choose another name, or replace it with " OPTION("force"),
                       output->path);
+    output_file_sweep(output->path);
     return output_file_probe(output->path, error);
 }
 
 static bool holds_beginning(const char *path, const Result *result) {
     Result held;
     TurbidError ignored;
-    const bool holds = result_read_head(path, &held, &ignored) &&
-                       holds_run(path, &held, &result->scene, result->ranges->photons.first, &ignored);
+    ResultFile *file = result_open_any(path, &held, &ignored);
+    const bool holds =
+        file && holds_run(path, &held, result_problem(result), result->ranges->photons.first, &ignored);
+    result_close(file);
     result_free(&held);
     return holds;
 }

@@ -1,5 +1,5 @@
-/* The files that --force allowed a command to replace. Its checkpoint remembers them, so that the command can
- * be resumed without --force. A file that has changed since is not among them. */
+/* The files that `force` allowed a run to replace. Its checkpoint remembers them, so that the run can
+ * be resumed without `force`. A file that has changed since is not among them. */
 #ifndef TURBID_RUN_OVERWRITES_H
 #define TURBID_RUN_OVERWRITES_H
 

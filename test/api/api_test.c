@@ -1,13 +1,7 @@
-/* The public library. */
-#include "support/suite.h"
-#include "support/summary.h"
-
-#include <math.h>
-#include <turbid/turbid.h>
+/* The public library: its core of loading, running and reading. */
+#include "api/client.h"
 
 enum { COLUMNS = 60, MAP_BINS = 40 * COLUMNS };
-
-static TurbidError error;
 
 static TurbidResult *run_quick(uint32_t threads) {
     TurbidScene *scene = turbid_scene_parse(QUICK_SCENE, (const char *[]){"seed=7", NULL}, &error);
@@ -16,11 +10,6 @@ static TurbidResult *run_quick(uint32_t threads) {
     turbid_scene_free(scene);
     ck_assert_msg(result, "%s", error.message);
     return result;
-}
-
-static void assert_refused(bool ok, const char *words) {
-    ck_assert_msg(!ok && error.status == TURBID_BAD_INPUT && strstr(error.message, words),
-                  "wanted '%s', got '%s'", words, error.message);
 }
 
 START_TEST(a_run_equals_the_commands_result_bin_for_bin) {
@@ -81,21 +70,14 @@ START_TEST(saving_keeps_an_existing_file_unless_told_otherwise) {
 }
 END_TEST
 
-#define VOXELS TURBID " run " SOURCE_FILE("test/scenes/voxels.yaml") " -n 100 "
-
-START_TEST(an_opened_result_is_saved_whole_or_not_at_all) {
-    succeeded(command_run(VOXELS "&& " VOXELS "-o records.h5 --set records=5 && " VOXELS
-                                 "-o sweep.h5 --set 'sweep={media.a.mua: [1, 2]}'"));
+START_TEST(an_opened_result_is_saved_with_its_volume) {
+    succeeded(command_run(TURBID " run " SOURCE_FILE("test/scenes/voxels.yaml") " -n 100"));
     TurbidResult *plain = turbid_result_open(folder_path("voxels.h5"), &error);
     ck_assert_msg(plain && turbid_result_save(plain, folder_path("copy.h5"), false, &error), "%s",
                   error.message);
     ck_assert_ptr_nonnull(
         strstr(command_run(TURBID " info copy.h5 --json").out, turbid_result_summary(plain)));
     turbid_result_free(plain);
-    TurbidResult *records = turbid_result_open(folder_path("records.h5"), &error);
-    assert_refused(turbid_result_save(records, folder_path("records.h5"), true, &error), "would lose them");
-    turbid_result_free(records);
-    assert_refused(turbid_result_open(folder_path("sweep.h5"), &error), "holds a sweep");
 }
 END_TEST
 
@@ -117,6 +99,6 @@ SUITE(api) {
     tcase_add_test(tests, a_run_equals_the_commands_result_bin_for_bin);
     tcase_add_test(tests, tallies_describe_their_axes);
     tcase_add_test(tests, saving_keeps_an_existing_file_unless_told_otherwise);
-    tcase_add_test(tests, an_opened_result_is_saved_whole_or_not_at_all);
+    tcase_add_test(tests, an_opened_result_is_saved_with_its_volume);
     tcase_add_test(tests, misuse_is_refused_with_its_cause);
 }

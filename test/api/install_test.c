@@ -9,7 +9,6 @@ static void install(void) { succeeded(command_run(MAKE "install DESTDIR= PREFIX=
 
 START_TEST(the_example_links_through_pkg_config_and_agrees_with_the_command) {
     install();
-    /* CFLAGS and LDFLAGS carry the sanitizers that the library was built with. */
     succeeded(command_run("export PKG_CONFIG_PATH=\"$PWD/usr/lib/pkgconfig\" && "
                           "pkg-config --exact-version=" TURBID_VERSION " turbid && "
                           "${CC:-cc} -std=c99 -pedantic-errors $CFLAGS $LDFLAGS -o absorbed "
@@ -21,6 +20,35 @@ START_TEST(the_example_links_through_pkg_config_and_agrees_with_the_command) {
         succeeded(command_run("usr/bin/turbid run usr/share/turbid/examples/milk.yaml -n 2000 --json"));
     ck_assert_double_gt(json_balance(run.out, "absorbed"), 0);
     ck_assert_double_eq(strtod(linked.out, NULL), json_balance(run.out, "absorbed"));
+}
+END_TEST
+
+/* CFLAGS and LDFLAGS carry the sanitizers that the library was built with. */
+#define BUILD_EXAMPLE(compiler, name)                                                                        \
+    compiler " -std=c99 -pedantic-errors $CFLAGS $LDFLAGS -I\"$TURBID_SOURCE/include\" -o " name             \
+             " " SOURCE_FILE("examples/" name                                                                \
+                             ".c") " \"$TURBID_BUILD/libturbid.so.0\" -Wl,-rpath,\"$TURBID_BUILD\""
+
+START_TEST(the_example_of_voxels_prints_its_profile) {
+    const Command profile = succeeded(command_run(BUILD_EXAMPLE("${CC:-cc}", "voxels") " && ./voxels"));
+    ck_assert_ptr_nonnull(strstr(profile.out, "# z [mm], absorption [1/mm]"));
+    ck_assert_double_gt(strtod(strstr(profile.out, "\n0.5 ") + strlen("\n0.5 "), NULL),
+                        strtod(strstr(profile.out, "\n9.5 ") + strlen("\n9.5 "), NULL));
+}
+END_TEST
+
+START_TEST(two_communicators_run_two_scenes) {
+    if (command_run("ldd \"$TURBID_BUILD/libturbid.so.0\" | grep libmpi").status)
+        skip_test("built without MPI");
+    folder_write("scene.yaml", QUICK_SCENE);
+    succeeded(command_run(BUILD_EXAMPLE("mpicc", "teams")));
+    const char *lines =
+        succeeded(command_run(MPIRUN "4 ./teams input=scene.yaml threads=1 scoring=events")).out;
+    ck_assert_double_eq(json_number(lines, "ranks"), 2);
+    ck_assert(same_digest((Command){.out = strstr(lines, "seed=1 ")},
+                          command_run(TURBID " run scene.yaml --json --seed 1 -o a.h5")));
+    ck_assert(same_digest((Command){.out = strstr(lines, "seed=2 ")},
+                          command_run(TURBID " run scene.yaml --json --seed 2 -o b.h5")));
 }
 END_TEST
 
@@ -62,6 +90,8 @@ END_TEST
 
 SUITE(install) {
     tcase_add_test(tests, the_example_links_through_pkg_config_and_agrees_with_the_command);
+    tcase_add_test(tests, the_example_of_voxels_prints_its_profile);
+    tcase_add_test(tests, two_communicators_run_two_scenes);
     tcase_add_test(tests, the_library_exports_what_the_header_declares_and_nothing_else);
     tcase_add_test(tests, the_manual_page_has_every_command_and_option);
     tcase_add_test(tests, a_staged_install_names_its_prefix_and_uninstalls_to_the_last_file);

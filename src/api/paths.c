@@ -1,12 +1,14 @@
-#include "cli/run_paths.h"
+#include "api/paths.h"
 
 #include "base/output_file.h"
+#include "base/temporary.h"
 #include "run/folder.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A path that a run will write, and the line where that run starts. */
 typedef struct {
     char *path;
     size_t line;
@@ -27,15 +29,16 @@ static bool with_h5(const char *path, char result[PATH_MAX], TurbidError *error)
                       (int)(dot && dot != name ? (size_t)(dot - path) : strlen(path)), path);
 }
 
-const char *output_folder(const Arguments *arguments, const InputRuns *runs) {
-    const char *output = option_value(arguments, "output");
+const char *output_folder(const Request *request, const InputRuns *runs) {
+    const char *output = request->output;
     if (!output || !runs->items->mco) return NULL;
     return runs->count > 1 || folder_exists(output) || (*output && !*basename(output)) ? output : NULL;
 }
 
-static bool name_checkpoint(const Arguments *arguments, const InputRuns *runs, size_t index, RunPaths *paths,
+static bool name_checkpoint(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths,
                             TurbidError *error) {
-    const char *folder = option_value(arguments, "checkpoint");
+    const char *folder = request->checkpoint;
+    if (!folder && !request->saves) return true;
     if (!folder) return print_path(paths->checkpoint, error, "%s.checkpoint", paths->result);
     if (!*folder) return refuse(error, "the checkpoint's name is empty");
     if (runs->count == 1) return print_path(paths->checkpoint, error, "%s", folder);
@@ -46,19 +49,23 @@ static bool name_checkpoint(const Arguments *arguments, const InputRuns *runs, s
     return true;
 }
 
-bool run_paths(const Arguments *arguments, const InputRuns *runs, size_t index, RunPaths *paths,
-               TurbidError *error) {
-    const char *output = option_value(arguments, "output"), *folder = output_folder(arguments, runs),
-               *mco = runs->items[index].mco;
+static bool name_outputs(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths, TurbidError *error) {
+    const char *output = request->output, *folder = output_folder(request, runs), *mco = runs->items[index].mco;
     if (output && !*output) return refuse(error, "the output's name is empty");
-    const bool is_in_folder = folder && *mco != '/';
-    if (!print_path(paths->mco, error, "%s%s%s", is_in_folder ? folder : "",
-                    is_in_folder && *basename(folder) ? "/" : "", mco ? mco : ""))
-        return false;
-    return (folder || runs->count > 1 ? with_h5(paths->mco, paths->result, error)
-            : output                  ? print_path(paths->result, error, "%s", output)
-                                      : with_h5(basename(arguments->operands[0]), paths->result, error)) &&
-           name_checkpoint(arguments, runs, index, paths, error);
+    if (folder && *mco != '/')
+        TRY(print_path(paths->mco, error, "%s%s%s", folder, *basename(folder) ? "/" : "", mco));
+    else if (mco)
+        TRY(print_path(paths->mco, error, "%s", mco));
+    if (folder || runs->count > 1) return with_h5(paths->mco, paths->result, error);
+    if (output) return print_path(paths->result, error, "%s", output);
+    if (!request->input) return refuse(error, "the scene has no file to name its result after; give " OPTION("output"));
+    return with_h5(basename(request->input), paths->result, error);
+}
+
+bool run_paths(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths, TurbidError *error) {
+    *paths->result = *paths->checkpoint = *paths->mco = '\0';
+    if (request->saves) TRY(name_outputs(request, runs, index, paths, error));
+    return name_checkpoint(request, runs, index, paths, error);
 }
 
 /* One spelling for all names of a place, as far as its folder exists. The caller frees it. */
@@ -81,12 +88,13 @@ static bool spares_files(const InputRun *run, const char *output, TurbidError *e
         if (same_file(run->files.paths[i], output))
             return refuse(error,
                           "the output %s is a file that the input names, which is never replaced; choose "
-                          "another name with -o",
+                          "another name with " OPTION("output"),
                           output);
     return true;
 }
 
 static bool are_apart(const RunPaths *paths, TurbidError *error) {
+    if (!*paths->result) return true;
     char *result = resolve(paths->result), *checkpoint = resolve(paths->checkpoint);
     const bool ok = ((result && checkpoint) || fail(error, "out of memory")) &&
                     (strcmp(result, checkpoint) != 0 ||
@@ -102,27 +110,51 @@ static bool claim(const char *path, size_t line, Claim *claims, size_t *count, T
     return claims[(*count)++].path || fail(error, "out of memory");
 }
 
-bool run_paths_check(const Arguments *arguments, const InputRuns *runs, TurbidError *error) {
+static bool claim_all(const Request *request, const InputRuns *runs, Claim *claims, size_t *count, TurbidError *error) {
+    for (size_t i = 0; i < runs->count; i++) {
+        RunPaths paths;
+        const size_t line = runs->items[i].line;
+        TRY(run_paths(request, runs, i, &paths, error));
+        TRY(are_apart(&paths, error));
+        TRY(spares_files(&runs->items[i], paths.result, error));
+        TRY(claim(paths.mco, line, claims, count, error));
+        TRY(claim(paths.result, line, claims, count, error));
+        TRY(claim(paths.checkpoint, line, claims, count, error));
+    }
+    qsort(claims, *count, sizeof *claims, compare_claims);
+    for (size_t i = 1; i < *count; i++)
+        if (strcmp(claims[i - 1].path, claims[i].path) == 0)
+            return refuse(
+                error, "%s:%zu: %s is already an output of the run on line %zu; each needs a name of its own",
+                request->input, claims[i].line, basename(claims[i].path), claims[i - 1].line);
+    return true;
+}
+
+bool run_paths_check(const Request *request, const InputRuns *runs, TurbidError *error) {
     Claim *claims = calloc(runs->count, sizeof(RunPaths) / PATH_MAX * sizeof *claims);
     if (!claims) return fail(error, "out of memory");
     size_t count = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < runs->count; i++) {
-        RunPaths paths;
-        const size_t line = runs->items[i].line;
-        ok = run_paths(arguments, runs, i, &paths, error) && are_apart(&paths, error) &&
-             spares_files(&runs->items[i], paths.result, error) &&
-             claim(paths.mco, line, claims, &count, error) &&
-             claim(paths.result, line, claims, &count, error) &&
-             claim(paths.checkpoint, line, claims, &count, error);
-    }
-    if (ok) qsort(claims, count, sizeof *claims, compare_claims);
-    for (size_t i = 1; ok && i < count; i++)
-        if (strcmp(claims[i - 1].path, claims[i].path) == 0)
-            ok = refuse(
-                error, "%s:%zu: %s is already an output of the run on line %zu; each needs a name of its own",
-                arguments->operands[0], claims[i].line, basename(claims[i].path), claims[i - 1].line);
+    const bool ok = claim_all(request, runs, claims, &count, error);
     for (size_t i = 0; i < count; i++) free(claims[i].path);
     free(claims);
     return ok;
+}
+
+/* An MCML file may have tens of thousands of outputs in one folder, which is listed once. */
+static void sweep_if_new(const char *path, char last[PATH_MAX]) {
+    const int length = folder_length(path);
+    if (!*path || (*last && length == folder_length(last) && strncmp(path, last, (size_t)length) == 0)) return;
+    output_file_sweep(path);
+    snprintf(last, PATH_MAX, "%s", path);
+}
+
+bool run_paths_sweep(const Request *request, const InputRuns *runs, TurbidError *error) {
+    char last[PATH_MAX] = "";
+    for (size_t i = 0; i < runs->count; i++) {
+        RunPaths paths;
+        TRY(run_paths(request, runs, i, &paths, error));
+        sweep_if_new(paths.result, last);
+        sweep_if_new(paths.mco, last);
+    }
+    return true;
 }

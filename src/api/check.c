@@ -1,0 +1,70 @@
+/* turbid_check: prints each run of the input as it was understood, with the memory that it needs. */
+#include "api/events.h"
+#include "api/paths.h"
+#include "api/session.h"
+#include "base/memory.h"
+#include "run/budget.h"
+#include "scene/sweep.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool print_scene(const Session *session, const Scene *scene, FILE *out, TurbidError *error) {
+    const Communicator *comm = session->comm;
+    const RunOptions *options = &session->request.run;
+    TRY(run_check(comm, scene, options, error));
+    TRY(target_set(options->target, scene, &(Summary){0}, error));
+    char *yaml = scene_to_yaml(scene);
+    if (!yaml) return fail(error, "out of memory");
+    fputs(yaml, out);
+    free(yaml);
+    if (scene->geometry.is_from_world)
+        fputs("# the positions above are turned to the volume's axes; results are in the world's\n", out);
+    if (scene->sweep) fprintf(out, "# points: %" PRIu64 "\n", scene_points(scene));
+    const uint64_t bytes = run_peak_bytes(comm, scene, options);
+    fprintf(out, "# memory per rank: %s (%" PRIu64 " bytes) with " OPTION("threads") " %" PRIu32 "\n",
+            byte_text(bytes).text, bytes, run_threads(comm, options));
+    /* Only a warning, since the run may be meant for a larger machine. */
+    Budget budget;
+    if (!budget_plan(comm, scene, options, &budget, &budget.shortage) || budget.is_short)
+        emit_line(&session->scene->listener, TURBID_WARNING, "%s", budget.shortage.message);
+    return true;
+}
+
+static bool print_gratings(GratingSweep *gratings, FILE *out, TurbidError *error) {
+    uint64_t bytes = 0;
+    TRY(gratings_check(gratings, 1, &bytes, error));
+    fprintf(out, "%s# points: %" PRIu64 "\n# memory per thread: at least %s (%" PRIu64 " bytes)\n",
+            gratings->text, gratings->points, byte_text(bytes).text, bytes);
+    return true;
+}
+
+static bool print_runs(const Session *session, FILE *out, TurbidError *error) {
+    Runs *runs = &session->scene->runs;
+    if (runs->kind == PROBLEM_GRATING) return print_gratings(&runs->gratings, out, error);
+    const Range chosen = session_runs(session);
+    for (size_t i = chosen.first; i < chosen.end; i++) {
+        const InputRun *run = &runs->list.items[i];
+        if (runs->list.count > 1) fprintf(out, "--- # run %zu, from line %zu\n", i + 1, run->line);
+        TRY(print_scene(session, &run->scene, out, error));
+    }
+    return true;
+}
+
+static bool check(const Session *session, TurbidError *error) {
+    TRY(session_read_runs(session, error));
+    TRY(run_paths_check(&session->request, &session->scene->runs.list, error));
+    Printer printer;
+    TRY(printer_open(&printer, &session->scene->listener, error));
+    const bool ok = print_runs(session, printer.stream, error);
+    printer_close(&printer);
+    return ok;
+}
+
+bool turbid_check(const TurbidScene *scene, TurbidError *error) {
+    Session session;
+    TRY(session_open(scene, &session, error));
+    const bool ok = comm_agree(session.comm, comm_rank(session.comm) != 0 || check(&session, error), error);
+    session_close(&session);
+    return ok;
+}

@@ -1,0 +1,171 @@
+/* The summary of a run of photons. */
+#include "api/report.h"
+#include "result/point.h"
+#include "result/watch.h"
+#include "scene/geometry_kind.h"
+#include "scene/source.h"
+#include "scene/turn.h"
+#include "sums/histories.h"
+#include "tally/roi.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_estimate(FILE *out, const char *name, Estimate value) {
+    fprintf(out, "  %-11s %.7g", name, value.mean);
+    if (value.error > 0) fprintf(out, " +- %.2g", value.error);
+    if (isnan(value.error)) fputs(" +- unknown", out);
+}
+
+static void print_region(FILE *out, const Scene *scene, size_t region, Estimate value, const char *units) {
+    print_estimate(out, scene_region_medium(scene, region)->name, value);
+    if (*units) fprintf(out, " %s", units);
+    if (geometry_has_voxels(&scene->geometry))
+        fprintf(out, " (label %" PRIu64 ")", scene->geometry.tissues[region].label);
+    fputc('\n', out);
+}
+
+static void print_tissues(FILE *out, const Result *result, const Layout *layout) {
+    if (absorbing_regions(layout)) fputs("absorbed in each tissue:\n", out);
+    for (size_t i = 0; i < absorbing_regions(layout); i++)
+        print_region(out, &result->scene, i,
+                     total_estimate(&result->scene, layout, result_head(result), TOTAL_OF_REGIONS + i), "");
+}
+
+static void print_detector(FILE *out, const Result *result, const Layout *layout, size_t index) {
+    const Scene *scene = &result->scene;
+    for (size_t source = 0; source < source_results(scene); source++) {
+        double values[READING_KINDS];
+        for (ReadingKind kind = 0; kind < READING_KINDS; kind++)
+            values[kind] = detector_reading(scene, layout, result_head(result), index, kind, source);
+        print_estimate(out, scene->detectors[index].name,
+                       (Estimate){values[READING_MEAN], values[READING_ERROR]});
+        if (scene->separate_sources) fprintf(out, " from %s", scene->sources[source].name);
+        fprintf(out, " (%.0f packet%s)\n", values[READING_PACKETS],
+                plural((uint64_t)values[READING_PACKETS]));
+        for (size_t tissue = 0; layout->detector_paths[index] && tissue < absorbing_regions(layout);
+             tissue++) {
+            const Estimate path = detector_path(layout, result_head(result), index, source, tissue);
+            if (!(path.mean > 0)) continue;
+            fputs("    mean path in", out);
+            print_region(out, scene, tissue, path, UNITS_NAMES[scene->units]);
+        }
+    }
+}
+
+static void print_roi(FILE *out, const Result *result, const Layout *layout, size_t roi) {
+    const Scene *scene = &result->scene;
+    const char *units = roi_units(scene, roi);
+    for (size_t source = 0; source < source_results(scene); source++) {
+        print_estimate(out, scene->rois[roi].name,
+                       roi_estimate(scene, layout, result_head(result), roi, source));
+        if (strcmp(units, "1") != 0) fprintf(out, " %s", units);
+        if (scene->separate_sources) fprintf(out, " from %s", scene->sources[source].name);
+        fprintf(out, " (%s %s)\n", layout->squares ? "of" : "from the bins of",
+                scene->tallies[scene->rois[roi].tally].name);
+    }
+}
+
+static void print_series(FILE *out, const Scene *scene, const Series *series) {
+    const Tally *tally = &series->tally;
+    char units[UNITS_SIZE];
+    tally_units(scene, tally, units);
+    fprintf(out, "  %-11s %s [%s]", series->name, series->quantity, units);
+    for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
+        const uint64_t bins = tally->axes[kind].bins;
+        if (bins) fprintf(out, ", %" PRIu64 " in %s", bins, shown_axis(scene, tally, (AxisKind)kind).name);
+        for (uint64_t i = 0; kind == AXIS_DETECTOR && i < bins; i++)
+            fprintf(out, "%s%s%s", i ? ", " : " (", entry_name(scene, kind, i), i + 1 < bins ? "" : ")");
+    }
+    fputc('\n', out);
+}
+
+static bool print_tallies(FILE *out, const Scene *scene, TurbidError *error) {
+    size_t count, printed = 0;
+    Series *list = series_list(scene, &count);
+    if (!list) return fail(error, "out of memory");
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].is_reading || list[i].is_total) continue;
+        if (!printed++) fputs("tallies:\n", out);
+        print_series(out, scene, &list[i]);
+    }
+    free(list);
+    return true;
+}
+
+static void print_target(FILE *out, const Result *result) {
+    const Summary *summary = &result->summary;
+    if (!(summary->precision_target > 0)) return;
+    fprintf(out, "precision of %s: ", watch_name(&result->scene, summary->precision_watch));
+    if (isfinite(summary->precision_reached))
+        fprintf(out, "%.3g%%", 100 * summary->precision_reached);
+    else
+        fputs("unknown", out);
+    fprintf(out, "; the target of %g%% is %s\n", 100 * summary->precision_target,
+            summary->precision_met ? "met" : "not met");
+}
+
+static void print_heading(FILE *out, const char *path, const Result *result) {
+    const Summary *summary = &result->summary;
+    fprintf(out, "%s: %s, %" PRIu64 " photon%s, seed %" PRIu64 "\n", path, summary->status, summary->photons,
+            plural(summary->photons), summary->seed);
+    fprintf(out, "%.3g s at %.3g photons/s (%s, %" PRIu64 " rank%s of %" PRIu64 " thread%s)\n",
+            summary->seconds, summary->photons_per_second, summary->backend, summary->ranks,
+            plural(summary->ranks), summary->threads, plural(summary->threads));
+    if (summary->photons_resumed)
+        fprintf(out, "%" PRIu64 " of the photons come from earlier runs\n", summary->photons_resumed);
+    print_target(out, result);
+    fprintf(out, "digest %s\n", summary->digest);
+}
+
+static void print_readings(FILE *out, const Result *result) {
+    const Summary *summary = &result->summary;
+    fputs("balance:\n", out);
+    for (size_t i = 0; i < summary->balance_count; i++) {
+        print_estimate(out, summary->balance[i].name, summary->balance[i].value);
+        fputc('\n', out);
+    }
+    const Layout layout = layout_of(&result->scene);
+    print_tissues(out, result, &layout);
+    if (result->scene.detector_count) fputs("detected, of the launched power:\n", out);
+    for (size_t i = 0; i < result->scene.detector_count; i++) print_detector(out, result, &layout, i);
+    if (result->scene.roi_count) fputs("integrals over the regions:\n", out);
+    for (size_t i = 0; i < result->scene.roi_count; i++) print_roi(out, result, &layout, i);
+    fprintf(out, "an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
+            layout.has_signs ? ", or negative light cancels a weak one" : "");
+    if (result->scene.records && summary_is_done(summary)) {
+        const RecordCounts counts = record_counts(&result->scene, result_head(result));
+        fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);
+    }
+}
+
+/* Only the first point that deserves a warning gets one. */
+static bool report_points(const Report *report, const Result *result, TurbidError *error) {
+    const SweepGrid *grid = &result->scene.sweep->grid;
+    bool has_warned = false;
+    for (uint64_t i = 0; i < grid_points(grid) && (report->as_json || !has_warned); i++) {
+        Result point;
+        TRY(result_point_make(result, i, &point, error));
+        if (!has_warned) has_warned = warn_of_point(report, &point, grid, i);
+        const bool ok = !report->as_json || report_line(report, result_json(&point), error);
+        result_point_free(&point);
+        if (!ok) return false;
+    }
+    return true;
+}
+
+bool report_transport(const Report *report, const Result *result, TurbidError *error) {
+    const Sweep *sweep = result->scene.sweep;
+    const bool has_points = sweep && sweep_has_points(sweep) && summary_is_done(&result->summary);
+    warn_of_summary(report, result);
+    if (has_points) TRY(report_points(report, result, error));
+    if (report->as_json) return has_points || report_line(report, result_json(result), error);
+    print_heading(report->out, report->name, result);
+    if (sweep)
+        report_sweep(report->out, &sweep->grid);
+    else
+        print_readings(report->out, result);
+    return print_tallies(report->out, &result->scene, error);
+}

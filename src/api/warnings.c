@@ -1,0 +1,95 @@
+/* What a reader of a result should be warned of. */
+#include "api/report.h"
+#include "backend/backend.h"
+#include "base/text.h"
+#include "result/watch.h"
+#include "scene/source.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Of the launched energy. */
+static const double NOTABLE_FRACTION = 1e-4;
+
+/* What became of a part of the balance that points to a mistake in the scene; NULL for the other parts. */
+static const char *loss_in(const Scene *scene, const char *part) {
+    if (strcmp(part, "missed") == 0)
+        return has_negative_source(scene) ? "missed the medium or was cancelled by negative pixels"
+                                          : "missed the medium; check the source's position and direction";
+    if (strcmp(part, "expired") == 0)
+        return isfinite(scene->time_limit) ? "expired at the time_limit or step_limit"
+                                           : "expired at the step_limit";
+    return NULL;
+}
+
+/* True if it warns. */
+static bool warn_of_balance(const Report *report, const Result *result) {
+    const Summary *summary = &result->summary;
+    bool warns = false;
+    for (const BalanceEntry *part = summary->balance; part < summary->balance + summary->balance_count;
+         part++) {
+        const char *loss = part->value.mean >= NOTABLE_FRACTION ? loss_in(&result->scene, part->name) : NULL;
+        if (loss)
+            emit_line(report->listener, TURBID_WARNING, "%.3g%% of the light %s", 100 * part->value.mean,
+                      loss);
+        warns |= loss != NULL;
+    }
+    return warns;
+}
+
+bool warn_of_point(const Report *report, const Result *point, const SweepGrid *grid, uint64_t index) {
+    if (!warn_of_balance(report, point)) return false;
+    for (uint32_t key = 0; key < grid->key_count; key++)
+        emit_line(report->listener, TURBID_NOTE, "  first at %s = %s", grid->keys[key].name,
+                  grid_value(grid, index, key));
+    return true;
+}
+
+/* Of a run that ended at its most photons, short of its target. The error falls as 1 / sqrt(photons). */
+static void warn_of_target(const Report *report, const Result *result) {
+    const Summary *summary = &result->summary;
+    if (!(summary->precision_target > 0) || summary->precision_met || !summary_is_done(summary)) return;
+    const double excess = summary->precision_reached / summary->precision_target;
+    Text cause = {0};
+    if (!isfinite(excess))
+        text_list(&cause, "has no signal, or too few histories for an error bar;");
+    else if (excess <= 1)
+        text_list(&cause, "rests on too few photons to trust its error;");
+    else
+        text_list(&cause, "has %.3g%%; it needs about %.2g photons, and", 100 * summary->precision_reached,
+                  (double)summary->photons * excess * excess);
+    emit_line(report->listener, TURBID_WARNING,
+              "the precision of %g%% was not reached at the cap of %" PRIu64
+              " photons: %s %s a larger " OPTION("photons") " extends the run",
+              100 * summary->precision_target, summary->photons,
+              watch_name(&result->scene, summary->precision_watch), cause.chars);
+}
+
+void warn_of_summary(const Report *report, const Result *result) {
+    const Summary *summary = &result->summary;
+    warn_of_balance(report, result);
+    if (summary->physics_version != PHYSICS_VERSION && !summary_is_derived(summary))
+        emit_line(report->listener, TURBID_WARNING,
+                  "the result has physics version %" PRIu64
+                  "; a new run, with version %d, has another digest",
+                  summary->physics_version, PHYSICS_VERSION);
+    warn_of_target(report, result);
+}
+
+void warn_of_lacks(const Report *report, const Result *result) {
+    const Summary *summary = &result->summary;
+    if (result_lacks_inputs(result))
+        emit_line(report->listener, TURBID_WARNING,
+                  "%s lacks %s%s%s, which its checkpoint did not hold; merging it with a result of the same "
+                  "scene completes it",
+                  report->name, result->lacks_volume ? "its volume" : "",
+                  result->lacks_volume && result->lacks_points ? " and " : "",
+                  result->lacks_points ? "the scenes of its points" : "");
+    const ProblemSize size = problem_size(result_problem(result));
+    if ((size.has_parts || !size.is_random) && summary->photons < summary->photons_requested)
+        emit_line(report->listener, TURBID_WARNING, "%s holds %" PRIu64 " of %" PRIu64 " %s", report->name,
+                  summary->photons, summary->photons_requested,
+                  size.is_random ? "photons, so its points differ in theirs; a point with none is NaN"
+                                 : "points; the others are NaN");
+}
