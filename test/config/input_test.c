@@ -198,7 +198,7 @@ START_TEST(a_comment_as_in_c_is_named) {
 END_TEST
 
 START_TEST(a_swept_key_cannot_steer_the_terminal) {
-    assert_refused(CLEAN, "sweep={\"\\ea\": [1]}", "--set ", "point ?a = 1");
+    assert_refused(CLEAN, "sweep={\"\\ea\": [1]}", OPTION("set") " ", "point ?a = 1");
 }
 END_TEST
 
