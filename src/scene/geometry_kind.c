@@ -47,5 +47,3 @@ bool geometry_lacks_bulk(const Geometry *geometry) {
 BulkBytes geometry_bulk_bytes(const Geometry *geometry) {
     return geometry_has_bulk(geometry) ? geometry->kind->bulk_bytes(geometry) : (BulkBytes){0};
 }
-
-bool geometry_allocate_volume(Geometry *geometry) { return geometry->kind->allocate_bulk(geometry); }

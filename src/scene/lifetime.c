@@ -35,6 +35,11 @@ static double steps_to_decay(const Surroundings *around, double mua, double mus)
 
 static double steps_in_voxels(const Scene *scene, double size) {
     const Volume *volume = scene->geometry.volume;
+    /* Leaking only shortens a life, so no voxel needs more than (mus + surfaces) / mua steps. If that is well
+     * below the least limit, the voxels need not be looked at. */
+    const double bound =
+        volume->most_mus_per_mua + geometry_faces_per_length(&scene->geometry, 0) * volume->most_inverse_mua;
+    if (volume->has_bounds && DECAYS * bound < 0.99 * LEAST_STEP_LIMIT) return 0;
     double cosines[MAX_TISSUES]; /* a phase table's takes long to find */
     for (size_t i = 0; i < scene_region_count(scene); i++)
         cosines[i] = medium_mean_cosine(scene_region_medium(scene, i));

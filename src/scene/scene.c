@@ -1,10 +1,7 @@
 #include "scene/scene.h"
 
 const char *const UNITS_NAMES[] = {"mm", "cm", NULL};
-const char *const GEOMETRY_NAMES[] = {"infinite", "cylinder", "layers", "voxels", NULL};
 const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", "fresnel", NULL};
-const char *const SOURCE_NAMES[] = {"pencil", "isotropic", "cone",  "disk", "fibre",   "gaussian",
-                                    "line",   "rectangle", "array", "box",  "grating", NULL};
 const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lambertian", "even_angle",
                                     "zgaussian",  "gaussian",  "fan",  NULL};
 const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};

@@ -44,8 +44,9 @@ typedef struct {
 } Medium;
 
 /* Room for a struct that only one kind of geometry or source knows. It starts as zeros. */
-typedef struct {
-    _Alignas(double) unsigned char bytes[128];
+typedef union {
+    unsigned char bytes[128];
+    double alignment;
 } OwnData;
 /* A pointer to that struct in a Geometry or a Source. A struct that does not fit does not compile. */
 #define OWN_DATA(Own, owner)                                                                                 \
@@ -294,9 +295,7 @@ typedef struct {
 
 /* The words of the input and the result, indexed by their enums; each list ends with NULL. */
 extern const char *const UNITS_NAMES[];
-extern const char *const GEOMETRY_NAMES[];
 extern const char *const WALL_NAMES[];
-extern const char *const SOURCE_NAMES[];
 extern const char *const SPREAD_NAMES[];
 extern const char *const ENTRY_NAMES[];
 extern const char *const DETECTOR_SHAPE_NAMES[];
@@ -315,8 +314,6 @@ const Medium *scene_region_medium(const Scene *scene, size_t region);
 double layer_top(const Geometry *geometry, size_t layer);
 /* Whether a volume of this size is within the limits. */
 bool geometry_size_fits(const uint64_t size[3]);
-/* Gives a stored geometry a volume of zeros, to be filled; false when memory runs out. */
-bool geometry_allocate_volume(Geometry *geometry);
 /* Drops the fill and the shapes, so that only the digest says what the volume holds. */
 static inline void geometry_forget_shapes(Geometry *geometry) {
     geometry->has_fill = false;

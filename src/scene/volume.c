@@ -5,6 +5,7 @@
 #include "scene/scene.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,11 +46,28 @@ void volume_fill(const Volume *volume, uint32_t tissue) {
         for (uint64_t i = 0; i < volume->voxels; i++) volume_set_tissue(volume, i, tissue);
 }
 
-bool volume_has_outside(const Volume *volume) {
+static bool find_outside(const Volume *volume) {
     if (volume->width == 1) return memchr(volume->tissues, 0, volume->voxels) != NULL;
     for (uint64_t i = 0; i < volume->voxels; i++)
         if (!volume_tissue(volume, i)) return true;
     return false;
+}
+
+bool volume_has_outside(const Volume *volume) {
+    uint8_t *cache = (uint8_t *)&volume->outside;
+    if (!__atomic_load_n(cache, __ATOMIC_RELAXED))
+        __atomic_store_n(cache, (uint8_t)(1 + find_outside(volume)), __ATOMIC_RELAXED);
+    return __atomic_load_n(cache, __ATOMIC_RELAXED) > 1;
+}
+
+void volume_bound_maps(Volume *volume) {
+    for (uint64_t i = 0; i < volume->voxels; i++) {
+        const double mua = volume->mua[i], mus = volume->mus[i];
+        if (mua == 0 && mus == 0) continue;
+        volume->most_mus_per_mua = fmax(volume->most_mus_per_mua, mua > 0 ? mus / mua : INFINITY);
+        volume->most_inverse_mua = fmax(volume->most_inverse_mua, mua > 0 ? 1 / mua : INFINITY);
+    }
+    volume->has_bounds = true;
 }
 
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]) {

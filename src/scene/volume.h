@@ -15,6 +15,10 @@ typedef struct {
     uint32_t width;   /* the bytes of a voxel's tissue: 1 or 2 */
     uint8_t *tissues; /* raw bytes: use volume_tissue */
     float *mua, *mus; /* NULL, or both in place of the media's, per the scene's length */
+    /* What follows spares each point of a sweep a pass over the voxels. */
+    uint8_t outside; /* 0 until volume_has_outside has looked, then 1 + its answer; changed atomically */
+    bool has_bounds; /* volume_bound_maps has set the next two */
+    double most_mus_per_mua, most_inverse_mua; /* over the voxels whose mua or mus is not 0 */
 } Volume;
 
 static inline uint32_t tissue_width(size_t tissue_count) { return tissue_count > UINT8_MAX ? 2 : 1; }
@@ -54,7 +58,9 @@ Volume *volume_create(uint64_t voxels);
 /* Makes room in a new volume for so many tissues. False when memory runs out. */
 bool volume_fit_tissues(Volume *volume, size_t tissue_count);
 void volume_fill(const Volume *volume, uint32_t tissue);
+/* These two are for a volume that has been filled. */
 bool volume_has_outside(const Volume *volume);
+void volume_bound_maps(Volume *volume);
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]);
 /* Both accept NULL. */
 Volume *volume_share(Volume *volume);

@@ -1,5 +1,7 @@
 /* The default limit on steps, and the end of a batch whose photons will not end. */
 #include "backend/backend.h"
+#include "scene/geometry_kind.h"
+#include "scene/lifetime.h"
 #include "support/model.h"
 #include "support/scenes.h"
 #include "support/simulate.h"
@@ -40,6 +42,38 @@ START_TEST(the_default_limit_follows_the_scene_and_is_stored) {
 }
 END_TEST
 
+/* The mua and mus of one voxel among others that absorb well, and whether it needs more than the least limit.
+ */
+static const struct {
+    float mua, mus;
+    bool is_slow;
+} VOXELS[] = {{0.01F, 10, false}, {0, 0, false}, {1e-4F, 100, true}, {0, 100, true}, {1e-6F, 0, true}};
+
+START_TEST(bounds_on_the_maps_leave_the_limit_as_it_is) {
+    Scene scene;
+    TurbidError error;
+    ck_assert(scene_read_text(
+        "scene",
+        MEDIUM("mua: 1, mus: 1")
+            PENCIL("1, 1, 0", "0, 0, 1") "geometry: {type: voxels, size: [8, 8, 8], spacing: 2, fill: it}",
+        (Settings){0}, &scene, &error));
+    volume_release(scene.geometry.volume);
+    scene.geometry.has_coefficients = true;
+    ck_assert(scene.geometry.kind->allocate_bulk(&scene.geometry));
+    Volume *volume = scene.geometry.volume;
+    volume_fill(volume, 1);
+    for (uint64_t i = 0; i < volume->voxels; i++) {
+        volume->mua[i] = i == 77 ? VOXELS[_i].mua : 1;
+        volume->mus[i] = i == 77 ? VOXELS[_i].mus : 1;
+    }
+    const uint64_t limit = default_step_limit(&scene);
+    ck_assert((limit > 1000000) == VOXELS[_i].is_slow);
+    volume_bound_maps(volume);
+    ck_assert_uint_eq(default_step_limit(&scene), limit);
+    scene_free(&scene);
+}
+END_TEST
+
 static void *cut_soon(void *cut) {
     usleep(20000);
     atomic_store((atomic_bool *)cut, true);
@@ -71,5 +105,7 @@ SUITE(lifetime) {
     tcase_add_test(tests, light_that_would_be_absorbed_does_not_expire);
     tcase_add_loop_test(tests, the_default_limit_follows_the_scene_and_is_stored, 0,
                         sizeof LIMITS / sizeof *LIMITS);
+    tcase_add_loop_test(tests, bounds_on_the_maps_leave_the_limit_as_it_is, 0,
+                        sizeof VOXELS / sizeof *VOXELS);
     tcase_add_test(tests, a_cut_gives_up_photons_that_do_not_end);
 }

@@ -179,6 +179,7 @@ static bool make_volume(const Reader *reader, const Node *node, Image *image, Ge
     if (geometry->has_coefficients) {
         TRY(take_coefficient(reader, node, ABSORPTION, image, geometry));
         TRY(take_coefficient(reader, node, SCATTERING, image, geometry));
+        volume_bound_maps(geometry->volume);
     }
     return take_digest(node, geometry, error);
 }

@@ -149,14 +149,18 @@ START_TEST(a_shape_over_maps_has_its_own_coefficients_and_they_can_be_swept) {
     Scene scene;
     TurbidError error;
     ck_assert_msg(scene_read_file("scene.yaml", (Settings){&sweep, 1}, &scene, &error), "%s", error.message);
-    for (uint64_t point = 0; point < 4; point++)
+    for (uint64_t point = 0; point < 4; point++) {
+        Scene made;
+        ck_assert(sweep_make_point(scene.sweep, point, &made, &error));
+        const Volume *volume = made.geometry.volume;
         for (uint64_t i = 0; i < VOXELS; i++) {
-            const Volume *volume = scene_point(&scene, point)->geometry.volume;
             const float map = i == ABSORBER ? 2 : 1;
             const bool is_hole = i / 7 % 5 == 4, is_dark = i / 35 == 2;
             ck_assert_float_eq(volume->mua[i], is_hole ? 0 : is_dark ? (point / 2 ? 8 : 0.5F) : map);
             ck_assert_float_eq(volume->mus[i], is_hole ? 0 : is_dark ? (point % 2 ? 4 : 3) : map);
         }
+        scene_free(&made);
+    }
     scene_free(&scene);
     assert_stopped(command_run(TURBID " check scene.yaml --set 'sweep.media.clear.mua=[1, 2]'"), 2,
                    "would change nothing");

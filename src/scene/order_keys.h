@@ -1,2 +1,0 @@
-#include "scene/keys.h"
-#include "scene/source.h"
