@@ -129,7 +129,7 @@ ResultFile *result_open_any(const char *path, Result *result, TurbidError *error
     return give_up(file, result);
 }
 
-static bool check_transport(const char *path, const Result *result, TurbidError *error) {
+bool result_check_transport(const char *path, const Result *result, TurbidError *error) {
     if (result->kind != PROBLEM_TRANSPORT)
         return refuse(error, "%s holds %s, not a run of photons", path,
                       problem_type(result->kind)->words.contents);
@@ -139,7 +139,7 @@ static bool check_transport(const char *path, const Result *result, TurbidError 
 
 ResultFile *result_open(const char *path, Result *result, TurbidError *error) {
     ResultFile *file = result_open_any(path, result, error);
-    return !file || check_transport(path, result, error) ? file : give_up(file, result);
+    return !file || result_check_transport(path, result, error) ? file : give_up(file, result);
 }
 
 void result_close(ResultFile *file) {

@@ -80,6 +80,8 @@ bool shard_write(const Result *result, uint64_t first_photon, const char *path, 
 
 typedef struct ResultFile ResultFile;
 
+/* Refuses a result of another kind, and a sweep that lacks its points. Messages call it `path`. */
+bool result_check_transport(const char *path, const Result *result, TurbidError *error);
 /* A result of transport. */
 ResultFile *result_open(const char *path, Result *result, TurbidError *error);
 /* A result of any kind. */
