@@ -2,15 +2,14 @@
 LAPACK_CFLAGS ?=
 LAPACK ?= $(shell echo 'void *used = openblas_get_config;' | $(CC) $(CPPFLAGS) $(LAPACK_CFLAGS) -include cblas.h \
     -include lapacke.h -fsyntax-only -x c - 2>/dev/null && echo found)
-# Names or paths for dlopen: only `turbid grating` loads these.
+# A name or path for dlmopen: it is loaded only to solve a grating.
 OPENBLAS_LIBRARY ?= libopenblas.so.0
-LAPACKE_LIBRARY ?= liblapacke.so.3
 
 LIBS += -ldl
-$(BUILD)/src/rcwa/matrix.o: FOLDER_FLAGS = $(if $(LAPACK),-DTURBID_LAPACK) \
+$(BUILD)/src/rcwa/matrix.o $(BUILD)/src/rcwa/openblas.o: FOLDER_FLAGS = $(if $(LAPACK),-DTURBID_LAPACK) \
     $(call system_includes,$(LAPACK_CFLAGS)) \
-    -DOPENBLAS_LIBRARY='"$(OPENBLAS_LIBRARY)"' -DLAPACKE_LIBRARY='"$(LAPACKE_LIBRARY)"'
-$(TEST_OBJECTS): PREPROCESS += $(if $(LAPACK),-DTURBID_LAPACK)
+    -DOPENBLAS_LIBRARY='"$(OPENBLAS_LIBRARY)"'
+$(TEST_OBJECTS): PREPROCESS += $(if $(LAPACK),-DTURBID_LAPACK) -DOPENBLAS_LIBRARY='"$(OPENBLAS_LIBRARY)"'
 
 .PHONY: bench-grating
 bench-grating: $(BUILD)/turbid

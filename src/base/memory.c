@@ -137,7 +137,7 @@ bool memory_check(MemoryRoom room, uint64_t bytes, uint32_t ranks, TurbidError *
         return refuse(
             error,
             "the tallies need %s of memory per rank%s, but %s is available %s; use fewer bins, threads "
-            "or ranks per machine, or --no-error-bars",
+            "or ranks per machine, or " OPTION("no-error-bars"),
             byte_text(bytes).text, together, byte_text(limits[i].room).text, limits[i].where);
     }
     return true;

@@ -2,60 +2,14 @@
 
 #ifdef TURBID_LAPACK
 
-#include "base/hash.h"
+#include "rcwa/openblas.h"
 
-#include <cblas.h>
-#include <dlfcn.h>
-#include <lapacke.h>
-#include <string.h>
+bool matrix_open(TurbidError *error) { return openblas_load(error); }
 
-#define BLAS_FUNCTIONS(X) X(openblas_set_num_threads) X(openblas_get_config) X(cblas_dgemm) X(cblas_zgemm)
-/* clang-format off */
-#define LAPACKE_FUNCTIONS(X)                                                                                 \
-    X(LAPACKE_dgetrf_work) X(LAPACKE_dgetri_work) X(LAPACKE_zgetrf_work) X(LAPACKE_zgetri_work)              \
-    X(LAPACKE_dgeev_work) X(LAPACKE_zgeev_work) X(LAPACKE_dsyevd_work) X(LAPACKE_zheevd_work)                \
-    X(LAPACKE_dsygvd_work) X(LAPACKE_zhegvd_work)
-/* clang-format on */
+uint32_t matrix_library_id(void) { return OPENBLAS->id; }
 
-#define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): it is a declarator */
-static struct {
-    BLAS_FUNCTIONS(POINTER)
-    LAPACKE_FUNCTIONS(POINTER)
-    uint32_t id;
-} loaded;
-
-static bool find_function(void *library, const char *name, void *pointer) {
-    void *address = dlsym(library, name);
-    memcpy(pointer, (const void *)&address, sizeof address);
-    return address != NULL;
-}
-
-#define FIND(name) &&find_function(library, #name, (void *)&loaded.name)
-
-/* Its names are global, so that LAPACKE calls them whichever LAPACK it was linked with. */
-static bool load_openblas(void) {
-    void *library = dlopen(OPENBLAS_LIBRARY, RTLD_LAZY | RTLD_GLOBAL);
-    return library BLAS_FUNCTIONS(FIND);
-}
-
-static bool load_lapacke(void) {
-    void *library = dlopen(LAPACKE_LIBRARY, RTLD_LAZY);
-    return library LAPACKE_FUNCTIONS(FIND);
-}
-
-bool matrix_open(TurbidError *error) {
-    /* Otherwise OpenBLAS starts a thread for each core as it loads. */
-    setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    if (!load_openblas() || !load_lapacke())
-        return refuse(error, "gratings need OpenBLAS and LAPACKE (libopenblas0 and liblapacke): %s",
-                      dlerror());
-    loaded.openblas_set_num_threads(1);
-    const char *description = loaded.openblas_get_config();
-    loaded.id = XXH32(description, strlen(description), 0);
-    return true;
-}
-
-uint32_t matrix_library_id(void) { return loaded.id; }
+/* Fortran takes every argument by its address. */
+#define INTEGER(value) (&(const lapack_int){(lapack_int)(value)})
 
 static double *take_reals(Scratch *scratch, size_t count) {
     return (double *)scratch_take(scratch, (count + 1) / 2);
@@ -89,8 +43,8 @@ static void real_multiply(size_t n, const Complex *left, const Complex *right, C
            *result = take_reals(&scratch, 2 * area);
     for (size_t i = 0; i < area; i++) columns[i] = creal(right[i]);
     for (size_t i = area; i < parts * area; i++) columns[i] = cimag(right[i - area]);
-    loaded.cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size, (blasint)(parts * n), size, 1, factor,
-                       size, columns, size, 0, result, size);
+    OPENBLAS->cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size, (blasint)(parts * n), size, 1,
+                          factor, size, columns, size, 0, result, size);
     for (size_t i = 0; i < area; i++) product[i] = result[i] + I * (parts == 2 ? result[area + i] : 0);
 }
 
@@ -100,18 +54,19 @@ void matrix_multiply(size_t n, const Complex *left, const Complex *right, Comple
     if (has_only_reals(n, left))
         real_multiply(n, left, right, product, scratch);
     else
-        loaded.cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size, size, size, &one, left, size,
-                           right, size, &zero, product, size);
+        OPENBLAS->cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size, size, size, &one, left, size,
+                              right, size, &zero, product, size);
 }
 
 static bool real_invert(size_t n, Complex *matrix, Scratch scratch) {
     const lapack_int size = (lapack_int)n;
     lapack_int *pivots = take_integers(&scratch, n);
     double *real = real_part(n, matrix, &scratch), *work = take_reals(&scratch, blocked_work(n));
-    if (loaded.LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, real, size, pivots) ||
-        loaded.LAPACKE_dgetri_work(LAPACK_COL_MAJOR, size, real, size, pivots, work,
-                                   (lapack_int)blocked_work(n)))
-        return false;
+    lapack_int info;
+    OPENBLAS->LAPACK_dgetrf(&size, &size, real, &size, pivots, &info);
+    if (info) return false;
+    OPENBLAS->LAPACK_dgetri(&size, real, &size, pivots, work, INTEGER(blocked_work(n)), &info);
+    if (info) return false;
     for (size_t i = 0; i < n * n; i++) matrix[i] = real[i];
     return true;
 }
@@ -121,9 +76,11 @@ bool matrix_invert(size_t n, Complex *matrix, Scratch scratch) {
     const lapack_int size = (lapack_int)n;
     lapack_int *pivots = take_integers(&scratch, n);
     Complex *work = scratch_take(&scratch, blocked_work(n));
-    return !loaded.LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, size, size, matrix, size, pivots) &&
-           !loaded.LAPACKE_zgetri_work(LAPACK_COL_MAJOR, size, matrix, size, pivots, work,
-                                       (lapack_int)blocked_work(n));
+    lapack_int info;
+    OPENBLAS->LAPACK_zgetrf(&size, &size, matrix, &size, pivots, &info);
+    if (info) return false;
+    OPENBLAS->LAPACK_zgetri(&size, matrix, &size, pivots, work, INTEGER(blocked_work(n)), &info);
+    return !info;
 }
 
 static bool real_eigen(size_t n, const Complex *matrix, Complex *values, Complex *vectors, Scratch scratch) {
@@ -131,9 +88,10 @@ static bool real_eigen(size_t n, const Complex *matrix, Complex *values, Complex
     double *real = real_part(n, matrix, &scratch), *packed = take_reals(&scratch, n * n),
            *re = take_reals(&scratch, n), *im = take_reals(&scratch, n),
            *work = take_reals(&scratch, blocked_work(n));
-    if (loaded.LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'V', size, real, size, re, im, NULL, 1, packed, size,
-                                  work, (lapack_int)blocked_work(n)))
-        return false;
+    lapack_int info;
+    OPENBLAS->LAPACK_dgeev("N", "V", &size, real, &size, re, im, NULL, INTEGER(1), packed, &size, work,
+                           INTEGER(blocked_work(n)), &info);
+    if (info) return false;
     /* A conjugate pair shares two columns: the real part, then the imaginary part of the first. */
     for (size_t j = 0; j < n; j++) {
         values[j] = re[j] + I * im[j];
@@ -152,9 +110,10 @@ bool matrix_eigen(size_t n, bool is_real, Complex *matrix, Complex *values, Comp
     if (is_real) return real_eigen(n, matrix, values, vectors, scratch);
     const lapack_int size = (lapack_int)n;
     Complex *work = scratch_take(&scratch, blocked_work(n));
-    return !loaded.LAPACKE_zgeev_work(LAPACK_COL_MAJOR, 'N', 'V', size, matrix, size, values, NULL, 1,
-                                      vectors, size, work, (lapack_int)blocked_work(n),
-                                      take_reals(&scratch, 2 * n));
+    lapack_int info;
+    OPENBLAS->LAPACK_zgeev("N", "V", &size, matrix, &size, values, NULL, INTEGER(1), vectors, &size, work,
+                           INTEGER(blocked_work(n)), take_reals(&scratch, 2 * n), &info);
+    return !info;
 }
 
 static bool symmetric_eigen(size_t n, Complex *matrix, const Complex *metric, double *values,
@@ -163,14 +122,15 @@ static bool symmetric_eigen(size_t n, Complex *matrix, const Complex *metric, do
     const lapack_int size = (lapack_int)n;
     double *real = real_part(n, matrix, &scratch), *work = take_reals(&scratch, reals);
     lapack_int *places = take_integers(&scratch, integers);
-    const lapack_int status =
-        metric ? loaded.LAPACKE_dsygvd_work(LAPACK_COL_MAJOR, 1, 'V', 'L', size, real, size,
-                                            real_part(n, metric, &scratch), size, values, work,
-                                            (lapack_int)reals, places, (lapack_int)integers)
-               : loaded.LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', size, real, size, values, work,
-                                            (lapack_int)reals, places, (lapack_int)integers);
+    lapack_int info;
+    if (metric)
+        OPENBLAS->LAPACK_dsygvd(INTEGER(1), "V", "L", &size, real, &size, real_part(n, metric, &scratch),
+                                &size, values, work, INTEGER(reals), places, INTEGER(integers), &info);
+    else
+        OPENBLAS->LAPACK_dsyevd("V", "L", &size, real, &size, values, work, INTEGER(reals), places,
+                                INTEGER(integers), &info);
     for (size_t i = 0; i < n * n; i++) matrix[i] = real[i];
-    return !status;
+    return !info;
 }
 
 static bool hermitian_eigen(size_t n, Complex *matrix, Complex *metric, double *values, Scratch scratch) {
@@ -179,13 +139,15 @@ static bool hermitian_eigen(size_t n, Complex *matrix, Complex *metric, double *
     Complex *work = scratch_take(&scratch, numbers);
     double *real_work = take_reals(&scratch, reals);
     lapack_int *places = take_integers(&scratch, integers);
+    lapack_int info;
     if (metric)
-        return !loaded.LAPACKE_zhegvd_work(LAPACK_COL_MAJOR, 1, 'V', 'L', size, matrix, size, metric, size,
-                                           values, work, (lapack_int)numbers, real_work, (lapack_int)reals,
-                                           places, (lapack_int)integers);
-    return !loaded.LAPACKE_zheevd_work(LAPACK_COL_MAJOR, 'V', 'L', size, matrix, size, values, work,
-                                       (lapack_int)numbers, real_work, (lapack_int)reals, places,
-                                       (lapack_int)integers);
+        OPENBLAS->LAPACK_zhegvd(INTEGER(1), "V", "L", &size, matrix, &size, metric, &size, values, work,
+                                INTEGER(numbers), real_work, INTEGER(reals), places, INTEGER(integers),
+                                &info);
+    else
+        OPENBLAS->LAPACK_zheevd("V", "L", &size, matrix, &size, values, work, INTEGER(numbers), real_work,
+                                INTEGER(reals), places, INTEGER(integers), &info);
+    return !info;
 }
 
 bool matrix_eigen_hermitian(size_t n, bool is_real, Complex *matrix, Complex *metric, Complex *values,

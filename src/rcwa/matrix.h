@@ -1,4 +1,4 @@
-/* Square complex matrices, stored by columns, through LAPACKE on OpenBLAS. */
+/* Square complex matrices, stored by columns, through OpenBLAS and its LAPACK. */
 #ifndef TURBID_RCWA_MATRIX_H
 #define TURBID_RCWA_MATRIX_H
 

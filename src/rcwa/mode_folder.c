@@ -21,8 +21,8 @@
 #define ENDING ".modes"
 #define UNFINISHED ".tmp"
 /* A running total of the entries' bytes, which spares listing them. */
-#define ACCUMULATOR "turbid-modes.size"
-#define FORMAT UINT64_C(0x313065646f6d6274) /* "tbmode01" */
+#define SIZE_FILE "turbid-modes.size"
+#define FORMAT UINT64_C(0x323065646f6d6274) /* "tbmode02" */
 
 enum { HASH_DIGITS = 32, FILE_NAME_SIZE = 80, BLOCK_BYTES = 4096, ABANDONED_SECONDS = 3600 };
 /* A full folder frees one part in this many, so that it is listed seldom. */
@@ -33,23 +33,22 @@ enum { OPEN_FLAGS = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK };
 struct ModeFolder {
     char *path;
     uint64_t most_bytes;
-    void (*warn)(const char *message);
+    Warner warner;
     atomic_bool has_warned, is_unwritable;
-    pthread_mutex_t lock;    /* of the accumulator, and what follows */
+    pthread_mutex_t lock;    /* of the size file, and what follows */
     uint64_t unlisted_bytes; /* written by this process since it listed the folder */
 };
 
 /* The key and the modes follow it. */
 typedef struct {
     uint64_t format, key_size, size;
-    double solve_seconds;
     uint64_t checksum; /* of all else in the file */
 } Header;
 
 ModeFolder *mode_folder_open(ModeTableOptions options) {
     ModeFolder *folder = malloc(sizeof *folder);
     if (!folder) return NULL;
-    *folder = (ModeFolder){strdup(options.folder), options.folder_bytes, options.warn,
+    *folder = (ModeFolder){strdup(options.folder), options.folder_bytes, options.warner,
                            .lock = PTHREAD_MUTEX_INITIALIZER};
     if (folder->path) return folder;
     free(folder);
@@ -65,11 +64,9 @@ void mode_folder_close(ModeFolder *folder) {
 
 /* Of the cause in errno. */
 static void warn_once(ModeFolder *folder, const char *verb) {
-    if (!folder->warn || atomic_exchange(&folder->has_warned, true)) return;
-    char message[512];
-    snprintf(message, sizeof message, "cannot %s the mode table in %.300s: %s; this costs only time", verb,
-             folder->path, strerror(errno));
-    folder->warn(message);
+    if (atomic_exchange(&folder->has_warned, true)) return;
+    warn_with(folder->warner, "cannot %s the mode table in %.300s: %s; this costs only time", verb,
+              folder->path, strerror(errno));
 }
 
 static int open_folder(const ModeFolder *folder) {
@@ -94,8 +91,8 @@ static void name_entry(const ModeRequest *request, char name[FILE_NAME_SIZE]) {
     snprintf(name, FILE_NAME_SIZE, PREFIX "%016" PRIx64 "%016" PRIx64 ENDING, hash.high64, hash.low64);
 }
 
-static Header header_for(const ModeRequest *request, double solve_seconds) {
-    Header header = {FORMAT, request->key_size, request->size, solve_seconds, 0};
+static Header header_for(const ModeRequest *request) {
+    Header header = {FORMAT, request->key_size, request->size, 0};
     const uint64_t parts[] = {XXH3_64bits(&header, sizeof header),
                               XXH3_64bits(request->key, request->key_size),
                               XXH3_64bits(request->modes, request->size)};
@@ -112,15 +109,14 @@ static bool next_bytes_are(FILE *file, const uint8_t *bytes, size_t size) {
     return true;
 }
 
-static bool read_entry(FILE *file, const ModeRequest *request, double *solve_seconds) {
+static bool read_entry(FILE *file, const ModeRequest *request) {
     Header header;
     if (fread(&header, sizeof header, 1, file) != 1 || header.format != FORMAT ||
         header.key_size != request->key_size || header.size != request->size ||
         !next_bytes_are(file, request->key, request->key_size) ||
         fread(request->modes, 1, request->size, file) != request->size || fgetc(file) != EOF)
         return false;
-    *solve_seconds = header.solve_seconds;
-    return header.checksum == header_for(request, header.solve_seconds).checksum;
+    return header.checksum == header_for(request).checksum;
 }
 
 /* Takes the descriptor, which may be that of a failure. */
@@ -130,7 +126,7 @@ static FILE *stream_of(int descriptor, const char *mode) {
     return file;
 }
 
-EntryState mode_folder_read(ModeFolder *folder, const ModeRequest *request, double *solve_seconds) {
+bool mode_folder_read(ModeFolder *folder, const ModeRequest *request) {
     char name[FILE_NAME_SIZE];
     name_entry(request, name);
     const int directory = open_folder(folder);
@@ -138,15 +134,15 @@ EntryState mode_folder_read(ModeFolder *folder, const ModeRequest *request, doub
     /* NFS calls a file stale once another machine has removed it. */
     if (!file && errno != ENOENT && errno != ESTALE) warn_once(folder, "read");
     if (directory >= 0) close(directory);
-    if (!file) return ENTRY_MISSING;
-    const bool is_whole = read_entry(file, request, solve_seconds);
+    if (!file) return false;
+    const bool is_whole = read_entry(file, request);
     if (is_whole) futimens(fileno(file), NULL); /* marks its use; many mounts keep no time of access */
     fclose(file);
-    return is_whole ? ENTRY_READ : ENTRY_DAMAGED;
+    return is_whole;
 }
 
 /* It is not synced: the checksum finds what a crash has cut. */
-static bool write_entry(int directory, const ModeRequest *request, double solve_seconds) {
+static bool write_entry(int directory, const ModeRequest *request) {
     char name[FILE_NAME_SIZE], temporary[2 * FILE_NAME_SIZE];
     name_entry(request, name);
     FILE *file = NULL;
@@ -156,7 +152,7 @@ static bool write_entry(int directory, const ModeRequest *request, double solve_
         file = stream_of(openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, 0666), "wb");
     } while (!file && errno == EEXIST);
     if (!file) return false;
-    const Header header = header_for(request, solve_seconds);
+    const Header header = header_for(request);
     const bool is_written = fwrite(&header, sizeof header, 1, file) == 1 &&
                             fwrite(request->key, 1, request->key_size, file) == request->key_size &&
                             fwrite(request->modes, 1, request->size, file) == request->size;
@@ -254,14 +250,14 @@ static bool trim(int directory, uint64_t most_bytes, uint64_t *bytes) {
     return is_listed && listing.bytes <= most_bytes;
 }
 
-/* Processes that write the accumulator at once may lose an addition, so each also lists the folder now and
+/* Processes that write the size file at once may lose an addition, so each also lists the folder now and
  * then.
  */
 static bool count_bytes(ModeFolder *folder, int directory, uint64_t added) {
     pthread_mutex_lock(&folder->lock);
-    const int accumulator = openat(directory, ACCUMULATOR, O_RDWR | O_CREAT | OPEN_FLAGS, 0666);
+    const int size_file = openat(directory, SIZE_FILE, O_RDWR | O_CREAT | OPEN_FLAGS, 0666);
     uint64_t bytes = 0;
-    const bool has_room = accumulator >= 0 && pread(accumulator, &bytes, sizeof bytes, 0) == sizeof bytes &&
+    const bool has_room = size_file >= 0 && pread(size_file, &bytes, sizeof bytes, 0) == sizeof bytes &&
                           bytes <= folder->most_bytes - added;
     bytes += added;
     folder->unlisted_bytes += added;
@@ -270,24 +266,23 @@ static bool count_bytes(ModeFolder *folder, int directory, uint64_t added) {
         folder->unlisted_bytes = 0;
         ok = trim(directory, folder->most_bytes, &bytes);
     }
-    if (accumulator >= 0) {
-        ok = ok && pwrite(accumulator, &bytes, sizeof bytes, 0) == sizeof bytes;
-        close(accumulator);
+    if (size_file >= 0) {
+        ok = ok && pwrite(size_file, &bytes, sizeof bytes, 0) == sizeof bytes;
+        close(size_file);
     }
     pthread_mutex_unlock(&folder->lock);
     return ok;
 }
 
-bool mode_folder_write(ModeFolder *folder, const ModeRequest *request, double solve_seconds) {
+void mode_folder_write(ModeFolder *folder, const ModeRequest *request) {
     const uint64_t bytes = in_whole_blocks(sizeof(Header) + request->key_size + request->size);
-    if (bytes > folder->most_bytes || folder->is_unwritable) return false;
+    if (bytes > folder->most_bytes || folder->is_unwritable) return;
     const int directory = make_and_open_folder(folder);
-    const bool ok = directory >= 0 && write_entry(directory, request, solve_seconds) &&
-                    count_bytes(folder, directory, bytes);
+    const bool ok =
+        directory >= 0 && write_entry(directory, request) && count_bytes(folder, directory, bytes);
     if (!ok) {
         warn_once(folder, "write");
         folder->is_unwritable = true;
     }
     if (directory >= 0) close(directory);
-    return ok;
 }

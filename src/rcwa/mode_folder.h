@@ -11,11 +11,9 @@ typedef struct ModeFolder ModeFolder;
 ModeFolder *mode_folder_open(ModeTableOptions options);
 void mode_folder_close(ModeFolder *folder);
 
-typedef enum { ENTRY_READ, ENTRY_MISSING, ENTRY_DAMAGED } EntryState;
-
-/* Gives the modes and what they cost to solve. It may spoil the room for the modes, unless it reads them. */
-EntryState mode_folder_read(ModeFolder *folder, const ModeRequest *request, double *solve_seconds);
-/* Adds or replaces the entry. False if it is too large, or the folder cannot be written. */
-bool mode_folder_write(ModeFolder *folder, const ModeRequest *request, double solve_seconds);
+/* False if the entry is missing or damaged; the room for the modes may then be spoilt. */
+bool mode_folder_read(ModeFolder *folder, const ModeRequest *request);
+/* Adds or replaces the entry, unless it is too large or the folder cannot be written. */
+void mode_folder_write(ModeFolder *folder, const ModeRequest *request);
 
 #endif

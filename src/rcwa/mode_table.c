@@ -1,7 +1,5 @@
 #include "rcwa/mode_table.h"
 
-#include "base/clock.h"
-#include "rcwa/mode_costs.h"
 #include "rcwa/mode_folder.h"
 
 #include "base/hash.h"
@@ -11,7 +9,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-enum { BYTES_PER_BUCKET = 8192, MAX_BUCKETS = 1 << 20, SIZE_CLASSES = 64 };
+enum { BYTES_PER_BUCKET = 8192, MAX_BUCKETS = 1 << 20 };
 
 typedef struct Entry {
     LIST_ENTRY(Entry) in_bucket;
@@ -34,7 +32,6 @@ struct ModeTable {
     pthread_cond_t filled;
     TAILQ_HEAD(Idle, Entry) idle; /* least recently used first */
     uint64_t idle_bytes;
-    ModeCosts costs[SIZE_CLASSES]; /* by the power of two of the size */
     Bucket buckets[];
 };
 
@@ -112,50 +109,12 @@ static void release(ModeTable *table, Entry *entry) {
     table->idle_bytes += entry_bytes(entry);
 }
 
-static void note(ModeTable *table, Timing *timing, double seconds) {
-    pthread_mutex_lock(&table->lock);
-    timing_add(timing, seconds);
-    pthread_mutex_unlock(&table->lock);
-}
-
-static EntryState timed_read(ModeTable *table, ModeCosts *costs, const ModeRequest *request) {
-    const double start = clock_seconds();
-    double solve_seconds = 0;
-    const EntryState state = mode_folder_read(table->folder, request, &solve_seconds);
-    if (state != ENTRY_READ) return state;
-    note(table, &costs->read, clock_seconds() - start);
-    note(table, &costs->solve, solve_seconds);
-    return state;
-}
-
-/* A run that fills an empty folder has no other way to learn what reading costs. */
-static void read_back(ModeTable *table, ModeCosts *costs, ModeRequest request) {
-    request.modes = malloc(request.size);
-    if (request.modes) timed_read(table, costs, &request);
-    free(request.modes);
-}
-
 static bool read_or_solve(ModeTable *table, const ModeRequest *request, bool *is_reused, TurbidError *error) {
-    if (!table || !table->folder) return request->solve(request->context, request->modes, error);
-    ModeCosts *costs = &table->costs[SIZE_CLASSES - 1 - __builtin_clzll(request->size | 1)];
-    pthread_mutex_lock(&table->lock);
-    costs->requests++;
-    ModeCosts known = *costs;
-    pthread_mutex_unlock(&table->lock);
-    const EntryState state = worth_reading(&known) ? timed_read(table, costs, request) : ENTRY_MISSING;
-    *is_reused = state == ENTRY_READ;
+    ModeFolder *folder = table ? table->folder : NULL;
+    *is_reused = folder && mode_folder_read(folder, request);
     if (*is_reused) return true;
-
-    const double start = clock_seconds();
-    if (!request->solve(request->context, request->modes, error)) return false;
-    const double solved = clock_seconds();
-    note(table, &costs->solve, solved - start);
-    known.solve.seconds = solved - start;
-    if ((state == ENTRY_DAMAGED || worth_writing(&known)) &&
-        mode_folder_write(table->folder, request, solved - start)) {
-        note(table, &costs->write, clock_seconds() - solved);
-        if (is_trial(&known)) read_back(table, costs, *request);
-    }
+    TRY(request->solve(request->context, request->modes, error));
+    if (folder) mode_folder_write(folder, request);
     return true;
 }
 

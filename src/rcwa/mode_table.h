@@ -1,5 +1,5 @@
-/* A look-up table of layers' eigenmodes, in memory and in a folder that ranks and later runs share. It treats
- * keys and modes as bytes. Threads may use it at once. */
+/* A look-up table of layers' eigenmodes, in memory and, if one is named, in a folder that ranks and later
+ * runs share. It treats keys and modes as bytes. Threads may use it at once. */
 #ifndef TURBID_RCWA_MODE_TABLE_H
 #define TURBID_RCWA_MODE_TABLE_H
 
@@ -12,11 +12,12 @@
 typedef struct ModeTable ModeTable;
 
 typedef struct {
-    const char *folder;                  /* NULL for none */
-    uint64_t folder_bytes, memory_bytes; /* the most that each holds */
-    void (*warn)(const char *message);   /* of a folder that cannot be used, which costs only time; or NULL */
-    Warner warner;
-    bool is_off; /* every layer of every point is solved */
+    const char *folder;    /* NULL for none */
+    uint64_t folder_bytes; /* the most that it holds; in a run, 0 stands for 1 GiB */
+    uint64_t memory_bytes;
+    Warn warn;
+    Warner warner; /* is told of a folder that cannot be used, which costs only time */
+    bool is_off;   /* a run then has no table, and solves every layer of every point */
 } ModeTableOptions;
 
 /* NULL when memory runs out. */

@@ -28,7 +28,7 @@ typedef struct {
     const atomic_bool *cut; /* once it is set, the solution fails at its next slice */
 } SolverMeans;
 
-/* Call it once before the rest, from one thread. Refuses, saying what is missing, without LAPACKE. */
+/* Call it before the rest; threads may do so at once. Refuses, saying what is missing, without OpenBLAS. */
 bool solver_open(TurbidError *error);
 /* The most memory that one solution takes. UINT64_MAX if that is too much to count. */
 uint64_t solver_bytes(const Grating *grating, uint32_t threads);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const uint64_t MOST_TABLE_MEMORY = UINT64_C(2) << 30;
+static const uint64_t MOST_TABLE_MEMORY = UINT64_C(2) << 30, USUAL_FOLDER_BYTES = UINT64_C(1) << 30;
 /* A solution that takes less memory has fewer than 150 rows, and looks at `cut` many times a second. */
 static const uint64_t QUICK_BYTES = UINT64_C(4) << 20;
 
@@ -166,7 +166,8 @@ static bool divide_memory(Run *run, uint64_t point_bytes, TurbidError *error) {
     const uint64_t spare = (room - (uint64_t)(solving + keeping)) / 4;
     ModeTableOptions table = run->options.modes;
     table.memory_bytes = spare < MOST_TABLE_MEMORY ? spare : MOST_TABLE_MEMORY;
-    if (!table.warner.callback) table.warner = run->options.warner;
+    if (!table.folder_bytes) table.folder_bytes = USUAL_FOLDER_BYTES;
+    table.warner = table.warn ? warner_plain(table.warn) : run->options.warner;
     workspace->memory = (MemoryBudget)MEMORY_BUDGET(room - (uint64_t)keeping - table.memory_bytes);
     if (table.is_off) return true;
     workspace->table = mode_table_open(table);

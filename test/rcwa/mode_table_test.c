@@ -1,6 +1,4 @@
-/* The table of eigenmodes, with made-up modes. A table reads its folder whatever that costs until it has
- * LEAST_TIMINGS of a size, so tests that count reads open a new table, as a later run would. */
-#include "rcwa/mode_costs.h"
+/* The table of eigenmodes, with made-up modes. */
 #include "rcwa/mode_table.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -25,9 +23,9 @@ static bool solve(void *key, void *modes, TurbidError *error) {
     return true;
 }
 
-static void warn(const char *message) {
+static void warn(void *count, const char *message) {
     ck_assert_ptr_nonnull(strstr(message, "costs only time"));
-    warnings++;
+    ++*(atomic_uint *)count;
 }
 
 typedef enum { FAILED, WRONG, SOLVED, REUSED } Outcome;
@@ -45,7 +43,8 @@ static Outcome get(ModeTable *table, uint64_t key) {
 }
 
 static ModeTable *open_table(const char *folder, uint64_t folder_bytes, uint64_t memory_bytes) {
-    ModeTable *table = mode_table_open((ModeTableOptions){folder, folder_bytes, memory_bytes, warn});
+    ModeTable *table =
+        mode_table_open((ModeTableOptions){folder, folder_bytes, memory_bytes, .warner = {warn, &warnings}});
     ck_assert_ptr_nonnull(table);
     return table;
 }
@@ -177,28 +176,13 @@ START_TEST(a_useless_folder_gives_one_warning) {
 }
 END_TEST
 
-static ModeCosts measured(double solving, double reading, double writing) {
-    return (ModeCosts){{solving, 9}, {reading, LEAST_TIMINGS}, {writing, 9}, .requests = 10};
-}
-
-START_TEST(the_folder_is_used_where_it_is_cheaper) {
-    const ModeCosts fresh = {.requests = 1}, costly = measured(5, 1, 2), marginal = measured(2, 1, 2);
-    ck_assert(worth_reading(&fresh) && worth_writing(&fresh));
-    ck_assert(worth_reading(&costly) && worth_writing(&costly));
-    ck_assert(worth_reading(&marginal) && !worth_writing(&marginal));
-    ModeCosts cheap = measured(1, 2, 2);
-    uint32_t reads = 0, writes = 0;
-    for (cheap.requests = 1; cheap.requests <= UINT64_C(3) * REQUESTS_PER_TRIAL; cheap.requests++) {
-        reads += worth_reading(&cheap);
-        writes += worth_writing(&cheap);
+START_TEST(a_named_folder_keeps_every_entry_however_cheap) {
+    for (Outcome expected = SOLVED; expected <= REUSED; expected++) {
+        ModeTable *table = open_table(folder_path("a/b"), PLENTY, PLENTY);
+        for (uint64_t key = 0; key < 100; key++) ck_assert(get(table, key) == expected);
+        mode_table_close(table);
     }
-    ck_assert(reads == 3 && writes == 3);
-    timing_add(&cheap.read, 0.5);
-    ck_assert(worth_reading(&cheap));
-    timing_add(&cheap.read, 2);
-    ck_assert_msg(worth_reading(&cheap), "one slow read must not end reading");
-    timing_add(&cheap.read, 2);
-    ck_assert(!worth_reading(&cheap));
+    ck_assert_int_eq(entries(), 100);
 }
 END_TEST
 
@@ -211,5 +195,5 @@ SUITE(mode_table) {
     tcase_add_test(tests, the_folder_drops_its_own_oldest_files);
     tcase_add_test(tests, a_folder_with_room_is_not_listed);
     tcase_add_test(tests, a_useless_folder_gives_one_warning);
-    tcase_add_test(tests, the_folder_is_used_where_it_is_cheaper);
+    tcase_add_test(tests, a_named_folder_keeps_every_entry_however_cheap);
 }
