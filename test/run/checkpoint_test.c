@@ -42,9 +42,9 @@ static void save_shard(Range photons, uint32_t rank, uint64_t ranks, uint64_t ph
     TurbidError error;
     ck_assert(scene_read_text("scene", QUICK_SCENE, (Settings){0}, &scene, &error) &&
               accumulator_create(&accumulator, layout_of(&scene).counters, &error));
-    RunMetadata metadata = metadata_of(&scene, photons.first);
+    RunMetadata metadata = metadata_of_problem(transport_problem(&scene), photons.first);
     ck_assert_int_eq(shard_take(&metadata, folder_path("part.h5"), &accumulator, &error), SHARD_GOOD);
-    metadata = metadata_of(&scene, 0);
+    metadata = metadata_of_problem(transport_problem(&scene), 0);
     metadata.summary.ranks = ranks;
     if (physics_version) metadata.summary.physics_version = physics_version;
     const Summary summary = metadata_summary(&metadata, &accumulator.sums);
@@ -213,7 +213,7 @@ START_TEST(a_save_is_soon_due_by_default) {
               accumulator_create(&accumulator, layout_of(&scene).counters, &error));
     Checkpoint checkpoint =
         checkpoint_of((CheckpointOptions){.folder = folder_path("ck"), .is_temporary = true});
-    const RunMetadata metadata = metadata_of(&scene, 0);
+    const RunMetadata metadata = metadata_of_problem(transport_problem(&scene), 0);
     ck_assert(checkpoint_resume(&checkpoint, comm, &metadata, &accumulator, &error));
     const Checkpointer checkpointer = checkpointer_of(&checkpoint);
     ck_assert_double_le(checkpointer.due(checkpointer.context), clock_seconds() + 10);

@@ -75,7 +75,7 @@ static Summary run_here(const Scene *scene, const RunOptions *options) {
     TurbidError error;
     Result result;
     Communicator *comm = comm_open_alone(&error);
-    ck_assert_msg(run_scene(comm, scene, options, &result, &error), "%s", error.message);
+    ck_assert_msg(run_problem(comm, transport_problem(scene), options, &result, &error), "%s", error.message);
     const Summary summary = result.summary;
     result_free(&result);
     comm_close(comm);

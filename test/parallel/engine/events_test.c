@@ -107,6 +107,24 @@ START_TEST(events_stop_extend_and_meet_a_precision_as_a_histogram_does) {
 }
 END_TEST
 
+/* The second tally is derived from the first, and a point's counters span more than one window. */
+START_TEST(a_sweep_has_the_means_and_errors_of_histograms_and_can_be_extended) {
+    folder_write(
+        "sweep.yaml", GEL
+        "source: {type: isotropic}\nsweep: {media.gel.mus: [1, 2, 3]}\ntallies:\n"
+        "  map: {quantity: absorption, x: {from: -2, to: 2, bins: 300}, z: {from: -2, to: 2, bins: 120}}\n"
+        "  line: {quantity: absorption, z: {from: -2, to: 2, bins: 120}}\n");
+    const Command whole = command_run(RUN "sweep.yaml -n 2048 -o whole.h5");
+    succeeded(command_run(RUN EVENTS "sweep.yaml -n 1024 --threads 2 -o events.h5"));
+    ck_assert(same_digest(whole,
+                          command_run(MPIRUN "3 " RUN EVENTS "sweep.yaml -n 2048 --threads 1 -o events.h5")));
+    succeeded(command_run(
+        PYTHON "one, other = (h5py.File(name)['tallies/line'] for name in ('whole.h5', 'events.h5'))\n"
+               "assert numpy.array_equal(one['mean'], other['mean'])\n"
+               "assert numpy.allclose(one['stderr'], other['stderr'], 1e-6, 0)\""));
+}
+END_TEST
+
 START_TEST(a_vast_grid_costs_only_what_light_reaches) {
     folder_write("vast.yaml", VAST);
     const Command whole = command_run("/usr/bin/time -o peak -f %%M " RUN "vast.yaml --threads 1");
@@ -132,7 +150,9 @@ START_TEST(what_cannot_run_is_refused) {
     assert_stopped(vast, 2, "with --scoring events, ");
     ck_assert_ptr_nonnull(strstr(vast.err, " each would hold them"));
     assert_stopped(command_run(RUN "cloud.yaml --scoring event"), 2, "histogram or events");
-    assert_stopped(command_run(RUN EVENTS "cloud.yaml --set 'sweep={seed: [1, 2]}'"), 2, "a sweep cannot");
+    assert_stopped(
+        command_run(RUN EVENTS "cloud.yaml --set 'sweep={media.gel.mua: [1, 2]}' --set reuse_paths=true"), 2,
+        "a sweep that reuses paths");
 }
 END_TEST
 
@@ -205,6 +225,7 @@ SUITE(events) {
     tcase_add_test(tests, errors_match_the_spread_between_seeds);
     tcase_add_loop_test(tests, a_killed_run_resumes_on_other_ranks_and_in_either_mode, 0, 2);
     tcase_add_test(tests, events_stop_extend_and_meet_a_precision_as_a_histogram_does);
+    tcase_add_test(tests, a_sweep_has_the_means_and_errors_of_histograms_and_can_be_extended);
     tcase_add_test(tests, a_vast_grid_costs_only_what_light_reaches);
     tcase_add_test(tests, what_cannot_run_is_refused);
     tcase_add_loop_test(tests, events_of_any_size_add_up, 0, 2);
