@@ -30,8 +30,6 @@ Communicator *open_only_task(const char *advice, TurbidError *error) {
     return NULL;
 }
 
-bool launcher_continues_before_killing(void) { return getenv("OMPI_COMM_WORLD_RANK") != NULL; }
-
 uint32_t comm_rank(const Communicator *comm) { return comm->rank; }
 uint32_t comm_size(const Communicator *comm) { return comm->size; }
 uint32_t comm_rank_on_node(const Communicator *comm) { return comm->rank_on_node; }

@@ -26,9 +26,6 @@ void comm_close(Communicator *comm);
  * without finalising MPI, the launcher ends the job or the others count it lost. */
 void comm_abandon(Communicator *comm);
 
-/* Open MPI's mpirun ends a job with SIGCONT, then SIGTERM and then SIGKILL, a second apart. */
-bool launcher_continues_before_killing(void);
-
 uint32_t comm_rank(const Communicator *comm);
 uint32_t comm_size(const Communicator *comm);
 /* The ranks on this machine, this one included. */

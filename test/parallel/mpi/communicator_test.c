@@ -7,7 +7,7 @@
 
 static void write_scenes(void) {
     folder_write("even.yaml", QUICK_SCENE);
-    folder_write("odd.yaml", QUICK_SCENE "roulette: {threshold: 0.5}\n");
+    folder_write("odd.yaml", QUICK_SCENE "roulette: {threshold: 0.05}\n");
 }
 
 START_TEST(two_communicators_run_two_scenes_at_once) {

@@ -1,2 +1,0 @@
-#include "run/records.h"
-#define replay_records records_finish
