@@ -7,9 +7,7 @@ PKG_CONFIG ?= pkg-config
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
 # YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
-MPICC ?= mpicc
-MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile)
-MPI_LIBS ?= $(shell $(MPICC) --showme:link)
+include mk/mpi.mk
 HDF5_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags hdf5)
 HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs hdf5) -lhdf5_hl
 YAML_LIBS ?= -lyaml
@@ -43,30 +41,33 @@ else
 step = @printf '  %-5s %s\n' $(1) $(or $(2),$@);
 endif
 
-LIBRARY_OBJECTS := $(call objects,$(filter-out src/cli/% src/backend/cuda/%,$(call sources,src/*)))
+include mk/kernel.mk
+
+LIBRARY_OBJECTS := $(call objects,$(filter-out $(MPI_UNUSED) src/cli/% src/backend/cpu/% src/backend/cuda/%,$(call sources,src/*)))
 COMMAND_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 TEST_OBJECTS := $(call objects,$(filter %_test.c test/support/%,$(call sources,test/*)))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/programs/*.c))
 
 .PHONY: all test clean
+.DEFAULT_GOAL := all
 all: $(BUILD)/turbid
 
 $(BUILD)/turbid: $(COMMAND_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/internal.a: $(LIBRARY_OBJECTS)
+$(BUILD)/internal.a: $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
 	@rm -f $@
-	$(call step,AR) $(AR) rcs $@ $^
+	$(call step,AR) $(AR) qcs $@ $^
 
 $(BUILD)/src/parallel/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
-$(BUILD)/src/h5/%.o $(BUILD)/src/result/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
-$(BUILD)/src/formats/nifti/%.o $(BUILD)/src/load/volume_file.o $(BUILD)/src/analysis/view/nifti.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
-$(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS))
+$(BUILD)/src/h5/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
+$(BUILD)/src/formats/nifti/%.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
+$(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS) $(HDF5_CFLAGS))
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(call step,CC,$<) $(COMPILE) $(FOLDER_FLAGS) -c -o $@ $<
 
-include $(wildcard mk/*.mk)
+include $(filter-out mk/kernel.mk mk/mpi.mk,$(wildcard mk/*.mk))
 
 $(BUILD)/test/suites: $(TEST_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(CHECK_LIBS) $(LIBS)

@@ -9,25 +9,37 @@ CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 CUDA_EXACT := -fmad=false -prec-div=true -prec-sqrt=true -ftz=false
 CUDA_COMPILE = $(NVCC) -std=c++20 -O3 -lineinfo -arch=$(CUDA_ARCH) $(PREPROCESS) $(HEADER_PATHS) $(CUDA_EXACT) \
     $(if $(WERROR),-Werror all-warnings) -Xcompiler -fPIC $(NVCCFLAGS)
-CUDA_OBJECTS := $(BUILD)/src/backend/cuda/device.o $(KERNEL_BUILD)/src/backend/cuda/kernels.o
+CUDA_KERNELS := $(GEOMETRIES:%=$(KERNEL_BUILD)/src/backend/cuda/kernels/%.o)
+CUDA_OBJECTS := $(BUILD)/src/backend/cuda/device.o $(CUDA_KERNELS) $(KERNEL_BUILD)/src/backend/cuda/gather.o
 # The static runtime looks for the driver only when called, so the program starts without one.
 CUDA_LIBS := -L$(CUDA_HOME)/lib64 -L$(CUDA_HOME)/lib -lcudart_static -lstdc++ -ldl -lrt
 PREPROCESS += -DTURBID_CUDA
 LIBS += $(CUDA_LIBS)
 $(BUILD)/internal.a $(BUILD)/test/neon/digest: $(CUDA_OBJECTS)
-$(BUILD)/src/backend/cuda/%.o $(BUILD)/test/backend/cuda/%.o: FOLDER_FLAGS = -isystem $(CUDA_HOME)/include
+$(BUILD)/src/backend/cuda/%.o $(BUILD)/test/backend/cuda/%.o: FOLDER_FLAGS = -Itest -isystem $(CUDA_HOME)/include
 
-# Its PTX is kept beside it, for a test to read.
-$(KERNEL_BUILD)/src/backend/cuda/kernels.o: src/backend/cuda/kernels.cu Makefile mk/cuda.mk
-	@mkdir -p $(@D)/steps
-	$(call step,NVCC,$<) $(CUDA_COMPILE) -MMD -MP -keep -keep-dir $(@D)/steps -c -o $@ $<
-	@mv $(@D)/steps/kernels.ptx $(@D) && rm -r $(@D)/steps
+# The PTX is kept beside each object, for a test to read.
+$(CUDA_KERNELS): $(KERNEL_BUILD)/src/backend/cuda/kernels/%.o: src/backend/cuda/kernels.cu Makefile mk/cuda.mk
+	@mkdir -p $(@D)/$*
+	$(call step,NVCC,"$< ($*)") $(CUDA_COMPILE) -DGEOMETRY=$* -MMD -MP -keep -keep-dir $(@D)/$* -c -o $@ $<
+	@mv $(@D)/$*/kernels.ptx $(@D)/$*.ptx && rm -r $(@D)/$*
+
+$(KERNEL_BUILD)/src/backend/cuda/gather.o: src/backend/cuda/gather.cu Makefile mk/cuda.mk
+	@mkdir -p $(@D)
+	$(call step,NVCC,$<) $(CUDA_COMPILE) -MMD -MP -c -o $@ $<
 
 # The GPU's code and the host's, over a stand-in for the CUDA runtime.
-$(BUILD)/test/backend/cuda/turbid: $(COMMAND_OBJECTS) $(BUILD)/test/backend/cuda/emulation.o $(BUILD)/internal.a
+EMULATED_KERNELS := $(GEOMETRIES:%=$(BUILD)/test/backend/cuda/kernels/%.o)
+$(EMULATED_KERNELS): $(BUILD)/test/backend/cuda/kernels/%.o: test/backend/cuda/emulated_kernel.c Makefile
+	@mkdir -p $(@D)
+	$(call step,CC,"$< ($*)") $(COMPILE) $(FOLDER_FLAGS) -DGEOMETRY=$* -c -o $@ $<
+
+$(BUILD)/test/backend/cuda/turbid: $(COMMAND_OBJECTS) $(BUILD)/test/backend/cuda/emulation.o $(EMULATED_KERNELS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(subst $(CUDA_LIBS),,$(LIBS))
 test: $(BUILD)/test/backend/cuda/turbid
-test: export TURBID_PTX = $(abspath $(KERNEL_BUILD)/src/backend/cuda/kernels.ptx)
+test: export TURBID_PTX = $(abspath $(KERNEL_BUILD)/src/backend/cuda/kernels)
+
+-include $(CUDA_KERNELS:.o=.d) $(EMULATED_KERNELS:.o=.d)
 endif
 
 # Every check that needs a GPU, and the scaling over this machine's cores. MCX names an installed MCX.

@@ -28,7 +28,7 @@ $(FOUND)/check:
 	$(call library,Check,check.h,$(CHECK_CFLAGS),$(CHECK_LIBS),check,CHECK_CFLAGS and CHECK_LIBS)
 
 $(LIBRARY_OBJECTS): | $(FOUND)/random123 $(FOUND)/xxhash
-$(call objects,$(call sources,src/parallel/mpi)): | $(FOUND)/mpi
+$(call objects,$(call sources,src/parallel/mpi)): | $(if $(MPICC),$(FOUND)/mpi)
 $(call objects,$(call sources,src/h5)): | $(FOUND)/hdf5 $(FOUND)/nifti
 $(call objects,$(call sources,src/config)): | $(FOUND)/yaml $(FOUND)/csv
 $(call objects,$(call sources,src/result)): | $(FOUND)/json

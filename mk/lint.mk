@@ -31,15 +31,16 @@ lint-python: $(RUFF)
 lint-tidy:
 	@$(MAKE) --silent BUILD=$(BUILD)/lint CC=scripts/tidy-cc CFLAGS=-O0 WERROR=-Werror every-object
 
-every-object: $(LIBRARY_OBJECTS) $(filter %/device.o,$(CUDA_OBJECTS)) $(call objects,$(filter-out src/% $(if $(NVCC),,test/backend/cuda/%),$(filter %.c,$(C_FILES)))) $(COMMAND_OBJECTS)
+# Each geometry once, and each instruction set once.
+LINTED_KERNELS := $(call kernel_objects,scalar,$(GEOMETRIES)) $(call kernel_objects,$(filter-out scalar%,$(INSTRUCTION_SETS)),infinite)
+every-object: $(LIBRARY_OBJECTS) $(filter %/device.o,$(CUDA_OBJECTS)) $(COMMAND_OBJECTS) $(addprefix $(BUILD)/,$(LINTED_KERNELS)) \
+    $(filter %/voxels.o,$(EMULATED_KERNELS)) \
+    $(call objects,$(filter-out src/% %/emulated_kernel.c $(if $(NVCC),,%/emulation.c),$(filter %.c,$(C_FILES))))
 
 # Sanitizers make a kernel thirty times slower. The scalar and AVX2 ones get them, and run every scene of
 # test/scenes; AVX-512, which most tests pick, and the scalar one's twin without FMA are the optimised ones.
-PLAIN_KERNELS := src/backend/cpu/avx512.o src/backend/cpu/scalar.o
-ifneq ($(KERNEL_BUILD),$(BUILD))
-$(PLAIN_KERNELS:%=$(BUILD)/%): $(BUILD)/%: $(KERNEL_BUILD)/%
+$(COPIED_KERNELS): $(BUILD)/%: $(KERNEL_BUILD)/%
 	install -D $< $@
-endif
 
 # Open MPI leaks from modules that it has unloaded, which cannot be told apart; so its ranks skip that check.
 test-sanitized: $(PLAIN_KERNELS:%=$(BUILD)/%)

@@ -4,13 +4,13 @@ NEON_CC ?= aarch64-linux-gnu-gcc
 NEON_RUN ?= qemu-aarch64
 NEON_SCENES ?= $(wildcard test/scenes/*.yaml)
 NEON_BUILD = $(BUILD)/aarch64
-KERNEL_SOURCES := $(wildcard $(foreach folder,backend physics scene tally,src/$(folder)/*.c)) \
-    src/base/error.c src/base/pages.c src/base/range.c src/parallel/engine/schedule.c
+KERNEL_SOURCES := src/backend/backend.c src/backend/replay.c src/backend/common/derive.c src/tally/detected.c src/tally/tracks.c \
+    $(call sources,src/sums) src/base/error.c src/base/pages.c src/base/range.c src/parallel/engine/schedule.c
 
 $(BUILD)/test/neon/flatten: $(BUILD)/test/neon/flatten.o $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/test/neon/digest: $(call objects,test/neon/digest.c $(KERNEL_SOURCES))
+$(BUILD)/test/neon/digest: $(call objects,test/neon/digest.c $(KERNEL_SOURCES)) $(KERNEL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) -lm
 
 .PHONY: test-neon

@@ -1,18 +1,9 @@
+/* The table of back ends. */
 #include "backend/backend.h"
 
-#include "backend/cpu/kernels.h"
 #include "backend/cuda/device.h"
-#include "backend/derive.h"
-#include "backend/replay.h"
-#include "lanes/lanes.h"
-#include "scene/detector.h"
-#include "tally/layout.h"
-#include "transport/history.h"
-#include "transport/model.h"
-#include "transport/paths.h"
+#include "geometry/list.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 static bool always(TurbidError *error) {
@@ -48,11 +39,39 @@ static bool has_avx512(TurbidError *error) {
 #define WITH_CUDA(...)
 #endif
 
+#define DECLARE_KERNELS(name)                                                                                \
+    KernelEntry run_scalar_##name, run_scalar_fma_##name, run_avx2_##name, run_avx512_##name, run_neon_##name;
+EACH_GEOMETRY(DECLARE_KERNELS)
+#define SCALAR_ENTRY(name) run_scalar_##name,
+#define SCALAR_FMA_ENTRY(name) run_scalar_fma_##name,
+#define AVX2_ENTRY(name) run_avx2_##name,
+#define AVX512_ENTRY(name) run_avx512_##name,
+#define NEON_ENTRY(name) run_neon_##name,
+#define KERNEL_FINDER(function, entry)                                                                       \
+    static KernelEntry *function(uint32_t geometry) {                                                        \
+        return (KernelEntry *const[]){EACH_GEOMETRY(entry)}[geometry];                                       \
+    }
+
+KERNEL_FINDER(scalar_kernel, SCALAR_ENTRY)
+ON_ARM(KERNEL_FINDER(neon_kernel, NEON_ENTRY))
+
+#ifdef __x86_64__
+KERNEL_FINDER(scalar_fma_kernel, SCALAR_FMA_ENTRY)
+KERNEL_FINDER(avx2_kernel, AVX2_ENTRY)
+KERNEL_FINDER(avx512_kernel, AVX512_ENTRY)
+
+static KernelEntry *any_scalar_kernel(uint32_t geometry) {
+    return __builtin_cpu_supports("fma") ? scalar_fma_kernel(geometry) : scalar_kernel(geometry);
+}
+#else
+#define any_scalar_kernel scalar_kernel
+#endif
+
 /* The scalar back end runs anywhere, so "auto" never comes to cuda, which has yet to be proved on a GPU. */
-const Backend BACKENDS[] = {{.name = "avx512", ON_X86(.runs_here = has_avx512, .run = run_avx512)},
-                            {.name = "avx2", ON_X86(.runs_here = has_avx2, .run = run_avx2)},
-                            {.name = "neon", ON_ARM(.runs_here = always, .run = run_neon)},
-                            {.name = "scalar", .runs_here = always, .run = run_scalar},
+const Backend BACKENDS[] = {{.name = "avx512", ON_X86(.runs_here = has_avx512, .kernel = avx512_kernel)},
+                            {.name = "avx2", ON_X86(.runs_here = has_avx2, .kernel = avx2_kernel)},
+                            {.name = "neon", ON_ARM(.runs_here = always, .kernel = neon_kernel)},
+                            {.name = "scalar", .runs_here = always, .kernel = any_scalar_kernel},
                             {.name = "cuda", WITH_CUDA(.runs_here = gpu_is_present, .attach = gpu_attach)},
                             {0}};
 
@@ -70,67 +89,4 @@ const Backend *backend_choose(const char *name, TurbidError *error) {
     error_set(error, TURBID_BAD_INPUT,
               "unknown back end '%s'; choose auto, scalar, avx2, avx512, neon or cuda", name);
     return NULL;
-}
-
-/* Folding a batch takes about as long as a photon for every 500 counters. */
-static uint64_t batch_size_for(uint64_t counters) {
-    return counters >> 20 ? UINT64_C(1) << (63 - __builtin_clzll(counters / 64)) : 0;
-}
-
-static bool attach(const Backend *backend, uint32_t rank_on_node, Job *job, TurbidError *error) {
-    const Model *model = job->context;
-    if (model->subtotals > MOST_SUBTOTALS)
-        return refuse(error, "the paths of so many detectors in so many tissues need too much memory; "
-                             "share the detectors among several runs");
-    job->batch_size = batch_size_for(job->counters);
-    job->derivation = derivation_of(model);
-    if (backend->attach && !backend->attach(job, rank_on_node, error)) return false;
-    const Backend *processor = backend->run ? backend : backend_choose("auto", error);
-    return !model->replayed_tallies || replay_attach(job, model, processor->run, error);
-}
-
-bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
-                              uint32_t rank_on_node, Job *job, TurbidError *error) {
-    Model *model = malloc(sizeof *model);
-    if (!model) return fail(error, "out of memory");
-    *job = (Job){.counters = (1 + count) * layout_of(scene).counters, .context = model, .run = backend->run};
-    if (model_build(scene, model, error) &&
-        (!count || model_add_perturbations(scene, mua, count, model, error)) &&
-        attach(backend, rank_on_node, job, error))
-        return true;
-    transport_job_free(job);
-    return false;
-}
-
-bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
-                          TurbidError *error) {
-    return perturbations_job_create(scene, NULL, 0, backend, rank_on_node, job, error);
-}
-
-/* Only a detector that may catch a photon twice needs subtotals. */
-static uint64_t detectors_with_subtotals(const Scene *scene) {
-    const Geometry *geometry = &scene->geometry;
-    if (geometry->type != GEOMETRY_VOXELS || !geometry->volume || !scene->detector_count) return 0;
-    if (geometry->reentry && volume_has_outside(geometry->volume)) return scene->detector_count;
-    uint64_t count = 0;
-    for (const Detector *at = scene->detectors; at < scene->detectors + scene->detector_count; at++)
-        count += at->shape == DETECTOR_FLAT && detector_place(geometry, at, (double[3]){0}) == DETECTOR_APART;
-    return count;
-}
-
-uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
-    enum { MOST_IN_FLIGHT = 48 };
-    const uint64_t regions = scene_region_count(scene);
-    if (regions <= FEW_PATHS) return 0; /* as good as none */
-    const uint64_t subtotals =
-        regions + (1 + perturbations) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
-    const uint64_t paths = perturbations || scene->detector_count ? PATH_VECTORS(regions) : 0;
-    return MOST_IN_FLIGHT * (subtotals * sizeof(Subtotal) + paths * sizeof(float));
-}
-
-void transport_job_free(Job *job) {
-    if (job->detach) job->detach(job);
-    if (job->context) model_free((Model *)job->context);
-    free((void *)job->context);
-    *job = (Job){0};
 }

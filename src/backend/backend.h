@@ -2,7 +2,7 @@
 #ifndef TURBID_BACKEND_BACKEND_H
 #define TURBID_BACKEND_BACKEND_H
 
-#include "parallel/engine/job.h"
+#include "backend/common/entry.h"
 #include "scene/scene.h"
 
 /* Rises whenever a scene, seed and photon count would give another digest. */
@@ -12,9 +12,9 @@ typedef struct {
     const char *name;
     /* Refuses a machine that it cannot run on. NULL for a back end that is not built in. */
     bool (*runs_here)(TurbidError *error);
-    /* One of these is set: a processor's kernel, or what moves a job to a device, which one thread then
-     * drives. */
-    uint64_t (*run)(const void *model, Range photons, Batch *batch, const atomic_bool *cut);
+    /* One of these is set. A processor has a kernel for each geometry, by the model's `geometry_index`. */
+    KernelEntry *(*kernel)(uint32_t geometry);
+    /* A device takes over a job whose context is a Model. One thread then drives it. */
     bool (*attach)(Job *job, uint32_t rank_on_node, TurbidError *error);
 } Backend;
 
@@ -27,6 +27,18 @@ const Backend *backend_choose(const char *name, TurbidError *error);
 /* The scene, with its seed, as a job whose items are photons and whose counters follow layout_of. */
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error);
+
+/* What a point of a sweep has besides its scene. */
+typedef struct {
+    const Backend *backend;
+    uint32_t rank_on_node;
+    struct ModelCache *cache; /* of transport/model.h; may be NULL */
+    /* Those that reuse its paths, and whose counters follow its own: see model_add_perturbations. */
+    size_t perturbations;
+    const double *mua;
+} PointOptions;
+
+bool point_job_create(const Scene *scene, PointOptions options, Job *job, TurbidError *error);
 /* The same, followed by the counters of `count` perturbations that reuse its paths: see
  * model_add_perturbations. */
 bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,

@@ -1,22 +1,20 @@
 #include "backend/replay.h"
 
 #include "sums/events.h"
+#include "tally/counters.h"
 #include "tally/detected.h"
-#include "tally/layout.h"
 #include "tally/tracks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Bounds the memory for a device's catches. */
-enum { PHOTONS_AT_ONCE = 1 << 20 };
 /* Enough to keep the lanes busy, and few enough that their tracks stay in the cache. */
 enum { REPLAYS_AT_ONCE = 256 };
 
 typedef struct {
     Job first;   /* what finds the photons */
     Model again; /* borrows the data of the first's */
-    Kernel *kernel;
+    KernelEntry *kernel;
     size_t record_words; /* of a whole record */
 } Replayer;
 
@@ -32,7 +30,8 @@ typedef struct {
     bool is_abandoned;
 } Pass;
 
-/* Moves the tracks into the batch, with their squares and their products with the weight that was caught. */
+/* Moves the tracks into the batch, with their squares and their products with the weight that was detected.
+ */
 static void deposit_tracks(Pass *pass, const Replay *replays) {
     const Model *model = &pass->replayer->again;
     Tracks *tracks = &pass->tracks;
@@ -107,19 +106,18 @@ static void detach(Job *job) {
     if (job->detach) job->detach(job);
 }
 
-bool replay_attach(Job *job, const Model *model, Kernel *kernel, TurbidError *error) {
+bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidError *error) {
     Replayer *replayer = malloc(sizeof *replayer);
     if (!replayer) return fail(error, "out of memory");
     *replayer = (Replayer){*job, *model, kernel, RECORD_PATHS + (size_t)model->kept_paths};
     Model *again = &replayer->again;
-    again->features.level = LEVEL_RICH;
+    again->features |= FEATURE_REPLAY;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
     again->detector_count = again->kept_paths = again->path_rois = again->roi_count = again->subtotals = 0;
-    again->catches_in_flight = false;
+    again->detects_in_flight = false;
     job->context = replayer;
     job->run = run_and_replay;
     job->detach = detach;
-    if (job->chunk_size > PHOTONS_AT_ONCE) job->chunk_size = PHOTONS_AT_ONCE;
     return true;
 }

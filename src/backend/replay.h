@@ -3,10 +3,10 @@
 #ifndef TURBID_BACKEND_REPLAY_H
 #define TURBID_BACKEND_REPLAY_H
 
-#include "backend/cpu/kernels.h"
+#include "backend/common/entry.h"
 #include "transport/model.h"
 
 /* Has a processor's kernel replay after each of the job's batches. The job's `detach` undoes it. */
-bool replay_attach(Job *job, const Model *model, Kernel *kernel, TurbidError *error);
+bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidError *error);
 
 #endif

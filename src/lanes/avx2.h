@@ -9,10 +9,10 @@ enum { LANES = 8 };
 
 INLINE vuint floor_index(vfloat a) { return (vuint)_mm256_cvttps_epi32(_mm256_floor_ps(a)); }
 INLINE vfloat mul_add(vfloat a, vfloat b, vfloat c) { return _mm256_fmadd_ps(a, b, c); }
-INLINE vfloat root(vfloat a) { return _mm256_sqrt_ps(a); }
+INLINE vfloat square_root(vfloat a) { return _mm256_sqrt_ps(a); }
 INLINE vfloat minimum(vfloat a, vfloat b) { return _mm256_min_ps(a, b); }
 INLINE vfloat maximum(vfloat a, vfloat b) { return _mm256_max_ps(a, b); }
-INLINE vuint smaller(vuint a, vuint b) { return (vuint)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+INLINE vuint minimum_uint(vuint a, vuint b) { return (vuint)_mm256_min_epu32((__m256i)a, (__m256i)b); }
 
 INLINE vuint gather(const void *words, vuint index) {
     return (vuint)_mm256_i32gather_epi32(words, (__m256i)index, 4);
@@ -31,8 +31,12 @@ INLINE vfloat from_small_table(const float *table, vuint index) {
 
 INLINE uint32_t mask_bits(vmask mask) { return (uint32_t)_mm256_movemask_ps((vfloat)mask); }
 INLINE vmask mask_from_bits(uint32_t bits) { return (vu(bits) & (vuint){1, 2, 4, 8, 16, 32, 64, 128}) != 0; }
-INLINE vfloat pick(vmask mask, vfloat yes, vfloat no) { return _mm256_blendv_ps(no, yes, (vfloat)mask); }
-INLINE vuint pick_bits(vmask mask, vuint yes, vuint no) { return (vuint)pick(mask, (vfloat)yes, (vfloat)no); }
+INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) {
+    return _mm256_blendv_ps(no, yes, (vfloat)mask);
+}
+INLINE vuint select_uint(vmask mask, vuint yes, vuint no) {
+    return (vuint)select_float(mask, (vfloat)yes, (vfloat)no);
+}
 
 /* Tables of the permutation for each mask, a source lane in each four bits. */
 #define CHOSEN_BEFORE(mask, lane) ((uint32_t)__builtin_popcount((mask) & ((1U << (lane)) - 1)))
@@ -54,7 +58,7 @@ INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) {
 }
 INLINE vuint refill_lanes(vuint a, vmask mask, const uint32_t *from) {
     const __m256i words = _mm256_loadu_si256((const __m256i_u *)from);
-    return pick_bits(mask, (vuint)permuted(words, REFILL_ORDERS[mask_bits(mask)]), a);
+    return select_uint(mask, (vuint)permuted(words, REFILL_ORDERS[mask_bits(mask)]), a);
 }
 
 #endif

@@ -11,10 +11,10 @@ INLINE vuint floor_index(vfloat a) {
     return (vuint)_mm512_cvt_roundps_epi32(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }
 INLINE vfloat mul_add(vfloat a, vfloat b, vfloat c) { return _mm512_fmadd_ps(a, b, c); }
-INLINE vfloat root(vfloat a) { return _mm512_sqrt_ps(a); }
+INLINE vfloat square_root(vfloat a) { return _mm512_sqrt_ps(a); }
 INLINE vfloat minimum(vfloat a, vfloat b) { return _mm512_min_ps(a, b); }
 INLINE vfloat maximum(vfloat a, vfloat b) { return _mm512_max_ps(a, b); }
-INLINE vuint smaller(vuint a, vuint b) { return (vuint)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+INLINE vuint minimum_uint(vuint a, vuint b) { return (vuint)_mm512_min_epu32((__m512i)a, (__m512i)b); }
 
 #pragma GCC diagnostic push /* without optimisation these are macros, whose mask gcc finds fault with */
 #pragma GCC diagnostic ignored "-Wsign-conversion"
@@ -34,7 +34,7 @@ INLINE vfloat from_small_table(const float *table, vuint index) {
 
 INLINE vmask less(vfloat a, vfloat b) { return _mm512_cmplt_ps_mask(a, b); }
 INLINE vmask at_most(vfloat a, vfloat b) { return _mm512_cmple_ps_mask(a, b); }
-INLINE vmask below(vuint a, vuint b) { return _mm512_cmplt_epu32_mask((__m512i)a, (__m512i)b); }
+INLINE vmask less_uint(vuint a, vuint b) { return _mm512_cmplt_epu32_mask((__m512i)a, (__m512i)b); }
 INLINE vmask equal(vuint a, vuint b) { return _mm512_cmpeq_epu32_mask((__m512i)a, (__m512i)b); }
 INLINE vmask both(vmask a, vmask b) { return _kand_mask16(a, b); }
 INLINE vmask either(vmask a, vmask b) { return _kor_mask16(a, b); }
@@ -42,8 +42,8 @@ INLINE vmask except(vmask a, vmask b) { return _kandn_mask16(b, a); }
 INLINE uint32_t mask_bits(vmask mask) { return mask; }
 INLINE vmask mask_from_bits(uint32_t bits) { return (vmask)bits; }
 
-INLINE vfloat pick(vmask mask, vfloat yes, vfloat no) { return _mm512_mask_mov_ps(no, mask, yes); }
-INLINE vuint pick_bits(vmask mask, vuint yes, vuint no) {
+INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) { return _mm512_mask_mov_ps(no, mask, yes); }
+INLINE vuint select_uint(vmask mask, vuint yes, vuint no) {
     return (vuint)_mm512_mask_mov_epi32((__m512i)no, mask, (__m512i)yes);
 }
 INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) {

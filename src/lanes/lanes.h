@@ -10,20 +10,25 @@
 #include <string.h>
 
 #define PRAGMA(text) _Pragma(#text)
+/* INLINE code is compiled into each kernel, and NOINLINE code once for all of them. CPU_NOINLINE code is
+ * inlined on a GPU alone, where a call that takes a pointer to the packet would move the packet out of the
+ * registers. */
 #ifdef __CUDACC__
 #define UNROLL(times) PRAGMA(unroll times)
 #define INLINE static __device__ __forceinline__
-#define RARE INLINE
-#define APART static __device__ __noinline__
+#define CPU_NOINLINE INLINE
+#define NOINLINE static __device__ __noinline__
 #else
 #define UNROLL(times) PRAGMA(GCC unroll times)
 #define INLINE static inline __attribute__((always_inline))
-/* For code that is compiled once, not for each set of features. */
-#define RARE static __attribute__((noinline, unused))
-#define APART RARE
+#define CPU_NOINLINE static __attribute__((noinline, unused))
+#define NOINLINE CPU_NOINLINE
 #endif
 
+/* A table of up to so many floats fits in vector registers, where look_up is quickest. */
 enum { SMALL_TABLE = 16 };
+/* The floats that look_up may read of a table. */
+static inline size_t look_up_room(size_t entries) { return entries > SMALL_TABLE ? entries : SMALL_TABLE; }
 
 #if defined(LANES_AVX512)
 #include "lanes/avx512.h"
@@ -40,14 +45,15 @@ enum { SMALL_TABLE = 16 };
 INLINE bool any(vmask mask) { return mask_bits(mask) != 0; }
 INLINE vmask all_lanes(void) { return mask_from_bits((1U << LANES) - 1); }
 INLINE vmask no_lanes(void) { return mask_from_bits(0); }
-INLINE vfloat only(vmask mask, vfloat a) { return pick(mask, a, vf(0)); }
+INLINE vmask all_lanes_if(bool condition) { return condition ? all_lanes() : no_lanes(); }
+/* `a` in the chosen lanes, and 0 in the others. */
+INLINE vfloat masked(vmask mask, vfloat a) { return select_float(mask, a, vf(0)); }
 /* Also for -0. */
-INLINE vmask is_negative(vfloat a) { return below(vu(SIGN_BIT - 1), bits_of(a)); }
+INLINE vmask is_negative(vfloat a) { return less_uint(vu(SIGN_BIT - 1), bits_of(a)); }
 INLINE vfloat absolute(vfloat a) { return from_bits(bits_of(a) & ~SIGN_BIT); }
 /* `a`, negated in the lanes where `sign` has its top bit set. */
 INLINE vfloat flip_sign(vfloat a, vuint sign) { return from_bits(bits_of(a) ^ (sign & SIGN_BIT)); }
 
-/* From a table that has room for at least SMALL_TABLE entries. */
 INLINE vfloat look_up(const float *table, uint32_t entries, vuint index) {
     return entries <= SMALL_TABLE ? from_small_table(table, index) : from_bits(gather(table, index));
 }

@@ -5,7 +5,7 @@
 #include "lanes/lanes.h"
 
 /* Polynomials are built of these pairs of terms, which a processor works on side by side. */
-INLINE vfloat line(vfloat x, float constant, float slope) { return mul_add(x, vf(slope), vf(constant)); }
+INLINE vfloat linear(vfloat x, float constant, float slope) { return mul_add(x, vf(slope), vf(constant)); }
 
 /* -log(a), for a normal a > 0. */
 INLINE vfloat minus_log(vfloat a) {
@@ -14,8 +14,8 @@ INLINE vfloat minus_log(vfloat a) {
     const vfloat f = from_bits((shifted & 0x7fffff) + root_half) - 1.0f;
     const vfloat square = f * f;
     const vfloat high =
-        mul_add(line(f, -0.161805004f, 0.100823767f), square, line(f, -0.199068829f, 0.172432244f));
-    const vfloat low = mul_add(line(f, -0.333347142f, 0.249712288f), f, vf(0.500003219f));
+        mul_add(linear(f, -0.161805004f, 0.100823767f), square, linear(f, -0.199068829f, 0.172432244f));
+    const vfloat low = mul_add(linear(f, -0.333347142f, 0.249712288f), f, vf(0.500003219f));
     const vfloat rest = mul_add(mul_add(high, square * f, low), square, -f);
     return mul_add(to_float((vint)shifted >> 23), vf(-0.693147181f), rest);
 }
@@ -23,8 +23,8 @@ INLINE vfloat minus_log(vfloat a) {
 /* (1 - exp(-t)) / t, for t from 0 to 1/2. */
 INLINE vfloat mean_decay(vfloat t) {
     const vfloat square = t * t;
-    const vfloat high = mul_add(square, vf(0.00682357606f), line(t, 0.166568115f, -0.0410579257f));
-    return mul_add(high, square, line(t, 1, -0.499995023f));
+    const vfloat high = mul_add(square, vf(0.00682357606f), linear(t, 0.166568115f, -0.0410579257f));
+    return mul_add(high, square, linear(t, 1, -0.499995023f));
 }
 
 /* exp(-t), for t from 0; at least 2^-100. */
@@ -40,8 +40,8 @@ INLINE vfloat decay(vfloat t) {
 INLINE vfloat log_ratio(vfloat y) {
     const vfloat square = y * y;
     const vfloat high =
-        mul_add(line(y, -0.0102222804f, 0.55095917f), square, line(y, 0.328970134f, 0.296776116f));
-    return mul_add(high, square, line(y, 1, 0.500129938f));
+        mul_add(linear(y, -0.0102222804f, 0.55095917f), square, linear(y, 0.328970134f, 0.296776116f));
+    return mul_add(high, square, linear(y, 1, 0.500129938f));
 }
 
 /* sin(pi h) and cos(pi h), for h from -1/2 to 1/2. */
@@ -74,7 +74,7 @@ INLINE Phasor phasor(vfloat turns) {
 /* In radians, for t from 0 to 1. */
 INLINE vfloat arc_tangent(vfloat t) {
     const vfloat square = t * t;
-    vfloat q = line(square, -0.0161657367f, 0.0028662257f);
+    vfloat q = linear(square, -0.0161657367f, 0.0028662257f);
     q = mul_add(mul_add(q, square, vf(0.0429096138f)), square, vf(-0.0752896400f));
     q = mul_add(mul_add(q, square, vf(0.1065626393f)), square, vf(-0.1420889944f));
     q = mul_add(mul_add(q, square, vf(0.1999355085f)), square, vf(-0.3333314528f));
@@ -91,8 +91,8 @@ INLINE Compensated add_product(Compensated sum, vfloat a, vfloat b) {
     return (Compensated){high, addend - (high - sum.high)};
 }
 
-INLINE Compensated pick_compensated(vmask mask, vfloat yes, Compensated no) {
-    return (Compensated){pick(mask, yes, no.high), pick(mask, vf(0), no.low)};
+INLINE Compensated select_compensated(vmask mask, vfloat yes, Compensated no) {
+    return (Compensated){select_float(mask, yes, no.high), select_float(mask, vf(0), no.low)};
 }
 
 typedef struct {
@@ -103,13 +103,14 @@ INLINE Vector vector_of(const float a[3]) { return (Vector){vf(a[0]), vf(a[1]), 
 INLINE vfloat dot(Vector a, Vector b) { return mul_add(a.x, b.x, mul_add(a.y, b.y, a.z * b.z)); }
 INLINE Vector scaled(Vector a, vfloat factor) { return (Vector){a.x * factor, a.y * factor, a.z * factor}; }
 
-INLINE Vector moved(Vector from, Vector along, vfloat distance) {
+INLINE Vector add_scaled(Vector from, Vector along, vfloat distance) {
     return (Vector){mul_add(along.x, distance, from.x), mul_add(along.y, distance, from.y),
                     mul_add(along.z, distance, from.z)};
 }
 
-INLINE Vector pick_vector(vmask mask, Vector yes, Vector no) {
-    return (Vector){pick(mask, yes.x, no.x), pick(mask, yes.y, no.y), pick(mask, yes.z, no.z)};
+INLINE Vector select_vector(vmask mask, Vector yes, Vector no) {
+    return (Vector){select_float(mask, yes.x, no.x), select_float(mask, yes.y, no.y),
+                    select_float(mask, yes.z, no.z)};
 }
 
 #define EACH_AXIS(axis) UNROLL(3) for (int32_t axis = 0; (axis) < 3; (axis)++)
@@ -120,9 +121,9 @@ INLINE vfloat component(Vector a, int32_t axis) {
 }
 
 INLINE void set_component(Vector *a, int32_t axis, vmask lanes, vfloat value) {
-    if (axis == 0) a->x = pick(lanes, value, a->x);
-    if (axis == 1) a->y = pick(lanes, value, a->y);
-    if (axis == 2) a->z = pick(lanes, value, a->z);
+    if (axis == 0) a->x = select_float(lanes, value, a->x);
+    if (axis == 1) a->y = select_float(lanes, value, a->y);
+    if (axis == 2) a->z = select_float(lanes, value, a->z);
 }
 
 /* For a vector whose length is already close to 1: one Newton step. */

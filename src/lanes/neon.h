@@ -9,8 +9,8 @@ enum { LANES = 4 };
 
 INLINE vuint floor_index(vfloat a) { return (vuint)vcvtmq_s32_f32(a); }
 INLINE vfloat mul_add(vfloat a, vfloat b, vfloat c) { return vfmaq_f32(c, a, b); }
-INLINE vfloat root(vfloat a) { return vsqrtq_f32(a); }
-INLINE vuint smaller(vuint a, vuint b) { return vminq_u32(a, b); }
+INLINE vfloat square_root(vfloat a) { return vsqrtq_f32(a); }
+INLINE vuint minimum_uint(vuint a, vuint b) { return vminq_u32(a, b); }
 
 INLINE vuint gather(const void *words, vuint index) {
     const uint32_t *from = words;
@@ -29,11 +29,11 @@ INLINE vfloat from_small_table(const float *table, vuint index) { return from_bi
 
 INLINE uint32_t mask_bits(vmask mask) { return vaddvq_u32((vuint)mask & (vuint){1, 2, 4, 8}); }
 INLINE vmask mask_from_bits(uint32_t bits) { return (vu(bits) & (vuint){1, 2, 4, 8}) != 0; }
-INLINE vfloat pick(vmask mask, vfloat yes, vfloat no) { return vbslq_f32((vuint)mask, yes, no); }
-INLINE vuint pick_bits(vmask mask, vuint yes, vuint no) { return vbslq_u32((vuint)mask, yes, no); }
+INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) { return vbslq_f32((vuint)mask, yes, no); }
+INLINE vuint select_uint(vmask mask, vuint yes, vuint no) { return vbslq_u32((vuint)mask, yes, no); }
 /* NEON's own minimum and maximum treat NaN and zeros' signs otherwise. */
-INLINE vfloat minimum(vfloat a, vfloat b) { return pick(less(a, b), a, b); }
-INLINE vfloat maximum(vfloat a, vfloat b) { return pick(less(b, a), a, b); }
+INLINE vfloat minimum(vfloat a, vfloat b) { return select_float(less(a, b), a, b); }
+INLINE vfloat maximum(vfloat a, vfloat b) { return select_float(less(b, a), a, b); }
 
 INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) {
     for (int32_t lane = 0; lane < LANES; lane++) {
@@ -47,7 +47,7 @@ INLINE vuint refill_lanes(vuint a, vmask mask, const uint32_t *from) {
         words[lane] = *from;
         from += mask[lane] & 1;
     }
-    return pick_bits(mask, words, a);
+    return select_uint(mask, words, a);
 }
 
 #endif

@@ -18,6 +18,7 @@ INLINE philox4x32_ctr_t stream_key(uint64_t seed, uint64_t photon) {
     return philox4x32(counter, key);
 }
 
+/* 32 random bits: one step of xoshiro128+ (Blackman and Vigna). */
 INLINE vuint draw(Stream *stream) {
     const vuint a = stream->word[0], b = stream->word[1], c = stream->word[2] ^ a, d = stream->word[3] ^ b;
     const vuint drawn = a + stream->word[3];
@@ -25,20 +26,23 @@ INLINE vuint draw(Stream *stream) {
     return drawn;
 }
 
-INLINE Stream pick_stream(vmask mask, Stream yes, Stream no) {
-    return (Stream){{pick_bits(mask, yes.word[0], no.word[0]), pick_bits(mask, yes.word[1], no.word[1]),
-                     pick_bits(mask, yes.word[2], no.word[2]), pick_bits(mask, yes.word[3], no.word[3])}};
+INLINE Stream select_stream(vmask mask, Stream yes, Stream no) {
+    return (Stream){{select_uint(mask, yes.word[0], no.word[0]), select_uint(mask, yes.word[1], no.word[1]),
+                     select_uint(mask, yes.word[2], no.word[2]), select_uint(mask, yes.word[3], no.word[3])}};
 }
 
 /* Advances only the chosen lanes, so that a photon's stream does not depend on its neighbours. */
 INLINE vuint draw_in(vmask mask, Stream *stream) {
     Stream advanced = *stream;
     const vuint drawn = draw(&advanced);
-    *stream = pick_stream(mask, advanced, *stream);
+    *stream = select_stream(mask, advanced, *stream);
     return drawn;
 }
 
 /* Uniform between 0 and 1, and never either, from the top 23 bits. */
 INLINE vfloat uniform(vuint drawn) { return from_bits(drawn >> 9 | 0x3f800000) - (1 - 0x1p-24f); }
+
+/* One such number for each of the chosen lanes. */
+INLINE vfloat uniform_in(vmask lanes, Stream *stream) { return uniform(draw_in(lanes, stream)); }
 
 #endif

@@ -29,12 +29,12 @@ INLINE vuint truncated(vfloat a) { return (vuint)a; }
 INLINE vuint floor_index(vfloat a) { return a >= 0 && a < 0x1p31f ? (vuint)a : UINT32_MAX; }
 
 INLINE vfloat mul_add(vfloat a, vfloat b, vfloat c) { return fmaf(a, b, c); }
-INLINE vfloat root(vfloat a) { return sqrtf(a); }
+INLINE vfloat square_root(vfloat a) { return sqrtf(a); }
 /* Both give `b` if either is NaN. */
 INLINE vfloat minimum(vfloat a, vfloat b) { return a < b ? a : b; }
 INLINE vfloat maximum(vfloat a, vfloat b) { return a > b ? a : b; }
 
-INLINE vuint smaller(vuint a, vuint b) { return a < b ? a : b; }
+INLINE vuint minimum_uint(vuint a, vuint b) { return a < b ? a : b; }
 
 /* The 32-bit word at an index that has a sign. */
 INLINE vuint gather(const void *words, vuint index) { return ((const uint32_t *)words)[(int32_t)index]; }
@@ -46,7 +46,7 @@ INLINE vfloat from_small_table(const float *table, vuint index) { return table[i
 
 INLINE vmask less(vfloat a, vfloat b) { return a < b; }
 INLINE vmask at_most(vfloat a, vfloat b) { return a <= b; }
-INLINE vmask below(vuint a, vuint b) { return a < b; }
+INLINE vmask less_uint(vuint a, vuint b) { return a < b; }
 INLINE vmask equal(vuint a, vuint b) { return a == b; }
 INLINE vmask both(vmask a, vmask b) { return a && b; }
 INLINE vmask either(vmask a, vmask b) { return a || b; }
@@ -54,8 +54,8 @@ INLINE vmask except(vmask a, vmask b) { return a && !b; }
 INLINE uint32_t mask_bits(vmask mask) { return mask; }
 INLINE vmask mask_from_bits(uint32_t bits) { return bits != 0; }
 
-INLINE vfloat pick(vmask mask, vfloat yes, vfloat no) { return mask ? yes : no; }
-INLINE vuint pick_bits(vmask mask, vuint yes, vuint no) { return mask ? yes : no; }
+INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) { return mask ? yes : no; }
+INLINE vuint select_uint(vmask mask, vuint yes, vuint no) { return mask ? yes : no; }
 /* Stores the chosen lanes side by side; may write LANES words in all. */
 INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) { *to = mask ? a : 0; }
 /* Gives the chosen lanes of `a` the words at `from`, in order; may read LANES words in all. */

@@ -6,7 +6,7 @@ typedef vint vmask;
 
 INLINE vmask less(vfloat a, vfloat b) { return a < b; }
 INLINE vmask at_most(vfloat a, vfloat b) { return a <= b; }
-INLINE vmask below(vuint a, vuint b) { return a < b; }
+INLINE vmask less_uint(vuint a, vuint b) { return a < b; }
 INLINE vmask equal(vuint a, vuint b) { return a == b; }
 INLINE vmask both(vmask a, vmask b) { return a & b; }
 INLINE vmask either(vmask a, vmask b) { return a | b; }

@@ -19,5 +19,5 @@ uint32_t *detected_add(DetectedPhotons *detected, size_t words) {
 void detected_append(DetectedPhotons *detected, const uint32_t *words, size_t count) {
     uint32_t *room = count ? detected_add(detected, count) : NULL;
     if (room) memcpy(room, words, count * sizeof *room);
-    if (detected->take && detected->count >= detected->take_at) detected->take(detected);
+    detected_offer(detected);
 }

@@ -1,4 +1,4 @@
-/* A record of each photon that a detector catches, in no order. */
+/* A record of each photon that a detector detects, in no order. */
 #ifndef TURBID_TALLY_DETECTED_H
 #define TURBID_TALLY_DETECTED_H
 
@@ -13,7 +13,7 @@ typedef enum {
     RECORD_SOURCE,
     RECORD_DETECTOR,
     RECORD_WEIGHT,
-    RECORD_STEPS, /* taken before the catch */
+    RECORD_STEPS, /* taken before it was detected */
     RECORD_OPTICAL_PATH,
     RECORD_POSITION,
     RECORD_DIRECTION = RECORD_POSITION + 3,
@@ -26,9 +26,9 @@ enum { BRIEF_RECORD_WORDS = RECORD_OPTICAL_PATH };
 typedef struct DetectedPhotons {
     uint32_t *words;
     size_t count, capacity; /* of words */
-    bool is_brief;          /* records end after the steps; a GPU makes no others */
+    bool is_brief;          /* records end after the steps */
     bool out_of_memory;
-    /* Optional. A processor's kernel calls it, to empty the list, whenever that has `take_at` words. */
+    /* Optional. The back end calls it, to empty the list, whenever that has `take_at` words. */
     void (*take)(struct DetectedPhotons *detected);
     size_t take_at;
     void *context;
@@ -36,7 +36,11 @@ typedef struct DetectedPhotons {
 
 /* Room for one more record; NULL when memory runs out. */
 uint32_t *detected_add(DetectedPhotons *detected, size_t words);
-/* Copies whole records to the list, and calls its `take` if that is due. */
+/* Calls the list's `take` if that is due. */
+static inline void detected_offer(DetectedPhotons *detected) {
+    if (detected->take && detected->count >= detected->take_at) detected->take(detected);
+}
+/* Copies whole records to the list, and offers them. */
 void detected_append(DetectedPhotons *detected, const uint32_t *words, size_t count);
 
 #endif

@@ -3,40 +3,37 @@
 #ifndef TURBID_TRANSPORT_BUILDER_H
 #define TURBID_TRANSPORT_BUILDER_H
 
+#include "geometry/common/builder.h"
 #include "transport/model.h"
-
-/* Stands for an endless length where infinity times zero could arise. */
-#define ENDLESS 1e30
 
 typedef struct {
     const Scene *scene;
+    const GeometryBuilder *geometry;
     Model *model;
-    double anchor[3];
+    bool anchor_is_on_surface;
     TurbidError *error;
 } Builder;
 
-/* Appends zeroed room to the model's data, which moves: earlier pointers into it are void. NULL on failure.
- */
-void *builder_add(Builder *builder, Offset *offset, uint64_t count, uint64_t size);
+/* As arena_add, for the model's arrays. */
+static inline void *builder_add(const Builder *builder, Offset *offset, uint64_t count, uint64_t size) {
+    return arena_add(&builder->model->arena, offset, count, size, builder->error);
+}
+#define BUILDER_ARRAY(builder, Type, field)                                                                  \
+    ((Type *)(void *)((builder)->model->arena.data + (builder)->model->field))
 
-static inline void require_level(Model *model, Level level) {
-    if (model->features.level < level) model->features.level = level;
+static inline void require_feature(const Builder *builder, Feature feature) {
+    builder->model->features |= (Features)feature;
 }
 
-/* Balances the steps that lanes wait for the end of a round against the cost of that end. */
-uint32_t round_steps_for(double steps_between_events);
+/* The steps of model_build, in their order. */
+void set_anchor(Builder *builder);
+bool add_sources(const Builder *builder);
+bool add_regions(const Builder *builder, const GeometryBuild *geometry);
+bool add_phases(const Builder *builder);
+bool add_tallies(const Builder *builder);
+bool add_rois(const Builder *builder);
 
-/* Also sets the anchor, which the others need. */
-bool add_sources(Builder *builder);
-bool add_regions(Builder *builder);
-bool add_voxels(Builder *builder);
-bool add_skyline(Builder *builder);
-/* Fills its own columns of the regions' table. */
-bool add_phases(Builder *builder);
-/* These need the voxels. */
-bool add_tallies(Builder *builder);
-bool add_rois(Builder *builder);
-/* Without its counters. */
+/* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);
 
 #endif

@@ -30,19 +30,20 @@ static void set_flat(const Builder *builder, const Detector *detector, DetectorM
     model->most_cosine = isfinite(detector->na) ? 0 : INFINITY;
     const bool is_apart =
         detector_place(&builder->scene->geometry, detector, (double[3]){0}) == DETECTOR_APART;
-    model->kind = is_apart ? CATCHES_IN_FLIGHT : CATCHES_IN_CONTACT;
+    model->kind = is_apart ? DETECTS_IN_FLIGHT : DETECTS_IN_CONTACT;
     if (!is_apart) set_contact(builder, detector, model);
 }
 
 DetectorModel detector_model(const Builder *builder, const Detector *detector) {
-    DetectorModel model = {.kind = CATCHES_IN_BALL,
+    DetectorModel model = {.kind = DETECTS_IN_BALL,
                            .least_square = (float)(detector->inner_radius * detector->inner_radius),
                            .greatest_square = (float)(detector->radius * detector->radius),
                            .na = (float)fmin(detector->na, ENDLESS),
                            .is_exclusive = detector->exclusive || detector->mask,
                            .is_mask = detector->mask};
-    for (size_t i = 0; i < 3; i++) model.position[i] = (float)(detector->position[i] - builder->anchor[i]);
+    for (size_t i = 0; i < 3; i++)
+        model.position[i] = (float)(detector->position[i] - builder->model->anchor[i]);
     if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);
-    model.catches_again = model.kind == CATCHES_IN_FLIGHT || builder->model->voxels.has_gaps;
+    model.detects_again = model.kind == DETECTS_IN_FLIGHT || builder->model->has_voids;
     return model;
 }

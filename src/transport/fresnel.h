@@ -9,23 +9,29 @@ typedef struct {
     vfloat cosine; /* of the refracted ray with the normal */
 } Fresnel;
 
-/* `ratio` is the index on this side over the index beyond; `cosine` is above 0. */
+/* The least cosine of incidence, which keeps a grazing ray from dividing by zero. */
+#define LEAST_COSINE 0x1p-40f
+
+/* `ratio` is the index on this side over the index beyond, and `cosine` that of the angle of incidence i. By
+ * Snell's law cos^2 t = 1 - ratio^2 (1 - cos^2 i). The reflectance is the mean of the squares of Fresnel's
+ * coefficients s and p; past the critical angle cos t is 0, and it is 1. */
 INLINE Fresnel fresnel(vfloat ratio, vfloat cosine) {
     /* This form gives back `cosine` where the indices match, even at grazing angles. */
     const vfloat scaled_cosine = ratio * cosine;
     const vfloat square = mul_add(scaled_cosine, scaled_cosine, mul_add(-ratio, ratio, vf(1)));
-    const vfloat beyond = root(maximum(square, vf(0))), scaled_beyond = ratio * beyond;
+    const vfloat beyond = square_root(maximum(square, vf(0))), scaled_beyond = ratio * beyond;
     const vfloat s = (scaled_cosine - beyond) / (scaled_cosine + beyond);
     const vfloat p = (cosine - scaled_beyond) / (cosine + scaled_beyond);
     return (Fresnel){mul_add(s, s, p * p) * 0.5f, beyond};
 }
 
 INLINE Vector reflected(Vector direction, Vector normal, vfloat cosine) {
-    return renormalised(moved(direction, normal, cosine * -2.0f));
+    return renormalised(add_scaled(direction, normal, cosine * -2.0f));
 }
 
 INLINE Vector refracted(Vector direction, Vector normal, vfloat ratio, vfloat cosine, Fresnel surface) {
-    return renormalised(moved(scaled(moved(direction, normal, -cosine), ratio), normal, surface.cosine));
+    return renormalised(
+        add_scaled(scaled(add_scaled(direction, normal, -cosine), ratio), normal, surface.cosine));
 }
 
 #endif

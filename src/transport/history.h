@@ -1,9 +1,8 @@
-/* A history is a photon's whole life, and the statistical sample. Totals, detectors and ROIs sum its score
- * and the square of that. */
+/* The square of a history's score, from which totals, detectors and regions of interest get their errors. */
 #ifndef TURBID_TRANSPORT_HISTORY_H
 #define TURBID_TRANSPORT_HISTORY_H
 
-#include "tally/layout.h"
+#include "sums/squares.h"
 
 #include <math.h>
 

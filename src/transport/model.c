@@ -1,5 +1,4 @@
-#include "base/pages.h"
-#include "scene/phase.h"
+#include "geometry/kinds.h"
 #include "scene/reach.h"
 #include "transport/builder.h"
 
@@ -7,74 +6,99 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DECLARE_BUILDER(name) extern const GeometryBuilder name##_builder;
+EACH_GEOMETRY(DECLARE_BUILDER)
+#define BUILDER_ADDRESS(name) &name##_builder,
+static const GeometryBuilder *const GEOMETRY_BUILDERS[] = {EACH_GEOMETRY(BUILDER_ADDRESS)};
+
 /* Lighter packets always play roulette, which keeps weights clear of the slow subnormal numbers. */
 static const Roulette LAST_ROULETTE = {0x1p-70, 0.125};
 
-void *builder_add(Builder *builder, Offset *offset, uint64_t count, uint64_t size) {
+static void set_limits(const Builder *builder) {
+    const Scene *scene = builder->scene;
     Model *model = builder->model;
-    const uint64_t start = model->data_bytes, bytes = (count * size / 8 + 1) * 8;
-    char *grown = realloc(model->data, start + bytes);
-    if (!grown) {
-        error_set(builder->error, TURBID_FAILED, "out of memory");
-        return NULL;
-    }
-    model->data = grown;
-    model->data_bytes += bytes;
-    *offset = start;
-    pages_prefer_huge(grown + start, bytes);
-    return memset(grown + start, 0, bytes);
-}
-
-static double steps_in_region(const Scene *scene, size_t region) {
-    const Geometry *geometry = &scene->geometry;
-    const Medium *medium = scene_region_medium(scene, region);
-    const double lifetime = 10 + 5 * medium->mus / fmax(medium->mua, 1 / ENDLESS);
-    if (geometry->type == GEOMETRY_INFINITE) return lifetime;
-    if (geometry->type == GEOMETRY_CYLINDER) return fmin(lifetime, 1 + 2 * geometry->radius * medium->mus);
-    const double penetration =
-        1 / sqrt(fmax(3 * medium->mua * (medium->mua + medium->mus * (1 - medium_mean_cosine(medium))),
-                      1 / ENDLESS));
-    return fmin(lifetime, 1 + 2 * fmin(geometry->layers[region].thickness, 2 * penetration) * medium->mus);
-}
-
-uint32_t round_steps_for(double steps_between_events) {
-    return (uint32_t)fmin(sqrt(3 * steps_between_events), MAX_ROUND_STEPS);
-}
-
-static uint32_t round_steps(const Scene *scene) {
-    const size_t regions = scene_region_count(scene);
-    double between_events = 0;
-    for (size_t i = 0; i < regions; i++)
-        between_events += fmin(steps_in_region(scene, i), 200) / (double)regions;
-    return round_steps_for(between_events);
-}
-
-bool model_build(const Scene *scene, Model *model, TurbidError *error) {
-    const Reach reach = scene_reach(scene);
     /* A roulette that every packet survives would leave it as light as before, for ever. */
     const bool plays =
         scene->roulette.threshold > LAST_ROULETTE.threshold && (float)scene->roulette.survival < 1;
     const Roulette roulette = plays ? scene->roulette : LAST_ROULETTE;
+    model->roulette_threshold = (float)roulette.threshold;
+    model->roulette_survival = (float)roulette.survival;
+    model->step_limit = (uint32_t)scene->step_limit;
+
+    const Reach reach = scene_reach(scene);
     const double path_limit = fmin(scene->time_limit * scene_light_speed(scene), reach.longest_path);
-    const bool has_voxels = scene->geometry.type == GEOMETRY_VOXELS;
-    *model = (Model){
-        .features = {scene->geometry.type, path_limit < ENDLESS && !has_voxels ? LEVEL_TIMED : LEVEL_PLAIN},
-        .seed = scene->seed,
-        .roulette_threshold = (float)roulette.threshold,
-        .roulette_survival = (float)roulette.survival,
-        .step_limit = (uint32_t)scene->step_limit,
-        .round_steps = has_voxels ? 0 : round_steps(scene),
-        .path_limit = (float)fmin(path_limit, ENDLESS),
-        .hops_grow = reach.hops_grow,
-        .first_hop = (float)fmin(reach.first_hop, ENDLESS)};
-    Builder builder = {.scene = scene, .model = model, .error = error};
-    const bool ok = add_sources(&builder) && add_regions(&builder) && add_phases(&builder) &&
-                    (!has_voxels || add_voxels(&builder)) && add_tallies(&builder) && add_rois(&builder);
-    memcpy(model->anchor, builder.anchor, sizeof model->anchor);
+    model->path_limit = (float)fmin(path_limit, ENDLESS);
+    model->hops_grow = reach.hops_grow;
+    model->first_hop = (float)fmin(reach.first_hop, ENDLESS);
+    if (path_limit < ENDLESS) require_feature(builder, FEATURE_OPTICAL_PATH);
+}
+
+/* A packet that meets a surface waits half a round on average, and the end of a round costs about 1.5 steps.
+ * With m steps between such events, rounds of sqrt(3 m) steps make the sum of both least. */
+static uint32_t round_steps(double steps_between_events) {
+    return (uint32_t)fmin(sqrt(3 * steps_between_events), MAX_ROUND_STEPS);
+}
+
+static bool add_geometry(const Builder *builder, ModelCache *cache) {
+    Model *model = builder->model;
+    GeometryBuild build = {.scene = builder->scene,
+                           .anchor_is_on_surface = builder->anchor_is_on_surface,
+                           .error = builder->error};
+    memcpy(build.anchor, model->anchor, sizeof build.anchor);
+    if (cache->geometry_index != model->geometry_index) model_cache_free(cache);
+    build.arrays = cache->arrays;
+    const bool is_built = builder->geometry->build(&build, &model->geometry);
+    *cache = (ModelCache){model->geometry_index, build.arrays};
+    if (!is_built) {
+        model_cache_free(cache);
+        return false;
+    }
+    model->geometry_arrays = shared_arena_share(build.arrays);
+    model->geometry.data = build.arrays ? build.arrays->arena.data : NULL;
+    model->round_steps = round_steps(build.steps_between_events);
+    model->has_voids = build.has_voids;
+    model->ignores_indices = build.ignores_indices;
+    if (build.has_cell_optics) require_feature(builder, FEATURE_CELL_OPTICS);
+    return add_regions(builder, &build);
+}
+
+static Builder start_model(const Scene *scene, Model *model, TurbidError *error) {
+    *model = (Model){.seed = scene->seed, .geometry_index = geometry_index(&scene->geometry)};
+    Builder builder = {scene, GEOMETRY_BUILDERS[model->geometry_index], model, .error = error};
+    set_anchor(&builder);
+    return builder;
+}
+
+bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, TurbidError *error) {
+    const Builder builder = start_model(scene, model, error);
+    set_limits(&builder);
+    TRY(add_sources(&builder));
+    TRY(add_geometry(&builder, cache));
+    TRY(add_phases(&builder));
+    TRY(add_tallies(&builder));
+    return add_rois(&builder);
+}
+
+bool model_build(const Scene *scene, Model *model, TurbidError *error) {
+    ModelCache cache = {0};
+    const bool ok = model_build_cached(scene, &cache, model, error);
+    model_cache_free(&cache);
     return ok;
 }
 
+void model_anchor(const Scene *scene, double anchor[3]) {
+    Model model;
+    start_model(scene, &model, NULL);
+    memcpy(anchor, model.anchor, sizeof model.anchor);
+}
+
 void model_free(Model *model) {
-    free(model->data);
+    free(model->arena.data);
+    shared_arena_release(model->geometry_arrays);
     *model = (Model){0};
+}
+
+void model_cache_free(ModelCache *cache) {
+    shared_arena_release(cache->arrays);
+    *cache = (ModelCache){0};
 }

@@ -1,98 +1,113 @@
-/* A photon packet in each lane, and the medium around it. */
+/* The state of the photon packet in each lane, and what every part of the kernel is given. The including file
+ * defines GEOMETRY as a name from geometry/list.h. */
 #ifndef TURBID_TRANSPORT_PACKET_H
 #define TURBID_TRANSPORT_PACKET_H
 
-#include "geometry/voxels/lanes.h"
-#include "lanes/math.h"
 #include "lanes/random.h"
 #include "scene/reach.h"
 #include "transport/paths.h"
+#include "transport/regions.h"
+#include "transport/scorer.h"
+
+#define QUOTED(text) #text
+/* clang-format off */
+#define GEOMETRY_HEADER(name) QUOTED(geometry/name/lanes.h) /* NOLINT(bugprone-macro-parentheses) */
+/* clang-format on */
+#include GEOMETRY_HEADER(GEOMETRY)
+
+/* It is passed by value, so that `compiled` stays a constant and code for other features is left out. */
+typedef struct {
+    const Model *model;
+    Scorer *scorer;
+    Features compiled;
+} Kernel;
+
+INLINE bool is_compiled(Kernel kernel, Feature feature) { return kernel.compiled & (Features)feature; }
+INLINE bool is_used(Kernel kernel, Feature feature) {
+    return is_compiled(kernel, feature) && kernel.model->features & (Features)feature;
+}
+INLINE const GeometryModel *geometry_of(const Model *model) { return &model->geometry.GEOMETRY; }
+
+/* A history is a photon's whole life, and the statistical sample. */
+typedef struct {
+    vuint number; /* the photon's, to 32 bits */
+    vuint source;
+    vuint sign;            /* SIGN_BIT if all that it scores counts negative */
+    vfloat entered_weight; /* at its launch */
+    vfloat gross_weight;   /* that, and all that it has won at roulette */
+    vuint subtotals;       /* the number of the lane's first Subtotal */
+    Compensated *rois;     /* its score so far in each region of interest that is scored along paths */
+    /* In a replay: its place in the list, and how it ended the first time. */
+    vuint replay;
+    vfloat detected_weight, detector;
+} History;
 
 typedef struct {
     vfloat mua, free_path, longest_hop, g, n;
 } Optics;
 
 typedef struct {
-    Vector position, direction;
-    Compensated weight;    /* 0 in a lane without a photon */
-    Compensated path;      /* optical; kept only in timed kernels */
-    vfloat entered_weight; /* at its launch */
-    vfloat gross_weight;   /* that, and all that it has won at roulette */
+    Location at;
+    Vector direction;
+    Compensated weight; /* 0 in a lane without a packet */
+    Compensated path;   /* optical: the sum of length times n; kept only with FEATURE_OPTICAL_PATH */
     vuint steps_left;
     Stream stream;
-    vuint number; /* the photon's, to 32 bits */
-    vuint source;
-    vuint sign;                     /* SIGN_BIT if all that it scores counts negative */
-    vuint subtotals;                /* the first of the lane's own */
-    vuint replay;                   /* its place in the list of replays */
-    vfloat caught_weight, detector; /* in a replay: how it ended before */
+    History history;
 
     /* Only in geometries with several regions. */
-    vuint region;
-    Compensated region_weight; /* the weight when absorption was last added to the region's total */
     Optics optics;
-    vfloat origin, top, bottom; /* of a layer */
-    vuint voxel;
-    vuint stride; /* what was last added to `voxel` */
-    /* If the model keeps them: the length travelled in each region, up to the optical path `region_path`. */
-    vfloat region_path;
-    vfloat *paths;
-    Compensated *rois; /* the history's score in each that is scored along paths */
+    Compensated region_weight; /* the weight when absorption was last added to the region's total */
+    vfloat *paths;             /* see paths.h; only if the model keeps them */
+    vfloat region_path;        /* the optical path up to which those lengths go */
 } Packet;
 
-INLINE bool is_timed(Features features) {
-    return features.level >= LEVEL_TIMED || features.geometry == GEOMETRY_VOXELS;
-}
-INLINE bool may_grow(Features features) { return is_timed(features) && features.geometry != GEOMETRY_VOXELS; }
-INLINE bool is_replay(const Model *model, Features features) {
-    return features.level == LEVEL_RICH && model->replays;
-}
-INLINE bool has_regions(Features features) { return features.geometry >= GEOMETRY_LAYERS; }
 INLINE vmask is_alive(const Packet *packet) { return less(vf(0), packet->weight.high); }
 
-INLINE vfloat of_region(const Model *model, RegionColumn column, vuint region) {
-    return look_up(MODEL_ARRAY(model, float, regions) + (size_t)column * model->region_stride,
-                   model->region_count, region);
+/* Where hops are not bounded by cells, those in a nearly clear medium grow with the path: see Reach. */
+INLINE bool hops_may_grow(Kernel kernel) {
+    return !GEOMETRY_HAS_CELLS && is_compiled(kernel, FEATURE_OPTICAL_PATH);
 }
 
-INLINE Optics optics_at(const Model *model, Features features, const Packet *packet) {
-    const MediumModel *only_one = &model->medium;
-    if (has_regions(features)) return packet->optics;
-    return (Optics){vf(only_one->mua), vf(only_one->free_path), vf(only_one->longest_hop), vf(only_one->g),
-                    vf(only_one->n)};
+INLINE Optics optics_at(const Model *model, const Packet *packet) {
+    if (GEOMETRY_HAS_REGIONS) return packet->optics;
+    const MediumModel *medium = &model->medium;
+    return (Optics){vf(medium->mua), vf(medium->free_path), vf(medium->longest_hop), vf(medium->g),
+                    vf(medium->n)};
 }
 
-INLINE void look_into_voxel(const Model *model, Features features, Packet *packet) {
-    if (features.geometry != GEOMETRY_VOXELS || features.level != LEVEL_RICH ||
-        !model->voxels.has_coefficients)
-        return;
+/* After the packet's cell has changed. */
+INLINE void update_cell(Kernel kernel, Packet *packet) {
+#if GEOMETRY_HAS_CELLS
+    if (!is_used(kernel, FEATURE_CELL_OPTICS)) return;
     Optics *optics = &packet->optics;
-    optics->mua = from_bits(gather(MODEL_ARRAY(model, float, voxels.mua), packet->voxel));
-    optics->free_path = from_bits(gather(MODEL_ARRAY(model, float, voxels.free_paths), packet->voxel));
+    optics->mua = cell_mua(geometry_of(kernel.model), packet->at.cell);
+    optics->free_path = cell_free_path(geometry_of(kernel.model), packet->at.cell);
     optics->longest_hop = minimum(optics->free_path * (float)LONGEST_SCATTERING_DEPTH,
                                   (float)LONGEST_ABSORPTION_DEPTH / optics->mua);
+#else
+    (void)kernel, (void)packet;
+#endif
 }
 
-/* After `region` has changed. */
-INLINE void look_around(const Model *model, Features features, Packet *packet) {
-    const vuint region = packet->region;
+/* After the packet's region may have changed. */
+INLINE void update_region(Kernel kernel, Packet *packet) {
+    if (!GEOMETRY_HAS_REGIONS) return;
+    const Model *model = kernel.model;
+    const vuint region = packet->at.region;
     packet->optics =
-        (Optics){of_region(model, REGION_MUA, region), of_region(model, REGION_FREE_PATH, region),
-                 of_region(model, REGION_LONGEST_HOP, region), of_region(model, REGION_G, region),
-                 of_region(model, REGION_N, region)};
-    look_into_voxel(model, features, packet);
-    if (features.geometry != GEOMETRY_LAYERS) return;
-    packet->origin = of_region(model, REGION_ORIGIN, region);
-    packet->top = of_region(model, REGION_TOP, region);
-    packet->bottom = of_region(model, REGION_BOTTOM, region);
+        (Optics){region_value(model, REGION_MUA, region), region_value(model, REGION_FREE_PATH, region),
+                 region_value(model, REGION_LONGEST_HOP, region), region_value(model, REGION_G, region),
+                 region_value(model, REGION_N, region)};
+    update_cell(kernel, packet);
+    update_tracker(geometry_of(model), &packet->at);
 }
 
-/* From the packet's own coordinates to those that count from the anchor. */
-INLINE Vector from_anchor(const Model *model, Features features, const Packet *packet, Vector point) {
-    if (features.geometry == GEOMETRY_LAYERS) point.z = point.z + packet->origin;
-    if (features.geometry == GEOMETRY_VOXELS)
-        return from_voxel(&model->voxels, voxel_indices(&model->voxels, packet->voxel), point);
-    return point;
+/* Moves the chosen lanes to another location. update_region must follow before they step. */
+INLINE void move_to(Location *at, vmask lanes, const Location *to) {
+    at->position = select_vector(lanes, to->position, at->position);
+    if (GEOMETRY_HAS_REGIONS) at->region = select_uint(lanes, to->region, at->region);
+    if (GEOMETRY_HAS_CELLS) at->cell = select_uint(lanes, to->cell, at->cell);
 }
 
 #endif

@@ -11,8 +11,6 @@
 #include <math.h>
 
 enum { FEW_PATHS = 32 };
-/* Up to here a sum over regions is taken in their order, on which its last bits depend. */
-enum { ORDERED_PATHS = 255 };
 
 /* The vectors that the paths take. */
 #define PATH_VECTORS(count) ((count) <= FEW_PATHS ? (size_t)(count) : 2 * (size_t)(count) + 1)
@@ -43,7 +41,7 @@ INLINE void set_next_visited(vfloat *paths, uint32_t count, uint32_t region, uin
 }
 
 /* A region is listed if its length is above 0. */
-RARE void add_listed_paths(vfloat *paths, uint32_t count, vmask lanes, vuint region, vfloat length) {
+CPU_NOINLINE void add_listed_paths(vfloat *paths, uint32_t count, vmask lanes, vuint region, vfloat length) {
     uint32_t regions[LANES];
     float lengths[LANES];
     memcpy(regions, &region, sizeof regions);
@@ -64,11 +62,11 @@ INLINE void paths_add(vfloat *paths, uint32_t count, vmask lanes, vuint region, 
         add_listed_paths(paths, count, lanes, region, length);
         return;
     }
-    length = only(lanes, length);
-    for (uint32_t i = 0; i < count; i++) paths[i] = paths[i] + only(equal(region, vu(i + 1)), length);
+    length = masked(lanes, length);
+    for (uint32_t i = 0; i < count; i++) paths[i] = paths[i] + masked(equal(region, vu(i + 1)), length);
 }
 
-RARE void clear_listed_paths(vfloat *paths, uint32_t count, vmask lanes) {
+CPU_NOINLINE void clear_listed_paths(vfloat *paths, uint32_t count, vmask lanes) {
     for (uint32_t lane = 0, chosen = mask_bits(lanes); lane < LANES; lane++) {
         if (!(chosen >> lane & 1)) continue;
         for (uint32_t region = 0; (region = next_visited(paths, count, region, lane));)
@@ -82,10 +80,10 @@ INLINE void paths_clear(vfloat *paths, uint32_t count, vmask lanes) {
         clear_listed_paths(paths, count, lanes);
         return;
     }
-    for (uint32_t i = 0; i < count; i++) paths[i] = pick(lanes, vf(0), paths[i]);
+    for (uint32_t i = 0; i < count; i++) paths[i] = select_float(lanes, vf(0), paths[i]);
 }
 
-RARE vfloat listed_depth(const vfloat *paths, uint32_t count, const float *mua) {
+CPU_NOINLINE vfloat listed_depth(const vfloat *paths, uint32_t count, const float *mua) {
     float depths[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++) {
         depths[lane] = 0;
@@ -99,7 +97,7 @@ RARE vfloat listed_depth(const vfloat *paths, uint32_t count, const float *mua) 
 
 /* The sum over the regions of length times mua. */
 INLINE vfloat paths_depth(const vfloat *paths, uint32_t count, const float *mua) {
-    if (count > ORDERED_PATHS) return listed_depth(paths, count, mua);
+    if (count > FEW_PATHS) return listed_depth(paths, count, mua);
     vfloat depth = vf(0);
     for (uint32_t i = 0; i < count; i++) depth = mul_add(paths[i], vf(mua[i]), depth);
     return depth;

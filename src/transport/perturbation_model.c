@@ -3,7 +3,7 @@
 
 bool model_add_perturbations(const Scene *scene, const double *mua, size_t count, Model *model,
                              TurbidError *error) {
-    Builder builder = {.scene = scene, .model = model, .error = error};
+    const Builder builder = {.scene = scene, .model = model, .error = error};
     const size_t regions = scene_region_count(scene);
     float *excess = builder_add(&builder, &model->perturbations, count * regions, sizeof *excess);
     for (size_t i = 0; excess && i < count * regions; i++) {
@@ -20,6 +20,6 @@ bool model_add_perturbations(const Scene *scene, const double *mua, size_t count
     model->perturbation_count = (uint32_t)count;
     model->perturbation_counters = layout_of(scene).counters;
     model->kept_paths = (uint32_t)regions;
-    if (scene->geometry.type != GEOMETRY_VOXELS) require_level(model, LEVEL_TIMED);
+    require_feature(&builder, FEATURE_OPTICAL_PATH);
     return excess != NULL;
 }

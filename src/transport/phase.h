@@ -1,53 +1,46 @@
-/* Phase functions: the cosine of a deflection, from one chance. */
+/* Samples the cosine of a deflection from a table or from two Henyey-Greenstein terms. xi is uniform from 0
+ * to 1. */
 #ifndef TURBID_TRANSPORT_PHASE_H
 #define TURBID_TRANSPORT_PHASE_H
 
-#include "transport/packet.h"
+#include "transport/regions.h"
 #include "transport/spin.h"
 
 INLINE const float *knot_column(const Model *model, KnotColumn column) {
     return MODEL_ARRAY(model, float, knots) + (size_t)column * model->knot_count;
 }
 
-INLINE vfloat of_knot(const Model *model, KnotColumn column, vuint knot) {
+INLINE vfloat knot_value(const Model *model, KnotColumn column, vuint knot) {
     return from_bits(gather(knot_column(model, column), knot));
 }
 
-/* Inverts the table's integral, which is a parabola between two knots. Positive floats sort as their bits do.
- */
-INLINE vfloat tabulated(const Model *model, vuint first, vuint last, vfloat chance) {
-    const vuint knot = first_above(knot_column(model, KNOT_SHARE), first + 1, last, bits_of(chance));
-    const vfloat before = of_knot(model, KNOT_SHARE, knot - 1), lean = of_knot(model, KNOT_LEAN, knot);
-    const vfloat share = (chance - before) / (of_knot(model, KNOT_SHARE, knot) - before);
-    const vfloat way = share / (lean + root(maximum(mul_add(line(lean, 1, -2), share, lean * lean), vf(0))));
-    const vfloat from = of_knot(model, KNOT_COSINE, knot - 1);
-    return mul_add(minimum(maximum(way, vf(0)), vf(1)), of_knot(model, KNOT_COSINE, knot) - from, from);
+/* Solves CDF(cosine) = xi. The phase function is linear between two knots, so there the CDF is a parabola:
+ * share = 2 skew t + (1 - 2 skew) t^2, with t from 0 to 1. The search uses that positive floats sort as their
+ * bits do. */
+INLINE vfloat tabulated(const Model *model, vuint first, vuint last, vfloat xi) {
+    const vuint knot = upper_bound(knot_column(model, KNOT_CDF), first + 1, last, bits_of(xi));
+    const vfloat before = knot_value(model, KNOT_CDF, knot - 1), skew = knot_value(model, KNOT_SKEW, knot);
+    const vfloat share = (xi - before) / (knot_value(model, KNOT_CDF, knot) - before);
+    const vfloat t =
+        share / (skew + square_root(maximum(mul_add(linear(skew, 1, -2), share, skew * skew), vf(0))));
+    const vfloat from = knot_value(model, KNOT_COSINE, knot - 1);
+    return mul_add(minimum(maximum(t, vf(0)), vf(1)), knot_value(model, KNOT_COSINE, knot) - from, from);
 }
 
-/* The chance picks a term, and is then stretched back over 0 to 1; with a single term it keeps its bits. */
-RARE vfloat rich_deflection(const Model *model, vuint region, vfloat g, vfloat chance) {
-    const vfloat weight2 = of_region(model, REGION_WEIGHT2, region);
-    const vmask is_second = less(chance, weight2);
+/* xi selects a term, and is then stretched back over 0 to 1. With a single term it keeps its bits. */
+CPU_NOINLINE vfloat mixed_deflection(const Model *model, vuint region, vfloat g, vfloat xi) {
+    const vfloat weight2 = region_value(model, REGION_WEIGHT2, region);
+    const vmask is_second = less(xi, weight2);
     const vfloat stretched =
-        pick(is_second, chance, chance - weight2) / pick(is_second, weight2, 1.0f - weight2);
-    const vfloat cosine = henyey_greenstein(pick(is_second, of_region(model, REGION_G2, region), g),
-                                            minimum(maximum(stretched, vf(0x1p-24f)), vf(1 - 0x1p-24f)));
-    const vuint last = truncated(of_region(model, REGION_LAST_KNOT, region));
-    const vmask has_table = below(vu(0), last);
+        select_float(is_second, xi, xi - weight2) / select_float(is_second, weight2, 1.0f - weight2);
+    const vfloat cosine =
+        henyey_greenstein(select_float(is_second, region_value(model, REGION_G2, region), g),
+                          minimum(maximum(stretched, vf(0x1p-24f)), vf(1 - 0x1p-24f)));
+    const vuint last = truncated(region_value(model, REGION_LAST_KNOT, region));
+    const vmask has_table = less_uint(vu(0), last);
     if (!any(has_table)) return cosine;
-    const vuint first = truncated(of_region(model, REGION_FIRST_KNOT, region));
-    return pick(has_table, tabulated(model, first, pick_bits(has_table, last, vu(1)), chance), cosine);
-}
-
-INLINE vfloat deflection(const Model *model, Features features, const Packet *packet, vfloat g,
-                         vfloat chance) {
-    if (features.level != LEVEL_RICH || !model->has_phases) return henyey_greenstein(g, chance);
-    return rich_deflection(model, has_regions(features) ? packet->region : vu(1), g, chance);
-}
-
-INLINE Vector scattered(const Model *model, Features features, Vector direction, Vector turn) {
-    if (features.level != LEVEL_RICH || model->scattering_plane == PLANE_NONE) return turned(direction, turn);
-    return turned_in_plane(direction, turn, (uint32_t)model->scattering_plane - PLANE_YZ);
+    const vuint first = truncated(region_value(model, REGION_FIRST_KNOT, region));
+    return select_float(has_table, tabulated(model, first, select_uint(has_table, last, vu(1)), xi), cosine);
 }
 
 #endif

@@ -9,8 +9,8 @@ static void set_knots(float *knots, size_t stride, const NumberTable *table) {
         if (!row) continue;
         const double before = phase_table_value(table, row - 1), sum = before + phase_table_value(table, row);
         so_far += phase_table_part(table, row);
-        knots[KNOT_SHARE * stride + row] = (float)(so_far / total);
-        knots[KNOT_LEAN * stride + row] = sum > 0 ? (float)(before / sum) : 0;
+        knots[KNOT_CDF * stride + row] = (float)(so_far / total);
+        knots[KNOT_SKEW * stride + row] = sum > 0 ? (float)(before / sum) : 0;
     }
 }
 
@@ -20,7 +20,7 @@ static size_t knots_before(const Scene *scene, const Medium *medium) {
     return count;
 }
 
-bool add_phases(Builder *builder) {
+bool add_phases(const Builder *builder) {
     const Scene *scene = builder->scene;
     Model *model = builder->model;
     const size_t count = knots_before(scene, scene->media + scene->media_count),
@@ -29,7 +29,7 @@ bool add_phases(Builder *builder) {
     if (!knots) return false;
     model->knot_count = (uint32_t)count;
     model->scattering_plane = scene->geometry.scattering_plane;
-    if (model->scattering_plane != PLANE_NONE) require_level(model, LEVEL_RICH);
+    if (model->scattering_plane != PLANE_NONE) require_feature(builder, FEATURE_PLANAR_SCATTERING);
     for (size_t i = 0; i < scene->media_count; i++)
         if (scene->media[i].phase_table.rows)
             set_knots(knots + knots_before(scene, &scene->media[i]), count, &scene->media[i].phase_table);
@@ -37,7 +37,7 @@ bool add_phases(Builder *builder) {
         const Medium *medium = scene_region_medium(scene, i);
         const size_t rows = medium->phase_table.rows;
         if (!rows && medium->weight2 == 0) continue;
-        float *region = (float *)(void *)(model->data + model->regions) + 1 + i;
+        float *region = BUILDER_ARRAY(builder, float, regions) + 1 + i;
         region[REGION_G2 * stride] = (float)medium->g2;
         region[REGION_WEIGHT2 * stride] = (float)medium->weight2;
         if (rows) {
@@ -45,8 +45,7 @@ bool add_phases(Builder *builder) {
             region[REGION_FIRST_KNOT * stride] = (float)first;
             region[REGION_LAST_KNOT * stride] = (float)(first + rows - 1);
         }
-        model->has_phases = true;
-        require_level(model, LEVEL_RICH);
+        require_feature(builder, FEATURE_MIXED_PHASES);
     }
     return true;
 }

@@ -21,36 +21,19 @@ static void set_medium(float *region, size_t stride, const Medium *medium) {
     region[REGION_N * stride] = optics.n;
 }
 
-static void set_depths(float *table, size_t stride, const Geometry *geometry, double anchor) {
-    double top = 0;
-    for (size_t i = 0; i < geometry->layer_count; i++) {
-        const double thickness = geometry->layers[i].thickness;
-        const double origin = anchor > top && anchor - top < thickness ? anchor : top;
-        float *region = table + 1 + i;
-        region[REGION_ORIGIN * stride] = (float)(origin - anchor);
-        region[REGION_TOP * stride] = (float)(top - origin);
-        region[REGION_BOTTOM * stride] = (float)fmin(top - origin + thickness, ENDLESS);
-        top += thickness;
-    }
-}
-
-bool add_regions(Builder *builder) {
+bool add_regions(const Builder *builder, const GeometryBuild *geometry) {
     const Scene *scene = builder->scene;
-    const Geometry *geometry = &scene->geometry;
     Model *model = builder->model;
-    const bool is_layered = geometry->type == GEOMETRY_LAYERS;
-    const size_t inside = scene_region_count(scene), count = 1 + inside + is_layered;
-    const size_t stride = count > SMALL_TABLE ? count : SMALL_TABLE;
+    const size_t inner = scene_region_count(scene), count = 1 + inner + (geometry->n_below > 0),
+                 stride = look_up_room(count);
     model->medium = medium_model(scene_region_medium(scene, 0));
+    model->inner_regions = (uint32_t)inner;
     model->region_count = (uint32_t)count;
     model->region_stride = (uint32_t)stride;
     float *table = builder_add(builder, &model->regions, REGION_COLUMNS * stride, sizeof *table);
     if (!table) return false;
-    set_medium(table, stride, &(Medium){.n = is_layered ? geometry->n_above : geometry->n_outside});
-    for (size_t i = 0; i < inside; i++) set_medium(table + 1 + i, stride, scene_region_medium(scene, i));
-    if (is_layered) {
-        set_medium(table + 1 + inside, stride, &(Medium){.n = geometry->n_below});
-        set_depths(table, stride, geometry, builder->anchor[2]);
-    }
+    set_medium(table, stride, &(Medium){.n = geometry->n_outside});
+    for (size_t i = 0; i < inner; i++) set_medium(table + 1 + i, stride, scene_region_medium(scene, i));
+    if (geometry->n_below > 0) set_medium(table + 1 + inner, stride, &(Medium){.n = geometry->n_below});
     return true;
 }

@@ -11,7 +11,7 @@ static bool is_on_face(const Axis *axis, double place) {
     return index <= 0 || index >= (double)axis->bins || fabs(index - nearbyint(index)) < 1e-9;
 }
 
-/* Such an ROI needs only the voxel of a hop, which the quicker kernels have. */
+/* Such a region of interest needs only the voxel of a hop, and not its position. */
 static bool has_whole_voxels(const Tally *tally, const Roi *roi) {
     bool is_whole = tally->on_voxels && !is_on_surface(tally->quantity);
     for (AxisKind kind = AXIS_X; is_whole && kind <= AXIS_Z; kind++)
@@ -27,15 +27,14 @@ static void add_bound(const Builder *builder, const Roi *roi, AxisKind kind, Roi
     const bool is_linear = kind >= AXIS_X && kind <= AXIS_Z;
     const double from = roi->from[kind], to = roi->to[kind];
     if (!axis->bins || (tally->on_voxels && is_linear && from <= axis->from && to >= axis->to)) return;
-    const double start = is_linear ? builder->anchor[kind - AXIS_X] : 0;
+    const double start = is_linear ? builder->model->anchor[kind - AXIS_X] : 0;
     const double scale = kind == AXIS_TIME ? scene_light_speed(builder->scene) : 1;
     BoundModel *bound = &model->bounds[model->bound_count++];
     *bound = (BoundModel){{.kind = kind}, (float)((from - start) * scale), (float)((to - start) * scale)};
-    for (size_t i = 0; i < 3; i++) bound->axis.center[i] = (float)(axis->center[i] - builder->anchor[i]);
-    const bool is_along_paths =
-        builder->scene->geometry.type == GEOMETRY_VOXELS && !is_on_surface(tally->quantity);
-    if (is_along_paths && kind != AXIS_TIME && !model->has_whole_voxels)
-        require_level(builder->model, LEVEL_RICH);
+    for (size_t i = 0; i < 3; i++)
+        bound->axis.center[i] = (float)(axis->center[i] - builder->model->anchor[i]);
+    if (!is_on_surface(tally->quantity) && kind != AXIS_TIME && !model->has_whole_voxels)
+        require_feature(builder, FEATURE_POSITION_BINS);
 }
 
 static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t index) {
@@ -57,7 +56,7 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
     return model;
 }
 
-bool add_rois(Builder *builder) {
+bool add_rois(const Builder *builder) {
     const Scene *scene = builder->scene;
     Model *model = builder->model;
     RoiModel *rois = builder_add(builder, &model->rois, scene->roi_count, sizeof *rois);

@@ -1,3 +1,4 @@
+#include "scene/geometry_kind.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
@@ -6,18 +7,18 @@
 static AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind) {
     const Axis *axis = &tally->axes[kind];
     const double scale = (double)axis->bins / (axis->to - axis->from);
-    const double start = kind >= AXIS_X && kind <= AXIS_Z ? builder->anchor[kind - AXIS_X] : 0;
+    const double start = kind >= AXIS_X && kind <= AXIS_Z ? builder->model->anchor[kind - AXIS_X] : 0;
     AxisModel model = {.kind = kind,
                        .cells = (uint32_t)axis_cells(tally, kind),
                        .last_cell = (uint32_t)axis->bins,
                        .scale =
                            (float)(kind == AXIS_TIME ? scale / scene_light_speed(builder->scene) : scale),
                        .offset = (float)((start - axis->from) * scale)};
-    for (size_t i = 0; i < 3; i++) model.center[i] = (float)(axis->center[i] - builder->anchor[i]);
+    for (size_t i = 0; i < 3; i++) model.center[i] = (float)(axis->center[i] - builder->model->anchor[i]);
     return model;
 }
 
-static bool add_frequencies(Builder *builder, const Tally *tally, TallyModel *model) {
+static bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *model) {
     const Axis *axis = tally_frequencies(tally);
     if (!axis) return true;
     const bool is_modulation = axis == &tally->axes[AXIS_MODULATION];
@@ -31,10 +32,19 @@ static bool add_frequencies(Builder *builder, const Tally *tally, TallyModel *mo
 }
 
 static TallyModel *tally_models(const Builder *builder) {
-    return (void *)(builder->model->data + builder->model->tallies);
+    return BUILDER_ARRAY(builder, TallyModel, tallies);
 }
 
-static bool append(Builder *builder, const Tally *tally, const TallyLayout *layout) {
+static void require_features(const Builder *builder, const Tally *tally) {
+    const bool has_time = tally->axes[AXIS_TIME].bins || tally->axes[AXIS_MODULATION].bins;
+    if (has_time) require_feature(builder, FEATURE_OPTICAL_PATH);
+    if (is_on_surface(tally->quantity)) return;
+    if (has_time) require_feature(builder, FEATURE_TIME_BINS);
+    if (tally->axes[AXIS_SOURCE].bins) require_feature(builder, FEATURE_SOURCE_BINS);
+    if (!tally->on_voxels) require_feature(builder, FEATURE_POSITION_BINS);
+}
+
+static bool append(const Builder *builder, const Tally *tally, const TallyLayout *layout) {
     TallyModel model = {.quantity = tally->quantity,
                         .first_counter = layout->first,
                         .cells = (uint32_t)layout->cells,
@@ -45,17 +55,10 @@ static bool append(Builder *builder, const Tally *tally, const TallyLayout *layo
     for (AxisKind kind = 0; !is_frequency(kind); kind++)
         if (tally->axes[kind].bins && !(tally->on_voxels && kind >= AXIS_X))
             model.axes[model.axis_count++] = axis_model(builder, tally, kind);
-    const bool is_always_timed =
-        builder->scene->geometry.type == GEOMETRY_VOXELS && is_on_surface(tally->quantity);
-    if ((tally->axes[AXIS_TIME].bins || tally->axes[AXIS_MODULATION].bins) && !is_always_timed)
-        require_level(builder->model, LEVEL_TIMED);
-    if (tally->axes[AXIS_SOURCE].bins && !is_on_surface(tally->quantity))
-        require_level(builder->model, LEVEL_RICH);
+    require_features(builder, tally);
     if (tally->on_voxels)
         model.voxel_cells =
             (uint32_t)(axis_cells(tally, AXIS_X) * axis_cells(tally, AXIS_Y) * axis_cells(tally, AXIS_Z));
-    else if (builder->scene->geometry.type == GEOMETRY_VOXELS && !is_on_surface(tally->quantity))
-        require_level(builder->model, LEVEL_RICH);
     if (!add_frequencies(builder, tally, &model)) return false;
     tally_models(builder)[builder->model->tally_count++] = model;
     return true;
@@ -86,7 +89,7 @@ static size_t parent_of(const Scene *scene, const Layout *layout, size_t tally) 
     return parent;
 }
 
-static bool add_detector(Builder *builder, size_t index, const Layout *layout) {
+static bool add_detector(const Builder *builder, size_t index, const Layout *layout) {
     Model *model = builder->model;
     const Detector *detector = &builder->scene->detectors[index];
     DetectorModel made = detector_model(builder, detector);
@@ -100,25 +103,26 @@ static bool add_detector(Builder *builder, size_t index, const Layout *layout) {
     made.power_counter = layout->detectors[index][DETECTED_POWER].first;
     made.first_path_counter = layout->detector_paths[index];
     if (made.first_path_counter) {
+        require_feature(builder, FEATURE_OPTICAL_PATH);
         model->kept_paths = (uint32_t)scene_region_count(builder->scene);
         model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
     }
     made.first_subtotal = model->subtotals;
-    if (made.catches_again) {
+    if (made.detects_again) {
         model->subtotals += 1 + model->kept_paths * PATH_PARTS;
         model->perturbation_subtotals += 1 + model->kept_paths * PATH_PARTS;
     }
-    model->catches_in_flight |= made.kind == CATCHES_IN_FLIGHT;
-    model->source_is_fixed &= !model->catches_in_flight;
+    model->detects_in_flight |= made.kind == DETECTS_IN_FLIGHT;
+    model->source_is_fixed &= !model->detects_in_flight;
     made.end_tally = model->tally_count;
-    ((DetectorModel *)(void *)(model->data + model->detectors))[model->detector_count++] = made;
+    BUILDER_ARRAY(builder, DetectorModel, detectors)[model->detector_count++] = made;
     return true;
 }
 
-/* They ask nothing of the kernel that finds the photons. */
-static bool add_replayed_tallies(Builder *builder, const Layout *layout) {
+/* Sensitivities. They need no feature of the kernel that finds the detected photons. */
+static bool add_replayed_tallies(const Builder *builder, const Layout *layout) {
     Model *model = builder->model;
-    const Level level = model->features.level;
+    const Features features = model->features;
     for (size_t i = 0; i < builder->scene->tally_count; i++) {
         if (builder->scene->tallies[i].quantity != QUANTITY_SENSITIVITY) continue;
         if (!append(builder, &builder->scene->tallies[i], &layout->tallies[i])) return false;
@@ -126,39 +130,47 @@ static bool add_replayed_tallies(Builder *builder, const Layout *layout) {
         model->replayed_tallies++;
     }
     model->tally_count -= model->replayed_tallies;
-    model->features.level = level;
+    model->features = features;
     return true;
 }
 
-bool add_tallies(Builder *builder) {
+/* The scene's tallies, by how they get their counts. */
+typedef enum { SCORED_ALONG_PATHS, SCORED_AT_EXITS, SUMMED_FROM_PARENT } TallyGroup;
+
+/* `places` has the place in the model of each of the scene's tallies that is in it. */
+static bool add_group(const Builder *builder, const Layout *layout, TallyGroup group,
+                      uint32_t places[MAX_TALLIES]) {
+    const Scene *scene = builder->scene;
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
+        const size_t parent = parent_of(scene, layout, i);
+        const TallyGroup scored = is_on_surface(tally->quantity) ? SCORED_AT_EXITS : SCORED_ALONG_PATHS;
+        if (tally->quantity == QUANTITY_SENSITIVITY || group != (parent == i ? scored : SUMMED_FROM_PARENT))
+            continue;
+        places[i] = builder->model->tally_count;
+        TRY(append(builder, tally, &layout->tallies[i]));
+        if (parent != i) tally_models(builder)[places[i]].parent = places[parent];
+    }
+    return true;
+}
+
+bool add_tallies(const Builder *builder) {
     const Scene *scene = builder->scene;
     Model *model = builder->model;
     const Layout layout = layout_of(scene);
-    bool ok = builder_add(builder, &model->tallies,
-                          scene->tally_count + DETECTOR_PARTS * scene->detector_count, sizeof(TallyModel)) &&
-              builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel));
+    TRY(builder_add(builder, &model->tallies, scene->tally_count + DETECTOR_PARTS * scene->detector_count,
+                    sizeof(TallyModel)));
+    TRY(builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel)));
     model->scores = layout.scores;
-    model->subtotals = scene->geometry.type >= GEOMETRY_LAYERS ? (uint32_t)scene_region_count(scene) : 0;
+    model->subtotals = geometry_has_regions(&scene->geometry) ? model->inner_regions : 0;
     model->separates_sources = scene->separate_sources;
+    model->keeps_records = scene->records > 0;
     uint32_t places[MAX_TALLIES] = {0};
-    for (size_t i = 0; ok && i < scene->tally_count; i++) {
-        places[i] = model->tally_count;
-        if (scene->tallies[i].quantity < QUANTITY_SENSITIVITY && parent_of(scene, &layout, i) == i)
-            ok = append(builder, &scene->tallies[i], &layout.tallies[i]);
-    }
+    TRY(add_group(builder, &layout, SCORED_ALONG_PATHS, places));
     model->path_tallies = model->tally_count;
-    for (size_t i = 0; ok && i < scene->tally_count; i++) {
-        if (!is_on_surface(scene->tallies[i].quantity) || parent_of(scene, &layout, i) != i) continue;
-        places[i] = model->tally_count;
-        ok = append(builder, &scene->tallies[i], &layout.tallies[i]);
-    }
+    TRY(add_group(builder, &layout, SCORED_AT_EXITS, places));
     model->exit_tallies_end = model->tally_count;
-    for (size_t i = 0; ok && i < scene->detector_count; i++) ok = add_detector(builder, i, &layout);
-    for (size_t i = 0; ok && i < scene->tally_count; i++) {
-        const size_t parent = parent_of(scene, &layout, i);
-        if (parent == i) continue;
-        ok = append(builder, &scene->tallies[i], &layout.tallies[i]);
-        if (ok) tally_models(builder)[model->tally_count - 1].parent = places[parent];
-    }
-    return ok && add_replayed_tallies(builder, &layout);
+    for (size_t i = 0; i < scene->detector_count; i++) TRY(add_detector(builder, i, &layout));
+    TRY(add_group(builder, &layout, SUMMED_FROM_PARENT, places));
+    return add_replayed_tallies(builder, &layout);
 }

@@ -7,16 +7,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool read_flat(FlatScene *flat) {
+    if (fread(flat, sizeof *flat, 1, stdin) != 1) return false;
+    const size_t bytes = flat->model.arena.bytes + flat->geometry_bytes;
+    char *data = flat->model.arena.data = malloc(bytes);
+    if (!data) return false;
+    flat->model.geometry.data = data + flat->model.arena.bytes;
+    return fread(data, bytes, 1, stdin) == 1 && getchar() == EOF;
+}
+
 static bool print_digest(const char *backend_name, TurbidError *error) {
     static FlatScene flat;
-    flat.model.data = fread(&flat, sizeof flat, 1, stdin) == 1 ? malloc(flat.model.data_bytes) : NULL;
-    if (!flat.model.data || fread(flat.model.data, flat.model.data_bytes, 1, stdin) != 1 || getchar() != EOF)
-        return refuse(error, "the input is not a flattened scene");
+    if (!read_flat(&flat)) return refuse(error, "the input is not a flattened scene");
     const Backend *backend = backend_choose(backend_name, error);
     Sums sums;
     if (!backend || !sums_create(&sums, flat.counters, error)) return false;
-    Job job = {.counters = flat.counters, .context = &flat.model, .run = backend->run};
-    const bool ok = (!flat.model.replayed_tallies || replay_attach(&job, &flat.model, backend->run, error)) &&
+    Job job = {
+        .counters = flat.counters, .context = &flat.model, .run = backend->kernel(flat.model.geometry_index)};
+    const bool ok = (!flat.model.replayed_tallies || replay_attach(&job, &flat.model, job.run, error)) &&
                     run_serially(&job, (Range){0, flat.photons}, &sums, error);
     if (job.detach) job.detach(&job);
     char digest[DIGEST_SIZE];

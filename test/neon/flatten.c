@@ -15,8 +15,11 @@ int main(int count, char **arguments) {
     }
     flat.photons = scene.photons;
     flat.counters = layout_of(&scene).counters;
-    const bool ok = model_build(&scene, &flat.model, &error) && fwrite(&flat, sizeof flat, 1, stdout) == 1 &&
-                    fwrite(flat.model.data, flat.model.data_bytes, 1, stdout) == 1;
+    bool ok = model_build(&scene, &flat.model, &error);
+    if (flat.model.geometry_arrays) flat.geometry_bytes = flat.model.geometry_arrays->arena.bytes;
+    ok = ok && fwrite(&flat, sizeof flat, 1, stdout) == 1 &&
+         fwrite(flat.model.arena.data, flat.model.arena.bytes, 1, stdout) == 1 &&
+         (!flat.geometry_bytes || fwrite(flat.model.geometry.data, flat.geometry_bytes, 1, stdout) == 1);
     model_free(&flat.model);
     scene_free(&scene);
     return !ok || fflush(stdout) != 0;

@@ -88,9 +88,7 @@ Estimate simulated_bin(const Simulation *run, const char *tally, uint64_t bin) {
     const size_t index = tally_index(run, tally);
     const TallyLayout *layout = &run->layout.tallies[index];
     if (bin >= layout->bins) ck_abort_msg("the tally '%s' has too few bins", tally);
-    Estimate value;
-    tally_estimate(&run->scene.tallies[index], layout, &run->sums, bin, bin + 1, &value.mean, &value.error);
-    return value;
+    return bin_estimate(&run->scene.tallies[index], layout, &run->sums, COMPONENT_MEAN, bin);
 }
 
 Estimate simulated_outside(const Simulation *run, const char *tally) {

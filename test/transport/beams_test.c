@@ -83,7 +83,7 @@ START_TEST(beams_have_their_moments) {
     memcpy(&stream, stream_key(1, (uint64_t)_i).v, sizeof stream);
     double worst_length = 0;
     for (size_t i = 0; i < RAYS; i++) {
-        const Ray ray = emit(&model, MODEL_ARRAY(&model, SourceModel, sources), false, true, &stream);
+        const SourceRay ray = emit(&model, MODEL_ARRAY(&model, SourceModel, sources), false, true, &stream);
         const double values[COORDINATES] = {1,
                                             ray.position.x,
                                             ray.position.y,

@@ -26,7 +26,7 @@ static void assert_moments(const char *scene, double mean, double mean_square) {
     Model model = stored_model(scene);
     double sum = 0, squares = 0;
     for (uint32_t i = 0; i < POINTS; i++) {
-        const double cosine = rich_deflection(&model, 1, model.medium.g, ((float)i + 0.5f) / POINTS);
+        const double cosine = mixed_deflection(&model, 1, model.medium.g, ((float)i + 0.5f) / POINTS);
         sum += cosine / POINTS;
         squares += cosine * cosine / POINTS;
     }

@@ -1,8 +1,8 @@
 #include "backend/cuda/device.h"
 
+#include "backend/common/derive.h"
+#include "backend/common/grace.h"
 #include "backend/cuda/work.h"
-#include "backend/derive.h"
-#include "backend/patience.h"
 #include "lanes/lanes.h"
 #include "tally/detected.h"
 #include "transport/history.h"
@@ -26,8 +26,8 @@ typedef struct {
     GpuWork work;
     int device;
     uint32_t multiprocessors;
-    cudaStream_t orders; /* passes a running kernel */
-    void *memory;        /* all that it has on the device */
+    cudaStream_t orders; /* carries orders to a kernel while it runs */
+    void *memory;        /* all that it has on the device, but for the geometry */
     size_t work_bytes;   /* the first of that, which each task starts at zero */
 } Gpu;
 
@@ -51,14 +51,13 @@ bool gpu_is_present(TurbidError *error) { return count_devices(&(int){0}, error)
 
 /* Waits for the kernel, and passes on a cut. `order` gets the last that it was given. */
 static bool await_kernel(const Gpu *gpu, const atomic_bool *cut, uint64_t *order, TurbidError *error) {
-    Patience patience = {0};
+    GracePeriod grace = {0};
     cudaError_t status = cudaSuccess;
     while ((status = cudaStreamQuery(NULL)) == cudaErrorNotReady) {
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
         const uint64_t given = *order;
-        if (!*cut) patience = (Patience){0};
-        if (*cut && given != GPU_GIVE_UP)
-            *order = patience_has_ended(&patience) ? GPU_GIVE_UP : GPU_LAUNCH_NO_MORE;
+        if (!*cut) grace = (GracePeriod){0};
+        if (*cut && given != GPU_GIVE_UP) *order = grace_has_ended(&grace) ? GPU_GIVE_UP : GPU_LAUNCH_NO_MORE;
         if (*order != given && !(CHECK(cudaMemcpyAsync((void *)gpu->work.order, order, sizeof *order,
                                                        cudaMemcpyHostToDevice, gpu->orders),
                                        error) &&
@@ -68,69 +67,89 @@ static bool await_kernel(const Gpu *gpu, const atomic_bool *cut, uint64_t *order
     return succeeded(status, "the transport kernel", error);
 }
 
-/* Returns the end of the photons that it ran whole. */
-static uint64_t run_kernel(const Gpu *gpu, Range photons, const atomic_bool *cut, TurbidError *error) {
-    GpuWork work = gpu->work;
-    work.end_photon = photons.end;
-    uint64_t order = GPU_GO_ON, next = photons.first;
-    const bool ok = CHECK(cudaMemcpy(work.next_photon, &next, sizeof next, cudaMemcpyHostToDevice), error) &&
-                    CHECK(gpu_start_transport(&gpu->on_device, work, gpu->multiprocessors), error) &&
-                    await_kernel(gpu, cut, &order, error) &&
-                    CHECK(cudaMemcpy(&next, work.next_photon, sizeof next, cudaMemcpyDeviceToHost), error);
-    if (!ok || order == GPU_GIVE_UP) return photons.first;
-    return next < photons.end ? next : photons.end;
+#define START_ENTRY(name) gpu_start_##name,
+static GpuStart *const STARTS[] = {EACH_GEOMETRY(START_ENTRY)};
+
+static bool copy_to_gpu(void *to, const void *from, size_t bytes, TurbidError *error) {
+    return CHECK(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), error);
 }
 
-static bool fetch_detected(const GpuWork *work, DetectedPhotons *detected, TurbidError *error) {
+static bool copy_from_gpu(void *to, const void *from, size_t bytes, TurbidError *error) {
+    return CHECK(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), error);
+}
+
+/* Moves the records from the GPU to the list. */
+static bool fetch_records(const GpuWork *work, DetectedPhotons *detected, TurbidError *error) {
     uint64_t count = 0;
-    if (!CHECK(cudaMemcpy(&count, work->detected_count, sizeof count, cudaMemcpyDeviceToHost), error))
-        return false;
-    if (count > MOST_GPU_RECORDS)
-        return fail(
-            error,
-            "too many detectors catch the same photons for a GPU to replay them; use another back end");
-    uint32_t *words = count ? detected_add(detected, count * BRIEF_RECORD_WORDS) : NULL;
-    return !words || CHECK(cudaMemcpy(words, work->detected, count * BRIEF_RECORD_WORDS * sizeof *words,
-                                      cudaMemcpyDeviceToHost),
-                           error);
+    TRY(copy_from_gpu(&count, work->record_count, sizeof count, error));
+    if (count > work->record_capacity)
+        return fail(error, "detectors detect the same photons too often for a GPU to keep their records; use "
+                           "another back end");
+    uint32_t *words = count ? detected_add(detected, count * work->record_words) : NULL;
+    if (words) TRY(copy_from_gpu(words, work->records, count * work->record_words * sizeof *words, error));
+    detected_offer(detected);
+    return CHECK(cudaMemset(work->record_count, 0, sizeof count), error);
+}
+
+/* Moves `*next` past the photons that it ran whole. The kernel ends early to have its records fetched, and
+ * then goes on. */
+static bool run_kernel(const Gpu *gpu, uint64_t *next, uint64_t end, DetectedPhotons *detected,
+                       const atomic_bool *cut, TurbidError *error) {
+    GpuWork work = gpu->work;
+    work.end_photon = end;
+    work.record_words = !detected || !work.records ? 0
+                        : detected->is_brief       ? BRIEF_RECORD_WORDS
+                                                   : work.record_words;
+    TRY(copy_to_gpu(work.next_photon, next, sizeof *next, error));
+    for (uint64_t order = GPU_GO_ON; *next < end && order == GPU_GO_ON && !*cut;) {
+        TRY(CHECK(STARTS[gpu->model->geometry_index](&gpu->on_device, work, gpu->multiprocessors), error));
+        TRY(await_kernel(gpu, cut, &order, error) && order != GPU_GIVE_UP);
+        TRY(copy_from_gpu(next, work.next_photon, sizeof *next, error));
+        if (work.record_words) TRY(fetch_records(&work, detected, error));
+    }
+    if (*next > end) *next = end;
+    return true;
+}
+
+static bool fetch_counts(const Gpu *gpu, Batch *batch, TurbidError *error) {
+    const GpuWork *work = &gpu->work;
+    const size_t bytes = work->counters * sizeof(uint64_t);
+    TRY(CHECK(gpu_start_gathering(*work), error));
+    TRY(copy_from_gpu(batch->counts, work->counts, bytes, error));
+    TRY(copy_from_gpu(batch->carries, work->wraps, bytes, error));
+    nonzero_set(batch->nonzero, (Range){0, work->counters}, true);
+    derive_tallies(gpu->model, batch);
+    return true;
 }
 
 static uint64_t run_on_gpu(const void *context, Range photons, Batch *batch, const atomic_bool *cut) {
     const Gpu *gpu = context;
-    const GpuWork *work = &gpu->work;
     TurbidError *error = &batch->failure;
-    const size_t bytes = work->counters * sizeof(uint64_t);
-    const bool ok =
+    uint64_t end = photons.first;
+    const bool is_ready =
         CHECK(cudaSetDevice(gpu->device), error) && CHECK(cudaMemset(gpu->memory, 0, gpu->work_bytes), error);
-    const uint64_t end = ok && !*cut ? run_kernel(gpu, photons, cut, error) : photons.first;
-    if (end > photons.first && (!work->detected || fetch_detected(work, batch->detected, error)) &&
-        CHECK(gpu_start_gathering(*work), error) &&
-        CHECK(cudaMemcpy(batch->counts, work->counts, bytes, cudaMemcpyDeviceToHost), error) &&
-        CHECK(cudaMemcpy(batch->carries, work->wraps, bytes, cudaMemcpyDeviceToHost), error)) {
-        nonzero_set(batch->nonzero, (Range){0, work->counters}, true);
-        derive_tallies(gpu->model, batch);
-    }
+    if (!is_ready || !run_kernel(gpu, &end, photons.end, batch->detected, cut, error)) return photons.first;
+    if (end > photons.first) fetch_counts(gpu, batch, error);
     return end;
 }
 
 static bool choose_device(Gpu *gpu, uint32_t rank_on_node, TurbidError *error) {
     int count = 0, multiprocessors = 0;
-    if (!count_devices(&count, error)) return false;
+    TRY(count_devices(&count, error));
     gpu->device = (int)(rank_on_node % (uint32_t)count);
+    TRY(CHECK(cudaSetDevice(gpu->device), error));
     /* Waiting by sleeping leaves the core to a rank on the processor. */
-    const bool ok =
-        CHECK(cudaSetDevice(gpu->device), error) &&
-        CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), error) &&
-        CHECK(cudaStreamCreateWithFlags(&gpu->orders, cudaStreamNonBlocking), error) &&
-        CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu->device), error);
+    TRY(CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), error));
+    TRY(CHECK(cudaStreamCreateWithFlags(&gpu->orders, cudaStreamNonBlocking), error));
+    TRY(CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu->device), error));
     gpu->multiprocessors = (uint32_t)multiprocessors;
-    return ok;
+    return true;
 }
 
-static bool allocate(Gpu *gpu, uint64_t bytes, TurbidError *error) {
+static bool allocate(const Gpu *gpu, void **memory, uint64_t bytes, TurbidError *error) {
     size_t available = 0, total = 0;
-    if (!CHECK(cudaMemGetInfo(&available, &total), error)) return false;
-    const cudaError_t status = cudaMalloc(&gpu->memory, bytes);
+    TRY(CHECK(cudaMemGetInfo(&available, &total), error));
+    const cudaError_t status = cudaMalloc(memory, bytes);
     if (status != cudaErrorMemoryAllocation) return succeeded(status, "cudaMalloc", error);
     return refuse(error,
                   "the scene needs %" PRIu64
@@ -138,51 +157,88 @@ static bool allocate(Gpu *gpu, uint64_t bytes, TurbidError *error) {
                   (bytes >> 20) + 1, gpu->device, available >> 20, total >> 20);
 }
 
+/* A failure here comes after the last result was checked. */
+static void free_on_gpu(void *memory) { (void)cudaFree(memory); }
+
+/* The points of a sweep that share a volume share its copy too. */
+static bool load_geometry(Gpu *gpu, TurbidError *error) {
+    SharedArena *arrays = gpu->model->geometry_arrays;
+    if (!arrays) return true;
+    if (!arrays->on_device) {
+        arrays->free_on_device = free_on_gpu;
+        TRY(allocate(gpu, &arrays->on_device, arrays->arena.bytes, error));
+        TRY(copy_to_gpu(arrays->on_device, arrays->arena.data, arrays->arena.bytes, error));
+    }
+    gpu->on_device.geometry.data = arrays->on_device;
+    return true;
+}
+
+/* What one block of threads needs of the GPU's memory, in 64-bit words. */
+typedef struct {
+    uint64_t subtotals, paths, records;
+} BlockWords;
+
+static uint32_t record_words(const Model *model) {
+    if (model->keeps_records) return RECORD_PATHS + model->kept_paths;
+    return model->replayed_tallies ? BRIEF_RECORD_WORDS : 0;
+}
+
+/* Twice what a thread's photon may make: one for each detector, and a few for light that comes back. */
+static uint64_t records_per_thread(const Model *model) { return 2 * ((uint64_t)model->detector_count + 4); }
+
+static BlockWords block_words(const Model *model) {
+    const uint64_t paths = model->kept_paths > FEW_PATHS ? PATH_VECTORS(model->kept_paths) : 0;
+    return (BlockWords){(uint64_t)BLOCK_THREADS * model->subtotals * sizeof(Subtotal) / sizeof(uint64_t),
+                        BLOCK_THREADS / 2 * paths,
+                        BLOCK_THREADS / 2 * records_per_thread(model) * record_words(model)};
+}
+
+static bool count_blocks(const Gpu *gpu, BlockWords each, uint64_t *blocks, TurbidError *error) {
+    size_t available = 0;
+    TRY(CHECK(cudaMemGetInfo(&available, &(size_t){0}), error));
+    const uint64_t share = available / THREADS_MEMORY_DIVISOR, most = (uint64_t)MOST_THREADS_GIB << 30;
+    const uint64_t bytes = (each.subtotals + each.paths + each.records) * sizeof(uint64_t);
+    const uint64_t within_budget = (share < most ? share : most) / (bytes + 1) + 1;
+    const uint64_t at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
+    *blocks = within_budget < at_once ? within_budget : at_once;
+    return true;
+}
+
+/* One block of memory holds, in this order: three words, the wraps, the counts, the subtotals, the paths, the
+ * records and the model's arrays. */
 static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
+    const Model *model = gpu->model;
     const uint64_t fitting = COPIES_BYTES / (counters * sizeof(uint64_t)) + 1;
     const uint32_t copies = (uint32_t)(fitting < MOST_COPIES ? fitting : MOST_COPIES);
-    const uint64_t record_words =
-        gpu->model->replayed_tallies ? MOST_GPU_RECORDS / 2 * BRIEF_RECORD_WORDS : 0;
-    const uint32_t kept_paths = gpu->model->kept_paths;
-    const uint64_t subtotal_bytes = (uint64_t)BLOCK_THREADS * gpu->model->subtotals * sizeof(Subtotal),
-                   path_bytes =
-                       kept_paths > FEW_PATHS ? BLOCK_THREADS * PATH_VECTORS(kept_paths) * sizeof(float) : 0,
-                   block_bytes = subtotal_bytes + path_bytes;
-    size_t available = 0;
-    if (!CHECK(cudaMemGetInfo(&available, &(size_t){0}), error)) return false;
-    const uint64_t share = available / THREADS_MEMORY_DIVISOR, most = (uint64_t)MOST_THREADS_GIB << 30;
-    const uint64_t within_budget = (share < most ? share : most) / (block_bytes + 1) + 1,
-                   at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
-    const uint64_t blocks = within_budget < at_once ? within_budget : at_once;
-    const uint64_t counts_end = 3 + (1 + copies) * counters;
-    gpu->work_bytes = counts_end * sizeof(uint64_t) + blocks * block_bytes;
-    const uint64_t words = gpu->work_bytes / sizeof(uint64_t) + record_words;
-    if (!allocate(gpu, words * sizeof(uint64_t) + gpu->model->data_bytes, error)) return false;
+    const BlockWords each = block_words(model);
+    uint64_t blocks = 0;
+    TRY(count_blocks(gpu, each, &blocks, error));
+    const uint64_t subtotals = 3 + (1 + copies) * counters, paths = subtotals + blocks * each.subtotals,
+                   records = paths + blocks * each.paths, arrays = records + blocks * each.records;
+    gpu->work_bytes = records * sizeof(uint64_t);
+    TRY(allocate(gpu, &gpu->memory, arrays * sizeof(uint64_t) + model->arena.bytes, error));
     uint64_t *memory = gpu->memory;
-    gpu->work = (GpuWork){
-        .next_photon = memory,
-        .detected_count = memory + 1,
-        .order = memory + 2,
-        .wraps = memory + 3,
-        .counts = memory + 3 + counters,
-        .subtotals = memory + counts_end,
-        .paths =
-            path_bytes ? (float *)(memory + counts_end + blocks * subtotal_bytes / sizeof *memory) : NULL,
-        .most_blocks = (uint32_t)blocks,
-        .detected = record_words ? (uint32_t *)(memory + words - record_words) : NULL,
-        .counters = counters,
-        .copies = copies};
-    gpu->on_device = *gpu->model;
-    gpu->on_device.data = (char *)(memory + words);
-    return CHECK(
-        cudaMemcpy(gpu->on_device.data, gpu->model->data, gpu->model->data_bytes, cudaMemcpyHostToDevice),
-        error);
+    gpu->work = (GpuWork){.next_photon = memory,
+                          .record_count = memory + 1,
+                          .order = memory + 2,
+                          .wraps = memory + 3,
+                          .counts = memory + 3 + counters,
+                          .counters = counters,
+                          .copies = copies,
+                          .most_blocks = (uint32_t)blocks,
+                          .subtotals = memory + subtotals,
+                          .paths = each.paths ? (float *)(memory + paths) : NULL,
+                          .records = each.records ? (uint32_t *)(memory + records) : NULL,
+                          .record_words = record_words(model),
+                          .record_capacity = blocks * BLOCK_THREADS * records_per_thread(model)};
+    gpu->on_device.arena.data = (char *)(memory + arrays);
+    return copy_to_gpu(gpu->on_device.arena.data, model->arena.data, model->arena.bytes, error);
 }
 
 static void detach(Job *job) {
     Gpu *gpu = (Gpu *)job->context;
     job->context = gpu->model;
-    if (gpu->memory) (void)cudaFree(gpu->memory); /* a failure here comes after the last result was checked */
+    if (gpu->memory) free_on_gpu(gpu->memory);
     if (gpu->orders) (void)cudaStreamDestroy(gpu->orders);
     free(gpu);
 }
@@ -195,5 +251,7 @@ bool gpu_attach(Job *job, uint32_t rank_on_node, TurbidError *error) {
     job->run = run_on_gpu;
     job->detach = detach;
     job->chunk_size = TASK_PHOTONS;
-    return choose_device(gpu, rank_on_node, error) && load(gpu, job->counters, error);
+    gpu->on_device = *gpu->model;
+    return choose_device(gpu, rank_on_node, error) && load_geometry(gpu, error) &&
+           load(gpu, job->counters, error);
 }

@@ -1,3 +1,4 @@
+/* The transport kernels for a GPU. The build compiles this file for each geometry, and defines GEOMETRY. */
 #include <Random123/philox.h> /* with the C++ library, before our macros */
 #include <algorithm>
 #include <stdint.h>
@@ -16,40 +17,31 @@ static __device__ __forceinline__ uint64_t fetch_and_add(uint64_t *sum, uint64_t
 #define cos_pi(h) __cosf((h) * (float)M_PI)
 #endif
 
+#include "backend/common/names.h"
 #include "backend/cuda/thread.h"
 
-template <GeometryType geometry, Level level>
+template <Features features>
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     transport(const __grid_constant__ Model model, const __grid_constant__ GpuWork work) {
-    transport_photons(&model, Features{geometry, level}, &work, blockIdx.x, threadIdx.x);
-}
-
-static __global__ void gather_counters(const GpuWork work) {
-    const uint64_t counter = (uint64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
-    if (counter < work.counters) gather_counter(&work, counter);
+    transport_photons(&model, features, &work, blockIdx.x, threadIdx.x);
 }
 
 /* Threads take photons until none are left, so there are only as many as can run at once. */
-template <GeometryType geometry, Level level>
+template <Features features>
 static cudaError_t start(const Model *model, GpuWork work, uint32_t multiprocessors) {
     int blocks = 0;
     const cudaError_t status =
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, transport<geometry, level>, BLOCK_THREADS, 0);
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, transport<features>, BLOCK_THREADS, 0);
     if (status != cudaSuccess) return status;
     const uint32_t at_once = multiprocessors * (uint32_t)blocks;
     const uint32_t grid = std::min(at_once, work.most_blocks);
-    transport<geometry, level><<<grid, BLOCK_THREADS>>>(*model, work);
+    transport<features><<<grid, BLOCK_THREADS>>>(*model, work);
     return cudaGetLastError();
 }
 
-cudaError_t gpu_start_transport(const Model *model, GpuWork work, uint32_t multiprocessors) {
-#define START(name, geometry, level)                                                                         \
-    if (serves(geometry, level, model->features)) return start<geometry, level>(model, work, multiprocessors);
-    EACH_KERNEL(START)
+cudaError_t NAME_FOR(gpu_start, GEOMETRY)(const Model *model, GpuWork work, uint32_t multiprocessors) {
+#define TRY_KERNEL(name, set)                                                                                \
+    if (HAS_ALL_FEATURES(set, model->features)) return start<set>(model, work, multiprocessors);
+    EACH_FEATURE_SET(TRY_KERNEL, GEOMETRY_HAS_CELLS)
     return cudaErrorInvalidValue;
-}
-
-cudaError_t gpu_start_gathering(GpuWork work) {
-    gather_counters<<<(uint32_t)(work.counters / BLOCK_THREADS + 1), BLOCK_THREADS>>>(work);
-    return cudaGetLastError();
 }

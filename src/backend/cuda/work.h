@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-enum { MOST_GPU_RECORDS = 1 << 22, BLOCK_THREADS = 128 };
+enum { BLOCK_THREADS = 128 };
 
 /* What the host asks of a running kernel. */
 typedef enum { GPU_GO_ON, GPU_LAUNCH_NO_MORE, GPU_GIVE_UP } GpuOrder;
@@ -23,16 +23,19 @@ typedef struct {
     void *subtotals;                /* the model's count of them for each thread of `most_blocks` */
     float *paths; /* for each of those threads, if the model keeps more than FEW_PATHS; else NULL */
     uint32_t most_blocks;
-    /* Brief records of detected photons, if the model has tallies to replay; else NULL. */
-    uint32_t *detected;
-    uint64_t *detected_count; /* may pass MOST_GPU_RECORDS */
+    /* Records of detected photons. The count may pass the capacity. */
+    uint32_t *records, record_words; /* none are made where the second is 0 */
+    uint64_t *record_count, record_capacity;
 } GpuWork;
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-/* Both only start their kernel. The model's data is in the GPU's memory. */
-cudaError_t gpu_start_transport(const Model *model, GpuWork work, uint32_t multiprocessors);
+/* These only start their kernel. The model's arrays are in the GPU's memory. */
+typedef cudaError_t GpuStart(const Model *model, GpuWork work, uint32_t multiprocessors);
+#define DECLARE_START(name) GpuStart gpu_start_##name;
+EACH_GEOMETRY(DECLARE_START)
+#undef DECLARE_START
 /* Leaves the first copy of `counts`, and `wraps`, as the counts and carries of a Batch. */
 cudaError_t gpu_start_gathering(GpuWork work);
 #ifdef __cplusplus

@@ -1,82 +1,98 @@
-/* Moving through a grid of voxels. A position counts from the corner of its own voxel. Voxels are numbered in
- * C order, with one more on each axis that stands for the outside at both its ends. */
+/* A grid of voxels. See common/interface.h. A hop that ends on a face goes on into the voxel beyond at once,
+ * so a packet at a surface already counts as past it, until it is reflected. */
 #ifndef TURBID_GEOMETRY_VOXELS_LANES_H
 #define TURBID_GEOMETRY_VOXELS_LANES_H
 
-#include "lanes/math.h"
-#include "transport/model.h"
+#include "geometry/voxels/entry.h"
 
-/* The regions are the tissues and the outside. */
-INLINE vuint tissue_at(const Model *model, vuint voxel) {
-    if (__builtin_expect(model->region_count > UINT8_MAX + 1, 0))
-        return gather_half(MODEL_ARRAY(model, uint16_t, voxels.tissues), voxel);
-    return gather_byte(MODEL_ARRAY(model, uint8_t, voxels.tissues), voxel);
+INLINE void update_tracker(const GeometryModel *geometry, Location *at) { (void)geometry, (void)at; }
+
+INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vector point) {
+    return from_voxel(geometry, voxel_indices(geometry, at->cell), point);
 }
 
-typedef struct {
-    vfloat distance;
-    vmask across[3]; /* at most one in each lane */
-} Face;
-
-INLINE vfloat face_ahead(float spacing, vfloat cosine) {
-    return pick(is_negative(cosine), vf(0), vf(spacing));
+INLINE Vector cell_center(const GeometryModel *geometry, vuint cell) {
+    return from_voxel(geometry, voxel_indices(geometry, cell),
+                      scaled(vector_of(geometry->spacing), vf(0.5f)));
 }
 
-/* The face that a ray meets within `length`, if any. A ray along a face has a distance of NaN, and misses it.
- */
-INLINE Face next_face(const VoxelModel *grid, Vector from, Vector direction, vfloat length) {
-    Face face;
+INLINE vfloat cell_mua(const GeometryModel *geometry, vuint cell) {
+    return from_bits(gather(GEOMETRY_ARRAY(geometry, float, mua), cell));
+}
+
+INLINE vfloat cell_free_path(const GeometryModel *geometry, vuint cell) {
+    return from_bits(gather(GEOMETRY_ARRAY(geometry, float, free_paths), cell));
+}
+
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
+                                     vfloat length) {
+    return next_face(geometry, at->position, direction, length);
+}
+
+INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
+                           const Boundary *boundary) {
+    const vuint stride = pass_face(geometry, &boundary->face, lanes, direction, &at->position);
+    at->cell = at->cell + stride;
+    at->tracker.stride = select_uint(lanes, stride, at->tracker.stride);
+    return except(lanes, equal(cell_region(geometry, at->cell), at->region));
+}
+
+/* Applies the rules of the grid's six walls, where the surface is one of them. */
+INLINE void meet_walls(const VoxelModel *grid, Location *at, Surface *surface) {
+    const Vector indices = voxel_indices(grid, surface->cell);
+    const vuint stride = at->tracker.stride;
+    const vmask backwards = is_negative(from_bits(stride));
     EACH_AXIS(axis) {
-        const vfloat cosine = component(direction, axis);
-        const vfloat distance = (face_ahead(grid->spacing[axis], cosine) - component(from, axis)) / cosine;
-        face.across[axis] = less(distance, length);
-        length = minimum(distance, length);
+        const vuint end = select_uint(backwards, vu(0), vu(grid->size[axis] - 1));
+        const vmask meets = both(surface->across[axis], equal(truncated(component(indices, axis)), end));
+        const vuint wall = select_uint(
+            meets, select_uint(backwards, vu(grid->walls[axis]), vu(grid->walls[3 + axis])), vu(WALL_OPEN));
+        surface->mirrors = either(surface->mirrors, equal(wall, vu(WALL_MIRROR)));
+        surface->refracts =
+            either(except(surface->refracts, equal(wall, vu(WALL_ABSORBING))), equal(wall, vu(WALL_FRESNEL)));
+        at->cell =
+            select_uint(equal(wall, vu(WALL_PERIODIC)), at->cell - stride * grid->size[axis], at->cell);
     }
-    face.across[0] = except(face.across[0], either(face.across[1], face.across[2]));
-    face.across[1] = except(face.across[1], face.across[2]);
-    face.distance = maximum(length, vf(0));
-    return face;
 }
 
-/* Restates a point on the face as seen from the voxel beyond. Returns the change in the voxel's number. */
-INLINE vuint pass_face(const VoxelModel *grid, const Face *face, vmask lanes, Vector direction,
-                       Vector *point) {
-    vuint stride = vu(0);
+INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
+    (void)direction;
+    const vuint stride = at->tracker.stride,
+                magnitude = select_uint(is_negative(from_bits(stride)), -stride, stride);
+    Surface surface = {lanes,
+                       {lanes, lanes, lanes},
+                       vu(0),
+                       at->cell - stride,
+                       geometry->refracts ? lanes : no_lanes(),
+                       no_lanes(),
+                       false};
+    EACH_AXIS(axis) surface.across[axis] = both(lanes, equal(magnitude, vu(geometry->stride[axis])));
+    if (geometry->has_walls) meet_walls(geometry, at, &surface);
+    surface.next_region = cell_region(geometry, at->cell);
+    return surface;
+}
+
+/* In the chosen lanes, restates the position as seen from the voxel before the surface. */
+INLINE Vector seen_from_before(const VoxelModel *grid, Vector position, const Surface *surface,
+                               Vector direction, vmask lanes) {
     EACH_AXIS(axis) {
-        const vmask crosses = both(lanes, face->across[axis]),
-                    backwards = is_negative(component(direction, axis));
-        set_component(point, axis, crosses, only(backwards, vf(grid->spacing[axis])));
-        stride =
-            pick_bits(crosses, pick_bits(backwards, vu(-grid->stride[axis]), vu(grid->stride[axis])), stride);
+        set_component(&position, axis, both(lanes, surface->across[axis]),
+                      face_ahead(grid->spacing[axis], component(direction, axis)));
     }
-    return stride;
+    return position;
 }
 
-/* For a quotient below 2^20, which single precision then misses by at most 1. */
-INLINE vuint quotient(vuint dividend, uint32_t divisor) {
-    const vuint guess = truncated(to_float((vint)dividend) * (1 / (float)divisor)),
-                rest = dividend - guess * divisor;
-    return pick_bits(is_negative(from_bits(rest)), guess - 1,
-                     pick_bits(below(rest, vu(divisor)), guess, guess + 1));
+INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, const Surface *surface,
+                            Vector direction) {
+    return from_voxel(geometry, voxel_indices(geometry, surface->cell),
+                      seen_from_before(geometry, at->position, surface, direction, surface->lanes));
 }
 
-INLINE Vector voxel_indices(const VoxelModel *grid, vuint voxel) {
-    voxel = smaller(voxel, vu(grid->cells));
-    const vuint x = quotient(voxel, grid->stride[0]), in_slice = voxel - x * grid->stride[0];
-    const vuint y = quotient(in_slice, grid->stride[1]), z = in_slice - y * grid->stride[1];
-    return (Vector){to_float((vint)x), to_float((vint)y), to_float((vint)z)};
-}
-
-INLINE vuint voxel_number(const VoxelModel *grid, Vector indices) {
-    return truncated(indices.x) * grid->stride[0] + truncated(indices.y) * grid->stride[1] +
-           truncated(indices.z);
-}
-
-/* To the coordinates that count from the anchor. */
-INLINE Vector from_voxel(const VoxelModel *grid, Vector indices, Vector point) {
-    return (Vector){mul_add(indices.x - grid->anchor[0], vf(grid->spacing[0]), point.x),
-                    mul_add(indices.y - grid->anchor[1], vf(grid->spacing[1]), point.y),
-                    mul_add(indices.z - grid->anchor[2], vf(grid->spacing[2]), point.z)};
+INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Surface *surface,
+                          Vector direction, vmask reflects, vmask enters) {
+    (void)enters;
+    at->position = seen_from_before(geometry, at->position, surface, direction, reflects);
+    at->cell = select_uint(reflects, surface->cell, at->cell);
 }
 
 #endif

@@ -1,5 +1,4 @@
-/* The skyline lets light in outside voxels stop early: see VoxelModel.skyline. */
-#include "transport/builder.h"
+#include "geometry/voxels/skyline.h"
 
 #include <math.h>
 
@@ -34,18 +33,17 @@ static void sweep_octant(float *skyline, int64_t columns, int64_t rows, uint32_t
         }
 }
 
-bool add_skyline(Builder *builder) {
-    VoxelModel *grid = &builder->model->voxels;
+bool add_skyline(const Volume *volume, VoxelModel *grid, Arena *arena, TurbidError *error) {
     uint64_t columns = grid->size[0], rows = grid->size[1];
     for (; columns * rows > MOST_COLUMNS; grid->skyline_shift++) {
         columns = (columns + 1) / 2;
         rows = (rows + 1) / 2;
     }
-    float *skyline = builder_add(builder, &grid->skyline, columns * rows * OCTANTS, sizeof *skyline);
+    float *skyline = arena_add(arena, &grid->skyline, columns * rows * OCTANTS, sizeof *skyline, error);
     if (!skyline) return false;
     grid->skyline_rows = (uint32_t)rows;
     for (uint64_t i = 0; i < columns * rows * OCTANTS; i++) skyline[i] = -INFINITY;
-    mark_columns(grid, builder->scene->geometry.volume, skyline);
+    mark_columns(grid, volume, skyline);
     for (uint32_t octant = 0; octant < OCTANTS; octant++)
         sweep_octant(skyline, (int64_t)columns, (int64_t)rows, octant);
     return true;

@@ -1,17 +1,13 @@
 /* Stands in for the CUDA runtime and runs the GPU's threads on the processor, so that all of the back end but
- * kernels.cu is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) in the
- * environment shape the machine. */
+ * the .cu files is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) in
+ * the environment shape the machine. */
+#include "backend/cuda/emulation.h"
+#include "backend/cuda/gather.h"
+
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it */
-static uint64_t fetch_and_add(uint64_t *sum, uint64_t amount) {
-    return __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
-}
-
-#include "backend/cuda/thread.h"
 
 static uint64_t setting(const char *name, uint64_t usual) {
     const char *text = getenv(name);
@@ -92,6 +88,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 typedef struct {
     Model model;
     GpuWork work;
+    EmulatedThread *run;
     uint32_t blocks;
     pthread_t thread;
 } Running;
@@ -111,15 +108,15 @@ static void *run_blocks(void *context) {
     const uint64_t first = *work->next_photon, photons = work->end_photon - first;
     for (uint32_t block = 0; block < kernel->blocks; block++) {
         work->end_photon = first + photons * (block + 1) / kernel->blocks;
-        transport_photons(&kernel->model, kernel->model.features, work, block, block % BLOCK_THREADS);
+        kernel->run(&kernel->model, work, block, block % BLOCK_THREADS);
         if (*work->next_photon > work->end_photon) *work->next_photon = work->end_photon;
     }
     return NULL;
 }
 
-cudaError_t gpu_start_transport(const Model *model, GpuWork work, uint32_t multiprocessors) {
+cudaError_t emulation_start(EmulatedThread *run, const Model *model, GpuWork work, uint32_t multiprocessors) {
     kernels_started++;
-    running = (Running){*model, work,
+    running = (Running){*model, work, run,
                         .blocks = multiprocessors < work.most_blocks ? multiprocessors : work.most_blocks};
     return pthread_create(&running.thread, NULL, run_blocks, &running) ? cudaErrorLaunchFailure : cudaSuccess;
 }

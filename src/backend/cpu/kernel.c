@@ -1,0 +1,152 @@
+/* Keeps a processor's lanes busy with photons. The build compiles this file for each instruction set and
+ * geometry, and defines KERNEL_PREFIX, GEOMETRY and the macro that chooses the lanes. */
+#include "transport/kernel.h"
+#include "backend/common/derive.h"
+#include "backend/common/entry.h"
+#include "backend/common/grace.h"
+#include "backend/common/names.h"
+#include "backend/cpu/scorer.h"
+#include "backend/cpu/streams.h"
+#include "base/pages.h"
+
+/* Each Packet fills the lanes. Working on several side by side hides the latency of rare events. */
+enum { PACKETS = LANES > 1 ? 3 : 1 };
+
+typedef struct {
+    Start start;
+    Packet packets[PACKETS];
+    vfloat few_paths[PACKETS * FEW_PATHS];
+    Compensated rois[PACKETS][MAX_ROIS];
+    Scorer scorer;
+    vfloat *many_paths; /* NULL if `few_paths` is enough */
+    StreamPool pool;
+    bool starts_alike; /* every photon takes `start` */
+    uint32_t busy;     /* how many of the packets, from the first, may hold a photon */
+} Processor;
+
+/* Launches new photons in the lanes that are empty. */
+INLINE void refill(Kernel kernel, Processor *processor, Packet *packet) {
+    const vmask empty = except(all_lanes(), is_alive(packet));
+    if (LANES == 1 && !any(empty)) return;
+    const vmask filled = pool_fill(&processor->pool, empty, packet);
+    const bool is_replay = is_used(kernel, FEATURE_REPLAY);
+    if (is_replay) pool_recall(&processor->pool, filled, &packet->history);
+    if (!processor->starts_alike)
+        find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &processor->start);
+    launch(kernel, packet, filled, &processor->start);
+    if (is_replay) pool_limit_steps(&processor->pool, filled, packet);
+}
+
+INLINE void drop_empty_packets(Processor *processor) {
+    for (uint32_t i = processor->busy; i-- > 0;)
+        if (!any(is_alive(&processor->packets[i])))
+            processor->packets[i] = processor->packets[--processor->busy];
+}
+
+INLINE void run_round(Kernel kernel, Processor *processor) {
+    Packet *const packets = processor->packets;
+    const uint32_t busy = processor->busy;
+    vmask at_surface[PACKETS];
+    for (uint32_t i = 0; i < busy; i++) update_region(kernel, &packets[i]);
+    for (uint32_t i = 0; i < busy; i++) at_surface[i] = take_steps(kernel, &packets[i]);
+    for (uint32_t i = 0; i < busy; i++) end_round(kernel, &packets[i], at_surface[i]);
+    if (range_size(processor->pool.waiting))
+        for (uint32_t i = 0; i < busy; i++) refill(kernel, processor, &packets[i]);
+    else
+        drop_empty_packets(processor);
+}
+
+/* Zeros for the paths of all packets; NULL when memory runs out. */
+CPU_NOINLINE vfloat *open_paths(Processor *processor, const Model *model) {
+    const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths);
+    processor->many_paths = NULL;
+    if (model->kept_paths <= FEW_PATHS) return memset(processor->few_paths, 0, vectors * sizeof(vfloat));
+    return processor->many_paths = pages_reserve(vectors, sizeof(vfloat));
+}
+
+CPU_NOINLINE void close_paths(const Processor *processor, const Model *model) {
+    pages_release(processor->many_paths, PACKETS * PATH_VECTORS(model->kept_paths), sizeof(vfloat));
+}
+
+CPU_NOINLINE bool processor_open(Processor *processor, const Model *model, Range photons, Batch *batch) {
+    vfloat *paths = open_paths(processor, model);
+    if (!paths) return fail(&batch->failure, "out of memory for the photons' paths");
+    memset(processor->packets, 0, sizeof processor->packets);
+    for (uint32_t i = 0; i < PACKETS; i++) {
+        Packet *packet = &processor->packets[i];
+        packet->paths = paths + i * PATH_VECTORS(model->kept_paths);
+        packet->history.rois = memset(processor->rois[i], 0, model->path_rois * sizeof(Compensated));
+        uint32_t firsts[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
+        memcpy(&packet->history.subtotals, firsts, sizeof firsts);
+    }
+    processor->busy = PACKETS;
+    processor->pool =
+        (StreamPool){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = POOL_LENGTH};
+    memset(&processor->start, 0, sizeof processor->start);
+    if (!scorer_open(&processor->scorer, model, batch, PACKETS * LANES)) {
+        close_paths(processor, model);
+        return false;
+    }
+    if (model->source_is_fixed)
+        find_start(model, &processor->scorer, all_lanes(), &processor->packets[0].history,
+                   &processor->packets[0].stream, &processor->start);
+    processor->starts_alike = model->source_is_fixed && !any(processor->start.is_random);
+    return true;
+}
+
+INLINE uint64_t run_photons(const Model *restrict model, Features features, Range photons, Batch *batch,
+                            const atomic_bool *cut) {
+    Processor processor;
+    if (!processor_open(&processor, model, photons, batch)) return photons.first;
+    const Kernel kernel = {model, &processor.scorer, features};
+    for (uint32_t i = 0; i < PACKETS; i++) refill(kernel, &processor, &processor.packets[i]);
+    GracePeriod grace = {0};
+    for (uint64_t deposits = 0; processor.busy;) {
+        run_round(kernel, &processor);
+        deposits += (uint64_t)model->round_steps * PACKETS * LANES;
+        if (deposits >> 31) { /* each is below 2^31, so no count has yet wrapped */
+            batch_carry(batch);
+            deposits = 0;
+        }
+        if (!atomic_load_explicit(cut, memory_order_relaxed)) {
+            grace = (GracePeriod){0};
+            continue;
+        }
+        if (grace_has_ended(&grace)) break;
+        /* The replays belong to photons that already count. */
+        if (!model->replays) processor.pool.waiting.end = processor.pool.waiting.first;
+    }
+    scorer_close(&processor.scorer, model);
+    close_paths(&processor, model);
+    if (processor.busy) return photons.first;
+    derive_tallies(model, batch);
+    return processor.pool.waiting.end;
+}
+
+/* A function of its own for each set of features, which keeps the compiler's work and the stack small. */
+#define DEFINE_KERNEL(name, set)                                                                             \
+    CPU_NOINLINE uint64_t run_##name(const Model *model, Range photons, Batch *batch,                        \
+                                     const atomic_bool *cut) {                                               \
+        return run_photons(model, set, photons, batch, cut);                                                 \
+    }
+#define TRY_KERNEL(name, set)                                                                                \
+    if (HAS_ALL_FEATURES(set, features)) return run_##name(model, photons, batch, cut);
+
+/* Without FMA instructions, libm's fmaf takes nearly all the time, and there is nothing to gain from a leaner
+ * kernel. */
+#ifdef ONLY_GENERAL_KERNEL
+#define EACH_KERNEL(apply) apply(general, ALL_FEATURES)
+#else
+#define EACH_KERNEL(apply) EACH_FEATURE_SET(apply, GEOMETRY_HAS_CELLS)
+#endif
+
+EACH_KERNEL(DEFINE_KERNEL)
+
+KernelEntry NAME_FOR(KERNEL_PREFIX, GEOMETRY);
+uint64_t NAME_FOR(KERNEL_PREFIX, GEOMETRY)(const void *model, Range photons, Batch *batch,
+                                           const atomic_bool *cut) {
+    const Features features = ((const Model *)model)->features;
+    EACH_KERNEL(TRY_KERNEL)
+    return photons.first;
+}

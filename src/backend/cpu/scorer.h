@@ -1,0 +1,275 @@
+/* transport/scorer.h on a processor: adds deposits to a batch. They queue up first, so that adding never
+ * waits for the arithmetic.
+ */
+#ifndef TURBID_BACKEND_CPU_SCORER_H
+#define TURBID_BACKEND_CPU_SCORER_H
+
+#include "lanes/lanes.h"
+#include "sums/events.h"
+#include "tally/detected.h"
+#include "tally/tracks.h"
+#include "transport/history.h"
+#include "transport/scorer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { QUEUE_LENGTH = 64 };
+
+/* Deposits from a few lanes at a time. */
+typedef struct {
+    uint64_t base; /* the counter that `cells` count from */
+    uint32_t length;
+    uint32_t cells[QUEUE_LENGTH + LANES], counts[QUEUE_LENGTH + LANES]; /* counts: the bits of floats */
+} Queue;
+
+/* Scores that are only part of their histories'. */
+typedef struct {
+    Queue queue;
+    uint32_t subtotals[QUEUE_LENGTH + LANES], photons[QUEUE_LENGTH + LANES];
+} PartQueue;
+
+/* Deposits from all lanes, held back by one round. */
+typedef struct {
+    uint32_t cells[LANES], counts[LANES];
+} __attribute__((aligned(sizeof(vuint)))) Held;
+
+typedef struct {
+    Held held[MAX_ROUND_STEPS];
+    uint64_t *counts;
+    bool is_remote; /* its counters are too many for the cache, or on other ranks */
+} HeldTally;
+
+struct Scorer {
+    HeldTally tallies[MAX_TALLIES];
+    Batch *batch;
+    Queue deposits, scores;
+    PartQueue parts;
+    uint64_t squares; /* as in a Layout */
+    Subtotal *subtotals;
+    uint64_t nowhere[LANES]; /* takes the held deposits that have left as events */
+};
+
+INLINE double queued_counts(const Queue *queue, uint32_t i) {
+    float counts;
+    memcpy(&counts, &queue->counts[i], sizeof counts);
+    return floorf(counts);
+}
+
+/* `batch` is a copy, which the compiler can keep in registers. */
+INLINE void add_counts(const Scorer *scorer, const Batch *batch, uint64_t counter, double counts) {
+    if (!batch->events && counts < 0x1p62) {
+        const uint64_t before = batch->counts[counter], after = before + (uint64_t)(int64_t)counts;
+        if ((before | after) >> 63 == 0) {
+            batch->counts[counter] = after;
+            nonzero_mark(batch->nonzero, counter);
+            return;
+        }
+    }
+    batch_deposit(scorer->batch, counter, counts);
+}
+
+INLINE Batch counters_of(const Scorer *scorer) {
+    return (Batch){
+        .counts = scorer->batch->counts, .nonzero = scorer->batch->nonzero, .events = scorer->batch->events};
+}
+
+CPU_NOINLINE void drain_deposits(Scorer *scorer) {
+    Queue *queue = &scorer->deposits;
+    const Batch batch = counters_of(scorer);
+    const uint64_t base = queue->base;
+    for (uint32_t i = 0, length = queue->length; i < length; i++)
+        add_counts(scorer, &batch, base + queue->cells[i], queued_counts(queue, i));
+    queue->length = 0;
+}
+
+INLINE void add_with_square(const Scorer *scorer, const Batch *batch, uint64_t counter, uint64_t squares,
+                            double counts, Square square) {
+    add_counts(scorer, batch, counter, counts);
+    add_counts(scorer, batch, counter + squares, square.low);
+    add_counts(scorer, batch, counter + 2 * squares, square.high);
+}
+
+/* A replay, which has tracks, drops these scores: its histories were counted in their first run. */
+CPU_NOINLINE void drain_scores(Scorer *scorer) {
+    Queue *queue = &scorer->scores;
+    const Batch batch = counters_of(scorer);
+    const uint64_t base = queue->base, squares = scorer->squares;
+    for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : queue->length; i < length; i++) {
+        const double counts = queued_counts(queue, i);
+        add_with_square(scorer, &batch, base + queue->cells[i], squares, counts, square_of(counts));
+    }
+    queue->length = 0;
+}
+
+CPU_NOINLINE void drain_parts(Scorer *scorer) {
+    PartQueue *parts = &scorer->parts;
+    const Batch batch = counters_of(scorer);
+    const uint64_t base = parts->queue.base, squares = scorer->squares;
+    for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : parts->queue.length; i < length; i++) {
+        const double counts = queued_counts(&parts->queue, i);
+        add_with_square(scorer, &batch, base + parts->queue.cells[i], squares, counts,
+                        subtotal_add(&scorer->subtotals[parts->subtotals[i]], parts->photons[i], counts));
+    }
+    parts->queue.length = 0;
+}
+
+/* Returns where the chosen lanes lie in the queue. The caller drains it if it is then full. */
+INLINE uint32_t enqueue(Scorer *scorer, Queue *queue, void (*drain)(Scorer *), uint64_t first_counter,
+                        vmask lanes, vuint cells, vfloat counts) {
+    const uint64_t base = first_counter > UINT32_MAX - 1 - MAX_TALLY_BINS ? first_counter : 0;
+    if (base != queue->base) drain(scorer);
+    queue->base = base;
+    const uint32_t place = queue->length;
+    pack_lanes(queue->cells + place, lanes, cells + (uint32_t)(first_counter - base));
+    pack_lanes(queue->counts + place, lanes, bits_of(counts));
+    queue->length += (uint32_t)__builtin_popcount(mask_bits(lanes));
+    return place;
+}
+
+INLINE void scorer_add(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cells, vfloat counts) {
+    enqueue(scorer, &scorer->deposits, drain_deposits, first_counter, lanes, cells, counts);
+    if (scorer->deposits.length >= QUEUE_LENGTH) drain_deposits(scorer);
+}
+
+INLINE void scorer_add_history(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cells,
+                               vfloat counts) {
+    enqueue(scorer, &scorer->scores, drain_scores, first_counter, lanes, cells, counts);
+    if (scorer->scores.length >= QUEUE_LENGTH) drain_scores(scorer);
+}
+
+INLINE void scorer_add_part(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cells, vfloat counts,
+                            vuint subtotals, vuint photons) {
+    PartQueue *parts = &scorer->parts;
+    const uint32_t place = enqueue(scorer, &parts->queue, drain_parts, first_counter, lanes, cells, counts);
+    pack_lanes(parts->subtotals + place, lanes, subtotals);
+    pack_lanes(parts->photons + place, lanes, photons);
+    if (parts->queue.length >= QUEUE_LENGTH) drain_parts(scorer);
+}
+
+CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint replays, vuint cells,
+                                   vfloat counts) {
+    uint32_t histories[LANES], places[LANES];
+    float amounts[LANES];
+    memcpy(histories, &replays, sizeof histories);
+    memcpy(places, &cells, sizeof places);
+    memcpy(amounts, &counts, sizeof amounts);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        if (amounts[lane] >= 1)
+            tracks_add(scorer->batch->tracks, histories[lane], first_counter + places[lane],
+                       floorf(amounts[lane]));
+}
+
+INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cells, vuint counts) {
+    Held *held = &scorer->tallies[tally].held[step];
+    memcpy(held->cells, &cells, sizeof cells);
+    memcpy(held->counts, &counts, sizeof counts);
+}
+
+CPU_NOINLINE void send_held(Events *events, Held *held, uint32_t steps, uint64_t first_counter) {
+    for (const Held *end = held + steps; held < end; held++) {
+        uint32_t offsets[LANES]; /* in a loop of their own, which becomes a few vector instructions */
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            offsets[lane] = event_slot((uint32_t)first_counter + held->cells[lane]) * (uint32_t)sizeof(Event);
+        __asm__ volatile("" : : "r"(offsets) : "memory"); /* loads are quicker than taking lanes apart */
+#pragma GCC unroll 16
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            events_add_in(events, (Event *)(void *)((char *)events->slots + offsets[lane]),
+                          first_counter + held->cells[lane], held->counts[lane]);
+        for (uint32_t lane = 0; lane < LANES; lane++) held->cells[lane] = lane;
+    }
+}
+
+/* Has the counters fetched while the next round runs. */
+CPU_NOINLINE void prefetch_held(const Batch *batch, const Held *held, uint32_t steps,
+                                uint64_t first_counter) {
+    const uint64_t *const counts = batch->counts;
+    uint8_t *const blocks = batch->nonzero.blocks;
+    for (const Held *end = held + steps; held < end; held++)
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            const uint64_t counter = first_counter + held->cells[lane];
+            __builtin_prefetch(&counts[counter], 1, 2);
+            if (blocks) blocks[counter / BLOCK_COUNTERS] = true;
+        }
+}
+
+INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
+    HeldTally *to = &scorer->tallies[tally];
+    if (!to->is_remote) return;
+    const uint64_t first_counter = MODEL_ARRAY(model, TallyModel, tallies)[tally].first_counter;
+    if (scorer->batch->events)
+        send_held(scorer->batch->events, to->held, model->round_steps, first_counter);
+    else
+        prefetch_held(scorer->batch, to->held, model->round_steps, first_counter);
+}
+
+INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->batch->detected; }
+
+CPU_NOINLINE void scorer_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
+                                const vfloat *paths, uint32_t path_count) {
+    DetectedPhotons *detected = scorer->batch->detected;
+    const uint32_t length = detected->is_brief ? BRIEF_RECORD_WORDS : RECORD_PATHS + path_count;
+    for (uint32_t left = mask_bits(lanes); left; left &= left - 1) {
+        const size_t lane = (size_t)__builtin_ctz(left) * sizeof(uint32_t);
+        uint32_t *record = detected_add(detected, length);
+        for (uint32_t i = 0; record && i < length; i++) {
+            record[i] = 0;
+            if (i < RECORD_PATHS)
+                memcpy(&record[i], (const char *)&words[i] + lane, sizeof *record);
+            else if (paths)
+                memcpy(&record[i], (const char *)&paths[i - RECORD_PATHS] + lane, sizeof *record);
+        }
+        detected_offer(detected);
+    }
+}
+
+/* The kernel calls it amid floating-point arithmetic, which leaves the integer units idle. */
+INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step) {
+    __asm__ volatile(""); /* keeps gcc from moving this into a loop of its own */
+    for (uint32_t tally = 0; tally < model->path_tallies; tally++) {
+        const Held *held = &scorer->tallies[tally].held[step];
+        uint64_t *const counters = scorer->tallies[tally].counts;
+#pragma GCC unroll 16
+        for (uint32_t lane = 0; lane < LANES; lane++) counters[held->cells[lane]] += held->counts[lane];
+    }
+}
+
+/* Intel's third cache is slow enough for prefetching to pay as soon as a tally outgrows the second. */
+INLINE uint32_t least_prefetched_cells(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_is("intel")) return 1 << 17;
+#endif
+    return MAPPED_FROM_COUNTERS;
+}
+
+/* For so many histories at once. */
+CPU_NOINLINE bool scorer_open(Scorer *scorer, const Model *model, Batch *batch, uint32_t histories) {
+    scorer->batch = batch;
+    scorer->deposits = scorer->scores = scorer->parts.queue = (Queue){0};
+    scorer->squares = model->scores;
+    memset(scorer->nowhere, 0, sizeof scorer->nowhere);
+    for (uint32_t i = 0; i < model->path_tallies; i++) {
+        const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + i;
+        const bool is_remote = batch->events || tally->cells >= least_prefetched_cells();
+        scorer->tallies[i] = (HeldTally){.counts = scorer->nowhere, .is_remote = is_remote && !batch->tracks};
+        if (batch->events || batch->tracks) continue;
+        scorer->tallies[i].counts = batch->counts + tally->first_counter;
+        if (!is_remote)
+            nonzero_set(
+                batch->nonzero,
+                (Range){tally->first_counter, tally->first_counter + tally->cells + tally->outside_cells},
+                true);
+    }
+    scorer->subtotals = calloc((size_t)histories * model->subtotals + 1, sizeof(Subtotal));
+    return scorer->subtotals || fail(&batch->failure, "out of memory for the histories' scores");
+}
+
+CPU_NOINLINE void scorer_close(Scorer *scorer, const Model *model) {
+    drain_deposits(scorer);
+    drain_scores(scorer);
+    drain_parts(scorer);
+    for (uint32_t i = 0; i < model->round_steps; i++) scorer_release(scorer, model, i);
+    free(scorer->subtotals);
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* A scene as a job for the engine. */
+#include "backend/backend.h"
+#include "backend/common/derive.h"
+#include "backend/replay.h"
+#include "lanes/lanes.h"
+#include "scene/detector.h"
+#include "tally/layout.h"
+#include "transport/history.h"
+#include "transport/paths.h"
+
+#include <stdlib.h>
+
+/* Adding a batch to the sums takes about as long as a photon for every 500 counters, so large grids want
+ * large batches. */
+static uint64_t batch_size_for(uint64_t counters) {
+    return counters >> 20 ? UINT64_C(1) << (63 - __builtin_clzll(counters / 64)) : 0;
+}
+
+static bool build_model(const Scene *scene, PointOptions options, Model *model, TurbidError *error) {
+    TRY(options.cache ? model_build_cached(scene, options.cache, model, error)
+                      : model_build(scene, model, error));
+    if (options.perturbations)
+        TRY(model_add_perturbations(scene, options.mua, options.perturbations, model, error));
+    if (model->subtotals <= MOST_SUBTOTALS) return true;
+    return refuse(error, "the paths of so many detectors in so many tissues need too much memory; "
+                         "share the detectors among several runs");
+}
+
+static bool attach(const Backend *backend, uint32_t rank_on_node, Job *job, TurbidError *error) {
+    const Model *model = job->context;
+    /* Replays always run on the processor. */
+    const Backend *processor = backend->kernel ? backend : backend_choose("auto", error);
+    KernelEntry *kernel = processor->kernel(model->geometry_index);
+    job->run = kernel;
+    job->batch_size = batch_size_for(job->counters);
+    job->derivation = derivation_of(model);
+    if (backend->attach) TRY(backend->attach(job, rank_on_node, error));
+    return !model->replayed_tallies || replay_attach(job, model, kernel, error);
+}
+
+bool point_job_create(const Scene *scene, PointOptions options, Job *job, TurbidError *error) {
+    Model *model = malloc(sizeof *model);
+    if (!model) return fail(error, "out of memory");
+    *job = (Job){.counters = (1 + options.perturbations) * layout_of(scene).counters, .context = model};
+    if (build_model(scene, options, model, error) &&
+        attach(options.backend, options.rank_on_node, job, error))
+        return true;
+    transport_job_free(job);
+    return false;
+}
+
+bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
+                              uint32_t rank_on_node, Job *job, TurbidError *error) {
+    return point_job_create(scene, (PointOptions){backend, rank_on_node, NULL, count, mua}, job, error);
+}
+
+bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
+                          TurbidError *error) {
+    return point_job_create(scene, (PointOptions){backend, .rank_on_node = rank_on_node}, job, error);
+}
+
+/* Only a detector that may detect a photon twice needs subtotals. */
+static uint64_t detectors_with_subtotals(const Scene *scene) {
+    const Geometry *geometry = &scene->geometry;
+    if (!geometry->volume || !scene->detector_count) return 0;
+    if (geometry->reentry && volume_has_outside(geometry->volume)) return scene->detector_count;
+    uint64_t count = 0;
+    for (const Detector *at = scene->detectors; at < scene->detectors + scene->detector_count; at++)
+        count += at->shape == DETECTOR_FLAT && detector_place(geometry, at, (double[3]){0}) == DETECTOR_APART;
+    return count;
+}
+
+uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
+    enum { MOST_IN_FLIGHT = 48 };
+    const uint64_t regions = scene_region_count(scene);
+    if (regions <= FEW_PATHS) return 0; /* as good as none */
+    const uint64_t subtotals =
+        regions + (1 + perturbations) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
+    const uint64_t paths = perturbations || scene->detector_count ? PATH_VECTORS(regions) : 0;
+    return MOST_IN_FLIGHT * (subtotals * sizeof(Subtotal) + paths * sizeof(float));
+}
+
+void transport_job_free(Job *job) {
+    if (job->detach) job->detach(job);
+    if (job->context) model_free((Model *)job->context);
+    free((void *)job->context);
+    *job = (Job){0};
+}

@@ -1,0 +1,130 @@
+/* From a source to the first voxel of tissue. */
+#ifndef TURBID_GEOMETRY_VOXELS_ENTRY_H
+#define TURBID_GEOMETRY_VOXELS_ENTRY_H
+
+#include "geometry/voxels/flight.h"
+
+/* Flies up to the grid's bounding box, by the slab method. `place` and `velocity` are the ray's position and
+ * direction in voxels. A ray that starts within the box, but came in by one of the sides `beyond`, backs up
+ * to that side. */
+INLINE void reach_box(const VoxelModel *grid, Flight *flight, Vector place, Vector velocity,
+                      uint32_t beyond) {
+    vfloat leaves = vf(INFINITY);
+    vuint entry = vu(0);
+    flight->distance = vf(-INFINITY);
+    EACH_AXIS(axis) {
+        const vfloat from = component(place, axis), speed = component(velocity, axis),
+                     size = vf((float)grid->size[axis]);
+        const vmask advances = less(vf(0), absolute(speed));
+        const vfloat near = masked(is_negative(speed), size), enters = (near - from) / speed;
+        const vmask is_last = both(advances, less(flight->distance, enters));
+        face_towards(flight, is_last, axis);
+        entry = select_uint(
+            is_last,
+            select_uint(is_negative(speed), vu(beyond & HIGH_SIDE(axis)), vu(beyond & LOW_SIDE(axis))),
+            entry);
+        flight->distance = select_float(is_last, enters, flight->distance);
+        leaves = select_float(advances, minimum((size - near - from) / speed, leaves), leaves);
+        flight->is_gone =
+            either(flight->is_gone, except(either(less(from, vf(0)), at_most(size, from)), advances));
+    }
+    const vmask is_within = both(equal(entry, vu(0)), less(flight->distance, vf(0)));
+    flight->normal = select_vector(is_within, (Vector){vf(0), vf(0), vf(0)}, flight->normal);
+    flight->is_gone = either(flight->is_gone, at_most(leaves, maximum(flight->distance, vf(0))));
+    flight->distance = select_float(either(is_within, flight->is_gone), vf(0), flight->distance);
+}
+
+/* A point on a face belongs to the voxel that the ray heads into. */
+INLINE void find_voxel(const VoxelModel *grid, Flight *flight, Vector place, Vector velocity) {
+    EACH_AXIS(axis) {
+        const vfloat size = vf((float)grid->size[axis]), speed = component(velocity, axis);
+        const vfloat at = select_float(
+            less(vf(0), absolute(component(flight->normal, axis))), masked(is_negative(speed), size),
+            minimum(maximum(mul_add(speed, flight->distance, component(place, axis)), vf(0)), size));
+        const vfloat whole = to_float((vint)truncated(at));
+        const vfloat index = select_float(both(less(speed, vf(0)), at_most(at, whole)), whole - 1.0f, whole);
+        const vfloat inside = minimum(maximum(index, vf(0)), size - 1.0f);
+        set_component(&flight->probe.indices, axis, all_lanes(), inside);
+        set_component(&flight->probe.point, axis, all_lanes(), (at - inside) * grid->spacing[axis]);
+    }
+}
+
+/* A source that lies on a face of the tissue shines through it. */
+INLINE void enter_through_own_face(const VoxelModel *grid, Flight *flight) {
+    const vmask has_no_face = at_most(dot(flight->normal, flight->normal), vf(0));
+    EACH_AXIS(axis) {
+        const vfloat cosine = component(flight->ray.direction, axis);
+        const vuint behind =
+            voxel_number(grid, flight->probe.indices) +
+            select_uint(is_negative(cosine), vu(grid->stride[axis]), vu(-grid->stride[axis]));
+        const vfloat gap = component(flight->probe.point, axis) - face_ahead(grid->spacing[axis], -cosine);
+        const vmask is_on_face = both(less(vf(0), absolute(cosine)), at_most(absolute(gap), vf(0)));
+        face_towards(flight, both(both(has_no_face, is_on_face), equal(cell_region(grid, behind), vu(0))),
+                     axis);
+    }
+}
+
+/* Puts on a face the places that only rounding has kept from it. */
+INLINE Vector snapped_to_faces(const VoxelModel *grid, const SourceSite *site, Vector place) {
+    EACH_AXIS(axis) {
+        const float rounding =
+            0x1p-22f * (site->extent[axis] / grid->spacing[axis] + fabsf(grid->anchor[axis]));
+        const vfloat at = component(place, axis);
+        const vfloat face =
+            to_float((vint)truncated(minimum(maximum(at, vf(0)), vf((float)grid->size[axis])) + 0.5f));
+        set_component(&place, axis, less(absolute(at - face), vf(rounding)), face);
+    }
+    return place;
+}
+
+/* A ray starts in the tissue if the voxel that holds its place has any. A voxel holds its three low faces. */
+INLINE void start_in_voxel(const VoxelModel *grid, Flight *flight, vmask lanes, Vector place) {
+    Vector indices = place, point = place;
+    EACH_AXIS(axis) {
+        const vuint index = floor_index(component(place, axis));
+        lanes = both(lanes, less_uint(index, vu(grid->size[axis])));
+        const vfloat whole = to_float((vint)minimum_uint(index, vu(grid->size[axis] - 1)));
+        set_component(&indices, axis, all_lanes(), whole);
+        set_component(&point, axis, all_lanes(), (component(place, axis) - whole) * grid->spacing[axis]);
+    }
+    lanes = except(lanes, equal(cell_region(grid, voxel_number(grid, indices)), vu(0)));
+    flight->probe.indices = select_vector(lanes, indices, flight->probe.indices);
+    flight->probe.point = select_vector(lanes, point, flight->probe.point);
+    flight->normal = select_vector(lanes, (Vector){vf(0), vf(0), vf(0)}, flight->normal);
+    flight->distance = select_float(lanes, vf(0), flight->distance);
+    flight->is_gone = except(flight->is_gone, lanes);
+}
+
+INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
+                                 Ray ray) {
+    Vector place = ray.position, velocity = ray.direction;
+    EACH_AXIS(axis) {
+        set_component(&place, axis, all_lanes(),
+                      component(place, axis) / geometry->spacing[axis] + geometry->anchor[axis]);
+        set_component(&velocity, axis, all_lanes(), component(velocity, axis) / geometry->spacing[axis]);
+    }
+    if (site->starts_in_cell) place = snapped_to_faces(geometry, site, place);
+    Flight flight = {
+        ray, vf(0), {vf(0), vf(0), vf(0)}, except(all_lanes(), lanes), {place, place, no_lanes()}};
+    reach_box(geometry, &flight, place, velocity, site->starts_in_cell ? 0 : site->beyond);
+    find_voxel(geometry, &flight, place, velocity);
+    enter_through_own_face(geometry, &flight);
+    if (site->starts_in_cell) start_in_voxel(geometry, &flight, lanes, place);
+    return flight;
+}
+
+INLINE Arrival locate(const GeometryModel *geometry, const SourceSite *site, vmask lanes, Vector position,
+                      Vector direction) {
+    Flight flight = flight_from_source(geometry, site, lanes, (Ray){position, direction, vf(0), vf(1)});
+    fly_straight(geometry, &flight, lanes);
+    const vmask enters = except(less(vf(0), dot(flight.normal, flight.normal)), flight.is_gone);
+    return (Arrival){either(enters, flight.is_gone),
+                     enters,
+                     vu(0),
+                     flight.distance,
+                     flight_point(geometry, &flight),
+                     flight.normal,
+                     flight_location(geometry, &flight)};
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* Scores what packets deposit along their paths, in tallies and in regions of interest. */
+#ifndef TURBID_TRANSPORT_DEPOSIT_H
+#define TURBID_TRANSPORT_DEPOSIT_H
+
+#include "transport/bins.h"
+#include "transport/packet.h"
+
+/* What one hop leaves, placed at one random point along it. The amounts are 0 in lanes that did not move. */
+typedef struct {
+    vfloat coordinates[AXIS_Z + 1]; /* by AxisKind: source, detector, optical path, x, y, z */
+    vfloat amounts[2];              /* by Quantity: weight absorbed, and weight integrated over length */
+    vfloat dither;                  /* see scorer.h */
+    vuint cell;                     /* of the geometry */
+} Deposit;
+
+/* At that distance ahead of the packet. */
+INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, Deposit *deposit) {
+    vfloat *coordinates = deposit->coordinates;
+    if (is_compiled(kernel, FEATURE_SOURCE_BINS))
+        coordinates[AXIS_SOURCE] = to_float((vint)packet->history.source);
+    if (is_compiled(kernel, FEATURE_REPLAY)) coordinates[AXIS_DETECTOR] = packet->history.detector;
+    if (is_compiled(kernel, FEATURE_TIME_BINS))
+        coordinates[AXIS_TIME] = mul_add(distance, optics_at(kernel.model, packet).n, packet->path.high);
+    if (GEOMETRY_HAS_CELLS) deposit->cell = packet->at.cell;
+    if (!is_compiled(kernel, FEATURE_POSITION_BINS)) return;
+    const Vector point = from_anchor(geometry_of(kernel.model), &packet->at,
+                                     add_scaled(packet->at.position, packet->direction, distance));
+    EACH_AXIS(axis) coordinates[AXIS_X + axis] = component(point, axis);
+}
+
+/* A back end that holds steps scores a whole round at once, so that each tally is interpreted once for them
+ * all. */
+INLINE uint32_t deposits_at_once(const Model *model) { return HELD_STEPS > 1 ? model->round_steps : 1; }
+
+/* `axes` is the tally's count of them, which the caller may know as a constant. */
+INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const History *history,
+                           const Deposit *deposits) {
+    Scorer *scorer = kernel.scorer;
+    const TallyModel *tally = MODEL_ARRAY(kernel.model, TallyModel, tallies) + index;
+    const bool on_voxels =
+        GEOMETRY_HAS_CELLS && (!is_compiled(kernel, FEATURE_POSITION_BINS) || tally->voxel_cells);
+    for (uint32_t i = 0; i < deposits_at_once(kernel.model); i++) {
+        const Deposit *deposit = &deposits[i];
+        Bin bin = bin_along(tally->axes, axes, deposit->coordinates);
+        if (on_voxels) bin = bin_in_voxel(tally, bin, deposit->cell);
+        const vuint cell = cell_of(tally, bin);
+        const vfloat amount = deposit->amounts[tally->quantity], scale = vf(tally->counts_per_unit);
+        const vfloat counts = mul_add(amount, scale, deposit->dither);
+        if (is_used(kernel, FEATURE_REPLAY)) {
+            scorer_add_track(scorer, tally->first_counter, history->replay,
+                             sensitivity_cell_of(tally, bin, deposit->coordinates), counts);
+        } else if (is_used(kernel, FEATURE_SIGNS)) {
+            scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell,
+                       mul_add(flip_sign(amount, history->sign), scale, deposit->dither));
+            scorer_hold(scorer, index, i, cell, vu(0));
+        } else {
+            const bool is_huge =
+                hops_may_grow(kernel) && kernel.model->hops_grow && any(at_most(vf(0x1p31f), counts));
+            if (is_huge) scorer_add(scorer, tally->first_counter, all_lanes(), cell, counts);
+            scorer_hold(scorer, index, i, cell, is_huge ? vu(0) : truncated(counts));
+        }
+    }
+    scorer_prepare(scorer, kernel.model, index);
+}
+
+INLINE vmask is_deposit_in_roi(const Model *model, const RoiModel *roi, const Deposit *deposit,
+                               vuint region) {
+#if GEOMETRY_HAS_CELLS
+    if (roi->has_whole_voxels && roi->bound_count) {
+        const Vector center = cell_center(geometry_of(model), deposit->cell);
+        const vfloat coordinates[AXIS_Z + 1] = {vf(0),    vf(0),    deposit->coordinates[AXIS_TIME],
+                                                center.x, center.y, center.z};
+        return is_in_roi(roi, coordinates, region);
+    }
+#else
+    (void)model;
+#endif
+    return is_in_roi(roi, deposit->coordinates, region);
+}
+
+/* Adds to the histories' scores so far. A packet stays in one region for a whole round. */
+CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint region,
+                                const Deposit *deposits) {
+    for (uint32_t i = 0; i < model->path_rois; i++) {
+        const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
+        Compensated score = scores[i];
+        for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++)
+            score = add_product(
+                score,
+                masked(is_deposit_in_roi(model, roi, deposit, region), deposit->amounts[roi->quantity]),
+                vf(1));
+        scores[i] = score;
+    }
+}
+
+INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {
+    const Model *model = kernel.model;
+    if (model->path_rois) score_in_rois(model, packet->history.rois, packet->at.region, deposits);
+    const bool has_no_axes =
+        !(kernel.compiled & (FEATURE_SOURCE_BINS | FEATURE_TIME_BINS | FEATURE_POSITION_BINS));
+    /* Such as r and z, the commonest tally without cells. */
+    const bool favours_two_axes = !GEOMETRY_HAS_CELLS && !is_compiled(kernel, FEATURE_SOURCE_BINS);
+    for (uint32_t i = 0; i < model->path_tallies; i++) {
+        const uint32_t axes = has_no_axes ? 0 : MODEL_ARRAY(model, TallyModel, tallies)[i].axis_count;
+        if (favours_two_axes && axes == 2)
+            score_in_tally(kernel, i, 2, &packet->history, deposits);
+        else
+            score_in_tally(kernel, i, axes, &packet->history, deposits);
+    }
+}
+
+#endif

@@ -1,0 +1,100 @@
+/* Scores the light that leaves the tissue for good. */
+#ifndef TURBID_TRANSPORT_ESCAPE_H
+#define TURBID_TRANSPORT_ESCAPE_H
+
+#include "transport/detect.h"
+
+/* The top is where the outward normal is along -z. */
+INLINE vmask on_side(const Exit *exit, vmask lanes, Quantity side) {
+    if (side == QUANTITY_ESCAPE) return lanes;
+    return both(lanes, less(vf(0), side == QUANTITY_REFLECTANCE ? -exit->normal.z : exit->normal.z));
+}
+
+/* A perturbation's history ends with a weight, which goes to `total`. It has absorbed the rest of what
+ * entered. */
+INLINE void end_in_perturbation(const Model *model, Scorer *scorer, const Packet *packet,
+                                uint32_t perturbation, vmask lanes, Total total, vfloat weight) {
+    const uint64_t first = perturbation * model->perturbation_counters;
+    weight = absolute(weight); /* weight_counts adds the sign */
+    scorer_add_history(scorer, first, lanes, vu(total), weight_counts(packet, weight));
+    scorer_add_history(scorer, first, lanes, vu(TOTAL_ABSORBED),
+                       weight_counts(packet, packet->history.entered_weight - weight));
+}
+
+/* Packets that expire keep their weight, and those that lose at roulette have none. */
+CPU_NOINLINE void end_in_perturbations(const Model *model, Scorer *scorer, const Packet *packet, vmask lanes,
+                                       Total cause) {
+    const Light light = light_of(model, packet);
+    EACH_PERTURBATION(perturbation, model) {
+        end_in_perturbation(model, scorer, packet, perturbation, lanes, TOTAL_EXPIRED,
+                            cause == TOTAL_EXPIRED ? weight_in(model, &light, perturbation) : vf(0));
+    }
+}
+
+INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *light, vmask lanes,
+                            const Exit *exit, const vfloat coordinates[AXIS_ANGLE + 1]) {
+    for (uint32_t i = model->path_rois; i < model->roi_count; i++) {
+        const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
+        vfloat place[AXIS_ANGLE + 1];
+        memcpy(place, coordinates, sizeof place);
+        EACH_AXIS(axis) {
+            place[AXIS_X + axis] =
+                mul_add(component(exit->normal, axis), vf(-roi->inset), place[AXIS_X + axis]);
+        }
+        vuint region = vu(0);
+#if GEOMETRY_HAS_CELLS
+        if (roi->region) region = cell_region(geometry_of(model), select_uint(lanes, exit->cell, vu(0)));
+#endif
+        scorer_add_history(scorer, roi->first_counter,
+                           both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region)),
+                           model->separates_sources ? light->source : vu(0),
+                           mul_add(light->weight, vf(roi->counts_per_unit), light->dither));
+    }
+}
+
+/* `exit` is where the light last left a surface. */
+CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet *packet, vmask lanes,
+                               const Exit *exit) {
+    const Light light = light_of(model, packet);
+    /* In degrees, by tan(a / 2) = sin a / (1 + cos a). It stays just under 90, so that a grazing ray is still
+     * in the last bin. */
+    const vfloat angle = minimum(arc_tangent(exit->sine / (exit->cosine + 1.0f)) * 114.591559f, vf(89.9999f));
+    const vfloat source = to_float((vint)packet->history.source), none = vf(0);
+    const Vector at = exit->ray.position;
+    const vfloat coordinates[AXIS_ANGLE + 1] = {source, none, exit->ray.path, at.x, at.y,
+                                                at.z,   none, none,           angle};
+    const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
+    score_exit_rois(model, scorer, &light, lanes, exit, coordinates);
+    EACH_PERTURBATION(perturbation, model) {
+        const vfloat weight = weight_in(model, &light, perturbation);
+        for (uint32_t i = model->path_tallies; i < model->exit_tallies_end; i++) {
+            const vmask counts = on_side(exit, lanes, tallies[i].quantity);
+            if (any(counts))
+                score_in_bin(model, scorer, &tallies[i], perturbation, counts,
+                             (Score){weight, light.dither, coordinates, exit->cell});
+        }
+        if (!perturbation) continue;
+        end_in_perturbation(model, scorer, packet, perturbation, lanes, TOTAL_ESCAPED, weight);
+        if (GEOMETRY_IS_STACK)
+            scorer_add_history(scorer, perturbation * model->perturbation_counters, lanes,
+                               side_total(exit->normal), weight_counts(packet, weight));
+    }
+}
+
+INLINE bool scores_escapes(const Model *model) {
+    return model->path_tallies < model->exit_tallies_end || model->perturbation_count;
+}
+
+INLINE bool scores_exits(const Model *model) { return scores_escapes(model) || model->detector_count; }
+
+/* For light that cannot come to tissue again. */
+INLINE void score_exit(const Model *model, Scorer *scorer, const Packet *packet, const Exit *exit) {
+    if (scores_escapes(model)) score_escape(model, scorer, packet, exit->lanes, exit);
+    if (!model->detector_count) return;
+    const Light light = light_of(model, packet);
+    detect_in_contact(model, scorer, &light, exit, vf(INFINITY));
+    if (model->detects_in_flight)
+        detect_in_flight(model, scorer, &light, exit->lanes, &exit->ray, no_lanes(), exit->ray.position);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* The features that would slow the inner loop of scenes that do not use them. They are independent of each
+ * other.
+ *
+ * Each geometry's kernel is compiled for the few sets in EACH_FEATURE_SET, and a model runs on the first set
+ * that has all its features. So a new feature adds no kernel: it joins the last set, which has all. A feature
+ * that acts only between rounds, such as a detector, needs no flag. Which kernel runs a photon never changes
+ * its history. */
+#ifndef TURBID_TRANSPORT_FEATURES_H
+#define TURBID_TRANSPORT_FEATURES_H
+
+#include <stdint.h>
+
+typedef enum {
+    FEATURE_OPTICAL_PATH = 1 << 0,  /* a packet keeps its optical path, which is its time */
+    FEATURE_TIME_BINS = 1 << 1,     /* deposits along paths have a time */
+    FEATURE_POSITION_BINS = 1 << 2, /* they have a position; without this they only have a cell */
+    FEATURE_SOURCE_BINS = 1 << 3,   /* they have the number of their source */
+    FEATURE_SIGNS = 1 << 4,         /* some photons count negative */
+    FEATURE_MIXED_PHASES = 1 << 5,  /* some phase function is not one Henyey-Greenstein term */
+    FEATURE_PLANAR_SCATTERING = 1 << 6,
+    FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */
+    FEATURE_REPLAY = 1 << 8       /* detected photons run again, to score sensitivities */
+} Feature;
+
+typedef uint32_t Features; /* a set of them */
+
+#define ALL_FEATURES UINT32_MAX
+/* What nearly every scene needs: in a geometry with cells a time limit, and in any other a tally along
+ * coordinates. */
+#define BASIC_FEATURES(has_cells) ((Features)((has_cells) ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS))
+
+#define EACH_FEATURE_SET(apply, has_cells)                                                                   \
+    apply(basic, BASIC_FEATURES(has_cells))                                                                  \
+        apply(timed, BASIC_FEATURES(has_cells) | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS)                   \
+            apply(general, ALL_FEATURES)
+
+#define HAS_ALL_FEATURES(set, needed) (!((needed) & ~(Features)(set)))
+
+#endif

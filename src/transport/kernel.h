@@ -1,0 +1,56 @@
+/* The transport kernel, written once on lanes. Start reading here. A back end runs each photon like this:
+ *
+ *     find_start, launch                launch.h          from a source into the tissue
+ *     while the packet is alive:
+ *         update_region                 packet.h          look up the medium around it
+ *         take_steps                    step.h            a round of steps: hop, drop, spin
+ *         end_round                     below             cross a surface, expire, play roulette
+ *
+ * A round has a fixed count of steps, and a packet that meets a surface waits for its end. So the steps,
+ * which take most of the time, have no code for rare events. Rounds count from the photon's launch, so its
+ * history does not depend on its neighbours in the other lanes.
+ *
+ * The including file chooses the lanes (lanes/lanes.h), defines GEOMETRY (packet.h) and implements scorer.h.
+ */
+#ifndef TURBID_TRANSPORT_KERNEL_H
+#define TURBID_TRANSPORT_KERNEL_H
+
+#include "transport/cross_surface.h"
+#include "transport/launch.h"
+#include "transport/step.h"
+
+/* Ends packets at the limit of steps or of time. */
+INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {
+    leave_region(kernel, packet, lanes);
+    if (GEOMETRY_HAS_REGIONS && kernel.model->perturbation_count)
+        end_in_perturbations(kernel.model, kernel.scorer, packet, lanes, TOTAL_EXPIRED);
+    end_history(kernel, packet, lanes, TOTAL_EXPIRED);
+}
+
+/* Russian roulette: a light packet survives with a probability p, and its weight is then divided by p. */
+INLINE void roulette(Kernel kernel, Packet *packet, vmask lanes) {
+    const Model *model = kernel.model;
+    const vmask survives =
+        both(lanes, less(uniform_in(lanes, &packet->stream), vf(model->roulette_survival)));
+    const vmask dies = except(lanes, survives);
+    const vfloat weight = masked(survives, packet->weight.high / model->roulette_survival);
+    if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, (Compensated){weight, vf(0)});
+    if (GEOMETRY_HAS_REGIONS && model->perturbation_count)
+        end_in_perturbations(model, kernel.scorer, packet, dies, TOTAL_ROULETTE);
+    end_history(kernel, packet, dies, TOTAL_ROULETTE);
+    packet->history.gross_weight =
+        packet->history.gross_weight + masked(survives, weight - packet->weight.high);
+    packet->weight = select_compensated(survives, weight, packet->weight);
+}
+
+INLINE void end_round(Kernel kernel, Packet *packet, vmask at_surface) {
+    /* With several lanes a test would be hard to predict, and cost more than it saves. */
+    if (!GEOMETRY_IS_INFINITE && (LANES > 1 || any(at_surface))) cross_surface(kernel, packet, at_surface);
+    const vmask expires = both(is_alive(packet), equal(packet->steps_left, vu(0)));
+    if (any(expires)) expire(kernel, packet, expires);
+    const vmask is_light =
+        both(is_alive(packet), less(packet->weight.high, vf(kernel.model->roulette_threshold)));
+    if (any(is_light)) roulette(kernel, packet, is_light);
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* Light that is outside the tissue, as tallies and detectors see it. Scoring it takes nothing away. */
+#ifndef TURBID_TRANSPORT_LIGHT_H
+#define TURBID_TRANSPORT_LIGHT_H
+
+#include "transport/bins.h"
+#include "transport/totals.h"
+
+/* What is scored of a packet. */
+typedef struct {
+    vfloat weight, dither;
+    vuint number, source, subtotals; /* as in its History */
+    vuint steps;                     /* taken so far */
+    const vfloat *paths;             /* in each region; NULL before it has entered any */
+} Light;
+
+/* For a packet that has left its region. */
+INLINE Light light_of(const Model *model, const Packet *packet) {
+    const History *history = &packet->history;
+    return (Light){flip_sign(packet->weight.high, history->sign),
+                   dither_between_rounds(packet),
+                   history->number,
+                   history->source,
+                   history->subtotals,
+                   model->step_limit - packet->steps_left,
+                   packet->paths};
+}
+
+/* Where light leaves a surface. */
+typedef struct {
+    vmask lanes;
+    Ray ray;
+    Vector normal;       /* outward */
+    vfloat sine, cosine; /* of the ray's angle to that normal */
+    vuint cell;          /* the last inside */
+} Exit;
+
+/* The weight in a perturbation of the scene: w exp(-sum of the extra mua times the length, over the regions).
+ * Perturbation 0 is the scene itself. */
+INLINE vfloat weight_in(const Model *model, const Light *light, uint32_t perturbation) {
+    if (!perturbation || !light->paths) return light->weight;
+    const float *excess =
+        MODEL_ARRAY(model, float, perturbations) + (size_t)(perturbation - 1) * model->kept_paths;
+    return light->weight * decay(paths_depth(light->paths, model->kept_paths, excess));
+}
+
+/* Runs over the perturbations, or without any over the scene itself. */
+#define EACH_PERTURBATION(perturbation, model)                                                               \
+    for (uint32_t perturbation = (model)->perturbation_count != 0;                                           \
+         (perturbation) <= (model)->perturbation_count; (perturbation)++)
+
+/* A weight, and the point at which tallies bin it. */
+typedef struct {
+    vfloat weight, dither;
+    const vfloat *coordinates; /* by AxisKind */
+    vuint cell;                /* of the geometry */
+} Score;
+
+/* Adds the weight to the tally's bin. For each frequency f it adds weight times exp(2 pi i f x) instead,
+ * where x is the transformed coordinate. */
+INLINE void score_in_bin(const Model *model, Scorer *scorer, const TallyModel *tally, uint32_t perturbation,
+                         vmask lanes, Score score) {
+    const uint64_t first = perturbation * model->perturbation_counters + tally->first_counter;
+    Bin bin = bin_along(tally->axes, tally->axis_count, score.coordinates);
+    if (GEOMETRY_HAS_CELLS && tally->voxel_cells) bin = bin_in_voxel(tally, bin, score.cell);
+    const vuint cell = cell_of(tally, bin);
+    const vfloat counts = score.weight * tally->counts_per_unit;
+    if (!tally->frequency_count) scorer_add(scorer, first, lanes, cell, counts + score.dither);
+    const float *frequencies = (const float *)(const void *)(model->arena.data + tally->frequencies);
+    for (uint32_t i = 0; i < tally->frequency_count; i++) {
+        const Phasor wave = phasor(score.coordinates[tally->transformed] * frequencies[i]);
+        const vfloat parts[TRANSFORM_PARTS] = {wave.cosine, wave.sine, wave.cosine + wave.sine};
+        for (uint32_t part = 0; part < TRANSFORM_PARTS; part++)
+            scorer_add(scorer, first, lanes,
+                       (cell * tally->frequency_count + i) * (uint32_t)TRANSFORM_PARTS + part,
+                       mul_add(counts, parts[part], score.dither));
+    }
+}
+
+#endif

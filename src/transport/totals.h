@@ -1,0 +1,79 @@
+/* Scores the energy balance and the absorption in each region. Absorption is never added up hop by hop: it is
+ * the weight that a packet had, less the weight that it has. */
+#ifndef TURBID_TRANSPORT_TOTALS_H
+#define TURBID_TRANSPORT_TOTALS_H
+
+#include "tally/counters.h"
+#include "transport/packet.h"
+
+/* The dither of scorer.h, for scores between rounds. It takes no number from the stream. */
+INLINE vfloat dither_between_rounds(const Packet *packet) { return uniform(packet->stream.word[1]); }
+
+INLINE vfloat weight_counts(const Packet *packet, vfloat weight) {
+    return mul_add(flip_sign(weight, packet->history.sign), vf((float)(1 / WEIGHT_QUANTUM)),
+                   dither_between_rounds(packet));
+}
+
+/* A history's whole score, of either sign, in one of the totals. */
+INLINE void score_total(Scorer *scorer, const Packet *packet, vmask lanes, vuint total, vfloat weight) {
+    scorer_add_history(scorer, 0, lanes, total, weight_counts(packet, weight));
+}
+
+/* In a stack, the total for light that leaves in this direction. */
+INLINE vuint side_total(Vector direction) {
+    return select_uint(is_negative(direction.z), vu(TOTAL_REFLECTED), vu(TOTAL_TRANSMITTED));
+}
+
+/* Scores what the packet's region has absorbed since it was last scored. The next such score counts from
+ * `weight`. */
+INLINE void score_region(Scorer *scorer, Packet *packet, vmask lanes, Compensated weight) {
+    const Compensated before = packet->region_weight;
+    const vfloat absorbed = (before.high - packet->weight.high) + (before.low - packet->weight.low);
+    const vuint index = packet->at.region - 1;
+    scorer_add_part(scorer, 0, lanes, index + (uint32_t)TOTAL_OF_REGIONS, weight_counts(packet, absorbed),
+                    packet->history.subtotals + index, packet->history.number);
+    packet->region_weight = (Compensated){select_float(lanes, weight.high, before.high),
+                                          select_float(lanes, weight.low, before.low)};
+}
+
+/* Brings the region's absorption and the packet's path length in it up to date. */
+INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
+    if (!GEOMETRY_HAS_REGIONS) return;
+    score_region(kernel.scorer, packet, lanes, packet->weight);
+    if (!kernel.model->kept_paths) return;
+    const vfloat length = (packet->path.high - packet->region_path) / packet->optics.n;
+    paths_add(packet->paths, kernel.model->kept_paths, lanes, packet->at.region, length);
+    packet->region_path = select_float(lanes, packet->path.high, packet->region_path);
+}
+
+CPU_NOINLINE void score_path_rois(const Model *model, Scorer *scorer, const Packet *packet, vmask lanes) {
+    const History *history = &packet->history;
+    for (uint32_t i = 0; i < model->path_rois; i++) {
+        const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
+        const vfloat score = history->rois[i].high;
+        const vfloat counts =
+            mul_add(flip_sign(score, history->sign), vf(roi->counts_per_unit), dither_between_rounds(packet));
+        scorer_add_history(scorer, roi->first_counter, both(lanes, less(vf(0), score)),
+                           model->separates_sources ? history->source : vu(0), counts);
+        history->rois[i] = select_compensated(lanes, vf(0), history->rois[i]);
+    }
+}
+
+/* Ends the chosen histories, whose last weight goes to `total`. The total `roulette` gets what was lost at
+ * roulette less what was won, so that every history's balance sums to 1. */
+INLINE void end_history(Kernel kernel, Packet *packet, vmask lanes, Total total) {
+    Scorer *scorer = kernel.scorer;
+    const History *history = &packet->history;
+    const vfloat weight = packet->weight.high,
+                 minus_winnings = history->entered_weight - history->gross_weight;
+    score_total(scorer, packet, lanes, vu(total), total == TOTAL_ROULETTE ? weight + minus_winnings : weight);
+    score_total(scorer, packet, lanes, vu(TOTAL_ABSORBED),
+                history->gross_weight - weight - packet->weight.low);
+    const vmask has_won = both(lanes, less(minus_winnings, vf(0)));
+    if (total != TOTAL_ROULETTE && any(has_won))
+        score_total(scorer, packet, has_won, vu(TOTAL_ROULETTE), minus_winnings);
+    if (kernel.model->path_rois && any(lanes)) score_path_rois(kernel.model, scorer, packet, lanes);
+    packet->weight = select_compensated(lanes, vf(0), packet->weight);
+}
+
+#endif

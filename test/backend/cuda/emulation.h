@@ -1,0 +1,10 @@
+#ifndef TURBID_TEST_EMULATION_H
+#define TURBID_TEST_EMULATION_H
+
+#include "backend/cuda/work.h"
+
+typedef void EmulatedThread(const Model *model, const GpuWork *work, uint32_t block, uint32_t thread);
+/* Starts a kernel beside the host. */
+cudaError_t emulation_start(EmulatedThread *run, const Model *model, GpuWork work, uint32_t multiprocessors);
+
+#endif
