@@ -80,7 +80,10 @@ START_TEST(an_old_scene_keeps_its_meaning) {
     ck_assert_double_eq(layers.scene.rois[1].to[AXIS_Z], 2);
     ck_assert(world.scene.geometry.is_from_world && !world.scene.geometry.reentry);
     ck_assert_int_eq(world.scene.detectors->shape, DETECTOR_BALL);
-    ck_assert_double_eq(scene_point(&sweep.scene, 5)->detectors->position[2], 0);
+    Scene point;
+    ck_assert(sweep_make_point(sweep.scene.sweep, 5, &point, &(TurbidError){0}));
+    ck_assert_double_eq(point.detectors->position[2], 0);
+    scene_free(&point);
     result_free(&layers);
     result_free(&world);
     result_free(&sweep);
