@@ -7,8 +7,6 @@
 
 enum { POLL_NANOSECONDS = 20000000, SECOND_NANOSECONDS = 1000000000 };
 
-Background background_of_command;
-
 typedef struct TaskThread {
     BackgroundTask task;
     pthread_t thread;

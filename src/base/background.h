@@ -26,8 +26,4 @@ bool background_is_running(const Background *background);
 /* Waits for the abandoned tasks, and discards them. */
 void background_wait(Background *background);
 
-/* Until the command owns one. */
-extern Background background_of_command;
-static inline bool background_is_busy(void) { return background_is_running(&background_of_command); }
-
 #endif

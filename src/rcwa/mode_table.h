@@ -15,7 +15,6 @@ typedef struct {
     const char *folder;    /* NULL for none */
     uint64_t folder_bytes; /* the most that it holds; in a run, 0 stands for 1 GiB */
     uint64_t memory_bytes;
-    Warn warn;
     Warner warner; /* is told of a folder that cannot be used, which costs only time */
     bool is_off;   /* a run then has no table, and solves every layer of every point */
 } ModeTableOptions;

@@ -44,7 +44,6 @@ void result_free(Result *result);
 
 /* It borrows from the result, which must then stay in place. */
 Problem result_problem(const Result *result);
-static inline bool is_grating(const Result *result) { return result->kind == PROBLEM_GRATING; }
 /* The count of its exact sums. */
 uint64_t result_counters(const Result *result);
 /* Sums that hold at least the summary_counters, also in a header. */

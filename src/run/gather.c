@@ -15,19 +15,18 @@ typedef struct {
     uint64_t photons, ranks;
 } Candidate;
 
-static Path path_of(const Sources *sources, const Candidate *candidate) {
+static Path path_of(const ShardSources *sources, const Candidate *candidate) {
     if (!candidate->is_result) return shard_path(sources->folder, candidate->name);
     Path path;
     snprintf(path.text, sizeof path.text, "%s", sources->result);
     return path;
 }
 
-static void warn_of_loss(const Sources *sources, const TurbidError *cause) {
-    warn_with(sources->warn ? warner_plain(sources->warn) : sources->warner,
-              "%s; any photons that it alone held are run again", cause->message);
+static void warn_of_loss(const ShardSources *sources, const TurbidError *cause) {
+    warn_with(sources->warner, "%s; any photons that it alone held are run again", cause->message);
 }
 
-void warn_of_missing(const Sources *sources, ShardName name) {
+void warn_of_missing(const ShardSources *sources, ShardName name) {
     const Path path = shard_path(sources->folder, name);
     if (access(path.text, F_OK) == 0) return;
     TurbidError cause;
@@ -36,7 +35,7 @@ void warn_of_missing(const Sources *sources, ShardName name) {
 }
 
 /* Each rank saves one shard in a pass. Warns of those that are missing from a pass that gave any. */
-static void warn_of_gaps(const Sources *sources, Candidate *candidates, size_t count) {
+static void warn_of_gaps(const ShardSources *sources, Candidate *candidates, size_t count) {
     for (size_t i = 0; i < count; i++) {
         ShardName name = candidates[i].name;
         if (!candidates[i].is_taken || candidates[i].is_result || name.rank == ALL_RANKS) continue;
@@ -52,7 +51,7 @@ static int largest_first(const void *one, const void *other) {
     return (a->photons < b->photons) - (a->photons > b->photons);
 }
 
-static bool inspect_all(const Sources *sources, const RunMetadata *metadata, Candidate *candidates,
+static bool inspect_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
                         size_t count, TurbidError *error) {
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         Summary summary;
@@ -69,8 +68,8 @@ static bool inspect_all(const Sources *sources, const RunMetadata *metadata, Can
     return true;
 }
 
-static bool take_all(const Sources *sources, const RunMetadata *metadata, Candidate *candidates, size_t count,
-                     Accumulator *accumulator, TurbidError *error) {
+static bool take_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
+                     size_t count, Accumulator *accumulator, TurbidError *error) {
     qsort(candidates, count, sizeof *candidates, largest_first);
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         if (candidate->status != SHARD_GOOD) continue;
@@ -83,7 +82,7 @@ static bool take_all(const Sources *sources, const RunMetadata *metadata, Candid
     return true;
 }
 
-static bool gather_listed(const Sources *sources, const Listing *listing, const RunMetadata *metadata,
+static bool gather_listed(const ShardSources *sources, const Listing *listing, const RunMetadata *metadata,
                           Accumulator *accumulator, TurbidError *error) {
     Candidate *candidates = calloc(listing->count + 1, sizeof *candidates);
     if (!candidates) return fail(error, "out of memory");
@@ -96,8 +95,8 @@ static bool gather_listed(const Sources *sources, const Listing *listing, const 
     return ok;
 }
 
-bool gather(const Sources *sources, const RunMetadata *metadata, Accumulator *accumulator,
-            TurbidError *error) {
+bool gather_shards(const ShardSources *sources, const RunMetadata *metadata, Accumulator *accumulator,
+                   TurbidError *error) {
     Listing listing = {0};
     const bool ok = (!sources->folder || folder_list(sources->folder, &listing, error)) &&
                     gather_listed(sources, &listing, metadata, accumulator, error);
@@ -130,25 +129,30 @@ static bool read_furthest(const char *folder, const Listing *listing, Result *fu
     return furthest->range_count > 0;
 }
 
-static bool summarise_listed(const Sources *sources, const Listing *listing, Result *result,
+/* The summary keeps the time of the run, and not that of this reading. */
+static void summarise_sums(const RunMetadata *metadata, Result *result) {
+    Summary *summary = &result->summary;
+    const double seconds = summary->seconds;
+    const uint64_t photons = result->sums.items, resumed = summary->photons_resumed;
+    *summary = metadata_summary(metadata, &result->sums);
+    summary->seconds = seconds;
+    summary->photons_per_second = photons > resumed ? (double)(photons - resumed) / seconds : 0;
+    if (photons < range_size(metadata->photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
+}
+
+static bool summarise_listed(const ShardSources *sources, const Listing *listing, Result *result,
                              TurbidError *error) {
     uint64_t first_photon = 0;
-    if (!read_furthest(sources->folder, listing, result, &first_photon, error)) return false;
-    Summary *summary = &result->summary;
+    TRY(read_furthest(sources->folder, listing, result, &first_photon, error));
     RunMetadata metadata = metadata_of_problem(result_problem(result), first_photon);
-    metadata.summary = *summary;
+    metadata.summary = result->summary;
     Accumulator accumulator;
     bool ok = accumulator_create(&accumulator, result_counters(result), error) &&
               gather_listed(sources, listing, &metadata, &accumulator, error);
     if (ok) {
-        const double seconds = summary->seconds;
-        const uint64_t photons = accumulator.sums.items, resumed = summary->photons_resumed;
-        *summary = metadata_summary(&metadata, &accumulator.sums);
-        summary->seconds = seconds;
-        summary->photons_per_second = photons > resumed ? (double)(photons - resumed) / seconds : 0;
-        if (photons < range_size(metadata.photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
         result->sums = accumulator.sums;
         accumulator.sums = (Sums){0};
+        summarise_sums(&metadata, result);
         ok = ranges_from_items(result, &accumulator.items, first_photon, error);
     }
     accumulator_free(&accumulator);
@@ -161,16 +165,16 @@ static bool all_remain(const char *folder, const Listing *listing) {
     return true;
 }
 
-bool(gather_summary)(const char *folder, Warner warner, Result *result, TurbidError *error) {
+bool gather_summary(const char *folder, Warner warner, Result *result, TurbidError *error) {
     *result = (Result){0};
-    bool ok = false, is_steady = false;
+    bool ok = false, is_unchanged = false;
     /* A live run may put one shard in the place of those that were listed. */
-    for (int attempt = 0; attempt < 3 && !is_steady; attempt++) {
+    for (int attempt = 0; attempt < 3 && !is_unchanged; attempt++) {
         result_free(result);
         Listing listing;
         ok = folder_list(folder, &listing, error) &&
-             summarise_listed(&(Sources){.folder = folder, .warner = warner}, &listing, result, error);
-        is_steady = all_remain(folder, &listing);
+             summarise_listed(&(ShardSources){.folder = folder, .warner = warner}, &listing, result, error);
+        is_unchanged = all_remain(folder, &listing);
         free(listing.names);
     }
     return ok;

@@ -9,21 +9,22 @@
 /* Where a run's saved sums are. */
 typedef struct {
     const char *folder; /* NULL for none */
-    const char *result; /* one more shard, elsewhere; may be NULL */
+    const char *result; /* a result that the run extends, which counts as one more shard; may be NULL */
     bool expects_all;   /* the run that saved them is over, so a rank without a shard is worth a warning */
-    Warn warn;          /* may be NULL */
-    Warner warner;
-} Sources;
+    Warner warner;      /* is told of shards that are missing or damaged */
+} ShardSources;
 
-/* Adds the shards, largest first, but for those that are damaged or share a photon with the accumulator.
- * Refuses, before it adds any, if one is another run's. */
-bool gather(const Sources *sources, const RunMetadata *metadata, Accumulator *accumulator,
-            TurbidError *error);
-void warn_of_missing(const Sources *sources, ShardName name);
+/* Adds the shards to the accumulator, largest first. It skips those that are damaged, and those that share an
+ * item with what it has added. If one is another run's, it refuses before it adds any. */
+bool gather_shards(const ShardSources *sources, const RunMetadata *metadata, Accumulator *accumulator,
+                   TurbidError *error);
+/* Warns if the folder has no shard of that name. */
+void warn_of_missing(const ShardSources *sources, ShardName name);
 
-/* The problem, the summary, the ranges and the sums of all that a folder holds, also while its run is live.
- */
+/* All that a folder holds as one result without its large inputs, also while its run is live. */
 bool gather_summary(const char *folder, Warner warner, Result *result, TurbidError *error);
-#define gather_summary(folder, warn, ...) gather_summary(folder, AS_WARNER(warn), __VA_ARGS__)
+
+typedef ShardSources Sources;
+#define gather(...) gather_shards(__VA_ARGS__)
 
 #endif

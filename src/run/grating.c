@@ -167,7 +167,7 @@ static bool divide_memory(Run *run, uint64_t point_bytes, TurbidError *error) {
     ModeTableOptions table = run->options.modes;
     table.memory_bytes = spare < MOST_TABLE_MEMORY ? spare : MOST_TABLE_MEMORY;
     if (!table.folder_bytes) table.folder_bytes = USUAL_FOLDER_BYTES;
-    table.warner = table.warn ? warner_plain(table.warn) : run->options.warner;
+    table.warner = run->options.warner;
     workspace->memory = (MemoryBudget)MEMORY_BUDGET(room - (uint64_t)keeping - table.memory_bytes);
     if (table.is_off) return true;
     workspace->table = mode_table_open(table);

@@ -138,7 +138,7 @@ static bool merge_all(Merge *merge, char *const *paths, size_t count, TurbidErro
     return true;
 }
 
-bool(results_merge)(char *const *paths, size_t count, Warner warner, Result *merged, TurbidError *error) {
+bool results_merge(char *const *paths, size_t count, Warner warner, Result *merged, TurbidError *error) {
     *merged = (Result){0};
     Merge merge = {.total = merged, .warner = warner};
     const bool ok = merge_all(&merge, paths, count, error);

@@ -7,6 +7,5 @@
 /* Adds the exact sums of `count` files or folders, at least one. Refuses another problem or physics version,
  * and a photon that two of them hold. Release `merged` with result_free, also after a failure. */
 bool results_merge(char *const *paths, size_t count, Warner warner, Result *merged, TurbidError *error);
-#define results_merge(paths, count, warn, ...) results_merge(paths, count, AS_WARNER(warn), __VA_ARGS__)
 
 #endif

@@ -1,4 +1,4 @@
-/* How a run is to be carried out, as against what it computes. */
+/* The options of a run: how it is carried out, not what it computes. */
 #ifndef TURBID_RUN_OPTIONS_H
 #define TURBID_RUN_OPTIONS_H
 
@@ -30,8 +30,7 @@ typedef struct {
     Target target; /* with one, the scene's photons are the most that run */
     Warner warner;
     ModeTableOptions modes; /* for a grating; the run chooses `memory_bytes` */
-    /* A stopped run cannot interrupt LAPACK. It waits for such a call to return, unless it may leave it here.
-     */
+    /* A stop cannot interrupt LAPACK. The run leaves such calls here, or with NULL waits for them. */
     Background *background;
 } RunOptions;
 

@@ -8,10 +8,6 @@
 bool saved_is_own(const char *folder, const RunMetadata *metadata, TurbidError *error);
 /* Whether the folder has a shard of this run, whose result has yet to be written. */
 bool saved_is_unfinished(const char *folder, const RunMetadata *metadata);
-static inline bool saved_is_of_gratings(const char *folder, const GratingSweep *gratings) {
-    const RunMetadata metadata = metadata_of_problem(grating_problem(gratings), 0);
-    return saved_is_unfinished(folder, &metadata);
-}
 /* For a fresh start: removes the shards of other runs, and of one that is done. */
 void saved_keep_unfinished(const char *folder, const RunMetadata *metadata);
 

@@ -9,13 +9,7 @@
 
 /* Which run a shard belongs to, and what it says of that run. */
 typedef struct {
-    union {
-        Problem problem;
-        struct {
-            ProblemKind kind;
-            const Scene *scene;
-        };
-    };
+    Problem problem;
     Range photons;   /* the run's items; in a sweep, those of all its parts, one after another */
     Summary summary; /* without what follows from the sums */
     double start;    /* by clock_seconds */
@@ -24,7 +18,6 @@ typedef struct {
 /* Of a run that starts now. */
 RunMetadata metadata_of_problem(Problem problem, uint64_t first_photon);
 #define metadata_of(scene, first) metadata_of_problem(transport_problem(scene), first)
-#define metadata_of_head(head, first) metadata_of_problem(result_problem(head), first)
 /* The run's summary at this moment, as unfinished. */
 Summary metadata_summary(const RunMetadata *metadata, const Sums *sums);
 

@@ -96,8 +96,6 @@ static bool make_sums(Run *run, TurbidError *error) {
 static bool prepare(Run *run, TurbidError *error) {
     Communicator *comm = run->comm;
     RunOptions *options = &run->options;
-    if (!options->warner.callback && options->checkpoint)
-        options->warner = AS_WARNER(options->checkpoint->options.warn);
     TRY(comm_broadcast(comm, &options->scoring, sizeof options->scoring, error));
     TRY(comm_broadcast(comm, &options->drops_errors, sizeof options->drops_errors, error));
     const bool is_sound = check(run, error);
