@@ -46,6 +46,8 @@ static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, Rec
     if (word == RECORD_SOURCE) return (Cell){.whole = *bits};
     if (word == RECORD_OPTICAL_PATH) return (Cell){.real = real_of(bits) / scene_light_speed(&result->scene)};
     if (word != RECORD_POSITION && word != RECORD_DIRECTION) return (Cell){.real = real_of(bits + component)};
+    if (result->record_vectors)
+        return (Cell){.real = result->record_vectors[record][word - RECORD_POSITION + component]};
     double vector[3];
     for (size_t i = 0; i < 3; i++)
         vector[i] = real_of(bits + i) + (word == RECORD_POSITION ? records->anchor[i] : 0);
