@@ -6,12 +6,6 @@
 
 #include <stdint.h>
 
-/* TRANSITION */
-#define VOLUME_GROUP "/volume"
-#define VOLUME_LABELS VOLUME_GROUP "/labels"
-#define VOLUME_MUA VOLUME_GROUP "/mua"
-#define VOLUME_MUS VOLUME_GROUP "/mus"
-
 /* Returns room for an array of that size, or NULL with the error set. Reading takes `scratch` more bytes for
  * each element. */
 typedef float *(*Allocator)(void *context, const uint64_t size[3], uint64_t scratch, TurbidError *error);

@@ -10,7 +10,6 @@ static pthread_mutex_t library_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 /* As H5E_BEGIN_TRY does. */
 HostHandler hdf5_enter(void) {
     pthread_mutex_lock(&library_lock);
-    H5dont_atexit();
     HostHandler host = {.is_v2 = true};
 #ifndef H5_NO_DEPRECATED_SYMBOLS
     H5Eauto_is_v2(H5E_DEFAULT, &host.is_v2);

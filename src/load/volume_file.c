@@ -9,11 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* TRANSITION */
-bool volume_size_check(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error) {
-    return volume_check_size(size, bytes_per_voxel, error);
-}
-
 bool is_hdf5_name(const char *path) {
     return has_extension(path, ".h5") || has_extension(path, ".hdf5") || has_extension(path, ".hdf") ||
            has_extension(path, ".mat");

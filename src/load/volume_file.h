@@ -6,6 +6,5 @@
 
 bool volume_file_read(VolumeFile *file, TurbidError *error);
 bool is_hdf5_name(const char *path);
-bool volume_size_check(const uint64_t size[3], uint64_t bytes_per_voxel, TurbidError *error);
 
 #endif

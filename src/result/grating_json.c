@@ -1,8 +1,5 @@
 #include "result/grating_json.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void put_run(Json line, const Summary *summary) {
     put_text(line, "status", summary->status);
     put_count(line, "points", summary->photons);
@@ -71,19 +68,4 @@ char *gratings_point_json(const Result *result, uint64_t point, TurbidError *err
     }
     grating_free(&grating);
     return text;
-}
-
-/* TRANSITION */
-void gratings_print_run(FILE *stream, const Summary *summary) {
-    char *text = gratings_summary_json(summary);
-    if (text) fwrite(text + 1, 1, strlen(text) - 2, stream);
-    free(text);
-}
-
-bool gratings_print_point(FILE *stream, const Result *result, uint64_t point, TurbidError *error) {
-    char *text = gratings_point_json(result, point, error);
-    if (!text) return false;
-    fprintf(stream, "%s\n", text);
-    free(text);
-    return true;
 }

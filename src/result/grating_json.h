@@ -9,7 +9,4 @@ char *gratings_summary_json(const Summary *summary);
 /* One point of a result that has its sums. NULL on failure. */
 char *gratings_point_json(const Result *result, uint64_t point, TurbidError *error);
 
-void gratings_print_run(FILE *stream, const Summary *summary);
-bool gratings_print_point(FILE *stream, const Result *result, uint64_t point, TurbidError *error);
-
 #endif

@@ -122,7 +122,7 @@ static void put_paths(Json object, const Scene *scene, const Layout *layout, con
                       size_t detector) {
     const Json list = put_list(object, "paths");
     for (size_t tissue = 0; tissue < absorbing_regions(layout); tissue++) {
-        Estimate paths[MAX_SOURCES];
+        Estimate paths[MAX_SOURCES] = {0};
         for (size_t source = 0; source < source_results(scene); source++)
             paths[source] = detector_path(layout, sums, detector, source, tissue);
         put_estimates(put_region(list, scene, tissue), scene, paths);
@@ -145,7 +145,7 @@ static void put_detectors(Json line, const Scene *scene, const Layout *layout, c
 static void put_rois(Json line, const Scene *scene, const Layout *layout, const Sums *sums) {
     const Json rois = put_object(line, "regions");
     for (size_t roi = 0; roi < scene->roi_count; roi++) {
-        Estimate integrals[MAX_SOURCES];
+        Estimate integrals[MAX_SOURCES] = {0};
         for (size_t source = 0; source < source_results(scene); source++)
             integrals[source] = roi_estimate(scene, layout, sums, roi, source);
         put_estimates(put_object(rois, scene->rois[roi].name), scene, integrals);

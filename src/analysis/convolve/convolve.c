@@ -1,6 +1,6 @@
-#include "analysis/convolve/convolve.h"
-
+/* A round beam's response on layers, from that of a pencil beam. */
 #include "analysis/analysis.h"
+#include "analysis/convolve/spread.h"
 #include "base/c_locale.h"
 #include "base/text.h"
 #include "config/number.h"
@@ -218,7 +218,7 @@ static bool convolve(const Pencil *pencil, const ConvolveOptions *plan, Derived 
 
 static bool read_tallies(const ResultSource *source, TallyValues *values, TurbidError *error) {
     const Scene *scene = &source->result->scene;
-    TRY(source_check_photons(source, error));
+    TRY(result_check_transport(source->name, source->result, error));
     TRY(check_pencil(source->name, scene, error));
     if (summary_is_derived(&source->result->summary))
         return refuse(error, "%s holds a convolution, which has no exact sums", source->name);
@@ -260,13 +260,4 @@ bool analysis_convolve_file(const char *path, const ConvolveOptions *options, De
     }
     derived_free(&pencil);
     return ok;
-}
-
-/* TRANSITION */
-static void old_warn(void *context, const char *message) { ((const Convolution *)context)->warn(message); }
-bool convolve_file(const char *path, const Convolution *plan, Derived *wide, TurbidError *error) {
-    return analysis_convolve_file(path,
-                                  &(ConvolveOptions){plan->beam.is_gaussian, plan->beam.radius, plan->power,
-                                                     plan->to, plan->bins, old_warn, (void *)plan},
-                                  wide, error);
 }

@@ -91,8 +91,3 @@ char *answer_json(const View *view, const Dose *dose) {
     put_text(line, "measure_units", measure_words(view).units);
     return json_line_finish(line);
 }
-
-/* TRANSITION */
-void answer_print_json(FILE *stream, const View *view, const Dose *dose) {
-    fprintf(stream, "%s\n", answer_json(view, dose));
-}

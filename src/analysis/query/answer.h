@@ -9,6 +9,5 @@
 void answer_print(FILE *stream, const View *view, const Selection *selection, const Dose *dose);
 /* One line, without its newline. The caller frees it; NULL when memory runs out. */
 char *answer_json(const View *view, const Dose *dose);
-void answer_print_json(FILE *stream, const View *view, const Dose *dose);
 
 #endif

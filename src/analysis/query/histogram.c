@@ -1,8 +1,8 @@
 #include "analysis/query/histogram.h"
 
+#include "analysis/figure/picture.h"
 #include "analysis/query/cover.h"
-#include "analysis/view/format.h"
-#include "analysis/view/picture.h"
+#include "formats/export_file.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef TURBID_ANALYSIS_VIEW_OUTLINE_H
 #define TURBID_ANALYSIS_VIEW_OUTLINE_H
 
-#include "analysis/view/figure.h"
+#include "analysis/figure/figure.h"
 #include "analysis/view/slice.h"
 
 /* Finds none unless the slice is a plane through voxels; a thick one is outlined at its middle. The caller

@@ -92,7 +92,7 @@ static bool hold(Slice *slice, const View *view, size_t kind, const char *text, 
                            : hold_at(slice, view, kind, text, error);
 }
 
-bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError *error) {
+static bool hold_setting(Slice *slice, const View *view, const char *setting, TurbidError *error) {
     const size_t length = strcspn(setting, "=");
     if (!setting[length])
         return refuse(error, OPTION("at") " takes AXIS=VALUE, such as z=0.5, not '%s'", setting);
@@ -109,10 +109,10 @@ bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError
                   (int)length, setting, *names.chars ? names.chars : "none");
 }
 
-bool slice_hold_all(Slice *slice, View *view, const char *const *settings, TurbidError *error) {
+bool slice_hold(Slice *slice, View *view, const char *const *settings, TurbidError *error) {
     for (; settings && *settings; settings++)
         TRY(places_key(&view->places, *settings) ? places_hold(&view->places, *settings, error)
-                                                 : slice_hold(slice, view, *settings, error));
+                                                 : hold_setting(slice, view, *settings, error));
     return true;
 }
 

@@ -12,10 +12,9 @@ typedef struct {
     double offset[AXIS_KINDS];  /* from that bin's centre to the plane through an oblique volume */
 } Slice;
 
-/* Holds an axis at the bin that contains a position: `setting` is "AXIS=VALUE". */
-bool slice_hold(Slice *slice, const View *view, const char *setting, TurbidError *error);
-/* The same for each of a list that ends with NULL, or is NULL. A setting may also name a swept key. */
-bool slice_hold_all(Slice *slice, View *view, const char *const *settings, TurbidError *error);
+/* Each setting is "AXIS=VALUE", and holds that axis at the bin with the position, or names a swept key. The
+ * list ends with NULL, or is NULL. */
+bool slice_hold(Slice *slice, View *view, const char *const *settings, TurbidError *error);
 /* Holds further axes, at the slice's greatest value, until at most two are free. A listed axis stays free
  * only if it is the last, and else is held at its first entry. */
 bool slice_flatten(Slice *slice, View *view, TurbidError *error);

@@ -68,14 +68,6 @@ bool source_load_points(const ResultSource *source, TurbidError *error) {
     return !source->file || result_read_points(source->file, source->result, error);
 }
 
-bool source_check_photons(const ResultSource *source, TurbidError *error) {
-    if (source->result->kind != PROBLEM_TRANSPORT)
-        return refuse(error, "%s holds a grating's efficiencies, not a run of photons", source->name);
-    return !source->result->lacks_points ||
-           refuse(error, "%s lacks the scenes of its points; merge it with a result of the same sweep",
-                  source->name);
-}
-
 bool source_check_output(const ResultSource *source, const char *path, TurbidError *error) {
     return !source->file || !same_file(path, source->name) ||
            refuse(error, "cannot write %s: it is the result being read", path);

@@ -19,8 +19,6 @@ bool source_read_series(const ResultSource *source, const Series *series, Compon
 bool source_load_volume(const ResultSource *source, TurbidError *error);
 /* Gives a sweep its points and its exact sums. */
 bool source_load_points(const ResultSource *source, TurbidError *error);
-/* Refuses a grating's result, and a sweep that lacks its points. */
-bool source_check_photons(const ResultSource *source, TurbidError *error);
 /* Refuses to write over the result's own file. */
 bool source_check_output(const ResultSource *source, const char *path, TurbidError *error);
 

@@ -57,25 +57,11 @@ static bool open_windows(View *view, TurbidError *error) {
     return true;
 }
 
-/* TRANSITION */
-bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error) {
-    static Result result;
-    *view = (View){0};
-    const ResultSource source = {&result, result_open(path, &result, error), NULL, path};
-    char power[64], duration[64];
-    snprintf(power, sizeof power, "%.17g%s", exposure->factor, exposure->unit);
-    snprintf(duration, sizeof duration, "%.17g", exposure->seconds);
-    return source.file && view_create(view, &source,
-                                      &(ViewOptions){name, NULL, *exposure->unit ? power : NULL,
-                                                     exposure->seconds ? duration : NULL},
-                                      error);
-}
-
 bool view_create(View *view, const ResultSource *source, const ViewOptions *options, TurbidError *error) {
     *view = (View){*source, .scene = &source->result->scene};
     Exposure whole;
     TRY(exposure_parse(options->power, options->duration, &whole, error));
-    TRY(source_check_photons(source, error));
+    TRY(result_check_transport(source->name, source->result, error));
     TRY(choose_series(view, source->name, options->tally, error));
     TRY(exposure_complete(&whole, view->scene->power, error));
     if (view->tally->quantity == QUANTITY_SENSITIVITY)

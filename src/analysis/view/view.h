@@ -32,7 +32,6 @@ typedef struct {
 
 /* Holds no axis yet. Release `view` with view_close, also after a failure. */
 bool view_create(View *view, const ResultSource *source, const ViewOptions *options, TurbidError *error);
-bool view_open(View *view, const char *path, const char *name, const Exposure *exposure, TurbidError *error);
 /* Reads another series from now on. The units stay those of the first. */
 bool view_turn_to(View *view, const Series *series, TurbidError *error);
 void view_close(View *view);

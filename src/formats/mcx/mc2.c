@@ -76,13 +76,14 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
     double scales[MAX_SOURCES] = {0};
     TRY(find_scales(mc2, scales, error));
     const uint64_t *size = scene->geometry.size, voxels = size[0] * size[1] * size[2];
-    const uint64_t sources = source_results(scene), gates = tally_bins(mc2->tally) / voxels / sources;
+    const uint64_t time_bins = mc2->tally->axes[AXIS_TIME].bins, gates = time_bins ? time_bins : 1,
+                   sources = source_results(scene);
     /* MCX stores the patterns of one source side by side in each voxel. */
     const uint64_t interleaved = scene->mc2_patterns ? sources : 1;
     float *values = calloc(voxels * interleaved, sizeof *values);
     if (!values) return fail(error, "out of memory");
     bool ok = true;
-    for (uint64_t frame = 0; ok && frame < sources / interleaved * gates && !ferror(stream); frame++) {
+    for (uint64_t frame = 0; ok && frame * interleaved < sources * gates && !ferror(stream); frame++) {
         for (uint64_t i = 0; ok && i < interleaved; i++) {
             const double scale = unit_of(scene, mc2->tally) * scales[i + frame / gates];
             ok = volume_frame_fill(&(VolumeFrame){size, i * gates + frame, scale, values + i, interleaved},

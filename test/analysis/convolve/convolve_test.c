@@ -1,4 +1,4 @@
-#include "analysis/convolve/convolve.h"
+#include "analysis/convolve/spread.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"

@@ -1,8 +1,8 @@
 /* The values of a swept key as an axis of a figure. */
-#ifndef TURBID_ANALYSIS_VIEW_SWEPT_AXIS_H
-#define TURBID_ANALYSIS_VIEW_SWEPT_AXIS_H
+#ifndef TURBID_ANALYSIS_FIGURE_SWEPT_AXIS_H
+#define TURBID_ANALYSIS_FIGURE_SWEPT_AXIS_H
 
-#include "analysis/view/figure.h"
+#include "analysis/figure/figure.h"
 #include "config/places.h"
 
 /* It bounds gnuplot's time and memory. */

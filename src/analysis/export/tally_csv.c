@@ -1,9 +1,9 @@
-#include "analysis/view/csv.h"
-
+#include "analysis/export/writers.h"
 #include "analysis/view/slice.h"
 #include "formats/csv/cells.h"
+#include "formats/export_file.h"
 
-const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
+static const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
 
 static void write_header(FILE *stream, const View *view) {
     csv_write_keys(stream, view->places.grid);

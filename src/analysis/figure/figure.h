@@ -1,7 +1,7 @@
 /* A titled curve or map over equal bins or listed points. It knows nothing of tallies; all its text is drawn
  * as it stands. */
-#ifndef TURBID_ANALYSIS_VIEW_FIGURE_H
-#define TURBID_ANALYSIS_VIEW_FIGURE_H
+#ifndef TURBID_ANALYSIS_FIGURE_FIGURE_H
+#define TURBID_ANALYSIS_FIGURE_FIGURE_H
 
 #include <stdbool.h>
 #include <stddef.h>

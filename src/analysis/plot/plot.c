@@ -1,23 +1,13 @@
-#include "analysis/view/plot.h"
 #include "analysis/analysis.h"
-#include "analysis/view/orders_view.h"
-#include "analysis/view/picture.h"
+#include "analysis/figure/picture.h"
+#include "analysis/plot/plots.h"
 #include "base/c_locale.h"
-
-static bool draw_view(View *view, const PlotOptions *options, const char *path, TurbidError *error) {
-    Slice slice = {.tally = &view->world.tally};
-    TRY(slice_hold_all(&slice, view, options->view.at, error));
-    TRY(sweep_flatten(&slice, view, error));
-    const PlotStyle style = {options->phase ? COMPONENT_PHASE : COMPONENT_MEAN,
-                             options->scale == SCALE_LINEAR};
-    return plot_slice(view, &slice, style, path, error);
-}
 
 static bool plot_tally(const ResultSource *source, const PlotOptions *options, const char *path,
                        TurbidError *error) {
     View view;
     const bool ok =
-        view_create(&view, source, &options->view, error) && draw_view(&view, options, path, error);
+        view_create(&view, source, &options->view, error) && tally_plot(&view, options, path, error);
     view_close(&view);
     return ok;
 }
@@ -27,7 +17,7 @@ static bool plot_orders(const ResultSource *source, const PlotOptions *options, 
     if (options->phase) return refuse(error, OPTION("phase") " does not apply to a grating's efficiencies");
     OrdersView view;
     const bool ok = orders_view_create(&view, source, &options->view, error) &&
-                    orders_plot(&view, options->scale != SCALE_LOG, path, error);
+                    orders_plot(&view, options->scale, path, error);
     orders_view_close(&view);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* Writes an exported file. It may replace an earlier export of the same format, but no other file. */
-#ifndef TURBID_ANALYSIS_VIEW_FORMAT_H
-#define TURBID_ANALYSIS_VIEW_FORMAT_H
+#ifndef TURBID_FORMATS_EXPORT_FILE_H
+#define TURBID_FORMATS_EXPORT_FILE_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/view/swept_axis.h"
+#include "analysis/figure/swept_axis.h"
 
 #include <math.h>
 #include <stdio.h>

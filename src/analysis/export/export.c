@@ -1,7 +1,5 @@
 #include "analysis/analysis.h"
-#include "analysis/view/csv.h"
-#include "analysis/view/orders_view.h"
-#include "analysis/view/volume_export.h"
+#include "analysis/export/writers.h"
 #include "base/c_locale.h"
 
 typedef struct {
@@ -39,7 +37,8 @@ static bool export_tally(const ResultSource *source, const ViewOptions *options,
 static bool export_orders(const ResultSource *source, const ViewOptions *options, const char *path,
                           TurbidError *error) {
     OrdersView view;
-    const bool ok = orders_view_create(&view, source, options, error) && orders_csv_write(&view, path, error);
+    const bool ok =
+        orders_view_create(&view, source, options, error) && orders_csv_export(&view, path, error);
     orders_view_close(&view);
     return ok;
 }

@@ -21,7 +21,7 @@ static bool check_options(const ResultSource *source, const QueryOptions *option
         TRY(source_check_output(source, *path, error));
         TRY(histogram_check_name(*path, error));
     }
-    return source_check_photons(source, error);
+    return result_check_transport(source->name, source->result, error);
 }
 
 /* In the view's units. Each is NaN unless given. */
@@ -40,7 +40,7 @@ static bool read_levels(const View *view, const QueryOptions *options, Levels *l
 static bool read_selection(View *view, const QueryOptions *options, Selection *selection,
                            TurbidError *error) {
     *selection = selection_whole(view);
-    TRY(slice_hold_all(&selection->entries, view, options->view.at, error));
+    TRY(slice_hold(&selection->entries, view, options->view.at, error));
     TRY(view_choose_point(view, error));
     TRY(view_read_rois(view, error));
     for (const char *const *box = options->boxes; box && *box; box++)

@@ -1,8 +1,8 @@
 /* A figure as a script for gnuplot. */
-#ifndef TURBID_ANALYSIS_VIEW_SCRIPT_H
-#define TURBID_ANALYSIS_VIEW_SCRIPT_H
+#ifndef TURBID_ANALYSIS_FIGURE_SCRIPT_H
+#define TURBID_ANALYSIS_FIGURE_SCRIPT_H
 
-#include "analysis/view/figure.h"
+#include "analysis/figure/figure.h"
 
 #include <stdio.h>
 

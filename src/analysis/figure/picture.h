@@ -1,8 +1,8 @@
 /* Figures as PNG, SVG or PDF files, drawn by gnuplot. */
-#ifndef TURBID_ANALYSIS_VIEW_PICTURE_H
-#define TURBID_ANALYSIS_VIEW_PICTURE_H
+#ifndef TURBID_ANALYSIS_FIGURE_PICTURE_H
+#define TURBID_ANALYSIS_FIGURE_PICTURE_H
 
-#include "analysis/view/figure.h"
+#include "analysis/figure/figure.h"
 #include "base/error.h"
 
 /* Refuses a name whose extension is that of no picture. */

@@ -1,6 +1,6 @@
-#include "analysis/view/volume_export.h"
-
-#include "analysis/view/format.h"
+/* Gives the writers of volumes what they need from a view. */
+#include "analysis/export/writers.h"
+#include "formats/export_file.h"
 #include "formats/mcx/mc2.h"
 #include "formats/nifti/nifti.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/view/format.h"
+#include "formats/export_file.h"
 
 #include "base/output_file.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "analysis/view/figure.h"
+#include "analysis/figure/figure.h"
 
 #include <math.h>
 

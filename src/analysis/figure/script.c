@@ -1,4 +1,4 @@
-#include "analysis/view/script.h"
+#include "analysis/figure/script.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,8 @@
-#include "analysis/view/plot.h"
-
+/* Pictures of a tally. */
+#include "analysis/figure/picture.h"
+#include "analysis/figure/swept_axis.h"
+#include "analysis/plot/plots.h"
 #include "analysis/view/outline.h"
-#include "analysis/view/picture.h"
-#include "analysis/view/swept_axis.h"
 #include "base/text.h"
 #include "config/words.h"
 #include "scene/geometry_kind.h"
@@ -216,7 +216,8 @@ static bool plot_map(View *view, const Slice *slice, Component component, const 
     return ok;
 }
 
-bool sweep_flatten(Slice *slice, View *view, TurbidError *error) {
+/* As slice_flatten, but it also holds the axes of a sweep, at their first values. */
+static bool sweep_flatten(Slice *slice, View *view, TurbidError *error) {
     Places *places = &view->places;
     uint32_t axes[MAX_SWEEP_AXES];
     AxisKind kinds[AXIS_KINDS];
@@ -229,16 +230,17 @@ bool sweep_flatten(Slice *slice, View *view, TurbidError *error) {
     return true;
 }
 
-bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *path, TurbidError *error) {
+static bool plot_slice(View *view, const Slice *slice, const PlotOptions *options, const char *path,
+                       TurbidError *error) {
+    const Component component = options->phase ? COMPONENT_PHASE : COMPONENT_MEAN;
     AxisKind kinds[AXIS_KINDS];
     const size_t count = slice_free_axes(slice, kinds);
     const bool is_swept = places_count(&view->places) > 1;
     if (!count && !is_swept)
         return refuse(error, "the tally %s has no axis left to draw along; 'turbid export' gives its numbers",
                       view->series.name);
-    if (style.component >= tally_components(view->tally))
+    if (component >= tally_components(view->tally))
         return refuse(error, OPTION("phase") ": the tally %s has no frequencies", view->series.name);
-    const bool is_phase = style.component == COMPONENT_PHASE;
     char quantity[NAME_SIZE];
     snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity,
              tally_frequencies(view->tally) ? " amplitude" : "");
@@ -252,10 +254,17 @@ bool plot_slice(View *view, const Slice *slice, PlotStyle style, const char *pat
     Figure figure = {.title = title.chars,
                      .subtitle = *held.chars ? held.chars : NULL,
                      .quantity =
-                         is_phase ? (Label){"phase lag", PHASE_UNITS} : (Label){quantity, view->units},
-                     .linear = style.linear || is_phase};
+                         options->phase ? (Label){"phase lag", PHASE_UNITS} : (Label){quantity, view->units},
+                     .linear = options->scale == SCALE_LINEAR || options->phase};
     if (is_swept && count) figure.across = figure_axis(view, kinds[0], MAX_AXIS_BINS);
-    if (is_swept) return plot_sweep(view, slice, style.component, figure, path, error);
-    return count == 1 ? plot_curve(view, slice, style.component, kinds[0], figure, path, error)
-                      : plot_map(view, slice, style.component, kinds, figure, path, error);
+    if (is_swept) return plot_sweep(view, slice, component, figure, path, error);
+    return count == 1 ? plot_curve(view, slice, component, kinds[0], figure, path, error)
+                      : plot_map(view, slice, component, kinds, figure, path, error);
+}
+
+bool tally_plot(View *view, const PlotOptions *options, const char *path, TurbidError *error) {
+    Slice slice = {.tally = &view->world.tally};
+    TRY(slice_hold(&slice, view, options->view.at, error));
+    TRY(sweep_flatten(&slice, view, error));
+    return plot_slice(view, &slice, options, path, error);
 }

@@ -1,7 +1,7 @@
-#include "analysis/view/picture.h"
+#include "analysis/figure/picture.h"
 
-#include "analysis/view/format.h"
-#include "analysis/view/script.h"
+#include "analysis/figure/script.h"
+#include "formats/export_file.h"
 
 #include <errno.h>
 #include <spawn.h>

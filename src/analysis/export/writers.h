@@ -1,0 +1,18 @@
+/* Each writes a view to a file in one format. */
+#ifndef TURBID_ANALYSIS_EXPORT_WRITERS_H
+#define TURBID_ANALYSIS_EXPORT_WRITERS_H
+
+#include "analysis/view/orders_view.h"
+#include "analysis/view/view.h"
+
+/* A header with units, then a row per bin in C order: its swept values, its centre on each axis, mean and
+ * standard error. */
+bool csv_export(View *view, const char *path, TurbidError *error);
+/* These two take only the view's point. */
+bool nifti_export(View *view, const char *path, TurbidError *error);
+bool mc2_export(View *view, const char *path, TurbidError *error);
+
+/* A row for each point and order, with the point's totals. */
+bool orders_csv_export(OrdersView *view, const char *path, TurbidError *error);
+
+#endif

@@ -1,2 +1,0 @@
-#include "analysis/view/volume_export.h"
-#define is_nifti_name(path) (has_extension(path, ".nii") || has_extension(path, ".nii.gz"))

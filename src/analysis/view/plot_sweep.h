@@ -1,1 +1,0 @@
-#include "analysis/view/plot.h"
