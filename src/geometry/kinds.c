@@ -1,5 +1,10 @@
 #include "geometry/kinds.h"
 
+#include "geometry/list.h"
+
+#define DECLARE_KIND(name) extern const GeometryKind name##_geometry;
+EACH_GEOMETRY(DECLARE_KIND)
+
 #define LIST_KIND(name) &name##_geometry,
 const GeometryKind *const GEOMETRY_KINDS[] = {EACH_GEOMETRY(LIST_KIND) NULL};
 

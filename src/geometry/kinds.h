@@ -2,14 +2,9 @@
 #ifndef TURBID_GEOMETRY_KINDS_H
 #define TURBID_GEOMETRY_KINDS_H
 
-#include "geometry/list.h"
 #include "scene/geometry_kind.h"
 
-#define DECLARE_KIND(name) extern const GeometryKind name##_geometry;
-EACH_GEOMETRY(DECLARE_KIND)
-#undef DECLARE_KIND
-
-/* In the order of the list, and then NULL. */
+/* In the order of list.h, and then NULL. */
 extern const GeometryKind *const GEOMETRY_KINDS[];
 
 /* The place of a geometry's kind in the list, from 0. */

@@ -1,7 +1,12 @@
-/* The one list of geometries. Each NAME is a folder, whose kind.c defines `const GeometryKind NAME_geometry`.
- */
+/* The one list of geometries. Each NAME is a folder: its kind.c defines `const GeometryKind NAME_geometry`
+ * for the host, and its model.[ch] and lanes.h serve the kernel. */
 #ifndef TURBID_GEOMETRY_LIST_H
 #define TURBID_GEOMETRY_LIST_H
+
+#include "geometry/cylinder/model.h"
+#include "geometry/infinite/model.h"
+#include "geometry/layers/model.h"
+#include "geometry/voxels/model.h"
 
 #define EACH_GEOMETRY(apply) apply(infinite) apply(cylinder) apply(layers) apply(voxels)
 

@@ -11,7 +11,6 @@ static Variant listed_kind(const Reader *reader, size_t index) {
 
 static void choose_kind(const Reader *reader, size_t index, void *geometry) {
     ((Geometry *)geometry)->kind = scene_input(reader)->geometries[index];
-    ((Geometry *)geometry)->type = (GeometryType)index;
 }
 
 static Variant chosen_kind(const void *geometry) { return variant_of(((const Geometry *)geometry)->kind); }

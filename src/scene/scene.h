@@ -52,8 +52,6 @@ typedef union {
 #define OWN_DATA(Own, owner)                                                                                 \
     ((void)sizeof(char[sizeof(Own) <= sizeof(OwnData) ? 1 : -1]), (Own *)(owner)->own.bytes)
 
-typedef enum { GEOMETRY_INFINITE, GEOMETRY_CYLINDER, GEOMETRY_LAYERS, GEOMETRY_VOXELS } GeometryType;
-
 /* Media are named by their index in the scene's. */
 typedef struct {
     size_t medium;
@@ -92,7 +90,6 @@ typedef enum { PLANE_NONE, PLANE_YZ, PLANE_XZ, PLANE_XY } ScatteringPlane;
 typedef struct {
     const struct GeometryKind *kind;
     OwnData own;
-    GeometryType type;
     ScatteringPlane scattering_plane; /* in which all scattered light travels */
     size_t medium;                    /* of a geometry with one region, or the fill of voxels */
     double n_outside;
@@ -124,19 +121,6 @@ typedef struct {
     Volume *volume; /* NULL in a stored scene, until result_read_volume */
 } Geometry;
 
-typedef enum {
-    SOURCE_PENCIL,
-    SOURCE_ISOTROPIC,
-    SOURCE_CONE,
-    SOURCE_DISK,
-    SOURCE_FIBRE,
-    SOURCE_GAUSSIAN,
-    SOURCE_LINE,
-    SOURCE_RECTANGLE,
-    SOURCE_ARRAY,
-    SOURCE_BOX,
-    SOURCE_GRATING
-} SourceType;
 /* At fractions a and b of the first two edges, brightness goes as
  * 1 + depth cos(cycles_1 a + cycles_2 b + phase) cos(crossed_cycles b + crossed_phase). */
 typedef struct {
@@ -154,7 +138,6 @@ typedef struct Source {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
     const struct SourceKind *kind;
     OwnData own;
-    SourceType type;
     double position[3];
     double direction[3]; /* as given: not zero, of any length */
     double x_axis[3];    /* what the width and azimuth 0 follow; zero if not given */

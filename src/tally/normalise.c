@@ -244,15 +244,6 @@ Estimate bin_estimate(const Tally *tally, const TallyLayout *layout, const Sums 
     return value;
 }
 
-void tally_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t first,
-                    uint64_t end, double *mean, double *error) {
-    for (uint64_t bin = first; bin < end; bin++) {
-        const Estimate value = bin_estimate(tally, layout, sums, COMPONENT_MEAN, bin);
-        mean[bin - first] = value.mean;
-        error[bin - first] = value.error;
-    }
-}
-
 Estimate tally_outside(const TallyLayout *layout, const Sums *sums) {
     return sums_estimate(sums, layout->first + layout->cells * layout->width, layout->quantum);
 }

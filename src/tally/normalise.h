@@ -48,9 +48,6 @@ Estimate bin_estimate(const Tally *tally, const TallyLayout *layout, const Sums 
 /* The same for many bins, a row at a time. */
 void bins_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
                    Range bins, double *values, double *errors);
-/* The means of the bins from `first` up to `end`. */
-void tally_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t first,
-                    uint64_t end, double *mean, double *error);
 /* What fell outside the axes of a tally other than a sensitivity, divided by no measure. */
 Estimate tally_outside(const TallyLayout *layout, const Sums *sums);
 /* The same for any tally, as one of its own: it keeps the frequencies, or the pairs of a sensitivity. */

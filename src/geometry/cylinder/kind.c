@@ -1,8 +1,8 @@
 /* One medium in a cylinder around the z axis, without end along it. */
-#include "geometry/kinds.h"
+#include "geometry/cylinder/cylinder.h"
 #include "scene/detector.h"
+#include "scene/geometry_kind.h"
 #include "scene/keys.h"
-#include "scene/source.h"
 
 #include <math.h>
 
@@ -23,32 +23,33 @@ double cylinder_point_excess(double radius, const double point[3]) {
 }
 
 static GeometrySizes sizes(const Geometry *geometry) {
-    return (GeometrySizes){.width = 2 * geometry->radius, .escape = 2 * geometry->radius};
+    return (GeometrySizes){.width = 2 * cylinder_radius(geometry), .escape = 2 * cylinder_radius(geometry)};
 }
 
 static double faces_per_length(const Geometry *geometry, size_t region) {
     (void)region;
-    return 1 / geometry->radius;
+    return 1 / cylinder_radius(geometry);
 }
 
 static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, double span[2]) {
     const bool is_across = kind == AXIS_X || kind == AXIS_Y;
     const bool is_coaxial = kind == AXIS_R && axis->center[0] == 0 && axis->center[1] == 0;
-    if (is_across) span[0] = -geometry->radius;
-    if (is_across || is_coaxial) span[1] = geometry->radius;
+    if (is_across) span[0] = -cylinder_radius(geometry);
+    if (is_across || is_coaxial) span[1] = cylinder_radius(geometry);
 }
 
 static double index_in_cylinder(const Scene *scene, const double point[3]) {
     const Geometry *geometry = &scene->geometry;
-    return cylinder_point_excess(geometry->radius, point) >= 0 ? geometry->n_outside
-                                                               : scene_region_medium(scene, 0)->n;
+    return cylinder_point_excess(cylinder_radius(geometry), point) >= 0 ? geometry->n_outside
+                                                                        : scene_region_medium(scene, 0)->n;
 }
 
 static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
     const double *position = detector->position;
     const double from_axis = sqrt(position[0] * position[0] + position[1] * position[1]);
     for (size_t axis = 0; axis < 2 && from_axis > 0; axis++) inward[axis] = 0 - position[axis] / from_axis;
-    return detector_place_at_height(from_axis - geometry->radius, CONTACT_TOLERANCE * geometry->radius);
+    return detector_place_at_height(from_axis - cylinder_radius(geometry),
+                                    CONTACT_TOLERANCE * cylinder_radius(geometry));
 }
 
 const GeometryKind cylinder_geometry = {

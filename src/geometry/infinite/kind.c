@@ -1,5 +1,5 @@
 /* One medium without end. */
-#include "geometry/kinds.h"
+#include "scene/geometry_kind.h"
 #include "scene/keys.h"
 
 static const Key KEYS[] = {

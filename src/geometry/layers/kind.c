@@ -1,8 +1,8 @@
 /* Plane layers, stacked from z = 0 towards +z, as in MCML. Each layer is a region. */
 #include "config/number.h"
-#include "geometry/kinds.h"
 #include "scene/copy.h"
 #include "scene/detector.h"
+#include "scene/geometry_kind.h"
 #include "scene/keys.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* A box of voxels, each of which holds a tissue or is outside, as in MCX. Each tissue is a region. */
-#include "geometry/kinds.h"
 #include "geometry/voxels/keys.h"
 #include "geometry/voxels/patch.h"
 #include "geometry/voxels/tissues.h"
 #include "scene/copy.h"
+#include "scene/geometry_kind.h"
 #include "scene/vector.h"
 
 #include <math.h>

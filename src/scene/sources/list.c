@@ -17,7 +17,6 @@ static void choose_kind(const Reader *reader, size_t index, void *fields) {
     (void)reader;
     Source *source = fields;
     source->kind = KINDS[index];
-    source->type = (SourceType)index;
     source->spread = source->kind->spread;
 }
 

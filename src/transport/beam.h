@@ -1,2 +1,0 @@
-#include "scene/beam.h"
-#include "scene/scene.h"
