@@ -199,15 +199,49 @@ static void write_series(Cursor *at, size_t index) {
     axes_close(at->file, &axes);
 }
 
-static void write_balance(Cursor *at) {
-    const Handle group = group_create(at->file, at->file->root, "balance");
-    for (size_t total = 0; total < balance_count(at->scene); total++) {
-        const Axes axes = axes_create(at->file, group, TOTAL_NAMES[total], at->grid);
-        write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], "1",
-                     &(Subject){fill_totals, .index = total});
-        axes_close(at->file, &axes);
+/* The arrays of one total, and a chunk of each. */
+typedef struct {
+    Axes axes;
+    Array arrays[2];
+    double values[2][CHUNK_ELEMENTS];
+} TotalArrays;
+
+/* Making a point costs far more than estimating one of its totals, so all are written in one pass. */
+static void fill_balance(Cursor *at, TotalArrays *totals, size_t count) {
+    const Shape *shape = &totals->axes.shape;
+    for (Range chunk = {0}; chunk.end < shape_elements(shape) && !at->file->failed;) {
+        chunk = chunk_at(shape, chunk.end);
+        for (uint64_t i = 0; i < range_size(chunk) && !at->file->failed; i++) {
+            move_to(at, chunk.first + i);
+            for (size_t total = 0; total < count; total++)
+                put(total_estimate(at->scene, &at->layout, &at->sums, total), &totals[total].values[0][i],
+                    &totals[total].values[1][i]);
+        }
+        for (TotalArrays *total = totals; total < totals + count; total++)
+            for (size_t i = 0; i < 2; i++) array_write(at->file, &total->arrays[i], chunk, total->values[i]);
     }
-    release(at->file, group);
+}
+
+static void write_balance(Cursor *at) {
+    Container *file = at->file;
+    const size_t count = balance_count(at->scene);
+    TotalArrays *totals = calloc(count, sizeof *totals);
+    require(file, totals != NULL);
+    if (!totals) return;
+    const Handle group = group_create(file, file->root, "balance");
+    for (TotalArrays *total = totals; total < totals + count; total++) {
+        total->axes = axes_create(file, group, TOTAL_NAMES[total - totals], at->grid);
+        for (size_t i = 0; i < 2; i++)
+            total->arrays[i] =
+                quantity_create(file, &total->axes, COMPONENT_DATASETS[COMPONENT_MEAN][i], "1", false);
+    }
+    fill_balance(at, totals, count);
+    for (TotalArrays *total = totals; total < totals + count; total++) {
+        for (size_t i = 0; i < 2; i++) release(file, total->arrays[i].dataset);
+        axes_close(file, &total->axes);
+    }
+    release(file, group);
+    free(totals);
 }
 
 static void write_tissues(Cursor *at) {
