@@ -116,9 +116,9 @@ void checkpoint_save_records(Checkpoint *checkpoint, const RecordSet *records) {
 }
 
 static bool lock_and_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
-    const Sources sources = {.folder = checkpoint->options.folder, .warner = checkpoint->options.warner};
+    const ShardSources sources = {.folder = checkpoint->options.folder, .warner = checkpoint->options.warner};
     if (!checkpoint_is_locked(checkpoint)) TRY(folder_lock(sources.folder, &checkpoint->lock, error));
-    TRY(gather(&sources, &checkpoint->metadata, accumulator, error));
+    TRY(gather_shards(&sources, &checkpoint->metadata, accumulator, error));
     return records_gather(sources.folder, &checkpoint->metadata, &accumulator->records, error);
 }
 
