@@ -1,3 +1,4 @@
+/* The monotonic clock, in seconds. */
 #ifndef TURBID_BASE_CLOCK_H
 #define TURBID_BASE_CLOCK_H
 

@@ -19,7 +19,8 @@ MemoryRoom memory_room(const char *root);
 
 /* The address space that each further thread takes. */
 uint64_t thread_stack_bytes(void);
-/* Under a limit on address space, keeps malloc from reserving 64 MiB for each thread. Once, at the start. */
+/* Under a limit on address space, keeps malloc from reserving 64 MiB for each thread. It changes the whole
+ * process, so only turbid_prepare_process calls it. */
 void memory_spare_address_space(void);
 
 /* What each of so many ranks on this machine may take. */

@@ -10,7 +10,8 @@ void *pages_reserve(uint64_t count, size_t size);
 /* Takes NULL. */
 void pages_release(void *pages, uint64_t count, size_t size);
 
-/* For memory that is used at random and not yet touched. A large range is left alone, as it may stay dark. */
+/* For memory that is used at random and not yet touched. A large range is left alone, as little of it may be
+ * used. */
 void pages_prefer_huge(void *start, uint64_t bytes);
 
 /* The most bytes that this process has had in memory. */

@@ -1,3 +1,4 @@
+/* Ranges of item numbers, and sets of such ranges. */
 #ifndef TURBID_BASE_RANGE_H
 #define TURBID_BASE_RANGE_H
 

@@ -26,7 +26,8 @@ Harmonics harmonics_of(const Grating *grating, const StackOutline *outline) {
         harmonics.highest[axis] = grating->orders;
         harmonics.step[axis] = light->wavelength / grating->period[axis];
     }
-    /* In a conical mount, lines have a better split of their own. */
+    /* In a conical mount, the modes of lines split into TE and TM, which saves more than this mirror would.
+     */
     if (harmonics.has_only_lines && !harmonics.has_mirror[1]) harmonics.has_mirror[0] = false;
     return harmonics;
 }

@@ -6,11 +6,11 @@
 #include "rcwa/stack.h"
 
 typedef struct {
-    uint64_t highest[2]; /* harmonic; 0 on an axis along which nothing varies */
+    uint64_t highest[2]; /* the highest harmonic; 0 on an axis along which nothing varies */
     double incident[2];  /* the wave vector along x and y, over the wavenumber in vacuum */
     double step[2];      /* from one harmonic to the next */
     double field[2];     /* the incident electric field along x and y */
-    double above;        /* the permittivity there */
+    double above;        /* the permittivity above the grating */
     double normal;       /* the incident wave vector along z */
     bool has_mirror[2];  /* on x and y */
     bool has_only_lines;
@@ -32,7 +32,8 @@ typedef struct {
     WaveTerm terms[4];
 } Wave;
 
-/* With a mirror, the light's x and y fields lie in separate sectors, 0 and 1. Otherwise 0 is the only one. */
+/* The waves of one sector, which is a class of symmetry that is solved on its own. With a mirror, the light's
+ * x and y fields lie in separate sectors, 0 and 1. Otherwise 0 is the only one. */
 typedef struct {
     const Harmonics *harmonics;
     size_t sector;

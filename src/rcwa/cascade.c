@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The root that fades downwards or, if it is real but for rounding, travels downwards. */
+/* The square root that fades downwards or, if it is real but for rounding, travels downwards. */
 static Complex downward_root(Complex squared) {
     const Complex root = csqrt(squared);
     if (cimag(root) >= 0) return root;
@@ -14,7 +14,7 @@ typedef struct {
     Complex e, h;
 } Fields;
 
-/* Of a wave that goes down in a half-space; scaled so that both stay finite when it grazes. */
+/* The fields of a wave that goes down in a half-space, scaled so that both stay finite when it grazes. */
 static Fields fields_in(const Basis *basis, size_t i, Complex permittivity) {
     const Complex q = downward_root(normal_squared_in(basis, &basis->waves[i], permittivity));
     return basis->waves[i].is_p ? (Fields){q / permittivity, 1} : (Fields){1, q};
@@ -46,8 +46,8 @@ bool cascade_start(const Basis *basis, Complex below, size_t slices, Cascade *ca
 /* How a mode's u and v at the bottom of a slice split into a wave going down and a wave going up. */
 typedef struct {
     Complex down[2], up[2];
-    Complex admittance; /* v over u in the wave going down */
-    Complex passage;    /* the factor that either gains on its way through */
+    Complex admittance;   /* v over u in the wave going down */
+    Complex phase_factor; /* exp(i kz depth): what either wave gains on its way through */
 } Split;
 
 static Split split_mode(Complex alpha, Complex beta, double depth) {
@@ -64,7 +64,9 @@ static Split split_mode(Complex alpha, Complex beta, double depth) {
 }
 
 /* Without this, products with modes that fade to nothing are subnormal, which is slow. */
-static Complex unless_negligible(Complex passage) { return cabs(passage) < 1e-40 ? 0 : passage; }
+static Complex unless_negligible(Complex phase_factor) {
+    return cabs(phase_factor) < 1e-40 ? 0 : phase_factor;
+}
 
 static void transform(size_t n, const Complex *matrix, const Complex *columns, Complex *result,
                       Scratch scratch) {
@@ -95,7 +97,7 @@ bool cascade_add(Cascade *cascade, Modes modes, double depth) {
     Split *splits = (Split *)scratch_take(&scratch, n * sizeof(Split) / sizeof(Complex));
     for (size_t i = 0; i < n; i++) {
         splits[i] = split_mode(modes.alpha[i], modes.beta[i], depth);
-        splits[i].passage = unless_negligible(splits[i].passage);
+        splits[i].phase_factor = unless_negligible(splits[i].phase_factor);
     }
     transform(n, modes.w_inverse, cascade->e, u, scratch);
     transform(n, modes.v_inverse, cascade->h, v, scratch);
@@ -104,11 +106,11 @@ bool cascade_add(Cascade *cascade, Modes modes, double depth) {
     for (size_t j = 0; j < n; j++)
         for (size_t i = 0, at = j * n; i < n; i++, at++) {
             down[at] = splits[i].down[0] * u[at] + splits[i].down[1] * v[at];
-            up[at] = splits[i].passage * (splits[i].up[0] * u[at] + splits[i].up[1] * v[at]);
+            up[at] = splits[i].phase_factor * (splits[i].up[0] * u[at] + splits[i].up[1] * v[at]);
         }
     if (!matrix_invert(n, down, scratch)) return false;
     for (size_t j = 0; j < n; j++)
-        for (size_t i = 0; i < n; i++) down[j * n + i] *= splits[j].passage;
+        for (size_t i = 0; i < n; i++) down[j * n + i] *= splits[j].phase_factor;
     Complex *reflection = u;
     matrix_multiply(n, up, down, reflection, scratch);
     for (size_t j = 0; j < n; j++)

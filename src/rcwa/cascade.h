@@ -7,7 +7,7 @@
 
 typedef struct {
     const Basis *basis;
-    Complex below;     /* the permittivity there */
+    Complex below;     /* the permittivity of the substrate */
     Complex *e, *h;    /* column by column, the fields that the slices so far allow at their top */
     Complex *descents; /* for each, from the amplitudes of those columns at its top to those at its bottom */
     size_t count;
@@ -20,7 +20,7 @@ typedef struct {
     Complex reflected, transmitted;
 } Amplitudes;
 
-/* The numbers that it holds. */
+/* How many complex numbers a cascade holds. */
 double cascade_numbers(double waves, double slices);
 /* False when memory runs out. The caller frees `room`. */
 bool cascade_start(const Basis *basis, Complex below, size_t slices, Cascade *cascade);

@@ -9,7 +9,7 @@
 
 /* An error is judged from three solutions, whose orders rise by factors of the root of 2. */
 enum { COARSE, MIDDLE, FINE, LEVELS };
-/* Fewer orders have no two coarser ones that tell anything. */
+/* With fewer orders, there are no two coarser solutions to estimate the error from. */
 enum { LEAST_JUDGED = 3 };
 /* Given orders that are too few to judge are compared with more, if those need at most so many rows. */
 enum { CHEAP_ROWS = 250 };
@@ -20,7 +20,7 @@ typedef struct {
     uint64_t orders[LEVELS];
     Diffraction answers[LEVELS];
     uint64_t solved, reused; /* eigenproblems so far */
-} Series;
+} Refinement;
 
 static Grating with_orders(const Grating *grating, uint64_t orders) {
     Grating copy = *grating;
@@ -49,7 +49,7 @@ static uint64_t step_from(uint64_t least) {
     return orders;
 }
 
-/* Rounding must not raise a whole number. */
+/* The fewest orders whose error can be estimated. Rounding must not raise a whole number. */
 static uint64_t least_judged(Resolution resolution) {
     return (uint64_t)fmin(fmax(ceil(resolution.orders - 1e-6), LEAST_JUDGED), 0x1p60);
 }
@@ -84,24 +84,24 @@ bool convergence_check(const Grating *grating, uint32_t threads, uint64_t *bytes
                   first, grating_resolution(grating).cause, rows_at(grating, first), USUAL_MOST_ROWS);
 }
 
-static bool solve_at(Series *series, uint64_t orders, Diffraction *answer, TurbidError *error) {
-    const Grating grating = with_orders(series->grating, orders);
-    if (!grating_solve(&grating, series->means, answer, error)) return false;
-    series->solved += answer->eigenproblems_solved;
-    series->reused += answer->eigenproblems_reused;
+static bool solve_at(Refinement *refinement, uint64_t orders, Diffraction *answer, TurbidError *error) {
+    const Grating grating = with_orders(refinement->grating, orders);
+    if (!grating_solve(&grating, refinement->means, answer, error)) return false;
+    refinement->solved += answer->eigenproblems_solved;
+    refinement->reused += answer->eigenproblems_reused;
     return true;
 }
 
 /* The finest solution so far becomes the middle one. */
-static bool refine(Series *series, uint64_t orders, TurbidError *error) {
-    const Diffraction spare = series->answers[COARSE];
+static bool refine(Refinement *refinement, uint64_t orders, TurbidError *error) {
+    const Diffraction spare = refinement->answers[COARSE];
     for (size_t level = COARSE; level < FINE; level++) {
-        series->orders[level] = series->orders[level + 1];
-        series->answers[level] = series->answers[level + 1];
+        refinement->orders[level] = refinement->orders[level + 1];
+        refinement->answers[level] = refinement->answers[level + 1];
     }
-    series->orders[FINE] = orders;
-    series->answers[FINE] = spare;
-    return solve_at(series, orders, &series->answers[FINE], error);
+    refinement->orders[FINE] = orders;
+    refinement->answers[FINE] = spare;
+    return solve_at(refinement, orders, &refinement->answers[FINE], error);
 }
 
 static double gap(Efficiency a, Efficiency b) {
@@ -123,37 +123,39 @@ static double distance(const Grating *grating, const Diffraction *a, const Diffr
 
 /* An error that falls as 1 / N, as it does at sharp edges, is |f(N) - f(M)| M / (N - M) at N orders. Errors
  * also swing, so that two solutions may agree by chance: hence the greater of two such estimates. */
-static double finest_error(const Series *series) {
+static double finest_error(const Refinement *refinement) {
     double error = 0;
     for (size_t level = COARSE; level < FINE; level++)
-        error = fmax(error, distance(series->grating, &series->answers[level], &series->answers[FINE]) *
-                                (double)series->orders[level] /
-                                (double)(series->orders[FINE] - series->orders[level]));
+        error = fmax(error,
+                     distance(refinement->grating, &refinement->answers[level], &refinement->answers[FINE]) *
+                         (double)refinement->orders[level] /
+                         (double)(refinement->orders[FINE] - refinement->orders[level]));
     return error;
 }
 
-static bool run_series(Series *series, Diffraction *diffraction, Truncation *truncation, TurbidError *error) {
-    const Grating *grating = series->grating;
+static bool run_series(Refinement *refinement, Diffraction *diffraction, Truncation *truncation,
+                       TurbidError *error) {
+    const Grating *grating = refinement->grating;
     const uint64_t first = first_judged(grating);
     *truncation = (Truncation){.error = NAN, .orders = grating->orders};
-    if (!first) return solve_at(series, grating->orders, diffraction, error);
-    if (!refine(series, coarser(coarser(first)), error) || !refine(series, coarser(first), error) ||
-        !refine(series, first, error))
+    if (!first) return solve_at(refinement, grating->orders, diffraction, error);
+    if (!refine(refinement, coarser(coarser(first)), error) || !refine(refinement, coarser(first), error) ||
+        !refine(refinement, first, error))
         return false;
-    while (grating->tolerance > 0 && finest_error(series) > grating->tolerance) {
-        const uint64_t next = step_from(series->orders[FINE] + 1);
+    while (grating->tolerance > 0 && finest_error(refinement) > grating->tolerance) {
+        const uint64_t next = step_from(refinement->orders[FINE] + 1);
         truncation->is_unconverged = !is_within_limit(grating, next);
         if (truncation->is_unconverged) break;
-        if (!refine(series, next, error)) return false;
+        if (!refine(refinement, next, error)) return false;
     }
-    const Diffraction *finest = &series->answers[FINE];
-    truncation->error = finest_error(series);
+    const Diffraction *finest = &refinement->answers[FINE];
+    truncation->error = finest_error(refinement);
     if (grating->tolerance == 0 && grating->orders < first) {
-        if (!solve_at(series, grating->orders, diffraction, error)) return false;
+        if (!solve_at(refinement, grating->orders, diffraction, error)) return false;
         truncation->error += distance(grating, diffraction, finest);
         return true;
     }
-    truncation->orders = series->orders[FINE];
+    truncation->orders = refinement->orders[FINE];
     diffraction->total = finest->total;
     memcpy(diffraction->orders, finest->orders, box_orders(finest->box) * sizeof(Efficiency));
     return true;
@@ -166,12 +168,12 @@ bool grating_converge(const Grating *grating, SolverMeans means, Diffraction *di
     const size_t count = box_orders(diffraction->box);
     Efficiency *room = calloc(LEVELS * count, sizeof *room);
     if (!room) return fail(error, "out of memory");
-    Series series = {.grating = grating, .means = means};
+    Refinement refinement = {.grating = grating, .means = means};
     for (size_t level = 0; level < LEVELS; level++)
-        series.answers[level] = (Diffraction){.box = diffraction->box, .orders = room + level * count};
-    const bool is_solved = run_series(&series, diffraction, truncation, error);
-    diffraction->eigenproblems_solved = series.solved;
-    diffraction->eigenproblems_reused = series.reused;
+        refinement.answers[level] = (Diffraction){.box = diffraction->box, .orders = room + level * count};
+    const bool is_solved = run_series(&refinement, diffraction, truncation, error);
+    diffraction->eigenproblems_solved = refinement.solved;
+    diffraction->eigenproblems_reused = refinement.reused;
     free(room);
     return is_solved;
 }

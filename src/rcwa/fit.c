@@ -7,7 +7,8 @@
 /* Shapes that touch may seem to overlap by this share of the period, since sweeps round to 12 digits. */
 static const double ROUNDING = 1e-10;
 
-/* All that lies within `radius` of a box. A cone's is linear in the height, so its ends tell all. */
+/* All points within `radius` of a box. A cone's radius is linear in the height, so only its ends are checked.
+ */
 typedef struct {
     double half[2];
     double radius[2]; /* at the top and the bottom */

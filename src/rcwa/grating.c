@@ -25,7 +25,8 @@ double index_reach(ComplexIndex index) {
     return index.k == 0 ? index.n : sqrt(fmax((index.n - index.k) * (index.n + index.k), 0));
 }
 
-/* A metal's n can be in the thousands, so it serves only where given `orders` bound the list. */
+/* Bounds the orders that are listed below the grating. A metal's n can be in the thousands, so it is the
+ * bound only where given `orders` limit the list. */
 static double reach_below(const Grating *grating) {
     return grating->tolerance > 0 ? index_reach(grating->n_below) : grating->n_below.n;
 }

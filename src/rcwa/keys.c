@@ -33,7 +33,7 @@ static bool read_pair(const Reader *reader, const Key *key, const Node *node, co
     return read_number(reader, key, node->first, &pair[0]) && read_number(reader, key, node->last, &pair[1]);
 }
 
-/* The second stays as it is after a single number. */
+/* One number or a pair. A single number leaves the second value as it is. */
 static bool read_one_or_two(const Reader *reader, const Key *key, const Node *node, const char *wanted,
                             double pair[2]) {
     return node->kind == NODE_TEXT ? read_number(reader, key, node, pair)
@@ -91,7 +91,7 @@ static void write_center(Writer *writer, const Key *key, const void *owner) {
     write_numbers(writer, key_value(key, owner), ((const Motif *)owner)->type != MOTIF_LINE);
 }
 
-/* It follows `width` and `length`. For each side, the later setting stands. */
+/* `size` is read after `width` and `length`. Where both give a side, the later setting stands. */
 static bool read_size(const Reader *reader, const Key *key, const Node *node, void *owner) {
     Motif *shape = owner;
     double size[2];

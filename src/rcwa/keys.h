@@ -13,7 +13,7 @@ typedef struct {
 
 extern const Record GRATING_DOCUMENT_RECORD;
 
-/* In grating_fit.c. Refuses shapes that do not fit their cell or that overlap. `node` is the layer's. */
+/* In rcwa/fit.c. Refuses shapes that do not fit their cell or that overlap. `node` is the layer's. */
 bool check_shapes_fit(const double period[2], const GratingLayer *layer, const Node *node,
                       TurbidError *error);
 

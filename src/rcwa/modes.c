@@ -12,7 +12,7 @@ enum { MODES_VERSION = 4 };
 typedef struct {
     const Basis *basis;
     const Pattern *pattern;
-} Problem;
+} Eigenproblem;
 
 size_t modes_numbers(size_t n, const Pattern *pattern) {
     return 3 * whole_lines(n) + (pattern->patch_count ? 4 * whole_lines(n * n) : 0);
@@ -49,7 +49,7 @@ static void adjoint_into(size_t n, const Complex *matrix, Complex *adjoint) {
 enum { BOTH_AXES = WEIGHT_OWN + 1 };
 
 /* Laurent's rule on the first n waves. */
-static void laurent(Problem problem, size_t n, size_t weight, bool is_reciprocal, Complex *matrix,
+static void laurent(Eigenproblem problem, size_t n, size_t weight, bool is_reciprocal, Complex *matrix,
                     Scratch scratch) {
     const size_t count = harmonic_count(problem.basis->harmonics);
     Complex *on_harmonics = scratch_take(&scratch, count * count);
@@ -61,7 +61,7 @@ static void laurent(Problem problem, size_t n, size_t weight, bool is_reciprocal
 }
 
 /* The inverse of the permittivity that acts on Ez, which only the p waves have. */
-static bool inverse_for_z(Problem problem, Complex *matrix, Scratch scratch) {
+static bool inverse_for_z(Eigenproblem problem, Complex *matrix, Scratch scratch) {
     laurent(problem, problem.basis->p_count, WEIGHT_OWN, false, matrix, scratch);
     return !problem.basis->p_count || matrix_invert(problem.basis->p_count, matrix, scratch);
 }
@@ -91,7 +91,7 @@ static bool has_round_patch(const Pattern *pattern) {
     return false;
 }
 
-static bool permittivity_by_strips(Problem problem, Complex *matrix, Scratch scratch) {
+static bool permittivity_by_strips(Eigenproblem problem, Complex *matrix, Scratch scratch) {
     const Basis *basis = problem.basis;
     const size_t n = basis->count, count = harmonic_count(basis->harmonics);
     Complex *on_harmonics = scratch_take(&scratch, count * count);
@@ -105,7 +105,7 @@ static bool permittivity_by_strips(Problem problem, Complex *matrix, Scratch scr
 
 /* Laurent's rule along rims, and the inverse rule across them. Taking the mean of the correction's two orders
  * keeps a lossless matrix Hermitian, which conserves energy. */
-static bool permittivity_by_normals(Problem problem, Complex *matrix, Scratch scratch) {
+static bool permittivity_by_normals(Eigenproblem problem, Complex *matrix, Scratch scratch) {
     const size_t n = problem.basis->count;
     Complex *change = scratch_take(&scratch, n * n), *projector = scratch_take(&scratch, n * n),
             *product = scratch_take(&scratch, n * n);
@@ -121,7 +121,7 @@ static bool permittivity_by_normals(Problem problem, Complex *matrix, Scratch sc
     return true;
 }
 
-static bool fill_q(Problem problem, Complex *q, Scratch scratch) {
+static bool fill_q(Eigenproblem problem, Complex *q, Scratch scratch) {
     const Basis *basis = problem.basis;
     if (!(has_round_patch(problem.pattern) ? permittivity_by_normals(problem, q, scratch)
                                            : permittivity_by_strips(problem, q, scratch)))
@@ -142,7 +142,7 @@ static void pack_pairs(size_t n, Modes modes) {
     }
 }
 
-static bool crossed_modes(Problem problem, Modes modes, Scratch scratch) {
+static bool crossed_modes(Eigenproblem problem, Modes modes, Scratch scratch) {
     const size_t n = problem.basis->count;
     /* These borrow the room of the results. */
     Complex *z_inverse = modes.w, *p = modes.w_inverse, *q = modes.v_inverse, *product = modes.v;
@@ -166,7 +166,7 @@ static bool is_dielectric(const Pattern *pattern) {
 }
 
 /* The modes of lines that have no Ex, on the first n waves. */
-static bool te_modes(Problem problem, size_t n, Complex *values, Complex *ey, Scratch scratch) {
+static bool te_modes(Eigenproblem problem, size_t n, Complex *values, Complex *ey, Scratch scratch) {
     const bool is_hermitian = problem.pattern->is_lossless, is_real = problem.pattern->is_real;
     Complex *q = is_hermitian ? ey : scratch_take(&scratch, n * n);
     laurent(problem, n, is_conical(problem.basis) ? WEIGHT_OWN : WEIGHT_Y, false, q, scratch);
@@ -177,8 +177,8 @@ static bool te_modes(Problem problem, size_t n, Complex *values, Complex *ey, Sc
 }
 
 /* Those that have no Hx, by the inverse rule: P hy = value [1 / permittivity] hy = value ex. */
-static bool tm_modes(Problem problem, const Complex *z_inverse, Complex *values, Complex *hy, Complex *ex,
-                     Scratch scratch) {
+static bool tm_modes(Eigenproblem problem, const Complex *z_inverse, Complex *values, Complex *hy,
+                     Complex *ex, Scratch scratch) {
     const size_t n = problem.basis->p_count;
     const bool is_real = problem.pattern->is_real;
     Complex *reciprocal = scratch_take(&scratch, n * n);
@@ -197,7 +197,7 @@ static bool tm_modes(Problem problem, const Complex *z_inverse, Complex *values,
     return true;
 }
 
-static bool planar_te_modes(Problem problem, Modes modes, Scratch scratch) {
+static bool planar_te_modes(Eigenproblem problem, Modes modes, Scratch scratch) {
     const size_t n = problem.basis->count;
     if (!te_modes(problem, n, modes.beta, modes.w, scratch)) return false;
     if (problem.pattern->is_lossless)
@@ -210,7 +210,7 @@ static bool planar_te_modes(Problem problem, Modes modes, Scratch scratch) {
     return true;
 }
 
-static bool planar_tm_modes(Problem problem, Modes modes, Scratch scratch) {
+static bool planar_tm_modes(Eigenproblem problem, Modes modes, Scratch scratch) {
     const size_t n = problem.basis->count;
     Complex *z_inverse = modes.w_inverse;
     if (!inverse_for_z(problem, z_inverse, scratch) ||
@@ -234,7 +234,7 @@ static void set_rotated(const Basis *basis, size_t harmonic, Complex x, Complex 
 }
 
 /* The modes of the planar mount, turned about x. */
-static bool conical_modes(Problem problem, Modes modes, Scratch scratch) {
+static bool conical_modes(Eigenproblem problem, Modes modes, Scratch scratch) {
     const Basis *basis = problem.basis;
     const size_t half = basis->p_count, n = basis->count;
     const double ky = basis->harmonics->incident[1];
@@ -263,7 +263,7 @@ static bool conical_modes(Problem problem, Modes modes, Scratch scratch) {
            invert_into(n, modes.v, modes.v_inverse, scratch);
 }
 
-static bool patterned_modes(Problem problem, Modes modes, Scratch scratch) {
+static bool patterned_modes(Eigenproblem problem, Modes modes, Scratch scratch) {
     if (!problem.basis->harmonics->has_only_lines) return crossed_modes(problem, modes, scratch);
     if (is_conical(problem.basis)) return conical_modes(problem, modes, scratch);
     return problem.basis->p_count ? planar_tm_modes(problem, modes, scratch)
@@ -277,7 +277,7 @@ static void drop_rounded_loss(size_t n, Complex *values) {
 }
 
 static bool solve_modes(void *context, void *block, TurbidError *error) {
-    const Problem *problem = context;
+    const Eigenproblem *problem = context;
     assert(problem->pattern->patch_count);
     const size_t n = problem->basis->count,
                  numbers =
@@ -328,7 +328,7 @@ bool modes_get(const Basis *basis, const Pattern *pattern, ModeTable *table, Com
     if (!key) return fail(error, "out of memory for the modes of a slice");
     memcpy(key, heading, sizeof heading);
     memcpy(key + sizeof heading, pattern->patches, patch_bytes);
-    Problem problem = {basis, pattern};
+    Eigenproblem problem = {basis, pattern};
     const ModeRequest request = {.key = key,
                                  .key_size = sizeof heading + patch_bytes,
                                  .modes = block,

@@ -15,7 +15,7 @@ typedef struct {
     Stack stack;
     Basis basis;
     SolverMeans means;
-    Complex **blocks; /* the modes of each slice that is the first of its twins, while they are needed */
+    Complex **blocks; /* the modes of each pattern, at its first slice, while they are needed */
     Amplitudes (*amplitudes)[2];
     Diffraction *diffraction;
 } Solution;
@@ -29,7 +29,8 @@ uint64_t solver_bytes(const Grating *grating, uint32_t threads) {
     const Harmonics harmonics = harmonics_of(grating, &outline);
     const double waves = most_waves(&harmonics);
     if (waves > MOST_WAVES) return UINT64_MAX;
-    /* The slices of a layer differ, so modes that wait for a twin have one outside the largest layer. */
+    /* Modes are kept for a later slice of the same pattern. A layer's slices all differ, so at most as many
+     * wait as there are slices outside the largest layer. */
     const double count = (double)harmonic_count(&harmonics), busy = busy_threads(threads, outline.slices),
                  kept = fmin(outline.slices, busy + outline.slices - outline.most_slices),
                  numbers = cascade_numbers(waves, outline.slices) + busy * modes_scratch(waves, count) +
@@ -43,7 +44,7 @@ uint64_t solver_bytes(const Grating *grating, uint32_t threads) {
 static bool find_slice_modes(Solution *solution, size_t i, bool *is_reused, TurbidError *error) {
     const StackSlice *slice = &solution->stack.slices[i];
     if (solution->means.cut && *solution->means.cut) return fail(error, "the solution was cut short");
-    *is_reused = slice->twin != i;
+    *is_reused = slice->first_equal != i;
     if (*is_reused) return true;
     solution->blocks[i] = numbers_allocate(modes_numbers(solution->basis.count, &slice->pattern));
     if (!solution->blocks[i]) return fail(error, NO_MEMORY);
@@ -53,14 +54,14 @@ static bool find_slice_modes(Solution *solution, size_t i, bool *is_reused, Turb
 
 static bool join_slice(Solution *solution, size_t i, bool is_reused, Cascade *cascade, TurbidError *error) {
     const StackSlice *slice = &solution->stack.slices[i];
-    Complex **block = &solution->blocks[slice->twin];
+    Complex **block = &solution->blocks[slice->first_equal];
     if (!cascade_add(cascade, modes_view(solution->basis.count, &slice->pattern, *block), slice->depth))
         return fail(error, SINGULAR);
     if (slice->pattern.patch_count) {
         solution->diffraction->eigenproblems_solved += !is_reused;
         solution->diffraction->eigenproblems_reused += slice->merged - !is_reused;
     }
-    if (slice->is_last_twin) {
+    if (slice->is_last_use) {
         free(*block);
         *block = NULL;
     }

@@ -27,7 +27,7 @@ static bool shows(const GratingLayer *layer, const Patch *patch) {
     return patch->permittivity != permittivity_of(layer->n) && patch_area(patch) > 0;
 }
 
-/* So it is if no shape shows, or if shapes of one material fill the cell. */
+/* A layer is uniform if no shape differs from its background, or if shapes of one material fill the cell. */
 static bool is_uniform(const Grating *grating, const GratingLayer *layer, Complex *permittivity) {
     double area = 0;
     *permittivity = permittivity_of(layer->n);
@@ -148,11 +148,11 @@ static bool find_twins(Stack *stack) {
     StackSlice *previous = NULL;
     for (size_t i = 0; i < stack->count; i++) {
         StackSlice *slice = &stack->slices[sorted[i]];
-        slice->twin = sorted[i];
-        slice->is_last_twin = true;
+        slice->first_equal = sorted[i];
+        slice->is_last_use = true;
         if (previous && !compare_patterns(&previous->pattern, &slice->pattern)) {
-            slice->twin = previous->twin;
-            previous->is_last_twin = false;
+            slice->first_equal = previous->first_equal;
+            previous->is_last_use = false;
         }
         previous = slice;
     }

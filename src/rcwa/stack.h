@@ -22,10 +22,10 @@ typedef struct {
 
 typedef struct {
     Pattern pattern;
-    double depth;      /* the thickness times the wavenumber in vacuum */
-    uint64_t merged;   /* how many equal neighbours it stands for, itself included */
-    size_t twin;       /* the first slice with this pattern */
-    bool is_last_twin; /* no later slice has it */
+    double depth;       /* the thickness times the wavenumber in vacuum */
+    uint64_t merged;    /* how many equal neighbours it stands for, itself included */
+    size_t first_equal; /* the first slice with this pattern */
+    bool is_last_use;   /* no later slice has it */
 } StackSlice;
 
 typedef struct {

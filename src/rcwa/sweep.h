@@ -32,7 +32,7 @@ bool gratings_check(GratingSweep *gratings, uint32_t threads, uint64_t *bytes, T
 
 uint64_t gratings_point(const GratingSweep *gratings, uint64_t item);
 
-/* Of one item, and of all with the engine's. */
+/* The count of one item's counters, and that of all items' with the engine's counter after each. */
 uint64_t gratings_width(const GratingSweep *gratings);
 uint64_t gratings_counters(const GratingSweep *gratings);
 /* An item's counters as blocks, in their order, without the engine's. Returns their count; with `blocks` NULL
@@ -41,14 +41,15 @@ size_t gratings_blocks(const GratingSweep *gratings, Block *blocks);
 
 /* An item is run once, so a counter can hold the bits of a number. */
 void gratings_deposit(const Diffraction *diffraction, Truncation truncation, Batch *batch);
-/* Without its orders. The efficiencies and the error of a point that is not solved are NaN. */
+/* One point's totals, without its orders. The efficiencies and the error of a point that is not solved are
+ * NaN. */
 Diffraction gratings_totals(const GratingSweep *gratings, const Sums *sums, uint64_t point);
 /* Orders are numbered in the box. */
 Efficiency gratings_order(const GratingSweep *gratings, const Sums *sums, uint64_t point, uint64_t order);
 /* For sums that lack it, the error is NaN and the orders are 0. */
 Truncation gratings_truncation(const GratingSweep *gratings, const Sums *sums, uint64_t point);
 
-/* Of all the points that are solved. */
+/* Totals and extremes over the points that are solved. */
 typedef struct {
     uint64_t eigenproblems_solved, eigenproblems_reused;
     uint64_t unconverged, unknown; /* points that missed their tolerance, and points with an unknown error */

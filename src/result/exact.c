@@ -13,6 +13,7 @@
 /* The exact sums are mostly noise, on which deflating is slowest. */
 enum { COMPRESS_SUMS_FROM = 1 << 18 };
 
+/* Sums of that physics version keep format 1's order and digest, since their files must still be checked. */
 static bool has_first_physics(const Result *result) {
     return result->summary.physics_version == FORMAT1_PHYSICS;
 }
@@ -120,9 +121,15 @@ void exact_map_blocks(ResultFile *file, const Result *result) {
                            table_of(result, &map->memory) && map_connect(map));
 }
 
-/* The first `counters` of the file. `hash` may be NULL, like `into`. */
-static void stream(ResultFile *file, uint64_t counters, Sums *into, CounterSum *hash,
-                   bool hashes_as_format1) {
+/* A digest while it is computed. */
+typedef struct {
+    bool is_format1;
+    CounterSum hash;
+} Digest;
+
+/* Reads the file's first `counters`, a chunk at a time. It adds them to `into` and to `digest`, unless NULL.
+ */
+static void stream(ResultFile *file, uint64_t counters, Sums *into, Digest *digest) {
     Container *container = &file->container;
     StoredSum *values = calloc(CHUNK_ELEMENTS + WINDOW_COUNTERS, sizeof *values);
     const Array array = array_open(container, "/exact/sums", counter_sum_type(container));
@@ -131,8 +138,8 @@ static void stream(ResultFile *file, uint64_t counters, Sums *into, CounterSum *
         span = chunk_from(span.end, counters);
         if (!array_has_chunk(&array, span.first)) continue;
         array_read(container, &array, span, values);
-        if (hash && hashes_as_format1) format1_hash_add(hash, span, values);
-        if (hash && !hashes_as_format1) table_hash_add(&file->map.stored, hash, span, values);
+        if (digest && digest->is_format1) format1_hash_add(&digest->hash, span, values);
+        if (digest && !digest->is_format1) table_hash_add(&file->map.stored, &digest->hash, span, values);
         if (into) map_scatter(&file->map, span, values, into, values + CHUNK_ELEMENTS);
     }
     release(container, array.dataset);
@@ -141,15 +148,15 @@ static void stream(ResultFile *file, uint64_t counters, Sums *into, CounterSum *
 }
 
 void exact_read_first(ResultFile *file, Sums *into) {
-    stream(file, map_stored_extent(&file->map, into->counters), into, NULL, false);
+    stream(file, map_stored_extent(&file->map, into->counters), into, NULL);
 }
 
 /* The checksums alone would pass a chunk that has turned to zeros. */
 void exact_read_all(ResultFile *file, const Result *header, Sums *into) {
-    const bool is_first = has_first_physics(header);
-    CounterSum hash = is_first ? (CounterSum){0} : table_hash_start(&file->map.stored);
-    stream(file, table_counters(&file->map.stored), into, &hash, is_first);
-    char digest[DIGEST_SIZE];
-    (is_first ? format1_hash_finish : digest_finish)(hash, header->sums.items, digest);
-    require(&file->container, strcmp(digest, header->summary.digest) == 0);
+    Digest digest = {.is_format1 = has_first_physics(header)};
+    if (!digest.is_format1) digest.hash = table_hash_start(&file->map.stored);
+    stream(file, table_counters(&file->map.stored), into, &digest);
+    char text[DIGEST_SIZE];
+    (digest.is_format1 ? format1_hash_finish : digest_finish)(digest.hash, header->sums.items, text);
+    require(&file->container, strcmp(text, header->summary.digest) == 0);
 }

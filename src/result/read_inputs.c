@@ -1,4 +1,4 @@
-/* The volume and a sweep's points, which the stored scene leaves out. A shard may lack them. */
+/* Reads the volume and a sweep's points, which the scene's text leaves out. A shard may lack them. */
 #include "geometry/kinds.h"
 #include "h5/array.h"
 #include "result/format1.h"

@@ -82,7 +82,8 @@ static void take_inputs(Result *result, Result *other) {
     result->lacks_volume = geometry_lacks_bulk(geometry);
 }
 
-/* Where a sweep's points differ in their photons, the scene asks for as many as before, or for the most. */
+/* The photon count that a merged scene states. If the points of a sweep hold different counts, it is the
+ * greatest of them, but never less than the scene asked for before. */
 static uint64_t photons_of_each(const Result *merged, const Parts *parts) {
     if (!merged->scene.sweep) return merged->sums.items;
     uint64_t most = 0;

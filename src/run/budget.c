@@ -54,7 +54,7 @@ static uint64_t event_bytes(const Communicator *comm, const Scene *scene, const 
                           run_threads(comm, options));
 }
 
-/* Beyond the program and its scene. */
+/* What a run allocates, beyond the program and its scene. */
 static uint64_t run_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
     if (options->scoring == SCORING_EVENTS) return event_bytes(comm, scene, options, comm_size(comm));
     const Parts parts = parts_of(scene);

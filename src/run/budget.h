@@ -4,7 +4,7 @@
 
 #include "run/options.h"
 
-/* How many of the first counters get errors. */
+/* How many of the first counters keep sums of squares, and so get standard errors. */
 uint64_t squared_counters(const Scene *scene, const RunOptions *options);
 
 /* The most that each rank holds, if light reaches every bin. */

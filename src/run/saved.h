@@ -1,4 +1,4 @@
-/* What earlier commands left of a run, looked at before it starts. */
+/* Looks at the shards that earlier runs left in a folder, before a run starts. */
 #ifndef TURBID_RUN_SAVED_H
 #define TURBID_RUN_SAVED_H
 
