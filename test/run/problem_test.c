@@ -9,11 +9,11 @@
     "geometry: {type: layers, layers: [{medium: tissue, thickness: 3}]}\n"
 
 static const char *const INPUTS[] = {
-    SLAB "records: 40\nsource: {position: [70.1, 0.3, 0]}\n"
+    SLAB "records: 40\nsource: {type: pencil, position: [70.1, 0.3, 0]}\n"
          "detectors: {near: {position: [71, 0, 0], radius: 2}, wide: {position: [70, 0, 0], radius: 9}}\n",
-    SLAB "sweep: {media.tissue.mua: [0.01, 0.1, 1]}\n",
+    SLAB "source: {type: pencil}\nsweep: {media.tissue.mua: [0.01, 0.1, 1]}\n",
 #ifdef TURBID_LAPACK
-    "units: um\norders: 6\nlight: {wavelength: 0.633}\nsweep: {light.theta: [0, 10, 20]}\n"
+    "units: um\norders: 6\nlight: {wavelength: 0.633, polarization: s}\nsweep: {light.theta: [0, 10, 20]}\n"
     "grating: {period: 1, layers: [{thickness: 0.5, n: 1, shapes: [{type: line, width: 0.5, n: 1.5}]}]}\n",
 #endif
 };
