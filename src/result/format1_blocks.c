@@ -1,6 +1,7 @@
 /* Frozen: see format1.h. */
 #include "result/format1.h"
 
+#include "geometry/cylinder/cylinder.h"
 #include "scene/geometry_kind.h"
 
 #include <fnmatch.h>
@@ -30,7 +31,7 @@ static void find_reach(Cursor *at) {
     const Geometry *geometry = &at->scene->geometry;
     const bool is_layers = geometry_has_layers(geometry), is_voxels = geometry_has_voxels(geometry);
     const double *spacing = geometry->spacing;
-    double size = is_layers ? 0 : 2 * geometry->radius;
+    double size = strcmp(geometry_kind(geometry)->name, "cylinder") == 0 ? 2 * cylinder_radius(geometry) : 0;
     bool is_endless = false;
     for (size_t i = 0; is_layers && i < geometry->layer_count; i++) {
         is_endless = isinf(geometry->layers[i].thickness);
