@@ -19,9 +19,4 @@ bool run_problem(Communicator *comm, Problem problem, const RunOptions *options,
 /* Collective, after run_problem: moves spread sums to rank 0, whose result then needs no other rank. */
 bool run_collect_sums(Communicator *comm, Result *result, TurbidError *error);
 
-static inline bool run_scene(Communicator *comm, const Scene *scene, const RunOptions *options,
-                             Result *result, TurbidError *error) {
-    return run_problem(comm, transport_problem(scene), options, result, error);
-}
-
 #endif

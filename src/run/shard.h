@@ -17,7 +17,6 @@ typedef struct {
 
 /* Of a run that starts now. */
 RunMetadata metadata_of_problem(Problem problem, uint64_t first_photon);
-#define metadata_of(scene, first) metadata_of_problem(transport_problem(scene), first)
 /* The run's summary at this moment, as unfinished. */
 Summary metadata_summary(const RunMetadata *metadata, const Sums *sums);
 

@@ -118,6 +118,9 @@ START_TEST(a_run_that_passes_under_a_limit_on_address_space_ends) {
     ck_assert_ptr_null(strstr(run.err, "warning"));
 }
 END_TEST
+#else
+START_TEST(memory_is_measured) { skip_test("a sanitizer changes the memory that a run takes"); }
+END_TEST
 #endif
 
 SUITE(memory) {
@@ -125,6 +128,8 @@ SUITE(memory) {
     tcase_add_loop_test(tests, a_run_that_passes_under_a_limit_on_address_space_ends, 0, 3);
     tcase_add_loop_test(tests, check_predicts_the_peak_of_a_run_that_fills_every_bin, 0,
                         sizeof BUDGETS / sizeof *BUDGETS);
+#else
+    tcase_add_test(tests, memory_is_measured);
 #endif
     tcase_add_loop_test(tests, a_bin_has_an_error_only_if_all_its_photons_had, 0,
                         sizeof MIXTURES / sizeof *MIXTURES);

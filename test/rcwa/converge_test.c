@@ -178,4 +178,9 @@ SUITE(rcwa_converge) {
     tcase_add_loop_test(tests, mixed_shapes_may_be_shifted_and_mirrored, 0, 5);
 }
 
+#else
+START_TEST(it_needs_openblas) { skip_test("turbid was built without OpenBLAS"); }
+END_TEST
+
+SUITE(rcwa_converge) { tcase_add_test(tests, it_needs_openblas); }
 #endif

@@ -153,4 +153,9 @@ SUITE(rcwa_laws) {
     tcase_add_test(tests, neither_threads_nor_a_table_change_a_bit);
 }
 
+#else
+START_TEST(it_needs_openblas) { skip_test("turbid was built without OpenBLAS"); }
+END_TEST
+
+SUITE(rcwa_laws) { tcase_add_test(tests, it_needs_openblas); }
 #endif

@@ -177,6 +177,9 @@ END_TEST
 
 #else
 
+START_TEST(it_needs_openblas) { skip_test("turbid was built without OpenBLAS"); }
+END_TEST
+
 START_TEST(a_build_without_lapack_says_so) {
     TurbidError error;
     ck_assert(!solver_open(&error));
@@ -217,6 +220,7 @@ SUITE(rcwa) {
     tcase_add_test(tests, pillars_converge_within_a_few_orders);
     tcase_add_test(tests, equal_slices_are_solved_once);
 #else
+    tcase_add_test(tests, it_needs_openblas);
     tcase_add_test(tests, a_build_without_lapack_says_so);
 #endif
 }

@@ -177,6 +177,9 @@ SUITE(grating_run) {
     tcase_add_test(tests, impossible_points_and_sizes_are_refused_first);
 }
 #else
+START_TEST(it_needs_openblas) { skip_test("turbid was built without OpenBLAS"); }
+END_TEST
+
 START_TEST(a_build_without_lapacke_says_so) {
     assert_stopped(command_run(GRATING "lines.yaml"), 2, "LAPACKE");
 }
@@ -184,6 +187,7 @@ END_TEST
 
 SUITE(grating_run) {
     tcase_add_checked_fixture(tests, write_inputs, NULL);
+    tcase_add_test(tests, it_needs_openblas);
     tcase_add_test(tests, a_build_without_lapacke_says_so);
 }
 #endif

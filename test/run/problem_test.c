@@ -6,12 +6,12 @@
 
 #define SLAB                                                                                                 \
     "units: mm\nphotons: 300\nmedia: {tissue: {mua: 0.01, mus: 2, g: 0.5, n: 1.4}}\n"                        \
-    "geometry: {type: layers, layers: [{medium: tissue, thickness: 3}]}\n"
+    "geometry: {type: voxels, size: [20, 20, 3], spacing: 1, fill: tissue}\n"
 
 static const char *const INPUTS[] = {
-    SLAB "records: 40\nsource: {type: pencil, position: [70.1, 0.3, 0]}\n"
-         "detectors: {near: {position: [71, 0, 0], radius: 2}, wide: {position: [70, 0, 0], radius: 9}}\n",
-    SLAB "source: {type: pencil}\nsweep: {media.tissue.mua: [0.01, 0.1, 1]}\n",
+    SLAB "records: 40\nsource: {type: pencil, position: [10.1, 10.3, 0]}\n"
+         "detectors: {near: {position: [11, 10, 0], radius: 2}, wide: {position: [10, 10, 0], radius: 9}}\n",
+    SLAB "source: {type: pencil, position: [10, 10, 0]}\nsweep: {media.tissue.mua: [0.01, 0.1, 1]}\n",
 #ifdef TURBID_LAPACK
     "units: um\norders: 6\nlight: {wavelength: 0.633, polarization: s}\nsweep: {light.theta: [0, 10, 20]}\n"
     "grating: {period: 1, layers: [{thickness: 0.5, n: 1, shapes: [{type: line, width: 0.5, n: 1.5}]}]}\n",
