@@ -10,10 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-Checkpoint checkpoint_of(CheckpointOptions options) {
-    if (options.warn) options.warner = warner_plain(options.warn);
-    return (Checkpoint){.options = options, .lock = -1};
-}
+Checkpoint checkpoint_of(CheckpointOptions options) { return (Checkpoint){.options = options, .lock = -1}; }
 
 /* Every run has a checkpoint. One that nobody asked for must not get in the way. */
 static bool is_asked_for(const CheckpointOptions *options) {
@@ -70,13 +67,13 @@ static bool open_folder(Checkpoint *checkpoint, TurbidError *error) {
 /* Adds up the folder's shards and the earlier result, and then the records. */
 static bool load(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
-    const Sources sources = {.folder = checkpoint_is_locked(checkpoint) ? options->folder : NULL,
-                             .result = options->result,
-                             .expects_all = true,
-                             .warner = options->warner};
+    const ShardSources sources = {.folder = checkpoint_is_locked(checkpoint) ? options->folder : NULL,
+                                  .result = options->result,
+                                  .expects_all = true,
+                                  .warner = options->warner};
     ShardName kept;
     if (sources.folder && folder_last_kept(checkpoint->lock, &kept)) warn_of_missing(&sources, kept);
-    TRY(gather(&sources, &checkpoint->metadata, accumulator, error));
+    TRY(gather_shards(&sources, &checkpoint->metadata, accumulator, error));
     checkpoint->metadata.summary.photons_resumed = accumulator->sums.items;
     return !sources.folder ||
            records_gather(sources.folder, &checkpoint->metadata, &accumulator->records, error);
@@ -178,8 +175,8 @@ static bool load_unsettled(Checkpoint *checkpoint, const Result *head, Accumulat
     /* Loading would need room on one rank for sums that may have been distributed over many. */
     TRY(!is_finished(checkpoint));
     TRY(accumulator_create(accumulator, result_counters(head), &ignored));
-    const Sources sources = {.folder = options->folder, .result = options->result};
-    TRY(gather(&sources, &checkpoint->metadata, accumulator, &ignored));
+    const ShardSources sources = {.folder = options->folder, .result = options->result};
+    TRY(gather_shards(&sources, &checkpoint->metadata, accumulator, &ignored));
     return accumulator->sums.items == head->sums.items;
 }
 
