@@ -62,7 +62,8 @@ typedef struct {
     const EnginePlan *plan;
     Checkpoint *checkpoint; /* NULL but on rank 0 */
     Accumulator *accumulator;
-    Job job;
+    const Scene *scene;
+    Job job;             /* zeroed until a stage needs it */
     RecordCounts counts; /* on rank 0 */
     uint64_t stage_size;
     bool has_saved_sums;
@@ -92,6 +93,14 @@ static void report_all_done(void *context, uint64_t ignored) {
     (void)ignored;
     rerun->plan->on_progress(rerun->plan->observer,
                              comm_rank(rerun->comm) ? 0 : range_size(rerun->plan->items));
+}
+
+/* Collective. A photon's path does not depend on the tallies. */
+static bool make_untallied_job(Rerun *rerun, TurbidError *error) {
+    Scene untallied = *rerun->scene;
+    untallied.tally_count = untallied.roi_count = 0;
+    const Backend *processor = backend_choose("auto", error);
+    return comm_agree(rerun->comm, transport_job_create(&untallied, processor, 0, &rerun->job, error), error);
 }
 
 /* The stage's sums are thrown away. */
@@ -131,6 +140,7 @@ static bool run_missing(Rerun *rerun, bool *is_whole, TurbidError *error) {
         if (range_size(stage)) save_if_due(rerun);
         TRY(comm_broadcast(rerun->comm, &stage, sizeof stage, error));
         if (!range_size(stage)) break;
+        if (!rerun->job.run) TRY(make_untallied_job(rerun, error));
         const double start = clock_seconds();
         TRY(run_stage(rerun, stage, is_whole, error));
         if (range_size(stage) == rerun->stage_size && clock_seconds() < start + STAGE_SECONDS / 2)
@@ -172,31 +182,24 @@ static bool sort_records(const Scene *scene, RecordSet *set, uint64_t count, Rec
                set->width * sizeof *set->words);
     }
     free(order);
+    model_anchor(scene, records->anchor);
     return has_room;
 }
 
 bool records_finish(Communicator *comm, const Scene *scene, const EnginePlan *plan, Checkpoint *checkpoint,
                     Accumulator *accumulator, Records *records, bool *is_whole, TurbidError *error) {
     const bool is_root = comm_rank(comm) == 0;
-    if (!accumulator->records.limit) accumulator->records = records_wanted(scene);
     Rerun rerun = {.comm = comm,
                    .plan = plan,
                    .checkpoint = is_root ? checkpoint : NULL,
                    .accumulator = accumulator,
+                   .scene = scene,
                    .counts = is_root ? record_counts(scene, &accumulator->sums) : (RecordCounts){0},
                    .stage_size = (uint64_t)FIRST_STAGE_PER_THREAD * plan->threads * comm_size(comm)};
-    Scene untallied = *scene;
-    untallied.tally_count = untallied.roi_count = 0;
-    bool ok = comm_agree(
-                  comm, transport_job_create(&untallied, backend_choose("auto", error), 0, &rerun.job, error),
-                  error) &&
-              run_missing(&rerun, is_whole, error);
-    if (ok && *is_whole) {
-        ok = comm_agree(
-            comm, !is_root || sort_records(scene, &accumulator->records, rerun.counts.kept, records, error),
-            error);
-        memcpy(records->anchor, ((const Model *)rerun.job.context)->anchor, sizeof records->anchor);
-    }
+    const bool has_run = run_missing(&rerun, is_whole, error);
     transport_job_free(&rerun.job);
-    return ok;
+    if (!has_run || !*is_whole) return has_run;
+    return comm_agree(
+        comm, !is_root || sort_records(scene, &accumulator->records, rerun.counts.kept, records, error),
+        error);
 }

@@ -1,6 +1,6 @@
 /* Estimates pi on the engine, which shows that it needs no optics.
- * Usage: pi DARTS THREADS [SLOW_RANK]. Runs twice, and prints a line for each: digest, mean, standard error,
- * batches, and the share that the slow rank threw. */
+ * Usage: pi DARTS THREADS [SLOW_RANK [fails]]. Runs twice, and prints a line for each: digest, mean, standard
+ * error, batches, and the share that the slow rank threw. */
 #include "parallel/engine/engine.h"
 #include "support/random.h"
 
@@ -22,6 +22,13 @@ static uint64_t throw_darts(const void *is_slow, Range darts, Batch *batch, cons
         if (dart % 64 == 0) usleep(1000);
     }
     return dart;
+}
+
+static uint64_t break_down(const void *context, Range darts, Batch *batch, const atomic_bool *cut) {
+    (void)context;
+    (void)cut;
+    error_set(&batch->failure, TURBID_FAILED, "out of darts");
+    return darts.first;
 }
 
 static bool estimate_pi(Communicator *comm, const Job *job, const EnginePlan *plan, TurbidError *error) {
@@ -46,7 +53,8 @@ int main(int argc, char **argv) {
     Communicator *comm = argc >= 3 ? comm_open(&error) : NULL;
     if (!comm) return TURBID_BAD_INPUT;
     const bool is_slow = argc > 3 && strtoul(argv[3], NULL, 10) == comm_rank(comm);
-    const Job job = {.counters = COUNTERS, .context = &is_slow, .run = throw_darts};
+    const Job job = {
+        .counters = COUNTERS, .context = &is_slow, .run = is_slow && argc > 4 ? break_down : throw_darts};
     const EnginePlan plan = {.items = {0, strtoull(argv[1], NULL, 10)},
                              .threads = (uint32_t)strtoul(argv[2], NULL, 10)};
     bool ok = true;

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "load/input.h"
 #include "run/run.h"
+#include "run/saved_records.h"
 #include "support/random.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -225,6 +226,38 @@ START_TEST(a_save_is_soon_due_by_default) {
 }
 END_TEST
 
+/* The shard alone tells whose the records are. */
+START_TEST(saved_records_are_resumed_unless_they_or_their_shard_are_damaged) {
+    static const char *const HARM[] = {
+        "true", "printf x | dd bs=1 seek=44 conv=notrunc status=none of=" SHARD(0) RECORDS_SUFFIX,
+        "truncate -s 100 " SHARD(0)};
+    save_shard((Range){0, 100}, 0, 1, 0);
+    TurbidError error;
+    RecordSet saved = record_set_of(1, 10);
+    ck_assert(record_set_add(&saved, 42, &(uint32_t){5}) && record_set_cover(&saved, (Range){0, 100}));
+    ck_assert(records_save(folder_path("ck"), (ShardName){.run = 7}, 0600, &saved, &error));
+    succeeded(command_run("%s", HARM[_i]));
+
+    Scene scene;
+    Accumulator accumulator;
+    ck_assert(scene_read_text("scene", QUICK_SCENE, (Settings){0}, &scene, &error) &&
+              accumulator_create(&accumulator, layout_of(&scene).counters, &error));
+    accumulator.records = record_set_of(1, 10);
+    Communicator *comm = comm_open_alone(&error);
+    Checkpoint checkpoint = checkpoint_of((CheckpointOptions){.folder = folder_path("ck")});
+    const RunMetadata metadata = metadata_of_problem(transport_problem(&scene), 0);
+    ck_assert(checkpoint_resume(&checkpoint, comm, &metadata, &accumulator, &error));
+    const RecordSet *resumed = &accumulator.records;
+    ck_assert_uint_eq(range_set_size(&resumed->items), _i ? 0 : 100);
+    ck_assert(_i ? !resumed->count : resumed->count == 1 && *resumed->numbers == 42 && *resumed->words == 5);
+    checkpoint_close(&checkpoint);
+    comm_close(comm);
+    accumulator_free(&accumulator);
+    scene_free(&scene);
+    record_set_free(&saved);
+}
+END_TEST
+
 #define FOR_A_MOMENT RUN "-n 1e13 --seed 2 --max-time 0.05 "
 
 START_TEST(a_forced_run_resumes_with_and_without_force) {
@@ -319,6 +352,7 @@ SUITE(checkpoint) {
     tcase_add_test(tests, a_forced_run_that_resumes_replaces_the_output);
     tcase_add_test(tests, the_shards_of_a_private_output_are_private);
     tcase_add_test(tests, a_save_is_soon_due_by_default);
+    tcase_add_loop_test(tests, saved_records_are_resumed_unless_they_or_their_shard_are_damaged, 0, 3);
     tcase_add_test(tests, nohup_is_respected);
     tcase_add_test(tests, a_limit_on_processor_time_leaves_room_to_save);
     tcase_add_test(tests, a_stop_ends_the_reading_of_the_input);

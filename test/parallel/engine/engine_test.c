@@ -79,6 +79,14 @@ START_TEST(a_slow_rank_takes_less_than_its_even_share) {
 }
 END_TEST
 
+/* The shell hides the status, or mpirun would kill the slower rank before it has printed. */
+START_TEST(a_failure_on_one_rank_is_returned_on_all) {
+    const Command failed = command_run(MPIRUN "2 sh -c '\"$@\"; echo $?' - " PI " 10000000000000 1 1 fails");
+    ck_assert_str_eq(failed.out, "1\n1\n");
+    ck_assert_str_eq(failed.err, "out of darts\nout of darts\n");
+}
+END_TEST
+
 static atomic_bool has_saved;
 
 /* Counts its items. Until the first save, it ends a batch only when it is cut. */
@@ -285,6 +293,7 @@ SUITE(engine) {
     tcase_add_loop_test(tests, any_split_gives_one_digest_and_count_of_batches, 0,
                         sizeof SPLITS / sizeof *SPLITS);
     tcase_add_loop_test(tests, a_slow_rank_takes_less_than_its_even_share, 0, 2);
+    tcase_add_test(tests, a_failure_on_one_rank_is_returned_on_all);
     tcase_add_test(tests, a_batch_that_holds_up_a_save_is_split_and_its_rest_is_run);
     tcase_add_loop_test(tests, a_batch_that_is_given_up_leaves_no_deposit, 0, 2);
     tcase_add_loop_test(tests, the_calling_thread_hears_of_progress_and_can_cancel_within_a_batch, 0, 2);

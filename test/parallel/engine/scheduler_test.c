@@ -1,5 +1,5 @@
 #include "support/random.h"
-#include "support/rehearsal.h"
+#include "support/simulated_cluster.h"
 #include "support/suite.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ START_TEST(ten_thousand_ranks_stay_efficient_through_failures) {
                                .longest_freeze = 15,
                                .save_interval = 60,
                                .salvage_chance = 0.5};
-    const Rehearsal run = rehearse(&scenario);
+    const SimulatedRun run = simulate_cluster(&scenario);
     const double rate = (double)run.messages / run.seconds;
     printf("Simulated 10,000 ranks: %.1f s, %" PRIu32 " lost, efficiency %.1f%%, %.0f messages/s at rank 0\n",
            run.seconds, run.lost, 100 * run.efficiency, rate);
@@ -71,16 +71,16 @@ START_TEST(small_worlds_count_every_item_once) {
     uint64_t repeated = 0, stopped = 0, salvaged = 0, woken = 0, backed_up = 0;
     for (uint64_t seed = 0; seed < 2000; seed++) {
         const Scenario scenario = random_scenario(seed);
-        const Rehearsal run = rehearse(&scenario);
+        const SimulatedRun run = simulate_cluster(&scenario);
         repeated += run.passes > 2;
         stopped += run.sent[MESSAGE_HALT] > 0;
         salvaged += run.salvaged_items > 0;
         woken += run.late_messages > 0;
         backed_up += run.backup_wins > 0;
     }
-    /* The checks inside rehearse() mean something only if all of this happens often. */
-    const uint64_t worlds[] = {repeated, stopped, salvaged, woken, backed_up};
-    for (size_t i = 0; i < sizeof worlds / sizeof *worlds; i++) ck_assert_uint_gt(worlds[i], 100);
+    /* The checks inside simulate_cluster() mean something only if all of this happens often. */
+    const uint64_t kinds[] = {repeated, stopped, salvaged, woken, backed_up};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) ck_assert_uint_gt(kinds[i], 100);
 }
 END_TEST
 
@@ -102,7 +102,7 @@ static Scenario with_a_straggler(uint64_t seed) {
 
 START_TEST(backups_beat_a_straggler) {
     const Scenario scenario = with_a_straggler((uint64_t)_i);
-    const Rehearsal run = rehearse(&scenario);
+    const SimulatedRun run = simulate_cluster(&scenario);
     ck_assert_uint_eq(run.passes, 1);
     ck_assert_uint_ge(run.backup_wins, scenario.threads);
     ck_assert_double_gt(run.efficiency, 0.85);
@@ -113,7 +113,7 @@ START_TEST(stragglers_that_back_each_other_up_do_not_hold_up_the_run) {
     Scenario scenario = with_a_straggler((uint64_t)_i);
     scenario.ranks += 7;
     scenario.stragglers += 7;
-    ck_assert_double_gt(rehearse(&scenario).efficiency, 0.75);
+    ck_assert_double_gt(simulate_cluster(&scenario).efficiency, 0.75);
 }
 END_TEST
 

@@ -1,7 +1,7 @@
 /* The events of a simulation that are still to come: earliest first, and in the order added if at one time.
  */
-#ifndef TURBID_TEST_AGENDA_H
-#define TURBID_TEST_AGENDA_H
+#ifndef TURBID_TEST_SIMULATED_EVENTS_H
+#define TURBID_TEST_SIMULATED_EVENTS_H
 
 #include "parallel/engine/message.h"
 
@@ -17,9 +17,9 @@ typedef struct {
     Event *events;
     size_t count, capacity;
     uint64_t added;
-} Agenda;
+} EventQueue;
 
-void agenda_add(Agenda *agenda, Event event);
-Event agenda_take(Agenda *agenda);
+void event_queue_add(EventQueue *queue, Event event);
+Event event_queue_take(EventQueue *queue);
 
 #endif

@@ -1,7 +1,7 @@
 /* Plays a run on a simulated cluster, with the real schedulers and liveness in place of the engine's
  * threads and MPI. It fails the test if an item is counted twice or never, or if the run hangs. */
-#ifndef TURBID_TEST_REHEARSAL_H
-#define TURBID_TEST_REHEARSAL_H
+#ifndef TURBID_TEST_SIMULATED_CLUSTER_H
+#define TURBID_TEST_SIMULATED_CLUSTER_H
 
 #include "parallel/engine/message.h"
 
@@ -29,8 +29,8 @@ typedef struct {
     uint64_t backup_wins, salvaged_items;
     uint64_t late_messages; /* from ranks that had been given up */
     uint32_t passes, lost;
-} Rehearsal;
+} SimulatedRun;
 
-Rehearsal rehearse(const Scenario *scenario);
+SimulatedRun simulate_cluster(const Scenario *scenario);
 
 #endif
