@@ -79,7 +79,7 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
     const uint64_t time_bins = mc2->tally->axes[AXIS_TIME].bins, gates = time_bins ? time_bins : 1,
                    sources = source_results(scene);
     /* MCX stores the patterns of one source side by side in each voxel. */
-    const uint64_t interleaved = scene->mc2_patterns ? sources : 1;
+    const uint64_t interleaved = scene->mc2_patterns && sources > 1 ? sources : 1;
     float *values = calloc(voxels * interleaved, sizeof *values);
     if (!values) return fail(error, "out of memory");
     bool ok = true;
