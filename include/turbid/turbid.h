@@ -135,7 +135,8 @@ bool turbid_has_threads(const TurbidScene *scene);
  * MPI must have been started with at least MPI_THREAD_SERIALIZED. */
 TurbidCommunicator *turbid_communicator_copy(int32_t fortran_handle, TurbidError *error);
 /* For a program with no MPI calls of its own, once: all the ranks that mpirun or srun started, or else this
- * process alone. It starts MPI, and freeing it ends MPI. */
+ * process alone. It starts MPI, and freeing it ends MPI. Under a launcher that outlives lost ranks,
+ * it also ignores SIGPIPE, and kills the process if either of those two steps hangs. */
 TurbidCommunicator *turbid_communicator_join(TurbidError *error);
 /* All its ranks call this, after the last use of their scenes. Accepts NULL. */
 void turbid_communicator_free(TurbidCommunicator *communicator);
@@ -154,7 +155,8 @@ void turbid_scene_share(TurbidScene *scene, TurbidCommunicator *communicator);
 
 /* The file stays open until the result is freed. */
 TurbidResult *turbid_result_open(const char *path, TurbidError *error);
-/* Writes what `turbid run` would. An existing file is refused unless `replace` is true. */
+/* Writes what `turbid run` would. An existing file is refused unless `replace` is true, and so is a
+ * convolution. */
 bool turbid_result_save(TurbidResult *result, const char *path, bool replace, TurbidError *error);
 /* Accepts NULL. Strings that came from the result end with it. */
 void turbid_result_free(TurbidResult *result);

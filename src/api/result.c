@@ -59,11 +59,7 @@ bool turbid_result_save(TurbidResult *result, const char *path, bool replace, Tu
     if (!replace && lstat(path, &existing) == 0) return refuse(error, "%s exists, and is kept", path);
     output_file_sweep(path);
     TRY(output_file_probe(path, error));
-    if (result->file && !result->is_loaded) TRY(result_load(result->file, &result->result, error));
-    result->is_loaded = true;
-    if (turbid_records_name(result, 0) && !result->result.records.width)
-        return refuse(error,
-                      "the library does not read records, so saving would lose them; copy the file instead");
+    if (result->file) TRY(result_load(result->file, &result->result, error));
     return run_output_save(&(RunOutput){.path = path, .force = replace}, &result->result, error);
 }
 

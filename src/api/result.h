@@ -11,7 +11,6 @@
 struct TurbidResult {
     Result result;
     ResultFile *file;    /* holds the arrays; NULL if they are in memory */
-    bool is_loaded;      /* all that the file holds has been read, for saving */
     char name[PATH_MAX]; /* in messages: its file, or the checkpoint of an unfinished run */
     char *summary;       /* NULL on a rank other than 0, whose result is empty */
     ArrayList arrays;
