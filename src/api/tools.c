@@ -1,6 +1,6 @@
 /* The public functions that work on stored results: from their options to run/ and analysis/. */
 #include "analysis/analysis.h"
-#include "analysis/convolve/convolve.h"
+#include "analysis/convolve/spread.h"
 #include "api/options.h"
 #include "api/report.h"
 #include "config/number.h"
