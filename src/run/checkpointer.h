@@ -22,7 +22,6 @@ typedef struct {
     const atomic_uint *alarms;
     atomic_bool *holds_work; /* is set once there may be something to save; may be NULL */
     Warner warner;           /* is called on any rank and thread */
-    Warn warn;
 } CheckpointOptions;
 
 typedef struct {
