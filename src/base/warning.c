@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void warn_with(Warner warner, const char *format, ...) {
     if (!warner.callback) return;
@@ -14,16 +13,4 @@ void warn_with(Warner warner, const char *format, ...) {
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
     warner.callback(warner.context, warning.message);
-}
-
-static void call_plain(void *context, const char *message) {
-    Warn warn;
-    memcpy(&warn, &context, sizeof warn);
-    warn(message);
-}
-
-Warner warner_plain(Warn warn) {
-    Warner warner = {.callback = warn ? call_plain : NULL};
-    memcpy(&warner.context, &warn, sizeof warn);
-    return warner;
 }

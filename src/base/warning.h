@@ -10,11 +10,4 @@ typedef struct {
 
 void warn_with(Warner warner, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Until all callers pass a Warner. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-typedef void (*Warn)(const char *message);
-Warner warner_plain(Warn warn);
-static inline Warner warner_same(Warner warner) { return warner; }
-#define AS_WARNER(warn) _Generic((warn), Warner : warner_same, default : warner_plain)(warn)
-
 #endif

@@ -14,7 +14,7 @@ bool ranges_split_into_parts(Result *shard, uint64_t first_photon, TurbidError *
     if (!problem.has_parts || !shard->sums.items) return true;
     const uint64_t each = problem.part_items;
     /* A range of items gives at most three: the end of one part, whole parts, and the start of another. */
-    SeedRange *split = calloc(shard->range_count, 3 * sizeof *split);
+    SeedRange *split = calloc(shard->range_count + 1, 3 * sizeof *split);
     if (!split) return fail(error, "out of memory");
     size_t count = 0;
     for (const SeedRange *range = shard->ranges; range < shard->ranges + shard->range_count; range++)

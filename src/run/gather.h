@@ -24,7 +24,4 @@ void warn_of_missing(const ShardSources *sources, ShardName name);
 /* All that a folder holds as one result without its large inputs, also while its run is live. */
 bool gather_summary(const char *folder, Warner warner, Result *result, TurbidError *error);
 
-typedef ShardSources Sources;
-#define gather(...) gather_shards(__VA_ARGS__)
-
 #endif
