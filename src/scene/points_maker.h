@@ -42,11 +42,11 @@ bool sweep_add_point(Sweep *sweep, uint64_t index, Scene *point, TurbidError *er
 /* Gives a geometry the volume of an earlier point with the same digest, if there is one. */
 void share_equal_volume(const PointMaker *maker, Geometry *geometry);
 
-/* In points_read.c. Reads the base document with the point's values set. */
+/* Reads the base document with the point's values set. */
 bool point_from_keys(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error);
 /* In points_check.c. Makes and checks every point of an input's sweep. */
 bool sweep_check_points(Sweep *sweep, TurbidError *error);
-/* In points_read.c. As sweep_point_keys, for a scene. */
+/* As sweep_point_keys, for a scene. */
 const Node *point_keys(const PointMaker *maker, uint64_t index, Tree *tree, TurbidError *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "config/vocabulary.h"
 #include "scene/reader.h"
 
-/* In points_vocabulary.c. The atlases are `media` and `geometry.labels`. */
+/* The atlases are `media` and `geometry.labels`. */
 extern const Vocabulary SCENE_VOCABULARY;
 bool is_scene_atlas(const Node *map);
 
@@ -49,7 +49,7 @@ extern const Loader NO_FILES_LOADER;
  * no points yet. After a failure the scene is zeroed. */
 bool scene_read_document(SceneSource *source, const Document *document, Scene *scene, TurbidError *error);
 
-/* In points_twins.c. Scenes whose keys give equal hashes have equal volumes. `has_maps` says whether that has
+/* Scenes whose keys give equal hashes have equal volumes. `has_maps` says whether that has
  * each voxel's mua and mus. */
 uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_maps);
 /* NULL if the scene of these keys has no twin. `twins` may be NULL. */
