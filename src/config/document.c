@@ -59,12 +59,29 @@ static bool commit_if(bool ok, Document *document, Document *changed) {
     return ok;
 }
 
+static bool changes_sweep(const char *key) { return strncmp(key, "sweep", 5) == 0 && strchr(".=", key[5]); }
+
+static void forget_changes(const Document *document) {
+    while (document->settings->first) node_remove(document->settings->first);
+}
+
+/* The origin's name is KEY=VALUE. */
+static bool note_change(Document *document, Origin origin, TurbidError *error) {
+    const size_t length = strcspn(origin.name, "=") + 1;
+    Node *earlier = document->settings->first;
+    while (earlier && strncmp(earlier->origin.name, origin.name, length) != 0) earlier = earlier->next;
+    if (earlier) node_remove(earlier);
+    return tree_add(&document->tree, document->settings, NULL, origin, error) != NULL;
+}
+
 static bool apply_settings(Document *document, Settings settings, TurbidError *error) {
+    for (size_t i = 0; i < settings.count; i++)
+        if (changes_sweep(settings.items[i])) forget_changes(document);
     for (size_t i = 0; i < settings.count; i++) {
         const Origin origin = {tree_keep(&document->tree, settings.items[i], error),
                                .setting = ++document->changes};
         TRY(origin.name);
-        TRY(tree_add(&document->tree, document->settings, NULL, origin, error));
+        TRY(note_change(document, origin, error));
         TRY(setting_apply(&document->tree, document->root, origin, error));
     }
     return true;
@@ -125,6 +142,8 @@ static bool put(Document *document, const char *key, const Value *value, TurbidE
     Tree *tree = &document->tree;
     Origin origin;
     TRY(next_origin(document, key, value, &origin, error));
+    if (changes_sweep(key)) forget_changes(document);
+    TRY(note_change(document, origin, error));
     if (!value->yaml && !value->text && !value->numbers && !value->array)
         return setting_remove(tree, document->root, key, origin, error);
     Node *node = setting_clear(tree, document->root, key, origin, error);

@@ -10,7 +10,9 @@
 typedef struct {
     Tree tree;
     Node *root;
-    Node *settings; /* a list with an empty item for each setting of document_apply, which is its origin */
+    /* An empty node for each key that has been changed, with the origin of its latest change. It leaves out
+     * the changes of calls before the last that changed the sweep: a sweep is meant to override those. */
+    Node *settings;
     size_t changes; /* so far; each is numbered in the origins of the nodes that it made */
 } Document;
 

@@ -44,8 +44,4 @@ void grid_free(SweepGrid *grid);
 /* Adds a point's values to the message of an error. */
 void grid_blame(const SweepGrid *grid, uint64_t point, TurbidError *error);
 
-#ifdef TURBID_CONFIG_WRITER_H
-#include "config/grid_text.h"
-#endif
-
 #endif

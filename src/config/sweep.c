@@ -1,7 +1,5 @@
 #include "config/sweep.h"
 
-#include "config/number.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,22 +12,7 @@ static bool refuse_overridden(Origin origin, const SweptKey *key, TurbidError *e
         key->name);
 }
 
-/* NULL if the tree lacks the dotted key. */
-static const Node *find_dotted(const Node *node, const char *key) {
-    char text[MAX_KEY_BYTES + 1], *rest = text;
-    snprintf(text, sizeof text, "%s", key);
-    while (node && rest) {
-        const char *part = strsep(&rest, ".");
-        uint64_t index;
-        if (node->kind == NODE_LIST && parse_count(part, &index))
-            for (node = node->first; node && index; index--) node = node->next;
-        else
-            node = node_find(node, part);
-    }
-    return node;
-}
-
-/* Refuses a setting that every point would override, and any such change that came after the sweep's key. */
+/* Refuses a change that every point would override. */
 static bool check_changes(const DocumentSweep *sweep, TurbidError *error) {
     const SweptKey *keys = sweep->grid.keys, *end = keys + sweep->grid.key_count;
     for (const Node *setting = sweep->base.settings->first; setting; setting = setting->next)
@@ -37,14 +20,6 @@ static bool check_changes(const DocumentSweep *sweep, TurbidError *error) {
             if (!key->is_label &&
                 setting_overrides(sweep->vocabulary->rivals, key->name, setting->origin.name))
                 return refuse_overridden(setting->origin, key, error);
-    const size_t swept_at = node_latest_within(sweep->node)->origin.setting;
-    for (const SweptKey *key = keys; key < end; key++) {
-        const Node *node = key->is_label ? NULL : find_dotted(sweep->base.root, key->name);
-        if (!node) continue;
-        const Origin origin = node_latest_within(node)->origin;
-        if (origin.setting > swept_at && setting_overrides(sweep->vocabulary->rivals, key->name, origin.name))
-            return refuse_overridden(origin, key, error);
-    }
     return true;
 }
 

@@ -26,8 +26,7 @@ bool translation_copy(const Translation *from, Translation *to, TurbidError *err
         Document *document = translation_add_run(to, run->mco, error);
         TRY(document && document_copy(&run->document, document, error));
     }
-    TRY(input_files_add_all(&to->files, &from->files, error));
-    return image_copy(&from->image, &to->image, error);
+    return input_files_add_all(&to->files, &from->files, error);
 }
 
 void translation_free(Translation *translation) {

@@ -36,7 +36,7 @@ typedef struct {
 
 /* Appends a run with a zeroed document, and returns that; NULL when memory runs out. `mco` may be NULL. */
 Document *translation_add_run(Translation *translation, const char *mco, TurbidError *error);
-/* `to` is to be freed even after a failure. */
+/* Copies all but the image. `to` is to be freed even after a failure. */
 bool translation_copy(const Translation *from, Translation *to, TurbidError *error);
 void translation_free(Translation *translation);
 

@@ -3,15 +3,21 @@
 #include "config/keys.h"
 #include "formats/mcml/mci.h"
 #include "formats/mcx/mcx.h"
-#include "geometry/kinds.h"
 #include "load/files.h"
 #include "load/seeds.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* The volume that a foreign reader gave. Copies of an input share it. */
+typedef struct {
+    uint32_t owners; /* changed atomically */
+    Image image;
+} SharedImage;
+
 struct Input {
-    Translation translation;
+    Translation translation; /* without its image */
+    SharedImage *image;
     Twins *volumes;   /* of the last reading; or NULL */
     InputFiles files; /* that any reading has opened, since its volume may be in use */
 };
@@ -59,13 +65,21 @@ static bool translate(FormatReader read, Draft *draft, const char *text, size_t 
     return true;
 }
 
+static bool take_image(Input *input, TurbidError *error) {
+    input->image = malloc(sizeof *input->image);
+    if (!input->image) return fail(error, "out of memory");
+    *input->image = (SharedImage){.owners = 1, .image = input->translation.image};
+    input->translation.image = (Image){0};
+    return true;
+}
+
 /* `draft` has its name, settings and error. */
 static Input *input_of_text(FormatReader read, Draft draft, const char *text, size_t size) {
     Input *input = allocate_input(draft.error);
     if (!input) return NULL;
     draft.out = &input->translation;
     draft.tree.is_atlas = is_scene_atlas;
-    const bool ok = translate(read, &draft, text, size);
+    const bool ok = translate(read, &draft, text, size) && take_image(input, draft.error);
     tree_free(&draft.tree);
     return keep_if(ok, input);
 }
@@ -88,6 +102,8 @@ Input *input_open(const char *path, Settings settings, TurbidError *error) {
 Input *input_copy(const Input *input, TurbidError *error) {
     Input *copy = allocate_input(error);
     if (!copy) return NULL;
+    copy->image = input->image;
+    __atomic_add_fetch(&copy->image->owners, 1, __ATOMIC_RELAXED);
     copy->volumes = twins_share(input->volumes);
     const bool ok = translation_copy(&input->translation, &copy->translation, error) &&
                     input_files_add_all(&copy->files, &input->files, error);
@@ -97,6 +113,10 @@ Input *input_copy(const Input *input, TurbidError *error) {
 void input_free(Input *input) {
     if (!input) return;
     translation_free(&input->translation);
+    if (input->image && !__atomic_sub_fetch(&input->image->owners, 1, __ATOMIC_ACQ_REL)) {
+        image_free(&input->image->image);
+        free(input->image);
+    }
     twins_release(input->volumes);
     input_files_free(&input->files);
     free(input);
@@ -114,7 +134,7 @@ bool input_is_grating(const Input *input) {
 static bool read_scene(Input *input, const Document *document, Scene *scene, TurbidError *error) {
     SceneSource source;
     TRY(source_with_files(&input->files, &source, error));
-    source.image = &input->translation.image;
+    source.image = &input->image->image;
     source.earlier = input->volumes;
     Twins *volumes = twins_share(source.twins);
     const bool ok = scene_read_document(&source, document, scene, error);
@@ -205,8 +225,4 @@ bool scene_read_text(const char *name, const char *text, Settings settings, Scen
 
 bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error) {
     return read_only_scene(path, input_open(path, settings, error), scene, error);
-}
-
-bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error) {
-    return stored_scene_read(name, text, GEOMETRY_KINDS, NULL, scene, error);
 }

@@ -52,8 +52,5 @@ void runs_free(InputRuns *runs);
 /* For an input of one run. Both give a valid scene, to be released with scene_free. */
 bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error);
 bool scene_read_text(const char *name, const char *text, Settings settings, Scene *scene, TurbidError *error);
-/* For the text of scene_to_yaml. It opens no file, and leaves a geometry of voxels without its volume and a
- * sweep without its points. */
-bool scene_read_stored(const char *name, const char *text, Scene *scene, TurbidError *error);
 
 #endif

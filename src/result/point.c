@@ -2,23 +2,6 @@
 
 #include "tally/parts.h"
 
-Result result_point(const Result *result, uint64_t point) {
-    const Scene *scene = &result->scene;
-    const Parts parts = parts_of(scene);
-    Result own = {*scene_point(scene, point), result->summary,
-                  .sums = point_sums(scene, &parts, &result->sums, point)};
-    Summary *summary = &own.summary;
-    summary->sweep = scene->sweep;
-    summary->point = point;
-    summary->seed = own.scene.seed;
-    summary->photons = own.sums.items;
-    summary->photons_requested /= parts.count;
-    summary->photons_resumed /= parts.count;
-    result_set_digest(&own);
-    summary->balance_count = balance_estimate(&own.scene, &own.sums, summary->balance);
-    return own;
-}
-
 bool result_point_make(const Result *result, uint64_t index, Result *point, TurbidError *error) {
     const Scene *scene = &result->scene;
     const Parts parts = parts_of(scene);

@@ -4,8 +4,6 @@
 
 #include "result/result.h"
 
-/* It borrows from a result that has its points and sums, and must not be freed. */
-Result result_point(const Result *result, uint64_t point); /* TRANSITION */
 /* `point` has a scene of its own, and borrows the rest from a result that has its points and sums. Free it
  * with result_point_free, not result_free. */
 bool result_point_make(const Result *result, uint64_t index, Result *point, TurbidError *error);

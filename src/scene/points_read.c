@@ -52,7 +52,8 @@ static void *duplicate(const void *items, size_t bytes, bool *ok) {
     return copy ? memcpy(copy, items, bytes) : NULL;
 }
 
-bool image_copy(const Image *from, Image *to, TurbidError *error) {
+/* `to` is to be freed even after a failure. */
+static bool image_copy(const Image *from, Image *to, TurbidError *error) {
     const uint64_t voxels = from->size[0] * from->size[1] * from->size[2];
     const uint64_t bytes = (from->labels ? sizeof *from->labels : 0) + (from->mua ? sizeof(float) : 0) +
                            (from->mus ? sizeof(float) : 0);

@@ -21,8 +21,8 @@ Twins *twins_create(TurbidError *error);
 Twins *twins_share(Twins *twins);
 void twins_release(Twins *twins);
 
-/* TRANSITION */
-#define KEPT_POINT_BYTES UINT64_MAX
+/* Enough for about 100,000 points of a small scene. */
+enum { KEPT_POINT_BYTES = 256 << 20 };
 
 /* All that reading a scene takes beside its document. A sweep holds on to it, to make its points. */
 typedef struct {
@@ -58,8 +58,5 @@ const Scene *twins_find(const Twins *twins, const SceneSource *source, const Nod
 bool twins_add(const SceneSource *source, const Node *root, const Scene *scene, TurbidError *error);
 /* Gives the memo a copy of the scene, and returns that; NULL on failure. */
 Scene *memo_add_scene(Memo *memo, uint64_t hash, const Scene *scene, TurbidError *error);
-
-/* `to` is to be freed even after a failure. */
-bool image_copy(const Image *from, Image *to, TurbidError *error);
 
 #endif

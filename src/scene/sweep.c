@@ -37,7 +37,6 @@ void sweep_clear_points(Sweep *sweep) {
     memo_free(&maker->volume_by_digest);
     maker->make = NULL;
     maker->kept = NULL;
-    sweep->points = NULL; /* TRANSITION */
     maker->text = NULL;
     maker->starts = NULL;
     maker->volumes = NULL;
@@ -77,12 +76,10 @@ static void *grow(void *items, size_t count, size_t size, TurbidError *error) {
 }
 
 /* Takes over the point, and leaves it zeroed. */
-static bool keep_point(Sweep *sweep, Scene *point, TurbidError *error) {
-    PointMaker *maker = sweep->maker;
+static bool keep_point(PointMaker *maker, Scene *point, TurbidError *error) {
     Scene *kept = grow(maker->kept, maker->kept_count, sizeof *kept, error);
     TRY(kept);
     maker->kept = kept;
-    sweep->points = kept; /* TRANSITION */
     maker->kept_bytes += scene_bytes(point);
     kept[maker->kept_count++] = *point;
     *point = (Scene){0};
@@ -115,7 +112,7 @@ static bool note_volume(PointMaker *maker, const Scene *point, TurbidError *erro
 bool sweep_add_point(Sweep *sweep, uint64_t index, Scene *point, TurbidError *error) {
     PointMaker *maker = sweep->maker;
     const bool fits = index == maker->kept_count && maker->kept_bytes < maker->source.kept_bytes;
-    const bool ok = note_volume(maker, point, error) && (!fits || keep_point(sweep, point, error));
+    const bool ok = note_volume(maker, point, error) && (!fits || keep_point(maker, point, error));
     scene_free(point);
     return ok;
 }
@@ -146,7 +143,7 @@ Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error) {
     while (ok && sweep->maker->kept_count < grid_points(&sweep->grid)) {
         Scene point;
         ok = sweep_make_point(sweep, sweep->maker->kept_count, &point, error) &&
-             keep_point(sweep, &point, error);
+             keep_point(sweep->maker, &point, error);
         scene_free(&point);
     }
     return ok ? sweep->maker->kept : NULL;
@@ -157,8 +154,6 @@ void scene_set_seed(Scene *scene, uint64_t seed) {
     if (!scene->sweep) return;
     scene->sweep->maker->has_seed = true;
     scene->sweep->maker->seed = seed;
-    for (uint64_t i = 0; i < scene->sweep->maker->kept_count; i++)
-        scene->sweep->points[i].seed = seed; /* TRANSITION */
 }
 
 void scene_set_photons(Scene *scene, uint64_t photons) {
@@ -173,10 +168,6 @@ Geometry *sweep_volume(const Sweep *sweep, size_t index) { return &sweep->maker-
 const char *sweep_csv(const Sweep *sweep) { return sweep->maker->keys.file; }
 
 uint64_t scene_points(const Scene *scene) { return scene->sweep ? grid_points(&scene->sweep->grid) : 1; }
-
-const Scene *scene_point(const Scene *scene, uint64_t point) {
-    return scene->sweep ? &scene->sweep->points[point] : scene;
-}
 
 Places places_of(const Scene *scene) {
     static const SweepGrid NONE = {0};

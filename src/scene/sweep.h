@@ -13,7 +13,6 @@ typedef struct Sweep {
     bool reuses_paths; /* points that differ only in mua are scored from one set of paths */
     char digest[24];   /* see points_digest */
     struct PointMaker *maker;
-    Scene *points; /* TRANSITION */
 } Sweep;
 
 /* Both take NULL. */
@@ -22,8 +21,6 @@ void sweep_release(Sweep *sweep);
 
 /* A scene without a sweep is its own one point. */
 uint64_t scene_points(const Scene *scene);
-/* TRANSITION: use scene_point_make of tally/parts.h. */
-const Scene *scene_point(const Scene *scene, uint64_t point);
 
 /* False for the sweep of a stored scene, until it gets them by scene/points_text.h. */
 bool sweep_has_points(const Sweep *sweep);

@@ -99,6 +99,25 @@ START_TEST(a_change_that_the_sweep_overrides_is_refused) {
     assert_ok(document_set_number(input_document(input, 0), "media.a.mua", 3, &error));
     ck_assert(!input_read(input, &(InputRuns){0}, &error));
     ck_assert_msg(strstr(error.message, "would override"), "%s", error.message);
+    assert_ok(document_apply(input_document(input, 0),
+                             (Settings){(const char *[]){"sweep.media.a.mua=[4]"}, 1}, &error));
+    Scene scene = scene_of(input);
+    ck_assert(scene.media[0].mua == 4);
+    scene_free(&scene);
+    input_free(input);
+}
+END_TEST
+
+START_TEST(repeated_changes_do_not_pile_up) {
+    Input *input = parsed(VOXELS);
+    Document *document = input_document(input, 0);
+    size_t nodes[10];
+    for (int i = 0; i < COUNT(nodes); i++) {
+        assert_ok(
+            document_apply(document, (Settings){(const char *[]){"media.a={mua: 1, mus: 2}"}, 1}, &error));
+        nodes[i] = document->tree.node_count + document->tree.atlas_node_count;
+    }
+    ck_assert_uint_eq(nodes[9], nodes[1]);
     input_free(input);
 }
 END_TEST
@@ -269,6 +288,7 @@ SUITE(in_memory) {
     tcase_add_test(tests, a_scene_is_built_from_nothing);
     tcase_add_test(tests, a_refused_change_changes_nothing);
     tcase_add_test(tests, a_change_that_the_sweep_overrides_is_refused);
+    tcase_add_test(tests, repeated_changes_do_not_pile_up);
     tcase_add_loop_test(tests, arrays_of_any_type_and_strides_give_what_files_give, 0, ELEMENT_TYPES);
     tcase_add_test(tests, arrays_give_phase_functions_and_orders);
     tcase_add_loop_test(tests, a_bad_array_is_refused_with_its_key, 0, COUNT(BAD_ARRAYS));

@@ -1,2 +1,0 @@
-/* TRANSITION */
-#include "scene/keys.h"
