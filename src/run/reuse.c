@@ -1,6 +1,6 @@
 #include "run/reuse.h"
 
-#include "run/identity.h"
+#include "result/problem.h"
 #include "scene/geometry_kind.h"
 #include "tally/parts.h"
 
@@ -28,7 +28,8 @@ static bool check_perturbation(const Scene *first, const Scene *perturbation, Tu
         likened.media[i] = perturbation->media[i];
         likened.media[i].mua = first->media[i].mua;
     }
-    const bool same = first->seed == perturbation->seed && same_scene(first, &likened);
+    const bool same = first->seed == perturbation->seed &&
+                      problem_is_same(transport_problem(first), transport_problem(&likened));
     free(likened.media);
     return same || refuse(error, CANNOT "more than mua changes along an axis on which it is swept");
 }
