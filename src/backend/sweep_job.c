@@ -1,6 +1,7 @@
 #include "backend/sweep_job.h"
 
 #include "tally/parts.h"
+#include "transport/model.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t rank_on_node;
     pthread_mutex_t lock;
     Built *built;
+    ModelCache cache; /* of the voxel arrays, which points with one volume share */
 } Sweeper;
 
 /* Paths come from the least mua of each medium, so that no weight grows. `mua` gets a row for each point. */
@@ -40,7 +42,7 @@ static bool gather_perturbations(const Sweeper *sweeper, uint64_t part, Scene *b
     return true;
 }
 
-static bool create_job(const Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
+static bool create_job(Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
     const uint64_t rows = sweeper->parts.perturbations;
     Scene base;
     TRY(sweep_make_point(sweeper->scene->sweep, part_point(sweeper->scene, &sweeper->parts, part, 0), &base,
@@ -49,7 +51,9 @@ static bool create_job(const Sweeper *sweeper, uint64_t part, Job *job, TurbidEr
     const bool ok =
         (mua || !rows || fail(error, "out of memory")) &&
         gather_perturbations(sweeper, part, &base, mua, error) &&
-        perturbations_job_create(&base, mua, rows, sweeper->backend, sweeper->rank_on_node, job, error);
+        point_job_create(&base,
+                         (PointOptions){sweeper->backend, sweeper->rank_on_node, &sweeper->cache, rows, mua},
+                         job, error);
     free(mua);
     scene_free(&base);
     return ok;
@@ -107,6 +111,7 @@ static uint64_t run_part(const void *context, Range items, Batch *batch, const a
 static void detach(Job *job) {
     Sweeper *sweeper = (Sweeper *)job->context;
     drop_unused(sweeper);
+    model_cache_free(&sweeper->cache);
     free(sweeper);
     *job = (Job){0};
 }
@@ -115,10 +120,15 @@ bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *
                       uint32_t rank_on_node, Job *job, TurbidError *error) {
     Sweeper *sweeper = malloc(sizeof *sweeper);
     if (!sweeper) return fail(error, "out of memory");
-    *sweeper = (Sweeper){scene,        parts_of(scene),           first_photon, backend,
-                         rank_on_node, PTHREAD_MUTEX_INITIALIZER, NULL};
+    *sweeper = (Sweeper){.scene = scene,
+                         .parts = parts_of(scene),
+                         .first_photon = first_photon,
+                         .backend = backend,
+                         .rank_on_node = rank_on_node,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
     const Built *first = find_or_build(sweeper, 0, error);
     if (!first) {
+        model_cache_free(&sweeper->cache);
         free(sweeper);
         return false;
     }
