@@ -33,8 +33,7 @@ typedef struct OrdersFile {
     PointArray errors; /* format 1 has none, and leaves its path empty */
 } OrdersFile;
 
-/* False also for a file that cannot be read. */
-static bool holds_grating(const char *path) {
+bool holds_grating(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
     Container container = container_open(path);

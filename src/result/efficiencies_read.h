@@ -27,6 +27,9 @@ typedef struct {
     struct OrdersFile *file;
 } StoredOrders;
 
+/* False also for a file that cannot be read. */
+bool holds_grating(const char *path);
+
 /* Release `stored` with stored_orders_close, also after a failure. */
 bool stored_orders_open(StoredOrders *stored, const char *path, TurbidError *error);
 /* The same for a result that is open in `from`, or that has its sums if that is NULL. */

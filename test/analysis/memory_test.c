@@ -63,7 +63,8 @@ static char *convolved_dose(const ResultSource *pencil) {
     assert_done(analysis_convolve(pencil, &(ConvolveOptions){.radius = 2.5}, &wide, &error));
     const QueryOptions options = {
         .view.power = "2.5mW", .boxes = (const char *[]){"z=0:0.5", NULL}, .json = true};
-    char *answer = analysis_query(&(ResultSource){&wide.result, NULL, wide.values, "wide"}, &options, &error);
+    char *answer = analysis_query(&(ResultSource){&wide.result, .values = wide.values, .name = "wide"},
+                                  &options, &error);
     assert_done(answer);
     derived_free(&wide);
     return answer;

@@ -60,7 +60,10 @@ static bool hold(OrdersView *view, const char *setting, TurbidError *error) {
 bool orders_view_create(OrdersView *view, const ResultSource *source, const ViewOptions *options,
                         TurbidError *error) {
     *view = (OrdersView){.last_side = SIDE_TRANSMITTED};
-    TRY(stored_orders_borrow(&view->stored, source->result, source->file, error));
+    if (source->is_unopened)
+        TRY(stored_orders_open(&view->stored, source->name, error));
+    else
+        TRY(stored_orders_borrow(&view->stored, source->result, source->file, error));
     TRY(choose_sides(view, source->name, options->tally, error));
     if (options->power || options->duration)
         return refuse(error, "%s does not apply to a grating's efficiencies",

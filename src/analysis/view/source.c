@@ -69,6 +69,6 @@ bool source_load_points(const ResultSource *source, TurbidError *error) {
 }
 
 bool source_check_output(const ResultSource *source, const char *path, TurbidError *error) {
-    return !source->file || !same_file(path, source->name) ||
+    return !(source->file || source->is_unopened) || !same_file(path, source->name) ||
            refuse(error, "cannot write %s: it is the result being read", path);
 }

@@ -10,6 +10,7 @@ typedef struct {
     ResultFile *file;          /* NULL if `result` has its sums, or `values` stand for them */
     const TallyValues *values; /* those of a Derived in memory; otherwise NULL */
     const char *name;          /* for messages; the path, if there is a file */
+    bool is_unopened; /* `name` is the file of a grating, of which only the efficiencies are to be read */
 } ResultSource;
 
 /* Bins are numbered in C order, and those of a sweep point after point. */
