@@ -115,20 +115,34 @@ static bool read_file(const Reader *reader, const Key *key, const Node *name, Tr
     return *table != NULL;
 }
 
-bool table_read(const Reader *reader, const Key *key, const Node *node, void *owner, TableCheck check) {
-    NumberTable *table = key_field(key, owner);
-    Tree tree = {.extra_nodes = MAX_SCENE_ROWS};
+/* Gives the field this table, or an equal one that the input's set has already. */
+static bool take_table(const Reader *reader, SharedTable *shared, NumberTable *table) {
+    shared = table_set_intern(scene_input(reader)->tables, shared);
+    if (!shared) return fail(reader->error, "out of memory");
+    *table = (NumberTable){shared->values, shared->rows, shared->columns, shared};
+    return true;
+}
+
+/* `tree` gets the nodes of a file's rows. */
+static bool read_checked(const Reader *reader, const Key *key, const Node *node, NumberTable *table,
+                         TableCheck check, Tree *tree) {
     const Node *rows = node;
     SharedTable *shared = NULL;
-    bool ok = node->kind == NODE_TEXT  ? read_file(reader, key, node, &tree, &rows, &shared)
-              : node->kind == NODE_MAP ? read_named(reader, node, &shared)
-                                       : read_listed(reader, key, node, &shared);
-    if (ok) {
-        shared = table_set_intern(scene_input(reader)->tables, shared);
-        ok = shared || fail(reader->error, "out of memory");
+    const bool is_read = node->kind == NODE_TEXT  ? read_file(reader, key, node, tree, &rows, &shared)
+                         : node->kind == NODE_MAP ? read_named(reader, node, &shared)
+                                                  : read_listed(reader, key, node, &shared);
+    if (!is_read) {
+        shared_table_release(shared);
+        return false;
     }
-    if (shared) *table = (NumberTable){shared->values, shared->rows, shared->columns, shared};
-    ok = ok && check_limits(reader, key, table, rows) && check(table, rows, reader->error);
+    TRY(take_table(reader, shared, table));
+    TRY(check_limits(reader, key, table, rows));
+    return check(table, rows, reader->error);
+}
+
+bool table_read(const Reader *reader, const Key *key, const Node *node, void *owner, TableCheck check) {
+    Tree tree = {.extra_nodes = MAX_SCENE_ROWS};
+    const bool ok = read_checked(reader, key, node, key_field(key, owner), check, &tree);
     tree_free(&tree);
     return ok;
 }
