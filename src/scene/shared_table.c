@@ -54,9 +54,10 @@ bool table_set_add(TableSet *set, SharedTable *table) {
 
 SharedTable *table_set_intern(TableSet *set, SharedTable *table) {
     if (!set || !table) return table;
-    SharedTable *held = shared_table_share(hold(set, table));
+    SharedTable *held = hold(set, table);
+    if (held == table) return table;
     shared_table_release(table);
-    return held;
+    return shared_table_share(held);
 }
 
 SharedTable *table_set_find(const TableSet *set, const char *digest) {
