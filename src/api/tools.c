@@ -4,6 +4,7 @@
 #include "api/options.h"
 #include "api/report.h"
 #include "config/number.h"
+#include "result/efficiencies_read.h"
 #include "run/merge.h"
 #include "run/output.h"
 
@@ -114,10 +115,12 @@ static bool analyse(const Call *call, Analysis analysis, TurbidError *error) {
     if (!at) return false;
     const ViewOptions view = {call->tally, at, options_find(call->options, "power"),
                               options_find(call->options, "duration")};
-    Result result;
-    ResultFile *file = result_open_any(call->path, &result, error);
-    const bool ok = file && analysis(call, &(ResultSource){&result, file, .name = call->path}, view, error);
-    result_close(file);
+    /* A grating's file needs only its efficiencies here, as when it is a source of photons. */
+    Result result = {.kind = PROBLEM_GRATING};
+    ResultSource source = {&result, .name = call->path, .is_unopened = holds_grating(call->path)};
+    if (!source.is_unopened) source.file = result_open_any(call->path, &result, error);
+    const bool ok = (source.is_unopened || source.file) && analysis(call, &source, view, error);
+    result_close(source.file);
     result_free(&result);
     free((void *)at);
     return ok;
