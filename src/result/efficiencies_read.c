@@ -129,7 +129,7 @@ bool stored_orders_borrow(StoredOrders *stored, const Result *result, ResultFile
     *stored = (StoredOrders){result->gratings.input, result->gratings.box, file};
     if (!file) return fail(error, "out of memory");
     *file = (OrdersFile){.result = from, .memory = result};
-    if (from) return read_box(from, &stored->box, error) && open_arrays(stored, error);
+    if (from) return open_arrays(stored, error);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         file->orders[side].values = calloc(box_orders(stored->box), sizeof(double));
         if (!file->orders[side].values) return fail(error, "out of memory");

@@ -1,1 +1,0 @@
-#include "analysis/convolve/spread.h" /* TRANSITION */
