@@ -1,7 +1,7 @@
 #include "geometry/cylinder/model.h"
 
 #include "geometry/common/builder.h"
-#include "scene/source.h"
+#include "geometry/cylinder/cylinder.h"
 
 #include <math.h>
 
@@ -17,14 +17,15 @@ static double distance_to_cylinder(double radius, const double from[3], const do
 
 static void place_source(const Geometry *geometry, SourcePlacement *placement) {
     if (!placement->is_point || !placement->is_parallel) return;
-    const double distance = distance_to_cylinder(geometry->radius, placement->position, placement->direction);
+    const double distance =
+        distance_to_cylinder(cylinder_radius(geometry), placement->position, placement->direction);
     for (size_t i = 0; i < 3; i++) placement->position[i] += distance * placement->direction[i];
     placement->path = distance * geometry->n_outside;
 }
 
 static double depth(const Scene *scene, size_t region) {
     (void)region;
-    return scene->geometry.radius;
+    return cylinder_radius(&scene->geometry);
 }
 
 static bool build_model(GeometryBuild *build, void *model) {
@@ -33,8 +34,8 @@ static bool build_model(GeometryBuild *build, void *model) {
     *(CylinderModel *)model = (CylinderModel){
         .anchor = {(float)anchor[0], (float)anchor[1]},
         .anchor_excess =
-            build->anchor_is_on_surface ? 0 : (float)cylinder_point_excess(geometry->radius, anchor),
-        .radius = (float)geometry->radius,
+            build->anchor_is_on_surface ? 0 : (float)cylinder_point_excess(cylinder_radius(geometry), anchor),
+        .radius = (float)cylinder_radius(geometry),
         .is_matched = (float)geometry->n_outside == (float)scene_region_medium(build->scene, 0)->n};
     build->n_outside = geometry->n_outside;
     build->steps_between_events = mean_steps_in_regions(build->scene, depth);
