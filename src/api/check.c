@@ -12,7 +12,7 @@
 static bool print_scene(const Session *session, const Scene *scene, FILE *out, TurbidError *error) {
     const Communicator *comm = session->comm;
     const RunOptions *options = &session->request.run;
-    TRY(run_check(comm, scene, options, error));
+    TRY(transport_check(comm, scene, options, error));
     TRY(target_set(options->target, scene, &(Summary){0}, error));
     char *yaml = scene_to_yaml(scene);
     if (!yaml) return fail(error, "out of memory");

@@ -8,7 +8,7 @@ TurbidCommunicator *turbid_communicator_copy(int32_t fortran_handle, TurbidError
 }
 
 TurbidCommunicator *turbid_communicator_join(TurbidError *error) {
-    return (TurbidCommunicator *)comm_open(error);
+    return (TurbidCommunicator *)comm_start_mpi(error);
 }
 
 void turbid_communicator_free(TurbidCommunicator *communicator) {

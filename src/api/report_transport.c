@@ -30,8 +30,9 @@ static void print_region(FILE *out, const Scene *scene, size_t region, Estimate 
 static void print_tissues(FILE *out, const Result *result, const Layout *layout) {
     if (absorbing_regions(layout)) fputs("absorbed in each tissue:\n", out);
     for (size_t i = 0; i < absorbing_regions(layout); i++)
-        print_region(out, &result->scene, i,
-                     total_estimate(&result->scene, layout, result_head(result), TOTAL_OF_REGIONS + i), "");
+        print_region(
+            out, &result->scene, i,
+            total_estimate(&result->scene, layout, result_summary_sums(result), TOTAL_OF_REGIONS + i), "");
 }
 
 static void print_detector(FILE *out, const Result *result, const Layout *layout, size_t index) {
@@ -39,7 +40,7 @@ static void print_detector(FILE *out, const Result *result, const Layout *layout
     for (size_t source = 0; source < source_results(scene); source++) {
         double values[READING_KINDS];
         for (ReadingKind kind = 0; kind < READING_KINDS; kind++)
-            values[kind] = detector_reading(scene, layout, result_head(result), index, kind, source);
+            values[kind] = detector_reading(scene, layout, result_summary_sums(result), index, kind, source);
         print_estimate(out, scene->detectors[index].name,
                        (Estimate){values[READING_MEAN], values[READING_ERROR]});
         if (scene->separate_sources) fprintf(out, " from %s", scene->sources[source].name);
@@ -47,7 +48,7 @@ static void print_detector(FILE *out, const Result *result, const Layout *layout
                 plural((uint64_t)values[READING_PACKETS]));
         for (size_t tissue = 0; layout->detector_paths[index] && tissue < absorbing_regions(layout);
              tissue++) {
-            const Estimate path = detector_path(layout, result_head(result), index, source, tissue);
+            const Estimate path = detector_path(layout, result_summary_sums(result), index, source, tissue);
             if (!(path.mean > 0)) continue;
             fputs("    mean path in", out);
             print_region(out, scene, tissue, path, UNITS_NAMES[scene->units]);
@@ -60,7 +61,7 @@ static void print_roi(FILE *out, const Result *result, const Layout *layout, siz
     const char *units = roi_units(scene, roi);
     for (size_t source = 0; source < source_results(scene); source++) {
         print_estimate(out, scene->rois[roi].name,
-                       roi_estimate(scene, layout, result_head(result), roi, source));
+                       roi_estimate(scene, layout, result_summary_sums(result), roi, source));
         if (strcmp(units, "1") != 0) fprintf(out, " %s", units);
         if (scene->separate_sources) fprintf(out, " from %s", scene->sources[source].name);
         fprintf(out, " (%s %s)\n", layout->squares ? "of" : "from the bins of",
@@ -136,7 +137,7 @@ static void print_readings(FILE *out, const Result *result) {
     fprintf(out, "an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
             layout.has_signs ? ", or negative light cancels a weak one" : "");
     if (result->scene.records && summary_is_done(summary)) {
-        const RecordCounts counts = record_counts(&result->scene, result_head(result));
+        const RecordCounts counts = record_counts(&result->scene, result_summary_sums(result));
         fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);
     }
 }

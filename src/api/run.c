@@ -161,7 +161,7 @@ static Checkpoint checkpoint_for(const Step *step, const Restart *restart) {
                                              .starts_afresh = request->force,
                                              .output = output,
                                              .overwrites = &restart->overwrites,
-                                             .alarms = &scene->saves_asked,
+                                             .save_requests = &scene->saves_asked,
                                              .holds_work = &scene->has_work,
                                              .result = step->task.plan == PLAN_RUN ? NULL : output,
                                              .warner = warner_of(&scene->listener)});

@@ -39,10 +39,6 @@ typedef struct {
 } PointOptions;
 
 bool point_job_create(const Scene *scene, PointOptions options, Job *job, TurbidError *error);
-/* The same, followed by the counters of `count` perturbations that reuse its paths: see
- * model_add_perturbations. */
-bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
-                              uint32_t rank_on_node, Job *job, TurbidError *error);
 void transport_job_free(Job *job);
 /* The most that a processor's kernel takes for its photons' scores and paths in each region. */
 uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations);

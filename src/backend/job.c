@@ -49,11 +49,6 @@ bool point_job_create(const Scene *scene, PointOptions options, Job *job, Turbid
     return false;
 }
 
-bool perturbations_job_create(const Scene *scene, const double *mua, size_t count, const Backend *backend,
-                              uint32_t rank_on_node, Job *job, TurbidError *error) {
-    return point_job_create(scene, (PointOptions){backend, rank_on_node, NULL, count, mua}, job, error);
-}
-
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error) {
     return point_job_create(scene, (PointOptions){backend, .rank_on_node = rank_on_node}, job, error);

@@ -1,7 +1,7 @@
 #include "formats/draft.h"
 
 #include "config/number.h"
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 #include "scene/tables.h"
 
 #include <stdlib.h>

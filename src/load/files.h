@@ -3,7 +3,7 @@
 #define TURBID_LOAD_FILES_H
 
 #include "config/input_file.h"
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 
 /* A source for scene_read_document that opens each file once, and adds its path to `opened`. That is only
  * borrowed until scene_read_document returns. */

@@ -182,7 +182,7 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
     VolumeFile file = {.path = path, .dataset = dataset ? dataset->text : NULL, .order = geometry->order};
     Result result = {0};
     const bool is_result = part == PART_LABELS && !dataset && is_hdf5_name(path) &&
-                           result_read_head(path, &result, &(TurbidError){0});
+                           result_read_header(path, &result, &(TurbidError){0});
     const bool ok = is_result ? read_result(reader, name, &result.scene, &file, image, geometry)
                               : read_part(reader, name, part, &file, image, geometry);
     result_free(&result);

@@ -5,8 +5,8 @@
 #include "config/document.h"
 #include "config/input_file.h"
 #include "config/number.h"
-#include "scene/points_text.h"
 #include "scene/scene.h"
+#include "scene/text.h"
 
 typedef struct Input Input;
 

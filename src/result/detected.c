@@ -1,6 +1,6 @@
 #include "result/detected.h"
 
-#include "result/reader.h"
+#include "result/file.h"
 #include "result/scales.h"
 #include "scene/turn.h"
 

@@ -1,7 +1,7 @@
 #include "result/efficiencies_read.h"
 
 #include "h5/array.h"
-#include "result/reader.h"
+#include "result/file.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TURBID_RESULT_EXACT_H
 #define TURBID_RESULT_EXACT_H
 
-#include "result/reader.h"
+#include "result/file.h"
 
 /* Into the group /exact. */
 void exact_write(Container *file, Handle group, const Result *result, FileRole role);

@@ -2,7 +2,7 @@
 #include "result/format1.h"
 
 #include "base/hash.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

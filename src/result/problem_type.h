@@ -2,7 +2,7 @@
 #ifndef TURBID_RESULT_PROBLEM_TYPE_H
 #define TURBID_RESULT_PROBLEM_TYPE_H
 
-#include "result/reader.h"
+#include "result/file.h"
 
 /* Those marked optional may be NULL. The others are described at the public functions that call them. */
 typedef struct {

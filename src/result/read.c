@@ -150,7 +150,7 @@ void result_close(ResultFile *file) {
     free(file);
 }
 
-bool result_read_head(const char *path, Result *result, TurbidError *error) {
+bool result_read_header(const char *path, Result *result, TurbidError *error) {
     ResultFile *file = result_open(path, result, error);
     const bool opened = file != NULL;
     result_close(file);

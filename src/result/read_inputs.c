@@ -4,7 +4,7 @@
 #include "result/format1.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include <stdlib.h>
 #include <string.h>

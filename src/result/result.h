@@ -47,7 +47,7 @@ Problem result_problem(const Result *result);
 /* The count of its exact sums. */
 uint64_t result_counters(const Result *result);
 /* Sums that hold at least the summary_counters, also in a header. */
-static inline const Sums *result_head(const Result *result) {
+static inline const Sums *result_summary_sums(const Result *result) {
     return sums_exist(&result->sums) ? &result->sums : &result->summary_sums;
 }
 /* Sets the summary's digest from the sums, for its physics version. It is empty when memory runs out. */
@@ -89,7 +89,7 @@ ResultFile *result_open_any(const char *path, Result *result, TurbidError *error
 ResultFile *shard_open(const char *path, Result *result, TurbidError *error);
 void result_close(ResultFile *file);
 /* As result_open and result_close. */
-bool result_read_head(const char *path, Result *result, TurbidError *error);
+bool result_read_header(const char *path, Result *result, TurbidError *error);
 
 bool result_is_shard(const ResultFile *file);
 /* The number of the first photon of the run that wrote it. */

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "h5/container.h"
-#include "scene/shared_table.h"
+#include "scene/table_set.h"
 
 void tables_write(Container *file, const TableSet *tables, bool compress);
 /* Both return false when memory runs out. A table that is missing or damaged fails the container. */

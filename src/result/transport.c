@@ -3,7 +3,7 @@
 #include "result/transport_file.h"
 #include "result/watch.h"
 #include "scene/copy.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 #include "tally/parts.h"
 
 #include <stdio.h>
@@ -54,7 +54,7 @@ static void summarise(Problem problem, const Sums *sums, Summary *summary) {
 }
 
 static char *summary_json(const Result *result) {
-    return summary_to_json(&result->summary, &result->scene, result_head(result));
+    return summary_to_json(&result->summary, &result->scene, result_summary_sums(result));
 }
 
 static void omit_large_inputs(Result *shard) {

@@ -3,7 +3,7 @@
 #ifndef TURBID_RESULT_TRANSPORT_FILE_H
 #define TURBID_RESULT_TRANSPORT_FILE_H
 
-#include "result/reader.h"
+#include "result/file.h"
 
 void transport_write(Container *file, const Result *result, FileRole role);
 

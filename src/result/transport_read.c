@@ -7,7 +7,7 @@
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
-#include "scene/points_text.h"
 #include "scene/tables.h"
+#include "scene/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

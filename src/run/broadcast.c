@@ -1,8 +1,8 @@
 #include "run/broadcast.h"
 
 #include "geometry/kinds.h"
-#include "scene/points_text.h"
 #include "scene/tables.h"
+#include "scene/text.h"
 
 #include <stdlib.h>
 #include <string.h>

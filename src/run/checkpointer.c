@@ -56,7 +56,7 @@ static bool make_folder(const Checkpoint *checkpoint, TurbidError *error) {
 }
 
 static bool is_about_to_be_killed(const Checkpoint *checkpoint) {
-    return checkpoint->options.alarms && *checkpoint->options.alarms;
+    return checkpoint->options.save_requests && *checkpoint->options.save_requests;
 }
 
 static bool write_shard(const Checkpoint *checkpoint, ShardName name, const Accumulator *accumulator,

@@ -19,7 +19,7 @@ typedef struct {
     const Overwrites *overwrites; /* on rank 0: is kept in the folder; may be NULL */
     /* As in an EnginePlan; may be NULL. It counts warnings that the process is about to be killed. After one,
      * a save forks: see detached.h. Nothing else does. */
-    const atomic_uint *alarms;
+    const atomic_uint *save_requests;
     atomic_bool *holds_work; /* is set once there may be something to save; may be NULL */
     Warner warner;           /* is called on any rank and thread */
 } CheckpointOptions;

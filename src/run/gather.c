@@ -1,6 +1,6 @@
 #include "run/gather.h"
 
-#include "run/coverage.h"
+#include "run/ranges.h"
 
 #include <stdio.h>
 #include <stdlib.h>

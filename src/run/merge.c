@@ -1,7 +1,7 @@
 #include "run/merge.h"
 
 #include "base/memory.h"
-#include "run/coverage.h"
+#include "run/ranges.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -27,7 +27,8 @@ static bool check_events(const Communicator *comm, const Scene *scene, const Run
                                            "the launcher's recovery, and with " OPTION("checkpoint"));
 }
 
-bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error) {
+bool transport_check(const Communicator *comm, const Scene *scene, const RunOptions *options,
+                     TurbidError *error) {
     if (!backend_choose(options->backend ? options->backend : "auto", error)) return false;
     if (options->scoring == SCORING_EVENTS && !check_events(comm, scene, options, error)) return false;
     if (scene->sweep && options->drops_errors)
@@ -50,7 +51,8 @@ EnginePlan run_plan(const RunOptions *options, Range items) {
     return (EnginePlan){.items = items,
                         .stop = options->stop,
                         .deadline = options->deadline,
-                        .alarms = options->checkpoint ? options->checkpoint->options.alarms : NULL,
+                        .save_requests =
+                            options->checkpoint ? options->checkpoint->options.save_requests : NULL,
                         .on_progress = options->on_progress,
                         .observer = options->observer};
 }

@@ -39,7 +39,8 @@ const Backend *run_backend(const RunOptions *options);
 uint32_t run_threads(const Communicator *comm, const RunOptions *options);
 
 /* Refuses a scene that cannot run with these options, however much memory there is. */
-bool run_check(const Communicator *comm, const Scene *scene, const RunOptions *options, TurbidError *error);
+bool transport_check(const Communicator *comm, const Scene *scene, const RunOptions *options,
+                     TurbidError *error);
 bool check_thread_count(uint32_t threads, TurbidError *error);
 /* Without its count of threads. */
 EnginePlan run_plan(const RunOptions *options, Range items);

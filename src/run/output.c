@@ -85,7 +85,7 @@ bool output_plan_counts(Target target, Scene *scene, OutputPlan *plan, Result *h
     if (!(target.precision > 0)) return true;
     TRY(target_set(target, scene, &held->summary, error));
     if (*plan == PLAN_RUN) return true;
-    watch_assess(&held->scene, result_head(held), &held->summary);
+    watch_assess(&held->scene, result_summary_sums(held), &held->summary);
     if (held->summary.precision_met && held->scene.records >= scene->records) {
         *plan = PLAN_KEEP;
         scene->photons = held->sums.items;

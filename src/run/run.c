@@ -1,7 +1,7 @@
 #include "run/run.h"
 
 #include "base/clock.h"
-#include "run/coverage.h"
+#include "run/ranges.h"
 #include "run/runner.h"
 
 #include <stdio.h>

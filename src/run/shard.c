@@ -3,8 +3,8 @@
 #include "backend/backend.h"
 #include "base/clock.h"
 #include "base/output_file.h"
-#include "run/coverage.h"
 #include "run/folder.h"
+#include "run/ranges.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -29,7 +29,7 @@ static bool check(Run *run, TurbidError *error) {
     const Scene *scene = &run->result->scene;
     Transport *transport = run->state = calloc(1, sizeof *transport);
     if (!transport) return fail(error, "out of memory");
-    TRY(run_check(run->comm, scene, &run->options, error));
+    TRY(transport_check(run->comm, scene, &run->options, error));
     TRY(target_set(run->options.target, scene, &run->metadata.summary, error));
     return budget_plan(run->comm, scene, &run->options, &transport->budget, error);
 }

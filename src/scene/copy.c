@@ -1,8 +1,8 @@
 #include "scene/copy.h"
 
 #include "scene/geometry_kind.h"
-#include "scene/shared_table.h"
 #include "scene/sweep.h"
+#include "scene/table_set.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "scene/compare.h"
 #include "scene/copy.h"
 #include "scene/points_maker.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

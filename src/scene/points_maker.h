@@ -3,7 +3,7 @@
 #define TURBID_SCENE_POINTS_MAKER_H
 
 #include "config/sweep.h"
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 #include "scene/sweep.h"
 
 #include <pthread.h>

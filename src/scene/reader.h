@@ -5,7 +5,7 @@
 #include "config/keys.h"
 #include "scene/geometry_kind.h"
 #include "scene/image.h"
-#include "scene/shared_table.h"
+#include "scene/table_set.h"
 
 /* Opens the files that a scene names; load/ implements it. Each function sets the reader's error when it
  * fails, and finds its own state in scene_input(reader)->loader_state. */

@@ -93,7 +93,6 @@ typedef struct {
     ScatteringPlane scattering_plane; /* in which all scattered light travels */
     size_t medium;                    /* of a geometry with one region, or the fill of voxels */
     double n_outside;
-    double radius; /* of a cylinder */
 
     /* For a kind that has_layers. */
     Layer *layers; /* from z = 0 towards +z */

@@ -1,8 +1,8 @@
 #include "scene/source.h"
 
 #include "scene/angle.h"
-#include "scene/shared_table.h"
 #include "scene/source_kind.h"
+#include "scene/table_set.h"
 #include "scene/vector.h"
 
 #include <math.h>

@@ -22,7 +22,7 @@ void sweep_release(Sweep *sweep);
 /* A scene without a sweep is its own one point. */
 uint64_t scene_points(const Scene *scene);
 
-/* False for the sweep of a stored scene, until it gets them by scene/points_text.h. */
+/* False for the sweep of a stored scene, until it gets them by scene/text.h. */
 bool sweep_has_points(const Sweep *sweep);
 /* Opens no file, and threads may call it at once. The caller frees the point, which has no sweep and no
  * `quanta`; after a failure it is zeroed. */

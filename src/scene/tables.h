@@ -3,7 +3,7 @@
 #define TURBID_SCENE_TABLES_H
 
 #include "scene/scene.h"
-#include "scene/shared_table.h"
+#include "scene/table_set.h"
 
 /* A scene's text spells out its tables up to this many numbers and rows in all, to stay below MAX_NODES. */
 enum { MAX_TABLE_ITEMS = 80000 };

@@ -5,11 +5,7 @@
 #define TURBID_TRANSPORT_MODEL_H
 
 #include "geometry/common/arena.h"
-#include "geometry/cylinder/model.h"
-#include "geometry/infinite/model.h"
-#include "geometry/layers/model.h"
 #include "geometry/list.h"
-#include "geometry/voxels/model.h"
 #include "scene/beam.h"
 #include "scene/scene.h"
 #include "transport/features.h"
@@ -137,37 +133,38 @@ typedef struct {
 } Replay;
 
 typedef struct {
-    Features features; /* that it needs */
     uint64_t seed;
     Arena arena; /* holds the arrays that the offsets below point to */
     double anchor[3];
+    Features features; /* that it needs */
 
     uint32_t geometry_index; /* in EACH_GEOMETRY */
     AnyGeometryModel geometry;
-    SharedArena *geometry_arrays;    /* holds geometry.data; may be NULL */
-    bool has_voids, ignores_indices; /* as in a GeometryBuild */
+    SharedArena *geometry_arrays; /* holds geometry.data; may be NULL */
 
-    MediumModel medium;     /* of a geometry that has only one */
+    Offset regions;
     uint32_t inner_regions; /* numbered from 1 */
     uint32_t region_count;  /* with those outside */
     uint32_t region_stride; /* from one column of their table to the next */
-    Offset regions;
-    ScatteringPlane scattering_plane;
+    MediumModel medium;     /* of a geometry that has only one */
+    Offset knots;           /* of all phase tables: floats, a column for each KnotColumn */
     uint32_t knot_count;
-    Offset knots; /* of all phase tables: floats, a column for each KnotColumn */
+    ScatteringPlane scattering_plane;
 
     Offset sources;
-    uint32_t source_count;
-    bool source_is_fixed;    /* every photon starts alike */
-    bool relaunches;         /* a photon that misses the tissue is drawn again */
-    bool weighs_sources;     /* see redraw_selectors in launch.h */
     uint64_t launch_counter; /* as `launches` in a Layout */
+    uint32_t source_count;
+    bool source_is_fixed; /* every photon starts alike */
+    bool relaunches;      /* a photon that misses the tissue is drawn again */
+    bool weighs_sources;  /* see redraw_selectors in launch.h */
+    bool separates_sources;
 
     float roulette_threshold, roulette_survival;
     uint32_t step_limit, round_steps;
     float path_limit;
-    bool hops_grow; /* these two as in a Reach */
-    float first_hop;
+    float first_hop; /* these two as in a Reach */
+    bool hops_grow;
+    bool has_voids, ignores_indices; /* as in a GeometryBuild */
 
     /* In this order: those scored along paths, those scored where light leaves, those of detectors, those
      * with a parent, and after `tally_count` those that only a replay scores. */
@@ -175,17 +172,16 @@ typedef struct {
     uint32_t path_tallies, exit_tallies_end, tally_count, replayed_tallies;
     const Replay *replays; /* in a replay these are the items, in place of photon numbers */
     uint64_t scores;       /* as in a Layout */
-    bool separates_sources;
 
     Offset rois; /* regions of interest: first those that are scored along paths */
     uint32_t path_rois, roi_count;
 
     Offset detectors;
     uint32_t detector_count;
+    uint32_t kept_paths;    /* for how many regions a packet keeps its path length: all or none */
+    float per_path_unit;    /* turns weight counts times length into the counts of a detector's path */
     bool detects_in_flight; /* some detector does */
     bool keeps_records;
-    uint32_t kept_paths; /* for how many regions a packet keeps its path length: all or none */
-    float per_path_unit; /* turns weight counts times length into the counts of a detector's path */
 
     /* A history has a Subtotal for each region, and then for each perturbation those of the detectors. */
     uint32_t subtotals, perturbation_subtotals;

@@ -15,30 +15,35 @@ static void for_each_scene(void (*check)(const char *scene)) {
         check(command_run("cat '%.*s'", (int)strcspn(path, "\n"), path).out);
 }
 
-static void check_back_ends(const char *scene) {
+static const char *const OTHER_BACK_ENDS[] = {"avx512", "avx2", "neon", "cuda"};
+static const char *back_end;
+
+static void check_back_end(const char *scene) {
     const Simulation *scalar = simulate_with((SimulationPlan){.backend = "scalar"}, "%s", scene);
-    for (const Backend *backend = BACKENDS; backend->name; backend++) {
-        if (!backend->runs_here || !backend->runs_here(&(TurbidError){0})) continue;
-        const Simulation *run = simulate_with((SimulationPlan){.backend = backend->name}, "%s", scene);
-        ck_assert_msg(strcmp(run->digest, scalar->digest) == 0, "%s differs on\n%s", backend->name, scene);
-    }
+    const Simulation *run = simulate_with((SimulationPlan){.backend = back_end}, "%s", scene);
+    ck_assert_msg(strcmp(run->digest, scalar->digest) == 0, "%s differs on\n%s", back_end, scene);
 }
 
-START_TEST(every_back_end_gives_one_digest) { for_each_scene(check_back_ends); }
+START_TEST(every_back_end_gives_one_digest) {
+    TurbidError error;
+    back_end = OTHER_BACK_ENDS[_i];
+    if (!backend_choose(back_end, &error)) skip_test(error.message);
+    for_each_scene(check_back_end);
+}
 END_TEST
 
 static void check_splits(const char *scene) {
-    enum { SHARDS = 40 };
+    enum { RANGES = 40 };
     const Simulation *whole = simulate("%s", scene);
     TestRandom random = {.seed = whole->scene.photons};
-    Range shards[SHARDS];
+    Range ranges[RANGES];
     uint64_t end = whole->scene.photons;
-    for (size_t i = 0; i < SHARDS; i++) {
-        const uint64_t size = i + 1 < SHARDS ? random_below(&random, end / 8 + 1) : end;
-        shards[i] = (Range){end - size, end};
+    for (size_t i = 0; i < RANGES; i++) {
+        const uint64_t size = i + 1 < RANGES ? random_below(&random, end / 8 + 1) : end;
+        ranges[i] = (Range){end - size, end};
         end -= size;
     }
-    const Simulation *split = simulate_with((SimulationPlan){NULL, shards, SHARDS}, "%s", scene);
+    const Simulation *split = simulate_with((SimulationPlan){NULL, ranges, RANGES}, "%s", scene);
     ck_assert_msg(strcmp(split->digest, whole->digest) == 0, "a split differs on\n%s", scene);
 }
 
@@ -85,7 +90,8 @@ START_TEST(all_64_bits_of_the_seed_count) {
 END_TEST
 
 SUITE(digest) {
-    tcase_add_test(tests, every_back_end_gives_one_digest);
+    tcase_add_loop_test(tests, every_back_end_gives_one_digest, 0,
+                        sizeof OTHER_BACK_ENDS / sizeof *OTHER_BACK_ENDS);
     tcase_add_test(tests, any_split_gives_one_digest);
     tcase_add_test(tests, photons_around_2_to_the_32_are_distinct_and_ignore_their_neighbours);
     tcase_add_loop_test(tests, paths_do_not_depend_on_the_tallies, 0, 2);

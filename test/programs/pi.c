@@ -50,7 +50,7 @@ static bool estimate_pi(Communicator *comm, const Job *job, const EnginePlan *pl
 
 int main(int argc, char **argv) {
     TurbidError error = {0};
-    Communicator *comm = argc >= 3 ? comm_open(&error) : NULL;
+    Communicator *comm = argc >= 3 ? comm_start_mpi(&error) : NULL;
     if (!comm) return TURBID_BAD_INPUT;
     const bool is_slow = argc > 3 && strtoul(argv[3], NULL, 10) == comm_rank(comm);
     const Job job = {

@@ -46,7 +46,7 @@ START_TEST(seeds_are_weighted_by_their_photons) {
                             1e-12);
     Result all;
     TurbidError error;
-    ck_assert(result_read_head(folder_path("all.h5"), &all, &error));
+    ck_assert(result_read_header(folder_path("all.h5"), &all, &error));
     const SeedRange expected[] = {{1, .photons = {0, 300}}, {7, .photons = {0, 9700}}};
     ck_assert_uint_eq(all.range_count, 2);
     ck_assert_mem_eq(all.ranges, expected, sizeof expected);

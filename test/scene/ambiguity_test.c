@@ -1,8 +1,8 @@
 /* Scenes that could mean two things are refused, and their clear neighbours are not. */
 #include "geometry/kinds.h"
-#include "scene/points_text.h"
 #include "scene/source.h"
 #include "scene/sources/list.h"
+#include "scene/text.h"
 #include "support/model.h"
 #include "support/random.h"
 #include "support/simulate.h"

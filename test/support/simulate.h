@@ -45,16 +45,24 @@ Estimate simulated_outside(const Simulation *run, const char *tally);
 /* The mean of independent samples, with its standard error. */
 Estimate sample_mean(const double *samples, size_t count);
 
-/* Within 4 combined standard errors of a reference that has an error of its own. */
-#define assert_agrees_with(estimate, reference)                                                              \
+/* Within 4 combined standard errors of a reference that has an error of its own. A noisy estimate would agree
+ * with anything, so its error may be at most `most_error`. */
+#define assert_agrees_within(estimate, reference, most_error)                                                \
     do {                                                                                                     \
         const Estimate ours = (estimate), theirs = (reference);                                              \
+        ck_assert_msg(ours.error <= (most_error), "%s is %.9g +- %.2g, too noisy to be held against %.9g",   \
+                      #estimate, ours.mean, ours.error, theirs.mean);                                        \
         ck_assert_msg(fabs(ours.mean - theirs.mean) <= 4 * hypot(ours.error, theirs.error),                  \
                       "%s is %.9g +- %.2g, not %.9g +- %.2g", #estimate, ours.mean, ours.error, theirs.mean, \
                       theirs.error);                                                                         \
     } while (0)
+/* The same with an error of at most 5% of the reference. */
+#define assert_agrees_with(estimate, reference)                                                              \
+    assert_agrees_within(estimate, reference, 0.05 * fabs(theirs.mean))
 /* The same for an exact value, which single precision may miss by a part in a million. */
 #define assert_agrees(estimate, exact) assert_agrees_with(estimate, exact_value(exact))
+#define assert_agrees_with_zero(estimate, most_error)                                                        \
+    assert_agrees_within(estimate, exact_value(0), most_error)
 static inline Estimate exact_value(double exact) { return (Estimate){exact, fabs(exact) * 1e-6 / 4}; }
 
 /* For results in which chance plays no part. */

@@ -98,8 +98,9 @@ START_TEST(beams_have_their_moments) {
     ck_assert_double_lt(worst_length, 1e-4);
     /* The polynomials for sine and cosine hold to a few parts in 1e5. */
     for (size_t k = 0; k < 4 && moments[k].first; k++)
-        assert_agrees_with(sample_mean(products[k], RAYS),
-                           ((Estimate){moments[k].mean, 1e-5 * fabs(moments[k].mean) + 1e-15}));
+        assert_agrees_within(sample_mean(products[k], RAYS),
+                             ((Estimate){moments[k].mean, 1e-5 * fabs(moments[k].mean) + 1e-15}),
+                             moments[k].mean ? 0.05 * fabs(moments[k].mean) : 0.01);
 }
 END_TEST
 

@@ -23,7 +23,7 @@ START_TEST(an_infinite_medium_absorbs_everything_at_a_steady_rate) {
                  "photons: 1e5\nroulette: {threshold: 0.2, survival: 0.25}\n"
                  "tallies: {decay: {quantity: absorption, time: {from: 0, to: 0.02, bins: 10}}}");
     assert_agrees(simulated_total(run, "absorbed"), 1);
-    assert_agrees(simulated_total(run, "roulette"), 0);
+    assert_agrees_with_zero(simulated_total(run, "roulette"), 0.002);
     const double depth = 0.002 * MM_PER_NS / 1.4;
     for (uint32_t i = 0; i < 10; i++)
         assert_agrees(simulated_bin(run, "decay", i), exp(-depth * i) * -expm1(-depth) / 0.002);

@@ -109,7 +109,7 @@ const Scene *view_exact_point(View *view, Sums *head, TurbidError *error) {
     const Result *result = view->source.result;
     if (!source_load_points(&view->source, error)) return NULL;
     const Parts parts = parts_of(view->scene);
-    *head = point_sums(view->scene, &parts, result_head(result), view->point);
+    *head = point_sums(view->scene, &parts, result_summary_sums(result), view->point);
     if (!view->scene->sweep) return view->scene;
     if (!view->has_point_scene)
         view->has_point_scene = scene_point_make(view->scene, view->point, &view->point_scene, error);

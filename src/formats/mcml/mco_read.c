@@ -3,7 +3,7 @@
 #include "config/number.h"
 #include "config/tree.h"
 #include "geometry/kinds.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "backend/backend.h"
 #include "base/c_locale.h"
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include "base/hash.h"
 #include "scene/geometry_kind.h"

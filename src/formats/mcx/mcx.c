@@ -1,8 +1,8 @@
 #include "formats/mcx/mcx.h"
 
 #include "formats/mcx/parts.h"
+#include "scene/from_document.h"
 #include "scene/keys.h"
-#include "scene/points_read.h"
 #include "scene/source_kind.h"
 #include "scene/vector.h"
 

@@ -1,7 +1,7 @@
 /* Optode.Source. MCX places a flat source by a corner, and the native keys by its centre. */
 #include "formats/mcx/parts.h"
-#include "scene/shared_table.h"
 #include "scene/sources/list.h"
+#include "scene/table_set.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,13 @@
 
 #include "scene/scene.h"
 
-static inline double cylinder_radius(const Geometry *geometry) { return geometry->radius; }
+typedef struct {
+    double radius;
+} Cylinder;
+
+static inline double cylinder_radius(const Geometry *geometry) {
+    return OWN_DATA(const Cylinder, geometry)->radius;
+}
 
 /* The squared distance from the z axis less the squared radius; 0 within rounding of the surface. */
 double cylinder_point_excess(double radius, const double point[3]);

@@ -11,7 +11,7 @@
 static const double CONTACT_TOLERANCE = 1e-3;
 
 static const Key KEYS[] = {
-    {KEY(Geometry, radius, REAL_VALUE), .required = true, SIZE},
+    {OWN_KEY(Geometry, Cylinder, radius, REAL_VALUE), .required = true, SIZE},
     {KEY(Geometry, medium, MEDIUM_VALUE), .required = true},
     {KEY(Geometry, n_outside, REAL_VALUE), REFRACTIVE_INDEX},
     {0},

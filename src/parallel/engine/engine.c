@@ -57,12 +57,12 @@ static void check_limits(Pass *pass) {
     if (plan->shortage && peak_resident_bytes() > plan->most_resident_bytes) pass_fail(pass, plan->shortage);
 }
 
-static uint32_t count_alarms(const EnginePlan *plan) {
-    return plan->checkpointer && plan->alarms ? *plan->alarms : 0;
+static uint32_t count_save_requests(const EnginePlan *plan) {
+    return plan->checkpointer && plan->save_requests ? *plan->save_requests : 0;
 }
 
 /* What the calling thread does while the workers run. */
-static void supervise(Pass *pass, uint32_t alarms) {
+static void supervise(Pass *pass, uint32_t save_requests) {
     const EnginePlan *plan = pass->plan;
     double last_progress = clock_seconds();
     do {
@@ -70,9 +70,9 @@ static void supervise(Pass *pass, uint32_t alarms) {
             plan->on_progress(plan->observer, pass->items_done);
             last_progress = clock_seconds();
         }
-        const uint32_t earlier_alarms = alarms;
-        alarms = count_alarms(plan);
-        if (alarms != earlier_alarms) pass->must_save = pass->was_asked_to_save = true;
+        const uint32_t earlier_requests = save_requests;
+        save_requests = count_save_requests(plan);
+        if (save_requests != earlier_requests) pass->must_save = pass->was_asked_to_save = true;
         check_limits(pass);
     } while (executor_of(pass)->poll(pass));
 }
@@ -83,8 +83,8 @@ static void *lead_workers(void *pass) {
 }
 
 static bool run_threads(Pass *pass, TurbidError *error) {
-    const uint32_t alarms = count_alarms(pass->plan);
-    pass->was_asked_to_save = alarms > 0;
+    const uint32_t save_requests = count_save_requests(pass->plan);
+    pass->was_asked_to_save = save_requests > 0;
     check_limits(pass);
     pthread_t leader;
     const int code = pthread_create(&leader, NULL, lead_workers, pass);
@@ -92,7 +92,7 @@ static bool run_threads(Pass *pass, TurbidError *error) {
         pass->is_cut_off = true;
         return fail(error, "cannot start a thread: %s", strerror(code));
     }
-    supervise(pass, alarms);
+    supervise(pass, save_requests);
     pthread_join(leader, NULL);
     if (pass->has_failed) *error = pass->failure;
     return !pass->has_failed;

@@ -28,7 +28,8 @@ typedef struct {
     const Checkpointer *checkpointer; /* NULL on all ranks or on none */
     const atomic_bool *stop;          /* once it is set on any rank, the run ends early; may be NULL */
     double deadline;                  /* by clock_seconds, with the same effect; 0 for none */
-    const atomic_uint *alarms; /* each time that this count rises, the rank saves at once; may be NULL */
+    const atomic_uint
+        *save_requests; /* each time that this count rises, the rank saves at once; may be NULL */
     /* Called ten times a second by the thread that called engine_run; may be NULL. Rank 0 gets the count of
      * items finished, and the others 0. To cancel the run, it sets `*stop`. */
     void (*on_progress)(void *observer, uint64_t items_done);

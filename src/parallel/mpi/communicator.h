@@ -18,7 +18,7 @@ Communicator *comm_open_alone(TurbidError *error);
 Communicator *comm_duplicate(int fortran_handle, TurbidError *error);
 /* For a program's main, once. Under a launcher it starts MPI and gives all the job's ranks; closing the
  * communicator then ends MPI. Without one it gives this process alone. */
-Communicator *comm_open(TurbidError *error);
+Communicator *comm_start_mpi(TurbidError *error);
 /* Collective. */
 void comm_close(Communicator *comm);
 
@@ -34,8 +34,9 @@ uint32_t comm_rank_on_node(const Communicator *comm);
 /* OMP_NUM_THREADS if set, else this rank's fair share of the cores it may use. */
 uint32_t comm_default_threads(const Communicator *comm);
 
-/* Whether the job outlives its ranks, which needs comm_open and a launcher that allows it. A rank that is
- * silent for the timeout is then lost. Collective calls go on without it, but fail where rank 0 is lost. */
+/* Whether the job outlives its ranks, which needs comm_start_mpi and a launcher that allows it. A rank that
+ * is silent for the timeout is then lost. Collective calls go on without it, but fail where rank 0 is lost.
+ */
 bool comm_is_fault_tolerant(const Communicator *comm);
 #define DEFAULT_RANK_TIMEOUT 5.0
 void comm_set_timeout(Communicator *comm, double seconds);

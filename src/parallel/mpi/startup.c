@@ -61,7 +61,7 @@ static void end_mpi(Communicator *comm) {
     connection_free(mpi);
 }
 
-Communicator *comm_open(TurbidError *error) {
+Communicator *comm_start_mpi(TurbidError *error) {
     if (!is_launched()) return open_only_task("use srun --mpi=pmix, or mpirun", error);
     Communicator *comm = connection_create(end_mpi, error);
     if (!comm || start_mpi(comm, error)) return comm;

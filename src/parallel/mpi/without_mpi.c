@@ -11,7 +11,7 @@
 
 #define ADVICE "this turbid was built without MPI, so start it as one process, or build it with MPI"
 
-Communicator *comm_open(TurbidError *error) {
+Communicator *comm_start_mpi(TurbidError *error) {
     /* Open MPI and MPICH tell the size of the job. */
     const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
     if (!ranks) ranks = getenv("PMI_SIZE");

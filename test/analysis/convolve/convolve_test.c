@@ -80,12 +80,16 @@ START_TEST(agrees_with_a_simulation_of_the_beam) {
                  _i ? "gaussian, waist" : "disk, radius");
     for (size_t i = 0; i < 3; i++) {
         const Tally *tally = &direct->scene.tallies[i];
+        double peak = 0; /* few photons reach the faint bins, so errors are held against the brightest */
+        for (uint64_t bin = 0; bin < tally_bins(tally); bin++)
+            peak = fmax(peak, simulated_bin(direct, tally->name, bin).mean);
         for (uint64_t bin = 0; bin < tally_bins(tally); bin++) {
             const Estimate wide = stored_bin("wide.h5", i, bin),
                            simulated = simulated_bin(direct, tally->name, bin);
             /* Convolving averages over the start of each photon, so its true error is the smaller one. */
             ck_assert_double_gt(wide.error, 0);
-            assert_agrees_with(((Estimate){wide.mean, fmin(wide.error, simulated.error)}), simulated);
+            assert_agrees_within(((Estimate){wide.mean, fmin(wide.error, simulated.error)}), simulated,
+                                 0.05 * peak);
         }
     }
 }

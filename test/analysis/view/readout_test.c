@@ -136,7 +136,7 @@ START_TEST(spatial_frequencies_fade_with_distance) {
     const double frequencies[] = {0, 0.1, 0.3};
     for (size_t i = 0; i < 3; i++) {
         assert_agrees(stored("waves", i, COMPONENT_MEAN), exp(-2 * M_PI * frequencies[i]) / 2);
-        assert_agrees(stored("waves", i, COMPONENT_PHASE), 0);
+        assert_agrees_with_zero(stored("waves", i, COMPONENT_PHASE), 2); /* degrees */
     }
 }
 

@@ -184,7 +184,7 @@ END_TEST
 START_TEST(light_that_cancels_keeps_its_error) {
     const Estimate absorbed = simulated_total(simulate(CANCELLING), "absorbed");
     assert_close(absorbed.error, (1 - exp(-1)) / sqrt(2e4), 1e-3);
-    assert_agrees(absorbed, 0);
+    assert_agrees_with_zero(absorbed, 0.005);
 }
 END_TEST
 

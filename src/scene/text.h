@@ -1,11 +1,11 @@
 /* Scenes and the points of sweeps as YAML text, for the result and for other ranks. */
-#ifndef TURBID_SCENE_POINTS_TEXT_H
-#define TURBID_SCENE_POINTS_TEXT_H
+#ifndef TURBID_SCENE_TEXT_H
+#define TURBID_SCENE_TEXT_H
 
 #include "base/error.h"
 #include "scene/geometry_kind.h"
-#include "scene/shared_table.h"
 #include "scene/sweep.h"
+#include "scene/table_set.h"
 
 /* The scene with every default spelt out. Reading it back gives the same scene to the bit, and equal scenes
  * give equal text. The caller frees it; NULL when memory runs out. */

@@ -1,4 +1,5 @@
 /* Scenes as people type and save them, and as turbid writes them back. */
+#include "geometry/cylinder/cylinder.h"
 #include "load/input.h"
 #include "support/random.h"
 #include "support/suite.h"
@@ -253,7 +254,7 @@ static void random_scene(TestRandom *random, Scene *scene) {
     scene->seed = random_bits(random);
     scene->roulette.threshold = random_between(random, 0, 0.1);
     scene->time_limit = random_below(random, 2) ? INFINITY : random_size(random);
-    scene->geometry.radius = random_size(random);
+    OWN_DATA(Cylinder, &scene->geometry)->radius = random_size(random);
     random_name(random, scene->media->name);
     scene->media->mua = pow(10, random_between(random, -320, 9));
     scene->media->g = random_between(random, -1, 1);
@@ -275,7 +276,7 @@ START_TEST(a_written_scene_reads_back_to_the_bit) {
         ck_assert(copy.units == scene.units && copy.photons == scene.photons && copy.seed == scene.seed);
         ck_assert(copy.roulette.threshold == scene.roulette.threshold && copy.time_limit == scene.time_limit);
         ck_assert(copy.media->mua == scene.media->mua && copy.media->g == scene.media->g);
-        ck_assert_double_eq(copy.geometry.radius, scene.geometry.radius);
+        ck_assert_double_eq(cylinder_radius(&copy.geometry), cylinder_radius(&scene.geometry));
         ck_assert_str_eq(copy.media->name, scene.media->name);
         ck_assert_str_eq(copy.tallies->name, scene.tallies->name);
         ck_assert_int_eq(copy.tallies->quantity, scene.tallies->quantity);

@@ -1,7 +1,7 @@
 /* Which keys decide what a volume holds, so that scenes which agree in them can share one. */
 #include "config/words.h"
 #include "scene/copy.h"
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 
 #include <stdlib.h>
 #include <string.h>

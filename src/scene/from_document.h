@@ -1,6 +1,6 @@
 /* From a document, with or without a sweep, to a valid scene. */
-#ifndef TURBID_SCENE_POINTS_READ_H
-#define TURBID_SCENE_POINTS_READ_H
+#ifndef TURBID_SCENE_FROM_DOCUMENT_H
+#define TURBID_SCENE_FROM_DOCUMENT_H
 
 #include "config/document.h"
 #include "config/memo.h"

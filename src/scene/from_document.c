@@ -1,4 +1,4 @@
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 
 #include "base/memory.h"
 #include "scene/points_maker.h"

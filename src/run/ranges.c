@@ -1,4 +1,4 @@
-#include "run/coverage.h"
+#include "run/ranges.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scene/shared_table.h"
+#include "scene/table_set.h"
 
 #include "base/hash.h"
 

@@ -1,6 +1,6 @@
 /* Tables of numbers that scenes share, and sets in which a reader finds them by their digests. */
-#ifndef TURBID_SCENE_SHARED_TABLE_H
-#define TURBID_SCENE_SHARED_TABLE_H
+#ifndef TURBID_SCENE_TABLE_SET_H
+#define TURBID_SCENE_TABLE_SET_H
 
 #include <stdbool.h>
 #include <stddef.h>

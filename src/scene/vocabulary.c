@@ -1,6 +1,6 @@
 /* What config/ must know about a scene's keys, to hold them and to sweep them. */
 #include "config/words.h"
-#include "scene/points_read.h"
+#include "scene/from_document.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The inside of a ResultFile, and what the readers and writers of this folder share. */
-#ifndef TURBID_RESULT_READER_H
-#define TURBID_RESULT_READER_H
+#ifndef TURBID_RESULT_FILE_H
+#define TURBID_RESULT_FILE_H
 
 #include "h5/container.h"
 #include "result/result.h"
-#include "scene/shared_table.h"
+#include "scene/table_set.h"
 #include "tally/block_map.h"
 
 #include <limits.h>

@@ -3,8 +3,8 @@
  * The engine, and so a shard, counts items: photon k of part p of a sweep is item k + p × (photons of a
  * part). A result lists photon numbers with the parts that have them, which stays true when a run is extended
  * or merged. Without a sweep the two are the same. */
-#ifndef TURBID_RUN_COVERAGE_H
-#define TURBID_RUN_COVERAGE_H
+#ifndef TURBID_RUN_RANGES_H
+#define TURBID_RUN_RANGES_H
 
 #include "result/result.h"
 

@@ -1,4 +1,4 @@
-#include "scene/points_text.h"
+#include "scene/text.h"
 
 #include "base/hash.h"
 #include "config/grid_text.h"
