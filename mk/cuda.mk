@@ -7,7 +7,7 @@ ifneq ($(NVCC),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 # Equal bits need every operation correctly rounded, and none fused but those that the source fuses.
 CUDA_EXACT := -fmad=false -prec-div=true -prec-sqrt=true -ftz=false
-CUDA_COMPILE = $(NVCC) -std=c++20 -O3 -lineinfo -arch=$(CUDA_ARCH) $(PREPROCESS) $(HEADER_PATHS) $(CUDA_EXACT) \
+CUDA_COMPILE = $(NVCC) -std=c++20 -O3 -arch=$(CUDA_ARCH) $(PREPROCESS) $(HEADER_PATHS) $(CUDA_EXACT) \
     $(if $(WERROR),-Werror all-warnings) -Xcompiler -fPIC $(NVCCFLAGS)
 CUDA_KERNELS := $(GEOMETRIES:%=$(KERNEL_BUILD)/src/backend/cuda/kernels/%.o)
 CUDA_OBJECTS := $(BUILD)/src/backend/cuda/device.o $(CUDA_KERNELS) $(KERNEL_BUILD)/src/backend/cuda/gather.o

@@ -6,13 +6,17 @@ GEOMETRIES := $(patsubst src/geometry/%/lanes.h,%,$(wildcard src/geometry/*/lane
 INTERLEAVE := -fschedule-insns -fsched-pressure
 INTERLEAVE := $(shell $(CC) $(INTERLEAVE) -Werror -E -x c /dev/null >/dev/null 2>&1 && echo $(INTERLEAVE))
 
+# Tracking variables for a debugger would take a third of the time to compile a kernel.
+LINES_ONLY := $(if $(filter -g,$(CFLAGS)),-g1)
+
 # Only the kernels may use wider instructions: the rest of the program must start on any processor.
 MACHINE := $(shell $(CC) -dumpmachine)
 ifneq ($(filter x86_64%,$(MACHINE)),)
 INSTRUCTION_SETS := avx512 avx2 scalar_fma scalar
 FLAGS_avx512 := -DLANES_AVX512 $(INTERLEAVE) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
 FLAGS_avx2 := -DLANES_AVX2 $(INTERLEAVE) -mavx2 -mfma
-FLAGS_scalar_fma := -mfma
+# Here the scalar kernels are only a reference and a last resort, so each geometry has just one.
+FLAGS_scalar_fma := -DONLY_GENERAL_KERNEL -mfma
 FLAGS_scalar := -DONLY_GENERAL_KERNEL
 else
 INSTRUCTION_SETS := $(if $(filter aarch64%,$(MACHINE)),neon) scalar
@@ -30,6 +34,6 @@ COPIED_KERNELS := $(if $(filter-out $(BUILD),$(KERNEL_BUILD)),$(PLAIN_KERNELS:%=
 $(KERNEL_OBJECTS): | $(BUILD)/found/random123
 $(filter-out $(COPIED_KERNELS),$(KERNEL_OBJECTS)): $(BUILD)/src/backend/cpu/%.o: src/backend/cpu/kernel.c Makefile mk/kernel.mk
 	@mkdir -p $(@D)
-	$(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
+	$(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(LINES_ONLY) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
 
 -include $(KERNEL_OBJECTS:.o=.d)

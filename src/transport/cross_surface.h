@@ -20,6 +20,10 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     const GeometryModel *geometry = geometry_of(model);
     const Vector incident = packet->direction;
     const Surface surface = surface_at(geometry, &packet->at, lanes, incident);
+    if (!GEOMETRY_HAS_REGIONS && surface.is_matched && !scores_exits(model)) { /* no direction is needed */
+        end_history(kernel, packet, surface.lanes, TOTAL_ESCAPED);
+        return;
+    }
 
     const vfloat n_next = region_value(model, REGION_N, surface.next_region);
     const vfloat ratio = select_float(surface.refracts, optics_at(model, packet).n / n_next, vf(1));

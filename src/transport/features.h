@@ -27,12 +27,16 @@ typedef uint32_t Features; /* a set of them */
 #define ALL_FEATURES UINT32_MAX
 /* What nearly every scene needs: in a geometry with cells a time limit, and in any other a tally along
  * coordinates. */
-#define BASIC_FEATURES(has_cells) ((Features)((has_cells) ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS))
+#define BASIC_FEATURES ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS))
+#define TIMED_FEATURES (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS)
 
-#define EACH_FEATURE_SET(apply, has_cells)                                                                   \
-    apply(basic, BASIC_FEATURES(has_cells))                                                                  \
-        apply(timed, BASIC_FEATURES(has_cells) | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS)                   \
-            apply(general, ALL_FEATURES)
+/* A name, the set, and whether it is compiled for this geometry. */
+/* clang-format off */
+#define EACH_FEATURE_SET(apply) \
+    apply(basic, BASIC_FEATURES, true) \
+    apply(timed, TIMED_FEATURES, GEOMETRY_HAS_REGIONS) \
+    apply(general, ALL_FEATURES, true)
+/* clang-format on */
 
 #define HAS_ALL_FEATURES(set, needed) (!((needed) & ~(Features)(set)))
 

@@ -9,6 +9,10 @@
 #include "backend/cpu/streams.h"
 #include "base/pages.h"
 
+#ifndef ONLY_GENERAL_KERNEL
+#define ONLY_GENERAL_KERNEL 0
+#endif
+
 /* Each Packet fills the lanes. Working on several side by side hides the latency of rare events. */
 enum { PACKETS = LANES > 1 ? 3 : 1 };
 
@@ -125,28 +129,22 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
 }
 
 /* A function of its own for each set of features, which keeps the compiler's work and the stack small. */
-#define DEFINE_KERNEL(name, set)                                                                             \
+#define DEFINE_KERNEL(name, set, is_built)                                                                   \
     CPU_NOINLINE uint64_t run_##name(const Model *model, Range photons, Batch *batch,                        \
                                      const atomic_bool *cut) {                                               \
         return run_photons(model, set, photons, batch, cut);                                                 \
     }
-#define TRY_KERNEL(name, set)                                                                                \
-    if (HAS_ALL_FEATURES(set, features)) return run_##name(model, photons, batch, cut);
+EACH_FEATURE_SET(DEFINE_KERNEL)
 
-/* Without FMA instructions, libm's fmaf takes nearly all the time, and there is nothing to gain from a leaner
- * kernel. */
-#ifdef ONLY_GENERAL_KERNEL
-#define EACH_KERNEL(apply) apply(general, ALL_FEATURES)
-#else
-#define EACH_KERNEL(apply) EACH_FEATURE_SET(apply, GEOMETRY_HAS_CELLS)
-#endif
-
-EACH_KERNEL(DEFINE_KERNEL)
+/* The compiler drops the kernels that are never tried. */
+#define TRY_KERNEL(name, set, is_built)                                                                      \
+    if ((is_built) && (!ONLY_GENERAL_KERNEL || (set) == ALL_FEATURES) && HAS_ALL_FEATURES(set, features))    \
+        return run_##name(model, photons, batch, cut);
 
 KernelEntry NAME_FOR(KERNEL_PREFIX, GEOMETRY);
 uint64_t NAME_FOR(KERNEL_PREFIX, GEOMETRY)(const void *model, Range photons, Batch *batch,
                                            const atomic_bool *cut) {
     const Features features = ((const Model *)model)->features;
-    EACH_KERNEL(TRY_KERNEL)
+    EACH_FEATURE_SET(TRY_KERNEL)
     return photons.first;
 }

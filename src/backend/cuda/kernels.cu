@@ -1,6 +1,5 @@
 /* The transport kernels for a GPU. The build compiles this file for each geometry, and defines GEOMETRY. */
 #include <Random123/philox.h> /* with the C++ library, before our macros */
-#include <algorithm>
 #include <stdint.h>
 
 #define any any_lane /* CUDA has one of its own */
@@ -34,14 +33,15 @@ static cudaError_t start(const Model *model, GpuWork work, uint32_t multiprocess
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, transport<features>, BLOCK_THREADS, 0);
     if (status != cudaSuccess) return status;
     const uint32_t at_once = multiprocessors * (uint32_t)blocks;
-    const uint32_t grid = std::min(at_once, work.most_blocks);
+    const uint32_t grid = at_once < work.most_blocks ? at_once : work.most_blocks;
     transport<features><<<grid, BLOCK_THREADS>>>(*model, work);
     return cudaGetLastError();
 }
 
 cudaError_t NAME_FOR(gpu_start, GEOMETRY)(const Model *model, GpuWork work, uint32_t multiprocessors) {
-#define TRY_KERNEL(name, set)                                                                                \
-    if (HAS_ALL_FEATURES(set, model->features)) return start<set>(model, work, multiprocessors);
-    EACH_FEATURE_SET(TRY_KERNEL, GEOMETRY_HAS_CELLS)
+#define TRY_KERNEL(name, set, is_built)                                                                      \
+    if constexpr (is_built)                                                                                  \
+        if (HAS_ALL_FEATURES(set, model->features)) return start<set>(model, work, multiprocessors);
+    EACH_FEATURE_SET(TRY_KERNEL)
     return cudaErrorInvalidValue;
 }
