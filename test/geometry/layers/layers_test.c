@@ -329,7 +329,22 @@ START_TEST(totals_add_up_in_random_stacks) {
 }
 END_TEST
 
+/* Crossing the window takes an optical path of 1.4 mm, and the time limit allows 1 mm. */
+START_TEST(a_window_is_as_thick_wherever_another_source_lies) {
+    const Simulation *run =
+        simulate("units: mm\nphotons: 1000\ntime_limit: %.9g\n"
+                 "sources: {a: {type: pencil, position: [0, 0, 0.9], direction: [0, 0, -1]}, b: {type: "
+                 "pencil, entry: window}}\n"
+                 "media: {a: {mua: 0, mus: 0, n: 1.4}, b: {mua: 1, mus: 1, g: 0, n: 1.6}}\n" LAYERS(
+                     LAYER(a, 1) LAYER(b, 1)),
+                 1 / MM_PER_NS);
+    ck_assert_double_eq(total(run, "absorbed").mean, 0);
+    ck_assert_double_gt(total(run, "expired").mean, 0.9);
+}
+END_TEST
+
 SUITE(layers) {
+    tcase_add_test(tests, a_window_is_as_thick_wherever_another_source_lies);
     tcase_add_loop_test(tests, slab, 0, COUNT(SLABS));
     tcase_add_loop_test(tests, mcml_tables, 0, COUNT(MCML));
     tcase_add_test(tests, fluence_is_smooth_as_absorption_vanishes);
