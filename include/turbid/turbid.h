@@ -30,7 +30,8 @@ uint32_t turbid_physics_version(void);
 const char *turbid_backend_name(size_t index);
 
 /* Optional, for a program that uses HDF5 only through turbid: call it first in main. It turns off HDF5's
- * clean-up at exit, which can crash after a disk has filled up, and has malloc reserve less address space. */
+ * clean-up at exit, which can crash after a failed write or a damaged file, and has malloc reserve less
+ * address space. */
 void turbid_prepare_process(void);
 
 /* ---- Events: the library prints nothing, and tells a listener instead ---- */
@@ -48,12 +49,13 @@ typedef enum {
 /* It lasts as long as the call, and so does all that it points to. Later versions may add to its end. */
 typedef struct {
     TurbidEventKind kind;
-    const char *text;
+    const char *text; /* never NULL */
     uint64_t done, resumed, total;
     TurbidResult *result;
 } TurbidEvent;
 
-/* `hear` returns true to go on. During turbid_run, false has the effect of turbid_stop. */
+/* `hear` returns true to go on. During turbid_run, false has the effect of turbid_stop. It must not free the
+ * scene that it hears, and its calls to change, run or check that scene are refused. */
 typedef struct {
     bool (*hear)(void *context, const TurbidEvent *event);
     void *context;
@@ -62,7 +64,9 @@ typedef struct {
 /* ---- Scenes ---- */
 
 /* A scene from a file, or from YAML or JSON text. `settings` is NULL, or a list ended by NULL of "KEY=VALUE"
- * overrides as `turbid run --set` takes them, such as "photons=1e6". */
+ * overrides as `turbid run --set` takes them, such as "photons=1e6". Files that a scene names are relative to
+ * `path`, or for text to the working directory. They may be read again after an edit, so give absolute paths
+ * if the working directory will change. */
 TurbidScene *turbid_scene_load(const char *path, const char *const *settings, TurbidError *error);
 TurbidScene *turbid_scene_parse(const char *yaml, const char *const *settings, TurbidError *error);
 /* An empty scene, to be filled in by the next two functions. */
@@ -78,7 +82,8 @@ void turbid_scene_free(TurbidScene *scene);
  *     save                    write the command's files under its default names; `output` implies this
  * `input` and `text` replace the whole input, and `set`, `photons` and `seed` edit it. It need not be
  * complete or valid until turbid_run or turbid_check. Any other option holds until it is given again, or
- * until "!NAME" restores its default. `max-time` counts from this call. */
+ * until "!NAME" restores its default. `max-time` counts from this call for the next run, and from its own
+ * start for each later one. */
 bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidError *error);
 
 /* Numbers in memory, in the machine's byte order. */
@@ -122,8 +127,8 @@ void turbid_stop(TurbidScene *scene);
 /* Has this rank save its part of the checkpoint now and go on, as when it may soon be killed. The save may
  * be finished by a forked process. */
 void turbid_save_progress(TurbidScene *scene);
-/* True from when a run begins to compute until its output is written. At other times nothing is lost if the
- * process ends, and a stop may have to wait, as while a volume is read. */
+/* True from when a run begins to compute until it returns with its output written. At other times nothing is
+ * lost if the process ends, and a stop may have to wait, as while a volume is read. */
 bool turbid_has_work(const TurbidScene *scene);
 /* Whether a grating's run has left a thread inside LAPACK, which cannot be interrupted. The next turbid_run
  * and turbid_scene_free wait for it. A process that will not wait must end by _exit. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 bool emit(const TurbidListener *listener, TurbidEvent event) {
+    if (!event.text) event.text = "";
     return !listener || !listener->hear || listener->hear(listener->context, &event);
 }
 

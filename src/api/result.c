@@ -95,6 +95,10 @@ bool turbid_result_report(TurbidResult *result, const char *const *options, cons
 
 bool turbid_result_total(const TurbidResult *result, const char *name, double *mean, double *standard_error,
                          TurbidError *error) {
+    if (result->result.kind == PROBLEM_GRATING)
+        return refuse(error, "a grating has no balance; read a tally such as totals/reflected");
+    if (result->result.scene.sweep)
+        return refuse(error, "a sweep has a balance for each point; read '%s' as a tally", name);
     const Summary *summary = &result->result.summary;
     for (size_t i = 0; i < summary->balance_count; i++) {
         const BalanceEntry *entry = &summary->balance[i];

@@ -3,6 +3,7 @@
 #include "api/report.h"
 #include "api/result.h"
 #include "api/task.h"
+#include "base/clock.h"
 #include "run/budget.h"
 #include "run/mco_output.h"
 
@@ -202,11 +203,15 @@ TurbidResult *turbid_run(const TurbidScene *scene, uint32_t threads, TurbidError
     Session session;
     if (!session_open(scene, &session, error)) return NULL;
     if (threads) session.request.run.threads = threads;
+    if (session.request.max_time > 0 && !(scene->deadline > 0))
+        session.scene->deadline = clock_seconds() + session.request.max_time;
     background_wait(&session.scene->background);
     Restart restart = {0};
     TurbidResult *result = run_all(&session, &restart, error);
     free(restart.overwrites.files);
     if (result && !is_root(&session)) result_free(&result->result);
+    session.scene->deadline = 0;
+    session.scene->has_work = false;
     session.scene->must_stop = false;
     session.scene->saves_asked = 0;
     session_close(&session);

@@ -40,6 +40,10 @@ void turbid_scene_free(TurbidScene *scene) {
     free(scene);
 }
 
+bool scene_check_idle(const TurbidScene *scene, TurbidError *error) {
+    return !scene->is_in_use || refuse(error, "the scene is in use until its run or check returns");
+}
+
 /* A new input or an edit of the one that is there. */
 typedef struct {
     const char *path, *text; /* at most one is set */
@@ -175,6 +179,7 @@ static bool set_options(TurbidScene *scene, Options options, char ***merged, Tur
 }
 
 bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidError *error) {
+    TRY(scene_check_idle(scene, error));
     char **unused = NULL;
     const bool ok = set_options(scene, options, &unused, error);
     free_options(unused);
@@ -206,6 +211,7 @@ static bool view_of(const TurbidArray *array, ArrayView *view, TurbidError *erro
 
 bool turbid_scene_set_array(TurbidScene *scene, const char *key, const TurbidArray *array,
                             TurbidError *error) {
+    TRY(scene_check_idle(scene, error));
     ArrayView view;
     TurbidError cause;
     if (!view_of(array, &view, &cause)) return refuse(error, "%s: %s", key, cause.message);

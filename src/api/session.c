@@ -7,16 +7,19 @@
 #include <string.h>
 
 bool session_open(const TurbidScene *scene, Session *session, TurbidError *error) {
+    TRY(scene_check_idle(scene, error));
     *session = (Session){.scene = (TurbidScene *)scene};
     TRY(request_read((Options)scene->options, &session->request, error));
     session->request.input = scene->path;
     session->comm = scene->comm ? scene->comm : comm_open_alone(error);
     if (!session->comm) return false;
     comm_set_timeout(session->comm, session->request.rank_timeout);
+    session->scene->is_in_use = true;
     return true;
 }
 
 void session_close(Session *session) {
+    session->scene->is_in_use = false;
     if (session->comm != session->scene->comm) comm_close(session->comm);
 }
 

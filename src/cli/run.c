@@ -68,6 +68,7 @@ static bool solve(const Arguments *arguments, const char *problem, TurbidCommuni
                          .prints_json = option_value(arguments, "json") != NULL};
     turbid_scene_listen(scene, &(TurbidListener){show_event, &terminal});
     TurbidResult *result = turbid_run(scene, 0, error);
+    stop_never_quit(); /* the exit status must tell how the run ended */
     turbid_scene_listen(scene, NULL);
     progress_end(&terminal.progress);
     const bool ok = result && turbid_result_status(result, error);

@@ -60,6 +60,7 @@ START_TEST(a_sweep_has_its_axes_first) {
     assert_axis(result, "shells", 1, "source.direction", 2);
     assert_axis(result, "shells", 2, "radius", 12);
     assert_axis(result, "absorbed", 2, NULL, 0);
+    assert_refused(turbid_result_total(result, "absorbed", &(double){0}, &(double){0}, &error), "as a tally");
     ck_assert_double_eq(turbid_tally_centre(result, "shells", 0, 2), 2);
     ck_assert_ptr_null(turbid_tally_label(result, "shells", 0, 2));
     ck_assert_str_eq(turbid_tally_label(result, "shells", 1, 1), turbid_sweep_value(result, 1, 1));
@@ -125,6 +126,7 @@ START_TEST(a_grating_has_orders) {
     assert_ok(scene && turbid_check(scene, &error));
     TurbidResult *result = run_of(scene);
     assert_ok(turbid_result_status(result, &error));
+    assert_refused(turbid_result_total(result, "reflected", &(double){0}, &(double){0}, &error), "totals/");
     assert_axis(result, "orders/reflected", 0, "light.theta", 3);
     assert_axis(result, "orders/reflected", 1, "m", 5);
     assert_axis(result, "orders/reflected", 2, "n", 1);

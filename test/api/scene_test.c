@@ -228,6 +228,40 @@ START_TEST(a_check_gives_the_commands_text) {
 }
 END_TEST
 
+static bool meddle(void *scene, const TurbidEvent *event) {
+    ck_assert_ptr_nonnull(event->text);
+    if (event->kind == TURBID_PROGRESS) return true;
+    const TurbidArray array = {"1", "uint8", 1, (const size_t[]){1}, NULL};
+    assert_refused(turbid_scene_set(scene, LIST("photons=5"), &error), "in use");
+    assert_refused(turbid_scene_set_array(scene, "source.pattern", &array, &error), "in use");
+    assert_refused(turbid_run(scene, 1, &error), "in use");
+    assert_refused(turbid_check(scene, &error), "in use");
+    return true;
+}
+
+START_TEST(a_listener_cannot_change_the_scene_that_it_hears) {
+    TurbidScene *scene = scene_with(LIST("input=scene.yaml"));
+    turbid_scene_listen(scene, &(TurbidListener){meddle, scene});
+    assert_ok(turbid_check(scene, &error));
+    assert_digest(run_of(scene), command_run(RUN "scene.yaml"));
+    ck_assert_ptr_nonnull(strstr(error.message, "in use"));
+    ck_assert(!turbid_has_work(scene));
+    assert_ok(turbid_scene_set(scene, LIST("photons=5"), &error));
+    turbid_scene_free(scene);
+}
+END_TEST
+
+START_TEST(each_later_run_has_its_own_time_limit) {
+    TurbidScene *scene = scene_with(LIST("input=scene.yaml", "photons=1", "max-time=1"));
+    sleep(1);
+    ck_assert(!turbid_run(scene, 1, &error) && error.status == TURBID_UNFINISHED);
+    turbid_result_free(run_of(scene));
+    assert_ok(turbid_scene_set(scene, LIST("photons=1e12", "max-time=0.01"), &error));
+    for (int i = 0; i < 2; i++) ck_assert(!turbid_run(scene, 1, &error) && error.status == TURBID_UNFINISHED);
+    turbid_scene_free(scene);
+}
+END_TEST
+
 SUITE(api_scene) {
     tcase_add_checked_fixture(tests, enter_folder, NULL);
     tcase_add_test(tests, a_scene_is_built_and_changed_key_by_key);
@@ -236,6 +270,8 @@ SUITE(api_scene) {
     tcase_add_test(tests, an_output_is_kept_extended_and_protected);
     tcase_add_test(tests, a_run_ends_at_its_precision);
     tcase_add_test(tests, a_listener_stops_a_run_and_a_checkpoint_keeps_its_work);
+    tcase_add_test(tests, a_listener_cannot_change_the_scene_that_it_hears);
+    tcase_add_test(tests, each_later_run_has_its_own_time_limit);
     tcase_add_test(tests, two_threads_run_two_scenes);
     tcase_add_test(tests, a_check_gives_the_commands_text);
 }
