@@ -1,11 +1,8 @@
 #include "config/document.h"
 
 #include "config/grid.h"
-#include "config/number.h"
 #include "config/yaml.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -94,25 +91,6 @@ bool document_apply(Document *document, Settings settings, TurbidError *error) {
     return commit_if(ok, document, &changed);
 }
 
-/* The new value of a key. At most one member is set; with none, the key is removed. */
-typedef struct {
-    const char *yaml, *text;
-    const double *numbers; /* a list of `count` */
-    size_t count;
-    const ArrayView *array;
-} Value;
-
-static RealText number_text(double number) { return isnan(number) ? (RealText){"nan"} : real_text(number); }
-
-static bool fill_list(Tree *tree, Node *list, const Value *value, TurbidError *error) {
-    list->kind = NODE_LIST;
-    for (size_t i = 0; i < value->count; i++) {
-        Node *item = tree_add(tree, list, NULL, list->origin, error);
-        TRY(item && tree_set_text(tree, item, number_text(value->numbers[i]).text, error));
-    }
-    return true;
-}
-
 static bool fill_array(Tree *tree, Node *node, const ArrayView *view, TurbidError *error) {
     TurbidError cause;
     NumberArray *array = number_array_create(view, &cause);
@@ -126,74 +104,22 @@ static bool fill_array(Tree *tree, Node *node, const ArrayView *view, TurbidErro
     return ok;
 }
 
-/* Messages name the change as the setting that would make it. */
-static bool next_origin(Document *document, const char *key, const Value *value, Origin *origin,
-                        TurbidError *error) {
-    const char *shown = value->yaml ? value->yaml : value->text;
-    if (!shown) shown = value->numbers ? "[...]" : value->array ? "(array)" : "null";
-    char name[MAX_KEY_BYTES + 1];
-    snprintf(name, sizeof name, "%s=%s", key, shown);
-    *origin = (Origin){.name = tree_keep(&document->tree, name, error), .setting = ++document->changes};
-    TRY(origin->name);
-    return (is_utf8(key) && is_utf8(shown)) || refuse_at(error, *origin, "not valid UTF-8");
-}
-
-static bool put(Document *document, const char *key, const Value *value, TurbidError *error) {
+static bool put_array(Document *document, const char *key, const ArrayView *array, TurbidError *error) {
     Tree *tree = &document->tree;
-    Origin origin;
-    TRY(next_origin(document, key, value, &origin, error));
+    /* Messages name the change as the setting that would make it. */
+    char name[MAX_KEY_BYTES + 1];
+    snprintf(name, sizeof name, "%s=(array)", key);
+    const Origin origin = {tree_keep(tree, name, error), .setting = ++document->changes};
+    TRY(origin.name);
+    if (!is_utf8(key)) return refuse_at(error, origin, "not valid UTF-8");
     if (changes_sweep(key)) forget_changes(document);
     TRY(note_change(document, origin, error));
-    if (!value->yaml && !value->text && !value->numbers && !value->array)
-        return setting_remove(tree, document->root, key, origin, error);
     Node *node = setting_clear(tree, document->root, key, origin, error);
-    TRY(node);
-    if (value->yaml) return tree_read_yaml(tree, node, value->yaml, strlen(value->yaml), error);
-    if (value->text) return tree_set_text(tree, node, value->text, error);
-    return value->numbers ? fill_list(tree, node, value, error) : fill_array(tree, node, value->array, error);
-}
-
-static bool change(Document *document, const char *key, Value value, TurbidError *error) {
-    if (!key) return refuse(error, "no key is given");
-    Document changed;
-    const bool ok = document_copy(document, &changed, error) && put(&changed, key, &value, error);
-    return commit_if(ok, document, &changed);
-}
-
-static bool refuse_null(const char *key, TurbidError *error) {
-    return refuse(error, "%.200s: no value is given", key ? key : "");
-}
-
-bool document_set_yaml(Document *document, const char *key, const char *yaml, TurbidError *error) {
-    if (!yaml) return refuse_null(key, error);
-    return change(document, key, (Value){.yaml = strcmp(yaml, "null") == 0 ? NULL : yaml}, error);
-}
-
-bool document_set_text(Document *document, const char *key, const char *text, TurbidError *error) {
-    return text ? change(document, key, (Value){.text = text}, error) : refuse_null(key, error);
-}
-
-bool document_set_number(Document *document, const char *key, double number, TurbidError *error) {
-    return document_set_text(document, key, number_text(number).text, error);
-}
-
-bool document_set_count(Document *document, const char *key, uint64_t count, TurbidError *error) {
-    char text[24];
-    snprintf(text, sizeof text, "%" PRIu64, count);
-    return document_set_text(document, key, text, error);
-}
-
-bool document_set_numbers(Document *document, const char *key, const double *numbers, size_t count,
-                          TurbidError *error) {
-    if (!count) return document_set_yaml(document, key, "[]", error);
-    if (!numbers) return refuse_null(key, error);
-    return change(document, key, (Value){.numbers = numbers, .count = count}, error);
+    return node && fill_array(tree, node, array, error);
 }
 
 bool document_set_array(Document *document, const char *key, const ArrayView *array, TurbidError *error) {
-    return array ? change(document, key, (Value){.array = array}, error) : refuse_null(key, error);
-}
-
-bool document_remove(Document *document, const char *key, TurbidError *error) {
-    return change(document, key, (Value){0}, error);
+    Document changed;
+    const bool ok = document_copy(document, &changed, error) && put_array(&changed, key, array, error);
+    return commit_if(ok, document, &changed);
 }

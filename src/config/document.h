@@ -30,14 +30,7 @@ void document_free(Document *document);
 /* These replace or add what a dotted key names, and copy what they are given. A later change displaces an
  * earlier key that cannot stand beside it, as `musp` does `mus`. After a failure nothing has changed. */
 bool document_apply(Document *document, Settings settings, TurbidError *error);
-bool document_set_yaml(Document *document, const char *key, const char *yaml, TurbidError *error);
-bool document_set_text(Document *document, const char *key, const char *text, TurbidError *error);
-bool document_set_number(Document *document, const char *key, double number, TurbidError *error);
-bool document_set_count(Document *document, const char *key, uint64_t count, TurbidError *error);
-bool document_set_numbers(Document *document, const char *key, const double *numbers, size_t count,
-                          TurbidError *error);
 /* In place of a file's name. Whether it suits the key is checked when the document is read. */
 bool document_set_array(Document *document, const char *key, const ArrayView *array, TurbidError *error);
-bool document_remove(Document *document, const char *key, TurbidError *error);
 
 #endif

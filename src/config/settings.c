@@ -91,7 +91,7 @@ Node *setting_clear(Tree *tree, Node *root, const char *key, Origin origin, Turb
     return node;
 }
 
-bool setting_remove(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error) {
+static bool setting_remove(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error) {
     Node *node = find_for(&(Edit){tree, origin, .removes = true, .error = error}, root, key);
     if (node) node_remove(node);
     return node != NULL;

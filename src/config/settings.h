@@ -14,7 +14,6 @@ typedef struct {
 bool setting_apply(Tree *tree, Node *root, Origin origin, TurbidError *error);
 /* Empties the node that `key` names, or adds it. It gets `origin`. NULL on failure. */
 Node *setting_clear(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error);
-bool setting_remove(Tree *tree, Node *root, const char *key, Origin origin, TurbidError *error);
 /* Gives `key` a swept value, or removes it if that is empty. All that is added gets `origin`. */
 bool setting_copy(Tree *tree, Node *root, const char *key, const Node *value, Origin origin,
                   TurbidError *error);

@@ -3,6 +3,7 @@
 #include "geometry/kinds.h"
 #include "scene/sweep.h"
 #include "scene/tables.h"
+#include "support/inputs.h"
 #include "tally/layout.h"
 #include "transport/model.h"
 
@@ -65,7 +66,7 @@ void check_scene(const Scene *scene) {
 void check_runs(Sample sample) {
     InputRuns runs;
     TurbidError error = {0};
-    if (!runs_read_file(sample.path, sample.settings, &runs, &error)) check_refusal(&error);
+    if (!runs_from_file(sample.path, sample.settings, &runs, &error)) check_refusal(&error);
     for (size_t i = 0; i < runs.count; i++) {
         const Scene *scene = &runs.items[i].scene;
         check_scene(scene);

@@ -24,6 +24,10 @@ static Input *parsed(const char *yaml) {
     return input;
 }
 
+static bool set(Document *document, const char *setting) {
+    return document_apply(document, (Settings){&setting, 1}, &error);
+}
+
 static Scene scene_of(Input *input) {
     InputRuns runs;
     assert_ok(input_read(input, &runs, &error));
@@ -57,19 +61,19 @@ static void write_labels(void) {
 START_TEST(a_scene_is_built_from_nothing) {
     Input *input = input_create("built", &error);
     Document *document = input_document(input, 0);
-    assert_ok(document_set_text(document, "units", "cm", &error));
-    assert_ok(document_set_count(document, "seed", UINT64_MAX, &error));
-    assert_ok(document_set_yaml(document, "media.null", "{mus: 1, g: 0.5, n: 2}", &error));
-    assert_ok(document_set_number(document, "media.null.mua", 0.1 + 0.2, &error));
-    assert_ok(document_set_number(document, "media.null.musp", 3, &error));
-    assert_ok(document_remove(document, "media.null.n", &error));
-    assert_ok(document_set_text(document, "geometry.type", "infinite", &error));
-    assert_ok(document_set_text(document, "geometry.medium", "null", &error));
-    assert_ok(document_set_text(document, "source.type", "pencil", &error));
-    assert_ok(document_set_numbers(document, "source.position", (const double[]){1, 2, 3}, 3, &error));
-    assert_ok(document_set_numbers(document, "sweep.media.null.mua", (const double[]){1, 2}, 2, &error));
+    assert_ok(set(document, "units=cm"));
+    assert_ok(set(document, "seed=18446744073709551615"));
+    assert_ok(set(document, "media.null={mus: 1, g: 0.5, n: 2}"));
+    assert_ok(set(document, "media.null.mua=0.30000000000000004"));
+    assert_ok(set(document, "media.null.musp=3"));
+    assert_ok(set(document, "media.null.n=null"));
+    assert_ok(set(document, "geometry.type=infinite"));
+    assert_ok(set(document, "geometry.medium='null'"));
+    assert_ok(set(document, "source.type=pencil"));
+    assert_ok(set(document, "source.position=[1, 2, 3]"));
+    assert_ok(set(document, "sweep.media.null.mua=[1, 2]"));
     Input *copy = input_copy(input, &error);
-    assert_ok(document_remove(document, "sweep", &error));
+    assert_ok(set(document, "sweep=null"));
 #define BUILT                                                                                                \
     "units: cm\nseed: 18446744073709551615\nmedia: {'null': {mua: 0.30000000000000004, musp: 3, g: 0.5}}\n"  \
     "geometry: {type: infinite, medium: 'null'}\nsource: {type: pencil, position: [1, 2, 3]}\n"
@@ -82,12 +86,11 @@ START_TEST(a_refused_change_changes_nothing) {
     write_labels();
     Input *input = parsed(VOXELS);
     Document *document = input_document(input, 0);
-    ck_assert(!document_set_yaml(document, "media.a", "{mua: ", &error));
-    ck_assert(!document_set_number(document, "media.c..mua", 1, &error));
-    ck_assert(!document_set_text(document, "units", "\xb5m", &error));
-    ck_assert(!document_set_text(document, NULL, "cm", &error));
-    ck_assert(!document_set_numbers(document, "source.position", NULL, 3, &error));
-    ck_assert(!document_remove(document, "media.c", &error));
+    ck_assert(!set(document, "media.a={mua: "));
+    ck_assert(!set(document, "media.c..mua=1"));
+    ck_assert(!set(document, "units=\xb5m"));
+    ck_assert(!document_set_array(document, "source.pattern", &(ArrayView){0}, &error));
+    ck_assert(!set(document, "media.c=null"));
     ck_assert(!document_apply(document, (Settings){(const char *[]){"seed=5", "seed"}, 2}, &error));
     assert_same_scene(input, parsed(VOXELS));
 }
@@ -96,7 +99,7 @@ END_TEST
 START_TEST(a_change_that_the_sweep_overrides_is_refused) {
     write_labels();
     Input *input = parsed(VOXELS "sweep: {media.a.mua: [1, 2]}");
-    assert_ok(document_set_number(input_document(input, 0), "media.a.mua", 3, &error));
+    assert_ok(set(input_document(input, 0), "media.a.mua=3"));
     ck_assert(!input_read(input, &(InputRuns){0}, &error));
     ck_assert_msg(strstr(error.message, "would override"), "%s", error.message);
     assert_ok(document_apply(input_document(input, 0),
@@ -245,7 +248,7 @@ START_TEST(the_volume_is_read_again_only_when_its_keys_change) {
         ck_assert_str_eq(runs.items->files.paths[0], folder_path("v.raw"));
         runs_free(&runs);
     }
-    assert_ok(document_set_text(input_document(input, 0), "geometry.labels.2", "a", &error));
+    assert_ok(set(input_document(input, 0), "geometry.labels.2=a"));
     ck_assert(!input_read(input, &(InputRuns){0}, &error) && strstr(error.message, "cannot read"));
     input_free(input);
     scene_free(&before);
@@ -264,7 +267,7 @@ START_TEST(a_foreign_file_is_changed_in_turbids_keys) {
     assert_ok(input);
     Input *copy = input_copy(input, &error);
     input_free(input);
-    assert_ok(document_set_number(input_document(copy, 0), "media.label1.mua", 2, &error));
+    assert_ok(set(input_document(copy, 0), "media.label1.mua=2"));
     assert_same_scene(copy, input_open(path, (Settings){&setting, 1}, &error));
 }
 END_TEST
@@ -272,8 +275,7 @@ END_TEST
 START_TEST(a_grating_is_swept_in_memory) {
     Input *input = parsed("units: um\ngrating: {period: 1}\nlight: {wavelength: 0.6, polarization: s}");
     ck_assert(input_is_grating(input));
-    assert_ok(document_set_numbers(input_document(input, 0), "sweep.light.theta", (const double[]){5, 7}, 2,
-                                   &error));
+    assert_ok(set(input_document(input, 0), "sweep.light.theta=[5, 7]"));
     GratingInput *gratings = grating_input_create(input_document(input, 0), &error);
     input_free(input);
     Grating grating;

@@ -4,6 +4,7 @@
 #include "load/input.h"
 #include "scene/sweep.h"
 #include "support/command.h"
+#include "support/inputs.h"
 #include "support/suite.h"
 
 #include <stdio.h>
@@ -374,9 +375,9 @@ START_TEST(a_foreign_volume_is_swept_but_not_an_mco) {
     TurbidError error = {0};
     const char *items[] = {"sweep={geometry.n_outside: [1, 1.2], geometry.affine_code: [1, 0]}",
                            "geometry.n_outside=1.2"};
-    ck_assert_msg(scene_read_file(folder_path("in.json"), (Settings){items, 1}, &swept, &error), "%s",
+    ck_assert_msg(scene_from_file(folder_path("in.json"), (Settings){items, 1}, &swept, &error), "%s",
                   error.message);
-    ck_assert(scene_read_file(folder_path("in.json"), (Settings){items + 1, 1}, &alone, &error));
+    ck_assert(scene_from_file(folder_path("in.json"), (Settings){items + 1, 1}, &alone, &error));
     assert_same(point_of(&swept, 3), &alone);
     scene_free(&swept);
     scene_free(&alone);

@@ -1,6 +1,7 @@
 /* Tables of numbers, as people and spreadsheets save them. */
 #include "load/input.h"
 #include "support/command.h"
+#include "support/inputs.h"
 #include "support/scenes.h"
 #include "support/suite.h"
 
@@ -16,7 +17,7 @@ static const char *read_with(const char *yaml, const char *table, Scene *scene) 
     static TurbidError error;
     folder_write("s.yaml", yaml);
     folder_write("t.csv", table);
-    return scene_read_file(folder_path("s.yaml"), (Settings){0}, scene, &error) ? "" : error.message;
+    return scene_from_file(folder_path("s.yaml"), (Settings){0}, scene, &error) ? "" : error.message;
 }
 
 static void assert_table(const NumberTable *table, size_t rows, size_t columns, const double *values) {

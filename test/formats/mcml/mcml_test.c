@@ -1,6 +1,7 @@
 /* Reading .mci files, running them, and the .mco files that come of it. */
 #include "load/input.h"
 #include "scene/sources/list.h"
+#include "support/inputs.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
@@ -63,7 +64,7 @@ START_TEST(a_file_cut_before_its_last_line_is_refused) {
         free(text);
         InputRuns runs;
         TurbidError error;
-        ck_assert(!runs_read_file(folder_path("in.mci"), (Settings){0}, &runs, &error));
+        ck_assert(!runs_from_file(folder_path("in.mci"), (Settings){0}, &runs, &error));
         ck_assert_ptr_nonnull(strstr(error.message, "in.mci:"));
     }
 }
@@ -73,7 +74,7 @@ START_TEST(version_2_gives_its_source_times_and_seed) {
     folder_write("in.mci", VERSION_2);
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_file(folder_path("in.mci"), (Settings){0}, &scene, &error), "%s", error.message);
+    ck_assert_msg(scene_from_file(folder_path("in.mci"), (Settings){0}, &scene, &error), "%s", error.message);
     ck_assert(scene.seed == 7 && scene.photons == 2000 && scene.roulette.threshold == 1e-3);
     ck_assert(scene.sources->kind == &ISOTROPIC_SOURCE && (float)scene.sources->position[2] > 0.03F);
     ck_assert_uint_eq(scene.tally_count, 10);

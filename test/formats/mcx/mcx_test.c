@@ -1,5 +1,6 @@
 /* Reading MCX's JSON, running it, and the .mc2 files that come of it. */
 #include "load/input.h"
+#include "support/inputs.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
@@ -112,7 +113,7 @@ START_TEST(voxels_get_the_labels_that_mcx_gives_them) {
     write_volume(VOLUMES[_i]);
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_file(folder_path("in.json"), (Settings){0}, &scene, &error), "%s",
+    ck_assert_msg(scene_from_file(folder_path("in.json"), (Settings){0}, &scene, &error), "%s",
                   error.message);
     char labels[13] = "";
     for (size_t i = 0; i < 12; i++) labels[i] = (char)('0' + scene.geometry.volume->tissues[i]);

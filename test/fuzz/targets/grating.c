@@ -1,5 +1,6 @@
 /* Gratings in YAML, with settings and sweeps. */
 #include "fuzz/checks.h"
+#include "load/input.h"
 #include "rcwa/input.h"
 
 #include <stdlib.h>
@@ -29,7 +30,9 @@ static void check_grating(const GratingInput *input) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const Sample sample = sandbox_unpack("grating.yaml", bytes, size);
     TurbidError error = {0};
-    GratingInput *input = grating_input_read(sample.path, sample.settings, &error);
+    Input *file = input_open(sample.path, sample.settings, &error);
+    GratingInput *input = file ? grating_input_create(input_document(file, 0), &error) : NULL;
+    input_free(file);
     if (input)
         check_grating(input);
     else
