@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Bounds the memory for a device's records, which wait until its batch has ended. */
+enum { PHOTONS_AT_ONCE = 1 << 20 };
 /* Enough to keep the lanes busy, and few enough that their tracks stay in the cache. */
 enum { REPLAYS_AT_ONCE = 256 };
 
@@ -119,5 +121,6 @@ bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidErro
     job->context = replayer;
     job->run = run_and_replay;
     job->detach = detach;
+    if (job->chunk_size > PHOTONS_AT_ONCE) job->chunk_size = PHOTONS_AT_ONCE;
     return true;
 }

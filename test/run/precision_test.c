@@ -50,8 +50,9 @@ START_TEST(ballistic_light_decays_exponentially_across_redrawn_hops) {
                                      "{from: 0, to: 1e-6, bins: 1}}}");
     for (uint32_t i = 0; i < 7; i++) {
         const double exact = exp(-2.0 * i) * -expm1(-2) / (2 * M_PI * 1e-12), photons = 1e7 * exp(-2.0 * i);
-        /* The relative error of a bin is about 1 / sqrt(the photons that reach it). */
-        assert_agrees_within(simulated_bin(run, "axis", i), exact_value(exact), 2 * exact / sqrt(photons));
+        /* The relative error of a bin is a few times 1 / sqrt(the photons that reach it), as a hop of up to
+         * 5.5 mm is scored whole at one point. */
+        assert_agrees_within(simulated_bin(run, "axis", i), exact_value(exact), 4 * exact / sqrt(photons));
     }
 }
 END_TEST

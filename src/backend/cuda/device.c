@@ -87,7 +87,6 @@ static bool fetch_records(const GpuWork *work, DetectedPhotons *detected, Turbid
                            "another back end");
     uint32_t *words = count ? detected_add(detected, count * work->record_words) : NULL;
     if (words) TRY(copy_from_gpu(words, work->records, count * work->record_words * sizeof *words, error));
-    detected_offer(detected);
     return CHECK(cudaMemset(work->record_count, 0, sizeof count), error);
 }
 
@@ -105,7 +104,10 @@ static bool run_kernel(const Gpu *gpu, uint64_t *next, uint64_t end, DetectedPho
         TRY(CHECK(STARTS[gpu->model->geometry_index](&gpu->on_device, work, gpu->multiprocessors), error));
         TRY(await_kernel(gpu, cut, &order, error) && order != GPU_GIVE_UP);
         TRY(copy_from_gpu(next, work.next_photon, sizeof *next, error));
-        if (work.record_words) TRY(fetch_records(&work, detected, error));
+        if (!work.record_words) continue;
+        TRY(fetch_records(&work, detected, error));
+        /* Replays add to the batch, so they must wait until fetch_counts has overwritten it. */
+        if (!gpu->model->replayed_tallies) detected_offer(detected);
     }
     if (*next > end) *next = end;
     return true;
