@@ -59,8 +59,8 @@ INLINE Hop hop(Kernel kernel, const Packet *packet, vmask lanes, vfloat to_colli
         longest = minimum(longest, to_time_limit);
     }
     const vfloat free_length = minimum(to_collision, longest);
-    const Boundary boundary =
-        distance_to_boundary(geometry_of(model), &packet->at, packet->direction, free_length);
+    Boundary boundary = distance_to_boundary(geometry_of(model), &packet->at, packet->direction, free_length);
+    boundary.is_met = both(lanes, boundary.is_met);
     return (Hop){masked(lanes, boundary.distance),
                  free_length,
                  lanes,
@@ -88,11 +88,6 @@ INLINE void drop(Kernel kernel, Packet *packet, vfloat length, vfloat xi, Deposi
 /* Moves the packet to the end of its hop. Returns the lanes that have come to a surface. */
 INLINE vmask advance(Kernel kernel, Packet *packet, const Hop *taken) {
     packet->at.position = add_scaled(packet->at.position, packet->direction, taken->length);
-    packet->steps_left = select_uint(taken->moves, packet->steps_left - 1, packet->steps_left);
-    if (is_compiled(kernel, FEATURE_OPTICAL_PATH)) {
-        packet->path = add_product(packet->path, taken->length, optics_at(kernel.model, packet).n);
-        packet->steps_left = select_uint(taken->runs_out_of_time, vu(0), packet->steps_left);
-    }
     const vmask at_surface = pass_boundary(geometry_of(kernel.model), &packet->at, taken->moves,
                                            packet->direction, &taken->boundary);
     update_cell(kernel, packet);
@@ -107,12 +102,21 @@ INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, Vector turn) {
     packet->direction = select_vector(lanes, scattered, packet->direction);
 }
 
+/* Counts the hop against the limits of steps and of time. */
+INLINE void count_hop(Kernel kernel, Packet *packet, const Hop *taken) {
+    packet->steps_left = select_uint(taken->moves, packet->steps_left - 1, packet->steps_left);
+    if (!is_compiled(kernel, FEATURE_OPTICAL_PATH)) return;
+    packet->path = add_product(packet->path, taken->length, optics_at(kernel.model, packet).n);
+    packet->steps_left = select_uint(taken->runs_out_of_time, vu(0), packet->steps_left);
+}
+
 /* Carries out a hop, and returns the lanes that have come to a surface. */
 INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Samples *samples,
                       Deposit *deposit) {
     drop(kernel, packet, taken->length, samples->deposit_xi, deposit);
     const vmask at_surface = advance(kernel, packet, taken);
     spin(kernel, packet, taken->scatters, samples->turn);
+    count_hop(kernel, packet, taken);
     return at_surface;
 }
 
@@ -120,16 +124,15 @@ INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Sam
  * last_step. */
 INLINE void step(Kernel kernel, Packet *packet, Round *round, const Samples *samples, Deposit *deposit) {
     Hop taken = hop(kernel, packet, round->stepping, samples->to_collision);
-    vmask waits = no_lanes();
     if (GEOMETRY_HAS_COSTLY_DISTANCE) {
-        waits = both(taken.moves, taken.boundary.is_met);
-        taken.moves = except(taken.moves, waits);
+        taken.moves = except(taken.moves, taken.boundary.is_met);
         taken.length = masked(taken.moves, taken.free_length);
         taken.runs_out_of_time = both(taken.moves, taken.is_late);
     }
-    const vmask stops = either(waits, take_hop(kernel, packet, &taken, samples, deposit));
+    const vmask arrives = take_hop(kernel, packet, &taken, samples, deposit);
+    const vmask stops = GEOMETRY_HAS_COSTLY_DISTANCE ? taken.boundary.is_met : arrives;
     round->at_surface = either(round->at_surface, stops);
-    round->stepping = except(except(round->stepping, stops), equal(packet->steps_left, vu(0)));
+    round->stepping = except(except(taken.moves, stops), equal(packet->steps_left, vu(0)));
 }
 
 INLINE void last_step(Kernel kernel, Packet *packet, Round *round, const Samples *samples, Deposit *deposit) {

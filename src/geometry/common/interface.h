@@ -102,8 +102,8 @@ INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vec
 /* The first boundary within `length`. */
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
                                      vfloat length);
-/* After a hop, which has moved `at` in the chosen lanes. Passes the faces of cells, and returns the lanes
- * that have come to a surface. */
+/* After a hop, which has moved `at` in the chosen lanes; only they meet the boundary. Passes the faces of
+ * cells, and returns the lanes that have come to a surface. */
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary);
 

@@ -18,8 +18,8 @@ INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vec
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary) {
-    (void)geometry, (void)at, (void)direction;
-    return both(lanes, boundary->is_met);
+    (void)geometry, (void)at, (void)lanes, (void)direction;
+    return boundary->is_met;
 }
 
 INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, const Surface *surface,

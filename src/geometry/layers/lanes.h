@@ -78,8 +78,8 @@ INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Locati
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary) {
-    (void)geometry, (void)at, (void)direction;
-    return both(lanes, boundary->is_met);
+    (void)geometry, (void)at, (void)lanes, (void)direction;
+    return boundary->is_met;
 }
 
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
