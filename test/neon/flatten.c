@@ -1,6 +1,7 @@
 /* flatten SCENE.yaml > FLAT */
 #include "load/input.h"
 #include "neon/flat_scene.h"
+#include "support/inputs.h"
 #include "tally/layout.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@ int main(int count, char **arguments) {
     static FlatScene flat;
     TurbidError error = {TURBID_BAD_INPUT, "usage: flatten SCENE.yaml > FLAT"};
     Scene scene;
-    if (count != 2 || !scene_read_file(arguments[1], (Settings){0}, &scene, &error)) {
+    if (count != 2 || !scene_from_file(arguments[1], (Settings){0}, &scene, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return (int)error.status;
     }

@@ -3,6 +3,7 @@
  * scores histograms, and the odd half events. With `single` it starts MPI without threads. */
 #include "load/input.h"
 #include "run/run.h"
+#include "support/inputs.h"
 
 #include <inttypes.h>
 #include <mpi.h>
@@ -14,7 +15,7 @@
 
 static bool run_half(Communicator *comm, const char *path, Scoring scoring, TurbidError *error) {
     Scene scene;
-    TRY(scene_read_file(path, (Settings){0}, &scene, error));
+    TRY(scene_from_file(path, (Settings){0}, &scene, error));
     Result result;
     const RunOptions options = {.threads = 1, .scoring = scoring};
     const bool ok = run_problem(comm, transport_problem(&scene), &options, &result, error);

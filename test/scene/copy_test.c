@@ -2,6 +2,7 @@
 #include "load/input.h"
 #include "scene/copy.h"
 #include "support/command.h"
+#include "support/inputs.h"
 #include "support/suite.h"
 
 #include <glob.h>
@@ -10,7 +11,7 @@
 static void assert_copies(const char *path) {
     Scene scene, copy;
     TurbidError error = {0};
-    ck_assert_msg(scene_read_file(path, (Settings){0}, &scene, &error), "%s", error.message);
+    ck_assert_msg(scene_from_file(path, (Settings){0}, &scene, &error), "%s", error.message);
     char *before = scene_to_yaml(&scene);
     ck_assert(scene_copy(&scene, &copy, &error));
     ck_assert_ptr_eq(copy.geometry.volume, scene.geometry.volume);

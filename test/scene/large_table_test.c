@@ -2,6 +2,7 @@
 #include "load/input.h"
 #include "scene/sweep.h"
 #include "scene/tables.h"
+#include "support/inputs.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
@@ -92,7 +93,7 @@ START_TEST(points_share_a_table_until_the_last_is_freed) {
     Scene scene;
     TurbidError error = {0};
     const char *setting = "sweep={media.a.mua: {from: 1, to: 2, steps: 50}}";
-    ck_assert_msg(scene_read_file(folder_path("s.yaml"), (Settings){&setting, 1}, &scene, &error), "%s",
+    ck_assert_msg(scene_from_file(folder_path("s.yaml"), (Settings){&setting, 1}, &scene, &error), "%s",
                   error.message);
     Scene point;
     ck_assert(sweep_make_point(scene.sweep, 49, &point, &error));

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <turbid/turbid.h>
 #include <unistd.h>
 
 enum { SECONDS_PER_TEST = 180, MOST_SUITES = 100, MOST_AT_ONCE = 8 };
@@ -59,6 +60,7 @@ static void run_suite(size_t index) {
 }
 
 int main(void) {
+    turbid_prepare_process();
     score = mmap(NULL, sizeof *score, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (score == MAP_FAILED) return EXIT_FAILURE;
     for (int32_t i = 0; i < omp_get_num_procs() && i < MOST_AT_ONCE; i++) {

@@ -4,6 +4,7 @@
 #include "result/result.h"
 #include "scene/sweep.h"
 #include "scene/text.h"
+#include "support/inputs.h"
 #include "support/simulate.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -38,7 +39,7 @@ static Scene scene_with(const char *keys) {
     write_scene(keys);
     Scene scene;
     TurbidError error = {0};
-    ck_assert_msg(scene_read_file(folder_path("scene.yaml"), (Settings){0}, &scene, &error), "%s",
+    ck_assert_msg(scene_from_file(folder_path("scene.yaml"), (Settings){0}, &scene, &error), "%s",
                   error.message);
     return scene;
 }
@@ -148,7 +149,7 @@ START_TEST(a_shape_over_maps_has_its_own_coefficients_and_they_can_be_swept) {
     const char *sweep = "sweep={media.dark.mua: [0.5, 8], media.dark.mus: [3, 4]}";
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_file("scene.yaml", (Settings){&sweep, 1}, &scene, &error), "%s", error.message);
+    ck_assert_msg(scene_from_file("scene.yaml", (Settings){&sweep, 1}, &scene, &error), "%s", error.message);
     for (uint64_t point = 0; point < 4; point++) {
         Scene made;
         ck_assert(sweep_make_point(scene.sweep, point, &made, &error));
@@ -240,7 +241,7 @@ START_TEST(bad_volumes_are_refused_with_their_cause) {
         write_scene(CASES[i][0]);
         Scene scene;
         TurbidError error;
-        ck_assert_msg(!scene_read_file("scene.yaml", (Settings){0}, &scene, &error), "%s", CASES[i][0]);
+        ck_assert_msg(!scene_from_file("scene.yaml", (Settings){0}, &scene, &error), "%s", CASES[i][0]);
         ck_assert_msg(error.status == TURBID_BAD_INPUT && strstr(error.message, "scene.yaml:4: geometry") &&
                           strstr(error.message, CASES[i][1]),
                       "%s: %s", CASES[i][0], error.message);

@@ -1,6 +1,7 @@
 /* What users read of a scene with `frame: world` is in its own coordinates. */
 #include "analysis/query/clip.h"
 #include "load/input.h"
+#include "support/inputs.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"
@@ -77,7 +78,7 @@ START_TEST(walls_are_named_in_the_world) {
     write_scene("world_swapped.nii", "{x_max: mirror, z_max: absorbing}");
     Scene scene;
     TurbidError error;
-    ck_assert_msg(scene_read_file(folder_path("scene.yaml"), (Settings){0}, &scene, &error), "%s",
+    ck_assert_msg(scene_from_file(folder_path("scene.yaml"), (Settings){0}, &scene, &error), "%s",
                   error.message);
     const Wall walls[6] = {[2] = WALL_MIRROR, [4] = WALL_ABSORBING};
     ck_assert_mem_eq(scene.geometry.walls, walls, sizeof walls);
