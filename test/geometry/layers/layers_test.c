@@ -8,6 +8,7 @@
 
 #define LAYER(medium, thickness) "{medium: " #medium ", thickness: " #thickness "}, "
 #define LAYERS(layers) "geometry: {type: layers, layers: [" layers "]}\n"
+#define MM_PER_NS 299.792458
 #define PENCIL "source: {type: pencil}\n"
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define total simulated_total
