@@ -182,18 +182,6 @@ bool input_read(Input *input, InputRuns *runs, TurbidError *error) {
     return ok;
 }
 
-/* Frees the input, which is NULL if it could not be made. */
-static bool read_once(Input *input, InputRuns *runs, TurbidError *error) {
-    *runs = (InputRuns){0};
-    const bool ok = input && input_read(input, runs, error);
-    input_free(input);
-    return ok;
-}
-
-bool runs_read_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error) {
-    return read_once(input_open(path, settings, error), runs, error);
-}
-
 void runs_free(InputRuns *runs) {
     for (size_t i = 0; i < runs->count; i++) {
         scene_free(&runs->items[i].scene);
@@ -204,25 +192,16 @@ void runs_free(InputRuns *runs) {
     *runs = (InputRuns){0};
 }
 
-static bool read_only_scene(const char *name, Input *input, Scene *scene, TurbidError *error) {
-    *scene = (Scene){0};
-    InputRuns runs;
-    TRY(read_once(input, &runs, error));
-    const bool ok = runs.count == 1 || refuse(error, "%s has %zu runs, not one", name, runs.count);
-    if (ok) {
-        *scene = runs.items->scene;
-        runs.items->scene = (Scene){0};
-    }
-    runs_free(&runs);
-    return ok;
-}
-
 bool scene_read_text(const char *name, const char *text, Settings settings, Scene *scene,
                      TurbidError *error) {
+    *scene = (Scene){0};
     Input *input = input_of_text(read_yaml, (Draft){name, settings, .error = error}, text, strlen(text));
-    return read_only_scene(name, input, scene, error);
-}
-
-bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error) {
-    return read_only_scene(path, input_open(path, settings, error), scene, error);
+    InputRuns runs;
+    const bool ok = input && input_read(input, &runs, error);
+    input_free(input);
+    if (!ok) return false;
+    *scene = runs.items->scene;
+    runs.items->scene = (Scene){0};
+    runs_free(&runs);
+    return true;
 }

@@ -45,12 +45,9 @@ typedef struct {
 /* Gives a valid scene for each run, with every point of its sweep checked. The scenes may outlive the input.
  * The input keeps the volume, and the next reading shares it unless a key that makes it has changed. */
 bool input_read(Input *input, InputRuns *runs, TurbidError *error);
-/* Opens and reads. */
-bool runs_read_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error);
 void runs_free(InputRuns *runs);
 
-/* For an input of one run. Both give a valid scene, to be released with scene_free. */
-bool scene_read_file(const char *path, Settings settings, Scene *scene, TurbidError *error);
+/* Gives a valid scene from YAML, to be released with scene_free. */
 bool scene_read_text(const char *name, const char *text, Settings settings, Scene *scene, TurbidError *error);
 
 #endif
