@@ -46,6 +46,7 @@ INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) { return _mm512_ma
 INLINE vuint select_uint(vmask mask, vuint yes, vuint no) {
     return (vuint)_mm512_mask_mov_epi32((__m512i)no, mask, (__m512i)yes);
 }
+INLINE vuint decrement(vmask mask, vuint a) { return select_uint(mask, a - 1, a); }
 INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) {
     /* Compressing straight to memory is microcoded on Zen 4. */
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32((__m512i)a, mask, (__m512i)a));

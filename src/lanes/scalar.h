@@ -56,6 +56,8 @@ INLINE vmask mask_from_bits(uint32_t bits) { return bits != 0; }
 
 INLINE vfloat select_float(vmask mask, vfloat yes, vfloat no) { return mask ? yes : no; }
 INLINE vuint select_uint(vmask mask, vuint yes, vuint no) { return mask ? yes : no; }
+/* Subtracts 1 in the chosen lanes. */
+INLINE vuint decrement(vmask mask, vuint a) { return a - mask; }
 /* Stores the chosen lanes side by side; may write LANES words in all. */
 INLINE void pack_lanes(uint32_t *to, vmask mask, vuint a) { *to = mask ? a : 0; }
 /* Gives the chosen lanes of `a` the words at `from`, in order; may read LANES words in all. */

@@ -11,5 +11,6 @@ INLINE vmask equal(vuint a, vuint b) { return a == b; }
 INLINE vmask both(vmask a, vmask b) { return a & b; }
 INLINE vmask either(vmask a, vmask b) { return a | b; }
 INLINE vmask except(vmask a, vmask b) { return a & ~b; }
+INLINE vuint decrement(vmask mask, vuint a) { return a + (vuint)mask; }
 
 #endif

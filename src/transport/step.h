@@ -104,7 +104,7 @@ INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, Vector turn) {
 
 /* Counts the hop against the limits of steps and of time. */
 INLINE void count_hop(Kernel kernel, Packet *packet, const Hop *taken) {
-    packet->steps_left = select_uint(taken->moves, packet->steps_left - 1, packet->steps_left);
+    packet->steps_left = decrement(taken->moves, packet->steps_left);
     if (!is_compiled(kernel, FEATURE_OPTICAL_PATH)) return;
     packet->path = add_product(packet->path, taken->length, optics_at(kernel.model, packet).n);
     packet->steps_left = select_uint(taken->runs_out_of_time, vu(0), packet->steps_left);
