@@ -1,7 +1,6 @@
 #include "rcwa/input.h"
 
 #include "config/grid_text.h"
-#include "config/input_file.h"
 #include "config/sweep.h"
 #include "rcwa/keys.h"
 
@@ -97,27 +96,6 @@ GratingInput *grating_input_create(const Document *document, TurbidError *error)
         return input;
     grating_input_free(input);
     return NULL;
-}
-
-static bool read_document(const char *path, const char *text, size_t size, Document *document,
-                          TurbidError *error) {
-    const char *ending = strrchr(path, '.');
-    if (ending && strcasecmp(ending, ".mci") == 0) return refuse(error, "%s: " SCENE_ADVICE, path);
-    if (size > MAX_INPUT_BYTES)
-        return refuse(error, "%s: an input may have at most %d MiB", path, MAX_INPUT_MIB);
-    return document_parse(path, text, size, NULL, document, error) && check_root(document->root, error);
-}
-
-GratingInput *grating_input_read(const char *path, Settings settings, TurbidError *error) {
-    size_t size;
-    char *text = input_file_read(path, &size, error);
-    Document document = {0};
-    const bool ok = text && read_document(path, text, size, &document, error) &&
-                    document_apply(&document, settings, error);
-    GratingInput *input = ok ? grating_input_create(&document, error) : NULL;
-    document_free(&document);
-    free(text);
-    return input;
 }
 
 GratingInput *grating_input_read_stored(const char *name, const char *text, TurbidError *error) {

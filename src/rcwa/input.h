@@ -8,10 +8,9 @@
 
 typedef struct GratingInput GratingInput;
 
-/* These check the first point only, and give NULL on failure. The last is for the text of
+/* Both check the first point only, and give NULL on failure. The second is for the text of
  * grating_input_to_yaml, and opens no file. */
 GratingInput *grating_input_create(const Document *document, TurbidError *error);
-GratingInput *grating_input_read(const char *path, Settings settings, TurbidError *error);
 GratingInput *grating_input_read_stored(const char *name, const char *text, TurbidError *error);
 void grating_input_free(GratingInput *input);
 

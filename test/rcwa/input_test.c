@@ -1,4 +1,5 @@
 /* Gratings as people write them. */
+#include "load/input.h"
 #include "rcwa/input.h"
 #include "support/suite.h"
 #include "support/summary.h"
@@ -22,7 +23,10 @@
 
 static GratingInput *read_text(const char *text, const char *setting, TurbidError *error) {
     folder_write("g.yaml", text);
-    return grating_input_read(folder_path("g.yaml"), (Settings){&setting, setting != NULL}, error);
+    Input *file = input_open(folder_path("g.yaml"), (Settings){&setting, setting != NULL}, error);
+    GratingInput *input = file ? grating_input_create(input_document(file, 0), error) : NULL;
+    input_free(file);
+    return input;
 }
 
 static GratingInput *read_well(const char *text, const char *setting) {
