@@ -8,21 +8,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Walks through the points of a sweep, once for each array. */
+/* Walks through the points of a sweep: once for the whole balance, and once for each other array. */
 typedef struct {
     Container *file;
     const Result *result;
     const SweepGrid *grid; /* may be NULL */
     Parts parts;
     Series *all; /* those of the result's own scene */
+    size_t series_count;
     /* The point that is being written. */
     uint64_t point;
     const Scene *scene;
     Scene made; /* what `scene` points to in a sweep */
     Layout layout;
     Sums sums;
-    Series *list;
-    size_t series_count;
+    Series *list; /* NULL until move_to_series needs it */
     double values[2][CHUNK_ELEMENTS];
 } Cursor;
 
@@ -37,7 +37,7 @@ typedef struct Subject {
 } Subject;
 
 static void move_to(Cursor *at, uint64_t point) {
-    if (at->list && at->point == point) return;
+    if (at->point == point) return;
     at->point = point;
     free(at->list);
     at->list = NULL;
@@ -49,11 +49,16 @@ static void move_to(Cursor *at, uint64_t point) {
     }
     at->layout = layout_of(at->scene);
     at->sums = point_sums(&at->result->scene, &at->parts, &at->result->sums, point);
-    at->list = series_list(at->scene, &at->series_count);
+}
+
+/* As move_to, and lists the point's series, which the totals do not need. */
+static void move_to_series(Cursor *at, uint64_t point) {
+    move_to(at, point);
+    if (!at->list) at->list = series_list_for_layout(at->scene, &at->layout, &(size_t){0});
     require(at->file, at->list != NULL);
 }
 
-/* Whether the values, or the errors, are NaN in place of 0 where no light came. */
+/* Whether the values, or the errors, are NaN in place of 0 in bins that no light reached. */
 static bool is_nan_in_the_dark(const Cursor *at, const Subject *subject, bool of_errors) {
     const Sums *sums = &at->sums;
     return subject->is_sparse && (subject->component == COMPONENT_PHASE ||
@@ -87,7 +92,7 @@ static void write_arrays(Cursor *at, const Axes *axes, const char *const names[2
         for (uint64_t first = chunk.first, end; first < chunk.end && !file->failed; first = end) {
             const uint64_t start = first / each * each;
             end = start + each < chunk.end ? start + each : chunk.end;
-            move_to(at, first / each);
+            move_to_series(at, first / each);
             if (at->list)
                 subject->fill(at, subject, (Range){first - start, end - start},
                               at->values[0] + (first - chunk.first), at->values[1] + (first - chunk.first));
@@ -272,7 +277,8 @@ static void write_all(Cursor *at) {
     if (at->scene->roi_count) write_rois(at);
     release(file, group_create(file, file->root, "tallies"));
     if (at->scene->detector_count) release(file, group_create(file, file->root, "detectors"));
-    for (size_t i = 0; i < at->series_count && !file->failed; i++) write_series(at, i);
+    for (size_t i = 0; i < at->series_count && !file->failed; i++)
+        if (!at->all[i].is_total) write_series(at, i); /* write_balance has written the totals */
 }
 
 static void with_cursor(Container *file, const Result *result, void (*write)(Cursor *at)) {
@@ -286,7 +292,8 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
     at->scene = &result->scene;
     at->all = series_list(at->scene, &at->series_count);
     require(file, at->all != NULL);
-    move_to(at, 0);
+    at->point = UINT64_MAX;
+    move_to_series(at, 0);
     if (!file->failed) write(at);
     scene_free(&at->made);
     free(at->all);

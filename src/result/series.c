@@ -42,22 +42,26 @@ static Series total_series(size_t total) {
     return series;
 }
 
-Series *series_list(const Scene *scene, size_t *count) {
+Series *series_list_for_layout(const Scene *scene, const Layout *layout, size_t *count) {
     *count = 0;
     Series *list = calloc(TOTAL_OF_REGIONS + scene->tally_count + scene->detector_count * SERIES_PER_DETECTOR,
                           sizeof *list);
     if (!list) return NULL;
-    const Layout layout = layout_of(scene);
     *count = scene->tally_count;
     for (size_t i = 0; i < scene->tally_count; i++) {
         list[i] = tally_series(&scene->tallies[i]);
-        list[i].layout = layout.tallies[i];
+        list[i].layout = layout->tallies[i];
     }
     for (size_t i = 0; i < scene->detector_count; i++)
         for (size_t part = 0; part < SERIES_PER_DETECTOR; part++)
-            *count += detector_series(scene, &layout, i, DETECTOR_SERIES[part], &list[*count]);
+            *count += detector_series(scene, layout, i, DETECTOR_SERIES[part], &list[*count]);
     for (size_t i = 0; scene->sweep && i < balance_count(scene); i++) list[(*count)++] = total_series(i);
     return list;
+}
+
+Series *series_list(const Scene *scene, size_t *count) {
+    const Layout layout = layout_of(scene);
+    return series_list_for_layout(scene, &layout, count);
 }
 
 const Series *series_find(const Series *list, size_t count, const char *name) {

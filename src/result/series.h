@@ -22,6 +22,8 @@ typedef struct {
 Series tally_series(const Tally *tally);
 /* The tallies come first, in the scene's order. The caller frees the list; NULL when memory runs out. */
 Series *series_list(const Scene *scene, size_t *count);
+/* The same, for a caller that already has the scene's layout. */
+Series *series_list_for_layout(const Scene *scene, const Layout *layout, size_t *count);
 /* NULL if none has that name. */
 const Series *series_find(const Series *list, size_t count, const char *name);
 
