@@ -12,16 +12,17 @@
 
 Checkpoint checkpoint_of(CheckpointOptions options) { return (Checkpoint){.options = options, .lock = -1}; }
 
-/* Every run has a checkpoint. One that nobody asked for must not get in the way. */
+/* A run has a temporary checkpoint even if the user asked for none. It goes on without that one if the folder
+ * cannot be made. */
 static bool is_asked_for(const CheckpointOptions *options) {
     return !options->is_temporary || options->interval > 0;
 }
 
-static bool is_in_use(const CheckpointOptions *options) {
+static bool is_required(const CheckpointOptions *options) {
     return is_asked_for(options) || folder_exists(options->folder);
 }
 
-/* A folder that cannot be read may have some. */
+/* Also true if the folder cannot be read. */
 static bool has_shards(const char *folder) {
     Listing listing;
     const bool is_listed = folder_list(folder, &listing, &(TurbidError){0});
@@ -39,14 +40,15 @@ static void unlock(Checkpoint *checkpoint) {
     checkpoint->lock = -1;
 }
 
-/* A shard's group need not be the output's, so others may read shards only if all may read the output. */
-static mode_t mode_beside(const char *output) {
+/* Shards must not expose a private output. Their group may differ from its group, so only their owner may
+ * read them unless everyone may read the output. */
+static mode_t shard_mode_for(const char *output) {
     struct stat file;
     if (!output || stat(output, &file) != 0) return 0666;
     return file.st_mode & S_IROTH && file.st_mode & S_IRGRP ? 0666 : 0600;
 }
 
-static bool name_run(Checkpoint *checkpoint, TurbidError *error) {
+static bool draw_run_id(Checkpoint *checkpoint, TurbidError *error) {
     return getentropy(&checkpoint->run, sizeof checkpoint->run) == 0 ||
            fail(error, "cannot name the checkpoint's shards: %s", strerror(errno));
 }
@@ -55,10 +57,10 @@ static bool name_run(Checkpoint *checkpoint, TurbidError *error) {
 static bool open_folder(Checkpoint *checkpoint, TurbidError *error) {
     const CheckpointOptions *options = &checkpoint->options;
     if (!options->starts_afresh) TRY(saved_is_own(options->folder, &checkpoint->metadata, error));
-    if (!lock(checkpoint, error)) return !is_in_use(options); /* the run then does without a folder */
+    if (!lock(checkpoint, error)) return !is_required(options); /* the run then does without a folder */
     if (options->starts_afresh) {
         saved_keep_unfinished(options->folder, &checkpoint->metadata);
-        if (!has_shards(options->folder)) folder_sweep(options->folder, checkpoint->lock, NULL);
+        if (!has_shards(options->folder)) folder_prune(options->folder, checkpoint->lock, NULL);
     }
     overwrites_save(options->overwrites, options->folder);
     return true;
@@ -80,14 +82,15 @@ static bool load(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *
 }
 
 static bool open_and_load(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
-    checkpoint->mode = mode_beside(checkpoint->options.output);
-    TRY(name_run(checkpoint, error));
+    checkpoint->mode = shard_mode_for(checkpoint->options.output);
+    TRY(draw_run_id(checkpoint, error));
     TRY(open_folder(checkpoint, error));
     return load(checkpoint, accumulator, error);
 }
 
-/* A first shard says which run the folder is for, and replaces those of earlier attempts. The list of files
- * that may be overwritten counts only beside one. A plain short run is spared the cost. */
+/* Whether to save once before any photon runs. That shard tells which run the folder belongs to, and replaces
+ * the shards of earlier attempts. The saved list of overwrites is valid only in a folder that has a shard. A
+ * default checkpoint with nothing to resume skips this save, which keeps short runs quick. */
 static bool needs_first_shard(const CheckpointOptions *options) {
     return is_asked_for(options) || has_shards(options->folder) ||
            (options->overwrites && options->overwrites->count);
@@ -153,7 +156,7 @@ void checkpoint_close(Checkpoint *checkpoint) {
     unlock(checkpoint);
 }
 
-/* Whether checkpoint_finish has been here. */
+/* Whether the folder already holds the whole run as one shard with the status `done`. */
 static bool is_finished(const Checkpoint *checkpoint) {
     ShardName kept;
     if (checkpoint->options.is_temporary || !folder_last_kept(checkpoint->lock, &kept)) return false;
@@ -168,9 +171,9 @@ static bool is_finished(const Checkpoint *checkpoint) {
 static bool load_unsettled(Checkpoint *checkpoint, const Result *head, Accumulator *accumulator) {
     const CheckpointOptions *options = &checkpoint->options;
     TurbidError ignored;
-    TRY(is_in_use(options));
+    TRY(is_required(options));
     TRY(saved_is_own(options->folder, &checkpoint->metadata, &ignored));
-    TRY(name_run(checkpoint, &ignored));
+    TRY(draw_run_id(checkpoint, &ignored));
     TRY(lock(checkpoint, &ignored));
     /* Loading would need room on one rank for sums that may have been distributed over many. */
     TRY(!is_finished(checkpoint));
@@ -182,7 +185,7 @@ static bool load_unsettled(Checkpoint *checkpoint, const Result *head, Accumulat
 
 void checkpoint_settle(Checkpoint *checkpoint, const Result *head) {
     checkpoint->metadata = metadata_of_problem(result_problem(head), head->ranges->photons.first);
-    checkpoint->mode = mode_beside(checkpoint->options.result);
+    checkpoint->mode = shard_mode_for(checkpoint->options.result);
     Accumulator accumulator = {0};
     if (load_unsettled(checkpoint, head, &accumulator))
         checkpoint_finish(checkpoint, &(Result){.summary = head->summary, .sums = accumulator.sums}, true);

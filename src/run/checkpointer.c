@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* In seconds. Between these, saves are a quarter of the run's age apart. */
+/* By default, saves are a quarter of the elapsed time apart, but within these limits, in seconds. */
 static const double SHORTEST_GAP = 10, LONGEST_GAP = 60;
 /* But a gap is at least so many times as long as a save, which keeps saving within 0.5% of the time. */
 static const double GAP_PER_SAVE = 200;
@@ -102,7 +102,7 @@ bool checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator,
     }
     const ShardName name = name_of_all(checkpoint);
     TRY(save(checkpoint, name, accumulator, summary));
-    folder_sweep(checkpoint->options.folder, checkpoint->lock, &name);
+    folder_prune(checkpoint->options.folder, checkpoint->lock, &name);
     return true;
 }
 

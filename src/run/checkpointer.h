@@ -16,9 +16,9 @@ typedef struct {
     bool starts_afresh;           /* discard all shards but the unfinished ones of this very run */
     const char *result;           /* an earlier result that holds some of the run's photons; may be NULL */
     const char *output;           /* on rank 0: the shards are no more readable than this file; may be NULL */
-    const Overwrites *overwrites; /* on rank 0: is kept in the folder; may be NULL */
-    /* As in an EnginePlan; may be NULL. It counts warnings that the process is about to be killed. After one,
-     * a save forks: see detached.h. Nothing else does. */
+    const Overwrites *overwrites; /* on rank 0: a list to keep in the folder; may be NULL */
+    /* As in an EnginePlan; may be NULL. A request warns that the process is about to be killed, so every
+     * later save is made by a forked copy: see detached.h. */
     const atomic_uint *save_requests;
     atomic_bool *holds_work; /* is set once there may be something to save; may be NULL */
     Warner warner;           /* is called on any rank and thread */

@@ -15,9 +15,9 @@
 
 enum { FILE_NAME_SIZE = 64 };
 
-/* It holds the name of the shard that the last sweep kept, so that the loss of that shard is noticed. */
+/* It holds the name of the shard that folder_prune last kept, so that the loss of that shard is noticed. */
 static const char LOCK_NAME[] = "turbid.lock";
-/* Older checkpoints may have this file of records. They are found again from the photons. */
+/* Older checkpoints may have this file of records. It is only ever removed: their photons are run again. */
 static const char UNREAD_RECORDS_NAME[] = "turbid.records";
 
 Path path_in(const char *folder, const char *name) {
@@ -121,7 +121,7 @@ static bool note_kept(int lock, const char *name) {
     return pwrite(lock, name, (size_t)size, 0) == size && ftruncate(lock, size) == 0;
 }
 
-/* Whether a sweep removes the file, if it spares the shard of that name. */
+/* Whether folder_prune removes the file, when it keeps the shard of that name. */
 static bool is_superseded(const char *file, const char *spared) {
     ShardName name;
     if (parse_name(file, UNFINISHED_SUFFIX, &name) ||
@@ -132,7 +132,7 @@ static bool is_superseded(const char *file, const char *spared) {
            strcmp(file, UNREAD_RECORDS_NAME) == 0;
 }
 
-void folder_sweep(const char *folder, int lock, const ShardName *kept) {
+void folder_prune(const char *folder, int lock, const ShardName *kept) {
     char spared[FILE_NAME_SIZE] = "";
     if (kept) format_name(*kept, spared);
     note_kept(lock, spared); /* only a warning depends on it */
@@ -149,7 +149,7 @@ bool folder_last_kept(int lock, ShardName *kept) {
 }
 
 void folder_remove(const char *folder, int lock) {
-    folder_sweep(folder, lock, NULL);
+    folder_prune(folder, lock, NULL);
     unlink(path_in(folder, LOCK_NAME).text);
     rmdir(folder);
 }

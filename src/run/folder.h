@@ -37,7 +37,7 @@ typedef struct {
     size_t count;
 } Listing;
 
-/* The whole shards. It first waits for those that killed ranks' copies are writing: see run/detached.h. */
+/* The whole shards. It first waits for any that a forked copy is still writing: see run/detached.h. */
 bool folder_list(const char *folder, Listing *listing, TurbidError *error);
 bool folder_exists(const char *folder);
 /* Makes the folders above it too. Sets errno on failure. */
@@ -46,10 +46,10 @@ bool folder_make(const char *folder);
 /* Makes the folder, and refuses one that a live run holds. Closing `lock` releases it. */
 bool folder_lock(const char *folder, int *lock, TurbidError *error);
 /* Removes every shard, whole or not, and its records; but spares `kept`, which may be NULL. */
-void folder_sweep(const char *folder, int lock, const ShardName *kept);
-/* The shard that the last sweep kept, if any. */
+void folder_prune(const char *folder, int lock, const ShardName *kept);
+/* The shard that folder_prune last kept, if any. */
 bool folder_last_kept(int lock, ShardName *kept);
-/* Sweeps, and removes the folder unless it holds other files. */
+/* Removes all shards, and then the folder unless it holds other files. */
 void folder_remove(const char *folder, int lock);
 
 #endif

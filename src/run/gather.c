@@ -10,7 +10,7 @@
 /* A file that may hold some of the run's sums. */
 typedef struct {
     ShardName name;
-    bool is_result, is_taken;
+    bool is_result, is_added;
     ShardStatus status;
     uint64_t photons, ranks;
 } Candidate;
@@ -38,11 +38,11 @@ void warn_of_missing(const ShardSources *sources, ShardName name) {
 static void warn_of_gaps(const ShardSources *sources, Candidate *candidates, size_t count) {
     for (size_t i = 0; i < count; i++) {
         ShardName name = candidates[i].name;
-        if (!candidates[i].is_taken || candidates[i].is_result || name.rank == ALL_RANKS) continue;
+        if (!candidates[i].is_added || candidates[i].is_result || name.rank == ALL_RANKS) continue;
         for (name.rank = 0; name.rank < candidates[i].ranks; name.rank++) warn_of_missing(sources, name);
         for (size_t j = i; j < count; j++)
             if (candidates[j].name.run == name.run && candidates[j].name.pass == name.pass)
-                candidates[j].is_taken = false;
+                candidates[j].is_added = false;
     }
 }
 
@@ -68,15 +68,15 @@ static bool inspect_all(const ShardSources *sources, const RunMetadata *metadata
     return true;
 }
 
-static bool take_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
-                     size_t count, Accumulator *accumulator, TurbidError *error) {
+static bool add_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
+                    size_t count, Accumulator *accumulator, TurbidError *error) {
     qsort(candidates, count, sizeof *candidates, largest_first);
     for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         if (candidate->status != SHARD_GOOD) continue;
-        const ShardStatus status = shard_take(metadata, path_of(sources, candidate).text, accumulator, error);
+        const ShardStatus status = shard_add(metadata, path_of(sources, candidate).text, accumulator, error);
         if (status == SHARD_FATAL) return false;
         if (status == SHARD_DAMAGED) warn_of_loss(sources, error);
-        candidate->is_taken = status == SHARD_GOOD;
+        candidate->is_added = status == SHARD_GOOD;
     }
     if (sources->expects_all) warn_of_gaps(sources, candidates, count);
     return true;
@@ -90,7 +90,7 @@ static bool gather_listed(const ShardSources *sources, const Listing *listing, c
     for (; count < listing->count; count++) candidates[count].name = listing->names[count];
     if (sources->result) candidates[count++].is_result = true;
     const bool ok = inspect_all(sources, metadata, candidates, count, error) &&
-                    take_all(sources, metadata, candidates, count, accumulator, error);
+                    add_all(sources, metadata, candidates, count, accumulator, error);
     free(candidates);
     return ok;
 }

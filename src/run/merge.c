@@ -45,13 +45,13 @@ static bool take_inputs_of_shard(const char *path, InputSource source, Result *r
     Result shard;
     TurbidError ignored;
     ResultFile *file = shard_open(path, &shard, &ignored);
-    const bool is_taken = file && (source == INPUTS_REBUILT || !result_lacks_inputs(&shard)) &&
+    const bool is_added = file && (source == INPUTS_REBUILT || !result_lacks_inputs(&shard)) &&
                           problem_is_same(result_problem(result), result_problem(&shard)) &&
                           result_read_inputs(file, &shard, &ignored);
-    if (is_taken) result_take_inputs(result, &shard);
+    if (is_added) result_take_inputs(result, &shard);
     result_close(file);
     result_free(&shard);
-    return is_taken;
+    return is_added;
 }
 
 static bool read_folder(const Merge *merge, const char *folder, Result *result, TurbidError *error) {
@@ -59,12 +59,12 @@ static bool read_folder(const Merge *merge, const char *folder, Result *result, 
     if (!needs_inputs(merge)) return true;
     Listing listing;
     TRY(folder_list(folder, &listing, error));
-    bool is_taken = false;
+    bool is_added = false;
     for (InputSource source = INPUTS_STORED; source <= INPUTS_REBUILT; source++)
-        for (size_t i = 0; i < listing.count && !is_taken; i++)
-            is_taken = take_inputs_of_shard(shard_path(folder, listing.names[i]).text, source, result);
+        for (size_t i = 0; i < listing.count && !is_added; i++)
+            is_added = take_inputs_of_shard(shard_path(folder, listing.names[i]).text, source, result);
     free(listing.names);
-    return is_taken || refuse(error, "cannot read the %s of the checkpoint %s",
+    return is_added || refuse(error, "cannot read the %s of the checkpoint %s",
                               problem_words(result_problem(result)).input, folder);
 }
 

@@ -53,7 +53,8 @@ static void add_stage(EngineReport *report, const EngineReport *stage) {
     report->seconds.reduce += stage->seconds.reduce;
 }
 
-/* The ranks' own saves start again with each stage, and a short stage has none. */
+/* Saves between stages. The engine saves only a rank's work of the current stage, and nothing in a short one.
+ */
 static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, double *last,
                         Timing *seconds) {
     const double start = clock_seconds();
@@ -66,7 +67,8 @@ static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, 
 bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const RunMetadata *metadata,
                    Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
                    TurbidError *error) {
-    /* Saved photons come from a stage that began, so the earlier ones fell short. */
+    /* Resume with the stage that has the highest saved photon: the stages before it did not meet the target.
+     */
     const RangeSet *held = &accumulator->items;
     uint64_t end = stage_end(metadata->problem.scene, job, plan->items,
                              held->count ? held->ranges[held->count - 1].end : 0);

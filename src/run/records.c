@@ -74,7 +74,8 @@ static Range next_stage(const Rerun *rerun) {
     RecordSet *set = &rerun->accumulator->records;
     record_set_cut(set, rerun->plan->items.end);
     record_set_trim(set);
-    if (set->count == rerun->counts.kept + rerun->counts.lost) return (Range){0};
+    const uint64_t detections = rerun->counts.kept + rerun->counts.lost;
+    if (set->count == detections) return (Range){0};
     Range gap = {rerun->plan->items.first, set->cutoff};
     for (const Range *held = set->items.ranges; held && held < set->items.ranges + set->items.count; held++) {
         if (held->first > gap.first) {
@@ -87,7 +88,7 @@ static Range next_stage(const Rerun *rerun) {
     return gap;
 }
 
-/* To the caller, all photons are done. */
+/* The progress stays at 100%, since the sums are complete. */
 static void report_all_done(void *context, uint64_t ignored) {
     const Rerun *rerun = context;
     (void)ignored;
@@ -95,7 +96,7 @@ static void report_all_done(void *context, uint64_t ignored) {
                              comm_rank(rerun->comm) ? 0 : range_size(rerun->plan->items));
 }
 
-/* Collective. A photon's path does not depend on the tallies. */
+/* Collective. A photon's path does not depend on the tallies, so the rerun leaves them out. */
 static bool make_untallied_job(Rerun *rerun, TurbidError *error) {
     Scene untallied = *rerun->scene;
     untallied.tally_count = untallied.roi_count = 0;

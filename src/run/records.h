@@ -1,4 +1,4 @@
-/* Gives a run its records of detected photons. The engine keeps them as the photons run. */
+/* Gives a run its records of detected photons. The engine collects them with the sums, in a RecordSet. */
 #ifndef TURBID_RUN_RECORDS_H
 #define TURBID_RUN_RECORDS_H
 

@@ -14,7 +14,7 @@ static const Runner *const RUNNERS[PROBLEM_KINDS] = {
 static bool is_root(const Run *run) { return comm_rank(run->comm) == 0; }
 
 /* Gives every rank's result a copy of rank 0's problem. */
-static bool distribute(Run *run, Problem problem, TurbidError *error) {
+static bool broadcast_problem(Run *run, Problem problem, TurbidError *error) {
     Result *result = run->result;
     TRY(comm_agree(run->comm, !is_root(run) || result_create(result, problem, error), error));
     if (comm_size(run->comm) == 1) return true;
@@ -30,11 +30,11 @@ static bool prepare(Run *run, TurbidError *error) {
 }
 
 /* Rank 0's accumulator gets what earlier runs saved. */
-static bool resume(Run *run, Checkpointer *checkpointer, TurbidError *error) {
+static bool resume(Run *run, TurbidError *error) {
     Checkpoint *checkpoint = run->options.checkpoint;
     if (!checkpoint) return true;
-    *checkpointer = checkpointer_of(checkpoint);
-    run->plan.checkpointer = checkpointer;
+    run->checkpointer = checkpointer_of(checkpoint);
+    run->plan.checkpointer = &run->checkpointer;
     TRY(checkpoint_resume(checkpoint, run->comm, &run->metadata, &run->accumulator, error));
     run->metadata.summary.photons_resumed = checkpoint->metadata.summary.photons_resumed;
     return true;
@@ -50,7 +50,7 @@ static bool run_items(Run *run, TurbidError *error) {
     return !run->report.is_whole || !runner->complete || runner->complete(run, error);
 }
 
-static void note_ending(Run *run) {
+static void update_metadata(Run *run) {
     Summary *summary = &run->metadata.summary;
     summary->ranks_lost = comm_losses(run->comm);
     summary->seconds_transport = run->report.seconds.transport;
@@ -61,7 +61,7 @@ static void note_ending(Run *run) {
     if (run->options.checkpoint) run->options.checkpoint->metadata = run->metadata;
 }
 
-/* An accumulator holds no item twice, so one range is every item exactly once. */
+/* Checks that each item was run exactly once. An accumulator merges adjacent ranges and refuses overlaps. */
 static bool check_whole(const Run *run, TurbidError *error) {
     const RangeSet *held = &run->accumulator.items;
     const Range asked = run->plan.items;
@@ -77,7 +77,7 @@ static void move_sums(Run *run) {
 /* On rank 0. */
 static bool make_result(Run *run, TurbidError *error) {
     Result *result = run->result;
-    note_ending(run);
+    update_metadata(run);
     if (run->report.is_whole)
         TRY(check_whole(run, error));
     else if (run->options.checkpoint)
@@ -90,13 +90,14 @@ static bool make_result(Run *run, TurbidError *error) {
     return !runner->finish_result || runner->finish_result(run, error);
 }
 
-static bool run_distributed(Run *run, Checkpointer *checkpointer, TurbidError *error) {
+static bool run_on_all_ranks(Run *run, TurbidError *error) {
     TRY(prepare(run, error));
     const double start = clock_seconds();
-    TRY(resume(run, checkpointer, error));
+    TRY(resume(run, error));
     const double resuming = clock_seconds() - start;
     TRY(run_items(run, error));
     run->report.seconds.checkpoint += resuming;
+    /* Distributed sums must outlive the run on every rank, since rank 0 fetches them to write the result. */
     if (!is_root(run) && run->accumulator.sums.remote) move_sums(run);
     return comm_agree(run->comm, !is_root(run) || make_result(run, error), error);
 }
@@ -105,21 +106,20 @@ bool run_problem(Communicator *comm, Problem problem, const RunOptions *options,
                  TurbidError *error) {
     *result = (Result){0};
     Run run = {.comm = comm, .options = *options, .result = result};
-    Checkpointer checkpointer;
-    const bool ok = distribute(&run, problem, error) && run_distributed(&run, &checkpointer, error);
+    const bool ok = broadcast_problem(&run, problem, error) && run_on_all_ranks(&run, error);
     RUNNERS[result->kind]->release(&run);
     accumulator_free(&run.accumulator);
     if (!ok) result_free(result);
     return ok;
 }
 
-static bool fetch_sums(const Sums *spread, Sums *local, TurbidError *error) {
-    TRY(sums_create(local, spread->counters, error));
-    local->items = spread->items;
-    local->batches = spread->batches;
+static bool fetch_sums(const Sums *distributed, Sums *local, TurbidError *error) {
+    TRY(sums_create(local, distributed->counters, error));
+    local->items = distributed->items;
+    local->batches = distributed->batches;
     for (uint64_t first = 0; first < local->counters; first += WINDOW_COUNTERS) {
         const uint64_t left = local->counters - first;
-        const StoredSum *values = spread->remote->fetch(spread->remote, first);
+        const StoredSum *values = distributed->remote->fetch(distributed->remote, first);
         sums_add_window(local, first, values, left < WINDOW_COUNTERS ? left : WINDOW_COUNTERS);
     }
     return true;

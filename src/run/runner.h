@@ -10,11 +10,12 @@ typedef struct {
     RunOptions options;
     Result *result; /* holds the problem from the start, and gets the sums at the end */
     RunMetadata metadata;
-    /* `prepare` sets these four, and the metadata's words on how the run is made. */
+    /* `prepare` sets these four, and the back end, scoring and threads in the metadata's summary. */
     EnginePlan plan;
     Job job;
     Accumulator accumulator;
-    void *state; /* the runner's own */
+    void *state;               /* the runner's own */
+    Checkpointer checkpointer; /* what the plan points to, if the run has a checkpoint */
     EngineReport report;
 } Run;
 

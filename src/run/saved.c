@@ -41,7 +41,7 @@ bool saved_is_unfinished(const char *folder, const RunMetadata *metadata) {
     return found;
 }
 
-/* Whether the shards lack most of the photons before their last. */
+/* Whether the shards hold less than half of the photons up to their highest-numbered one. */
 static bool are_late(const char *folder, const Listing *listing, uint64_t first_photon) {
     uint64_t held = 0, end = first_photon;
     for (size_t i = 0; i < listing->count; i++) {

@@ -57,7 +57,7 @@ bool shard_save(const RunMetadata *metadata, const Summary *summary, const Accum
     if (!is_consolidated(path)) result_omit_large_inputs(&shard);
     TRY(list_items(&shard, &accumulator->items, error));
     /* The temporary name is a fixed one, so that a later run can remove what a killed one left. */
-    OutputFile file;
+    OutputFile file = {.mark = -1};
     snprintf(file.target, sizeof file.target, "%s", path);
     snprintf(file.temporary, sizeof file.temporary, "%s" UNFINISHED_SUFFIX, path);
     const bool written = shard_write(&shard, metadata->photons.first, file.temporary, path, error);
@@ -111,7 +111,8 @@ static bool check_photons(const RunMetadata *metadata, const OpenShard *shard, T
     return true;
 }
 
-/* A shard's header then has ranges like those of a result. */
+/* Refuses a file of another run. It also converts a shard's ranges of items to ranges of photons, as a result
+ * has them. */
 static bool check_belongs(const RunMetadata *metadata, OpenShard *shard, TurbidError *error) {
     TRY(check_problem(metadata, shard, error));
     if (result_is_shard(shard->file)) {
@@ -180,14 +181,14 @@ static ShardStatus add_sums(const OpenShard *shard, const RangeSet *items, Accum
         if (range_set_overlap(&accumulator->items, items->ranges[i])) return SHARD_REDUNDANT;
     if (!result_stream_sums(shard->file, header, NULL, error)) return SHARD_DAMAGED;
     if (result_stream_sums(shard->file, header, &accumulator->sums, error) &&
-        accumulator_enter(accumulator, items->ranges, items->count, header->sums.batches, error))
+        accumulator_note_items(accumulator, items->ranges, items->count, header->sums.batches, error))
         return SHARD_GOOD;
     error->status = TURBID_FAILED;
     return SHARD_FATAL;
 }
 
-ShardStatus shard_take(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
-                       TurbidError *error) {
+ShardStatus shard_add(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
+                      TurbidError *error) {
     OpenShard shard;
     RangeSet items = {0};
     ShardStatus status = open_shard(metadata, path, &shard, error);

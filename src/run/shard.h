@@ -11,7 +11,7 @@
 typedef struct {
     Problem problem;
     Range photons;   /* the run's items; in a sweep, those of all its parts, one after another */
-    Summary summary; /* without what follows from the sums */
+    Summary summary; /* lacks the count of photons and the totals, which metadata_summary adds */
     double start;    /* by clock_seconds */
 } RunMetadata;
 
@@ -24,7 +24,7 @@ Summary metadata_summary(const RunMetadata *metadata, const Sums *sums);
 bool shard_save(const RunMetadata *metadata, const Summary *summary, const Accumulator *accumulator,
                 const char *path, TurbidError *error);
 
-/* The last two come with an error. */
+/* SHARD_DAMAGED and SHARD_FATAL come with an error. */
 typedef enum {
     SHARD_GOOD,
     SHARD_REDUNDANT, /* it is empty, or shares an item with the accumulator */
@@ -39,7 +39,7 @@ typedef enum {
 ShardStatus shard_inspect(const RunMetadata *metadata, const char *path, Summary *summary,
                           TurbidError *error);
 /* Adds it to the accumulator if it is good. */
-ShardStatus shard_take(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
-                       TurbidError *error);
+ShardStatus shard_add(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
+                      TurbidError *error);
 
 #endif

@@ -138,7 +138,8 @@ static bool check_balance(const Scene *scene, const Sums *sums, TurbidError *err
 
 static bool finish_result(Run *run, TurbidError *error) {
     Result *result = run->result;
-    /* The stored scene repeats the run without the target. */
+    /* The stored scene gets the count of photons that were run, so that it gives this result without a
+     * target. */
     if (result->summary.precision_target > 0) result->scene.photons = range_size(run->plan.items);
     return !run->report.is_whole || check_balance(&result->scene, &result->sums, error);
 }

@@ -94,7 +94,7 @@ static uint64_t count_up_to(const RecordSet *set, uint64_t item) {
     return count;
 }
 
-/* Finds that item by bisection, which needs neither sorting nor memory. */
+/* Finds the lowest item with `limit` records up to it. Bisection needs neither sorting nor memory. */
 void record_set_trim(RecordSet *set) {
     if (!set->count || set->count < set->limit) return;
     uint64_t low = UINT64_MAX, high = 0;

@@ -10,9 +10,9 @@
 typedef struct RecordSet {
     uint32_t width;  /* 32-bit words in a record */
     uint64_t limit;  /* how many of the first records are wanted */
-    uint64_t cutoff; /* items from this one on are known to have none of those, and are not taken */
+    uint64_t cutoff; /* items from this one on are ignored, as lower ones give `limit` records */
     RangeSet items;
-    /* Fewer than about 1.5 `limit`, in no order but that those of one item stay as they were added. */
+    /* The records: at most about 1.5 `limit`. They are unsorted, but those of one item keep their order. */
     uint64_t count, capacity;
     uint64_t *numbers; /* each record's item */
     uint32_t *words;

@@ -44,7 +44,7 @@ static void save_shard(Range photons, uint32_t rank, uint64_t ranks, uint64_t ph
     ck_assert(scene_read_text("scene", QUICK_SCENE, (Settings){0}, &scene, &error) &&
               accumulator_create(&accumulator, layout_of(&scene).counters, &error));
     RunMetadata metadata = metadata_of_problem(transport_problem(&scene), photons.first);
-    ck_assert_int_eq(shard_take(&metadata, folder_path("part.h5"), &accumulator, &error), SHARD_GOOD);
+    ck_assert_int_eq(shard_add(&metadata, folder_path("part.h5"), &accumulator, &error), SHARD_GOOD);
     metadata = metadata_of_problem(transport_problem(&scene), 0);
     metadata.summary.ranks = ranks;
     if (physics_version) metadata.summary.physics_version = physics_version;

@@ -144,7 +144,7 @@ static void save_uneven_shard(const Scene *scene) {
         sums_count_batch(&accumulator.sums, 2 * i, parts.part_counters, range_size(ranges[i]));
     }
     const RunMetadata metadata = metadata_of_problem(transport_problem(scene), 0);
-    ck_assert(accumulator_enter(&accumulator, ranges, 2, 2, &error) && folder_make(folder_path("ck")));
+    ck_assert(accumulator_note_items(&accumulator, ranges, 2, 2, &error) && folder_make(folder_path("ck")));
     const Summary summary = metadata_summary(&metadata, &accumulator.sums);
     ck_assert(shard_save(&metadata, &summary, &accumulator,
                          shard_path(folder_path("ck"), (ShardName){7, 0, 0}).text, &error));

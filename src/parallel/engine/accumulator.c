@@ -20,8 +20,8 @@ void accumulator_clear(Accumulator *accumulator) {
     record_set_free(&accumulator->records);
 }
 
-bool accumulator_enter(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,
-                       TurbidError *error) {
+bool accumulator_note_items(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,
+                            TurbidError *error) {
     for (size_t i = 0; i < count; i++) {
         if (range_set_overlap(&accumulator->items, items[i]))
             return fail(error, "numbers from %" PRIu64 " were run twice: this is a fault in turbid",

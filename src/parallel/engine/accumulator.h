@@ -19,8 +19,8 @@ void accumulator_clear(Accumulator *accumulator);
 
 /* Notes the items and batches whose sums the caller adds. Fails if the accumulator already holds one of their
  * items. */
-bool accumulator_enter(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,
-                       TurbidError *error);
+bool accumulator_note_items(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,
+                            TurbidError *error);
 /* The items of `wanted` that the accumulator lacks, for the caller to free. */
 bool accumulator_missing(const Accumulator *accumulator, Range wanted, RangeSet *missing, TurbidError *error);
 

@@ -50,8 +50,8 @@ static bool receive_sums(const Pass *pass, uint32_t from, Sums *staged, ThreadSe
     if (!ranges) return fail(error, "out of memory");
     const bool has_arrived = comm_receive(comm, from, ranges, header.ranges * sizeof *ranges) &&
                              (!comm_is_fault_tolerant(comm) || transfer_sums(comm, from, staged));
-    const bool ok =
-        !has_arrived || accumulator_enter(pass->accumulator, ranges, header.ranges, header.batches, error);
+    const bool ok = !has_arrived ||
+                    accumulator_note_items(pass->accumulator, ranges, header.ranges, header.batches, error);
     if (has_arrived) sums_add(&pass->accumulator->sums, staged);
     free(ranges);
     return ok;

@@ -21,7 +21,7 @@ static const Executor *executor_of(const Pass *pass) {
     return pass->accumulator->sums.remote ? &LOCKSTEP : &LEASES;
 }
 
-/* Collective. Rank 0 may hold enough records to rule out the later items. */
+/* Collective. If rank 0 already has enough records, no rank need keep those of higher-numbered items. */
 static bool share_cutoff(Communicator *comm, RecordSet *records, TurbidError *error) {
     record_set_trim(records);
     return !records->limit || comm_broadcast(comm, &records->cutoff, sizeof records->cutoff, error);
@@ -89,7 +89,7 @@ static bool run_threads(Pass *pass, TurbidError *error) {
     pthread_t leader;
     const int code = pthread_create(&leader, NULL, lead_workers, pass);
     if (code) {
-        pass->is_cut_off = true;
+        pass->is_isolated = true;
         return fail(error, "cannot start a thread: %s", strerror(code));
     }
     supervise(pass, save_requests);
@@ -104,7 +104,7 @@ static bool execute(Pass *pass, TurbidError *error) {
     TRY(share_cutoff(comm, &pass->accumulator->records, error));
     TRY(comm_agree(comm, open_pass(pass, error), error));
     const bool has_run = run_threads(pass, error);
-    if (!pass->is_cut_off) {
+    if (!pass->is_isolated) {
         TRY(comm_agree(comm, has_run, error));
         if (executor_of(pass)->collect(pass, error)) return true;
     }
@@ -116,8 +116,8 @@ static bool holds_all(const Pass *pass) {
     return range_set_overlap(&pass->accumulator->items, pass->plan->items) == range_size(pass->plan->items);
 }
 
-/* On rank 0. */
-static bool judge(const Pass *pass, Outcome *outcome, TurbidError *error) {
+/* On rank 0. The work that lost ranks have saved counts too. */
+static bool find_outcome(const Pass *pass, Outcome *outcome, TurbidError *error) {
     const Checkpointer *checkpointer = pass->plan->checkpointer;
     if (!holds_all(pass) && checkpointer && comm_losses(pass->comm)) {
         const double start = clock_seconds();
@@ -136,7 +136,7 @@ static bool run_pass(Pass *pass, Outcome *outcome, TurbidError *error) {
     const bool has_run = execute(pass, error);
     close_pass(pass);
     TRY(has_run);
-    TRY(comm_agree(comm, comm_rank(comm) != 0 || judge(pass, outcome, error), error));
+    TRY(comm_agree(comm, comm_rank(comm) != 0 || find_outcome(pass, outcome, error), error));
     return comm_broadcast(comm, outcome, sizeof *outcome, error);
 }
 

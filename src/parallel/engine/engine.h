@@ -1,4 +1,10 @@
-/* Runs a job over ranks and threads, through their failures. It knows no optics and no file format. */
+/* Runs a job over ranks and threads, and survives the loss of ranks. It knows no optics and no file format.
+ *
+ *     item    a numbered unit of work, such as a photon
+ *     batch   a range of items that one thread runs into integer counters of its own
+ *     fold    add a finished batch to the accumulator's sums and sums of squares
+ *     part    the items and counters of one point of a sweep
+ *     pass    one attempt to run all the missing items; another follows if ranks were lost */
 #ifndef TURBID_PARALLEL_ENGINE_ENGINE_H
 #define TURBID_PARALLEL_ENGINE_ENGINE_H
 
@@ -28,8 +34,8 @@ typedef struct {
     const Checkpointer *checkpointer; /* NULL on all ranks or on none */
     const atomic_bool *stop;          /* once it is set on any rank, the run ends early; may be NULL */
     double deadline;                  /* by clock_seconds, with the same effect; 0 for none */
-    const atomic_uint
-        *save_requests; /* each time that this count rises, the rank saves at once; may be NULL */
+    /* Each time that this count rises, the rank saves at once; may be NULL. */
+    const atomic_uint *save_requests;
     /* Called ten times a second by the thread that called engine_run; may be NULL. Rank 0 gets the count of
      * items finished, and the others 0. To cancel the run, it sets `*stop`. */
     void (*on_progress)(void *observer, uint64_t items_done);
@@ -64,7 +70,7 @@ uint64_t engine_bytes(uint64_t counters, uint64_t squared, uint64_t batched);
  * sums are distributed, they run each batch together: see lockstep.h.
  *
  * The records of a rank that is lost as it hands them in may be missing, as may those of items that the
- * accumulator held before. The record set tells which. */
+ * accumulator held before. The record set's `items` are those whose records are complete. */
 bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
                 EngineReport *report, TurbidError *error);
 

@@ -120,7 +120,7 @@ static bool leases_poll(Pass *pass) {
     LocalScheduler *local = &leases->local;
     TurbidError error;
     if (!notice_losses(leases, &error) || !carry_messages(leases, &error)) {
-        pass->is_cut_off = true;
+        pass->is_isolated = true;
         pass_fail(pass, &error);
     }
     pass->items_done = leases->items_before + leases->scheduler.folded;
@@ -133,7 +133,7 @@ static bool leases_poll(Pass *pass) {
     }
     prepare_save(leases, now);
     local_tick(local, now);
-    const bool goes_on = !pass->is_cut_off && (!local->has_left || leases->scheduler.present);
+    const bool goes_on = !pass->is_isolated && (!local->has_left || leases->scheduler.present);
     if (goes_on && outbox_is_empty(&local->outbox)) wait_for_request(leases, now);
     pthread_mutex_unlock(&leases->lock);
     return goes_on;

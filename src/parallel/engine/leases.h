@@ -1,5 +1,6 @@
-/* The executor for histograms. Every rank has all the counters, and runs ranges of items that the scheduler
- * on rank 0 leases to it. The sums are added up at the end. It survives slow ranks and lost ones. */
+/* The executor for histogram scoring. Every rank has all the counters, and runs ranges of items that the
+ * scheduler on rank 0 leases to it. The sums are added up at the end. It survives slow ranks and lost ones.
+ */
 #ifndef TURBID_PARALLEL_ENGINE_LEASES_H
 #define TURBID_PARALLEL_ENGINE_LEASES_H
 
@@ -21,15 +22,15 @@ typedef struct {
     Scheduler scheduler;   /* on rank 0 */
     uint64_t items_before; /* done when the pass began */
     uint32_t losses_seen;
-    double last_message; /* that was more than a status */
+    double last_message; /* the time of the last message other than a status */
 
-    pthread_rwlock_t folding; /* shared by those who fold; a save takes it alone, to see whole batches */
+    pthread_rwlock_t folding; /* folding takes it to read and a save to write, so saves hold whole batches */
     pthread_mutex_t stripes[STRIPES];
     uint64_t items_saved; /* under `folding` */
 
-    pthread_mutex_t lock; /* of what follows, and of the accumulator's items */
-    pthread_cond_t has_news,
-        has_request; /* the workers wait for the first, the calling thread for the second */
+    pthread_mutex_t lock;       /* of what follows, and of the accumulator's items */
+    pthread_cond_t has_news;    /* the workers wait for it */
+    pthread_cond_t has_request; /* the calling thread waits for it */
     LocalScheduler local;
     ThreadSeconds seconds;
     double next_save;

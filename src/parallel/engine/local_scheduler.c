@@ -107,7 +107,7 @@ static void report_stragglers(LocalScheduler *local, double now) {
 void local_split(LocalScheduler *local, double older_than, double now) {
     EACH_TASK(local) {
         if (task->state == TASK_OWN && !task->has_run && task->split_at == 0 && task->start < older_than &&
-            range_size(task->items) > 1 && !task->was_fruitless)
+            range_size(task->items) > 1 && !task->split_failed)
             task->split_at = now;
     }
 }
@@ -160,7 +160,7 @@ bool local_start(LocalScheduler *local, Task *task, double now) {
 
 void local_ran(LocalScheduler *local, Task *task, uint64_t end, double now) {
     task->has_run = true;
-    task->was_fruitless = task->split_at > 0 && end == task->items.first;
+    task->split_failed = task->split_at > 0 && end == task->items.first;
     if (task->state == TASK_SPECULATIVE) {
         task->state = TASK_CLAIMED;
         send(local, MESSAGE_CLAIM, task->items);

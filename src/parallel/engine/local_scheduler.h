@@ -25,9 +25,9 @@ typedef struct {
     double start;
     double split_at; /* when it was asked to end early; 0 if it was not */
     bool has_run;
-    bool was_fruitless; /* the last split gave no items, so this batch is not split */
-    bool is_reported;   /* the scheduler has heard that it is slow */
-    atomic_bool cut;    /* tells the job to launch no more items */
+    bool split_failed; /* the last split finished no items, so this batch is not split again */
+    bool is_reported;  /* the scheduler has heard that it is slow */
+    atomic_bool cut;   /* tells the job to launch no more items */
 } Task;
 
 typedef struct {

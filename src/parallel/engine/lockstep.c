@@ -12,7 +12,7 @@
 
 /* A batch runs in slices of about this long, after each of which the ranks hear of a stop. */
 static const double SLICE_SECONDS = 0.2;
-/* Cutting a slice short spoils its whole batch, so a stop first gives it this long to end by itself. */
+/* Cutting a slice short discards its whole batch, so a stop first gives it this long to end by itself. */
 static const double CUT_DELAY = 0.4;
 enum { FIRST_SLICE_PER_RANK = 256, PREFETCH_AHEAD = 16 };
 
@@ -22,8 +22,8 @@ enum {
     IS_SLOW = 2, /* slices must not grow */
     MUST_STOP = 4,
     MUST_SAVE = 8,
-    MUST_SPLIT = 16, /* the save cannot wait for the end of the batch */
-    IS_SPOILT = 32   /* the batch must not be folded */
+    MUST_SPLIT = 16,  /* the save cannot wait for the end of the batch */
+    MUST_DISCARD = 32 /* the batch must not be folded */
 };
 
 typedef struct {
@@ -94,7 +94,7 @@ static uint32_t flags_after_slice(const Lockstep *lockstep, double slice_start) 
     uint32_t flags = 0;
     if (now > slice_start + SLICE_SECONDS / 2) flags |= IS_SLOW;
     if (pass->must_stop) flags |= MUST_STOP;
-    if (pass->has_failed) flags |= MUST_STOP | IS_SPOILT;
+    if (pass->has_failed) flags |= MUST_STOP | MUST_DISCARD;
     if (now > lockstep->next_save) flags |= MUST_SAVE;
     if (flags & MUST_SAVE && now > lockstep->batch_start + pass->plan->checkpointer->split_after)
         flags |= MUST_SPLIT;
@@ -115,7 +115,7 @@ static uint32_t run_slice(Lockstep *lockstep, Range slice) {
         if (range_size(items) && pass_run_items(pass, &pass->workers[i], items, &lockstep->cut) < items.end)
             is_cut = true;
     }
-    return barrier(lockstep, flags_after_slice(lockstep, start) | (is_cut ? IS_SPOILT | MUST_STOP : 0U));
+    return barrier(lockstep, flags_after_slice(lockstep, start) | (is_cut ? MUST_DISCARD | MUST_STOP : 0U));
 }
 
 /* As sums_count_batch, on the rank that owns that counter. */
@@ -139,7 +139,7 @@ static void fold(Lockstep *lockstep, Range items) {
     if (pass->job->part_items) count_batch(lockstep, range_size(items));
     if (comm_rank(pass->comm) != 0) return;
     TurbidError error;
-    if (!accumulator_enter(pass->accumulator, &items, 1, 1, &error)) pass_fail(pass, &error);
+    if (!accumulator_note_items(pass->accumulator, &items, 1, 1, &error)) pass_fail(pass, &error);
     range_set_remove(&pass->missing, items); /* from the start of a range, which needs no memory */
 }
 
@@ -162,9 +162,9 @@ static uint32_t run_batch(Lockstep *lockstep, Range batch) {
         flags = run_slice(lockstep, (Range){done.end, done.end + size});
         if (!(flags & IS_SLOW) && size == lockstep->slice) lockstep->slice *= 2;
         done.end += size;
-        if (comm_rank(pass->comm) == 0 && !(flags & IS_SPOILT)) pass->items_done += size;
+        if (comm_rank(pass->comm) == 0 && !(flags & MUST_DISCARD)) pass->items_done += size;
     }
-    if (!(flags & IS_SPOILT)) fold(lockstep, done);
+    if (!(flags & MUST_DISCARD)) fold(lockstep, done);
     return flags;
 }
 
@@ -206,7 +206,7 @@ static void lockstep_work(Pass *pass) {
         if (!range_size(batch)) break;
         const bool has_records = batch.first < pass->accumulator->records.cutoff;
         const uint32_t flags = run_batch(lockstep, batch);
-        if (has_records && !(flags & IS_SPOILT)) fold_records(pass);
+        if (has_records && !(flags & MUST_DISCARD)) fold_records(pass);
         pass->was_stopped = flags & MUST_STOP;
         if (flags & MUST_SAVE && !pass->was_stopped) save(lockstep);
     }

@@ -42,7 +42,7 @@ void pass_fold_records(Pass *pass, Worker *worker) {
     RecordSet *all = &pass->accumulator->records;
     pthread_mutex_lock(&pass->records_lock);
     const bool is_merged = record_set_merge(all, &worker->records);
-    if (!is_merged) record_set_free(all); /* or it would be saved with records of items that it lacks */
+    if (!is_merged) record_set_free(all); /* a partly merged set must not be saved */
     pthread_mutex_unlock(&pass->records_lock);
     if (!is_merged) fail_for_records(pass);
     record_set_free(&worker->records);

@@ -32,7 +32,7 @@ typedef struct {
     /* The executor sets these. */
     _Atomic uint64_t items_done; /* on rank 0, with those of earlier passes and runs */
     bool was_stopped;
-    bool is_cut_off; /* it failed, and cannot tell the other ranks */
+    bool is_isolated; /* this rank failed, and cannot tell the others */
 
     pthread_mutex_t records_lock; /* of the accumulator's records */
     atomic_bool has_failed;

@@ -20,11 +20,11 @@ void leases_save(Leases *leases) {
     pthread_mutex_unlock(&leases->lock);
 }
 
-static bool enter_batch(Leases *leases, Range items) {
+static bool note_batch(Leases *leases, Range items) {
     Pass *pass = leases->pass;
     TurbidError error;
     pthread_mutex_lock(&leases->lock);
-    const bool entered = accumulator_enter(pass->accumulator, &items, 1, 1, &error);
+    const bool entered = accumulator_note_items(pass->accumulator, &items, 1, 1, &error);
     if (entered && pass->job->part_items)
         sums_count_batch(&pass->accumulator->sums, pass_part(pass, items.first), pass->job->counters,
                          range_size(items));
@@ -33,7 +33,7 @@ static bool enter_batch(Leases *leases, Range items) {
     return entered;
 }
 
-/* Each thread starts at another stripe. */
+/* Threads start at different stripes, so that they seldom wait for each other. */
 static void fold_sums(Leases *leases, uint32_t thread, Range items) {
     const Pass *pass = leases->pass;
     const uint64_t counters = pass->job->counters;
@@ -52,7 +52,7 @@ static double fold(Leases *leases, uint32_t thread, Range items) {
     const double start = clock_seconds();
     pthread_rwlock_rdlock(&leases->folding);
     const double waited = clock_seconds() - start;
-    if (enter_batch(leases, items)) {
+    if (note_batch(leases, items)) {
         fold_sums(leases, thread, items);
         pass_fold_records(leases->pass, &leases->pass->workers[thread]);
     }
@@ -70,8 +70,8 @@ static void wait_for_news(Leases *leases) {
     pthread_cond_wait(&leases->has_news, &leases->lock);
 }
 
-/* Holds the lock but for the work itself. */
-static void perform(Leases *leases, uint32_t thread, Task *task) {
+/* Runs one batch, and folds or discards it. Call it with the lock, which it releases during that work. */
+static void run_task(Leases *leases, uint32_t thread, Task *task) {
     Pass *pass = leases->pass;
     pthread_mutex_unlock(&leases->lock);
     const uint64_t end = pass_run_items(pass, &pass->workers[thread], task->items, &task->cut);
@@ -111,7 +111,7 @@ void worker_run(Leases *leases, uint32_t thread) {
     pthread_mutex_lock(&leases->lock);
     while (!leases->local.finished) {
         if (local_start(&leases->local, task, clock_seconds())) {
-            perform(leases, thread, task);
+            run_task(leases, thread, task);
             save_if_due(leases);
         } else {
             wait_for_news(leases);
