@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 /* A file, group, dataset or type. */
 typedef int64_t Handle;
@@ -36,6 +37,9 @@ typedef struct Container {
 /* For a program's main, before any other use of HDF5. Version 1.10 crashes in its clean-up at exit if a file
  * could not be closed. */
 void h5_skip_cleanup_at_exit(void);
+/* As fork, for a child that uses HDF5. It waits until no other thread of ours is in HDF5, because the child
+ * would wait for that thread for ever. */
+pid_t h5_fork(void);
 
 /* True also for one that is damaged. */
 bool is_hdf5_file(const char *path);

@@ -1,6 +1,7 @@
 #include "h5/library.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 _Static_assert(sizeof(hid_t) == sizeof(Handle) && H5I_INVALID_HID == NO_HANDLE, "a Handle is a hid_t");
 _Static_assert(H5S_MAX_RANK == MAX_RANK, "a Shape holds that of any dataset");
@@ -30,6 +31,16 @@ void hdf5_leave(const HostHandler *host) {
 #endif
     if (host->is_v2) H5Eset_auto2(H5E_DEFAULT, host->function, host->data);
     pthread_mutex_unlock(&library_lock);
+}
+
+pid_t h5_fork(void) {
+    pthread_mutex_lock(&library_lock);
+    const pid_t child = fork();
+    if (child == 0) /* it cannot unlock, since the lock's owner is a thread of the parent */
+        library_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    else
+        pthread_mutex_unlock(&library_lock);
+    return child;
 }
 
 void h5_skip_cleanup_at_exit(void) { H5dont_atexit(); }

@@ -1,6 +1,7 @@
 #include "run/detached.h"
 
 #include "base/temporary.h"
+#include "h5/container.h"
 
 #include <omp.h>
 #include <sys/wait.h>
@@ -9,7 +10,7 @@
 bool shard_save_detached(const RunMetadata *metadata, const Accumulator *accumulator, const char *path,
                          int unfinished, int lock) {
     mark_as_live(unfinished);
-    const pid_t copy = fork();
+    const pid_t copy = h5_fork();
     if (copy == 0) {
         setsid();                     /* the launcher signals the rank's whole process group */
         omp_set_max_active_levels(0); /* the copy has none of the threads that OpenMP counts on */

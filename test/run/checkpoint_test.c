@@ -1,6 +1,8 @@
 /* Whatever a folder holds, the run ends in the digest of a clean one, or is refused and loses nothing. */
 #include "base/clock.h"
+#include "h5/library.h"
 #include "load/input.h"
+#include "run/detached.h"
 #include "run/run.h"
 #include "run/saved_records.h"
 #include "support/random.h"
@@ -8,6 +10,9 @@
 #include "support/summary.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
 
 #define RUN TURBID " run scene.yaml --json --threads 1 "
 #define KEPT RUN "--checkpoint ck "
@@ -226,6 +231,47 @@ START_TEST(a_save_is_soon_due_by_default) {
 }
 END_TEST
 
+/* As the thread of another scene does while it writes its result. */
+static void *stay_in_hdf5(void *has_entered) {
+    ENTER_HDF5();
+    pthread_barrier_wait(has_entered);
+    usleep(100000);
+    return NULL;
+}
+
+/* A copy that hangs has left the test's process group, so nothing else would end it. */
+static void limit_lifetime(void) {
+    signal(SIGALRM, SIG_DFL);
+    alarm(20);
+}
+
+START_TEST(a_forked_save_ends_although_another_thread_was_in_hdf5) {
+    Scene scene;
+    Accumulator accumulator;
+    TurbidError error;
+    ck_assert(scene_read_text("scene", QUICK_SCENE, (Settings){0}, &scene, &error) &&
+              accumulator_create(&accumulator, layout_of(&scene).counters, &error));
+    const RunMetadata metadata = metadata_of_problem(transport_problem(&scene), 0);
+    const ShardName name = {.run = 7};
+    ck_assert(folder_make(folder_path("ck")));
+    const Path path = shard_path(folder_path("ck"), name);
+    const int unfinished = shard_begin(folder_path("ck"), name, 0600);
+
+    pthread_barrier_t has_entered;
+    pthread_barrier_init(&has_entered, NULL, 2);
+    pthread_t other;
+    ck_assert_int_eq(pthread_create(&other, NULL, stay_in_hdf5, &has_entered), 0);
+    pthread_barrier_wait(&has_entered);
+    pthread_atfork(NULL, NULL, limit_lifetime);
+    ck_assert(shard_save_detached(&metadata, &accumulator, path.text, unfinished, -1));
+    pthread_join(other, NULL);
+
+    ck_assert_int_eq(shard_inspect(&metadata, path.text, &(Summary){0}, &error), SHARD_GOOD);
+    accumulator_free(&accumulator);
+    scene_free(&scene);
+}
+END_TEST
+
 /* The shard alone tells whose the records are. */
 START_TEST(saved_records_are_resumed_unless_they_or_their_shard_are_damaged) {
     static const char *const HARM[] = {
@@ -353,6 +399,7 @@ SUITE(checkpoint) {
     tcase_add_test(tests, the_shards_of_a_private_output_are_private);
     tcase_add_test(tests, a_save_is_soon_due_by_default);
     tcase_add_loop_test(tests, saved_records_are_resumed_unless_they_or_their_shard_are_damaged, 0, 3);
+    tcase_add_test(tests, a_forked_save_ends_although_another_thread_was_in_hdf5);
     tcase_add_test(tests, nohup_is_respected);
     tcase_add_test(tests, a_limit_on_processor_time_leaves_room_to_save);
     tcase_add_test(tests, a_stop_ends_the_reading_of_the_input);
