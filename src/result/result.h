@@ -121,10 +121,8 @@ uint64_t result_nonzero_counters(ResultFile *file);
 /* Checks every array against its checksums, in little memory. */
 bool result_verify(ResultFile *file, const Result *header, TurbidError *error);
 
-/* The bins `bins` of one of the scene's tallies, numbered in C order, those of a sweep point after point. */
-bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *mean, double *standard_error,
-                      TurbidError *error);
-/* The same for any series, and for its phase. */
+/* The values or the phases of some bins of a series, numbered in C order, those of a sweep point after point.
+ */
 bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,
                         double *values, double *standard_error, TurbidError *error);
 

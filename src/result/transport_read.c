@@ -121,12 +121,6 @@ bool result_read_series(ResultFile *file, const Series *series, Component compon
     return series_intact(file, series, error);
 }
 
-bool result_read_bins(ResultFile *file, const Tally *tally, Range bins, double *mean, double *standard_error,
-                      TurbidError *error) {
-    const Series series = tally_series(tally);
-    return result_read_series(file, &series, COMPONENT_MEAN, bins, mean, standard_error, error);
-}
-
 static bool verify_series(ResultFile *file, const Series *series, TurbidError *error) {
     Container *container = &file->container;
     for (size_t i = 0; i < 2 * tally_components(&series->tally); i++) {

@@ -48,10 +48,7 @@ StoredSum sums_at(const Sums *sums, uint64_t counter);
 void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64_t count);
 
 enum { DIGEST_SIZE = 33 };
-/* A hash of the item count and the exact sums, in hexadecimal. */
-void sums_digest(const Sums *sums, char digest[DIGEST_SIZE]);
-/* Its two steps. The hash starts at zero, and takes each block that is not zero once, in any order. */
-void digest_add_block(CounterSum *hash, uint64_t block, const StoredSum *values, uint64_t count);
+/* Joins a hash of exact sums and their count of items, in hexadecimal. */
 void digest_finish(CounterSum hash, uint64_t items, char digest[DIGEST_SIZE]);
 
 typedef struct {

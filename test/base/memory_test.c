@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "result/result.h"
+#include "support/bins.h"
 #include "support/suite.h"
 #include "support/summary.h"
 

@@ -1,4 +1,5 @@
 /* digest BACKEND < FLAT: prints the digest of a flattened scene. */
+#include "support/digest.h"
 #include "backend/backend.h"
 #include "backend/replay.h"
 #include "neon/flat_scene.h"

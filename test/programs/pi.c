@@ -2,6 +2,7 @@
  * Usage: pi DARTS THREADS [SLOW_RANK [fails]]. Runs twice, and prints a line for each: digest, mean, standard
  * error, batches, and the share that the slow rank threw. */
 #include "parallel/engine/engine.h"
+#include "support/digest.h"
 #include "support/random.h"
 
 #include <inttypes.h>

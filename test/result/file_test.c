@@ -1,5 +1,6 @@
 #include "load/input.h"
 #include "result/result.h"
+#include "support/bins.h"
 #include "support/random.h"
 #include "support/suite.h"
 #include "support/summary.h"

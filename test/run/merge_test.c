@@ -2,6 +2,7 @@
 #include "backend/sweep_job.h"
 #include "load/input.h"
 #include "run/gather.h"
+#include "support/bins.h"
 #include "support/suite.h"
 #include "support/summary.h"
 

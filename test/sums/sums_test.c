@@ -1,3 +1,4 @@
+#include "support/digest.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"

@@ -1,4 +1,5 @@
 #include "support/simulate.h"
+#include "support/digest.h"
 
 #include "backend/backend.h"
 #include "load/input.h"

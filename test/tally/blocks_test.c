@@ -1,5 +1,6 @@
 /* A file says where each counter lies and what a count is worth, whatever today's program would choose. */
 #include "result/result.h"
+#include "support/bins.h"
 #include "support/suite.h"
 #include "support/summary.h"
 #include "tally/layout.h"

@@ -1,4 +1,5 @@
 #include "analysis/convolve/spread.h"
+#include "support/bins.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"

@@ -1,5 +1,6 @@
 /* The plot and export commands. */
 #include "result/result.h"
+#include "support/bins.h"
 #include "support/suite.h"
 #include "support/summary.h"
 
