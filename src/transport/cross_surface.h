@@ -21,22 +21,21 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     const Vector incident = packet->direction;
     const Surface surface = surface_at(geometry, &packet->at, lanes, incident);
     if (!GEOMETRY_HAS_REGIONS && surface.is_matched && !scores_exits(model)) { /* no direction is needed */
-        end_history(kernel, packet, surface.lanes, TOTAL_ESCAPED);
+        end_history(kernel, packet, surface.crosses, TOTAL_ESCAPED);
         return;
     }
 
     const vfloat n_next = region_value(model, REGION_N, surface.next_region);
-    const vfloat ratio = select_float(surface.refracts, optics_at(model, packet).n / n_next, vf(1));
+    const vfloat ratio = select_float(surface.has_fresnel, optics_at(model, packet).n / n_next, vf(1));
     const vfloat cosine = maximum(incident_cosine(&surface, incident), vf(LEAST_COSINE));
     const Fresnel split = fresnel(ratio, cosine);
-    vmask reflects = surface.mirrors;
+    vmask reflects = surface.is_mirror;
     if (!surface.is_matched) {
-        reflects =
-            either(reflects,
-                   both(surface.lanes, less(uniform_in(surface.lanes, &packet->stream), split.reflectance)));
+        reflects = either(reflects, both(surface.crosses, less(uniform_in(surface.crosses, &packet->stream),
+                                                               split.reflectance)));
         packet->direction = reflected_at(&surface, incident, reflects, cosine);
     }
-    const vmask passes = except(surface.lanes, reflects);
+    const vmask passes = except(surface.crosses, reflects);
     const vmask enters =
         GEOMETRY_HAS_REGIONS ? both(passes, is_inner_region(model, surface.next_region)) : no_lanes();
     const Vector beyond = refracted_at(&surface, incident, ratio, cosine, split);

@@ -1,4 +1,5 @@
-/* The transport kernel, written once on lanes. Start reading here. A back end runs each photon like this:
+/* The transport kernel, written once on lanes. A lane is one SIMD element or GPU thread, and carries one
+ * photon packet; so a Packet holds LANES of them. A back end runs each photon like this:
  *
  *     find_start, launch                launch.h          from a source into the tissue
  *     while the packet is alive:
@@ -6,9 +7,9 @@
  *         take_steps                    step.h            a round of steps: hop, drop, spin
  *         end_round                     below             cross a surface, expire, play roulette
  *
- * A round has a fixed count of steps, and a packet that meets a surface waits for its end. So the steps,
- * which take most of the time, have no code for rare events. Rounds count from the photon's launch, so its
- * history does not depend on its neighbours in the other lanes.
+ * A round has a fixed count of steps, and a packet that meets a surface waits there until the round ends. So
+ * the steps, which take most of the time, have no code for rare events. Rounds count from the photon's
+ * launch, so its history does not depend on its neighbours in the other lanes.
  *
  * The including file chooses the lanes (lanes/lanes.h), defines GEOMETRY (packet.h) and implements scorer.h.
  */
@@ -27,7 +28,8 @@ INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {
     end_history(kernel, packet, lanes, TOTAL_EXPIRED);
 }
 
-/* Russian roulette: a light packet survives with a probability p, and its weight is then divided by p. */
+/* Russian roulette: a packet of low weight survives with a probability p, and its weight is then divided by
+ * p. */
 INLINE void roulette(Kernel kernel, Packet *packet, vmask lanes) {
     const Model *model = kernel.model;
     const vmask survives =
@@ -38,6 +40,7 @@ INLINE void roulette(Kernel kernel, Packet *packet, vmask lanes) {
     if (GEOMETRY_HAS_REGIONS && model->perturbation_count)
         end_in_perturbations(model, kernel.scorer, packet, dies, TOTAL_ROULETTE);
     end_history(kernel, packet, dies, TOTAL_ROULETTE);
+    /* What survivors gain must not count as negative absorption: see end_history. */
     packet->history.gross_weight =
         packet->history.gross_weight + masked(survives, weight - packet->weight.high);
     packet->weight = select_compensated(survives, weight, packet->weight);
@@ -48,9 +51,9 @@ INLINE void end_round(Kernel kernel, Packet *packet, vmask at_surface) {
     if (!GEOMETRY_IS_INFINITE && (LANES > 1 || any(at_surface))) cross_surface(kernel, packet, at_surface);
     const vmask expires = both(is_alive(packet), equal(packet->steps_left, vu(0)));
     if (any(expires)) expire(kernel, packet, expires);
-    const vmask is_light =
+    const vmask is_below_threshold =
         both(is_alive(packet), less(packet->weight.high, vf(kernel.model->roulette_threshold)));
-    if (any(is_light)) roulette(kernel, packet, is_light);
+    if (any(is_below_threshold)) roulette(kernel, packet, is_below_threshold);
 }
 
 #endif

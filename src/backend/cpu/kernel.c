@@ -24,90 +24,89 @@ typedef struct {
     Scorer scorer;
     vfloat *many_paths; /* NULL if `few_paths` is enough */
     StreamPool pool;
-    bool starts_alike; /* every photon takes `start` */
-    uint32_t busy;     /* how many of the packets, from the first, may hold a photon */
-} Processor;
+    bool starts_alike;     /* every photon takes `start` */
+    uint32_t live_packets; /* how many of the packets, from the first, may hold a photon */
+} KernelState;
 
 /* Launches new photons in the lanes that are empty. */
-INLINE void refill(Kernel kernel, Processor *processor, Packet *packet) {
+INLINE void refill(Kernel kernel, KernelState *state, Packet *packet) {
     const vmask empty = except(all_lanes(), is_alive(packet));
     if (LANES == 1 && !any(empty)) return;
-    const vmask filled = pool_fill(&processor->pool, empty, packet);
+    const vmask filled = pool_fill(&state->pool, empty, packet);
     const bool is_replay = is_used(kernel, FEATURE_REPLAY);
-    if (is_replay) pool_recall(&processor->pool, filled, &packet->history);
-    if (!processor->starts_alike)
-        find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &processor->start);
-    launch(kernel, packet, filled, &processor->start);
-    if (is_replay) pool_limit_steps(&processor->pool, filled, packet);
+    if (is_replay) pool_recall(&state->pool, filled, &packet->history);
+    if (!state->starts_alike)
+        find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &state->start);
+    launch(kernel, packet, filled, &state->start);
+    if (is_replay) pool_limit_steps(&state->pool, filled, packet);
 }
 
-INLINE void drop_empty_packets(Processor *processor) {
-    for (uint32_t i = processor->busy; i-- > 0;)
-        if (!any(is_alive(&processor->packets[i])))
-            processor->packets[i] = processor->packets[--processor->busy];
+INLINE void drop_empty_packets(KernelState *state) {
+    for (uint32_t i = state->live_packets; i-- > 0;)
+        if (!any(is_alive(&state->packets[i]))) state->packets[i] = state->packets[--state->live_packets];
 }
 
-INLINE void run_round(Kernel kernel, Processor *processor) {
-    Packet *const packets = processor->packets;
-    const uint32_t busy = processor->busy;
+INLINE void run_round(Kernel kernel, KernelState *state) {
+    Packet *const packets = state->packets;
+    const uint32_t live_packets = state->live_packets;
     vmask at_surface[PACKETS];
-    for (uint32_t i = 0; i < busy; i++) update_region(kernel, &packets[i]);
-    for (uint32_t i = 0; i < busy; i++) at_surface[i] = take_steps(kernel, &packets[i]);
-    for (uint32_t i = 0; i < busy; i++) end_round(kernel, &packets[i], at_surface[i]);
-    if (range_size(processor->pool.waiting))
-        for (uint32_t i = 0; i < busy; i++) refill(kernel, processor, &packets[i]);
+    for (uint32_t i = 0; i < live_packets; i++) update_region(kernel, &packets[i]);
+    for (uint32_t i = 0; i < live_packets; i++) at_surface[i] = take_steps(kernel, &packets[i]);
+    for (uint32_t i = 0; i < live_packets; i++) end_round(kernel, &packets[i], at_surface[i]);
+    if (range_size(state->pool.waiting))
+        for (uint32_t i = 0; i < live_packets; i++) refill(kernel, state, &packets[i]);
     else
-        drop_empty_packets(processor);
+        drop_empty_packets(state);
 }
 
 /* Zeros for the paths of all packets; NULL when memory runs out. */
-CPU_NOINLINE vfloat *open_paths(Processor *processor, const Model *model) {
+CPU_NOINLINE vfloat *open_paths(KernelState *state, const Model *model) {
     const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths);
-    processor->many_paths = NULL;
-    if (model->kept_paths <= FEW_PATHS) return memset(processor->few_paths, 0, vectors * sizeof(vfloat));
-    return processor->many_paths = pages_reserve(vectors, sizeof(vfloat));
+    state->many_paths = NULL;
+    if (model->kept_paths <= FEW_PATHS) return memset(state->few_paths, 0, vectors * sizeof(vfloat));
+    return state->many_paths = pages_reserve(vectors, sizeof(vfloat));
 }
 
-CPU_NOINLINE void close_paths(const Processor *processor, const Model *model) {
-    pages_release(processor->many_paths, PACKETS * PATH_VECTORS(model->kept_paths), sizeof(vfloat));
+CPU_NOINLINE void close_paths(const KernelState *state, const Model *model) {
+    pages_release(state->many_paths, PACKETS * PATH_VECTORS(model->kept_paths), sizeof(vfloat));
 }
 
-CPU_NOINLINE bool processor_open(Processor *processor, const Model *model, Range photons, Batch *batch) {
-    vfloat *paths = open_paths(processor, model);
+CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photons, Batch *batch) {
+    vfloat *paths = open_paths(state, model);
     if (!paths) return fail(&batch->failure, "out of memory for the photons' paths");
-    memset(processor->packets, 0, sizeof processor->packets);
+    memset(state->packets, 0, sizeof state->packets);
     for (uint32_t i = 0; i < PACKETS; i++) {
-        Packet *packet = &processor->packets[i];
+        Packet *packet = &state->packets[i];
         packet->paths = paths + i * PATH_VECTORS(model->kept_paths);
-        packet->history.rois = memset(processor->rois[i], 0, model->path_rois * sizeof(Compensated));
+        packet->history.rois = memset(state->rois[i], 0, model->path_rois * sizeof(Compensated));
         uint32_t firsts[LANES];
         for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
         memcpy(&packet->history.subtotals, firsts, sizeof firsts);
     }
-    processor->busy = PACKETS;
-    processor->pool =
+    state->live_packets = PACKETS;
+    state->pool =
         (StreamPool){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = POOL_LENGTH};
-    memset(&processor->start, 0, sizeof processor->start);
-    if (!scorer_open(&processor->scorer, model, batch, PACKETS * LANES)) {
-        close_paths(processor, model);
+    memset(&state->start, 0, sizeof state->start);
+    if (!scorer_open(&state->scorer, model, batch, PACKETS * LANES)) {
+        close_paths(state, model);
         return false;
     }
     if (model->source_is_fixed)
-        find_start(model, &processor->scorer, all_lanes(), &processor->packets[0].history,
-                   &processor->packets[0].stream, &processor->start);
-    processor->starts_alike = model->source_is_fixed && !any(processor->start.is_random);
+        find_start(model, &state->scorer, all_lanes(), &state->packets[0].history, &state->packets[0].stream,
+                   &state->start);
+    state->starts_alike = model->source_is_fixed && !any(state->start.is_random);
     return true;
 }
 
 INLINE uint64_t run_photons(const Model *restrict model, Features features, Range photons, Batch *batch,
                             const atomic_bool *cut) {
-    Processor processor;
-    if (!processor_open(&processor, model, photons, batch)) return photons.first;
-    const Kernel kernel = {model, &processor.scorer, features};
-    for (uint32_t i = 0; i < PACKETS; i++) refill(kernel, &processor, &processor.packets[i]);
+    KernelState state;
+    if (!state_open(&state, model, photons, batch)) return photons.first;
+    const Kernel kernel = {model, &state.scorer, features};
+    for (uint32_t i = 0; i < PACKETS; i++) refill(kernel, &state, &state.packets[i]);
     GracePeriod grace = {0};
-    for (uint64_t deposits = 0; processor.busy;) {
-        run_round(kernel, &processor);
+    for (uint64_t deposits = 0; state.live_packets;) {
+        run_round(kernel, &state);
         deposits += (uint64_t)model->round_steps * PACKETS * LANES;
         if (deposits >> 31) { /* each is below 2^31, so no count has yet wrapped */
             batch_carry(batch);
@@ -118,14 +117,15 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
             continue;
         }
         if (grace_has_ended(&grace)) break;
-        /* The replays belong to photons that already count. */
-        if (!model->replays) processor.pool.waiting.end = processor.pool.waiting.first;
+        /* A stop launches no more photons. It does not shorten a replay, whose photons are already in the
+         * sums. */
+        if (!model->replays) state.pool.waiting.end = state.pool.waiting.first;
     }
-    scorer_close(&processor.scorer, model);
-    close_paths(&processor, model);
-    if (processor.busy) return photons.first;
+    scorer_close(&state.scorer, model);
+    close_paths(&state, model);
+    if (state.live_packets) return photons.first;
     derive_tallies(model, batch);
-    return processor.pool.waiting.end;
+    return state.pool.waiting.end;
 }
 
 /* A function of its own for each set of features, which keeps the compiler's work and the stack small. */

@@ -10,26 +10,29 @@
  *     Face            which part of a boundary a ray meets
  *
  * A region is a part with one medium. They are numbered from 1, and 0 is the outside. A surface lies between
- * two regions. A boundary is a surface, or the face of a cell. */
+ * two regions. A boundary is a surface, or the face of a cell. The anchor is the point where the first
+ * source's light starts; the kernel's positions count from it, so that they keep their digits. */
 #ifndef TURBID_GEOMETRY_COMMON_INTERFACE_H
 #define TURBID_GEOMETRY_COMMON_INTERFACE_H
 
 #include "geometry/common/model.h"
 #include "lanes/math.h"
 
-/* It has no surface. */
+/* The traits. Each that a geometry does not define is 0. */
+
+/* The geometry has no surface. */
 #ifndef GEOMETRY_IS_INFINITE
 #define GEOMETRY_IS_INFINITE 0
 #endif
-/* It may have several regions, and the absorption in each is kept apart. */
+/* The geometry may have several regions, and the absorption in each is kept apart. */
 #ifndef GEOMETRY_HAS_REGIONS
 #define GEOMETRY_HAS_REGIONS 0
 #endif
-/* It is a stack along z, and the light that leaves counts as reflected or transmitted. */
+/* The geometry is a stack along z, and the light that leaves counts as reflected or transmitted. */
 #ifndef GEOMETRY_IS_STACK
 #define GEOMETRY_IS_STACK 0
 #endif
-/* It is cut into numbered cells, such as voxels. Every hop ends at a cell's face or sooner. */
+/* The geometry is cut into numbered cells, such as voxels. Every hop ends at a cell's face or sooner. */
 #ifndef GEOMETRY_HAS_CELLS
 #define GEOMETRY_HAS_CELLS 0
 #endif
@@ -41,7 +44,7 @@
 #ifndef GEOMETRY_HAS_COSTLY_DISTANCE
 #define GEOMETRY_HAS_COSTLY_DISTANCE 0
 #endif
-/* It need not be convex, so light that has left may come back. It then also implements voids.h. */
+/* The geometry need not be convex, so light that has left may come back. It then also implements voids.h. */
 #ifndef GEOMETRY_HAS_VOIDS
 #define GEOMETRY_HAS_VOIDS 0
 #endif
@@ -78,17 +81,17 @@ typedef struct {
 } Boundary;
 
 typedef struct {
-    vmask lanes; /* those that really cross it: rounding may have stopped others */
+    vmask crosses; /* the lanes that really cross it: rounding may have stopped others */
 #if GEOMETRY_HAS_AXIS_NORMALS
     vmask across[3]; /* which axis the normal is along */
 #else
     Vector normal; /* the way that the light goes */
 #endif
     vuint next_region;
-    vuint cell;      /* the last before the surface */
-    vmask refracts;  /* Fresnel's law holds; elsewhere the indices count as equal */
-    vmask mirrors;   /* all light is reflected */
-    bool is_matched; /* no lane can be reflected, so no random number is needed */
+    vuint cell;        /* the last before the surface */
+    vmask has_fresnel; /* Fresnel's law holds; elsewhere the indices count as equal */
+    vmask is_mirror;   /* all light is reflected */
+    bool is_matched;   /* no lane can be reflected, so no random number is needed */
 } Surface;
 
 /* `position` counts from the anchor. */

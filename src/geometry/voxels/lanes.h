@@ -47,9 +47,9 @@ INLINE void meet_walls(const VoxelModel *grid, Location *at, Surface *surface) {
         const vmask meets = both(surface->across[axis], equal(truncated(component(indices, axis)), end));
         const vuint wall = select_uint(
             meets, select_uint(backwards, vu(grid->walls[axis]), vu(grid->walls[3 + axis])), vu(WALL_OPEN));
-        surface->mirrors = either(surface->mirrors, equal(wall, vu(WALL_MIRROR)));
-        surface->refracts =
-            either(except(surface->refracts, equal(wall, vu(WALL_ABSORBING))), equal(wall, vu(WALL_FRESNEL)));
+        surface->is_mirror = either(surface->is_mirror, equal(wall, vu(WALL_MIRROR)));
+        surface->has_fresnel = either(except(surface->has_fresnel, equal(wall, vu(WALL_ABSORBING))),
+                                      equal(wall, vu(WALL_FRESNEL)));
         at->cell =
             select_uint(equal(wall, vu(WALL_PERIODIC)), at->cell - stride * grid->size[axis], at->cell);
     }
@@ -85,7 +85,7 @@ INLINE Vector seen_from_before(const VoxelModel *grid, Vector position, const Su
 INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, const Surface *surface,
                             Vector direction) {
     return from_voxel(geometry, voxel_indices(geometry, surface->cell),
-                      seen_from_before(geometry, at->position, surface, direction, surface->lanes));
+                      seen_from_before(geometry, at->position, surface, direction, surface->crosses));
 }
 
 INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Surface *surface,
