@@ -5,7 +5,7 @@ FUZZ_CC ?= clang
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard test/fuzz/targets/*.c)))
 FUZZ_BUILD = $(BUILD)/fuzz
 # The readers, the model builder and what they link to: no kernel, and no MPI.
-FUZZED_SOURCES := $(call sources,$(addprefix src/,base sums h5 config scene geometry tally transport rcwa result formats load))
+FUZZED_SOURCES := $(call sources,$(addprefix src/,base sums h5 config scene geometry tally importance transport rcwa result formats load))
 
 $(BUILD)/test/fuzz/readers.a: $(call objects,$(FUZZED_SOURCES))
 	rm -f $@

@@ -66,6 +66,11 @@ static void walk_scene(Walk *walk, Scene *scene) {
     WALK_ARRAY(walk, scene->detectors, scene->detector_count, walk_detector);
     WALK_ARRAY(walk, scene->tallies, scene->tally_count, walk_tally);
     WALK_ARRAY(walk, scene->rois, scene->roi_count, NULL);
+    WALK_ARRAY(walk, scene->importance.goals, scene->importance.goal_count, NULL);
+    if (walk->copies)
+        importance_map_share(scene->importance.map);
+    else
+        importance_map_release(scene->importance.map);
     WALK_ARRAY(walk, scene->quanta, 0, NULL);
     if (walk->copies)
         sweep_share(scene->sweep);

@@ -3,6 +3,7 @@
 #define TURBID_SCENE_SCENE_H
 
 #include "config/name.h"
+#include "scene/importance.h"
 #include "scene/spread.h"
 #include "scene/volume.h"
 
@@ -269,6 +270,7 @@ typedef struct {
     size_t tally_count;
     Roi *rois;
     size_t roi_count;
+    Importance importance;
     /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
      * The head of a sweep goes on with those of each further point. NULL otherwise. */
     double *quanta;
