@@ -42,6 +42,7 @@ typedef struct ImportanceMap {
 typedef struct {
     Goal *goals; /* none in a plain run */
     size_t goal_count;
+    bool is_given; /* the input has the key, if only as `none`, so a precision target adds no goals */
     /* NULL until it is computed or read from a result. Copies of a scene share it, and never change it. */
     ImportanceMap *map;
 } Importance;

@@ -9,12 +9,13 @@ bool is_scene_atlas(const Node *map) {
            (map->depth == 2 && strcmp(map->key, "labels") == 0);
 }
 
-/* Of media, tallies, tissues, files or datasets. */
+/* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
     static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
                                        "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
                                        "pattern", "phase_table", NULL};
     const char *dot = strrchr(key, '.');
+    if (strcmp(key, "importance") == 0) return true;
     return dot && (word_index(KEYS, dot + 1) >= 0 ||
                    strncmp(key, "geometry.labels.", strlen("geometry.labels.")) == 0);
 }
@@ -26,7 +27,7 @@ const Vocabulary SCENE_VOCABULARY = {
     .maps_of_names = WORD_LIST("media", "sources", "detectors", "tallies", "regions", "at"),
     .optional_texts = WORD_LIST("sources", "detectors", "tallies", "regions", "mc2", "file", "pattern",
                                 "phase", "orders", "spread", "entry", "walls", "shape", "fill", "fresnel",
-                                "reentry", "dataset", "polarization"),
+                                "reentry", "dataset", "polarization", "importance"),
     .numbers = {
         [DIMENSION_NONE] = WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na",
                                      "weight", "seed", "direction"),
