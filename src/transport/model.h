@@ -105,6 +105,8 @@ typedef struct {
     float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
     bool detects_again; /* it may detect a photon twice, so its scores need subtotals */
     bool is_exclusive, is_mask;
+    /* Both 0 unless it is averaged over turns: how far across z and along z from its centre it detects. */
+    float turned_radius, turned_height;
     uint32_t first_subtotal;
     uint32_t first_tally, end_tally; /* the tallies of its packets, times and modulation */
     uint64_t power_counter, first_path_counter;
