@@ -2,7 +2,7 @@
 #ifndef TURBID_TRANSPORT_DETECT_H
 #define TURBID_TRANSPORT_DETECT_H
 
-#include "transport/light.h"
+#include "transport/turns.h"
 
 /* The detected power, and in voxels that times the path in each region. */
 INLINE void score_signal(const Model *model, Scorer *scorer, const DetectorModel *detector,
@@ -104,6 +104,20 @@ INLINE vmask is_detected_in_contact(const DetectorModel *detector, const Exit *e
                             exit->ray.n));
 }
 
+/* As in detect_in_contact, for one detector that is averaged over turns. Exclusive ones before it take their
+ * part of the turned light. */
+NOINLINE void detect_turned_in_contact(const Model *model, Scorer *scorer, uint32_t index, Light light,
+                                       Exit exit, Arc arc) {
+    const DetectorModel *detectors = MODEL_ARRAY(model, DetectorModel, detectors);
+    exit.ray = turned_ray(exit.ray, draw_turn(&detectors[index], arc, &light));
+    vmask lanes =
+        both(comes_near(exit.lanes, arc), is_detected_in_contact(&detectors[index], &exit, vf(INFINITY)));
+    for (uint32_t i = 0; i < index && any(lanes); i++)
+        if (detectors[i].is_exclusive && detectors[i].kind != DETECTS_IN_FLIGHT)
+            lanes = except(lanes, is_detected_in_contact(&detectors[i], &exit, vf(INFINITY)));
+    if (any(lanes)) score_detection(model, scorer, index, light, lanes, exit.ray);
+}
+
 /* For the detectors that touch the surface. `flight` is how far the light goes before it meets tissue again,
  * or INFINITY. */
 CPU_NOINLINE void detect_in_contact(const Model *model, Scorer *scorer, const Light *light, const Exit *exit,
@@ -112,36 +126,80 @@ CPU_NOINLINE void detect_in_contact(const Model *model, Scorer *scorer, const Li
     for (uint32_t i = 0; i < model->detector_count; i++) {
         const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + i;
         if (detector->kind == DETECTS_IN_FLIGHT) continue;
+        if (is_turned(detector)) {
+            const Arc arc = arc_within(detector, exit->ray.position, vf(detector->turned_radius));
+            if (any(comes_near(exit->lanes, arc)))
+                detect_turned_in_contact(model, scorer, i, *light, *exit, arc);
+            if (!detector->is_exclusive) continue;
+        }
         const vmask detected = both(lanes, is_detected_in_contact(detector, exit, flight));
         if (!any(detected)) continue;
         if (detector->is_exclusive) lanes = except(lanes, detected);
-        if (!detector->is_mask) score_detection(model, scorer, i, *light, detected, exit->ray);
+        if (!detector->is_mask && !is_turned(detector))
+            score_detection(model, scorer, i, *light, detected, exit->ray);
     }
 }
 
-/* The detectors that stand apart detect what crosses them from the front. In the lanes `ends` the ray goes
- * only as far as `end`, where another may start; judging both by that point counts a crossing there once. */
+/* A straight flight outside the tissue. In the lanes `ends` it goes only as far as `end`, where another may
+ * start; judging both by that point counts a crossing there once. */
+typedef struct {
+    Ray ray;
+    vmask ends;
+    Vector end;
+} Leg;
+
+/* A detector that stands apart detects what crosses it from the front. `arrival` gets the ray at its plane.
+ */
+INLINE vmask is_detected_in_flight(const Model *model, const DetectorModel *detector, const Leg *leg,
+                                   Ray *arrival) {
+    const Ray *ray = &leg->ray;
+    const Vector center = vector_of(detector->position);
+    const Vector start = in_frame(detector, add_scaled(ray->position, center, vf(-1))),
+                 direction = in_frame(detector, ray->direction);
+    const vfloat distance = -start.z / direction.z, path = mul_add(distance, ray->n, ray->path);
+    const vfloat end_depth = in_frame(detector, add_scaled(leg->end, center, vf(-1))).z;
+    const vmask crosses =
+        except(both(less(vf(0), start.z), less(direction.z, vf(0))), both(leg->ends, less(vf(0), end_depth)));
+    *arrival = (Ray){add_scaled(ray->position, ray->direction, distance), ray->direction, path, ray->n};
+    return both(both(crosses, less(path, vf(model->path_limit))),
+                is_accepted(detector, add_scaled(start, direction, distance), direction, ray->n));
+}
+
+/* Like detect_turned_in_contact. */
+NOINLINE void detect_turned_in_flight(const Model *model, Scorer *scorer, uint32_t index, Light light,
+                                      vmask lanes, Leg leg, Arc arc) {
+    const DetectorModel *detectors = MODEL_ARRAY(model, DetectorModel, detectors);
+    const Phasor turn = draw_turn(&detectors[index], arc, &light);
+    leg.ray = turned_ray(leg.ray, turn);
+    leg.end = turned(leg.end, turn);
+    Ray arrival, elsewhere;
+    lanes = both(lanes, is_detected_in_flight(model, &detectors[index], &leg, &arrival));
+    for (uint32_t i = 0; i < index && any(lanes); i++)
+        if (detectors[i].is_exclusive && detectors[i].kind == DETECTS_IN_FLIGHT)
+            lanes = except(lanes, is_detected_in_flight(model, &detectors[i], &leg, &elsewhere));
+    if (any(lanes)) score_detection(model, scorer, index, light, lanes, arrival);
+}
+
+/* For the detectors that stand apart. The last three arguments are those of a Leg. */
 CPU_NOINLINE void detect_in_flight(const Model *model, Scorer *scorer, const Light *light, vmask lanes,
                                    const Ray *ray, vmask ends, Vector end) {
+    const Leg leg = {*ray, ends, end};
+    vmask untaken = lanes;
     for (uint32_t i = 0; i < model->detector_count; i++) {
         const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + i;
         if (detector->kind != DETECTS_IN_FLIGHT) continue;
-        const Vector start =
-                         in_frame(detector, add_scaled(ray->position, vector_of(detector->position), vf(-1))),
-                     direction = in_frame(detector, ray->direction);
-        const vfloat distance = -start.z / direction.z, path = mul_add(distance, ray->n, ray->path);
-        const vfloat end_depth = in_frame(detector, add_scaled(end, vector_of(detector->position), vf(-1))).z;
-        const vmask crosses =
-            except(both(less(vf(0), start.z), less(direction.z, vf(0))), both(ends, less(vf(0), end_depth)));
-        const vmask detected =
-            both(both(both(lanes, crosses), less(path, vf(model->path_limit))),
-                 is_accepted(detector, add_scaled(start, direction, distance), direction, ray->n));
+        if (is_turned(detector)) {
+            const Arc arc = arc_in_flight(detector, ray);
+            const vmask near = comes_near(lanes, arc);
+            if (any(near)) detect_turned_in_flight(model, scorer, i, *light, near, leg, arc);
+            if (!detector->is_exclusive) continue;
+        }
+        Ray arrival;
+        const vmask detected = both(untaken, is_detected_in_flight(model, detector, &leg, &arrival));
         if (!any(detected)) continue;
-        if (detector->is_exclusive) lanes = except(lanes, detected);
-        if (detector->is_mask) continue;
-        const Ray arrival = {add_scaled(ray->position, ray->direction, distance), ray->direction, path,
-                             ray->n};
-        score_detection(model, scorer, i, *light, detected, arrival);
+        if (detector->is_exclusive) untaken = except(untaken, detected);
+        if (!detector->is_mask && !is_turned(detector))
+            score_detection(model, scorer, i, *light, detected, arrival);
     }
 }
 

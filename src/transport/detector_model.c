@@ -1,4 +1,6 @@
 #include "scene/detector.h"
+#include "scene/source.h"
+#include "scene/symmetry.h"
 #include "transport/builder.h"
 
 #include <math.h>
@@ -34,6 +36,26 @@ static void set_flat(const Builder *builder, const Detector *detector, DetectorM
     if (!is_apart) set_contact(builder, detector, model);
 }
 
+/* A mask counts nothing, and a round detector that is upright on the beam's line has nothing to gain. */
+static void set_turns(const Scene *scene, const Detector *detector, DetectorModel *model) {
+    double center[2];
+    if (detector->mask || !scene_averages_over_turns(scene, center)) return;
+    const double *direction = detector->direction, width = detector->width, height = detector->height;
+    const bool is_upright = direction[0] == 0 && direction[1] == 0;
+    if (width == 0 && is_upright && detector->position[0] == center[0] && detector->position[1] == center[1])
+        return;
+    double radius = width == 0 ? detector->radius : sqrt(width * width + height * height) / 2;
+    if (!is_upright) {
+        double unit[3];
+        unit_vector(direction, unit);
+        if (model->kind == DETECTS_IN_FLIGHT)
+            model->turned_height = (float)(radius * sqrt(unit[0] * unit[0] + unit[1] * unit[1]));
+        else
+            radius /= fabs(unit[2]); /* it sees the surface that its outline is cast on */
+    }
+    model->turned_radius = (float)fmin(radius, ENDLESS);
+}
+
 DetectorModel detector_model(const Builder *builder, const Detector *detector) {
     DetectorModel model = {.kind = DETECTS_IN_BALL,
                            .least_square = (float)(detector->inner_radius * detector->inner_radius),
@@ -44,6 +66,7 @@ DetectorModel detector_model(const Builder *builder, const Detector *detector) {
     for (size_t i = 0; i < 3; i++)
         model.position[i] = (float)(detector->position[i] - builder->model->anchor[i]);
     if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);
+    set_turns(builder->scene, detector, &model);
     model.detects_again = model.kind == DETECTS_IN_FLIGHT || builder->model->has_voids;
     return model;
 }
