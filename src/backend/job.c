@@ -5,8 +5,8 @@
 #include "lanes/lanes.h"
 #include "scene/detector.h"
 #include "tally/layout.h"
+#include "transport/bank.h"
 #include "transport/history.h"
-#include "transport/paths.h"
 
 #include <stdlib.h>
 
@@ -57,6 +57,7 @@ bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t r
 /* Only a detector that may detect a photon twice needs subtotals. */
 static uint64_t detectors_with_subtotals(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;
+    if (scene->importance.goal_count) return scene->detector_count;
     if (!geometry->volume || !scene->detector_count) return 0;
     if (geometry->reentry && volume_has_outside(geometry->volume)) return scene->detector_count;
     uint64_t count = 0;
@@ -67,12 +68,16 @@ static uint64_t detectors_with_subtotals(const Scene *scene) {
 
 uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
     enum { MOST_IN_FLIGHT = 48 };
-    const uint64_t regions = scene_region_count(scene);
-    if (regions <= FEW_PATHS) return 0; /* as good as none */
-    const uint64_t subtotals =
-        regions + (1 + perturbations) * detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS);
-    const uint64_t paths = perturbations || scene->detector_count ? PATH_VECTORS(regions) : 0;
-    return MOST_IN_FLIGHT * (subtotals * sizeof(Subtotal) + paths * sizeof(float));
+    const uint32_t regions = (uint32_t)scene_region_count(scene);
+    const bool splits = scene->importance.goal_count;
+    if (regions <= FEW_PATHS && !splits) return 0; /* as good as none */
+    const uint64_t each = detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS) +
+                          (splits ? TOTAL_OF_REGIONS + scene->roi_count : 0);
+    const uint64_t subtotals = regions + (1 + perturbations) * each;
+    const uint32_t kept_paths = perturbations || scene->detector_count ? regions : 0;
+    const uint64_t bank = splits ? bank_depth(kept_paths) * BANK_ENTRY_WORDS(kept_paths) : 0;
+    return MOST_IN_FLIGHT *
+           (subtotals * sizeof(Subtotal) + (PATH_VECTORS(kept_paths) + bank) * sizeof(float));
 }
 
 void transport_job_free(Job *job) {

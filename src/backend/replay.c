@@ -1,5 +1,6 @@
 #include "backend/replay.h"
 
+#include "backend/common/record.h"
 #include "sums/events.h"
 #include "tally/counters.h"
 #include "tally/detected.h"
@@ -17,7 +18,7 @@ typedef struct {
     Job first;   /* what finds the photons */
     Model again; /* borrows the data of the first's */
     KernelEntry *kernel;
-    size_t record_words; /* of a whole record */
+    uint32_t kept_paths; /* of the first's model */
 } Replayer;
 
 /* Of one batch. */
@@ -27,14 +28,20 @@ typedef struct {
     Batch *batch;
     const atomic_bool *cut;
     DetectedPhotons *records; /* the caller's list, which gets every record too; may be NULL */
-    size_t record_words;
+    RecordShape shape;
     Tracks tracks;
     bool is_abandoned;
 } Pass;
 
-/* Moves the tracks into the batch, with their squares and their products with the weight that was detected.
- */
-static void deposit_tracks(Pass *pass, const Replay *replays) {
+static double weight_of(const Replay *replay) {
+    float weight;
+    memcpy(&weight, &replay->weight_bits, sizeof weight);
+    return weight;
+}
+
+/* Moves the tracks into the batch, with their squares and their products with their histories' detected
+ * weights. */
+static void deposit_tracks(Pass *pass, const double *weights) {
     const Model *model = &pass->replayer->again;
     Tracks *tracks = &pass->tracks;
     for (Track *track = tracks->slots; tracks->count; track++) {
@@ -42,57 +49,95 @@ static void deposit_tracks(Pass *pass, const Replay *replays) {
         const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + model->tally_count - 1;
         while (tally->first_counter > track->counter) tally--;
         const uint64_t squares = (uint64_t)tally->cells + tally->outside_cells;
-        float weight;
-        memcpy(&weight, &replays[track->history].weight_bits, sizeof weight);
         batch_deposit(pass->batch, track->counter, track->counts);
         batch_deposit(pass->batch, track->counter + squares, track->counts * track->counts);
         batch_deposit(pass->batch, track->counter + 2 * squares,
-                      track->counts * weight / PRODUCT_WEIGHT_QUANTUM);
+                      track->counts * weights[track->history] / PRODUCT_WEIGHT_QUANTUM);
         track->counts = 0;
         tracks->count--;
     }
 }
 
-static void replay_some(Pass *pass, const uint32_t *words, size_t count) {
-    Replay replays[REPLAYS_AT_ONCE];
+static bool is_same_history(const Pass *pass, const Replay *one, const Replay *other) {
+    return pass->shape.lineage && one->number == other->number && one->detector == other->detector;
+}
+
+/* Runs the first of the replays, in whole histories, and returns how many. `weights` has room for
+ * REPLAYS_AT_ONCE. */
+static size_t replay_some(Pass *pass, Replay *replays, size_t count, double *weights) {
     size_t used = 0;
-    for (; count--; words += pass->record_words) {
-        const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
-        if (words[RECORD_STEPS])
-            replays[used++] = (Replay){(uint32_t)photon, (uint32_t)(photon >> 32), words[RECORD_DETECTOR],
-                                       words[RECORD_WEIGHT], words[RECORD_STEPS]};
+    for (uint32_t first = 0; used < count; used++) {
+        if (!used || !is_same_history(pass, &replays[used], &replays[used - 1])) {
+            if (used >= REPLAYS_AT_ONCE) break;
+            first = (uint32_t)used;
+            weights[first] = 0;
+        }
+        replays[used].first_of_history = first;
+        weights[first] += weight_of(&replays[used]);
     }
     Model model = pass->replayer->again;
     model.replays = replays;
     Batch of_tracks = {.tracks = &pass->tracks};
-    pass->is_abandoned =
-        used && pass->replayer->kernel(&model, (Range){0, used}, &of_tracks, pass->cut) < used;
+    pass->is_abandoned = pass->replayer->kernel(&model, (Range){0, used}, &of_tracks, pass->cut) < used;
     if (of_tracks.failure.status != TURBID_OK) pass->batch->failure = of_tracks.failure;
-    deposit_tracks(pass, replays);
+    deposit_tracks(pass, weights);
+    return used;
+}
+
+static Replay replay_of(const Pass *pass, const uint32_t *words) {
+    const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
+    Replay replay = {(uint32_t)photon,     (uint32_t)(photon >> 32), words[RECORD_DETECTOR],
+                     words[RECORD_WEIGHT], words[RECORD_STEPS],      .lineage = {0}};
+    memcpy(replay.lineage, words + pass->shape.words + pass->shape.paths,
+           pass->shape.lineage * sizeof *words);
+    return replay;
+}
+
+/* Any fixed order serves that keeps a photon's detections in one detector together. */
+static int compare_replays(const void *one, const void *other) { return memcmp(one, other, sizeof(Replay)); }
+
+/* Where packets split, it leaves in the list the records of unfinished histories, whose detections must be
+ * squared together. */
+static void replay_detected(DetectedPhotons *detected) {
+    Pass *pass = detected->context;
+    const size_t size = RECORD_SIZE(pass->shape), found = detected->count / size;
+    const uint32_t first = (uint32_t)pass->first_photon, finished = detected->first_unfinished - first;
+    detected->count = 0;
+    Replay *replays = calloc(found + 1, sizeof *replays);
+    detected->out_of_memory |= !replays;
+    size_t count = 0;
+    for (size_t i = 0; replays && i < found; i++) {
+        const uint32_t *words = detected->words + i * size;
+        if (pass->shape.lineage && words[RECORD_NUMBER] - first >= finished) {
+            memmove(detected->words + detected->count, words, size * sizeof *words);
+            detected->count += size;
+            continue;
+        }
+        if (pass->records) detected_append(pass->records, words, size - pass->shape.lineage);
+        if (words[RECORD_STEPS]) replays[count++] = replay_of(pass, words);
+    }
+    detected->take_at = detected->count + REPLAYS_AT_ONCE * size;
+    if (replays && pass->shape.lineage) qsort(replays, count, sizeof *replays, compare_replays);
+    double weights[REPLAYS_AT_ONCE];
+    for (size_t done = 0; done < count && !pass->is_abandoned;)
+        done += replay_some(pass, replays + done, count - done, weights);
+    free(replays);
 }
 
 /* Replays keep pace with the photons, so that a stop need not wait for a whole batch of them. */
-static void replay_detected(DetectedPhotons *detected) {
-    Pass *pass = detected->context;
-    const size_t count = detected->count / pass->record_words;
-    if (pass->records) detected_append(pass->records, detected->words, detected->count);
-    for (size_t first = 0; first < count && !pass->is_abandoned; first += REPLAYS_AT_ONCE)
-        replay_some(pass, detected->words + first * pass->record_words,
-                    count - first < REPLAYS_AT_ONCE ? count - first : REPLAYS_AT_ONCE);
-    detected->count = 0;
-}
-
 static uint64_t run_and_replay(const void *context, Range photons, Batch *batch, const atomic_bool *cut) {
     const Replayer *replayer = context;
     Pass pass = {replayer, photons.first, batch, cut, .records = batch->detected};
-    pass.record_words = pass.records ? replayer->record_words : BRIEF_RECORD_WORDS;
     DetectedPhotons detected = {.is_brief = !pass.records,
+                                .has_lineages = replayer->again.splits,
                                 .take = replay_detected,
-                                .take_at = (size_t)REPLAYS_AT_ONCE * pass.record_words,
                                 .context = &pass};
+    pass.shape = record_shape(&detected, replayer->kept_paths);
+    detected.take_at = (size_t)REPLAYS_AT_ONCE * RECORD_SIZE(pass.shape);
     batch->detected = &detected;
     const uint64_t end = replayer->first.run(replayer->first.context, photons, batch, cut);
     batch->detected = pass.records;
+    detected.first_unfinished = (uint32_t)end;
     if (batch->failure.status == TURBID_OK && end > photons.first) replay_detected(&detected);
     if (detected.out_of_memory || pass.tracks.out_of_memory)
         error_set(&batch->failure, TURBID_FAILED, "out of memory for the detected photons");
@@ -111,7 +156,7 @@ static void detach(Job *job) {
 bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidError *error) {
     Replayer *replayer = malloc(sizeof *replayer);
     if (!replayer) return fail(error, "out of memory");
-    *replayer = (Replayer){*job, *model, kernel, RECORD_PATHS + (size_t)model->kept_paths};
+    *replayer = (Replayer){*job, *model, kernel, model->kept_paths};
     Model *again = &replayer->again;
     again->features |= FEATURE_REPLAY;
     again->tallies += model->tally_count * sizeof(TallyModel);

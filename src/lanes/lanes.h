@@ -43,6 +43,14 @@ static inline size_t look_up_room(size_t entries) { return entries > SMALL_TABLE
 #define SIGN_BIT UINT32_C(0x80000000)
 
 INLINE bool any(vmask mask) { return mask_bits(mask) != 0; }
+/* Of mask bits that are not all 0. */
+INLINE uint32_t lowest_lane(uint32_t bits) {
+#ifdef __CUDACC__
+    return bits >> 1; /* there is one lane */
+#else
+    return (uint32_t)__builtin_ctz(bits);
+#endif
+}
 INLINE vmask all_lanes(void) { return mask_from_bits((1U << LANES) - 1); }
 INLINE vmask no_lanes(void) { return mask_from_bits(0); }
 INLINE vmask all_lanes_if(bool condition) { return condition ? all_lanes() : no_lanes(); }
@@ -56,6 +64,22 @@ INLINE vfloat flip_sign(vfloat a, vuint sign) { return from_bits(bits_of(a) ^ (s
 
 INLINE vfloat look_up(const float *table, uint32_t entries, vuint index) {
     return entries <= SMALL_TABLE ? from_small_table(table, index) : from_bits(gather(table, index));
+}
+
+INLINE uint32_t lane_of(const void *vector, uint32_t lane) {
+    uint32_t word;
+    memcpy(&word, (const char *)vector + lane * sizeof word, sizeof word);
+    return word;
+}
+
+/* Between one lane of `count` vectors, and as many words in a row. */
+INLINE void store_lane(uint32_t *words, const void *vectors, size_t count, uint32_t lane) {
+    for (size_t i = 0; i < count; i++) words[i] = lane_of((const char *)vectors + i * sizeof(vuint), lane);
+}
+
+INLINE void load_lane(void *vectors, const uint32_t *words, size_t count, uint32_t lane) {
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)vectors + i * sizeof(vuint) + lane * sizeof *words, &words[i], sizeof *words);
 }
 
 #endif

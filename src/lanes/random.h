@@ -39,6 +39,19 @@ INLINE vuint draw_in(vmask mask, Stream *stream) {
     return drawn;
 }
 
+/* The stream of a packet's copy. Each word is the finaliser of MurmurHash3 of the parent's word and of the
+ * one before, in two passes, so that every bit depends on the whole parent and on the copy's number. */
+INLINE Stream child_stream(Stream parent, vuint copy) {
+    vuint mixed = copy * 0x9e3779b9U;
+    UNROLL(7) for (uint32_t i = 0; i < 2 * STREAM_WORDS - 1; i++) {
+        mixed = mixed + parent.word[i % STREAM_WORDS];
+        mixed = (mixed ^ mixed >> 16) * 0x85ebca6bU;
+        mixed = (mixed ^ mixed >> 13) * 0xc2b2ae35U;
+        mixed = parent.word[i % STREAM_WORDS] = mixed ^ mixed >> 16;
+    }
+    return parent;
+}
+
 /* Uniform between 0 and 1, and never either, from the top 23 bits. */
 INLINE vfloat uniform(vuint drawn) { return from_bits(drawn >> 9 | 0x3f800000) - (1 - 0x1p-24f); }
 

@@ -21,16 +21,24 @@ typedef enum {
 } RecordWord;
 
 enum { BRIEF_RECORD_WORDS = RECORD_OPTICAL_PATH };
+/* Where packets split, a replay needs to know which of a photon's packets was detected. Such a record ends in
+ * a lineage: the count of its ancestors' splits, and then a few bits for each, which say which copy it was.
+ */
+enum { LINEAGE_WORDS = 7 };
 
 /* Zeroed, it is empty. The owner frees `words`. */
 typedef struct DetectedPhotons {
     uint32_t *words;
     size_t count, capacity; /* of words */
     bool is_brief;          /* records end after the steps */
+    bool has_lineages;
     bool out_of_memory;
     /* Optional. The back end calls it, to empty the list, whenever that has `take_at` words. */
     void (*take)(struct DetectedPhotons *detected);
     size_t take_at;
+    /* With lineages it is called only between rounds, and the histories from this photon number on may be
+     * unfinished. */
+    uint32_t first_unfinished;
     void *context;
 } DetectedPhotons;
 

@@ -94,7 +94,11 @@ static double moment_quantum(double quantum, Moment moment) {
 
 static double tally_quantum(const Cursor *at, const Tally *tally) {
     if (is_on_surface(tally->quantity)) return WEIGHT_QUANTUM;
-    return quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
+    const double quantum =
+        quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
+    /* Split packets can be very light. A sensitivity's squares leave no room for a finer quantum. */
+    const bool is_finer = at->scene->importance.goal_count && tally->quantity != QUANTITY_SENSITIVITY;
+    return is_finer ? quantum * 0x1p-12 : quantum;
 }
 
 /* A history's score must stay below 2^64 counts. Where hops grow, its fluence can reach 2^67.4 of the tally's

@@ -32,6 +32,13 @@ bool add_regions(const Builder *builder, const GeometryBuild *geometry);
 bool add_phases(const Builder *builder);
 bool add_tallies(const Builder *builder);
 bool add_rois(const Builder *builder);
+bool add_windows(const Builder *builder);
+
+/* Reserves so many of a history's subtotals, in the scene and in each perturbation, and returns the first. */
+static inline uint32_t add_subtotals(const Builder *builder, uint32_t count) {
+    builder->model->perturbation_subtotals += count;
+    return (builder->model->subtotals += count) - count;
+}
 
 /* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);

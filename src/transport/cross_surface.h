@@ -21,7 +21,7 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     const Vector incident = packet->direction;
     const Surface surface = surface_at(geometry, &packet->at, lanes, incident);
     if (!GEOMETRY_HAS_REGIONS && surface.is_matched && !scores_exits(model)) { /* no direction is needed */
-        end_history(kernel, packet, surface.crosses, TOTAL_ESCAPED);
+        end_packet(kernel, packet, surface.crosses, TOTAL_ESCAPED);
         return;
     }
 
@@ -55,8 +55,8 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
         escapes = leave_tissue(kernel, packet, &exit);
     }
     if (GEOMETRY_IS_STACK)
-        score_total(kernel.scorer, packet, escapes, side_total(incident), packet->weight.high);
-    end_history(kernel, packet, escapes, TOTAL_ESCAPED);
+        score_share(model, kernel.scorer, packet, 0, escapes, side_total(incident), packet->weight.high);
+    end_packet(kernel, packet, escapes, TOTAL_ESCAPED);
 }
 
 #endif

@@ -49,10 +49,6 @@ INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const H
         if (is_used(kernel, FEATURE_REPLAY)) {
             scorer_add_track(scorer, tally->first_counter, history->replay,
                              sensitivity_cell_of(tally, bin, deposit->coordinates), counts);
-        } else if (is_used(kernel, FEATURE_SIGNS)) {
-            scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell,
-                       mul_add(flip_sign(amount, history->sign), scale, deposit->dither));
-            scorer_hold(scorer, index, i, cell, vu(0));
         } else {
             const bool is_huge =
                 hops_may_grow(kernel) && kernel.model->hops_grow && any(at_most(vf(0x1p31f), counts));
@@ -61,6 +57,23 @@ INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const H
         }
     }
     scorer_prepare(scorer, kernel.model, index);
+}
+
+/* The slower way, for deposits of either sign and any size. */
+CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign, const Deposit *deposits) {
+    const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
+    for (const TallyModel *tally = tallies; tally < tallies + model->path_tallies; tally++) {
+        const bool on_voxels = GEOMETRY_HAS_CELLS && tally->voxel_cells;
+        for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++) {
+            Bin bin = bin_along(tally->axes, tally->axis_count, deposit->coordinates);
+            if (on_voxels) bin = bin_in_voxel(tally, bin, deposit->cell);
+            const vfloat amount = deposit->amounts[tally->quantity];
+            const vfloat counts =
+                mul_add(flip_sign(amount, sign), vf(tally->counts_per_unit), deposit->dither);
+            scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell_of(tally, bin),
+                       counts);
+        }
+    }
 }
 
 INLINE vmask is_deposit_in_roi(const Model *model, const RoiModel *roi, const Deposit *deposit,
@@ -96,6 +109,10 @@ CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint r
 INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {
     const Model *model = kernel.model;
     if (model->path_rois) score_in_rois(model, packet->history.rois, packet->at.region, deposits);
+    if ((model->splits || is_used(kernel, FEATURE_SIGNS)) && !is_used(kernel, FEATURE_REPLAY)) {
+        if (model->path_tallies) score_unbounded(model, kernel.scorer, packet->history.sign, deposits);
+        return;
+    }
     const bool has_no_axes =
         !(kernel.compiled & (FEATURE_SOURCE_BINS | FEATURE_TIME_BINS | FEATURE_POSITION_BINS));
     /* Such as r and z, the commonest tally without cells. */

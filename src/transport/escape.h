@@ -10,15 +10,14 @@ INLINE vmask on_side(const Exit *exit, vmask lanes, Quantity side) {
     return both(lanes, less(vf(0), side == QUANTITY_REFLECTANCE ? -exit->normal.z : exit->normal.z));
 }
 
-/* A perturbation's history ends with a weight, which goes to `total`. It has absorbed the rest of what
- * entered. */
+/* In a perturbation a packet ends with a weight, which goes to `total`. It has absorbed the rest of what
+ * entered, all of which counts to a history's first packet. */
 INLINE void end_in_perturbation(const Model *model, Scorer *scorer, const Packet *packet,
                                 uint32_t perturbation, vmask lanes, Total total, vfloat weight) {
-    const uint64_t first = perturbation * model->perturbation_counters;
     weight = absolute(weight); /* weight_counts adds the sign */
-    scorer_add_history(scorer, first, lanes, vu(total), weight_counts(packet, weight));
-    scorer_add_history(scorer, first, lanes, vu(TOTAL_ABSORBED),
-                       weight_counts(packet, packet->history.entered_weight - weight));
+    score_share(model, scorer, packet, perturbation, lanes, vu(total), weight);
+    score_share(model, scorer, packet, perturbation, lanes, vu(TOTAL_ABSORBED),
+                packet->history.entered_weight - weight);
 }
 
 /* Packets that expire keep their weight, and those that lose at roulette have none. */
@@ -45,10 +44,14 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
 #if GEOMETRY_HAS_CELLS
         if (roi->region) region = cell_region(geometry_of(model), select_uint(lanes, exit->cell, vu(0)));
 #endif
-        scorer_add_history(scorer, roi->first_counter,
-                           both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region)),
-                           model->separates_sources ? light->source : vu(0),
-                           mul_add(light->weight, vf(roi->counts_per_unit), light->dither));
+        const vmask counts = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region));
+        const vuint source = model->separates_sources ? light->source : vu(0);
+        const vfloat score = mul_add(light->weight, vf(roi->counts_per_unit), light->dither);
+        if (model->splits)
+            scorer_add_part(scorer, roi->first_counter, counts, source, score,
+                            light->subtotals + roi->subtotal, light->number);
+        else
+            scorer_add_history(scorer, roi->first_counter, counts, source, score);
     }
 }
 
@@ -76,8 +79,7 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
         if (!perturbation) continue;
         end_in_perturbation(model, scorer, packet, perturbation, lanes, TOTAL_ESCAPED, weight);
         if (GEOMETRY_IS_STACK)
-            scorer_add_history(scorer, perturbation * model->perturbation_counters, lanes,
-                               side_total(exit->normal), weight_counts(packet, weight));
+            score_share(model, scorer, packet, perturbation, lanes, side_total(exit->normal), weight);
     }
 }
 

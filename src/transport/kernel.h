@@ -6,6 +6,8 @@
  *         update_region                 packet.h          look up the medium around it
  *         take_steps                    step.h            a round of steps: hop, drop, spin
  *         end_round                     below             cross a surface, expire, play roulette
+ *           apply_windows               windows.h         or with importance: split, play roulette, take the
+ * next copy
  *
  * A round has a fixed count of steps, and a packet that meets a surface waits there until the round ends. So
  * the steps, which take most of the time, have no code for rare events. Rounds count from the photon's
@@ -19,13 +21,14 @@
 #include "transport/cross_surface.h"
 #include "transport/launch.h"
 #include "transport/step.h"
+#include "transport/windows.h"
 
 /* Ends packets at the limit of steps or of time. */
 INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {
     leave_region(kernel, packet, lanes);
     if (GEOMETRY_HAS_REGIONS && kernel.model->perturbation_count)
         end_in_perturbations(kernel.model, kernel.scorer, packet, lanes, TOTAL_EXPIRED);
-    end_history(kernel, packet, lanes, TOTAL_EXPIRED);
+    end_packet(kernel, packet, lanes, TOTAL_EXPIRED);
 }
 
 /* Russian roulette: a packet of low weight survives with a probability p, and its weight is then divided by
@@ -39,8 +42,8 @@ INLINE void roulette(Kernel kernel, Packet *packet, vmask lanes) {
     if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, (Compensated){weight, vf(0)});
     if (GEOMETRY_HAS_REGIONS && model->perturbation_count)
         end_in_perturbations(model, kernel.scorer, packet, dies, TOTAL_ROULETTE);
-    end_history(kernel, packet, dies, TOTAL_ROULETTE);
-    /* What survivors gain must not count as negative absorption: see end_history. */
+    end_packet(kernel, packet, dies, TOTAL_ROULETTE);
+    /* What survivors gain must not count as negative absorption: see end_packet. */
     packet->history.gross_weight =
         packet->history.gross_weight + masked(survives, weight - packet->weight.high);
     packet->weight = select_compensated(survives, weight, packet->weight);
@@ -51,6 +54,11 @@ INLINE void end_round(Kernel kernel, Packet *packet, vmask at_surface) {
     if (!GEOMETRY_IS_INFINITE && (LANES > 1 || any(at_surface))) cross_surface(kernel, packet, at_surface);
     const vmask expires = both(is_alive(packet), equal(packet->steps_left, vu(0)));
     if (any(expires)) expire(kernel, packet, expires);
+    if (kernel.model->splits) {
+        update_region(kernel, packet);
+        apply_windows(kernel.model, kernel.scorer, packet);
+        return;
+    }
     const vmask is_below_threshold =
         both(is_alive(packet), less(packet->weight.high, vf(kernel.model->roulette_threshold)));
     if (any(is_below_threshold)) roulette(kernel, packet, is_below_threshold);

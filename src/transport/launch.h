@@ -142,8 +142,8 @@ INLINE Start missing_start(const Model *model) {
  * exactly. */
 CPU_NOINLINE void find_start(const Model *model, Scorer *scorer, vmask lanes, const History *history,
                              Stream *stream, Start *start) {
-    const Light light = {vf(1), uniform(stream->word[1]), history->number, vu(0), history->subtotals, vu(0),
-                         NULL};
+    const Light light = {
+        vf(1), uniform(stream->word[1]), history->number, vu(0), history->subtotals, vu(0), NULL, NULL};
     const Launch all = {light, lanes, NULL, stream, scorer, false, false};
     vuint selector = history->number * 0x9e3779b9U;
     if (model->weighs_sources) {

@@ -11,6 +11,7 @@ typedef struct {
     vuint number, source, subtotals; /* as in its History */
     vuint steps;                     /* taken so far */
     const vfloat *paths;             /* in each region; NULL before it has entered any */
+    const vuint *lineage;            /* likewise */
 } Light;
 
 /* For a packet that has left its region. */
@@ -22,7 +23,8 @@ INLINE Light light_of(const Model *model, const Packet *packet) {
                    history->source,
                    history->subtotals,
                    model->step_limit - packet->steps_left,
-                   packet->paths};
+                   packet->paths,
+                   history->family->lineage};
 }
 
 /* Where light leaves a surface. */

@@ -23,6 +23,7 @@ static void set_limits(const Builder *builder) {
     const Roulette roulette = plays ? scene->roulette : LAST_ROULETTE;
     model->roulette_threshold = (float)roulette.threshold;
     model->roulette_survival = (float)roulette.survival;
+    model->splits = scene->importance.goal_count > 0;
     model->step_limit = (uint32_t)scene->step_limit;
 
     const Reach reach = scene_reach(scene);
@@ -76,7 +77,8 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_geometry(&builder, cache));
     TRY(add_phases(&builder));
     TRY(add_tallies(&builder));
-    return add_rois(&builder);
+    TRY(add_rois(&builder));
+    return add_windows(&builder);
 }
 
 bool model_build(const Scene *scene, Model *model, TurbidError *error) {

@@ -8,6 +8,7 @@
 #include "geometry/list.h"
 #include "scene/beam.h"
 #include "scene/scene.h"
+#include "tally/detected.h"
 #include "transport/features.h"
 
 enum { MAX_ROUND_STEPS = 16 };
@@ -125,6 +126,7 @@ typedef struct {
     uint32_t region;       /* the only one that counts, or 0 for any */
     bool has_whole_voxels; /* so that a hop may be placed at its voxel's centre */
     float inset;           /* how far inside the surface an exit is placed */
+    uint32_t subtotal;     /* of one that is scored at exits, where packets split */
     uint32_t bound_count;
     BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
 } RoiModel;
@@ -132,7 +134,28 @@ typedef struct {
 /* A photon to be run again, which a detector detected after so many steps. */
 typedef struct {
     uint32_t number, number_high, detector, weight_bits, steps;
+    uint32_t first_of_history; /* the first in the list that is the same photon in the same detector */
+    uint32_t lineage[LINEAGE_WORDS];
 } Replay;
+
+/* An axis of the importance map. The cell of a coordinate x is cells[x scale + offset], a table of MAP_STEPS
+ * bytes. */
+enum { MAP_STEPS = 1 << 13 };
+typedef struct {
+    Offset cells;
+    float scale, offset;
+    uint32_t count;
+} MapAxisModel;
+
+/* The weight windows: see ImportanceMap. */
+typedef struct {
+    Offset importances; /* floats */
+    MapAxisModel axes[MAP_AXES];
+    float center[2], most_lead;
+    uint32_t bank_depth;
+    bool is_radial;
+    bool keeps_lineages;
+} WindowModel;
 
 typedef struct {
     uint64_t seed;
@@ -166,7 +189,10 @@ typedef struct {
     float path_limit;
     float first_hop; /* these two as in a Reach */
     bool hops_grow;
+    bool splits; /* packets, by the weight windows, which then take the place of plain roulette */
     bool has_voids, ignores_indices; /* as in a GeometryBuild */
+
+    WindowModel windows;
 
     /* In this order: those scored along paths, those scored where light leaves, those of detectors, those
      * with a parent, and after `tally_count` those that only a replay scores. */
@@ -185,8 +211,9 @@ typedef struct {
     bool detects_in_flight; /* some detector does */
     bool keeps_records;
 
-    /* A history has a Subtotal for each region, and then for each perturbation those of the detectors. */
-    uint32_t subtotals, perturbation_subtotals;
+    /* A history has a Subtotal for each region, and then for each perturbation those of the detectors.
+     * Where packets split, the totals and the regions of interest have theirs among the latter. */
+    uint32_t subtotals, perturbation_subtotals, first_total_subtotal;
     /* Perturbation Monte Carlo: scenes that differ only by absorbing more are scored from this one's paths.
      * The counters of each follow those of the one before, and this scene's own come first. */
     Offset perturbations; /* floats: for each, every region's mua less the scene's */

@@ -28,7 +28,18 @@ INLINE bool is_used(Kernel kernel, Feature feature) {
 }
 INLINE const GeometryModel *geometry_of(const Model *model) { return &model->geometry.GEOMETRY; }
 
-/* A history is a photon's whole life, and the statistical sample. */
+/* What a history keeps where its packets split. They run one after another in the same lane. */
+typedef struct {
+    Compensated absorbed, lost_at_roulette; /* by all its packets so far; the second is net of winnings */
+    vuint packets;                          /* that splits have added */
+    vuint waiting;                          /* entries in its bank */
+    vmask has_ended;                        /* the packet has, in this round */
+    vuint splits;                 /* of the running packet's ancestors, if the model keeps lineages */
+    vuint lineage[LINEAGE_WORDS]; /* that packet's; in a replay, that of the one to follow */
+    uint32_t *bank;               /* the stacks of all lanes, one after another: see bank.h */
+} Family;
+
+/* A history is a photon with all the packets that it is split into, and the statistical sample. */
 typedef struct {
     vuint number; /* the photon's, to 32 bits */
     vuint source;
@@ -37,6 +48,7 @@ typedef struct {
     vfloat gross_weight;   /* that, and all that it has won at roulette */
     vuint subtotals;       /* the number of the lane's first Subtotal */
     Compensated *rois;     /* its score so far in each region of interest that is scored along paths */
+    Family *family;
     /* In a replay: its place in the list, and how it ended the first time. */
     vuint replay;
     vfloat detected_weight, detector;

@@ -47,6 +47,7 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
                           layout->rois + index * (scene->separate_sources ? scene->source_count : 1),
                       .counts_per_unit = (float)(1 / layout->roi_quanta[index])};
     model.has_whole_voxels = has_whole_voxels(tally, roi);
+    if (builder->model->splits && is_on_surface(tally->quantity)) model.subtotal = add_subtotals(builder, 1);
     if (tally->on_voxels)
         model.inset =
             (float)(INSET * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2])));

@@ -37,8 +37,9 @@ INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally);
 INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step);
 
 INLINE bool scorer_takes_records(const Scorer *scorer);
-/* The records of detected photons. Without `paths`, their lengths are 0. */
-CPU_NOINLINE void scorer_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                const vfloat *paths, uint32_t path_count);
+/* The records of detected photons. `paths` and `lineage` may be NULL, which stands for zeros. */
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
+                                    const vfloat *paths, uint32_t path_count, const vuint *lineage);
+#define scorer_record(...) scorer_add_record(__VA_ARGS__, light->lineage)
 
 #endif

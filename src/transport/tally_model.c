@@ -107,11 +107,8 @@ static bool add_detector(const Builder *builder, size_t index, const Layout *lay
         model->kept_paths = (uint32_t)scene_region_count(builder->scene);
         model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
     }
-    made.first_subtotal = model->subtotals;
-    if (made.detects_again) {
-        model->subtotals += 1 + model->kept_paths * PATH_PARTS;
-        model->perturbation_subtotals += 1 + model->kept_paths * PATH_PARTS;
-    }
+    made.detects_again |= model->splits;
+    if (made.detects_again) made.first_subtotal = add_subtotals(builder, 1 + model->kept_paths * PATH_PARTS);
     model->detects_in_flight |= made.kind == DETECTS_IN_FLIGHT;
     model->source_is_fixed &= !model->detects_in_flight;
     made.end_tally = model->tally_count;
@@ -163,6 +160,7 @@ bool add_tallies(const Builder *builder) {
     TRY(builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel)));
     model->scores = layout.scores;
     model->subtotals = geometry_has_regions(&scene->geometry) ? model->inner_regions : 0;
+    if (model->splits) model->first_total_subtotal = add_subtotals(builder, TOTAL_OF_REGIONS);
     model->separates_sources = scene->separate_sources;
     model->keeps_records = scene->records > 0;
     uint32_t places[MAX_TALLIES] = {0};

@@ -19,6 +19,22 @@ INLINE void score_total(Scorer *scorer, const Packet *packet, vmask lanes, vuint
     scorer_add_history(scorer, 0, lanes, total, weight_counts(packet, weight));
 }
 
+/* A packet's score in one of the totals, in the scene or in a perturbation. Where packets split, it is only a
+ * part of its history's. */
+INLINE void score_share(const Model *model, Scorer *scorer, const Packet *packet, uint32_t perturbation,
+                        vmask lanes, vuint total, vfloat weight) {
+    const uint64_t first = perturbation * model->perturbation_counters;
+    const vfloat counts = weight_counts(packet, weight);
+    if (!model->splits) {
+        scorer_add_history(scorer, first, lanes, total, counts);
+        return;
+    }
+    const uint32_t first_subtotal =
+        model->first_total_subtotal + perturbation * model->perturbation_subtotals;
+    scorer_add_part(scorer, first, lanes, total, counts, packet->history.subtotals + first_subtotal + total,
+                    packet->history.number);
+}
+
 /* In a stack, the total for light that leaves in this direction. */
 INLINE vuint side_total(Vector direction) {
     return select_uint(is_negative(direction.z), vu(TOTAL_REFLECTED), vu(TOTAL_TRANSMITTED));
@@ -59,10 +75,35 @@ CPU_NOINLINE void score_path_rois(const Model *model, Scorer *scorer, const Pack
     }
 }
 
-/* Ends the chosen histories, whose last weight goes to `total`. The total `roulette` gets what was lost at
+/* Moves what the packet has absorbed since its weight was last set into its family's sum. */
+INLINE void note_absorption(const Packet *packet, vmask lanes) {
+    Family *family = packet->history.family;
+    const vfloat absorbed = packet->history.gross_weight - packet->weight.high - packet->weight.low;
+    family->absorbed = add_product(family->absorbed, masked(lanes, absorbed), vf(1));
+}
+
+/* Ends one packet of a family. The next takes its place at the end of the round: see windows.h. */
+CPU_NOINLINE void end_in_family(const Model *model, Scorer *scorer, Packet *packet, vmask lanes,
+                                Total total) {
+    Family *family = packet->history.family;
+    note_absorption(packet, lanes);
+    if (total == TOTAL_ROULETTE)
+        family->lost_at_roulette =
+            add_product(family->lost_at_roulette, masked(lanes, packet->weight.high), vf(1));
+    else
+        score_share(model, scorer, packet, 0, lanes, vu(total), packet->weight.high);
+    family->has_ended = either(family->has_ended, lanes);
+    packet->weight = select_compensated(lanes, vf(0), packet->weight);
+}
+
+/* Ends the chosen packets, whose last weight goes to `total`. The total `roulette` gets what was lost at
  * roulette less what was won, so that every history's balance sums to 1. */
-INLINE void end_history(Kernel kernel, Packet *packet, vmask lanes, Total total) {
+INLINE void end_packet(Kernel kernel, Packet *packet, vmask lanes, Total total) {
     Scorer *scorer = kernel.scorer;
+    if (kernel.model->splits) {
+        if (any(lanes)) end_in_family(kernel.model, scorer, packet, lanes, total);
+        return;
+    }
     const History *history = &packet->history;
     const vfloat weight = packet->weight.high,
                  minus_winnings = history->entered_weight - history->gross_weight;

@@ -32,12 +32,10 @@ static void assert_balanced(const Simulation *run) {
     ck_assert_msg(fabs(sum - 1) < 1e-5, "the energy balance sums to %.9g", sum);
 }
 
-const Simulation *simulate_with(SimulationPlan plan, const char *format, ...) {
+__attribute__((format(printf, 3, 0))) static const Simulation *
+simulate_text(SimulationPlan plan, ImportanceMap *map, const char *format, va_list arguments) {
     char *text;
-    va_list arguments;
-    va_start(arguments, format);
     const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
     Simulation *run = calloc(1, sizeof *run);
     if (length < 0 || !run) abort();
     run->earlier = latest;
@@ -46,11 +44,28 @@ const Simulation *simulate_with(SimulationPlan plan, const char *format, ...) {
     TurbidError error;
     ck_assert_msg(scene_read_text("scene", text, (Settings){0}, &run->scene, &error), "%s", error.message);
     free(text);
+    run->scene.importance.map = importance_map_share(map);
     run->layout = layout_of(&run->scene);
     const Range all = {0, run->scene.photons};
     run_plan(run, plan.range_count ? plan : (SimulationPlan){plan.backend, &all, 1});
     sums_digest(&run->sums, run->digest);
     assert_balanced(run);
+    return run;
+}
+
+const Simulation *simulate_with(SimulationPlan plan, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Simulation *run = simulate_text(plan, NULL, format, arguments);
+    va_end(arguments);
+    return run;
+}
+
+const Simulation *simulate_with_map(ImportanceMap *map, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Simulation *run = simulate_text((SimulationPlan){0}, map, format, arguments);
+    va_end(arguments);
     return run;
 }
 

@@ -30,6 +30,9 @@ typedef struct {
 /* The scene is YAML, formatted as by printf. */
 const Simulation *simulate_with(SimulationPlan plan, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* With this importance map in place of the one that the scene would get. */
+const Simulation *simulate_with_map(ImportanceMap *map, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 #define simulate(...) simulate_with((SimulationPlan){0}, __VA_ARGS__)
 
 /* A part of the energy balance, by its name in the summary. */

@@ -21,7 +21,9 @@ typedef struct {
     Packet packets[PACKETS];
     vfloat few_paths[PACKETS * FEW_PATHS];
     Compensated rois[PACKETS][MAX_ROIS];
+    Family families[PACKETS];
     Scorer scorer;
+    uint32_t *banks;    /* NULL unless packets split */
     vfloat *many_paths; /* NULL if `few_paths` is enough */
     StreamPool pool;
     bool starts_alike;     /* every photon takes `start` */
@@ -38,7 +40,7 @@ INLINE void refill(Kernel kernel, KernelState *state, Packet *packet) {
     if (!state->starts_alike)
         find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &state->start);
     launch(kernel, packet, filled, &state->start);
-    if (is_replay) pool_limit_steps(&state->pool, filled, packet);
+    if (is_replay) pool_start_replays(&state->pool, filled, packet);
 }
 
 INLINE void drop_empty_packets(KernelState *state) {
@@ -59,26 +61,41 @@ INLINE void run_round(Kernel kernel, KernelState *state) {
         drop_empty_packets(state);
 }
 
-/* Zeros for the paths of all packets; NULL when memory runs out. */
-CPU_NOINLINE vfloat *open_paths(KernelState *state, const Model *model) {
-    const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths);
-    state->many_paths = NULL;
-    if (model->kept_paths <= FEW_PATHS) return memset(state->few_paths, 0, vectors * sizeof(vfloat));
-    return state->many_paths = pages_reserve(vectors, sizeof(vfloat));
+/* Of one Packet's lanes. */
+INLINE size_t bank_words(const Model *model) {
+    return model->splits && !model->replays
+               ? (size_t)LANES * model->windows.bank_depth * BANK_ENTRY_WORDS(model->kept_paths)
+               : 0;
 }
 
-CPU_NOINLINE void close_paths(const KernelState *state, const Model *model) {
+CPU_NOINLINE void free_lanes(const KernelState *state, const Model *model) {
     pages_release(state->many_paths, PACKETS * PATH_VECTORS(model->kept_paths), sizeof(vfloat));
+    free(state->banks);
+}
+
+/* Zeros for the paths of all packets, and room for their banks. False when memory runs out. */
+CPU_NOINLINE bool allocate_lanes(KernelState *state, const Model *model) {
+    const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths), words = PACKETS * bank_words(model);
+    const bool has_many = model->kept_paths > FEW_PATHS;
+    if (!has_many) memset(state->few_paths, 0, vectors * sizeof(vfloat));
+    state->many_paths = has_many ? pages_reserve(vectors, sizeof(vfloat)) : NULL;
+    state->banks = words ? malloc(words * sizeof *state->banks) : NULL;
+    if ((state->many_paths || !has_many) && (state->banks || !words)) return true;
+    free_lanes(state, model);
+    return false;
 }
 
 CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photons, Batch *batch) {
-    vfloat *paths = open_paths(state, model);
-    if (!paths) return fail(&batch->failure, "out of memory for the photons' paths");
+    if (!allocate_lanes(state, model)) return fail(&batch->failure, "out of memory for the photons' paths");
+    vfloat *paths = state->many_paths ? state->many_paths : state->few_paths;
     memset(state->packets, 0, sizeof state->packets);
+    memset(state->families, 0, sizeof state->families);
     for (uint32_t i = 0; i < PACKETS; i++) {
         Packet *packet = &state->packets[i];
         packet->paths = paths + i * PATH_VECTORS(model->kept_paths);
         packet->history.rois = memset(state->rois[i], 0, model->path_rois * sizeof(Compensated));
+        packet->history.family = &state->families[i];
+        if (state->banks) state->families[i].bank = state->banks + i * bank_words(model);
         uint32_t firsts[LANES];
         for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
         memcpy(&packet->history.subtotals, firsts, sizeof firsts);
@@ -88,7 +105,7 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
         (StreamPool){.seed = model->seed, .replays = model->replays, .waiting = photons, .used = POOL_LENGTH};
     memset(&state->start, 0, sizeof state->start);
     if (!scorer_open(&state->scorer, model, batch, PACKETS * LANES)) {
-        close_paths(state, model);
+        free_lanes(state, model);
         return false;
     }
     if (model->source_is_fixed)
@@ -96,6 +113,20 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
                    &state->start);
     state->starts_alike = model->source_is_fixed && !any(state->start.is_random);
     return true;
+}
+
+/* Lets the records of finished histories be taken. */
+CPU_NOINLINE void offer_records(const KernelState *state, DetectedPhotons *detected) {
+    if (detected->count < detected->take_at) return;
+    const uint32_t next = (uint32_t)state->pool.waiting.first;
+    uint32_t oldest_age = 0;
+    for (const Packet *packet = state->packets; packet < state->packets + state->live_packets; packet++)
+        for (uint32_t left = mask_bits(is_alive(packet)); left; left &= left - 1) {
+            const uint32_t age = next - lane_of(&packet->history.number, lowest_lane(left));
+            if (age > oldest_age) oldest_age = age;
+        }
+    detected->first_unfinished = next - oldest_age;
+    detected_offer(detected);
 }
 
 INLINE uint64_t run_photons(const Model *restrict model, Features features, Range photons, Batch *batch,
@@ -107,6 +138,7 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
     GracePeriod grace = {0};
     for (uint64_t deposits = 0; state.live_packets;) {
         run_round(kernel, &state);
+        if (model->windows.keeps_lineages && batch->detected) offer_records(&state, batch->detected);
         deposits += (uint64_t)model->round_steps * PACKETS * LANES;
         if (deposits >> 31) { /* each is below 2^31, so no count has yet wrapped */
             batch_carry(batch);
@@ -122,7 +154,7 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
         if (!model->replays) state.pool.waiting.end = state.pool.waiting.first;
     }
     scorer_close(&state.scorer, model);
-    close_paths(&state, model);
+    free_lanes(&state, model);
     if (state.live_packets) return photons.first;
     derive_tallies(model, batch);
     return state.pool.waiting.end;

@@ -4,6 +4,7 @@
 #ifndef TURBID_BACKEND_CPU_SCORER_H
 #define TURBID_BACKEND_CPU_SCORER_H
 
+#include "backend/common/record.h"
 #include "lanes/lanes.h"
 #include "sums/events.h"
 #include "tally/detected.h"
@@ -205,21 +206,14 @@ INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
 
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->batch->detected; }
 
-CPU_NOINLINE void scorer_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                const vfloat *paths, uint32_t path_count) {
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
+                                    const vfloat *paths, uint32_t path_count, const vuint *lineage) {
     DetectedPhotons *detected = scorer->batch->detected;
-    const uint32_t length = detected->is_brief ? BRIEF_RECORD_WORDS : RECORD_PATHS + path_count;
+    const RecordShape shape = record_shape(detected, path_count);
     for (uint32_t left = mask_bits(lanes); left; left &= left - 1) {
-        const size_t lane = (size_t)__builtin_ctz(left) * sizeof(uint32_t);
-        uint32_t *record = detected_add(detected, length);
-        for (uint32_t i = 0; record && i < length; i++) {
-            record[i] = 0;
-            if (i < RECORD_PATHS)
-                memcpy(&record[i], (const char *)&words[i] + lane, sizeof *record);
-            else if (paths)
-                memcpy(&record[i], (const char *)&paths[i - RECORD_PATHS] + lane, sizeof *record);
-        }
-        detected_offer(detected);
+        uint32_t *record = detected_add(detected, RECORD_SIZE(shape));
+        if (record) write_record(record, shape, lowest_lane(left), words, paths, lineage);
+        if (!detected->has_lineages) detected_offer(detected);
     }
 }
 

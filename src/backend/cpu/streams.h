@@ -63,10 +63,17 @@ INLINE void pool_recall(const StreamPool *pool, vmask filled, History *history) 
     history->number = select_uint(filled, gather(&pool->replays->number, word), history->number);
 }
 
-/* A replay ends where its photon was caught. */
-INLINE void pool_limit_steps(const StreamPool *pool, vmask filled, Packet *packet) {
-    const vuint word = packet->history.replay * (uint32_t)(sizeof(Replay) / sizeof(uint32_t));
+/* After the launch. A replay follows the detected packet's lineage, and ends where that was detected. */
+INLINE void pool_start_replays(const StreamPool *pool, vmask filled, Packet *packet) {
+    History *history = &packet->history;
+    const vuint word =
+        select_uint(filled, history->replay, vu(0)) * (uint32_t)(sizeof(Replay) / sizeof(uint32_t));
     packet->steps_left = select_uint(filled, gather(&pool->replays->steps, word), packet->steps_left);
+    history->replay = select_uint(filled, gather(&pool->replays->first_of_history, word), history->replay);
+    if (!any(filled)) return;
+    vuint *lineage = history->family->lineage;
+    for (uint32_t i = 0; i < LINEAGE_WORDS; i++)
+        lineage[i] = select_uint(filled, gather(&pool->replays->lineage[i], word), lineage[i]);
 }
 
 #endif

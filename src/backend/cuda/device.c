@@ -5,8 +5,8 @@
 #include "backend/cuda/work.h"
 #include "lanes/lanes.h"
 #include "tally/detected.h"
+#include "transport/bank.h"
 #include "transport/history.h"
-#include "transport/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -85,8 +85,10 @@ static bool fetch_records(const GpuWork *work, DetectedPhotons *detected, Turbid
     if (count > work->record_capacity)
         return fail(error, "detectors detect the same photons too often for a GPU to keep their records; use "
                            "another back end");
-    uint32_t *words = count ? detected_add(detected, count * work->record_words) : NULL;
-    if (words) TRY(copy_from_gpu(words, work->records, count * work->record_words * sizeof *words, error));
+    uint32_t *words = count ? detected_add(detected, count * RECORD_SIZE(work->record_shape)) : NULL;
+    if (words)
+        TRY(copy_from_gpu(words, work->records, count * RECORD_SIZE(work->record_shape) * sizeof *words,
+                          error));
     return CHECK(cudaMemset(work->record_count, 0, sizeof count), error);
 }
 
@@ -96,15 +98,13 @@ static bool run_kernel(const Gpu *gpu, uint64_t *next, uint64_t end, DetectedPho
                        const atomic_bool *cut, TurbidError *error) {
     GpuWork work = gpu->work;
     work.end_photon = end;
-    work.record_words = !detected || !work.records ? 0
-                        : detected->is_brief       ? BRIEF_RECORD_WORDS
-                                                   : work.record_words;
+    if (detected && work.records) work.record_shape = record_shape(detected, gpu->model->kept_paths);
     TRY(copy_to_gpu(work.next_photon, next, sizeof *next, error));
     for (uint64_t order = GPU_GO_ON; *next < end && order == GPU_GO_ON && !*cut;) {
         TRY(CHECK(STARTS[gpu->model->geometry_index](&gpu->on_device, work, gpu->multiprocessors), error));
         TRY(await_kernel(gpu, cut, &order, error) && order != GPU_GIVE_UP);
         TRY(copy_from_gpu(next, work.next_photon, sizeof *next, error));
-        if (!work.record_words) continue;
+        if (!work.record_shape.words) continue;
         TRY(fetch_records(&work, detected, error));
         /* Replays add to the batch, so they must wait until fetch_counts has overwritten it. */
         if (!gpu->model->replayed_tallies) detected_offer(detected);
@@ -177,29 +177,37 @@ static bool load_geometry(Gpu *gpu, TurbidError *error) {
 
 /* What one block of threads needs of the GPU's memory, in 64-bit words. */
 typedef struct {
-    uint64_t subtotals, paths, records;
+    uint64_t subtotals, paths, records, banks;
 } BlockWords;
 
+/* The most that a record of this model has. */
 static uint32_t record_words(const Model *model) {
-    if (model->keeps_records) return RECORD_PATHS + model->kept_paths;
-    return model->replayed_tallies ? BRIEF_RECORD_WORDS : 0;
+    const uint32_t lineage = model->windows.keeps_lineages ? LINEAGE_WORDS : 0;
+    if (model->keeps_records) return RECORD_PATHS + model->kept_paths + lineage;
+    return model->replayed_tallies ? BRIEF_RECORD_WORDS + lineage : 0;
 }
 
-/* Twice what a thread's photon may make: one for each detector, and a few for light that comes back. */
-static uint64_t records_per_thread(const Model *model) { return 2 * ((uint64_t)model->detector_count + 4); }
+/* Twice what a thread's photon may make on average: one for each detector and a few for light that comes
+ * back, and many times that where packets split. */
+static uint64_t records_per_thread(const Model *model) {
+    return 2 * ((uint64_t)model->detector_count + 4) * (model->splits ? 16 : 1);
+}
 
 static BlockWords block_words(const Model *model) {
     const uint64_t paths = model->kept_paths > FEW_PATHS ? PATH_VECTORS(model->kept_paths) : 0;
     return (BlockWords){(uint64_t)BLOCK_THREADS * model->subtotals * sizeof(Subtotal) / sizeof(uint64_t),
                         BLOCK_THREADS / 2 * paths,
-                        BLOCK_THREADS / 2 * records_per_thread(model) * record_words(model)};
+                        BLOCK_THREADS / 2 * records_per_thread(model) * record_words(model),
+                        model->splits ? (uint64_t)BLOCK_THREADS / 2 * model->windows.bank_depth *
+                                            BANK_ENTRY_WORDS(model->kept_paths)
+                                      : 0};
 }
 
 static bool count_blocks(const Gpu *gpu, BlockWords each, uint64_t *blocks, TurbidError *error) {
     size_t available = 0;
     TRY(CHECK(cudaMemGetInfo(&available, &(size_t){0}), error));
     const uint64_t share = available / THREADS_MEMORY_DIVISOR, most = (uint64_t)MOST_THREADS_GIB << 30;
-    const uint64_t bytes = (each.subtotals + each.paths + each.records) * sizeof(uint64_t);
+    const uint64_t bytes = (each.subtotals + each.paths + each.records + each.banks) * sizeof(uint64_t);
     const uint64_t within_budget = (share < most ? share : most) / (bytes + 1) + 1;
     const uint64_t at_once = (uint64_t)gpu->multiprocessors * MOST_BLOCKS_EACH;
     *blocks = within_budget < at_once ? within_budget : at_once;
@@ -207,7 +215,7 @@ static bool count_blocks(const Gpu *gpu, BlockWords each, uint64_t *blocks, Turb
 }
 
 /* One block of memory holds, in this order: three words, the wraps, the counts, the subtotals, the paths, the
- * records and the model's arrays. */
+ * records, the banks and the model's arrays. */
 static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
     const Model *model = gpu->model;
     const uint64_t fitting = COPIES_BYTES / (counters * sizeof(uint64_t)) + 1;
@@ -216,7 +224,8 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
     uint64_t blocks = 0;
     TRY(count_blocks(gpu, each, &blocks, error));
     const uint64_t subtotals = 3 + (1 + copies) * counters, paths = subtotals + blocks * each.subtotals,
-                   records = paths + blocks * each.paths, arrays = records + blocks * each.records;
+                   records = paths + blocks * each.paths, banks = records + blocks * each.records,
+                   arrays = banks + blocks * each.banks;
     gpu->work_bytes = records * sizeof(uint64_t);
     TRY(allocate(gpu, &gpu->memory, arrays * sizeof(uint64_t) + model->arena.bytes, error));
     uint64_t *memory = gpu->memory;
@@ -231,7 +240,7 @@ static bool load(Gpu *gpu, uint64_t counters, TurbidError *error) {
                           .subtotals = memory + subtotals,
                           .paths = each.paths ? (float *)(memory + paths) : NULL,
                           .records = each.records ? (uint32_t *)(memory + records) : NULL,
-                          .record_words = record_words(model),
+                          .banks = each.banks ? (uint32_t *)(memory + banks) : NULL,
                           .record_capacity = blocks * BLOCK_THREADS * records_per_thread(model)};
     gpu->on_device.arena.data = (char *)(memory + arrays);
     return copy_to_gpu(gpu->on_device.arena.data, model->arena.data, model->arena.bytes, error);

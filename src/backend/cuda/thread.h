@@ -75,19 +75,17 @@ CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint
     (void)scorer, (void)first_counter, (void)replay, (void)cell, (void)counts;
 }
 
-INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->work->record_words; }
+INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->work->record_shape.words; }
 
-CPU_NOINLINE void scorer_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                const vfloat *paths, uint32_t path_count) {
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
+                                    const vfloat *paths, uint32_t path_count, const vuint *lineage) {
+    (void)path_count;
     const GpuWork *work = scorer->work;
     if (!lanes) return;
     const uint64_t place = fetch_and_add(work->record_count, 1);
-    if (place >= work->record_capacity) return;
-    uint32_t *record = work->records + place * work->record_words;
-    for (uint32_t i = 0; i < work->record_words; i++)
-        record[i] = i < RECORD_PATHS                         ? words[i]
-                    : paths && i - RECORD_PATHS < path_count ? bits_of(paths[i - RECORD_PATHS])
-                                                             : 0;
+    if (place < work->record_capacity)
+        write_record(work->records + place * RECORD_SIZE(work->record_shape), work->record_shape, 0, words,
+                     paths, lineage);
 }
 
 typedef struct {
@@ -109,7 +107,7 @@ INLINE bool take_photon(const Model *model, const GpuWork *work, Packet *packet)
     if (*work->order != GPU_GO_ON) return false;
     /* The other half of the room is for the photons under way. The host then empties it, and starts the
      * kernel again. */
-    if (work->record_words && *(volatile uint64_t *)work->record_count > work->record_capacity / 2)
+    if (work->record_shape.words && *(volatile uint64_t *)work->record_count > work->record_capacity / 2)
         return false;
     const uint64_t photon = fetch_and_add(work->next_photon, 1);
     const philox4x32_ctr_t key = stream_key(model->seed, photon);
@@ -131,6 +129,12 @@ INLINE void transport_photons(const Model *model, Features features, const GpuWo
     packet.paths = work->paths ? work->paths + place * PATH_VECTORS(model->kept_paths) : few_paths;
     packet.history.rois = rois;
     packet.history.subtotals = place * model->subtotals;
+    Family family;
+    memset(&family, 0, sizeof family);
+    if (work->banks)
+        family.bank =
+            work->banks + (size_t)place * model->windows.bank_depth * BANK_ENTRY_WORDS(model->kept_paths);
+    packet.history.family = &family;
     Launched launched;
     memset(&launched, 0, sizeof launched);
     if (model->source_is_fixed) launched = find_start_apart(scorer, packet.history, packet.stream);

@@ -2,6 +2,7 @@
 #ifndef TURBID_BACKEND_CUDA_WORK_H
 #define TURBID_BACKEND_CUDA_WORK_H
 
+#include "backend/common/record.h"
 #include "transport/model.h"
 
 #include <cuda_runtime_api.h>
@@ -21,10 +22,12 @@ typedef struct {
     uint32_t copies;
     const volatile uint64_t *order; /* a GpuOrder */
     void *subtotals;                /* the model's count of them for each thread of `most_blocks` */
-    float *paths; /* for each of those threads, if the model keeps more than FEW_PATHS; else NULL */
+    float *paths;    /* for each of those threads, if the model keeps more than FEW_PATHS; else NULL */
+    uint32_t *banks; /* for each of those threads, if packets split; else NULL */
     uint32_t most_blocks;
     /* Records of detected photons. The count may pass the capacity. */
-    uint32_t *records, record_words; /* none are made where the second is 0 */
+    uint32_t *records;
+    RecordShape record_shape; /* none are made where it has no words */
     uint64_t *record_count, record_capacity;
 } GpuWork;
 
