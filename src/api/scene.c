@@ -11,7 +11,7 @@
 /* Stands in messages for an input that is no file. */
 static const char UNNAMED[] = "scene";
 /* These edit the input, and are not kept as options. */
-static const char *const EDITS[] = {"input=", "text=", "set=", "photons=", "seed=", NULL};
+static const char *const EDITS[] = {"input=", "text=", "set=", "photons=", "seed=", "importance=", NULL};
 
 TurbidScene *turbid_scene_create(TurbidError *error) {
     TurbidScene *scene = calloc(1, sizeof *scene);
@@ -103,6 +103,23 @@ static const struct {
 } COUNT_KEYS[] = {{"photons", 1, MAX_PHOTONS}, {"seed", 0, UINT64_MAX}};
 enum { COUNT_KEY_COUNT = sizeof COUNT_KEYS / sizeof *COUNT_KEYS, SETTING_SIZE = 48 };
 
+/* `setting` gets one for the list of all the names given, or stays NULL. The caller frees it. */
+static bool list_goals(Options options, char **setting, TurbidError *error) {
+    for (; options && *options; options++) {
+        const char *name = option_if_named(*options, "importance");
+        if (!name) continue;
+        if (!*name) return refuse(error, OPTION("importance") " needs a name");
+        char *old = *setting;
+        const int length = old ? asprintf(setting, "%.*s, %s]", (int)strlen(old) - 1, old, name)
+                               : asprintf(setting, "importance=[%s]", name);
+        free(old);
+        if (length >= 0) continue;
+        *setting = NULL;
+        return fail(error, "out of memory");
+    }
+    return true;
+}
+
 /* `settings` has room for one for each option. */
 static bool edit_with(TurbidScene *scene, Options options, const char **settings, TurbidError *error) {
     Edit edit = {
@@ -125,7 +142,11 @@ static bool edit_with(TurbidScene *scene, Options options, const char **settings
 static bool edit_input(TurbidScene *scene, Options options, TurbidError *error) {
     if (scene->comm && comm_rank(scene->comm) != 0) return true;
     const char **settings = options_find_all(options, "set", error);
-    const bool ok = settings && edit_with(scene, options, settings, error);
+    char *goals = NULL;
+    bool ok = settings && list_goals(options, &goals, error);
+    if (ok) settings[options_count(settings)] = goals;
+    ok = ok && edit_with(scene, options, settings, error);
+    free(goals);
     free((void *)settings);
     return ok;
 }

@@ -100,6 +100,7 @@ static bool check(const Arguments *arguments, TurbidCommunicator *comm, TurbidEr
     {"photons", 'n', "N", "how many photons to launch, such as 1000000 or 2.5e9"},                           \
     {"seed", 0, "S", "the seed of the random numbers, of 64 bits (default: as in the input)"},                              \
     {"set", 0, "KEY=VALUE", "override a key of the input, as in media.milk.mua=0.01; repeatable"},           \
+    {"importance", 0, "NAME", "aim photons at a detector, region or tally, at all 'detectors', or 'none'; repeatable"}, \
     {"scoring", 0, "MODE", "histogram (the default): every rank holds all bins; events: each holds a share"}, \
     {"no-error-bars", 0, NULL, "save 8 bytes per bin: the tallies get no standard errors"},                  \
     THREADS_OPTION
@@ -117,7 +118,8 @@ static const Option RUN_OPTIONS[] = {
      "the result (default: the input's base name with .h5); a folder for several runs"},
     SCENE_OPTIONS,
     {"precision", 0, "P", "stop once the relative standard error is below P (0.01 or 1%), or at N photons"},
-    {"watch", 0, "NAME", "the total, detector or region that --precision is for (default absorbed)"},
+    {"watch", 0, "NAME",
+     "the total, detector or region for --precision (default absorbed, detectors, regions)"},
     {"first-photon", 0, "K", "start at photon number K (default 0)"},
     {"backend", 0, "NAME", "auto (the default), or one that 'turbid --version' names"},
     SAVING_OPTIONS,
