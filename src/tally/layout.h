@@ -34,6 +34,9 @@ typedef struct {
     /* The first `scores` counters are the totals, the detectors' powers and paths, and the ROIs. Their
      * squares follow, as in a TallyLayout; `squares` is 0 for a stored result that lacks them. */
     uint64_t scores, squares;
+    /* With importance: the first of the FOURTH_BANDS for each detector's power and then for each ROI, from
+     * each separate source. Otherwise 0. */
+    uint64_t fourths;
     uint64_t totals; /* the balance and the regions */
     double balance_quantum, region_quantum;
     /* In voxels each detector sums, for each separate source and then each tissue, the PATH_PARTS. */

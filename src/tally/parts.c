@@ -28,6 +28,26 @@ uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint6
     return grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation});
 }
 
+bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
+                     TurbidError *error) {
+    *mua = NULL;
+    TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, 0), base, error));
+    if (!parts->perturbations) return true;
+    double *next = *mua = calloc(parts->perturbations * base->media_count, sizeof *next);
+    if (!next) return fail(error, "out of memory");
+    for (uint64_t row = 0; row < parts->perturbations; row++) {
+        Scene point;
+        TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, row), &point, error));
+        if (point.step_limit > base->step_limit) base->step_limit = point.step_limit;
+        for (size_t i = 0; i < base->media_count; i++) {
+            *next++ = point.media[i].mua;
+            if (point.media[i].mua < base->media[i].mua) base->media[i].mua = point.media[i].mua;
+        }
+        scene_free(&point);
+    }
+    return true;
+}
+
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error) {
     TRY(scene->sweep ? sweep_make_point(scene->sweep, index, point, error) : scene_copy(scene, point, error));
     if (!scene->quanta) return true;

@@ -21,6 +21,11 @@ typedef struct {
 Parts parts_of(const Scene *scene);
 /* `perturbation` is 0 where there are none. */
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation);
+/* The scene in which a part's photons run. With reused paths it has the least mua of each medium, so that no
+ * weight grows, and `mua` gets a row for each perturbation; otherwise that is NULL. The caller frees both,
+ * also after a failure. */
+bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
+                     TurbidError *error);
 /* One point as a scene of its own, with its `quanta` if the scene has them. Without a sweep, it is a copy of
  * the scene. Threads may call this at once. The caller frees the point; after a failure it is zeroed. */
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error);
