@@ -49,8 +49,10 @@ static bool name_checkpoint(const Request *request, const InputRuns *runs, size_
     return true;
 }
 
-static bool name_outputs(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths, TurbidError *error) {
-    const char *output = request->output, *folder = output_folder(request, runs), *mco = runs->items[index].mco;
+static bool name_outputs(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths,
+                         TurbidError *error) {
+    const char *output = request->output, *folder = output_folder(request, runs),
+               *mco = runs->items[index].mco;
     if (output && !*output) return refuse(error, "the output's name is empty");
     if (folder && *mco != '/')
         TRY(print_path(paths->mco, error, "%s%s%s", folder, *basename(folder) ? "/" : "", mco));
@@ -58,11 +60,13 @@ static bool name_outputs(const Request *request, const InputRuns *runs, size_t i
         TRY(print_path(paths->mco, error, "%s", mco));
     if (folder || runs->count > 1) return with_h5(paths->mco, paths->result, error);
     if (output) return print_path(paths->result, error, "%s", output);
-    if (!request->input) return refuse(error, "the scene has no file to name its result after; give " OPTION("output"));
+    if (!request->input)
+        return refuse(error, "the scene has no file to name its result after; give " OPTION("output"));
     return with_h5(basename(request->input), paths->result, error);
 }
 
-bool run_paths(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths, TurbidError *error) {
+bool run_paths(const Request *request, const InputRuns *runs, size_t index, RunPaths *paths,
+               TurbidError *error) {
     *paths->result = *paths->checkpoint = *paths->mco = '\0';
     if (request->saves) TRY(name_outputs(request, runs, index, paths, error));
     return name_checkpoint(request, runs, index, paths, error);
@@ -110,7 +114,8 @@ static bool claim(const char *path, size_t line, Claim *claims, size_t *count, T
     return claims[(*count)++].path || fail(error, "out of memory");
 }
 
-static bool claim_all(const Request *request, const InputRuns *runs, Claim *claims, size_t *count, TurbidError *error) {
+static bool claim_all(const Request *request, const InputRuns *runs, Claim *claims, size_t *count,
+                      TurbidError *error) {
     for (size_t i = 0; i < runs->count; i++) {
         RunPaths paths;
         const size_t line = runs->items[i].line;
@@ -143,7 +148,8 @@ bool run_paths_check(const Request *request, const InputRuns *runs, TurbidError 
 /* An MCML file may have tens of thousands of outputs in one folder, which is listed once. */
 static void sweep_if_new(const char *path, char last[PATH_MAX]) {
     const int length = folder_length(path);
-    if (!*path || (*last && length == folder_length(last) && strncmp(path, last, (size_t)length) == 0)) return;
+    if (!*path || (*last && length == folder_length(last) && strncmp(path, last, (size_t)length) == 0))
+        return;
     output_file_sweep(path);
     snprintf(last, PATH_MAX, "%s", path);
 }

@@ -21,8 +21,8 @@
     X(dgetrf_) X(dgetri_) X(zgetrf_) X(zgetri_) X(dgeev_) X(zgeev_) X(dsyevd_) X(zheevd_) X(dsygvd_) X(zhegvd_)
 /* clang-format on */
 
-#define OPENBLAS_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator   \
-                                                        */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define OPENBLAS_POINTER(name) __typeof__(name) *name;
 typedef struct {
     OPENBLAS_FUNCTIONS(OPENBLAS_POINTER)
     uint32_t id; /* a hash of its version and of the processor that its kernels are for */
