@@ -34,7 +34,7 @@ INLINE void record_detection(const Model *model, Scorer *scorer, uint32_t detect
         words[RECORD_POSITION + axis] = bits_of(component(ray->position, axis));
         words[RECORD_DIRECTION + axis] = bits_of(component(ray->direction, axis));
     }
-    scorer_record(scorer, lanes, words, light->paths, model->kept_paths);
+    scorer_add_record(scorer, lanes, words, light->paths, model->kept_paths, light->lineage);
 }
 
 /* By value, so that on a GPU the caller's packet can stay in registers. */

@@ -40,6 +40,5 @@ INLINE bool scorer_takes_records(const Scorer *scorer);
 /* The records of detected photons. `paths` and `lineage` may be NULL, which stands for zeros. */
 CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
                                     const vfloat *paths, uint32_t path_count, const vuint *lineage);
-#define scorer_record(...) scorer_add_record(__VA_ARGS__, light->lineage)
 
 #endif
