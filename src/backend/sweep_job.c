@@ -1,5 +1,6 @@
 #include "backend/sweep_job.h"
 
+#include "importance/map.h"
 #include "tally/parts.h"
 #include "transport/model.h"
 
@@ -14,6 +15,13 @@ typedef struct Built {
     Job job;
 } Built;
 
+enum { KEPT_MAPS = 8 };
+
+typedef struct {
+    uint64_t part;
+    ImportanceMap *map;
+} KeptMap;
+
 typedef struct {
     const Scene *scene;
     Parts parts;
@@ -23,34 +31,28 @@ typedef struct {
     pthread_mutex_t lock;
     Built *built;
     ModelCache cache; /* of the voxel arrays, which points with one volume share */
+    KeptMap maps[KEPT_MAPS];
 } Sweeper;
 
-/* Paths come from the least mua of each medium, so that no weight grows. `mua` gets a row for each point. */
-static bool gather_perturbations(const Sweeper *sweeper, uint64_t part, Scene *base, double *mua,
-                                 TurbidError *error) {
-    for (uint64_t row = 0; row < sweeper->parts.perturbations; row++) {
-        Scene point;
-        TRY(sweep_make_point(sweeper->scene->sweep, part_point(sweeper->scene, &sweeper->parts, part, row),
-                             &point, error));
-        if (point.step_limit > base->step_limit) base->step_limit = point.step_limit;
-        for (size_t i = 0; i < base->media_count; i++) {
-            *mua++ = point.media[i].mua;
-            if (point.media[i].mua < base->media[i].mua) base->media[i].mua = point.media[i].mua;
-        }
-        scene_free(&point);
+/* A map takes far longer to work out than a model, which may be dropped and built again. */
+static bool give_map(Sweeper *sweeper, uint64_t part, Scene *base, TurbidError *error) {
+    if (!base->importance.goal_count) return true;
+    KeptMap *kept = &sweeper->maps[part % KEPT_MAPS];
+    if (!kept->map || kept->part != part) {
+        importance_map_release(kept->map);
+        *kept = (KeptMap){part, importance_map_compute(base, error)};
     }
-    return true;
+    base->importance.map = importance_map_share(kept->map);
+    return kept->map != NULL;
 }
 
 static bool create_job(Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
     const uint64_t rows = sweeper->parts.perturbations;
     Scene base;
-    TRY(sweep_make_point(sweeper->scene->sweep, part_point(sweeper->scene, &sweeper->parts, part, 0), &base,
-                         error));
-    double *mua = rows ? calloc(rows * base.media_count, sizeof *mua) : NULL;
+    double *mua;
     const bool ok =
-        (mua || !rows || fail(error, "out of memory")) &&
-        gather_perturbations(sweeper, part, &base, mua, error) &&
+        part_scene_make(sweeper->scene, &sweeper->parts, part, &base, &mua, error) &&
+        give_map(sweeper, part, &base, error) &&
         point_job_create(&base,
                          (PointOptions){sweeper->backend, sweeper->rank_on_node, &sweeper->cache, rows, mua},
                          job, error);
@@ -108,11 +110,15 @@ static uint64_t run_part(const void *context, Range items, Batch *batch, const a
     return before + end;
 }
 
-static void detach(Job *job) {
-    Sweeper *sweeper = (Sweeper *)job->context;
+static void free_sweeper(Sweeper *sweeper) {
     drop_unused(sweeper);
     model_cache_free(&sweeper->cache);
+    for (size_t i = 0; i < KEPT_MAPS; i++) importance_map_release(sweeper->maps[i].map);
     free(sweeper);
+}
+
+static void detach(Job *job) {
+    free_sweeper((Sweeper *)job->context);
     *job = (Job){0};
 }
 
@@ -126,10 +132,10 @@ bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *
                          .backend = backend,
                          .rank_on_node = rank_on_node,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
+    sweeper->maps[0].map = importance_map_share(scene->importance.map);
     const Built *first = find_or_build(sweeper, 0, error);
     if (!first) {
-        model_cache_free(&sweeper->cache);
-        free(sweeper);
+        free_sweeper(sweeper);
         return false;
     }
     *job = (Job){.counters = first->job.counters,

@@ -171,6 +171,25 @@ static void append_scores_and_squares(Cursor *at) {
     }
 }
 
+static void append_fourths(Cursor *at) {
+    const Scene *scene = at->scene;
+    Layout *layout = at->layout;
+    const bool has_fourths = scene->importance.goal_count && scene->detector_count + scene->roi_count;
+    layout->fourths = has_fourths ? layout->counters : 0;
+    if (!has_fourths) return;
+    const uint64_t shape[] = {source_results(scene), FOURTH_BANDS};
+    at->moment = ".fourths";
+    for (size_t i = 0; i < scene->detector_count + scene->roi_count; i++) {
+        const Roi *roi = i < scene->detector_count ? NULL : &scene->rois[i - scene->detector_count];
+        const double quantum = roi ? roi_quantum(at, roi) : WEIGHT_QUANTUM, square = quantum * quantum;
+        append_block(at,
+                     roi ? (BlockName){"regions", roi->name, ""}
+                         : (BlockName){"detectors", scene->detectors[i].name, "power"},
+                     shape, 2, square * square);
+    }
+    at->moment = "";
+}
+
 static void set_signals(TallyLayout *place, const TallyLayout *power) {
     place->signals.first = power->first;
     place->signals.squares = power->squares;
@@ -210,6 +229,7 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
     memset(layout->detector_paths, 0, scene->detector_count * sizeof *layout->detector_paths);
     Cursor at = {scene, scene_reach(scene), layout, blocks, .moment = ""};
     append_scores_and_squares(&at);
+    append_fourths(&at);
     append_detector_bins(&at);
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Tally *tally = &scene->tallies[i];

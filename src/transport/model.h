@@ -157,6 +157,13 @@ typedef struct {
     bool keeps_lineages;
 } WindowModel;
 
+/* Which scores have their fourth powers summed, and where: see `fourths` in a Layout. */
+typedef struct {
+    uint64_t first_counter; /* 0 if none do */
+    uint64_t first_power, first_roi;
+    uint32_t sources; /* separate ones, or 1 */
+} FourthsModel;
+
 typedef struct {
     uint64_t seed;
     Arena arena; /* holds the arrays that the offsets below point to */
@@ -200,6 +207,7 @@ typedef struct {
     uint32_t path_tallies, exit_tallies_end, tally_count, replayed_tallies;
     const Replay *replays; /* in a replay these are the items, in place of photon numbers */
     uint64_t scores;       /* as in a Layout */
+    FourthsModel fourths;
 
     Offset rois; /* regions of interest: first those that are scored along paths */
     uint32_t path_rois, roi_count;

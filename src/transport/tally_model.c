@@ -1,4 +1,5 @@
 #include "scene/geometry_kind.h"
+#include "scene/source.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
@@ -159,6 +160,8 @@ bool add_tallies(const Builder *builder) {
                     sizeof(TallyModel)));
     TRY(builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel)));
     model->scores = layout.scores;
+    model->fourths =
+        (FourthsModel){layout.fourths, layout.totals, layout.rois, (uint32_t)source_results(scene)};
     model->subtotals = geometry_has_regions(&scene->geometry) ? model->inner_regions : 0;
     if (model->splits) model->first_total_subtotal = add_subtotals(builder, TOTAL_OF_REGIONS);
     model->separates_sources = scene->separate_sources;

@@ -47,6 +47,7 @@ struct Scorer {
     Queue deposits, scores;
     PartQueue parts;
     uint64_t squares; /* as in a Layout */
+    const Model *model;
     Subtotal *subtotals;
     uint64_t nowhere[LANES]; /* takes the held deposits that have left as events */
 };
@@ -91,6 +92,16 @@ INLINE void add_with_square(const Scorer *scorer, const Batch *batch, uint64_t c
     add_counts(scorer, batch, counter + 2 * squares, square.high);
 }
 
+/* For a history whose score has gone from `before` to `after`. */
+INLINE void add_fourth(const Scorer *scorer, const Batch *batch, uint64_t counter, double before,
+                       double after) {
+    const uint64_t first = fourths_counter(scorer->model, counter);
+    if (!first) return;
+    const Fourth from = fourth_of(before), to = fourth_of(after);
+    add_counts(scorer, batch, first + to.band, to.counts);
+    add_counts(scorer, batch, first + from.band, -from.counts);
+}
+
 /* A replay, which has tracks, drops these scores: its histories were counted in their first run. */
 CPU_NOINLINE void drain_scores(Scorer *scorer) {
     Queue *queue = &scorer->scores;
@@ -100,6 +111,9 @@ CPU_NOINLINE void drain_scores(Scorer *scorer) {
         const double counts = queued_counts(queue, i);
         add_with_square(scorer, &batch, base + queue->cells[i], squares, counts, square_of(counts));
     }
+    if (scorer->model->splits)
+        for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : queue->length; i < length; i++)
+            add_fourth(scorer, &batch, base + queue->cells[i], 0, queued_counts(queue, i));
     queue->length = 0;
 }
 
@@ -107,10 +121,15 @@ CPU_NOINLINE void drain_parts(Scorer *scorer) {
     PartQueue *parts = &scorer->parts;
     const Batch batch = counters_of(scorer);
     const uint64_t base = parts->queue.base, squares = scorer->squares;
+    const bool splits = scorer->model->splits;
     for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : parts->queue.length; i < length; i++) {
         const double counts = queued_counts(&parts->queue, i);
-        add_with_square(scorer, &batch, base + parts->queue.cells[i], squares, counts,
-                        subtotal_add(&scorer->subtotals[parts->subtotals[i]], parts->photons[i], counts));
+        const uint64_t counter = base + parts->queue.cells[i];
+        Subtotal *subtotal = &scorer->subtotals[parts->subtotals[i]];
+        const double before = subtotal_so_far(subtotal, parts->photons[i]);
+        add_with_square(scorer, &batch, counter, squares, counts,
+                        subtotal_add(subtotal, parts->photons[i], counts));
+        if (splits) add_fourth(scorer, &batch, counter, before, before + counts);
     }
     parts->queue.length = 0;
 }
@@ -241,6 +260,7 @@ CPU_NOINLINE bool scorer_open(Scorer *scorer, const Model *model, Batch *batch, 
     scorer->batch = batch;
     scorer->deposits = scorer->scores = scorer->parts.queue = (Queue){0};
     scorer->squares = model->scores;
+    scorer->model = model;
     memset(scorer->nowhere, 0, sizeof scorer->nowhere);
     for (uint32_t i = 0; i < model->path_tallies; i++) {
         const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + i;

@@ -44,17 +44,29 @@ INLINE void add_with_square(const Scorer *scorer, uint64_t counter, double count
     add_whole(scorer, counter + 2 * scorer->model->scores, square.high);
 }
 
+/* For a history whose score has gone from `before` to `after`. */
+INLINE void add_fourth(const Scorer *scorer, uint64_t counter, double before, double after) {
+    const uint64_t first = fourths_counter(scorer->model, counter);
+    if (!first) return;
+    const Fourth from = fourth_of(before), to = fourth_of(after);
+    add_whole(scorer, first + to.band, to.counts);
+    add_whole(scorer, first + from.band, -from.counts);
+}
+
 INLINE void scorer_add_history(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cell,
                                vfloat counts) {
-    if (lanes) add_with_square(scorer, first_counter + cell, floorf(counts), square_of(floorf(counts)));
+    if (!lanes) return;
+    add_with_square(scorer, first_counter + cell, floorf(counts), square_of(floorf(counts)));
+    add_fourth(scorer, first_counter + cell, 0, floorf(counts));
 }
 
 INLINE void scorer_add_part(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts,
                             vuint subtotal, vuint photon) {
     if (!lanes) return;
-    const Square square =
-        subtotal_add((Subtotal *)scorer->work->subtotals + subtotal, photon, floorf(counts));
-    add_with_square(scorer, first_counter + cell, floorf(counts), square);
+    Subtotal *own = (Subtotal *)scorer->work->subtotals + subtotal;
+    const double before = subtotal_so_far(own, photon);
+    add_with_square(scorer, first_counter + cell, floorf(counts), subtotal_add(own, photon, floorf(counts)));
+    add_fourth(scorer, first_counter + cell, before, before + floorf(counts));
 }
 
 INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cell, vuint counts) {
