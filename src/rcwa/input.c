@@ -59,6 +59,16 @@ static bool read_first(GratingInput *input, const Document *document, TurbidErro
     return false;
 }
 
+static GratingInput *read_input(const Document *document, TurbidError *error) {
+    GratingInput *input = calloc(1, sizeof *input);
+    if (!input)
+        error_set(error, TURBID_FAILED, "out of memory");
+    else if (read_first(input, document, error))
+        return input;
+    grating_input_free(input);
+    return NULL;
+}
+
 /* Whether its points need keys or items that the first one, spelt out, would lack. */
 static bool needs_keys_as_given(const DocumentSweep *sweep) {
     const SweepGrid *grid = &sweep->grid;
@@ -89,11 +99,8 @@ static bool check_storable(const GratingInput *input, TurbidError *error) {
 }
 
 GratingInput *grating_input_create(const Document *document, TurbidError *error) {
-    GratingInput *input = calloc(1, sizeof *input);
-    if (!input)
-        error_set(error, TURBID_FAILED, "out of memory");
-    else if (read_first(input, document, error) && check_storable(input, error))
-        return input;
+    GratingInput *input = read_input(document, error);
+    if (input && check_storable(input, error)) return input;
     grating_input_free(input);
     return NULL;
 }
@@ -102,7 +109,7 @@ GratingInput *grating_input_read_stored(const char *name, const char *text, Turb
     Document document;
     const bool ok =
         document_parse_stored(name, text, NULL, &document, error) && sweep_check_stored(&document, error);
-    GratingInput *input = ok ? grating_input_create(&document, error) : NULL;
+    GratingInput *input = ok ? read_input(&document, error) : NULL;
     document_free(&document);
     return input;
 }
