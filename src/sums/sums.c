@@ -32,8 +32,8 @@ void sums_free(Sums *sums) {
 void sums_clear(Sums *sums) {
     EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
         const Sums span = sums_span(sums, run.first, range_size(run));
-        memset(span.sum, 0, span.counters * sizeof *span.sum);
-        if (span.squared) memset(span.squares, 0, span.squared * sizeof *span.squares);
+        memset(sums->sum + run.first, 0, span.counters * sizeof *sums->sum);
+        if (span.squared) memset(sums->squares + run.first, 0, span.squared * sizeof *sums->squares);
         nonzero_set(sums->nonzero, run, false);
     }
 }
