@@ -307,11 +307,14 @@ END_TEST
 #define FOR_A_MOMENT RUN "-n 1e13 --seed 2 --max-time 0.05 "
 
 START_TEST(a_forced_run_resumes_with_and_without_force) {
-    const Command stopped = command_run(RUN ">log && cp scene.h5 old && " FOR_A_MOMENT "--force");
+    succeeded(command_run(RUN "&& cp scene.h5 old"));
+    /* On a busy machine the moment can pass before the first photon. */
+    Command stopped;
+    do stopped = command_run(FOR_A_MOMENT "--force");
+    while (json_number(stopped.out, "photons") == 0);
     assert_unfinished(stopped);
     const Command resumed = command_run(FOR_A_MOMENT "%s", _i ? "--force" : "");
     assert_unfinished(resumed);
-    ck_assert_double_gt(json_number(stopped.out, "photons"), 0);
     ck_assert_double_eq(json_number(resumed.out, "photons_resumed"), json_number(stopped.out, "photons"));
     assert_stopped(command_run(FOR_A_MOMENT "--seed 3"), 2, "the output exists");
     assert_stopped(command_run("cmp scene.h5 old && echo notes >scene.h5 && " FOR_A_MOMENT), 2,
