@@ -1,5 +1,6 @@
 /* The summary of a run of photons. */
 #include "api/report.h"
+#include "result/aim.h"
 #include "result/point.h"
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
@@ -117,6 +118,8 @@ static void print_heading(FILE *out, const char *path, const Result *result) {
             plural(summary->ranks), summary->threads, plural(summary->threads));
     if (summary->photons_resumed)
         fprintf(out, "%" PRIu64 " of the photons come from earlier runs\n", summary->photons_resumed);
+    if (result->scene.importance.goal_count)
+        fprintf(out, "importance is on for %s\n", goal_names(&result->scene).chars);
     print_target(out, result);
     fprintf(out, "digest %s\n", summary->digest);
 }

@@ -208,7 +208,7 @@ TurbidResult *turbid_run(const TurbidScene *scene, uint32_t threads, TurbidError
     background_wait(&session.scene->background);
     Restart restart = {0};
     TurbidResult *result = run_all(&session, &restart, error);
-    free(restart.overwrites.files);
+    restart_end(&restart, &session.scene->runs);
     if (result && !is_root(&session)) result_free(&result->result);
     session.scene->deadline = 0;
     session.scene->has_work = false;

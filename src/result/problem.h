@@ -48,8 +48,8 @@ typedef struct {
 ProblemWords problem_words(Problem problem);
 ProblemSize problem_size(Problem problem);
 
-/* Whether the two ask for the same sums. The seed, the count of photons and the limit of records may differ.
- */
+/* Whether the two ask for the same sums. The seed, the count of photons and the limit of records may differ,
+ * and either may have yet to get its importance map. */
 bool problem_is_same(Problem problem, Problem other);
 /* For two that are the same: whether a count is worth the same in both, as far as that is known. */
 bool problem_has_same_quanta(Problem problem, Problem other);

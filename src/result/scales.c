@@ -124,18 +124,32 @@ static void add_indices(Container *file, Axes *axes, const char *name, uint64_t 
     free(values);
 }
 
+static void write_edges(Container *file, Handle group, const char *axis, const char *units,
+                        const double *edges, uint64_t count) {
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s_edges", axis);
+    const Handle dataset = write_numbers(file, group, name, units, edges, count);
+    scale_declare(file, dataset, name);
+    release(file, dataset);
+}
+
+void axes_add_cells(Container *file, Axes *axes, const char *name, const char *units, const double *edges,
+                    uint64_t count) {
+    double *centers = calloc(count, sizeof *centers);
+    for (uint64_t i = 0; centers && i < count; i++) centers[i] = (edges[i] + edges[i + 1]) / 2;
+    axes_add_numbers(file, axes, name, units, centers, count);
+    free(centers);
+    write_edges(file, axes->group, name, units, edges, count + 1);
+}
+
 static void add_bins(Container *file, Axes *axes, const Scene *scene, AxisKind kind, const Axis *axis) {
     const char *units = axis_units(scene, kind);
     double *values = calloc(axis->bins + 1, sizeof *values);
     for (uint64_t i = 0; values && i < axis->bins; i++) values[i] = axis_center(axis, i);
     axes_add_numbers(file, axes, AXIS_NAMES[kind], units, values, axis->bins);
     if (!is_listed(kind)) {
-        char name[NAME_SIZE];
-        snprintf(name, sizeof name, "%s_edges", AXIS_NAMES[kind]);
         for (uint64_t i = 0; values && i <= axis->bins; i++) values[i] = axis_edge(axis, i);
-        const Handle edges = write_numbers(file, axes->group, name, units, values, axis->bins + 1);
-        scale_declare(file, edges, name);
-        release(file, edges);
+        write_edges(file, axes->group, AXIS_NAMES[kind], units, values, axis->bins + 1);
     }
     free(values);
 }

@@ -21,6 +21,9 @@ void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally
 void axes_add_tissues(Container *file, Axes *axes, const Scene *scene);
 void axes_add_numbers(Container *file, Axes *axes, const char *name, const char *units, const double *values,
                       uint64_t count);
+/* Of cells between these edges, with their centres as the scale. */
+void axes_add_cells(Container *file, Axes *axes, const char *name, const char *units, const double *edges,
+                    uint64_t count);
 void axes_add_names(Container *file, Axes *axes, const char *name, const char *const *names, uint64_t count);
 /* Takes over a list that is already in the group. */
 void axes_add(Container *file, Axes *axes, Handle dataset, const char *name, uint64_t size);

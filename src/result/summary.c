@@ -1,8 +1,10 @@
 #include "result/summary.h"
 
 #include "config/number.h"
+#include "result/aim.h"
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
+#include "scene/goals.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
@@ -73,6 +75,16 @@ static void put_precision(Json line, const Summary *summary, const Scene *scene)
     put_text(precision, "watch", watch_name(scene, summary->precision_watch));
     put_real(precision, "reached", summary->precision_reached);
     put_flag(precision, "met", summary->precision_met);
+}
+
+static void put_importance(Json line, const Scene *scene) {
+    const Json importance = put_object(line, "importance"), goals = put_list(importance, "goals");
+    for (size_t i = 0; i < scene->importance.goal_count; i++)
+        put_text(goals, NULL, goal_path(scene, scene->importance.goals[i]).text);
+    if (!scene->importance.map) return; /* as in a point of a sweep */
+    char digest[DIGEST_SIZE];
+    map_digest(scene->importance.map, digest);
+    put_text(importance, "map", digest);
 }
 
 static void put_estimate(Json object, Estimate value) {
@@ -189,6 +201,7 @@ char *summary_to_json(const Summary *summary, const Scene *scene, const Sums *su
          field++)
         put_field(line, field, summary);
     if (summary->precision_target > 0) put_precision(line, summary, scene);
+    if (scene->importance.goal_count) put_importance(line, scene);
     if (scene->sweep)
         put_count(line, "points", scene_points(scene));
     else

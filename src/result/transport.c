@@ -1,4 +1,5 @@
 /* The transport of photons, as a kind of result. Its items are photons. */
+#include "result/aim.h"
 #include "result/problem_type.h"
 #include "result/transport_file.h"
 #include "result/watch.h"
@@ -36,6 +37,7 @@ static ProblemSize size(Problem problem) {
 }
 
 static bool is_same(Problem problem, Problem other) {
+    if (!scenes_have_same_map(problem.scene, other.scene)) return false;
     char *text = scene_identity(problem.scene), *other_text = scene_identity(other.scene);
     const bool has_same_text = text && other_text && strcmp(text, other_text) == 0;
     free(other_text);

@@ -4,6 +4,7 @@
 #include "result/exact.h"
 #include "result/file_types.h"
 #include "result/format1.h"
+#include "result/importance_file.h"
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
@@ -24,6 +25,8 @@ bool transport_read_problem(ResultFile *file, Result *result, TurbidError *error
     free(text);
     if (!ok) return false;
     if (file->format == 1) format1_complete_scene(scene);
+    if (scene->importance.goal_count) importance_read(container, scene);
+    TRY(intact(file, "its importance map", error));
     file->points = scene_points(scene);
     if (!scene->sweep) return true;
     const Handle type = text_type(container, sizeof scene->sweep->digest);

@@ -1,6 +1,7 @@
 /* Writes the scene, its inputs and the estimates of a result of transport. */
 #include "result/estimates.h"
 #include "result/file_types.h"
+#include "result/importance_file.h"
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
@@ -47,6 +48,7 @@ void transport_write(Container *file, const Result *result, FileRole role) {
     table_set_free(&tables);
     if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
     if (geometry_has_voxels(&scene->geometry) && !result->lacks_volume) voxels_write(file, scene);
+    if (scene->importance.map) importance_write(file, scene);
     if (is_shard && !scene->sweep) balance_write(file, result);
     if (!is_shard) estimates_write(file, result);
 }

@@ -62,6 +62,15 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
            refuse(error, OPTION("watch") ": 'roulette' is zero on average, and so has no relative error");
 }
 
+size_t watch_goals(const Scene *scene, const Summary *summary, Goal *goals) {
+    size_t count = 0;
+    Watch watch;
+    for (uint64_t i = balance_count(scene); (watch = watch_at(scene, i)).kind != WATCH_NOTHING; i++)
+        if (!is_mask(scene, watch) && (summary->precision_watches_all || i == summary->precision_watch))
+            goals[count++] = (Goal){watch.kind == WATCH_DETECTOR ? GOAL_DETECTOR : GOAL_ROI, watch.index};
+    return count;
+}
+
 uint64_t watch_least_photons(const Scene *scene) { return LEAST_PHOTONS * source_results(scene); }
 
 typedef struct {

@@ -10,6 +10,9 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
 /* Empty for a number that the scene lacks. */
 const char *watch_name(const Scene *scene, uint64_t watch);
 
+/* Lists the detectors and regions that the summary's target watches, and returns their count. */
+size_t watch_goals(const Scene *scene, const Summary *summary, Goal *goals);
+
 /* No fewer can meet a target. */
 uint64_t watch_least_photons(const Scene *scene);
 /* Sets `precision_reached` and `precision_met` from the summary's target. If that watches all,

@@ -1,6 +1,7 @@
 #include "run/merge.h"
 
 #include "base/memory.h"
+#include "result/aim.h"
 #include "run/ranges.h"
 
 #include <inttypes.h>
@@ -82,6 +83,7 @@ static bool check_addable(const Merge *merge, const Result *next, const char *pa
             ", so their photons cannot be added; merge each version's apart, or run the older again",
             merge->first_path, ours, path, theirs);
     const Problem problem = result_problem(merge->total);
+    TRY(aim_check(problem, result_problem(next), path, error));
     if (!problem_is_same(problem, result_problem(next)))
         return refuse(error, "%s holds a run of another %s than %s", path, problem_words(problem).input,
                       merge->first_path);

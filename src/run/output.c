@@ -1,6 +1,7 @@
 #include "run/output.h"
 
 #include "backend/backend.h"
+#include "result/aim.h"
 #include "result/watch.h"
 
 #include <inttypes.h>
@@ -21,6 +22,7 @@ static bool holds_run(const char *path, const Result *held, Problem problem, uin
     if (summary_is_derived(&held->summary)) return refuse(error, "%s holds a convolution", path);
     TRY(has_this_physics(path, held, error));
     const ProblemSize size = problem_size(problem);
+    TRY(aim_check(problem, result_problem(held), path, error));
     if (!problem_is_same(problem, result_problem(held)))
         return refuse(error, "%s holds %s of another %s", path, size.is_random ? "a run" : "the result",
                       problem_words(problem).input);

@@ -96,10 +96,14 @@ static void report_all_done(void *context, uint64_t ignored) {
                              comm_rank(rerun->comm) ? 0 : range_size(rerun->plan->items));
 }
 
-/* Collective. A photon's path does not depend on the tallies, so the rerun leaves them out. */
+/* Collective. The rerun leaves out the tallies. A photon's path depends on none, but for a sensitivity with
+ * importance, which limits how often a packet splits. */
 static bool make_untallied_job(Rerun *rerun, TurbidError *error) {
     Scene untallied = *rerun->scene;
-    untallied.tally_count = untallied.roi_count = 0;
+    bool limits_splits = false;
+    for (size_t i = 0; untallied.importance.goal_count && i < untallied.tally_count; i++)
+        limits_splits |= untallied.tallies[i].quantity == QUANTITY_SENSITIVITY;
+    if (!limits_splits) untallied.tally_count = untallied.roi_count = 0;
     const Backend *processor = backend_choose("auto", error);
     return comm_agree(rerun->comm, transport_job_create(&untallied, processor, 0, &rerun->job, error), error);
 }

@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "base/clock.h"
 #include "base/output_file.h"
+#include "result/aim.h"
 #include "run/folder.h"
 #include "run/ranges.h"
 
@@ -89,6 +90,7 @@ static bool check_problem(const RunMetadata *metadata, const OpenShard *shard, T
                       "%s has physics version %" PRIu64 ", and cannot be added to a run of version %" PRIu64
                       " ('turbid merge' makes a result of its folder)",
                       shard->path, stored, own);
+    TRY(aim_check(metadata->problem, result_problem(&shard->header), shard->path, error));
     return problem_is_same(metadata->problem, result_problem(&shard->header)) ||
            refuse(error, "%s holds a run of another %s", shard->path, problem_words(metadata->problem).input);
 }

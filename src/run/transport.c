@@ -1,6 +1,7 @@
 /* Runs the transport of photons through a scene, or through each scene of a sweep. */
 #include "backend/sweep_job.h"
 #include "parallel/mpi/distributed.h"
+#include "run/aim.h"
 #include "run/broadcast.h"
 #include "run/budget.h"
 #include "run/records.h"
@@ -100,6 +101,7 @@ static bool prepare(Run *run, TurbidError *error) {
     TRY(comm_broadcast(comm, &options->drops_errors, sizeof options->drops_errors, error));
     const bool is_sound = check(run, error);
     if (!comm_agree(comm, is_sound, error) || !is_sound) return false;
+    TRY(aim_share_map(comm, &run->result->scene, error));
     plan(run);
     TRY(comm_agree(comm, make_job(run, error), error));
     return make_sums(run, error);

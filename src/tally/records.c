@@ -9,7 +9,9 @@ static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static size_t record_width(const Scene *scene) { return RECORD_PATHS + scene_region_count(scene); }
 
 uint64_t records_bytes(const Scene *scene) {
-    return 3 * least(scene->records, scene->photons * scene->detector_count) *
+    /* A photon that splits may be detected many times; 16 is a generous average. */
+    const uint64_t each = scene->detector_count * (scene->importance.goal_count ? 16 : 1);
+    return 3 * least(scene->records, least(scene->photons, scene->records) * each) *
            (sizeof(uint64_t) + record_width(scene) * sizeof(uint32_t));
 }
 

@@ -85,6 +85,7 @@ static bool widen_scene(const Scene *pencil, const ConvolveOptions *plan, Tally 
     scene.tallies = tallies;
     scene.tally_count = count;
     scene.detector_count = scene.roi_count = 0;
+    scene.importance = (Importance){0};
     if (plan->power > 0) scene.power = plan->power;
     char size[NAME_SIZE];
     snprintf(size, sizeof size, "source.%s=%s", profile_of(plan).is_gaussian ? "waist" : "radius",
