@@ -16,6 +16,7 @@ typedef struct {
     size_t detector;           /* the index of that detector */
     bool is_total;             /* of the balance; it has no layout */
     size_t total;              /* the index of that total */
+    bool is_map;               /* the importance map; it has no layout, group or errors */
 } Series;
 
 /* Without its layout. */

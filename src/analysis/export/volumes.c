@@ -59,6 +59,8 @@ static bool turn_to_absorption(View *view, TurbidError *error) {
 }
 
 bool mc2_export(View *view, const char *path, TurbidError *error) {
+    if (view->series.is_map)
+        return refuse(error, "an .mc2 holds light; export the importance map as .nii or .csv");
     if (view->scene->mc2 == MC2_ENERGY && view->tally->quantity == QUANTITY_FLUENCE)
         TRY(turn_to_absorption(view, error));
     TRY(mc2_check_tally(view->tally, error));

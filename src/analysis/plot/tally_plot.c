@@ -104,7 +104,7 @@ static bool fill_and_draw(View *view, const Slice *slice, Component component, F
         ok = slice_read(slice, view, component, add_cell, &cells, error);
     }
     figure.values = values;
-    figure.errors = errors;
+    figure.errors = view->series.is_map ? NULL : errors;
     ok = ok && picture_write(&figure, path, error);
     free(values);
     free(errors);
@@ -265,6 +265,10 @@ static bool plot_slice(View *view, const Slice *slice, const PlotOptions *option
 bool tally_plot(View *view, const PlotOptions *options, const char *path, TurbidError *error) {
     Slice slice = {.tally = &view->world.tally};
     TRY(slice_hold(&slice, view, options->view.at, error));
+    /* Searching all the times of an importance map would be slow, so the default is its first. */
+    AxisKind kinds[AXIS_KINDS];
+    if (view->series.is_map && slice.tally->axes[AXIS_TIME].bins && slice_free_axes(&slice, kinds) > 2)
+        slice.held[AXIS_TIME] = true;
     TRY(sweep_flatten(&slice, view, error));
     return plot_slice(view, &slice, options, path, error);
 }

@@ -92,7 +92,10 @@ static bool query(const ResultSource *source, const QueryOptions *options, FILE 
         chosen.tally = source->result->scene.tallies[roi->tally].name;
     }
     View view;
-    const bool ok = view_create(&view, source, &chosen, error) && answer_view(&view, options, answer, error);
+    const bool ok =
+        view_create(&view, source, &chosen, error) &&
+        (!view.series.is_map || refuse(error, "the importance map is no light, so it has no dose")) &&
+        answer_view(&view, options, answer, error);
     view_close(&view);
     return ok;
 }

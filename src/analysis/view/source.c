@@ -1,5 +1,6 @@
 #include "analysis/view/source.h"
 
+#include "analysis/view/map_series.h"
 #include "base/output_file.h"
 #include "tally/parts.h"
 
@@ -34,6 +35,10 @@ static void copy_derived(const ResultSource *source, const Series *series, Range
 
 bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
                         double *values, double *errors, TurbidError *error) {
+    if (series->is_map) {
+        map_series_read(&source->result->scene, series, bins, values, errors);
+        return true;
+    }
     if (source->file) return result_read_series(source->file, series, component, bins, values, errors, error);
     if (source->values) {
         copy_derived(source, series, bins, values, errors);

@@ -1,5 +1,6 @@
 #include "analysis/view/view.h"
 
+#include "analysis/view/map_series.h"
 #include "base/text.h"
 #include "result/chunk.h"
 #include "tally/parts.h"
@@ -21,12 +22,14 @@ static bool choose_series(View *view, const char *path, const char *name, Turbid
     Series *list = series_list(view->scene, &count);
     if (!list) return fail(error, "out of memory");
     const Series *chosen = name ? series_find(list, count, name) : obvious_series(view->scene, list, count);
-    if (chosen) {
-        view->series = *chosen;
+    const bool has_map = view->scene->importance.map != NULL;
+    if (chosen || (has_map && name && strcmp(name, MAP_SERIES_NAME) == 0)) {
+        view->series = chosen ? *chosen : map_series(view->scene);
         view->tally = &view->series.tally;
     }
     Text names = {0};
     for (size_t i = 0; i < count; i++) text_list(&names, "%s", list[i].name);
+    if (has_map) text_list(&names, MAP_SERIES_NAME);
     free(list);
     if (view->tally) return true;
     if (!count) return refuse(error, "%s has no tallies: its scene asks for none", path);
@@ -64,16 +67,18 @@ bool view_create(View *view, const ResultSource *source, const ViewOptions *opti
     TRY(result_check_transport(source->name, source->result, error));
     TRY(choose_series(view, source->name, options->tally, error));
     TRY(exposure_complete(&whole, view->scene->power, error));
-    if (view->tally->quantity == QUANTITY_SENSITIVITY)
+    if (view->tally->quantity == QUANTITY_SENSITIVITY || view->series.is_map)
         whole = (Exposure){.factor = 1}; /* a ratio of signals */
     view->world = world_grid(view->scene, view->tally);
     view->factor = whole.factor;
-    view->places = places_of(view->scene);
+    /* A sweep stores only its first map. */
+    view->places = places_of(view->series.is_map ? &(Scene){0} : view->scene);
     char normalised[UNITS_SIZE];
     tally_units(view->scene, view->tally, normalised);
     exposure_units(&whole, normalised, view->units);
     tally_units(view->scene, &(Tally){.quantity = view->tally->quantity}, normalised);
     exposure_units(&whole, normalised, view->integral_units);
+    if (view->series.is_map) snprintf(view->units, sizeof view->units, "1");
     return open_windows(view, error);
 }
 
