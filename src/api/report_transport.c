@@ -2,8 +2,10 @@
 #include "api/report.h"
 #include "result/aim.h"
 #include "result/point.h"
+#include "result/reliability.h"
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
+#include "scene/goals.h"
 #include "scene/source.h"
 #include "scene/turn.h"
 #include "sums/histories.h"
@@ -124,6 +126,21 @@ static void print_heading(FILE *out, const char *path, const Result *result) {
     fprintf(out, "digest %s\n", summary->digest);
 }
 
+/* Names only the first detector that importance would help. */
+static void suggest_importance(FILE *out, const Result *result, const Layout *layout) {
+    const Scene *scene = &result->scene;
+    for (size_t i = 0; summary_is_done(&result->summary) && i < scene->detector_count; i++) {
+        const Goal goal = {GOAL_DETECTOR, i};
+        if (scene->detectors[i].mask || scene_has_goal(scene, goal) ||
+            !has_few_histories(scene, layout, result_summary_sums(result), goal))
+            continue;
+        fprintf(out,
+                "%s rests on few histories; a new run with " OPTION("importance") " %s aims photons at it\n",
+                goal_name(scene, goal), goal_name(scene, goal));
+        return;
+    }
+}
+
 static void print_readings(FILE *out, const Result *result) {
     const Summary *summary = &result->summary;
     fputs("balance:\n", out);
@@ -139,6 +156,7 @@ static void print_readings(FILE *out, const Result *result) {
     for (size_t i = 0; i < result->scene.roi_count; i++) print_roi(out, result, &layout, i);
     fprintf(out, "an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
             layout.has_signs ? ", or negative light cancels a weak one" : "");
+    suggest_importance(out, result, &layout);
     if (result->scene.records && summary_is_done(summary)) {
         const RecordCounts counts = record_counts(&result->scene, result_summary_sums(result));
         fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);

@@ -2,7 +2,9 @@
 #include "api/report.h"
 #include "backend/backend.h"
 #include "base/text.h"
+#include "result/reliability.h"
 #include "result/watch.h"
+#include "scene/goals.h"
 #include "scene/source.h"
 
 #include <inttypes.h>
@@ -38,8 +40,34 @@ static bool warn_of_balance(const Report *report, const Result *result) {
     return warns;
 }
 
+/* True if it warns. An error that is unknown needs no warning. */
+static bool warn_of_heavy_histories(const Report *report, const Result *result) {
+    const Scene *scene = &result->scene;
+    if (!scene->importance.goal_count || scene->sweep || !summary_is_done(&result->summary)) return false;
+    const Layout layout = layout_of(scene);
+    const Sums *sums = result_summary_sums(result);
+    Text names = {0};
+    for (size_t i = 0; i < scene->detector_count + scene->roi_count; i++) {
+        const Goal goal = i < scene->detector_count ? (Goal){GOAL_DETECTOR, i}
+                                                    : (Goal){GOAL_ROI, i - scene->detector_count};
+        bool is_weak = false;
+        for (size_t source = 0; source < source_results(scene); source++)
+            is_weak |=
+                variance_of_variance(scene, &layout, sums, goal, source) > TRUSTED_VARIANCE_OF_VARIANCE &&
+                !isnan(score_estimate(sums, goal_score(scene, &layout, goal, source), 1).error);
+        if (is_weak) text_list(&names, "%s", goal_name(scene, goal));
+    }
+    if (*names.chars)
+        emit_line(
+            report->listener, TURBID_WARNING,
+            "a few heavy histories make up the error of %.300s, which may be too small; run more photons",
+            names.chars);
+    return *names.chars;
+}
+
 bool warn_of_point(const Report *report, const Result *point, const SweepGrid *grid, uint64_t index) {
-    if (!warn_of_balance(report, point)) return false;
+    const bool has_loss = warn_of_balance(report, point);
+    if (!warn_of_heavy_histories(report, point) && !has_loss) return false;
     for (uint32_t key = 0; key < grid->key_count; key++)
         emit_line(report->listener, TURBID_NOTE, "  first at %s = %s", grid->keys[key].name,
                   grid_value(grid, index, key));
@@ -74,6 +102,7 @@ void warn_of_summary(const Report *report, const Result *result) {
                   "the result has physics version %" PRIu64
                   "; a new run, with version %d, has another digest",
                   summary->physics_version, PHYSICS_VERSION);
+    warn_of_heavy_histories(report, result);
     warn_of_target(report, result);
 }
 

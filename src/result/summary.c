@@ -2,6 +2,7 @@
 
 #include "config/number.h"
 #include "result/aim.h"
+#include "result/reliability.h"
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
 #include "scene/goals.h"
@@ -141,6 +142,14 @@ static void put_paths(Json object, const Scene *scene, const Layout *layout, con
     }
 }
 
+static void put_reliability(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
+                            Goal goal) {
+    if (!layout->fourths) return;
+    const PerSource place = per_source(object, "variance_of_variance", scene);
+    for (size_t source = 0; source < source_results(scene); source++)
+        put_real(place.parent, place.key, variance_of_variance(scene, layout, sums, goal, source));
+}
+
 static void put_detectors(Json line, const Scene *scene, const Layout *layout, const Sums *sums) {
     const Json detectors = put_object(line, "detectors");
     for (size_t i = 0; i < scene->detector_count; i++) {
@@ -150,6 +159,7 @@ static void put_detectors(Json line, const Scene *scene, const Layout *layout, c
             for (size_t source = 0; source < source_results(scene); source++)
                 put_real(place.parent, place.key, detector_reading(scene, layout, sums, i, kind, source));
         }
+        put_reliability(detector, scene, layout, sums, (Goal){GOAL_DETECTOR, i});
         if (layout->detector_paths[i]) put_paths(detector, scene, layout, sums, i);
     }
 }
@@ -160,7 +170,9 @@ static void put_rois(Json line, const Scene *scene, const Layout *layout, const 
         Estimate integrals[MAX_SOURCES] = {0};
         for (size_t source = 0; source < source_results(scene); source++)
             integrals[source] = roi_estimate(scene, layout, sums, roi, source);
-        put_estimates(put_object(rois, scene->rois[roi].name), scene, integrals);
+        const Json object = put_object(rois, scene->rois[roi].name);
+        put_estimates(object, scene, integrals);
+        put_reliability(object, scene, layout, sums, (Goal){GOAL_ROI, roi});
     }
 }
 

@@ -1,14 +1,14 @@
 #include "result/watch.h"
 
 #include "config/words.h"
+#include "result/reliability.h"
 #include "tally/roi.h"
-#include "tally/score.h"
 
 #include <math.h>
 #include <string.h>
 
 /* With less, the error is itself too uncertain, and may be small by luck. Photons are for each source. */
-enum { LEAST_PHOTONS = 8192, LEAST_WATCHED_HISTORIES = 100 };
+enum { LEAST_PHOTONS = 8192 };
 /* A handful of photons can meet a looser target by luck, so one is tightened to this. */
 static const double LOOSEST_PRECISION = 0.1;
 
@@ -32,6 +32,11 @@ static Watch watch_at(const Scene *scene, uint64_t index) {
 
 static bool is_mask(const Scene *scene, Watch watch) {
     return watch.kind == WATCH_DETECTOR && scene->detectors[watch.index].mask;
+}
+
+/* Of a detector or a region. */
+static Goal goal_of(Watch watch) {
+    return (Goal){watch.kind == WATCH_DETECTOR ? GOAL_DETECTOR : GOAL_ROI, watch.index};
 }
 
 const char *watch_name(const Scene *scene, uint64_t watch) { return watch_at(scene, watch).name; }
@@ -67,7 +72,7 @@ size_t watch_goals(const Scene *scene, const Summary *summary, Goal *goals) {
     Watch watch;
     for (uint64_t i = balance_count(scene); (watch = watch_at(scene, i)).kind != WATCH_NOTHING; i++)
         if (!is_mask(scene, watch) && (summary->precision_watches_all || i == summary->precision_watch))
-            goals[count++] = (Goal){watch.kind == WATCH_DETECTOR ? GOAL_DETECTOR : GOAL_ROI, watch.index};
+            goals[count++] = goal_of(watch);
     return count;
 }
 
@@ -82,9 +87,8 @@ typedef struct {
 static Precision precision_of(const Scene *scene, const Layout *layout, const Sums *sums, Watch watch,
                               double target) {
     const size_t sources = watch.kind == WATCH_TOTAL ? 1 : source_results(scene);
-    uint64_t first = watch.index;
-    if (watch.kind == WATCH_DETECTOR) first = layout->detectors[watch.index][DETECTED_POWER].first;
-    if (watch.kind == WATCH_ROI) first = layout->rois + watch.index * sources;
+    const uint64_t first =
+        watch.kind == WATCH_TOTAL ? watch.index : goal_score(scene, layout, goal_of(watch), 0).counter;
     /* The rule of three: an outcome that N photons have not shown may still have a probability of 3/N. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {
@@ -93,9 +97,11 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
         precision.error =
             fmax(precision.error,
                  value.mean != 0 && !isnan(value.error) ? value.error / fabs(value.mean) : INFINITY);
-        precision.is_trusted = precision.is_trusted &&
-                               effective_histories(score_moments(sums, score)) >= LEAST_WATCHED_HISTORIES;
+        precision.is_trusted =
+            precision.is_trusted && effective_histories(score_moments(sums, score)) >= TRUSTED_HISTORIES;
     }
+    if (watch.kind != WATCH_TOTAL && has_heavy_histories(scene, layout, sums, goal_of(watch)))
+        precision.is_trusted = false;
     return precision;
 }
 
