@@ -13,7 +13,7 @@
     "detectors: {near: {radius: 0.1}, far: {position: [900, 0, 0], radius: 0.1}}\n"                          \
     "tallies: {depth: {quantity: absorption, z: {from: 0, to: 0.2, bins: 4}}}\n"                             \
     "regions: {top: {box: {z: [0, 0.07]}}}\n"
-#define RUN TURBID " run s.yaml --json --quiet "
+#define RUN TURBID " run s.yaml --json --quiet --importance none "
 #define NEAR RUN "--watch near --precision "
 
 static void write_scene(void) { folder_write("s.yaml", MILKY PENCIL_ALONG_Z); }
