@@ -51,6 +51,7 @@ static void print_text(const char *text) {
     static const struct {
         const char *library, *command;
     } PHRASES[] = {{" bytes) with " OPTION("threads"), " bytes) with --threads"},
+                   {"; a new run with " OPTION("importance"), "; a new run with --importance"},
                    {"; " OPTION("json") " prints a line", "; --json prints a line"}};
     for (size_t i = 0; i < sizeof PHRASES / sizeof *PHRASES; i++) {
         const char *phrase = strstr(text, PHRASES[i].library);

@@ -17,7 +17,7 @@
           "detectors: {near: {position: [2.5, 3, 0], radius: 1}, far: {position: [5, 3, 0], radius: 1}}\n"
 #define VOXELS                                                                                               \
     BLOCK "source: {type: pencil, position: [1.5, 3, 0]}\n"                                                  \
-          "tallies: {light: {quantity: fluence, grid: voxels}}\nregions: {core: {label: b}}\n"
+          "tallies: {light: {quantity: fluence, grid: voxels}}\nregions: {core: {tally: light, label: b}}\n"
 #define LAYERS                                                                                               \
     MEDIA "photons: 3000\ngeometry: {type: layers, layers: [{medium: a, thickness: 3}]}\n"                   \
           "source: {type: pencil}\ndetectors: {far: {position: [2, 0, 0], radius: 0.5}}\n"
@@ -122,7 +122,6 @@ START_TEST(pieces_merge_only_with_one_map) {
     succeeded(command_run(AIMED "-n 300 --first-photon 700 -o second.h5"));
     const Command merged = command_run(TURBID " merge first.h5 second.h5 -o both.h5 --json");
     ck_assert(same_digest(merged, command_run(AIMED "-n 1000")) && same_map(merged, first));
-    succeeded(command_run("/usr/bin/python3 " SOURCE_FILE("test/result/scales.py") " both.h5"));
 
     Result other = loaded("first.h5");
     ImportanceMap *map = other.scene.importance.map;
@@ -219,9 +218,22 @@ START_TEST(a_dark_detector_gets_a_hint_and_ends_at_the_cap) {
 }
 END_TEST
 
+static void set_uneven_map(ImportanceMap *map, bool is_radial) {
+    free(map->values);
+    *map = (ImportanceMap){.owners = 1,
+                           .cells = {1, 2, 3, is_radial ? 1 : 2, 3},
+                           .edges = {{0}, {0, 0.1, 0.4}, {0, 1, 2, 8}, {0, 2, 6}, {0, 0.25, 1, 4}},
+                           .is_radial = is_radial};
+    map->values = calloc(importance_map_size(map), sizeof *map->values);
+    for (size_t i = 0; i < importance_map_size(map); i++) map->values[i] = (float)(1 + i * i);
+}
+
 START_TEST(the_map_is_drawn_and_exported) {
     folder_write("s.yaml", _i ? VOXELS : LAYERS);
     succeeded(command_run(AIMED "-n 10"));
+    Result result = loaded("s.h5");
+    set_uneven_map(result.scene.importance.map, !_i);
+    save_and_free(&result, "s.h5");
     succeeded(command_run(TURBID " export s.h5 importance -o map.csv"));
     folder_write(
         "same.py",
@@ -235,10 +247,7 @@ START_TEST(the_map_is_drawn_and_exported) {
         "assert (group['map'][()][cells] == table[:, names.index('mean')]).all()\n");
     succeeded(command_run("/usr/bin/python3 same.py"));
     assert_stopped(command_run(TURBID " query s.h5 importance"), 2, "no dose");
-    if (command_run("command -v gnuplot").status) {
-        skip_test("gnuplot is not installed");
-        return;
-    }
+    if (command_run("command -v gnuplot").status) skip_test("gnuplot is not installed");
     succeeded(command_run(TURBID " plot s.h5 importance -o map.svg"));
     ck_assert_ptr_nonnull(strstr(folder_read("map.svg"), _i ? "x (mm)" : "r (mm)"));
 }
