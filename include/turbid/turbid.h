@@ -80,9 +80,9 @@ void turbid_scene_free(TurbidScene *scene);
  *     problem=KIND            refuse an input of any kind but `transport`, or but `grating`
  *     run=N                   of a file with several runs, take only the Nth, counted from 1
  *     save                    write the command's files under its default names; `output` implies this
- * `input` and `text` replace the whole input, and `set`, `photons` and `seed` edit it. It need not be
- * complete or valid until turbid_run or turbid_check. Any other option holds until it is given again, or
- * until "!NAME" restores its default. `max-time` counts from this call for the next run, and from its own
+ * `input` and `text` replace the whole input, and `set`, `photons`, `seed` and `importance` edit it. It need
+ * not be complete or valid until turbid_run or turbid_check. Any other option holds until it is given again,
+ * or until "!NAME" restores its default. `max-time` counts from this call for the next run, and from its own
  * start for each later one. */
 bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidError *error);
 
