@@ -155,11 +155,13 @@ static const char RECORDS[] =
 START_TEST(records_paths_and_sensitivities_do_not_depend_on_the_split) {
     folder_write("s.yaml", VOXELS "records: 1e6\n");
     folder_write("records.py", RECORDS);
-#define REPLAYED AIMED "-n 8000 --set 'tallies.map={quantity: sensitivity, grid: voxels}' "
+#define REPLAYED                                                                                             \
+    AIMED "-n 5000 --set detectors.far.position.0=3 --set 'tallies.map={quantity: sensitivity, grid: "       \
+          "voxels}' "
     const Command alone = command_run(REPLAYED);
     ck_assert(
         same_digest(alone, command_run(MPIRUN "2 " REPLAYED "--threads 2 --scoring events -o events.h5")));
-    ck_assert(same_digest(alone, command_run(MPIRUN "2 " REPLAYED "--set records=900 -o few.h5")));
+    ck_assert(same_digest(alone, command_run(MPIRUN "2 " REPLAYED "--set records=300 -o few.h5")));
     succeeded(command_run(REPLAYED "-n 3001 --set records=0 --backend scalar -o later.h5"));
     ck_assert(same_digest(alone, command_run(REPLAYED "--threads 3 -o later.h5")));
     const Command compared =
