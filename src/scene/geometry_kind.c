@@ -1,8 +1,6 @@
 /* Calls a geometry's functions, and gives the answers of one endless region for those that it leaves out. */
 #include "scene/geometry_kind.h"
 
-#include "scene/source.h"
-
 #include <math.h>
 
 const GeometryKind *geometry_kind(const Geometry *geometry) {
@@ -35,9 +33,14 @@ void geometry_extent(const Geometry *geometry, const Axis *axis, AxisKind kind, 
     if (geometry_kind(geometry)->extent) geometry->kind->extent(geometry, axis, kind, span);
 }
 
-double index_at(const Scene *scene, const double point[3]) {
+Material region_material(const Scene *scene, size_t region) {
+    const Medium *medium = scene_region_medium(scene, region);
+    return (Material){medium, region, medium->mua, medium->mus, medium->n};
+}
+
+Material material_at(const Scene *scene, const double point[3]) {
     const GeometryKind *kind = geometry_kind(&scene->geometry);
-    return kind->index_at ? kind->index_at(scene, point) : scene_region_medium(scene, 0)->n;
+    return kind->material_at ? kind->material_at(scene, point) : region_material(scene, 0);
 }
 
 bool geometry_lacks_bulk(const Geometry *geometry) {

@@ -26,6 +26,13 @@ typedef struct {
     double roughness; /* the height of its steps; 0 where it is level */
 } Patch;
 
+/* What lies at a point. */
+typedef struct {
+    const Medium *medium; /* NULL outside, and on the surface */
+    size_t region;
+    double mua, mus, n; /* a voxel may have coefficients of its own; outside there is only `n` */
+} Material;
+
 /* Bulk data, such as a volume, is too large for the scene's text. It is sent and stored apart from that. */
 enum { MAX_BULK_ARRAYS = 8 };
 typedef struct {
@@ -66,8 +73,8 @@ typedef struct GeometryKind {
     /* Narrows `span`, the range of a tally's coordinate, to where the geometry lies. */
     void (*extent)(const Geometry *geometry, const Axis *axis, AxisKind kind, double span[2]);
 
-    /* These three need the bulk data. See index_at, detector_place and detector_patch. */
-    double (*index_at)(const Scene *scene, const double point[3]);
+    /* These three need the bulk data. See material_at, detector_place and detector_patch. */
+    Material (*material_at)(const Scene *scene, const double point[3]);
     DetectorPlace (*place_detector)(const Geometry *geometry, const Detector *detector, double inward[3]);
     /* For a surface that is not convex. `inward` is the normal that place_detector gave. */
     Patch (*detector_patch)(const Geometry *geometry, const Detector *detector, const double inward[3]);
@@ -92,6 +99,10 @@ static inline bool geometry_has_voxels(const Geometry *geometry) {
     return geometry_kind(geometry)->has_voxels;
 }
 static inline bool geometry_has_bulk(const Geometry *geometry) { return geometry_kind(geometry)->bulk_data; }
+
+/* Voxels need their volume. */
+Material material_at(const Scene *scene, const double point[3]);
+Material region_material(const Scene *scene, size_t region);
 
 /* Whether it has bulk data that has not been read. */
 bool geometry_lacks_bulk(const Geometry *geometry);

@@ -20,7 +20,7 @@ typedef enum { MAP_SOURCE, MAP_TIME, MAP_X, MAP_Y, MAP_Z, MAP_AXES } MapAxis;
 enum { MAX_MAP_EDGES = 257, MAX_MAP_VALUES = 1 << 22 };
 
 /* A packet of weight w in a cell of importance I should be w I packets: it is split where that is above 2,
- * and plays roulette where it is below 1/2. So I is about 1 where a source's light enters. Any map gives
+ * and plays roulette where it is below 1/2. So I is about 2 where a source's light enters. Any map gives
  * the right means, and a good one gives small errors. */
 typedef struct ImportanceMap {
     uint32_t owners; /* changed atomically */

@@ -1,6 +1,7 @@
 #include "scene/source.h"
 
 #include "scene/angle.h"
+#include "scene/geometry_kind.h"
 #include "scene/source_kind.h"
 #include "scene/table_set.h"
 #include "scene/vector.h"
@@ -98,7 +99,7 @@ double index_beside(const Scene *scene, const Source *source, double side) {
     double ahead[3];
     unit_vector(source->direction, ahead);
     for (size_t i = 0; i < 3; i++) ahead[i] = from[i] + side * step * ahead[i];
-    return index_at(scene, ahead);
+    return material_at(scene, ahead).n;
 }
 
 double orders_power(const NumberTable *orders) {

@@ -37,8 +37,6 @@ double source_net_share(const Source *source);
 bool has_negative_light(const Source *source);
 bool has_negative_source(const Scene *scene);
 
-/* The refractive index around a point; on a surface, that of the outside. Voxels need their volume. */
-double index_at(const Scene *scene, const double point[3]);
 /* The index just ahead of a source's position if `side` is 1, or just behind it if -1. */
 double index_beside(const Scene *scene, const Source *source, double side);
 

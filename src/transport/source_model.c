@@ -10,7 +10,7 @@ static SourcePlacement placement_of(const Builder *builder, const Source *source
                                     Beam *beam) {
     SourcePlacement placement = {source, .direction = {direction[0], direction[1], direction[2]}};
     source_center(source, placement.position);
-    *beam = beam_of(source, index_at(builder->scene, placement.position));
+    *beam = beam_of(source, material_at(builder->scene, placement.position).n);
     placement.is_parallel = is_parallel(beam);
     placement.is_point = beam->shape == SHAPE_POINT;
     if (builder->geometry->place_source)

@@ -38,10 +38,10 @@ static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, do
     if (is_across || is_coaxial) span[1] = cylinder_radius(geometry);
 }
 
-static double index_in_cylinder(const Scene *scene, const double point[3]) {
+static Material material_in_cylinder(const Scene *scene, const double point[3]) {
     const Geometry *geometry = &scene->geometry;
-    return cylinder_point_excess(cylinder_radius(geometry), point) >= 0 ? geometry->n_outside
-                                                                        : scene_region_medium(scene, 0)->n;
+    return cylinder_point_excess(cylinder_radius(geometry), point) >= 0 ? (Material){.n = geometry->n_outside}
+                                                                        : region_material(scene, 0);
 }
 
 static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
@@ -59,6 +59,6 @@ const GeometryKind cylinder_geometry = {
     .sizes = sizes,
     .faces_per_length = faces_per_length,
     .extent = extent,
-    .index_at = index_in_cylinder,
+    .material_at = material_in_cylinder,
     .place_detector = place_detector,
 };

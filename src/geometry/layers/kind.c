@@ -60,15 +60,15 @@ static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, do
     span[1] = depth_of(geometry);
 }
 
-static double index_in_layers(const Scene *scene, const double point[3]) {
+static Material material_in_layers(const Scene *scene, const double point[3]) {
     const Geometry *geometry = &scene->geometry;
-    if (point[2] <= 0) return geometry->n_above;
+    if (point[2] <= 0) return (Material){.n = geometry->n_above};
     double bottom = 0;
     for (size_t i = 0; i < geometry->layer_count; i++) {
         bottom += geometry->layers[i].thickness;
-        if (point[2] < bottom) return scene_region_medium(scene, i)->n;
+        if (point[2] < bottom) return region_material(scene, i);
     }
-    return geometry->n_below;
+    return (Material){.n = geometry->n_below};
 }
 
 static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
@@ -92,6 +92,6 @@ const GeometryKind layers_geometry = {
     .sizes = sizes,
     .faces_per_length = faces_per_length,
     .extent = extent,
-    .index_at = index_in_layers,
+    .material_at = material_in_layers,
     .place_detector = place_detector,
 };

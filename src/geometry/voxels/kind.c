@@ -52,16 +52,23 @@ static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, do
             span[end] = geometry->origin[i] + (double)(end * geometry->size[i]) * geometry->spacing[i];
 }
 
-static double index_in_voxels(const Scene *scene, const double point[3]) {
+static Material material_in_voxels(const Scene *scene, const double point[3]) {
     const Geometry *geometry = &scene->geometry;
+    const Material outside = {.n = geometry->n_outside};
     uint64_t voxel = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         const double place = (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
-        if (place <= 0 || place >= (double)geometry->size[axis]) return geometry->n_outside;
+        if (place <= 0 || place >= (double)geometry->size[axis]) return outside;
         voxel = voxel * geometry->size[axis] + (uint64_t)place;
     }
-    const size_t tissue = volume_tissue(geometry->volume, voxel);
-    return tissue ? scene_region_medium(scene, tissue - 1)->n : geometry->n_outside;
+    const Volume *volume = geometry->volume;
+    const size_t tissue = volume_tissue(volume, voxel);
+    if (!tissue) return outside;
+    Material material = region_material(scene, tissue - 1);
+    if (!volume->mua) return material;
+    material.mua = volume->mua[voxel];
+    material.mus = volume->mus[voxel];
+    return material;
 }
 
 /* The model's grid has one more voxel along each axis. */
@@ -105,7 +112,7 @@ const GeometryKind voxels_geometry = {
     .sizes = sizes,
     .faces_per_length = faces_per_length,
     .extent = extent,
-    .index_at = index_in_voxels,
+    .material_at = material_in_voxels,
     .place_detector = voxels_place_detector,
     .detector_patch = voxels_detector_patch,
     .bulk_bytes = bulk_bytes,

@@ -1,0 +1,123 @@
+#include "importance/goals.h"
+
+#include "importance/collisions.h"
+#include "scene/detector.h"
+#include "scene/roi.h"
+#include "scene/source.h"
+
+Roi goal_roi(const Scene *scene, Goal goal) {
+    if (goal.kind == GOAL_ROI) return scene->rois[goal.index];
+    Roi roi = roi_everywhere(goal.index);
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_RADIUS; kind++) {
+        const Axis *axis = &scene->tallies[goal.index].axes[kind];
+        if (!axis->bins) continue;
+        roi.from[kind] = axis->from;
+        roi.to[kind] = axis->to;
+    }
+    return roi;
+}
+
+size_t roi_region(const Scene *scene, const Roi *roi) {
+    for (size_t i = 0; i < scene->geometry.tissue_count; i++)
+        if (scene->geometry.tissues[i].label == roi->label) return i;
+    return SIZE_MAX;
+}
+
+bool stands_apart(const Scene *scene, const Detector *detector) {
+    double inward[3];
+    return detector->shape == DETECTOR_FLAT &&
+           detector_place(&scene->geometry, detector, inward) == DETECTOR_APART;
+}
+
+/* One that stands apart sees at least the spot that it looks at. */
+static Box detector_box(const Materials *materials, const Detector *detector, double *size) {
+    const double half_sizes[2] = {detector_half_size(detector, 0), detector_half_size(detector, 1)};
+    *size = 2 * fmin(half_sizes[0], half_sizes[1]);
+    Box box = empty_box();
+    double frame[3][3];
+    Collision spot;
+    if (detector->shape == DETECTOR_BALL || !detector_frame(detector, frame)) {
+        box_include(&box, detector->position, detector->radius);
+    } else if (!stands_apart(materials->scene, detector)) {
+        for (size_t i = 0; i < 3; i++) {
+            const double reach = half_sizes[0] * fabs(frame[0][i]) + half_sizes[1] * fabs(frame[1][i]);
+            box.low[i] = detector->position[i] - reach - fabs(frame[2][i]) * *size / 1024;
+            box.high[i] = detector->position[i] + reach + fabs(frame[2][i]) * *size / 1024;
+        }
+        /* It may lie a voxel off the surface. */
+        box_include(&box, detector->position, geometry_sizes(&materials->scene->geometry).cell);
+    } else if (follow_ray(materials, detector->position, frame[2], 0.9, &spot)) {
+        box_include(&box, spot.point, fmax(half_sizes[0], half_sizes[1]));
+        *size = INFINITY;
+    }
+    return box;
+}
+
+/* It looks at no more than 128 voxels along each axis. */
+static Box region_box(const Geometry *geometry, size_t region) {
+    Box box = empty_box();
+    const uint64_t *size = geometry->size;
+    const uint64_t skips[3] = {1 + size[0] / 128, 1 + size[1] / 128, 1 + size[2] / 128};
+    uint64_t at[3];
+    for (at[0] = 0; at[0] < size[0]; at[0] += skips[0])
+        for (at[1] = 0; at[1] < size[1]; at[1] += skips[1])
+            for (at[2] = 0; at[2] < size[2]; at[2] += skips[2]) {
+                if (volume_tissue(geometry->volume, (at[0] * size[1] + at[1]) * size[2] + at[2]) !=
+                    region + 1)
+                    continue;
+                for (size_t i = 0; i < 3; i++) {
+                    const double low = geometry->origin[i] + (double)at[i] * geometry->spacing[i];
+                    const double high = low + (double)skips[i] * geometry->spacing[i];
+                    box.low[i] = low < box.low[i] ? low : box.low[i];
+                    box.high[i] = high > box.high[i] ? high : box.high[i];
+                }
+            }
+    return box;
+}
+
+static Box roi_box(const Scene *scene, const Roi *roi) {
+    const Tally *tally = &scene->tallies[roi->tally];
+    Box box = whole_space();
+    for (size_t i = 0; i < 3; i++) {
+        box.low[i] = roi->from[AXIS_X + i];
+        box.high[i] = roi->to[AXIS_X + i];
+        const AxisKind round = tally->axes[AXIS_RADIUS].bins ? AXIS_RADIUS : AXIS_R;
+        if (!tally->axes[round].bins || (round == AXIS_R && i == 2)) continue;
+        box.low[i] = tally->axes[round].center[i] - roi->to[round];
+        box.high[i] = tally->axes[round].center[i] + roi->to[round];
+    }
+    const Box bounds = geometry_box(&scene->geometry);
+    if (tally->quantity == QUANTITY_TRANSMITTANCE && isfinite(bounds.high[2]))
+        box.low[2] = box.high[2] = bounds.high[2];
+    const size_t region = roi_region(scene, roi);
+    return region == SIZE_MAX ? box : common_box(region_box(&scene->geometry, region), &box);
+}
+
+Box goal_box(const Materials *materials, Goal goal, double *size) {
+    const Scene *scene = materials->scene;
+    if (goal.kind == GOAL_DETECTOR) return detector_box(materials, &scene->detectors[goal.index], size);
+    const Roi roi = goal_roi(scene, goal);
+    const Box box = roi_box(scene, &roi);
+    *size = INFINITY;
+    for (size_t i = 0; i < 3; i++)
+        if (box.high[i] > box.low[i]) *size = fmin(*size, box.high[i] - box.low[i]);
+    return box;
+}
+
+Axis goal_gates(const Scene *scene, Goal goal) {
+    if (goal.kind == GOAL_DETECTOR) return (Axis){0};
+    const Roi roi = goal_roi(scene, goal);
+    const uint64_t bins = goal.kind == GOAL_TALLY ? scene->tallies[roi.tally].axes[AXIS_TIME].bins : 1;
+    const double from = roi.from[AXIS_TIME], to = roi.to[AXIS_TIME];
+    if ((bins <= 1 && from <= 0) || to <= 0 || from >= scene->time_limit) return (Axis){0};
+    return (Axis){bins, from, to, .frequencies = NULL};
+}
+
+bool is_round_goal(const Scene *scene, Goal goal, const double center[2]) {
+    if (goal.kind == GOAL_DETECTOR) return true; /* it is averaged over turns */
+    const Axis *axes = scene->tallies[goal_roi(scene, goal).tally].axes;
+    for (AxisKind kind = AXIS_R; kind <= AXIS_RADIUS; kind++)
+        if (axes[kind].bins && (axes[kind].center[0] != center[0] || axes[kind].center[1] != center[1]))
+            return false;
+    return !axes[AXIS_X].bins && !axes[AXIS_Y].bins;
+}
