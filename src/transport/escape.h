@@ -44,14 +44,14 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
 #if GEOMETRY_HAS_CELLS
         if (roi->region) region = cell_region(geometry_of(model), select_uint(lanes, exit->cell, vu(0)));
 #endif
-        const vmask counts = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region));
+        const vmask inside = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region));
         const vuint source = model->separates_sources ? light->source : vu(0);
         const vfloat score = mul_add(light->weight, vf(roi->counts_per_unit), light->dither);
         if (model->splits)
-            scorer_add_part(scorer, roi->first_counter, counts, source, score,
+            scorer_add_part(scorer, roi->first_counter, inside, source, score,
                             light->subtotals + roi->subtotal, light->number);
         else
-            scorer_add_history(scorer, roi->first_counter, counts, source, score);
+            scorer_add_history(scorer, roi->first_counter, inside, source, score);
     }
 }
 

@@ -33,10 +33,10 @@ typedef struct {
     Compensated absorbed, lost_at_roulette; /* by all its packets so far; the second is net of winnings */
     vuint packets;                          /* that splits have added */
     vuint waiting;                          /* entries in its bank */
-    vmask has_ended;                        /* the packet has, in this round */
     vuint splits;                 /* of the running packet's ancestors, if the model keeps lineages */
     vuint lineage[LINEAGE_WORDS]; /* that packet's; in a replay, that of the one to follow */
     uint32_t *bank;               /* the stacks of all lanes, one after another: see bank.h */
+    vmask has_ended;              /* the packet has, in this round */
 } Family;
 
 /* A history is a photon with all the packets that it is split into, and the statistical sample. */

@@ -21,7 +21,7 @@ static const char *read_with(const char *yaml, const char *table, Scene *scene) 
 }
 
 static void assert_table(const NumberTable *table, size_t rows, size_t columns, const double *values) {
-    ck_assert(table->rows == rows && table->columns == columns);
+    ck_assert(table && table->rows == rows && table->columns == columns);
     for (size_t i = 0; i < rows * columns; i++) ck_assert_double_eq(table->values[i], values[i]);
 }
 

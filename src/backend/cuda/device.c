@@ -98,13 +98,14 @@ static bool run_kernel(const Gpu *gpu, uint64_t *next, uint64_t end, DetectedPho
                        const atomic_bool *cut, TurbidError *error) {
     GpuWork work = gpu->work;
     work.end_photon = end;
-    if (detected && work.records) work.record_shape = record_shape(detected, gpu->model->kept_paths);
+    const bool takes_records = detected && work.records;
+    if (takes_records) work.record_shape = record_shape(detected, gpu->model->kept_paths);
     TRY(copy_to_gpu(work.next_photon, next, sizeof *next, error));
     for (uint64_t order = GPU_GO_ON; *next < end && order == GPU_GO_ON && !*cut;) {
         TRY(CHECK(STARTS[gpu->model->geometry_index](&gpu->on_device, work, gpu->multiprocessors), error));
         TRY(await_kernel(gpu, cut, &order, error) && order != GPU_GIVE_UP);
         TRY(copy_from_gpu(next, work.next_photon, sizeof *next, error));
-        if (!work.record_shape.words) continue;
+        if (!takes_records) continue;
         TRY(fetch_records(&work, detected, error));
         /* Replays add to the batch, so they must wait until fetch_counts has overwritten it. */
         if (!gpu->model->replayed_tallies) detected_offer(detected);

@@ -75,20 +75,20 @@ typedef struct {
 } Arrival;
 
 typedef struct {
-    vmask is_met;
     vfloat distance; /* to the boundary where it is met, and otherwise the length that was asked about */
+    vmask is_met;
     Face face;
 } Boundary;
 
 typedef struct {
-    vmask crosses; /* the lanes that really cross it: rounding may have stopped others */
+    vuint next_region;
+    vuint cell; /* the last before the surface */
 #if GEOMETRY_HAS_AXIS_NORMALS
     vmask across[3]; /* which axis the normal is along */
 #else
     Vector normal; /* the way that the light goes */
 #endif
-    vuint next_region;
-    vuint cell;        /* the last before the surface */
+    vmask crosses;     /* the lanes that really cross it: rounding may have stopped others */
     vmask has_fresnel; /* Fresnel's law holds; elsewhere the indices count as equal */
     vmask is_mirror;   /* all light is reflected */
     bool is_matched;   /* no lane can be reflected, so no random number is needed */

@@ -65,15 +65,19 @@ INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Locati
     const vmask ends_outside =
         less(vf(0), cylinder_excess(geometry, add_scaled(at->position, direction, length)));
     const vfloat distance = maximum(cylinder_exit_distance(geometry, at->position, direction), vf(0));
-    return (Boundary){ends_outside, select_float(ends_outside, minimum(distance, length), length), false};
+    return (Boundary){select_float(ends_outside, minimum(distance, length), length), ends_outside, false};
 }
 
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
     /* Rounding can leave a packet that is heading inwards just outside; it goes on. */
     const vmask heads_out = both(lanes, less(vf(0), dot(from_axis(geometry, at->position), direction)));
-    return (Surface){
-        heads_out,           cylinder_normal(geometry, at->position), vu(0), vu(0), all_lanes(), no_lanes(),
-        geometry->is_matched};
+    return (Surface){vu(0),
+                     vu(0),
+                     cylinder_normal(geometry, at->position),
+                     heads_out,
+                     all_lanes(),
+                     no_lanes(),
+                     geometry->is_matched};
 }
 
 #endif

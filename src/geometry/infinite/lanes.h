@@ -19,12 +19,12 @@ INLINE Arrival locate(const GeometryModel *geometry, const SourceSite *site, vma
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
                                      vfloat length) {
     (void)geometry, (void)at, (void)direction;
-    return (Boundary){no_lanes(), length, false};
+    return (Boundary){length, no_lanes(), false};
 }
 
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
     (void)geometry, (void)at, (void)lanes;
-    return (Surface){no_lanes(), direction, vu(0), vu(0), no_lanes(), no_lanes(), true};
+    return (Surface){vu(0), vu(0), direction, no_lanes(), no_lanes(), no_lanes(), true};
 }
 
 #endif

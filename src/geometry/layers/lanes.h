@@ -73,7 +73,7 @@ INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Locati
     (void)geometry;
     /* NaN for a ray that runs along the face, which then does not meet it. */
     const vfloat distance = maximum(vf(0), (face_ahead(at, direction) - at->position.z) / direction.z);
-    return (Boundary){less(distance, length), minimum(distance, length), false};
+    return (Boundary){minimum(distance, length), less(distance, length), false};
 }
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
@@ -87,10 +87,10 @@ INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lan
     at->position.z =
         select_float(lanes, face_ahead(at, direction), at->position.z); /* undoes the hop's rounding */
     const vuint beyond = select_uint(is_negative(direction.z), at->region - 1, at->region + 1);
-    return (Surface){lanes,
-                     {no_lanes(), no_lanes(), all_lanes()},
-                     select_uint(lanes, beyond, at->region),
+    return (Surface){select_uint(lanes, beyond, at->region),
                      vu(0),
+                     {no_lanes(), no_lanes(), all_lanes()},
+                     lanes,
                      all_lanes(),
                      no_lanes(),
                      false};

@@ -46,7 +46,7 @@ INLINE Boundary next_face(const VoxelModel *grid, Vector from, Vector direction,
     }
     const vmask across_y_or_z = either(across[1], across[2]);
     const Face face = {{except(across[0], across_y_or_z), except(across[1], across[2]), across[2]}};
-    return (Boundary){either(across[0], across_y_or_z), maximum(length, vf(0)), face};
+    return (Boundary){maximum(length, vf(0)), either(across[0], across_y_or_z), face};
 }
 
 /* Restates a point on the face as seen from the voxel beyond. Returns the change in the voxel's number. */

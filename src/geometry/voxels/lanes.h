@@ -59,10 +59,10 @@ INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lan
     (void)direction;
     const vuint stride = at->tracker.stride,
                 magnitude = select_uint(is_negative(from_bits(stride)), -stride, stride);
-    Surface surface = {lanes,
-                       {lanes, lanes, lanes},
-                       vu(0),
+    Surface surface = {vu(0),
                        at->cell - stride,
+                       {lanes, lanes, lanes},
+                       lanes,
                        geometry->refracts ? lanes : no_lanes(),
                        no_lanes(),
                        false};
