@@ -10,7 +10,7 @@ MPI_CFLAGS ?= $(shell $(MPICC) --showme:compile)
 MPI_LIBS ?= $(shell $(MPICC) --showme:link)
 endif
 
-$(BUILD)/test/programs/halves.o: CPPFLAGS += $(call system_includes,$(MPI_CFLAGS))
+$(BUILD)/test/programs/halves.o $(BUILD)/examples/teams.o: CPPFLAGS += $(call system_includes,$(MPI_CFLAGS))
 
 # Only src/parallel/mpi depends on MPICC, so the other objects are copied from this build.
 WITHOUT_MPI_BUILD = $(BUILD)/without-mpi

@@ -22,7 +22,7 @@ static void discard(void *context) { ((Flags *)context)->is_discarded = true; }
 
 START_TEST(a_task_that_ends_stays_its_callers) {
     Flags flags = {.saw_cut = true};
-    Background background = {0};
+    static Background background;
     ck_assert(background_run(&background, (BackgroundTask){&flags, end_at_once, discard}, &flags.cut));
     ck_assert(!background_is_running(&background));
     background_wait(&background);
@@ -32,7 +32,7 @@ END_TEST
 
 START_TEST(a_blocked_task_is_abandoned_and_waited_for) {
     Flags flags = {0};
-    Background background = {0}, other = {0};
+    static Background background, other;
     ck_assert(!background_run(&background, (BackgroundTask){&flags, block, discard}, &flags.cut));
     ck_assert(background_is_running(&background) && !background_is_running(&other) && !flags.is_discarded);
     flags.may_end = true;

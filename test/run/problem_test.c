@@ -13,8 +13,8 @@ static const char *const INPUTS[] = {
          "detectors: {near: {position: [11, 10, 0], radius: 2}, wide: {position: [10, 10, 0], radius: 9}}\n",
     SLAB "source: {type: pencil, position: [10, 10, 0]}\nsweep: {media.tissue.mua: [0.01, 0.1, 1]}\n",
 #ifdef TURBID_LAPACK
-    "units: um\norders: 6\nlight: {wavelength: 0.633, polarization: s}\nsweep: {light.theta: [0, 10, 20]}\n"
-    "grating: {period: 1, layers: [{thickness: 0.5, n: 1, shapes: [{type: line, width: 0.5, n: 1.5}]}]}\n",
+    ("units: um\norders: 6\nlight: {wavelength: 0.633, polarization: s}\nsweep: {light.theta: [0, 10, 20]}\n"
+     "grating: {period: 1, layers: [{thickness: 0.5, n: 1, shapes: [{type: line, width: 0.5, n: 1.5}]}]}\n"),
 #endif
 };
 
@@ -75,7 +75,8 @@ END_TEST
 
 START_TEST(a_stop_without_a_checkpoint_gives_an_unfinished_result) {
     const Problem problem = problem_of(INPUTS[_i]);
-    Result stopped = run_alone(problem, &(atomic_bool){true});
+    const atomic_bool stop = true;
+    Result stopped = run_alone(problem, &stop);
     ck_assert_str_eq(stopped.summary.status, STATUS_UNFINISHED);
     ck_assert_uint_lt(stopped.summary.photons, problem_size(problem).items);
     result_free(&stopped);

@@ -100,7 +100,7 @@ START_TEST(beams_have_their_moments) {
     for (size_t k = 0; k < 4 && moments[k].first; k++)
         assert_agrees_within(sample_mean(products[k], RAYS),
                              ((Estimate){moments[k].mean, 1e-5 * fabs(moments[k].mean) + 1e-15}),
-                             moments[k].mean ? 0.05 * fabs(moments[k].mean) : 0.01);
+                             moments[k].mean != 0 ? 0.05 * fabs(moments[k].mean) : 0.01);
 }
 END_TEST
 
