@@ -85,14 +85,15 @@ static ImportanceMap *compute_map(const Scene *scene, TurbidError *error) {
 
 /* The other ranks get `map`, which they release also after a failure. */
 static bool map_broadcast(Communicator *comm, ImportanceMap **map, TurbidError *error) {
-    ImportanceMap *own = *map, shape = own ? *own : (ImportanceMap){0};
+    ImportanceMap *own = *map, shape = {0};
+    if (own) shape = *own;
     TRY(comm_broadcast(comm, &shape, sizeof shape, error));
     const size_t bytes = importance_map_size(&shape) * sizeof *shape.values;
-    if (!own) own = *map = malloc(sizeof *own);
-    if (own && comm_rank(comm) != 0) {
+    if (!own) {
+        own = *map = malloc(sizeof *own);
         shape.owners = 1;
-        shape.values = malloc(bytes);
-        *own = shape;
+        shape.values = own ? malloc(bytes) : NULL;
+        if (own) *own = shape;
     }
     const bool has_room = own && own->values;
     return comm_agree(comm, has_room || fail(error, "out of memory for the importance map"), error) &&
