@@ -46,6 +46,8 @@ bool follow_ray(const Materials *materials, const double start[3], const double 
         if (total > 0 && depth_left <= 0) {
             collision->time = path / scene_light_speed(scene);
             collision->length = 1 / total;
+            collision->steps =
+                (material.mus + geometry_faces_per_length(&scene->geometry, material.region) / 2) / total;
             return true;
         }
         step = at - span[0] < width ? fmin(1.5 * step, width / 256) : 1.5 * step;

@@ -9,6 +9,7 @@ typedef struct {
     double point[3];
     double time;   /* in ns since launch */
     double length; /* the transport length there, 1 / (mua + musp) */
+    double steps;  /* of the kernel, in that length */
     double weight;
     size_t result; /* the index of its source if they are separate, otherwise 0 */
 } Collision;

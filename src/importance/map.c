@@ -11,8 +11,6 @@
 
 /* These bound the time and the memory: the cells of one solve, and of all sources and steps together. */
 enum { MOST_CELLS = 60000, MOST_VALUES = 1 << 20, MOST_STEPS = 40, LEAST_CELLS = 512 };
-/* In a whole round, a packet would pass a detector that is smaller than a transport length. */
-enum { STEPS_NEAR_SMALL_GOAL = 6 };
 
 /* The geometric mean over the first collisions, roughly. */
 static double typical_length(const Collisions *collisions) {
@@ -91,15 +89,18 @@ static bool is_radial(const Scene *scene, double center[2]) {
     return true;
 }
 
-static bool has_small_goal(const Materials *materials, double length) {
+/* A packet should look at the map about every 1.7 transport lengths, or every 0.7 if a detector is smaller
+ * than one. */
+static uint32_t most_round_steps(const Materials *materials, const Collisions *collisions, double length) {
     const Importance *importance = &materials->scene->importance;
+    double lengths = 1.7, steps = 0;
     for (size_t i = 0; i < importance->goal_count; i++) {
-        double size;
-        if (importance->goals[i].kind != GOAL_DETECTOR) continue;
-        goal_box(materials, importance->goals[i], &size);
-        if (size < length) return true;
+        double size = INFINITY;
+        if (importance->goals[i].kind == GOAL_DETECTOR) goal_box(materials, importance->goals[i], &size);
+        if (size < length) lengths = 0.7;
     }
-    return false;
+    for (size_t i = 0; i < collisions->count; i++) steps += collisions->items[i].steps;
+    return (uint32_t)fmin(fmax(lengths * steps / (double)collisions->count + 0.5, 2), 1000);
 }
 
 static bool diffuse(const Materials *materials, const Collisions *collisions, ImportanceMap *map) {
@@ -109,7 +110,7 @@ static bool diffuse(const Materials *materials, const Collisions *collisions, Im
     map->cells[MAP_SOURCE] = (uint32_t)source_results(scene);
     map->is_radial = is_radial(scene, map->center);
     map->most_lead = length * 1.5;
-    map->most_round_steps = has_small_goal(materials, length) ? STEPS_NEAR_SMALL_GOAL : 0;
+    map->most_round_steps = most_round_steps(materials, collisions, length);
     const size_t fitting = MOST_VALUES / (source_results(scene) * (steps.count + 1));
     TRY(lay_out_grid(materials, collisions, length, fitting < MOST_CELLS ? fitting : MOST_CELLS, map));
     Cells cells;
