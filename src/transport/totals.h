@@ -75,11 +75,18 @@ CPU_NOINLINE void score_path_rois(const Model *model, Scorer *scorer, const Pack
     }
 }
 
+/* The other lanes keep their bits. Adding 0 could change those, and a history would depend on its neighbours.
+ */
+INLINE Compensated add_in_lanes(Compensated sum, vmask lanes, vfloat amount) {
+    const Compensated added = add_product(sum, amount, vf(1));
+    return (Compensated){select_float(lanes, added.high, sum.high), select_float(lanes, added.low, sum.low)};
+}
+
 /* Moves what the packet has absorbed since its weight was last set into its family's sum. */
 INLINE void note_absorption(const Packet *packet, vmask lanes) {
     Family *family = packet->history.family;
     const vfloat absorbed = packet->history.gross_weight - packet->weight.high - packet->weight.low;
-    family->absorbed = add_product(family->absorbed, masked(lanes, absorbed), vf(1));
+    family->absorbed = add_in_lanes(family->absorbed, lanes, absorbed);
 }
 
 /* Ends one packet of a family. The next takes its place at the end of the round: see windows.h. */
@@ -88,8 +95,7 @@ CPU_NOINLINE void end_in_family(const Model *model, Scorer *scorer, Packet *pack
     Family *family = packet->history.family;
     note_absorption(packet, lanes);
     if (total == TOTAL_ROULETTE)
-        family->lost_at_roulette =
-            add_product(family->lost_at_roulette, masked(lanes, packet->weight.high), vf(1));
+        family->lost_at_roulette = add_in_lanes(family->lost_at_roulette, lanes, packet->weight.high);
     else
         score_share(model, scorer, packet, 0, lanes, vu(total), packet->weight.high);
     family->has_ended = either(family->has_ended, lanes);

@@ -49,7 +49,7 @@ INLINE void play_window_roulette(const Model *model, Scorer *scorer, Packet *pac
     const vmask dies = except(lanes, survives);
     const vfloat after = before / survival;
     set_weight(packet, survives, after);
-    family->lost_at_roulette = add_product(family->lost_at_roulette, masked(survives, before - after), vf(1));
+    family->lost_at_roulette = add_in_lanes(family->lost_at_roulette, survives, before - after);
     if (!any(dies)) return;
     if (GEOMETRY_HAS_REGIONS) score_region(scorer, packet, dies, packet->weight);
     if (GEOMETRY_HAS_REGIONS && model->perturbation_count)

@@ -134,7 +134,7 @@ START_TEST(errors_match_the_spread_between_seeds) {
     ImportanceMap *map = map_of(simulate(FAR, 1, 1));
     double means[SEEDS], squared_error = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
-        const Estimate signal = simulated_signal(simulate_with_map(map, FAR, 2000, seed + 1), "goal", 0);
+        const Estimate signal = simulated_signal(simulate_with_map(map, FAR, 6000, seed + 1), "goal", 0);
         means[seed] = signal.mean;
         squared_error += signal.error * signal.error / SEEDS;
     }
