@@ -129,8 +129,9 @@ INLINE void step(Kernel kernel, Packet *packet, Round *round, const Samples *sam
         taken.length = masked(taken.moves, taken.free_length);
         taken.runs_out_of_time = both(taken.moves, taken.is_late);
     }
-    vmask stops = take_hop(kernel, packet, &taken, samples, deposit);
-    if (GEOMETRY_HAS_COSTLY_DISTANCE) stops = taken.boundary.is_met;
+    const vmask arrives = take_hop(kernel, packet, &taken, samples, deposit);
+    (void)arrives; /* unused where the distance is costly */
+    const vmask stops = GEOMETRY_HAS_COSTLY_DISTANCE ? taken.boundary.is_met : arrives;
     round->at_surface = either(round->at_surface, stops);
     round->stepping = except(except(taken.moves, stops), equal(packet->steps_left, vu(0)));
 }
