@@ -138,7 +138,7 @@ def measure_plain(case: Case, photons: float) -> tuple[Run, Estimate, float]:
 
 
 def run_peer(peer: str, program: Path, scale: float) -> Run:
-    """On the head, scoring as little as it can. `absorbed` is a share of the light that enters."""
+    """On the head, scoring as little as it can. uMCX reads ZLayers as depths. `absorbed` is a share of the light that enters."""
     if peer == "uMCX":
         case = mcx.Case(peer, [program], mcx.INPUTS / "head.json", math.ceil(UMCX_PHOTONS * scale), 1)
         return in_processor_time(partial(mcx.run_peer, case, case.photons))
@@ -227,9 +227,9 @@ def main() -> None:
     if "atlas" in (options.only or []) and not options.atlas:
         parser.error("--only atlas needs --atlas")
     table = []
-    print("{:<20}{:>16}{:>21}{:>9}{:>14}{:>7}".format(*COLUMNS), flush=True)
+    print("{:<20}{:>16}{:>21}{:>10}{:>14}{:>7}".format(*COLUMNS), flush=True)
     for row in all_rows(options):
-        print("{:<20}{:>16.5g}{:>21.3g}{:>9.4g}{:>14.3f}{:>7.3f}".format(*row.cells()), flush=True)
+        print("{:<20}{:>16.5g}{:>21.3g}{:>10.1f}{:>14.3f}{:>7.3f}".format(*row.cells()), flush=True)
         table.append(row.cells())
     print("Saved", harness.save_csv("importance", COLUMNS, table))
 
