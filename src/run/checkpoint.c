@@ -1,5 +1,6 @@
 #include "run/checkpoint.h"
 
+#include "run/ranges.h"
 #include "run/saved.h"
 #include "run/saved_records.h"
 
@@ -134,18 +135,26 @@ static void remove_folder(Checkpoint *checkpoint) {
     unlock(checkpoint);
 }
 
+/* The points of a sweep may differ in their photons, so the items come from the result's ranges. */
+static void save_result(Checkpoint *checkpoint, const Result *result, const Summary *summary) {
+    Accumulator whole = {.sums = result->sums};
+    const uint64_t part_items = problem_size(checkpoint->metadata.problem).part_items;
+    if (ranges_to_items(result, part_items, &whole.items, &(TurbidError){0}))
+        checkpoint_save_all(checkpoint, &whole, summary);
+    range_set_free(&whole.items);
+}
+
 void checkpoint_finish(Checkpoint *checkpoint, const Result *result, bool is_delivered) {
     const CheckpointOptions *options = &checkpoint->options;
     if (!checkpoint_is_locked(checkpoint)) return;
-    const Accumulator whole = {.sums = result->sums, .items = {&checkpoint->metadata.photons, 1, 1}};
     if (!is_delivered) {
-        checkpoint_save_all(checkpoint, &whole, NULL);
+        save_result(checkpoint, result, NULL);
     } else if (options->is_temporary) {
         remove_folder(checkpoint);
     } else {
         overwrites_save(NULL, options->folder);
         records_remove(options->folder, (ShardName){.run = checkpoint->run, .rank = ALL_RANKS});
-        checkpoint_save_all(checkpoint, &whole, &result->summary);
+        save_result(checkpoint, result, &result->summary);
     }
 }
 
@@ -157,14 +166,14 @@ void checkpoint_close(Checkpoint *checkpoint) {
 }
 
 /* Whether the folder already holds the whole run as one shard with the status `done`. */
-static bool is_finished(const Checkpoint *checkpoint) {
+static bool is_finished(const Checkpoint *checkpoint, uint64_t photons) {
     ShardName kept;
     if (checkpoint->options.is_temporary || !folder_last_kept(checkpoint->lock, &kept)) return false;
     Summary summary;
     const Path path = shard_path(checkpoint->options.folder, kept);
     if (shard_inspect(&checkpoint->metadata, path.text, &summary, &(TurbidError){0}) != SHARD_GOOD)
         return false;
-    return summary_is_done(&summary) && summary.photons == range_size(checkpoint->metadata.photons);
+    return summary_is_done(&summary) && summary.photons == photons;
 }
 
 /* False if there is nothing to do, or it cannot be done. */
@@ -176,7 +185,7 @@ static bool load_unsettled(Checkpoint *checkpoint, const Result *head, Accumulat
     TRY(draw_run_id(checkpoint, &ignored));
     TRY(lock(checkpoint, &ignored));
     /* Loading would need room on one rank for sums that may have been distributed over many. */
-    TRY(!is_finished(checkpoint));
+    TRY(!is_finished(checkpoint, head->sums.items));
     TRY(accumulator_create(accumulator, result_counters(head), &ignored));
     const ShardSources sources = {.folder = options->folder, .result = options->result};
     TRY(gather_shards(&sources, &checkpoint->metadata, accumulator, &ignored));
@@ -187,7 +196,10 @@ void checkpoint_settle(Checkpoint *checkpoint, const Result *head) {
     checkpoint->metadata = metadata_of_problem(result_problem(head), head->ranges->photons.first);
     checkpoint->mode = shard_mode_for(checkpoint->options.result);
     Accumulator accumulator = {0};
-    if (load_unsettled(checkpoint, head, &accumulator))
-        checkpoint_finish(checkpoint, &(Result){.summary = head->summary, .sums = accumulator.sums}, true);
+    if (load_unsettled(checkpoint, head, &accumulator)) {
+        Result whole = *head;
+        whole.sums = accumulator.sums;
+        checkpoint_finish(checkpoint, &whole, true);
+    }
     accumulator_free(&accumulator);
 }

@@ -133,11 +133,12 @@ static bool read_furthest(const char *folder, const Listing *listing, Result *fu
 static void summarise_sums(const RunMetadata *metadata, Result *result) {
     Summary *summary = &result->summary;
     const double seconds = summary->seconds;
-    const uint64_t photons = result->sums.items, resumed = summary->photons_resumed;
+    const uint64_t photons = result->sums.items, resumed = summary->photons_resumed,
+                   stated = summary->photons;
     *summary = metadata_summary(metadata, &result->sums);
     summary->seconds = seconds;
     summary->photons_per_second = photons > resumed ? (double)(photons - resumed) / seconds : 0;
-    if (photons < range_size(metadata->photons)) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
+    if (photons < stated) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
 }
 
 static bool summarise_listed(const ShardSources *sources, const Listing *listing, Result *result,

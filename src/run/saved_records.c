@@ -73,6 +73,12 @@ static bool read_file(FILE *stream, ShardName name, RecordSet *set) {
     return header.checksum == checksum(name, set);
 }
 
+/* The items of a sweep's later parts move with its count of photons. */
+static bool has_same_items(const RunMetadata *metadata, const Summary *shard) {
+    return !problem_size(metadata->problem).has_parts ||
+           shard->photons_requested == metadata->summary.photons_requested;
+}
+
 /* False only if memory runs out. */
 static bool add_file(const char *folder, ShardName name, const RunMetadata *metadata, RecordSet *set) {
     FILE *stream = fopen(shard_file(folder, name, RECORDS_SUFFIX).text, "rbe");
@@ -81,7 +87,7 @@ static bool add_file(const char *folder, ShardName name, const RunMetadata *meta
     Summary summary;
     const bool is_sound =
         shard_inspect(metadata, shard_path(folder, name).text, &summary, &(TurbidError){0}) == SHARD_GOOD &&
-        read_file(stream, name, &saved);
+        has_same_items(metadata, &summary) && read_file(stream, name, &saved);
     fclose(stream);
     const bool ok = !is_sound || record_set_merge(set, &saved);
     record_set_free(&saved);
