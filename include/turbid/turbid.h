@@ -139,9 +139,11 @@ bool turbid_has_threads(const TurbidScene *scene);
 /* A copy of one of the caller's MPI communicators, given as MPI_Comm_c2f(comm). All its ranks call this, and
  * MPI must have been started with at least MPI_THREAD_SERIALIZED. */
 TurbidCommunicator *turbid_communicator_copy(int32_t fortran_handle, TurbidError *error);
+/* The rank that mpirun or srun gave this process, or 0. It does not start MPI. */
+uint32_t turbid_launcher_rank(void);
 /* For a program with no MPI calls of its own, once: all the ranks that mpirun or srun started, or else this
- * process alone. It starts MPI, and freeing it ends MPI. Under a launcher that outlives lost ranks,
- * it also ignores SIGPIPE, and kills the process if either of those two steps hangs. */
+ * process alone. For several ranks it starts MPI, and freeing it ends MPI. It refuses the launcher of another
+ * MPI, and ranks of different builds. It may ignore SIGPIPE, and ends the process if either step hangs. */
 TurbidCommunicator *turbid_communicator_join(TurbidError *error);
 /* All its ranks call this, after the last use of their scenes. Accepts NULL. */
 void turbid_communicator_free(TurbidCommunicator *communicator);

@@ -31,31 +31,25 @@ static void print_version(void) {
     putchar('\n');
 }
 
-static bool perform(const Command *command, int argc, char **argv, TurbidCommunicator *comm,
-                    TurbidError *error) {
-    const bool leads = turbid_communicator_leads(comm);
+/* What the command line asks for. */
+typedef struct {
+    const Command *command; /* NULL for the program's own --help and --version */
     Arguments arguments;
-    bool ok = turbid_communicator_agree(comm, arguments_parse(command, argc, argv, &arguments, error), error);
-    if (ok && option_value(&arguments, "help")) {
-        if (leads) command_print_help(command, stdout);
-    } else if (ok && command->act_together) {
-        ok = command->act_together(&arguments, comm, error);
-    } else if (ok && leads) {
-        ok = command->act(&arguments, error);
-    }
-    arguments_free(&arguments);
-    return ok;
-}
+    bool asks_help;
+} Line;
 
-static bool dispatch(int argc, char **argv, TurbidCommunicator *comm, TurbidError *error) {
+static bool parse_line(int argc, char **argv, Line *line, TurbidError *error) {
     if (argc < 2) return refuse(error, "missing command; see 'turbid --help'");
-    for (const Command *const *command = COMMANDS; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0) return perform(*command, argc - 1, argv + 1, comm, error);
-    const bool helps = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
-    if (!helps && strcmp(argv[1], "--version") != 0)
-        return refuse(error, "unknown command '%s'; see 'turbid --help'", argv[1]);
-    if (turbid_communicator_leads(comm)) (helps ? print_help : print_version)();
-    return true;
+    for (const Command *const *command = COMMANDS; *command; command++) {
+        if (strcmp(argv[1], (*command)->name) != 0) continue;
+        line->command = *command;
+        TRY(arguments_parse(*command, argc - 1, argv + 1, &line->arguments, error));
+        line->asks_help = option_value(&line->arguments, "help") != NULL;
+        return true;
+    }
+    line->asks_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
+    return line->asks_help || strcmp(argv[1], "--version") == 0 ||
+           refuse(error, "unknown command '%s'; see 'turbid --help'", argv[1]);
 }
 
 static bool flush_output(TurbidError *error) {
@@ -77,33 +71,70 @@ static void quit_early(void) {
     _exit(TURBID_UNFINISHED);
 }
 
-/* The signals come first, since MPI can take long to start. */
-static TurbidCommunicator *start(const char *command, TurbidError *error) {
-    const bool can_stop =
-        strcmp(command, COMMAND_RUN.name) == 0 || strcmp(command, COMMAND_GRATING.name) == 0;
-    if (can_stop && !stop_on_signals(quit_early, error)) return NULL;
-    TurbidCommunicator *comm = turbid_communicator_join(error);
-    is_silent = comm && !turbid_communicator_leads(comm);
-    return comm;
+/* For a failure before the ranks are joined. Rank 0 most likely has it too, and a launcher ends all ranks
+ * soon after the first has failed, so the others give rank 0 the time to report it. */
+static int fail_apart(const TurbidError *error) {
+    static const struct timespec DELAY = {.tv_sec = 2};
+    if (turbid_launcher_rank() != 0) nanosleep(&DELAY, NULL);
+    print_message("", error->message);
+    return (int)error->status;
 }
 
-static bool run_everywhere(int argc, char **argv, TurbidCommunicator *comm, TurbidError *error) {
-    const bool ok = dispatch(argc, argv, comm, error) && flush_output(error);
+static bool act_alone(const Line *line, TurbidError *error) {
+    if (!line->command)
+        (line->asks_help ? print_help : print_version)();
+    else if (line->asks_help)
+        command_print_help(line->command, stdout);
+    else
+        TRY(line->command->act(&line->arguments, error));
+    return flush_output(error);
+}
+
+/* With no MPI: under a launcher, the other ranks leave the work to rank 0. */
+static int run_once(const Line *line) {
+    TurbidError error = {0};
+    if (turbid_launcher_rank() != 0 || act_alone(line, &error)) return TURBID_OK;
+    fflush(stdout);
+    return fail_apart(&error);
+}
+
+/* The signals come first, since MPI can take long to start. */
+static TurbidCommunicator *start(const Command *command, TurbidError *error) {
+    const bool can_stop = command == &COMMAND_RUN || command == &COMMAND_GRATING;
+    is_silent = turbid_launcher_rank() != 0;
+    return !can_stop || stop_on_signals(quit_early, error) ? turbid_communicator_join(error) : NULL;
+}
+
+static int run_everywhere(const Line *line) {
+    TurbidError error = {0};
+    TurbidCommunicator *comm = start(line->command, &error);
+    if (!comm) {
+        stop_never_quit();
+        return fail_apart(&error);
+    }
+    bool ok = line->command->act_together(&line->arguments, comm, &error) && flush_output(&error);
     fflush(stdout); /* a launcher ends all ranks once one has failed */
-    return turbid_communicator_agree(comm, ok, error);
+    ok = turbid_communicator_agree(comm, ok, &error);
+    stop_never_quit();
+    if (!ok && turbid_communicator_leads(comm)) print_message("", error.message);
+    turbid_communicator_free(comm);
+    return ok ? TURBID_OK : (int)error.status;
+}
+
+static int run_line(int argc, char **argv, Line *line) {
+    TurbidError error = {0};
+    if (!parse_line(argc, argv, line, &error)) return fail_apart(&error);
+    const bool needs_ranks = line->command && line->command->act_together && !line->asks_help;
+    return needs_ranks ? run_everywhere(line) : run_once(line);
 }
 
 int main(int argc, char **argv) {
     /* Past `ulimit -f` a write then fails as on a full disk, and the temporary file is removed. */
     signal(SIGXFSZ, SIG_IGN);
     turbid_prepare_process();
-    TurbidError error = {0};
-    TurbidCommunicator *comm = start(argc > 1 ? argv[1] : "", &error);
-    const bool ok = comm && run_everywhere(argc, argv, comm, &error);
-    stop_never_quit();
-    if (!ok && (!comm || turbid_communicator_leads(comm))) print_message("", error.message);
-    turbid_communicator_free(comm);
-    const int status = ok ? TURBID_OK : (int)error.status;
+    Line line = {0};
+    const int status = run_line(argc, argv, &line);
+    arguments_free(&line.arguments);
     if (!stop_left_threads()) return status;
     /* Returning would unload OpenBLAS under a thread that is still in it. */
     fflush(NULL);

@@ -2,6 +2,7 @@
  * Usage: pi DARTS THREADS [SLOW_RANK [fails]]. Runs twice, and prints a line for each: digest, mean, standard
  * error, batches, and the share that the slow rank threw. */
 #include "parallel/engine/engine.h"
+#include "parallel/mpi/launcher.h"
 #include "support/digest.h"
 #include "support/random.h"
 
@@ -51,7 +52,7 @@ static bool estimate_pi(Communicator *comm, const Job *job, const EnginePlan *pl
 
 int main(int argc, char **argv) {
     TurbidError error = {0};
-    Communicator *comm = argc >= 3 ? comm_start_mpi(&error) : NULL;
+    Communicator *comm = argc >= 3 ? comm_join_job("pi", &error) : NULL;
     if (!comm) return TURBID_BAD_INPUT;
     const bool is_slow = argc > 3 && strtoul(argv[3], NULL, 10) == comm_rank(comm);
     const Job job = {

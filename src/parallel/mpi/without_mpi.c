@@ -1,23 +1,21 @@
 /* For `make MPICC=`, in place of the files that call MPI: every communicator is one process alone. */
+#include "parallel/mpi/launcher.h"
 #include "parallel/mpi/point_to_point.h"
 #include "parallel/mpi/reduce.h"
 #include "parallel/mpi/state.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
 
-#define ADVICE "this turbid was built without MPI, so start it as one process, or build it with MPI"
-
-Communicator *comm_start_mpi(TurbidError *error) {
-    /* Open MPI and MPICH tell the size of the job. */
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
-    if (!ranks) ranks = getenv("PMI_SIZE");
-    if (!ranks) ranks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!is_launched() || (ranks && strcmp(ranks, "1") == 0)) return open_only_task(ADVICE, error);
-    error_set(error, TURBID_BAD_INPUT, "each rank would run the whole scene: " ADVICE);
+Communicator *comm_join_job(const char *build, TurbidError *error) {
+    const Launcher launcher = launcher_find();
+    if (launcher.size == 1) return comm_open_alone(error);
+    error_set(error, TURBID_BAD_INPUT,
+              "%s started these ranks, but turbid was built without MPI, so each would run the whole scene: "
+              "start it as one process, or build it with MPI",
+              launcher.name);
     return NULL;
 }
 
