@@ -33,7 +33,8 @@ START_TEST(the_map_rises_towards_the_goal_as_fast_as_light_falls) {
     const double *edges = map->edges[MAP_Z];
     const double distance = (edges[deep] + edges[deep + 1] - edges[shallow] - edges[shallow + 1]) / 2;
     ck_assert(map->is_radial);
-    assert_close(log(map->values[deep] / map->values[shallow]) / distance, sqrt(3 * 0.1 * 1.05), 0.01);
+    assert_close(log((double)map->values[deep] / map->values[shallow]) / distance, sqrt(3 * 0.1 * 1.05),
+                 0.01);
     importance_map_release(map);
 }
 END_TEST
@@ -85,8 +86,8 @@ END_TEST
 static const char *const DIM_TALLIES[] = {
     HALF_SPACE PENCIL "tallies: {goal: {quantity: fluence, z: {from: 0, to: 40, bins: 8}}}",
     HALF_SPACE PENCIL "tallies: {goal: {quantity: reflectance, time: {from: 0, to: 0.8, bins: 8}}}",
-    "geometry: {type: infinite, medium: gel}\nsource: {type: isotropic}\n"
-    "tallies: {goal: {quantity: absorption, radius: {from: 0, to: 32, bins: 8}}}"};
+    ("geometry: {type: infinite, medium: gel}\nsource: {type: isotropic}\n"
+     "tallies: {goal: {quantity: absorption, radius: {from: 0, to: 32, bins: 8}}}")};
 
 START_TEST(a_tally_has_even_errors) {
     const Simulation *run = simulate(GEL "photons: 1e4\n%s", DIM_TALLIES[_i]);
