@@ -27,7 +27,8 @@ static void grammar_add(Grammar *grammar, const Option *option) {
 }
 
 static Grammar grammar_of(const Command *command) {
-    Grammar grammar = {.letters = ":"};
+    Grammar grammar = {0};
+    stpcpy(grammar.letters, command->wraps_command ? "+:" : ":");
     for (const Option *option = command->options; option->name && grammar.count + 1 < MAX_OPTIONS; option++)
         grammar_add(&grammar, option);
     grammar_add(&grammar, &HELP);

@@ -30,6 +30,7 @@ typedef struct {
     const char *usage;   /* what follows the name, such as "RESULT [TALLY] -o FILE" */
     const char *purpose; /* one line, such as "draw a tally as PNG, SVG or PDF" */
     size_t least_operands, most_operands;
+    bool wraps_command;    /* its own options end at the first operand */
     const Option *options; /* up to one whose name is NULL; --help is implied */
     /* One of these is set. Under a launcher `act` runs on rank 0 alone; `act_together` runs on every rank,
      * and fails on all or on none. */
@@ -38,7 +39,7 @@ typedef struct {
 } Command;
 
 extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, COMMAND_CONVOLVE, COMMAND_PLOT,
-    COMMAND_EXPORT, COMMAND_QUERY, COMMAND_GRATING;
+    COMMAND_EXPORT, COMMAND_QUERY, COMMAND_GRATING, COMMAND_SUPERVISE;
 
 /* Up to NULL. */
 extern const Command *const COMMANDS[];

@@ -39,6 +39,7 @@ static const char *append_next(char **end, const char *text) {
 
 void print_message(const char *prefix, const char *message) {
     /* No flag is longer than the words that it replaces. */
+    if (!*message) return;
     char given[2 * sizeof(TurbidError)], shown[sizeof given], *end = shown;
     snprintf(given, sizeof given, "%s", message);
     for (const char *text = given; *text;) text = append_next(&end, text);
@@ -47,7 +48,7 @@ void print_message(const char *prefix, const char *message) {
 }
 
 /* The text may hold the user's own words, so only the library's whole phrases are changed. */
-static void print_text(const char *text) {
+static void print_text(const char *text, FILE *stream) {
     static const struct {
         const char *library, *command;
     } PHRASES[] = {{" bytes) with " OPTION("threads"), " bytes) with --threads"},
@@ -56,15 +57,14 @@ static void print_text(const char *text) {
     for (size_t i = 0; i < sizeof PHRASES / sizeof *PHRASES; i++) {
         const char *phrase = strstr(text, PHRASES[i].library);
         if (!phrase) continue;
-        printf("%.*s%s", (int)(phrase - text), text, PHRASES[i].command);
+        fprintf(stream, "%.*s%s", (int)(phrase - text), text, PHRASES[i].command);
         text = phrase + strlen(PHRASES[i].library);
     }
-    fputs(text, stdout);
+    fputs(text, stream);
 }
 
-static bool print_event(void *context, const TurbidEvent *event) {
-    (void)context;
-    if (event->kind == TURBID_TEXT) print_text(event->text);
+static bool print_event(void *stream, const TurbidEvent *event) {
+    if (event->kind == TURBID_TEXT) print_text(event->text, stream ? stream : stdout);
     if (event->kind == TURBID_NOTE && *event->text == ' ') fprintf(stderr, "%s\n", event->text);
     if (event->kind == TURBID_NOTE && *event->text != ' ') print_message("", event->text);
     if (event->kind == TURBID_WARNING) print_message("warning: ", event->text);

@@ -4,10 +4,11 @@
 
 #include <turbid/turbid.h>
 
-/* Prints "turbid: ", the prefix and the message as one line on stderr. */
+/* Prints "turbid: ", the prefix and the message as one line on stderr; nothing for an empty message. */
 void print_message(const char *prefix, const char *message);
 
-/* Prints texts on stdout, and notes and warnings on stderr. */
+/* Prints notes and warnings on stderr, and texts on stdout, or on the stream that a copy has as its context.
+ */
 extern const TurbidListener PRINTER;
 
 #endif

@@ -1,4 +1,5 @@
 /* The commands that take an input: run, check and grating. */
+#include "cli/beacon.h"
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/progress.h"
@@ -9,25 +10,45 @@
 
 /* What the command does with a run's events. */
 typedef struct {
-    bool is_quiet, prints_json;
+    bool is_quiet, prints_json, is_supervised;
+    bool has_told_resumed; /* of this run */
     Progress progress;
     TurbidError error; /* of printing a summary */
 } Terminal;
 
-static bool print_summary(Terminal *terminal, TurbidResult *result) {
+static bool print_summary(Terminal *terminal, TurbidResult *result, FILE *stream) {
     const char *const options[] = {terminal->prints_json ? "json" : NULL, NULL};
-    const bool ok = turbid_result_report(result, options, &PRINTER, &terminal->error);
-    fflush(stdout);
+    const bool ok =
+        turbid_result_report(result, options, &(TurbidListener){PRINTER.hear, stream}, &terminal->error);
+    fflush(stream);
     return ok;
+}
+
+static bool send_summary(Terminal *terminal, TurbidResult *result) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    bool ok = stream && print_summary(terminal, result, stream) && !ferror(stream);
+    if (stream && fclose(stream) != 0) ok = false;
+    TurbidError state = {0};
+    if (ok) beacon_summary(text, turbid_result_status(result, &state) || state.status != TURBID_UNFINISHED);
+    free(text);
+    return ok || (!terminal->error.status && fail(&terminal->error, "out of memory"));
 }
 
 static bool show_event(void *context, const TurbidEvent *event) {
     Terminal *terminal = context;
     if (event->kind == TURBID_START) terminal->progress = progress_begin();
+    if (event->kind == TURBID_START) terminal->has_told_resumed = false;
+    if (event->kind == TURBID_PROGRESS && !terminal->has_told_resumed) {
+        beacon_resumed(event->resumed);
+        terminal->has_told_resumed = true;
+    }
     if (event->kind == TURBID_PROGRESS && !terminal->is_quiet) progress_update(&terminal->progress, event);
     if (event->kind != TURBID_RESULT) return PRINTER.hear(PRINTER.context, event);
     progress_end(&terminal->progress);
-    return print_summary(terminal, event->result);
+    return terminal->is_supervised ? send_summary(terminal, event->result)
+                                   : print_summary(terminal, event->result, stdout);
 }
 
 static bool list_options(const Arguments *arguments, const char *problem, Arguments *list,
@@ -37,7 +58,7 @@ static bool list_options(const Arguments *arguments, const char *problem, Argume
     TRY(arguments_add(list, "save", NULL, error));
     for (size_t i = 0; i < arguments->option_count; i++) {
         const char *option = arguments->options[i];
-        if (strcmp(option, "json") != 0 && strcmp(option, "quiet") != 0)
+        if (strcmp(option, "json") != 0 && strcmp(option, "quiet") != 0 && strcmp(option, "supervised") != 0)
             TRY(arguments_add(list, option, NULL, error));
     }
     return true;
@@ -65,7 +86,8 @@ static bool solve(const Arguments *arguments, const char *problem, TurbidCommuni
     TurbidScene *scene = read_scene(arguments, problem, comm, error);
     if (!scene) return false;
     Terminal terminal = {.is_quiet = option_value(arguments, "quiet") != NULL,
-                         .prints_json = option_value(arguments, "json") != NULL};
+                         .prints_json = option_value(arguments, "json") != NULL,
+                         .is_supervised = option_value(arguments, "supervised") != NULL};
     turbid_scene_listen(scene, &(TurbidListener){show_event, &terminal});
     TurbidResult *result = turbid_run(scene, 0, error);
     stop_never_quit(); /* the exit status must tell how the run ended */
@@ -78,12 +100,19 @@ static bool solve(const Arguments *arguments, const char *problem, TurbidCommuni
     return false;
 }
 
+static bool solve_and_report(const Arguments *arguments, const char *problem, TurbidCommunicator *comm,
+                             TurbidError *error) {
+    const bool ok = solve(arguments, problem, comm, error);
+    beacon_end(ok ? NULL : error);
+    return ok;
+}
+
 static bool run(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
-    return solve(arguments, "transport", comm, error);
+    return solve_and_report(arguments, "transport", comm, error);
 }
 
 static bool grating(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
-    return solve(arguments, "grating", comm, error);
+    return solve_and_report(arguments, "grating", comm, error);
 }
 
 static bool check(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
@@ -110,6 +139,7 @@ static bool check(const Arguments *arguments, TurbidCommunicator *comm, TurbidEr
     {"max-time", 0, "SECONDS", "save and stop after this long, with exit status 75"},                        \
     {"rank-timeout", 0, "SECONDS", "the silence after which a rank counts as lost (default 5)"},             \
     {"force", 0, NULL, "replace an existing output or checkpoint, but never the input"},                  \
+    {"supervised", 0, NULL, "report to 'turbid supervise', which adds this option itself"},                  \
     {"quiet", 0, NULL, "print no progress"}
 /* clang-format on */
 

@@ -1,6 +1,7 @@
 #include "cli/stop.h"
 
 #include "base/clock.h"
+#include "cli/beacon.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -15,7 +16,7 @@
 static const double GRACE_SECONDS = 0.8;
 static const struct timespec POLL_PAUSE = {.tv_nsec = 25000000};
 
-static atomic_bool is_asked, is_exiting;
+static atomic_bool is_asked, is_deliberate, is_exiting;
 static TurbidScene *_Atomic watched;
 static _Atomic double stop_time = INFINITY;
 static void (*quit_now)(void);
@@ -23,7 +24,7 @@ static void (*quit_now)(void);
 static bool must_live(void) { return is_exiting || (watched && turbid_has_work(watched)); }
 
 static void ask(int number) {
-    (void)number;
+    if (number != SIGTERM) is_deliberate = true;
     is_asked = true;
     if (watched) turbid_stop(watched);
 }
@@ -68,6 +69,7 @@ static void *watch(void *unused) {
         quit_at =
             (is_asked || now >= stop_time) && !must_live() ? fmin(quit_at, now + GRACE_SECONDS) : INFINITY;
     }
+    beacon_end(&(TurbidError){.status = TURBID_UNFINISHED});
     quit_now();
     return unused;
 }
@@ -98,5 +100,7 @@ void stop_watch(TurbidScene *scene) {
 }
 
 void stop_after(double seconds) { stop_time = clock_seconds() + seconds; }
+bool stop_is_asked(void) { return is_asked; }
+bool stop_is_deliberate(void) { return is_deliberate || clock_seconds() >= stop_time; }
 void stop_never_quit(void) { is_exiting = true; }
 bool stop_left_threads(void) { return watched && turbid_has_threads(watched); }

@@ -13,6 +13,10 @@ bool stop_on_signals(void (*quit)(void), TurbidError *error);
 void stop_watch(TurbidScene *scene);
 /* Sets the deadline, in seconds from now. */
 void stop_after(double seconds);
+/* Whether this rank has had a signal to stop. */
+bool stop_is_asked(void);
+/* Whether the deadline has passed, or a signal has come other than the SIGTERM with which launchers abort. */
+bool stop_is_deliberate(void);
 /* For when the command is about to exit with a status of its own. */
 void stop_never_quit(void);
 /* Whether the scene still has a thread running. */
