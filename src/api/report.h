@@ -30,8 +30,10 @@ bool report_line(const Report *report, char *line, TurbidError *error);
 void report_sweep(FILE *out, const SweepGrid *grid);
 static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-/* Of light that missed or expired at one point of a sweep; true if it warns. */
-bool warn_of_point(const Report *report, const Result *point, const SweepGrid *grid, uint64_t index);
+/* Each is for one point of a sweep, and true if it warns: of light that missed or expired, and of a target of
+ * precision that was not met. */
+bool warn_of_point(const Report *report, const Result *point);
+bool warn_of_point_target(const Report *report, const Result *point);
 /* Of such light in the whole result, another physics version, and a target of precision that was not met. */
 void warn_of_summary(const Report *report, const Result *result);
 

@@ -102,13 +102,27 @@ static bool print_tallies(FILE *out, const Scene *scene, TurbidError *error) {
 static void print_target(FILE *out, const Result *result) {
     const Summary *summary = &result->summary;
     if (!(summary->precision_target > 0)) return;
-    fprintf(out, "precision of %s: ", watch_name(&result->scene, summary->precision_watch));
+    fprintf(out, "precision of %s%s: ", watch_name(&result->scene, summary->precision_watch),
+            result->scene.sweep ? " at the least precise point" : "");
     if (isfinite(summary->precision_reached))
         fprintf(out, "%.3g%%", 100 * summary->precision_reached);
     else
         fputs("unknown", out);
     fprintf(out, "; the target of %g%% is %s\n", 100 * summary->precision_target,
             summary->precision_met ? "met" : "not met");
+}
+
+static void print_point_photons(FILE *out, const Result *result) {
+    const Scene *scene = &result->scene;
+    if (!(result->summary.precision_target > 0)) return;
+    const Parts parts = parts_of(scene);
+    uint64_t least = UINT64_MAX;
+    for (uint64_t part = 0; part < parts.count; part++) {
+        const uint64_t photons = part_photons(scene, &parts, &result->sums, part);
+        if (photons < least) least = photons;
+    }
+    fprintf(out, "a point has from %" PRIu64 " to %" PRIu64 " photons\n", least,
+            most_part_photons(scene, &result->sums));
 }
 
 static void print_heading(FILE *out, const char *path, const Result *result) {
@@ -163,14 +177,16 @@ static void print_readings(FILE *out, const Result *result) {
     }
 }
 
-/* Only the first point that deserves a warning gets one. */
+/* Only the first point that deserves each kind of warning gets it. */
 static bool report_points(const Report *report, const Result *result, TurbidError *error) {
     const SweepGrid *grid = &result->scene.sweep->grid;
-    bool has_warned = false;
-    for (uint64_t i = 0; i < grid_points(grid) && (report->as_json || !has_warned); i++) {
+    bool has_warned = false,
+         may_miss = result->summary.precision_target > 0 && !result->summary.precision_met;
+    for (uint64_t i = 0; i < grid_points(grid) && (report->as_json || !has_warned || may_miss); i++) {
         Result point;
         TRY(result_point_make(result, i, &point, error));
-        if (!has_warned) has_warned = warn_of_point(report, &point, grid, i);
+        if (!has_warned) has_warned = warn_of_point(report, &point);
+        if (may_miss) may_miss = !warn_of_point_target(report, &point);
         const bool ok = !report->as_json || report_line(report, result_json(&point), error);
         result_point_free(&point);
         if (!ok) return false;
@@ -185,6 +201,7 @@ bool report_transport(const Report *report, const Result *result, TurbidError *e
     if (has_points) TRY(report_points(report, result, error));
     if (report->as_json) return has_points || report_line(report, result_json(result), error);
     print_heading(report->out, report->name, result);
+    if (sweep) print_point_photons(report->out, result);
     if (sweep)
         report_sweep(report->out, &sweep->grid);
     else

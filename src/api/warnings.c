@@ -65,19 +65,24 @@ static bool warn_of_heavy_histories(const Report *report, const Result *result) 
     return *names.chars;
 }
 
-bool warn_of_point(const Report *report, const Result *point, const SweepGrid *grid, uint64_t index) {
-    const bool has_loss = warn_of_balance(report, point);
-    if (!warn_of_heavy_histories(report, point) && !has_loss) return false;
+static void note_point(const Report *report, const Summary *point) {
+    const SweepGrid *grid = &point->sweep->grid;
     for (uint32_t key = 0; key < grid->key_count; key++)
         emit_line(report->listener, TURBID_NOTE, "  first at %s = %s", grid->keys[key].name,
-                  grid_value(grid, index, key));
+                  grid_value(grid, point->point, key));
+}
+
+bool warn_of_point(const Report *report, const Result *point) {
+    const bool has_loss = warn_of_balance(report, point);
+    if (!warn_of_heavy_histories(report, point) && !has_loss) return false;
+    note_point(report, &point->summary);
     return true;
 }
 
 /* Of a run that ended at its most photons, short of its target. The error falls as 1 / sqrt(photons). */
-static void warn_of_target(const Report *report, const Result *result) {
+static bool warn_of_target(const Report *report, const Result *result) {
     const Summary *summary = &result->summary;
-    if (!(summary->precision_target > 0) || summary->precision_met || !summary_is_done(summary)) return;
+    if (!(summary->precision_target > 0) || summary->precision_met || !summary_is_done(summary)) return false;
     const double excess = summary->precision_reached / summary->precision_target;
     Text cause = {0};
     if (!isfinite(excess))
@@ -92,6 +97,13 @@ static void warn_of_target(const Report *report, const Result *result) {
               " photons: %s %s a larger " OPTION("photons") " extends the run",
               100 * summary->precision_target, summary->photons,
               watch_name(&result->scene, summary->precision_watch), cause.chars);
+    return true;
+}
+
+bool warn_of_point_target(const Report *report, const Result *point) {
+    TRY(warn_of_target(report, point));
+    note_point(report, &point->summary);
+    return true;
 }
 
 void warn_of_summary(const Report *report, const Result *result) {
@@ -103,7 +115,7 @@ void warn_of_summary(const Report *report, const Result *result) {
                   "; a new run, with version %d, has another digest",
                   summary->physics_version, PHYSICS_VERSION);
     warn_of_heavy_histories(report, result);
-    warn_of_target(report, result);
+    if (!result->scene.sweep) warn_of_target(report, result);
 }
 
 void warn_of_lacks(const Report *report, const Result *result) {

@@ -15,7 +15,8 @@ typedef struct Built {
     Job job;
 } Built;
 
-enum { KEPT_MAPS = 8 };
+/* A run to a precision comes back to each part in every stage. */
+enum { KEPT_MAPS = 1 << 13, KEPT_MAP_BYTES = 128 << 20 };
 
 typedef struct {
     uint64_t part;
@@ -32,15 +33,30 @@ typedef struct {
     Built *built;
     ModelCache cache; /* of the voxel arrays, which points with one volume share */
     KeptMap maps[KEPT_MAPS];
+    size_t map_bytes;
 } Sweeper;
 
-/* A map takes far longer to work out than a model, which may be dropped and built again. */
+static size_t bytes_of(const ImportanceMap *map) {
+    return map ? sizeof *map + importance_map_size(map) * sizeof *map->values : 0;
+}
+
+/* Takes over the map, which may be NULL. */
+static void keep_map(Sweeper *sweeper, uint64_t part, ImportanceMap *map) {
+    KeptMap *kept = &sweeper->maps[part % KEPT_MAPS];
+    sweeper->map_bytes += bytes_of(map) - bytes_of(kept->map);
+    importance_map_release(kept->map);
+    *kept = (KeptMap){part, map};
+}
+
+/* A map takes far longer to work out than a model, which may be dropped and built again. Parts run from the
+ * last down, so the map that makes room is the one used last. */
 static bool give_map(Sweeper *sweeper, uint64_t part, Scene *base, TurbidError *error) {
     if (!base->importance.goal_count) return true;
-    KeptMap *kept = &sweeper->maps[part % KEPT_MAPS];
+    const KeptMap *kept = &sweeper->maps[part % KEPT_MAPS];
     if (!kept->map || kept->part != part) {
-        importance_map_release(kept->map);
-        *kept = (KeptMap){part, importance_map_compute(base, error)};
+        keep_map(sweeper, part, importance_map_compute(base, error));
+        for (size_t i = 1; i < KEPT_MAPS && sweeper->map_bytes > KEPT_MAP_BYTES; i++)
+            keep_map(sweeper, part + i, NULL);
     }
     base->importance.map = importance_map_share(kept->map);
     return kept->map != NULL;
@@ -132,7 +148,7 @@ bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *
                          .backend = backend,
                          .rank_on_node = rank_on_node,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
-    sweeper->maps[0].map = importance_map_share(scene->importance.map);
+    keep_map(sweeper, 0, importance_map_share(scene->importance.map));
     const Built *first = find_or_build(sweeper, 0, error);
     if (!first) {
         free_sweeper(sweeper);

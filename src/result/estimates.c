@@ -2,7 +2,7 @@
 
 #include "result/detected.h"
 #include "result/scales.h"
-#include "tally/parts.h"
+#include "result/watch.h"
 #include "tally/roi.h"
 
 #include <stdio.h>
@@ -270,9 +270,33 @@ static void write_rois(Cursor *at) {
     release(at->file, group);
 }
 
+enum { POINT_PHOTONS, POINT_PRECISION, POINT_IS_MET };
+
+static void fill_point(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
+    (void)span;
+    Summary summary = at->result->summary;
+    if (subject->index != POINT_PHOTONS) watch_assess(at->scene, &at->sums, &summary);
+    const double figures[] = {(double)at->sums.items, summary.precision_reached,
+                              (double)summary.precision_met};
+    put((Estimate){figures[subject->index], 0}, values, errors);
+}
+
+/* Of a sweep whose points may differ in their photons. */
+static void write_points(Cursor *at) {
+    static const char *const NAMES[] = {"photons", "precision_reached", "precision_met"};
+    const bool has_target = at->result->summary.precision_target > 0;
+    if (!has_target && at->result->sums.items == at->parts.items) return;
+    Axes axes = axes_create(at->file, at->file->root, "points", at->grid);
+    for (size_t i = 0; i <= (has_target ? POINT_IS_MET : POINT_PHOTONS); i++)
+        write_arrays(at, &axes, (const char *const[]){NAMES[i], NULL}, "1",
+                     &(Subject){fill_point, .index = i});
+    axes_close(at->file, &axes);
+}
+
 static void write_all(Cursor *at) {
     Container *file = at->file;
     write_balance(at);
+    if (at->grid) write_points(at);
     if (absorbing_regions(&at->layout) && !at->parts.perturbations) write_tissues(at);
     if (at->scene->roi_count) write_rois(at);
     release(file, group_create(file, file->root, "tallies"));

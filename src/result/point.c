@@ -1,6 +1,6 @@
 #include "result/point.h"
 
-#include "tally/parts.h"
+#include "result/watch.h"
 
 bool result_point_make(const Result *result, uint64_t index, Result *point, TurbidError *error) {
     const Scene *scene = &result->scene;
@@ -16,6 +16,7 @@ bool result_point_make(const Result *result, uint64_t index, Result *point, Turb
     summary->photons_resumed /= parts.count;
     result_set_digest(point);
     summary->balance_count = balance_estimate(&point->scene, &point->sums, summary->balance);
+    watch_assess(&point->scene, &point->sums, summary);
     return true;
 }
 

@@ -62,6 +62,8 @@ static bool is_reserved(const char *name) {
                                         "order",
                                         "outside",
                                         "records",
+                                        "photons",
+                                        "precision",
                                         "modulated",
                                         "time_of_flight",
                                         "m",

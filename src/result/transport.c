@@ -88,11 +88,7 @@ static void take_inputs(Result *result, Result *other) {
  * greatest of them, but never less than the scene asked for before. */
 static uint64_t photons_of_each(const Result *merged, const Parts *parts) {
     if (!merged->scene.sweep) return merged->sums.items;
-    uint64_t most = 0;
-    for (uint64_t part = 0; part < parts->count; part++) {
-        const uint64_t photons = sums_part(&merged->sums, part, parts->part_counters).items;
-        if (photons > most) most = photons;
-    }
+    const uint64_t most = most_part_photons(&merged->scene, &merged->sums);
     const bool is_even = most * parts->count == merged->sums.items;
     return is_even || most > merged->scene.photons ? most : merged->scene.photons;
 }

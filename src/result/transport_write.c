@@ -7,17 +7,34 @@
 #include "result/voxels.h"
 #include "scene/tables.h"
 #include "scene/text.h"
+#include "tally/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void write_sweep(Container *file, Sweep *sweep, bool with_points) {
+/* With a target, each point states the photons that it ran, so that it gives its figures without one. */
+static char *points_as_run(const Result *result) {
+    const Scene *scene = &result->scene;
+    if (!(result->summary.precision_target > 0) || !summary_is_done(&result->summary))
+        return points_to_yaml(scene, NULL);
+    const Parts parts = parts_of(scene);
+    uint64_t *photons = calloc(scene_points(scene), sizeof *photons);
+    for (uint64_t i = 0; photons && i < scene_points(scene); i++)
+        photons[i] = point_sums(scene, &parts, &result->sums, i).items;
+    char *yaml = photons ? points_to_yaml(scene, photons) : NULL;
+    free(photons);
+    return yaml;
+}
+
+static void write_sweep(Container *file, const Result *result) {
+    Sweep *sweep = result->scene.sweep;
+    const bool with_points = !result->lacks_points;
     const Handle group = group_create(file, file->root, "sweep"),
                  type = text_type(file, sizeof sweep->digest);
     require(file, *points_digest(sweep));
     attribute_write(file, group, "digest", type, sweep->digest);
-    char *yaml = with_points ? points_to_yaml(sweep) : NULL;
+    char *yaml = with_points ? points_as_run(result) : NULL;
     require(file, yaml || !with_points);
     if (yaml) write_list(file, group, "scenes", TYPE_UINT8, strlen(yaml) + 1, yaml, true);
     free(yaml);
@@ -46,7 +63,7 @@ void transport_write(Container *file, const Result *result, FileRole role) {
     require(file, scene_list_named_tables(scene, !result->lacks_points, &tables));
     tables_write(file, &tables, !is_shard);
     table_set_free(&tables);
-    if (scene->sweep) write_sweep(file, scene->sweep, !result->lacks_points);
+    if (scene->sweep) write_sweep(file, result);
     if (geometry_has_voxels(&scene->geometry) && !result->lacks_volume) voxels_write(file, scene);
     if (scene->importance.map) importance_write(file, scene);
     if (is_shard && !scene->sweep) balance_write(file, result);

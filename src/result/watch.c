@@ -2,6 +2,7 @@
 
 #include "config/words.h"
 #include "result/reliability.h"
+#include "scene/copy.h"
 #include "tally/roi.h"
 
 #include <math.h>
@@ -116,8 +117,7 @@ static bool is_watched(const Scene *scene, const Sums *sums, const Summary *summ
     return sums_total(sums, TOTAL_ABSORBED) != 0 || others == 0;
 }
 
-void watch_assess(const Scene *scene, const Sums *head, Summary *summary) {
-    if (!(summary->precision_target > 0)) return;
+static void assess_scene(const Scene *scene, const Sums *head, Summary *summary) {
     const Layout layout = layout_of(scene);
     const double target = fmin(summary->precision_target, LOOSEST_PRECISION);
     summary->precision_reached = -1;
@@ -131,4 +131,41 @@ void watch_assess(const Scene *scene, const Sums *head, Summary *summary) {
         summary->precision_reached = precision.error;
         summary->precision_watch = i;
     }
+}
+
+/* The first point stands in for one that a shard lacks. They have the same counters. */
+static Summary assess_point(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t index,
+                            const Summary *target) {
+    Summary summary = *target;
+    Scene point;
+    const bool is_made = scene_point_make(scene, index, &point, &(TurbidError){0});
+    const Sums own = point_sums(scene, parts, sums, index);
+    assess_scene(is_made ? &point : scene, &own, &summary);
+    scene_free(&point);
+    return summary;
+}
+
+void watch_assess(const Scene *scene, const Sums *sums, Summary *summary) {
+    if (!(summary->precision_target > 0)) return;
+    if (!scene->sweep) {
+        assess_scene(scene, sums, summary);
+        return;
+    }
+    const Parts parts = parts_of(scene);
+    summary->precision_reached = -1;
+    summary->precision_met = true;
+    for (uint64_t i = 0; i < scene_points(scene); i++) {
+        const Summary own = assess_point(scene, &parts, sums, i, summary);
+        summary->precision_met &= own.precision_met;
+        if (own.precision_reached <= summary->precision_reached) continue;
+        summary->precision_reached = own.precision_reached;
+        summary->precision_watch = own.precision_watch;
+    }
+}
+
+bool watch_part_is_met(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
+                       const Summary *summary) {
+    for (uint64_t i = 0; i < part_point_count(parts); i++)
+        TRY(assess_point(scene, parts, sums, part_point(scene, parts, part, i), summary).precision_met);
+    return true;
 }

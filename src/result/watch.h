@@ -3,6 +3,7 @@
 #define TURBID_RESULT_WATCH_H
 
 #include "result/summary.h"
+#include "tally/parts.h"
 
 /* They are numbered in this order: the parts of the balance, the detectors, the regions. The name may start
  * with "balance.", "detectors." or "regions.". */
@@ -16,7 +17,11 @@ size_t watch_goals(const Scene *scene, const Summary *summary, Goal *goals);
 /* No fewer can meet a target. */
 uint64_t watch_least_photons(const Scene *scene);
 /* Sets `precision_reached` and `precision_met` from the summary's target. If that watches all,
- * `precision_watch` becomes the least precise. `head` holds at least the summary_counters. */
-void watch_assess(const Scene *scene, const Sums *head, Summary *summary);
+ * `precision_watch` becomes the least precise. `sums` holds at least the summary_counters. A sweep needs all
+ * its sums; it gets the figures of its least precise point, and meets the target if every point does. */
+void watch_assess(const Scene *scene, const Sums *sums, Summary *summary);
+/* Whether all the points of one part meet the summary's target. */
+bool watch_part_is_met(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
+                       const Summary *summary);
 
 #endif

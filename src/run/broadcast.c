@@ -29,7 +29,7 @@ static bool bulk_broadcast(Communicator *comm, Geometry *geometry, TurbidError *
 /* Each distinct volume is sent once. */
 static bool points_broadcast(Communicator *comm, Scene *scene, TurbidError *error) {
     const bool sends = comm_rank(comm) == 0;
-    char *yaml = sends ? points_to_yaml(scene->sweep) : NULL;
+    char *yaml = sends ? points_to_yaml(scene, NULL) : NULL;
     const bool ok = text_broadcast(comm, &yaml, error) &&
                     comm_agree(comm, sends || points_from_yaml("sweep", yaml, scene->sweep, error), error);
     free(yaml);

@@ -21,8 +21,22 @@ static const uint64_t BUFFER_BYTES = 48 << 20;
 enum { FOLDING_GROWTH = 5, MOST_OVERSIZE = 64, MOST_RANKS = 1 << 20 };
 
 uint64_t squared_counters(const Scene *scene, const RunOptions *options) {
-    return options->drops_errors && scene->tally_count ? layout_of(scene).tallies[0].first
-                                                       : parts_of(scene).counters;
+    return options->drops_errors && scene->tally_count && !scene->sweep ? layout_of(scene).tallies[0].first
+                                                                        : parts_of(scene).counters;
+}
+
+SquareGaps square_gaps(const Scene *scene, const RunOptions *options) {
+    if (!options->drops_errors || !scene->tally_count || !scene->sweep) return (SquareGaps){0};
+    const Parts parts = parts_of(scene);
+    return (SquareGaps){parts.part_counters, parts.scene_counters, layout_of(scene).tallies[0].first};
+}
+
+/* The squares in pages that lie wholly in a gap. */
+static uint64_t untouched_squares(const Scene *scene, const RunOptions *options) {
+    const SquareGaps gaps = square_gaps(scene, options);
+    const uint64_t touched = gaps.kept + UINT64_C(2) * BLOCK_COUNTERS;
+    if (gaps.row_counters <= touched) return 0;
+    return parts_of(scene).counters / gaps.row_counters * (gaps.row_counters - touched);
 }
 
 /* A model has a share for each pixel of a pattern, a knot for each row of a phase table, and a source for
@@ -58,7 +72,7 @@ static uint64_t event_bytes(const Communicator *comm, const Scene *scene, const 
 static uint64_t run_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
     if (options->scoring == SCORING_EVENTS) return event_bytes(comm, scene, options, comm_size(comm));
     const Parts parts = parts_of(scene);
-    const uint64_t squared = squared_counters(scene, options);
+    const uint64_t squared = squared_counters(scene, options) - untouched_squares(scene, options);
     uint64_t bytes = engine_bytes(parts.counters, squared, run_threads(comm, options) * parts.part_counters);
     /* A rank's sums wait in a second array until they have all arrived. The batches are freed by then. */
     const uint64_t collecting = 2 * engine_bytes(parts.counters, squared, 0);
@@ -87,7 +101,7 @@ static uint64_t event_reserved_bytes(const Communicator *comm, const Scene *scen
 static uint64_t reserved_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
     if (options->scoring == SCORING_EVENTS)
         return event_reserved_bytes(comm, scene, options, comm_size(comm));
-    return run_bytes(comm, scene, options) +
+    return run_bytes(comm, scene, options) + untouched_squares(scene, options) * sizeof(double) +
            idle_bytes(comm, scene, options, run_threads(comm, options) * parts_of(scene).part_counters);
 }
 
@@ -103,7 +117,7 @@ static void advise_events(const Communicator *comm, const Scene *scene, const Ru
     while (ranks < MOST_RANKS && (event_bytes(comm, scene, options, ranks) > room ||
                                   event_reserved_bytes(comm, scene, options, ranks) > limits.address_space))
         ranks += 1 + ranks / 64;
-    if (ranks >= MOST_RANKS || parts_of(scene).perturbations) return;
+    if (ranks >= MOST_RANKS) return;
     const TurbidError cause = *shortage;
     error_set(shortage, cause.status,
               "%s; with " OPTION("scoring") " events, %" PRIu32 " rank%s of %s each would hold them",

@@ -7,6 +7,9 @@
 /* How many of the first counters keep sums of squares, and so get standard errors. */
 uint64_t squared_counters(const Scene *scene, const RunOptions *options);
 
+/* Those among them that keep none, in a sweep. */
+SquareGaps square_gaps(const Scene *scene, const RunOptions *options);
+
 /* The most that each rank holds, if light reaches every bin. */
 uint64_t run_peak_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options);
 

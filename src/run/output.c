@@ -82,15 +82,25 @@ bool run_output_plan(const RunOutput *output, Problem problem, uint64_t first_ph
     return *plan == PLAN_KEEP || output_file_probe(output->path, error);
 }
 
+/* Whether each part meets the target, or has reached the cap. */
+static bool needs_no_photons(const Scene *scene, const Result *held) {
+    if (!scene->sweep) return held->summary.precision_met;
+    const Parts parts = parts_of(&held->scene);
+    for (uint64_t part = 0; part < parts.count; part++)
+        TRY(part_photons(&held->scene, &parts, &held->sums, part) == scene->photons ||
+            watch_part_is_met(&held->scene, &parts, &held->sums, part, &held->summary));
+    return true;
+}
+
 bool output_plan_counts(Target target, Scene *scene, OutputPlan *plan, Result *held, TurbidError *error) {
     if (*plan == PLAN_EXTEND && held->scene.records > scene->records) scene->records = held->scene.records;
     if (!(target.precision > 0)) return true;
     TRY(target_set(target, scene, &held->summary, error));
     if (*plan == PLAN_RUN) return true;
     watch_assess(&held->scene, result_summary_sums(held), &held->summary);
-    if (held->summary.precision_met && held->scene.records >= scene->records) {
+    if (needs_no_photons(scene, held) && held->scene.records >= scene->records) {
         *plan = PLAN_KEEP;
-        scene->photons = held->sums.items;
+        scene->photons = most_part_photons(&held->scene, result_summary_sums(held));
     }
     return true;
 }

@@ -5,44 +5,101 @@
 #include "result/watch.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError *error) {
     if (!(target.precision > 0)) return true;
-    if (scene->sweep)
-        return refuse(
-            error, OPTION("precision") " cannot be used with a sweep, whose points all run the same photons");
+    if (scene->sweep) return refuse(error, OPTION("precision") " cannot yet be used with a sweep");
     summary->precision_target = target.precision;
     summary->precision_watches_all = !target.watch;
     return !target.watch || watch_find(scene, target.watch, &summary->precision_watch, error);
 }
 
-/* The first end of a stage that is not below `item`. There are four to a doubling, each at a batch's end. */
-static uint64_t stage_end(const Scene *scene, const Job *job, Range items, uint64_t item) {
-    uint64_t end = items.first;
-    for (uint64_t count = 4; end < item || end - items.first < watch_least_photons(scene);
+/* On rank 0: how far each part of the run is to go. They do not depend on one another. */
+typedef struct {
+    const RunMetadata *metadata;
+    const Scene *scene;
+    Parts parts;
+    uint64_t batch_size;
+    struct {
+        uint64_t photons; /* at the end of its current stage */
+        bool is_settled;  /* that stage is its last */
+    } * each;
+    RangeSet items; /* of all stages so far */
+} Stages;
+
+/* The first end of a stage that is not below so many photons. There are four to a doubling, each at a batch's
+ * end. */
+static uint64_t stage_end(const Stages *stages, uint64_t photons) {
+    uint64_t end = 0;
+    for (uint64_t count = 4; end < photons || end < watch_least_photons(stages->scene);
          count += UINT64_C(1) << (61 - __builtin_clzll(count)))
-        end = batch_holding((Schedule){.origin = items.first, .batch_size = job->batch_size},
-                            items.first + count - 1)
-                  .end;
-    return end < items.end ? end : items.end;
+        end = batch_holding((Schedule){.batch_size = stages->batch_size}, count - 1).end;
+    return end < stages->scene->photons ? end : stages->scene->photons;
+}
+
+static uint64_t first_item(const Stages *stages, uint64_t part) {
+    return stages->metadata->photons.first + part * stages->scene->photons;
+}
+
+/* Gives a part the first stage that has so many photons. */
+static bool reach(Stages *stages, uint64_t part, uint64_t photons, TurbidError *error) {
+    const uint64_t first = first_item(stages, part);
+    stages->each[part].photons = stage_end(stages, photons);
+    return range_set_add(&stages->items, (Range){first, first + stages->each[part].photons}) ||
+           fail(error, "out of memory");
 }
 
 /* Photons cannot be taken out of the sums again, and a run without a target does its last ones first. */
-static void warn_of_late_test(const Scene *scene, const Job *job, Range items, const RangeSet *held,
-                              uint64_t end, const Checkpoint *checkpoint) {
-    if (!held->count || !checkpoint) return;
-    const uint64_t missing = held->ranges->first == items.first ? held->ranges->end : items.first;
-    if (stage_end(scene, job, items, missing + 1) >= end) return;
-    warn_with(checkpoint->options.warner,
-              "%s holds photons from late in the run, so the precision is first tested after %" PRIu64
-              " photons; without that folder the run may need far fewer",
-              checkpoint->options.folder, end - items.first);
+static void warn_of_late_test(const Stages *stages, const RangeSet *held, const Checkpoint *checkpoint) {
+    for (uint64_t part = 0; checkpoint && part < stages->parts.count; part++) {
+        const uint64_t first = first_item(stages, part), end = stages->each[part].photons;
+        uint64_t missing = 0;
+        for (uint64_t next; missing < end; missing = next) {
+            next = stage_end(stages, missing + 1);
+            if (range_set_overlap(held, (Range){first + missing, first + next}) < next - missing) break;
+        }
+        if (stage_end(stages, missing + 1) >= end) continue;
+        warn_with(checkpoint->options.warner,
+                  "%s holds photons from late in the run, so the precision is first tested after %" PRIu64
+                  " photons; without that folder the run may need far fewer",
+                  checkpoint->options.folder, end);
+        return;
+    }
 }
 
-static bool is_met(const RunMetadata *metadata, const Sums *sums) {
-    Summary summary = metadata->summary;
-    watch_assess(metadata->problem.scene, sums, &summary);
-    return summary.precision_met;
+/* Each part resumes with the stage that has its highest saved photon: those before did not meet the target.
+ */
+static bool first_stages(Stages *stages, const RangeSet *held, TurbidError *error) {
+    stages->each = calloc(stages->parts.count, sizeof *stages->each);
+    if (!stages->each) return fail(error, "out of memory");
+    size_t passed = 0; /* the held ranges that start before the part's end */
+    for (uint64_t part = 0; part < stages->parts.count; part++) {
+        const uint64_t first = first_item(stages, part), end = first_item(stages, part + 1);
+        while (passed < held->count && held->ranges[passed].first < end) passed++;
+        const uint64_t highest = passed ? held->ranges[passed - 1].end : 0;
+        TRY(reach(stages, part, highest <= first ? 0 : (highest < end ? highest : end) - first, error));
+    }
+    return true;
+}
+
+/* After a stage: gives the next to each part that needs one. */
+static bool next_stages(Stages *stages, const Sums *sums, TurbidError *error) {
+    if (sums->items != range_set_size(&stages->items))
+        return fail(error, "the sums do not cover the photons asked for: this is a fault in turbid");
+    for (uint64_t part = 0; part < stages->parts.count; part++) {
+        const uint64_t photons = stages->each[part].photons;
+        bool *is_settled = &stages->each[part].is_settled;
+        *is_settled =
+            *is_settled || photons == stages->scene->photons ||
+            watch_part_is_met(stages->scene, &stages->parts, sums, part, &stages->metadata->summary);
+        if (!*is_settled) TRY(reach(stages, part, photons + 1, error));
+    }
+    return true;
+}
+
+static uint64_t last_end(const RangeSet *items) {
+    return items->count ? items->ranges[items->count - 1].end : 0;
 }
 
 static void add_stage(EngineReport *report, const EngineReport *stage) {
@@ -64,37 +121,40 @@ static void save_if_due(Checkpoint *checkpoint, const Accumulator *accumulator, 
     seconds->checkpoint += *last - start;
 }
 
-bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const RunMetadata *metadata,
-                   Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
-                   TurbidError *error) {
-    /* Resume with the stage that has the highest saved photon: the stages before it did not meet the target.
-     */
-    const RangeSet *held = &accumulator->items;
-    uint64_t end = stage_end(metadata->problem.scene, job, plan->items,
-                             held->count ? held->ranges[held->count - 1].end : 0);
-    warn_of_late_test(metadata->problem.scene, job, plan->items, held, end, checkpoint);
+static bool run_stages(Communicator *comm, const Job *job, const EnginePlan *plan, Stages *stages,
+                       Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
+                       TurbidError *error) {
+    const bool is_root = comm_rank(comm) == 0;
     EnginePlan stage = *plan;
-    stage.items.end = plan->items.first;
-    *report = (EngineReport){0};
     double last_save = clock_seconds();
-    while (comm_broadcast(comm, &end, sizeof end, error)) {
-        if (end == stage.items.end) {
-            plan->items.end = end;
-            return true;
-        }
+    for (uint64_t end = last_end(&stages->items); comm_broadcast(comm, &end, sizeof end, error);) {
+        if (!end) return true;
         stage.items.end = end;
         EngineReport part;
-        if (!engine_run(comm, job, &stage, accumulator, &part, error)) return false;
+        TRY(engine_run(comm, job, &stage, accumulator, &part, error));
         add_stage(report, &part);
         if (!part.is_whole) return true;
-        if (comm_rank(comm) != 0) {
-            accumulator_clear(accumulator);
-        } else if (end < plan->items.end && !is_met(metadata, &accumulator->sums)) {
-            end = stage_end(metadata->problem.scene, job, plan->items, end + 1);
-            save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
-        }
+        if (!is_root) accumulator_clear(accumulator);
+        TRY(comm_agree(comm, !is_root || next_stages(stages, &accumulator->sums, error), error));
+        end = range_set_size(&stages->items) > accumulator->sums.items ? last_end(&stages->items) : 0;
+        if (end) save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
         /* The engine reports nothing of a short stage. */
         if (plan->on_progress) plan->on_progress(plan->observer, accumulator->sums.items);
     }
     return false;
+}
+
+bool precision_run(Communicator *comm, const Job *job, const EnginePlan *plan, const RunMetadata *metadata,
+                   Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
+                   TurbidError *error) {
+    const Scene *scene = metadata->problem.scene;
+    const bool is_root = comm_rank(comm) == 0;
+    Stages stages = {metadata, scene, parts_of(scene), .batch_size = job->batch_size};
+    *report = (EngineReport){0};
+    bool ok = comm_agree(comm, !is_root || first_stages(&stages, &accumulator->items, error), error);
+    if (ok && is_root) warn_of_late_test(&stages, &accumulator->items, checkpoint);
+    ok = ok && run_stages(comm, job, plan, &stages, checkpoint, accumulator, report, error);
+    free(stages.each);
+    range_set_free(&stages.items);
+    return ok;
 }

@@ -15,10 +15,10 @@ typedef struct {
 /* Notes the target in a summary. Refuses one that does not suit the scene. */
 bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError *error);
 
-/* As engine_run, for the target in the metadata's summary, but in stages. The run is whole after the first
- * that meets the target, or at the plan's end; the plan's items then end there, on every rank. `checkpoint`
- * may be NULL. */
-bool precision_run(Communicator *comm, const Job *job, EnginePlan *plan, const RunMetadata *metadata,
+/* As engine_run, for the target in the metadata's summary, but in stages. Each part of a sweep, or the one of
+ * a scene, ends after the first stage in which it meets the target, or with its last photon. `checkpoint` may
+ * be NULL. */
+bool precision_run(Communicator *comm, const Job *job, const EnginePlan *plan, const RunMetadata *metadata,
                    Checkpoint *checkpoint, Accumulator *accumulator, EngineReport *report,
                    TurbidError *error);
 

@@ -72,7 +72,7 @@ typedef struct {
 /* On rank 0: the lowest photons whose records are wanted and unknown; empty if there are none. */
 static Range next_stage(const Rerun *rerun) {
     RecordSet *set = &rerun->accumulator->records;
-    record_set_cut(set, rerun->plan->items.end);
+    record_set_cut(set, rerun->accumulator->items.ranges->end);
     record_set_trim(set);
     const uint64_t detections = rerun->counts.kept + rerun->counts.lost;
     if (set->count == detections) return (Range){0};

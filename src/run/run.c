@@ -57,7 +57,6 @@ static void update_metadata(Run *run) {
     summary->seconds_waiting = run->report.seconds.waiting;
     summary->seconds_checkpoint = run->report.seconds.checkpoint;
     summary->seconds_reduce = run->report.seconds.reduce;
-    run->metadata.photons = run->plan.items; /* fewer than at the start, if a target of precision was met */
     if (run->options.checkpoint) run->options.checkpoint->metadata = run->metadata;
 }
 
@@ -65,6 +64,7 @@ static void update_metadata(Run *run) {
 static bool check_whole(const Run *run, TurbidError *error) {
     const RangeSet *held = &run->accumulator.items;
     const Range asked = run->plan.items;
+    if (run->options.target.precision > 0) return true; /* precision_run has checked its own */
     return (held->count == 1 && held->ranges->first == asked.first && held->ranges->end == asked.end) ||
            fail(error, "the sums do not cover the photons asked for: this is a fault in turbid");
 }

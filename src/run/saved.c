@@ -1,6 +1,7 @@
 #include "run/saved.h"
 
 #include "run/folder.h"
+#include "run/ranges.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -41,26 +42,42 @@ bool saved_is_unfinished(const char *folder, const RunMetadata *metadata) {
     return found;
 }
 
-/* Whether the shards hold less than half of the photons up to their highest-numbered one. */
-static bool are_late(const char *folder, const Listing *listing, uint64_t first_photon) {
-    uint64_t held = 0, end = first_photon;
-    for (size_t i = 0; i < listing->count; i++) {
-        Result header;
-        result_close(shard_open(shard_path(folder, listing->names[i]).text, &header, &(TurbidError){0}));
-        held += header.summary.photons;
-        for (size_t j = 0; j < header.range_count; j++)
-            if (header.ranges[j].photons.end > end) end = header.ranges[j].photons.end;
-        result_free(&header);
+/* Raises each part's count of photons up to its highest-numbered one. Returns those that the shard holds. */
+static uint64_t note_extents(const char *path, uint64_t first_photon, uint64_t *extents, uint64_t parts) {
+    Result header;
+    result_close(shard_open(path, &header, &(TurbidError){0}));
+    const bool is_read =
+        header.range_count && ranges_split_into_parts(&header, first_photon, &(TurbidError){0});
+    for (size_t i = 0; is_read && i < header.range_count; i++) {
+        const SeedRange range = header.ranges[i];
+        const uint64_t extent = range.photons.end - first_photon, end = range.parts.end ? range.parts.end : 1;
+        for (uint64_t part = range.parts.first; part < end && part < parts; part++)
+            if (extent > extents[part]) extents[part] = extent;
     }
-    return held < (end - first_photon) / 2;
+    const uint64_t held = header.summary.photons;
+    result_free(&header);
+    return held;
+}
+
+/* Whether the run's shards hold less than half of the photons up to the highest-numbered one of each part. */
+static bool are_late(const char *folder, const Listing *listing, const RunMetadata *metadata) {
+    const uint64_t parts = problem_size(metadata->problem).parts;
+    uint64_t *extents = calloc(parts, sizeof *extents), held = 0, spanned = 0;
+    for (size_t i = 0; extents && i < listing->count; i++) {
+        const Path path = shard_path(folder, listing->names[i]);
+        if (is_unfinished(metadata, path.text))
+            held += note_extents(path.text, metadata->photons.first, extents, parts);
+    }
+    for (uint64_t part = 0; extents && part < parts; part++) spanned += extents[part];
+    free(extents);
+    return held < spanned / 2;
 }
 
 void saved_keep_unfinished(const char *folder, const RunMetadata *metadata) {
     const Listing listing = shards_in(folder);
     /* A run without a target does its last photons first, which would keep one with a target from ending
      * early. */
-    const bool are_useless =
-        metadata->summary.precision_target > 0 && are_late(folder, &listing, metadata->photons.first);
+    const bool are_useless = metadata->summary.precision_target > 0 && are_late(folder, &listing, metadata);
     for (size_t i = 0; i < listing.count; i++) {
         const Path path = shard_path(folder, listing.names[i]);
         if (are_useless || !is_unfinished(metadata, path.text)) unlink(path.text);

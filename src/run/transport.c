@@ -90,8 +90,11 @@ static bool make_sums(Run *run, TurbidError *error) {
     run->accumulator.records = records_wanted(scene);
     Sums *sums = &run->accumulator.sums;
     if (run->options.scoring == SCORING_EVENTS)
-        return distributed_create(run->comm, counters, squared, sums, error);
-    return comm_agree(run->comm, sums_create_some(sums, counters, squared, error), error);
+        TRY(distributed_create(run->comm, counters, squared, sums, error));
+    else
+        TRY(comm_agree(run->comm, sums_create_some(sums, counters, squared, error), error));
+    sums->gaps = square_gaps(scene, &run->options);
+    return true;
 }
 
 static bool prepare(Run *run, TurbidError *error) {
@@ -138,12 +141,20 @@ static bool check_balance(const Scene *scene, const Sums *sums, TurbidError *err
     return true;
 }
 
+/* The stored scene gets the count of photons that were run, so that it gives this result without a target. A
+ * sweep gets the most of any point. */
+static void state_photons_run(Run *run) {
+    Scene *scene = &run->result->scene;
+    scene->photons = most_part_photons(scene, &run->result->sums);
+    Checkpoint *checkpoint = run->options.checkpoint;
+    if (checkpoint) checkpoint->metadata.photons.end = run->plan.items.first + parts_of(scene).items;
+}
+
 static bool finish_result(Run *run, TurbidError *error) {
     Result *result = run->result;
-    /* The stored scene gets the count of photons that were run, so that it gives this result without a
-     * target. */
-    if (result->summary.precision_target > 0) result->scene.photons = range_size(run->plan.items);
-    return !run->report.is_whole || check_balance(&result->scene, &result->sums, error);
+    if (!run->report.is_whole) return true;
+    if (result->summary.precision_target > 0) state_photons_run(run);
+    return check_balance(&result->scene, &result->sums, error);
 }
 
 static void release(Run *run) {

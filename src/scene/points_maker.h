@@ -12,7 +12,6 @@ typedef struct PointMaker PointMaker;
 typedef bool (*MakePoint)(PointMaker *maker, uint64_t index, Scene *point, TurbidError *error);
 
 struct PointMaker {
-    uint32_t owners;      /* of the sweep; changed atomically */
     pthread_mutex_t lock; /* held around `make`, and while the digest is found */
     DocumentSweep keys;   /* owns the texts of the sweep's grid */
     SceneSource source;

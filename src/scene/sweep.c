@@ -15,15 +15,15 @@ Sweep *sweep_create(DocumentSweep *keys, SceneSource *source, TurbidError *error
         error_set(error, TURBID_FAILED, "out of memory");
         return NULL;
     }
-    *maker = (PointMaker){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .keys = *keys, .source = *source};
-    *sweep = (Sweep){.grid = keys->grid, .maker = maker};
+    *maker = (PointMaker){.lock = PTHREAD_MUTEX_INITIALIZER, .keys = *keys, .source = *source};
+    *sweep = (Sweep){.grid = keys->grid, .maker = maker, .owners = 1};
     *keys = (DocumentSweep){0};
     *source = (SceneSource){0};
     return sweep;
 }
 
 Sweep *sweep_share(Sweep *sweep) {
-    if (sweep) __atomic_add_fetch(&sweep->maker->owners, 1, __ATOMIC_RELAXED);
+    if (sweep) __atomic_add_fetch(&sweep->owners, 1, __ATOMIC_RELAXED);
     return sweep;
 }
 
@@ -44,12 +44,34 @@ void sweep_clear_points(Sweep *sweep) {
 }
 
 void sweep_release(Sweep *sweep) {
-    if (!sweep || __atomic_sub_fetch(&sweep->maker->owners, 1, __ATOMIC_ACQ_REL)) return;
-    sweep_clear_points(sweep);
-    scene_source_free(&sweep->maker->source);
-    document_sweep_free(&sweep->maker->keys);
-    free(sweep->maker);
+    if (!sweep || __atomic_sub_fetch(&sweep->owners, 1, __ATOMIC_ACQ_REL)) return;
+    if (!sweep->unaimed) {
+        sweep_clear_points(sweep);
+        scene_source_free(&sweep->maker->source);
+        document_sweep_free(&sweep->maker->keys);
+        free(sweep->maker);
+    }
+    sweep_release(sweep->unaimed);
+    free(sweep->goals);
     free(sweep);
+}
+
+static Goal *copy_goals(const Goal *goals, size_t count) {
+    Goal *copy = calloc(count, sizeof *copy);
+    return copy ? memcpy(copy, goals, count * sizeof *copy) : NULL;
+}
+
+Sweep *sweep_with_goals(Sweep *sweep, const Goal *goals, size_t count) {
+    if (sweep->unaimed) sweep = sweep->unaimed;
+    if (!count) return sweep_share(sweep);
+    Sweep *aimed = malloc(sizeof *aimed);
+    if (!aimed) return NULL;
+    *aimed = (Sweep){sweep->grid,        sweep->reuses_paths,           .maker = sweep->maker,
+                     .owners = 1,        .unaimed = sweep_share(sweep), .goals = copy_goals(goals, count),
+                     .goal_count = count};
+    if (aimed->goals) return aimed;
+    sweep_release(aimed);
+    return NULL;
 }
 
 /* Without its volume and its tables, which points share. */
@@ -135,7 +157,13 @@ bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidEr
     share_equal_volume(maker, &point->geometry);
     if (maker->has_seed) point->seed = maker->seed;
     if (maker->photons) point->photons = maker->photons;
-    return true;
+    if (!sweep->goal_count) return true;
+    free(point->importance.goals);
+    point->importance =
+        (Importance){copy_goals(sweep->goals, sweep->goal_count), .goal_count = sweep->goal_count};
+    if (point->importance.goals) return true;
+    scene_free(point);
+    return fail(error, "out of memory");
 }
 
 Scene *sweep_keep_all_points(Sweep *sweep, TurbidError *error) {

@@ -7,17 +7,26 @@
 #include "config/places.h"
 #include "scene/scene.h"
 
-/* Its points have equal photon counts and arrays with equal axes, and those with equal volumes share one. */
+/* Its points ask for equal photon counts and have arrays with equal axes, and those with equal volumes share
+ * one. */
 typedef struct Sweep {
     SweepGrid grid;
     bool reuses_paths; /* points that differ only in mua are scored from one set of paths */
     char digest[24];   /* see points_digest */
     struct PointMaker *maker;
+    uint32_t owners; /* changed atomically */
+    /* Only from sweep_with_goals: the sweep that owns the grid and the maker, and what every point gets. */
+    struct Sweep *unaimed;
+    Goal *goals;
+    size_t goal_count;
 } Sweep;
 
 /* Both take NULL. */
 Sweep *sweep_share(Sweep *sweep);
 void sweep_release(Sweep *sweep);
+/* The same sweep, whose points have these goals of importance; with none, those of their input. The caller
+ * releases it. NULL when memory runs out. */
+Sweep *sweep_with_goals(Sweep *sweep, const Goal *goals, size_t count);
 
 /* A scene without a sweep is its own one point. */
 uint64_t scene_points(const Scene *scene);

@@ -62,27 +62,32 @@ bool plain_scene_read(const char *name, const char *text, const GeometryKind *co
                           tables, scene, error);
 }
 
-/* NULL when memory runs out. */
-static char *point_text(const Sweep *sweep, uint64_t index, char *(*write)(const Scene *scene)) {
-    Scene point;
-    char *text = sweep_make_point(sweep, index, &point, &(TurbidError){0}) ? write(&point) : NULL;
-    scene_free(&point);
-    return text;
-}
-
-char *points_to_yaml(const Sweep *sweep) {
+char *points_to_yaml(const Scene *scene, const uint64_t *photons) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     bool ok = stream != NULL;
-    for (uint64_t i = 0; ok && i < grid_points(&sweep->grid); i++) {
-        char *yaml = point_text(sweep, i, scene_to_yaml);
+    for (uint64_t i = 0; ok && i < scene_points(scene); i++) {
+        Scene point;
+        ok = sweep_make_point(scene->sweep, i, &point, &(TurbidError){0});
+        point.records = scene->records;
+        if (photons) point.photons = photons[i];
+        char *yaml = ok ? scene_to_yaml(&point) : NULL;
         ok = yaml && fprintf(stream, "---\n%s" DOCUMENT_END, yaml) > 0;
         free(yaml);
+        scene_free(&point);
     }
     if (stream && fclose(stream) == 0 && ok) return text;
     free(text);
     return NULL;
+}
+
+/* NULL when memory runs out. */
+static char *point_identity(const Sweep *sweep, uint64_t index) {
+    Scene point;
+    char *text = sweep_make_point(sweep, index, &point, &(TurbidError){0}) ? scene_identity(&point) : NULL;
+    scene_free(&point);
+    return text;
 }
 
 const char *points_digest(Sweep *sweep) {
@@ -93,7 +98,7 @@ const char *points_digest(Sweep *sweep) {
     if (is_known) return sweep->digest;
     XXH64_hash_t hash = 0;
     for (uint64_t i = 0; i < grid_points(&sweep->grid); i++) {
-        char *identity = point_text(sweep, i, scene_identity);
+        char *identity = point_identity(sweep, i);
         if (!identity) return "";
         hash = XXH3_64bits_withSeed(identity, strlen(identity), hash);
         free(identity);

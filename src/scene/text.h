@@ -23,8 +23,9 @@ bool stored_scene_read(const char *name, const char *text, const GeometryKind *c
 bool plain_scene_read(const char *name, const char *text, const GeometryKind *const *geometries,
                       const TableSet *tables, Scene *scene, TurbidError *error);
 
-/* One YAML document for each point. The caller frees it; NULL when memory runs out. */
-char *points_to_yaml(const Sweep *sweep);
+/* One YAML document for each point of a scene's sweep. `photons` has the count that each states, or is NULL
+ * for the one asked for. The caller frees the text; NULL when memory runs out. */
+char *points_to_yaml(const Scene *scene, const uint64_t *photons);
 /* Gives a stored sweep its points, without their volumes. */
 bool points_from_yaml(const char *name, const char *text, Sweep *sweep, TurbidError *error);
 

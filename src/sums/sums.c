@@ -29,17 +29,47 @@ void sums_free(Sums *sums) {
     *sums = (Sums){0};
 }
 
+/* Neighbouring counters that all lie in a gap, or all outside. */
+typedef struct {
+    Range counters;
+    bool is_gap;
+} Stretch;
+
+/* The first of these counters. */
+static Stretch first_stretch(const Sums *sums, Range counters) {
+    const SquareGaps gaps = sums->gaps;
+    if (!gaps.row_counters) return (Stretch){counters, false};
+    const uint64_t in_part = (sums->nonzero.offset + counters.first) % (gaps.part_counters + 1),
+                   in_row = in_part % gaps.row_counters;
+    const bool is_gap = in_row >= gaps.kept;
+    const uint64_t size =
+        in_part == gaps.part_counters ? 1 : (is_gap ? gaps.row_counters : gaps.kept) - in_row;
+    if (size < range_size(counters)) counters.end = counters.first + size;
+    return (Stretch){counters, is_gap};
+}
+
+#define EACH_STRETCH(stretch, sums, run)                                                                     \
+    for (Stretch stretch = first_stretch(sums, run); range_size((stretch).counters);                         \
+         (stretch) = first_stretch(sums, (Range){(stretch).counters.end, (run).end}))
+
+static bool has_squares(const Sums *sums, uint64_t counter) {
+    return counter < sums->squared && !first_stretch(sums, (Range){counter, counter + 1}).is_gap;
+}
+
 void sums_clear(Sums *sums) {
     EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
-        const Sums span = sums_span(sums, run.first, range_size(run));
-        memset(sums->sum + run.first, 0, span.counters * sizeof *sums->sum);
-        if (span.squared) memset(sums->squares + run.first, 0, span.squared * sizeof *sums->squares);
+        memset(sums->sum + run.first, 0, range_size(run) * sizeof *sums->sum);
+        EACH_STRETCH(stretch, sums, run) {
+            const Sums span = sums_span(sums, stretch.counters.first, range_size(stretch.counters));
+            if (span.squared && !stretch.is_gap) memset(span.squares, 0, span.squared * sizeof *span.squares);
+        }
         nonzero_set(sums->nonzero, run, false);
     }
 }
 
 Sums sums_span(const Sums *sums, uint64_t first, uint64_t count) {
     Sums span = {.counters = count,
+                 .gaps = sums->gaps,
                  .nonzero = {sums->nonzero.blocks, sums->nonzero.offset + first},
                  .remote = sums->remote};
     if (first < sums->squared) span.squared = count < sums->squared - first ? count : sums->squared - first;
@@ -72,7 +102,7 @@ StoredSum sums_at(const Sums *sums, uint64_t counter) {
         value = fetch(sums, counter);
     else if (may_be_nonzero(sums->nonzero, counter))
         value = (StoredSum){sums->sum[counter], counter < sums->squared ? sums->squares[counter] : 0};
-    if (counter >= sums->squared) value.squares = NAN;
+    if (!has_squares(sums, counter)) value.squares = NAN;
     return value;
 }
 
@@ -81,7 +111,7 @@ static void add_exactly(CounterSum *sum, uint64_t low, uint64_t high) {
 }
 
 void sums_add_at(Sums *sums, uint64_t counter, StoredSum value) {
-    const bool has_square = counter < sums->squared && value.squares != 0;
+    const bool has_square = value.squares != 0 && has_squares(sums, counter);
     if (!(value.sum.low | value.sum.high) && !has_square) return;
     add_exactly(&sums->sum[counter], value.sum.low, value.sum.high);
     if (has_square) sums->squares[counter] += value.squares;
@@ -139,7 +169,11 @@ void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64
                    end = blocks * (stripe + 1) / stripes * BLOCK_COUNTERS;
     EACH_NONZERO_RUN(run, batch->nonzero, blocks * stripe / stripes * BLOCK_COUNTERS,
                      end < batch->counters ? end : batch->counters) {
-        fold_run(sums, batch, 1 / (double)items, run);
+        EACH_STRETCH(stretch, sums, run) {
+            Sums own = *sums;
+            if (stretch.is_gap) own.squared = 0;
+            fold_run(&own, batch, 1 / (double)items, stretch.counters);
+        }
         nonzero_set(sums->nonzero, run, true);
         nonzero_set(batch->nonzero, run, false);
     }

@@ -14,6 +14,12 @@ typedef struct {
     double squares;
 } StoredSum;
 
+/* Counters without squares, in parts that have several rows each: those of each row from number `kept` on. A
+ * part's last counter keeps its own. Zeroed, there are none. */
+typedef struct {
+    uint64_t part_counters, row_counters, kept; /* the first as for sums_part */
+} SquareGaps;
+
 typedef struct {
     uint64_t counters;
     CounterSum *sum;
@@ -22,6 +28,7 @@ typedef struct {
      * items. NaN where some batch's is unknown. */
     double *squares;
     uint64_t squared;
+    SquareGaps gaps; /* their squares are NaN too. They are never written, and so take no memory */
     NonzeroMap nonzero;
     struct Remote *remote; /* if not NULL, it has the counters in place of the two arrays */
 } Sums;

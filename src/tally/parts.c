@@ -25,7 +25,7 @@ Parts parts_of(const Scene *scene) {
 }
 
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation) {
-    return grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation});
+    return scene->sweep ? grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation}) : 0;
 }
 
 bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
@@ -70,4 +70,18 @@ Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64
     own.items = whole.items;
     own.batches = whole.batches;
     return own;
+}
+
+uint64_t part_photons(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part) {
+    return scene->sweep ? sums_part(sums, part, parts->part_counters).items : sums->items;
+}
+
+uint64_t most_part_photons(const Scene *scene, const Sums *sums) {
+    const Parts parts = parts_of(scene);
+    uint64_t most = 0;
+    for (uint64_t part = 0; part < parts.count; part++) {
+        const uint64_t photons = part_photons(scene, &parts, sums, part);
+        if (photons > most) most = photons;
+    }
+    return most;
 }

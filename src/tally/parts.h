@@ -19,6 +19,9 @@ typedef struct {
 
 /* It does not need the sweep's points. */
 Parts parts_of(const Scene *scene);
+static inline uint64_t part_point_count(const Parts *parts) {
+    return parts->perturbations ? parts->perturbations : 1;
+}
 /* `perturbation` is 0 where there are none. */
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation);
 /* The scene in which a part's photons run. With reused paths it has the least mua of each medium, so that no
@@ -31,5 +34,8 @@ bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scen
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error);
 /* One point's sums, as if it had run alone, in the same memory. */
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point);
+/* The photons in the sums of one part, and the most of any. */
+uint64_t part_photons(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part);
+uint64_t most_part_photons(const Scene *scene, const Sums *sums);
 
 #endif

@@ -21,20 +21,6 @@
     "source: {type: pencil, position: [3, 2.5, 0], direction: [0, 0, 1]}\n"                                  \
     "detectors: {spot: {position: [3, 2.5, 0], radius: 2}}\n"
 
-static const char *line_of(const char *lines, size_t number) {
-    while (number--) lines = strchr(lines, '\n') + 1;
-    ck_assert_int_eq(*lines, '{');
-    return lines;
-}
-
-static bool same_digests(Command one, Command other, size_t points) {
-    bool same = true;
-    for (size_t i = 0; i < points; i++)
-        same &= same_digest((Command){.out = line_of(succeeded(one).out, i)},
-                            (Command){.out = line_of(succeeded(other).out, i)});
-    return same;
-}
-
 static void write_table(void) {
     folder_write("slab.yaml", SLAB);
     folder_write("table.yaml", SLAB TABLE);
@@ -43,7 +29,7 @@ static void write_table(void) {
 START_TEST(each_point_is_its_scene_run_alone) {
     const Command table = succeeded(command_run(RUN "table.yaml --first-photon 70 --threads 3"));
     for (size_t i = 0; i < 6; i++) {
-        const char *line = line_of(table.out, i);
+        const char *line = json_line(table, i).out;
         const Command alone = command_run(
             RUN "slab.yaml --first-photon 70 -o %zu.h5 --set media.top.mua=%g --set media.top.g=%g", i,
             json_number(line, "media.top.mua"), json_number(line, "media.top.g"));
@@ -71,7 +57,7 @@ START_TEST(ranks_share_the_points_and_their_volumes) {
     ck_assert(same_digests(ranks, command_run(RUN "cube.yaml -o one.h5"), 8));
     folder_write("alone.yaml", CUBE "tallies: {light: {quantity: fluence, grid: voxels}}\n");
     ck_assert(same_digest(
-        (Command){.out = line_of(ranks.out, 7)},
+        json_line(ranks, 7),
         command_run(RUN "alone.yaml --seed 5 --set media.ink.mua=2 --set geometry.shapes.0.radius=1.7")));
 }
 END_TEST
@@ -125,13 +111,36 @@ START_TEST(reused_paths_agree_with_direct_runs) {
         succeeded(command_run(RUN "reuse.yaml -n 4e4 --set reuse_paths=true -o reused.h5"));
     for (size_t point = 0; point < 8; point++)
         for (size_t i = 0; i < 4; i++)
-            assert_agree(line_of(direct.out, point), line_of(reused.out, point), REUSES[_i].names[i]);
+            assert_agree(json_line(direct, point).out, json_line(reused, point).out, REUSES[_i].names[i]);
     ck_assert_ptr_null(strstr(reused.out, "tissues"));
     ck_assert(same_digests(
         reused,
         command_run(MPIRUN "2 " RUN "reuse.yaml -n 4e4 --set reuse_paths=true --backend scalar -o scalar.h5"),
         8));
     succeeded(command_run(TURBID " info reused.h5"));
+}
+END_TEST
+
+/* Light misses, and bins overflow, so that each point has counters that follow from others. */
+START_TEST(reused_paths_take_events_and_drop_error_bars) {
+    folder_write("reuse.yaml",
+                 CUBE "reuse_paths: true\nsweep: {media.gel.mus: [1, 2], media.gel.mua: [0.2, 0]}\n"
+                      "tallies: {out: {quantity: escape, x: {from: 1, to: 4, bins: 3}, y: {from: 1, to: 4, "
+                      "bins: 3}, overflow: true},\n"
+                      "  row: {quantity: escape, x: {from: 1, to: 4, bins: 3}, overflow: true}}\n");
+    const char *run = RUN "reuse.yaml --set 'source={type: disk, position: [3, 2.5, -1], radius: 3}' -o ";
+    const Command plain = command_run("%s plain.h5", run);
+    ck_assert_double_gt(json_balance(succeeded(plain).out, "missed"), 0);
+    ck_assert(same_digests(plain, command_run("%s bare.h5 --no-error-bars", run), 4));
+    ck_assert(
+        same_digests(plain, command_run(MPIRUN "2 %s events.h5 --no-error-bars --scoring events", run), 4));
+    succeeded(command_run(
+        "/usr/bin/python3 -c \"import h5py, numpy\n"
+        "plain = h5py.File('plain.h5')\n"
+        "assert (plain['tallies/out/stderr'][()] > 0).all()\n"
+        "for bare in h5py.File('bare.h5'), h5py.File('events.h5'):\n"
+        "    assert numpy.isnan(bare['tallies/out/stderr']).all()\n"
+        "    assert numpy.array_equal(bare['detectors/spot/stderr'], plain['detectors/spot/stderr'])\""));
 }
 END_TEST
 
@@ -151,7 +160,7 @@ START_TEST(a_query_takes_the_region_of_its_point) {
     folder_write("cube.yaml",
                  CUBE "tallies: {light: {quantity: fluence, grid: voxels}}\n"
                       "regions: {top: {box: {z: [0, 1]}}}\nsweep: {regions.top.box.z.1: [1, 3]}\n");
-    const char *line = line_of(succeeded(command_run(RUN "cube.yaml")).out, 1);
+    const char *line = json_line(command_run(RUN "cube.yaml"), 1).out;
     const char *region = json_after(json_after(line, "regions"), "top");
     for (size_t i = 0; i < 2; i++) {
         const Command query =
@@ -171,6 +180,7 @@ SUITE(sweep_run) {
     tcase_add_test(tests, a_killed_sweep_resumes_with_the_same_digests);
     tcase_add_test(tests, a_table_is_kept_extended_and_merged);
     tcase_add_loop_test(tests, reused_paths_agree_with_direct_runs, 0, 2);
+    tcase_add_test(tests, reused_paths_take_events_and_drop_error_bars);
     tcase_add_test(tests, paths_are_not_reused_where_they_cannot_be);
     tcase_add_test(tests, a_query_takes_the_region_of_its_point);
 }

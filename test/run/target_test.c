@@ -197,8 +197,6 @@ START_TEST(senseless_targets_are_refused) {
     assert_stopped(command_run(NEAR "0,01"), 2, "comma");
     assert_stopped(command_run(NEAR "1"), 2, "below 1");
     assert_stopped(command_run(NEAR "0"), 2, "at least");
-    folder_write("s.yaml", MILKY PENCIL_ALONG_Z "sweep: {media.it.mua: [1, 2]}");
-    assert_stopped(command_run(NEAR "0.01"), 2, "with a sweep");
 }
 END_TEST
 

@@ -56,4 +56,18 @@ static inline bool same_digest(Command one, Command other) {
                     DIGEST_SIZE);
 }
 
+/* The summary of one point of a sweep. */
+static inline Command json_line(Command sweep, size_t point) {
+    const char *line = succeeded(sweep).out;
+    while (point--) line = strchr(line, '\n') + 1;
+    ck_assert_int_eq(*line, '{');
+    return (Command){.out = line, .err = ""};
+}
+
+static inline bool same_digests(Command one, Command other, size_t points) {
+    bool same = true;
+    for (size_t i = 0; i < points; i++) same &= same_digest(json_line(one, i), json_line(other, i));
+    return same;
+}
+
 #endif

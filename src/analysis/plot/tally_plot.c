@@ -247,9 +247,10 @@ static bool plot_slice(View *view, const Slice *slice, const PlotOptions *option
     Text title = {0};
     text_list(&title, "%s", view->series.name);
     /* Points that reuse paths share their photons. */
-    text_list(&title, "%.7g photons%s",
-              (double)view->source.result->summary.photons / (double)parts_of(view->scene).count,
-              view->scene->sweep ? " a point" : "");
+    const Result *result = view->source.result;
+    text_list(&title, "%.7g photons%s%s",
+              (double)result->summary.photons / (double)parts_of(view->scene).count,
+              view->scene->sweep ? " a point" : "", result->ranges->parts.end ? " on average" : "");
     const Text held = describe_held_axes(view, slice);
     Figure figure = {.title = title.chars,
                      .subtitle = *held.chars ? held.chars : NULL,

@@ -89,24 +89,38 @@ void derive_tallies(const Model *model, Batch *batch) {
     }
 }
 
+/* As complete_balance. */
+static void share_event(const Model *model, Events *events, uint64_t counter, Int128 amount) {
+    const uint64_t total = counter % model->scores;
+    if (counter >= 3 * model->scores || (total != TOTAL_SPECULAR && total != TOTAL_MISSED)) return;
+    for (uint64_t i = 1; i <= model->perturbation_count; i++)
+        events_add_any(events, i * model->perturbation_counters + counter, amount);
+}
+
 static void derive_event(const void *context, Events *events, uint64_t counter, Int128 amount) {
     const Model *model = context;
+    uint64_t row = 0; /* the first counter of the scene, or of a perturbation */
+    if (model->perturbation_count) {
+        share_event(model, events, counter, amount);
+        row = counter - counter % model->perturbation_counters;
+    }
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies), *end = tallies + model->tally_count;
     for (const TallyModel *tally = tallies; tally < end; tally++) {
-        const uint64_t width = width_of(tally), offset = counter - tally->first_counter;
+        const uint64_t width = width_of(tally), first = row + tally->first_counter, offset = counter - first;
         if (!tally->has_overflow || offset >= tally->cells * width) continue;
         uint32_t indices[AXIS_KINDS] = {0}, cell = (uint32_t)(offset / width);
         for (uint32_t i = tally->axis_count; i-- > 0; cell /= tally->axes[i].cells)
             indices[tally->axes[i].kind] = cell % tally->axes[i].cells;
         if (is_outside(tally, indices))
-            events_add_any(events, tally->first_counter + tally->cells * width + offset % width, amount);
+            events_add_any(events, first + tally->cells * width + offset % width, amount);
         for (const TallyModel *child = tallies; child < end; child++)
             if (child->parent == (uint32_t)(tally - tallies))
-                events_add_any(events, child->first_counter + cell_at(child, indices), amount);
+                events_add_any(events, row + child->first_counter + cell_at(child, indices), amount);
     }
 }
 
 Derivation derivation_of(const Model *model) {
+    if (model->perturbation_count) return (Derivation){derive_event, model};
     for (uint32_t i = 0; i < model->tally_count; i++)
         if (MODEL_ARRAY(model, TallyModel, tallies)[i].has_overflow) return (Derivation){derive_event, model};
     return (Derivation){0};

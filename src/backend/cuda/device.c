@@ -114,10 +114,26 @@ static bool run_kernel(const Gpu *gpu, uint64_t *next, uint64_t end, DetectedPho
     return true;
 }
 
+/* The host then never holds a whole tally. */
+static bool send_counts(const GpuWork *work, Events *events, TurbidError *error) {
+    Batch window;
+    bool ok = batch_create(&window, WINDOW_COUNTERS, error);
+    for (uint64_t first = 0; ok && first < work->counters; first += WINDOW_COUNTERS) {
+        const uint64_t left = work->counters - first, count = left < WINDOW_COUNTERS ? left : WINDOW_COUNTERS;
+        ok = copy_from_gpu(window.counts, work->counts + first, count * sizeof(uint64_t), error) &&
+             copy_from_gpu(window.carries, work->wraps + first, count * sizeof(uint64_t), error);
+        for (uint64_t i = 0; ok && i < count; i++)
+            if (batch_value(&window, i)) events_add_any(events, first + i, batch_value(&window, i));
+    }
+    batch_free(&window);
+    return ok;
+}
+
 static bool fetch_counts(const Gpu *gpu, Batch *batch, TurbidError *error) {
     const GpuWork *work = &gpu->work;
     const size_t bytes = work->counters * sizeof(uint64_t);
     TRY(CHECK(gpu_start_gathering(*work), error));
+    if (batch->events) return send_counts(work, batch->events, error);
     TRY(copy_from_gpu(batch->counts, work->counts, bytes, error));
     TRY(copy_from_gpu(batch->carries, work->wraps, bytes, error));
     nonzero_set(batch->nonzero, (Range){0, work->counters}, true);
