@@ -9,7 +9,7 @@ endef
 
 FOUND := $(BUILD)/found
 $(FOUND)/mpi:
-	$(call library,Open MPI,mpi.h,$(MPI_CFLAGS),$(MPI_LIBS),libopenmpi-dev,MPICC)
+	$(call library,MPI,mpi.h,$(MPI_CFLAGS),$(MPI_LIBS),libopenmpi-dev,MPICC)
 $(FOUND)/hdf5:
 	$(call library,HDF5,hdf5.h hdf5_hl.h,$(HDF5_CFLAGS),$(HDF5_LIBS),libhdf5-dev,HDF5_CFLAGS and HDF5_LIBS)
 $(FOUND)/yaml:

@@ -4,7 +4,7 @@ HASH := \#
 
 # The sources that this build leaves out.
 ifeq ($(MPICC),)
-MPI_UNUSED := $(shell grep -lE '<mpi.h>|"parallel/mpi/connection.h"' src/parallel/mpi/*.c)
+MPI_UNUSED := $(shell grep -lE '<mpi.h>|"parallel/mpi/(connection|launcher_settings).h"' src/parallel/mpi/*.c)
 else
 MPI_UNUSED := src/parallel/mpi/without_mpi.c
 # The wrappers of Open MPI, MPICH and Intel MPI print their command for -show, and Cray's cc prints its flags.
@@ -20,11 +20,20 @@ CHECKED_SOURCES := $(sort $(wildcard $(foreach folder,include/* src/* src/*/*,$(
 $(BUILD)/src/api/communicator.o: $(CHECKED_SOURCES)
 $(BUILD)/src/api/communicator.o: FOLDER_FLAGS = -DSOURCE_CHECKSUM='"$(firstword $(shell cat $(CHECKED_SOURCES) | cksum))"'
 
-# Only src/parallel/mpi depends on MPICC, so the other objects are copied from this build.
-WITHOUT_MPI_BUILD = $(BUILD)/without-mpi
-.PHONY: test-without-mpi
-test-without-mpi: all
-	@rm -rf $(WITHOUT_MPI_BUILD) && mkdir $(WITHOUT_MPI_BUILD) && cp -a $(BUILD)/found $(BUILD)/src $(WITHOUT_MPI_BUILD)
-	@rm -r $(WITHOUT_MPI_BUILD)/src/parallel/mpi
-	@$(MAKE) --silent BUILD=$(WITHOUT_MPI_BUILD) MPICC= all
-	@test/parallel/mpi/without_mpi.sh $(BUILD)/turbid $(WITHOUT_MPI_BUILD)/turbid
+# $(call build_with,MPICC,FOLDER). Only src/parallel/mpi depends on MPICC, so the other objects are copied.
+define build_with
+@rm -rf $(2) && mkdir $(2) && cp -a $(BUILD)/found $(BUILD)/src $(2)
+@rm -rf $(2)/src/parallel/mpi $(2)/found/mpi
++@$(MAKE) --silent BUILD=$(2) MPICC=$(1) $(2)/turbid
+endef
+
+MPICH_CC ?= mpicc.mpich
+MPICH_EXEC ?= mpiexec.mpich
+.PHONY: test-without-mpi test-mpich
+test-without-mpi: $(BUILD)/turbid
+	$(call build_with,,$(BUILD)/without-mpi)
+	@test/parallel/mpi/without_mpi.sh $< $(BUILD)/without-mpi/turbid
+
+test-mpich: $(BUILD)/turbid
+	$(call build_with,$(MPICH_CC),$(BUILD)/mpich)
+	@test/parallel/mpi/mpich.sh $< $(BUILD)/mpich/turbid $(MPICH_EXEC)

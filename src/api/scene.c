@@ -1,6 +1,7 @@
 /* The public functions that make and edit a scene. */
 #include "api/scene.h"
 
+#include "api/same_options.h"
 #include "base/clock.h"
 
 #include <inttypes.h>
@@ -202,7 +203,8 @@ static bool set_options(TurbidScene *scene, Options options, char ***merged, Tur
 bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidError *error) {
     TRY(scene_check_idle(scene, error));
     char **unused = NULL;
-    const bool ok = set_options(scene, options, &unused, error);
+    const bool ok = (!scene->comm || check_same_options(scene->comm, options, EDITS, error)) &&
+                    set_options(scene, options, &unused, error);
     free_options(unused);
     return scene->comm ? comm_agree(scene->comm, ok, error) : ok;
 }

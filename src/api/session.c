@@ -2,8 +2,10 @@
 
 #include "api/events.h"
 #include "formats/mcml/mco_write.h"
+#include "parallel/mpi/launcher_binding.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool session_open(const TurbidScene *scene, Session *session, TurbidError *error) {
@@ -38,6 +40,16 @@ static void warn_of_unused(const TurbidScene *scene) {
                   scene->path, runs->unread_line, runs->count);
 }
 
+static void warn_of_binding(const Session *session) {
+    const RunOptions *options = &session->request.run;
+    cpu_set_t cores;
+    if (session->scene->comm && !options->threads && !getenv("OMP_NUM_THREADS") &&
+        !run_backend(options)->attach && binding_leaves_cores(&cores))
+        emit_line(&session->scene->listener, TURBID_WARNING,
+                  "the ranks are bound to part of this host's %d cores; mpirun --bind-to none gives them all",
+                  CPU_COUNT(&cores));
+}
+
 bool session_read_runs(const Session *session, TurbidError *error) {
     TurbidScene *scene = session->scene;
     const ProblemKind kind = wanted_kind(scene);
@@ -51,6 +63,7 @@ bool session_read_runs(const Session *session, TurbidError *error) {
     for (const InputRun *run = runs->items; run < runs->items + runs->count; run++)
         if (run->mco && session->request.saves) TRY(mco_check_scene(&run->scene, run->mco, error));
     warn_of_unused(scene);
+    warn_of_binding(session);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* Starts and ends MPI for a program's main. These are the only calls here that affect the whole process. */
 #include "parallel/mpi/connection.h"
+#include "parallel/mpi/launcher_binding.h"
 #include "parallel/mpi/launcher_join.h"
 
 #include <signal.h>
@@ -33,6 +34,7 @@ static void end_mpi(Communicator *comm) {
 
 Communicator *comm_join_job(const char *build, TurbidError *error) {
     const Launcher launcher = launcher_find();
+    binding_undo_default();
     if (launcher.size == 1) return comm_open_alone(error);
     Communicator *comm = connection_create(end_mpi, error);
     if (!comm || start_mpi(launcher, build, comm, error)) return comm;
