@@ -103,11 +103,21 @@ static bool launcher_tolerates_faults(void) {
     return setting_is_on("orte_enable_recovery") || setting_is_on("mpi_ft_enable");
 }
 
-static bool join(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
+/* With the settings open. */
+static bool initialise(Launcher launcher, int *threading, int *tolerates_faults, TurbidError *error) {
     if (is_foreign_to_open_mpi(launcher)) return refuse_launcher(launcher, error);
-    int threading, tolerates_faults = launcher_tolerates_faults();
-    if (tolerates_faults) setenv("OMPI_MCA_async_mpi_finalize", "1", true); /* or it waits for the dead */
-    UNCHECKED(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading));
+    *tolerates_faults = launcher_tolerates_faults();
+    if (*tolerates_faults) setenv("OMPI_MCA_async_mpi_finalize", "1", true); /* or it waits for the dead */
+    UNCHECKED(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, threading));
+    return true;
+}
+
+static bool join(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
+    int threading, tolerates_faults;
+    UNCHECKED(settings_open());
+    const bool has_started = initialise(launcher, &threading, &tolerates_faults, error);
+    settings_close(); /* Open MPI 4 crashes if this follows MPI_Finalize */
+    if (!has_started) return false;
     if (!check_world(launcher, build, error)) {
         UNCHECKED(MPI_Finalize());
         return false;
@@ -131,9 +141,7 @@ bool launcher_join(Launcher launcher, const char *build, Communicator *comm, Tur
     TRY(set_timer(quit, limit, &quitter, error));
     bool ok = set_timer(kill, limit + TIME_TO_QUIT, &killer, error);
     if (ok) {
-        UNCHECKED(settings_open());
         ok = join(launcher, build, comm, error);
-        settings_close();
         timer_delete(killer);
     }
     timer_delete(quitter);

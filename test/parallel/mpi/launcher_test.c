@@ -88,10 +88,7 @@ static Command run_bound(const char *options) {
 START_TEST(one_rank_uses_the_host_unless_it_was_bound_on_request) {
     const double unbound = json_number(run_bound("--bind-to none").out, "threads");
     const Command bound = run_bound("--bind-to core");
-    if (json_number(bound.out, "threads") == unbound) {
-        skip_test("this machine has one core");
-        return;
-    }
+    if (json_number(bound.out, "threads") == unbound) skip_test("this machine has one core");
     ck_assert_ptr_nonnull(strstr(bound.err, "--bind-to none"));
     /* Open MPI 5 does not tell whether its binding was asked for. */
     const Command plain = run_bound("");
