@@ -1,4 +1,5 @@
 /* The turbid command: finds the subcommand, runs it on the right ranks, and exits with its status. */
+#include "cli/beacon.h"
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/stop.h"
@@ -11,9 +12,17 @@
 #include <time.h>
 #include <unistd.h>
 
-const Command *const COMMANDS[] = {
-    &COMMAND_RUN,   &COMMAND_CHECK, &COMMAND_INFO,     &COMMAND_PLOT,    &COMMAND_EXPORT,
-    &COMMAND_QUERY, &COMMAND_MERGE, &COMMAND_CONVOLVE, &COMMAND_GRATING, NULL};
+const Command *const COMMANDS[] = {&COMMAND_RUN,
+                                   &COMMAND_CHECK,
+                                   &COMMAND_INFO,
+                                   &COMMAND_PLOT,
+                                   &COMMAND_EXPORT,
+                                   &COMMAND_QUERY,
+                                   &COMMAND_MERGE,
+                                   &COMMAND_CONVOLVE,
+                                   &COMMAND_GRATING,
+                                   &COMMAND_SUPERVISE,
+                                   NULL};
 
 static void print_help(void) {
     puts("Usage: turbid COMMAND [OPTION]...\n  simulate light in turbid media by the Monte Carlo method\n\n"
@@ -99,17 +108,21 @@ static int run_once(const Line *line) {
 }
 
 /* The signals come first, since MPI can take long to start. */
-static TurbidCommunicator *start(const Command *command, TurbidError *error) {
+static TurbidCommunicator *start(const Line *line, TurbidError *error) {
+    const Command *command = line->command;
     const bool can_stop = command == &COMMAND_RUN || command == &COMMAND_GRATING;
     is_silent = turbid_launcher_rank() != 0;
-    return !can_stop || stop_on_signals(quit_early, error) ? turbid_communicator_join(error) : NULL;
+    if (can_stop && !stop_on_signals(quit_early, error)) return NULL;
+    if (!is_silent && option_value(&line->arguments, "supervised") && !beacon_start(error)) return NULL;
+    return turbid_communicator_join(error);
 }
 
 static int run_everywhere(const Line *line) {
     TurbidError error = {0};
-    TurbidCommunicator *comm = start(line->command, &error);
+    TurbidCommunicator *comm = start(line, &error);
     if (!comm) {
         stop_never_quit();
+        if (error.status == TURBID_BAD_INPUT) beacon_end(&error); /* another attempt may mend anything else */
         return fail_apart(&error);
     }
     bool ok = line->command->act_together(&line->arguments, comm, &error) && flush_output(&error);
