@@ -87,8 +87,7 @@ static bool check_builds(const char *build, TurbidError *error) {
     MPI_Allreduce(MPI_IN_PLACE, &odd, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (odd == size) return true;
     MPI_Bcast(own, BUILD_SIZE, MPI_CHAR, odd, MPI_COMM_WORLD);
-    return refuse(error, "the ranks are different builds of turbid: rank 0 is %s, but rank %d is %s", first,
-                  odd, own);
+    return refuse(error, "the ranks are different builds: rank 0 is %s, but rank %d is %s", first, odd, own);
 }
 
 static bool check_world(Launcher launcher, const char *build, TurbidError *error) {
