@@ -4,21 +4,21 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard test/fuzz/targets/*.c)))
 FUZZ_BUILD = $(BUILD)/fuzz
-# The readers, the model builder and what they link to: no kernel, and no MPI.
-FUZZED_SOURCES := $(call sources,$(addprefix src/,base sums h5 config scene geometry tally importance transport rcwa result formats load))
+FUZZ_WRAPPED := node_path sweep_read_keys volume_check_size map_digest digest_finish format1_hash_finish
 
-$(BUILD)/test/fuzz/readers.a: $(call objects,$(FUZZED_SOURCES))
+# The library without its kernels, which no reader needs.
+$(BUILD)/test/fuzz/readers.a: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) rcs $@ $^
 
 $(FUZZ_TARGETS:%=$(BUILD)/test/fuzz/targets/%): %: %.o $(call objects,$(wildcard test/fuzz/*.c)) $(BUILD)/test/fuzz/readers.a
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=node_path,--wrap=sweep_read_keys,--wrap=volume_check_size -o $@ $^ \
-	    $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) -lresolv -ldl -lm $(LDLIBS)
+	$(LINK) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBS) -ldl
 
 .PHONY: fuzz
-fuzz:
-	@$(MAKE) --silent BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' NVCC= LAPACK= \
+fuzz: all
+	@$(MAKE) --silent BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' NVCC= LAPACK= MPICC= \
 	    CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZERS)' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/test/fuzz/targets/%)
-	@test/fuzz/run.sh $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	@test/fuzz/run.sh $(BUILD)/turbid $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 -include $(wildcard $(BUILD)/test/fuzz/targets/*.d)

@@ -189,10 +189,14 @@ static size_t lay_out(const Scene *scene, bool is_known, Block *blocks) {
         powers_lead |= scene->tallies[i].quantity == QUANTITY_SENSITIVITY;
     append_detectors(&at, 0, powers_lead);
     append_detectors(&at, powers_lead, 4);
-    for (const Roi *roi = scene->rois; roi < scene->rois + scene->roi_count; roi++)
+    for (size_t i = 0; i < scene->roi_count; i++) {
+        const Roi *roi = &scene->rois[i];
         append(&at, "regions/", roi->name, "", list_of(at.sources, roi_quantum(&at, roi)));
-    for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++)
+    }
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        const Tally *tally = &scene->tallies[i];
         append_tally(&at, "tallies/", tally->name, "", tally, tally_quantum(&at, tally));
+    }
     return at.count;
 }
 

@@ -4,8 +4,19 @@
 
 #include "load/input.h"
 
+#include <limits.h>
+
 /* Each target defines it. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+typedef struct {
+    char text[PATH_MAX];
+} SandboxPath;
+
+/* Of a file in the folder. Every file that an input names is the one called "named". */
+SandboxPath sandbox_path(const char *name);
+/* The same as the option "output=PATH". */
+SandboxPath sandbox_output(const char *name);
 
 /* Both hold until the next call of sandbox_unpack. */
 typedef struct {
