@@ -119,8 +119,8 @@ static bool place_detector(const Scene *scene, const Node *node, Detector *detec
 }
 
 bool detectors_place(const Reader *reader, const Node *root, Scene *scene) {
-    for (Detector *detector = scene->detectors; detector < scene->detectors + scene->detector_count;
-         detector++) {
+    for (size_t i = 0; i < scene->detector_count; i++) {
+        Detector *detector = &scene->detectors[i];
         const Node *node = node_find(node_find(root, "detectors"), detector->name);
         if (detector->shape == DETECTOR_FLAT && !place_detector(scene, node, detector, reader->error))
             return false;

@@ -27,7 +27,9 @@ static size_t load_originals(void) {
         original->path = found.gl_pathv[i];
         TurbidError error = {0};
         ResultFile *file = shard_open(original->path, &original->result, &error);
-        demand(file && result_load(file, &original->result, &error), "cannot load", error.message);
+        demand(file && result_read_inputs(file, &original->result, &error) &&
+                   result_read_sums(file, &original->result, &error),
+               "cannot load", error.message);
         result_close(file);
     }
     return found.gl_pathc;

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *path;
-    Result result; /* loaded */
+    Result result; /* with its inputs and sums */
 } Original;
 
 /* Takes one byte. It also decides whether the digests of sums and of the importance map match the original's
