@@ -88,9 +88,8 @@ static Array create(Container *file, hid_t parent, const char *name, Array array
     ENTER_HDF5();
     const hid_t type = hdf5_type(array.type), space = space_of(file, &array.shape),
                 storage = storage_properties(file, &array.shape, compress);
-    /* Text and labels gain from the search for repeats that packing leaves out. */
-    array.is_packed = compress && shape_elements(&array.shape) > CHUNK_ELEMENTS &&
-                      H5Tget_size(type) >= sizeof(float) && H5Tget_class(type) != H5T_STRING;
+    array.is_packed =
+        compress && shape_elements(&array.shape) > CHUNK_ELEMENTS && H5Tget_class(type) != H5T_STRING;
     if (array.is_nan) checked(file, H5Pset_fill_value(storage, H5T_NATIVE_DOUBLE, &(double){NAN}));
     array.dataset = checked(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, storage, H5P_DEFAULT));
     release(file, storage);

@@ -1,62 +1,84 @@
 #include "h5/backlog.h"
 
+#include "base/threads.h"
 #include "h5/pack.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Each takes 2 MB, and more would only wait for the one that fills and stores the chunks. */
-enum { MOST_THREADS = 8 };
+/* Each takes up to 2 MB. */
+enum { SLOTS = MOST_WRITING_THREADS };
+_Static_assert((int)SLOTS <= (int)MOST_PACKERS, "each slot may have a packer");
+/* So many take a few hundredths of a second, which is not worth a message. */
+enum { CHUNKS_BEFORE_PACKERS = 8 };
+/* MPI may move a long message only while its sender is in MPI. So with this many packers, the calling thread
+ * gains more by attending to them than by packing. */
+enum { PACKERS_TO_ATTEND = 4 };
 
 typedef struct {
     ChunkPlace place;
-    uint8_t *bytes; /* the elements, and then their packed form */
-    size_t room, packed_length;
+    RawChunk *raw;
+    size_t room;
+    PackedChunk packed;
 } Slot;
 
+/* Chunks are packed in batches. A batch ends before the writer goes on, because a packer may also hold sums,
+ * and each fetch of those would wait for its chunk. */
 typedef struct Backlog {
-    Slot slots[MOST_THREADS];
+    Slot slots[SLOTS];
     uint32_t waiting, threads;
+    uint32_t own, sent; /* the batch's slots: first those for the threads, then those for the packers */
+    uint64_t stored;
 } Backlog;
 
-static uint8_t *packed_in(const Slot *slot) { return slot->bytes + slot->place.count * slot->place.size; }
+static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+static void plan_batch(Backlog *backlog, const Packers *packers) {
+    const bool is_helped = packers && backlog->stored >= CHUNKS_BEFORE_PACKERS && backlog->threads < SLOTS;
+    const uint32_t ready = is_helped ? packers->ready(packers->context) : 0;
+    backlog->own = backlog->threads - (ready >= PACKERS_TO_ATTEND);
+    backlog->sent = least(ready, SLOTS - backlog->own);
+}
+
+static void store(Container *file, Slot *slot) {
+    if (!slot->packed.bytes && !file->failed) slot->packed = pack_chunk(slot->raw);
+    ENTER_HDF5();
+    require(file, slot->packed.bytes != NULL);
+    if (!file->failed)
+        checked(file, H5Dwrite_chunk(slot->place.dataset, H5P_DEFAULT, 0, slot->place.start,
+                                     slot->packed.length, slot->packed.bytes));
+    release(file, slot->place.dataset);
+    free(slot->packed.bytes);
+    slot->packed = (PackedChunk){0};
+}
 
 static void store_waiting(Container *file) {
     Backlog *backlog = file->backlog;
-#pragma omp parallel for num_threads(backlog->threads) if (backlog->waiting > 1)
-    for (uint32_t i = 0; i < backlog->waiting; i++) {
-        Slot *slot = &backlog->slots[i];
-        slot->packed_length = pack_chunk(slot->bytes, slot->place.count, slot->place.size, packed_in(slot));
+    const Packers *packers = file->packers;
+    const uint32_t own = least(backlog->own, backlog->waiting), sent = backlog->waiting - own;
+    Slot *away = backlog->slots + own;
+#pragma omp parallel num_threads(backlog->threads) if (backlog->waiting > 1)
+    {
+        const bool is_caller = omp_get_thread_num() == 0;
+        for (uint32_t i = 0; is_caller && i < sent; i++) packers->send(packers->context, i, away[i].raw);
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t i = 0; i < own; i++) backlog->slots[i].packed = pack_chunk(backlog->slots[i].raw);
+        for (uint32_t i = 0; is_caller && i < sent; i++) {
+            away[i].packed = packers->receive(packers->context, i);
+            store(file, &away[i]);
+        }
     }
-    ENTER_HDF5();
-    for (uint32_t i = 0; i < backlog->waiting; i++) {
-        const Slot *slot = &backlog->slots[i];
-        require(file, slot->packed_length > 0);
-        if (!file->failed)
-            checked(file, H5Dwrite_chunk(slot->place.dataset, H5P_DEFAULT, 0, slot->place.start,
-                                         slot->packed_length, packed_in(slot)));
-        release(file, slot->place.dataset);
-    }
+    for (uint32_t i = 0; i < own; i++) store(file, &backlog->slots[i]);
+    backlog->stored += backlog->waiting;
     backlog->waiting = 0;
-}
-
-/* A merged result may name more threads than this machine has. */
-static Backlog *backlog_create(uint64_t threads) {
-    Backlog *backlog = calloc(1, sizeof *backlog);
-    if (!backlog) return NULL;
-    const int cores = omp_get_num_procs();
-    const uint32_t most = cores < MOST_THREADS ? (uint32_t)cores : MOST_THREADS;
-    backlog->threads = threads > most ? most : threads ? (uint32_t)threads : 1;
-    return backlog;
 }
 
 static bool make_room(Slot *slot, size_t room) {
     if (slot->room >= room) return true;
-    free(slot->bytes);
-    slot->bytes = malloc(room);
-    slot->room = slot->bytes ? room : 0;
-    return slot->bytes != NULL;
+    free(slot->raw);
+    slot->raw = malloc(room);
+    slot->room = slot->raw ? room : 0;
+    return slot->raw != NULL;
 }
 
 static bool retain(hid_t handle) {
@@ -65,23 +87,26 @@ static bool retain(hid_t handle) {
 }
 
 void backlog_add(Container *file, const ChunkPlace *place, const void *values, size_t count) {
-    if (!file->backlog) file->backlog = backlog_create(file->threads);
+    if (!file->backlog) file->backlog = calloc(1, sizeof *file->backlog);
     Backlog *backlog = file->backlog;
     Slot *slot = backlog ? &backlog->slots[backlog->waiting] : NULL;
     const size_t whole = place->count * place->size, given = count * place->size;
-    const bool ok = slot && make_room(slot, whole + packed_bound(whole)) && retain(place->dataset);
+    const bool ok = slot && make_room(slot, sizeof(RawChunk) + whole) && retain(place->dataset);
     require(file, ok);
     if (!ok) return;
+    if (!backlog->threads) backlog->threads = writing_threads(file->threads);
+    if (!backlog->waiting) plan_batch(backlog, file->packers);
     slot->place = *place;
-    memcpy(slot->bytes, values, given);
-    memset(slot->bytes + given, 0, whole - given);
-    if (++backlog->waiting == backlog->threads) store_waiting(file);
+    *slot->raw = (RawChunk){place->count, place->size};
+    memcpy(slot->raw->elements, values, given);
+    memset(slot->raw->elements + given, 0, whole - given);
+    if (++backlog->waiting == backlog->own + backlog->sent) store_waiting(file);
 }
 
 void backlog_finish(Container *file) {
     if (!file->backlog) return;
-    store_waiting(file);
-    for (size_t i = 0; i < MOST_THREADS; i++) free(file->backlog->slots[i].bytes);
+    if (file->backlog->waiting) store_waiting(file);
+    for (size_t i = 0; i < SLOTS; i++) free(file->backlog->slots[i].raw);
     free(file->backlog);
     file->backlog = NULL;
 }

@@ -1,4 +1,5 @@
-/* Chunks that wait to be compressed, one for each thread. Only the calling thread calls HDF5. */
+/* Chunks that wait to be compressed, one for each thread and packer. Only the calling thread calls HDF5
+ * and the packers. */
 #ifndef TURBID_H5_BACKLOG_H
 #define TURBID_H5_BACKLOG_H
 

@@ -29,8 +29,9 @@ enum {
 typedef struct Container {
     Handle root;
     bool is_written, failed;
-    int cause;        /* errno at the first failure */
-    uint64_t threads; /* that may compress chunks; 0 stands for 1 */
+    int cause;                     /* errno at the first failure */
+    uint64_t threads;              /* that may compress chunks; 0 stands for 1 */
+    const struct Packers *packers; /* that may compress them too; may be NULL */
     struct Backlog *backlog;
 } Container;
 

@@ -1,13 +1,12 @@
 #include "h5/pack.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 enum { CHECKSUM_BYTES = 4 };
 
 /* Huffman codes add at most an eighth, and blocks their headers. */
-size_t packed_bound(size_t bytes) { return bytes + bytes / 4 + 1024; }
+static size_t packed_bound(size_t bytes) { return bytes + bytes / 4 + 1024; }
 
 /* HDF5 keeps 65535 for a multiple of it other than 0. */
 static uint32_t reduce(uint64_t sum) { return sum ? (uint32_t)((sum - 1) % UINT16_MAX + 1) : 0; }
@@ -33,12 +32,14 @@ static bool is_noise(const uint8_t *plane, size_t count) {
     return repeats < count / 4;
 }
 
-/* A plane is the same byte of every element. */
-static bool deflate_planes(z_stream *stream, const uint8_t *elements, size_t count, size_t size,
-                           uint8_t *plane) {
+/* A plane is the same byte of every element. In those of numbers only runs are worth finding, but text and
+ * labels gain from the search for longer repeats. */
+static bool deflate_planes(z_stream *stream, const RawChunk *chunk, uint8_t *plane) {
+    const size_t count = chunk->count, size = chunk->size;
     for (size_t byte = 0; byte < size; byte++) {
-        for (size_t i = 0; i < count; i++) plane[i] = elements[i * size + byte];
-        if (deflateParams(stream, is_noise(plane, count) ? Z_NO_COMPRESSION : Z_BEST_SPEED, Z_RLE) != Z_OK)
+        for (size_t i = 0; i < count; i++) plane[i] = chunk->elements[i * size + byte];
+        if (size >= sizeof(float) &&
+            deflateParams(stream, is_noise(plane, count) ? Z_NO_COMPRESSION : Z_BEST_SPEED, Z_RLE) != Z_OK)
             return false;
         stream->next_in = plane;
         stream->avail_in = (uInt)count;
@@ -47,16 +48,26 @@ static bool deflate_planes(z_stream *stream, const uint8_t *elements, size_t cou
     return deflate(stream, Z_FINISH) == Z_STREAM_END;
 }
 
-size_t pack_chunk(const uint8_t *elements, size_t count, size_t size, uint8_t *packed) {
-    z_stream stream = {.next_out = packed, .avail_out = (uInt)(packed_bound(count * size) - CHECKSUM_BYTES)};
+/* Returns the length, or 0. */
+static size_t deflate_chunk(const RawChunk *chunk, uint8_t *packed, size_t room) {
+    z_stream stream = {.next_out = packed, .avail_out = (uInt)room};
     if (deflateInit(&stream, Z_BEST_SPEED) != Z_OK) return 0;
-    uint8_t *plane = malloc(count);
-    const bool ok = plane && deflate_planes(&stream, elements, count, size, plane);
-    const size_t length = stream.total_out;
+    uint8_t *plane = malloc(chunk->count);
+    const size_t length = plane && deflate_planes(&stream, chunk, plane) ? stream.total_out : 0;
     free(plane);
     deflateEnd(&stream);
-    if (!ok) return 0;
+    return length;
+}
+
+PackedChunk pack_chunk(const RawChunk *chunk) {
+    const size_t room = packed_bound(chunk->count * chunk->size);
+    uint8_t *packed = malloc(room + CHECKSUM_BYTES);
+    const size_t length = packed ? deflate_chunk(chunk, packed, room) : 0;
+    if (!length) {
+        free(packed);
+        return (PackedChunk){0};
+    }
     const uint32_t checksum = fletcher32(packed, length);
     for (size_t i = 0; i < CHECKSUM_BYTES; i++) packed[length + i] = (uint8_t)(checksum >> 8 * i);
-    return length + CHECKSUM_BYTES;
+    return (PackedChunk){packed, length + CHECKSUM_BYTES};
 }

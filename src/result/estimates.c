@@ -1,5 +1,6 @@
 #include "result/estimates.h"
 
+#include "base/threads.h"
 #include "result/detected.h"
 #include "result/scales.h"
 #include "result/watch.h"
@@ -8,9 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Walks through the points of a sweep: once for the whole balance, and once for each other array. */
+/* Walks through the points of a sweep: once for the whole balance, and once for each other array. Each
+ * thread has one, and they lie in a row. The first speaks for all, and alone may use the file. */
 typedef struct {
     Container *file;
+    uint32_t threads;
     const Result *result;
     const SweepGrid *grid; /* may be NULL */
     Parts parts;
@@ -23,7 +26,8 @@ typedef struct {
     Layout layout;
     Sums sums;
     Series *list; /* NULL until move_to_series needs it */
-    double values[2][CHUNK_ELEMENTS];
+    bool failed;
+    double (*values)[CHUNK_ELEMENTS]; /* two chunks, which the threads share */
 } Cursor;
 
 /* What one or two arrays hold. */
@@ -44,7 +48,7 @@ static void move_to(Cursor *at, uint64_t point) {
     if (at->grid) {
         scene_free(&at->made);
         const bool is_made = scene_point_make(&at->result->scene, point, &at->made, &(TurbidError){0});
-        require(at->file, is_made);
+        at->failed |= !is_made;
         at->scene = is_made ? &at->made : &at->result->scene;
     }
     at->layout = layout_of(at->scene);
@@ -55,7 +59,19 @@ static void move_to(Cursor *at, uint64_t point) {
 static void move_to_series(Cursor *at, uint64_t point) {
     move_to(at, point);
     if (!at->list) at->list = series_list_for_layout(at->scene, &at->layout, &(size_t){0});
-    require(at->file, at->list != NULL);
+    at->failed |= !at->list;
+}
+
+/* Fills some elements of the chunk that starts at `first`. */
+typedef void Filler(Cursor *at, void *context, uint64_t first, Range elements);
+
+static void fill_on_threads(Cursor *at, Filler *fill, void *context, Range chunk) {
+    enum { LEAST_SHARED = 256 };
+    const uint32_t threads = range_size(chunk) < LEAST_SHARED ? 1 : at->threads;
+#pragma omp parallel for num_threads(threads)
+    for (uint32_t i = 0; i < threads; i++)
+        fill(&at[i], context, chunk.first, thread_share(chunk, i, threads));
+    for (uint32_t i = 0; i < threads; i++) require(at->file, !at[i].failed);
 }
 
 /* Whether the values, or the errors, are NaN in place of 0 in bins that no light reached. */
@@ -76,6 +92,24 @@ static bool is_dark(const Cursor *at, const Subject *subject, Range bins) {
            are_zero_in_the_dark(&series->tally, &series->layout, &at->sums, bins);
 }
 
+typedef struct {
+    const Subject *subject;
+    uint64_t each; /* the elements of one point */
+} Filling;
+
+static void fill_subject(Cursor *at, void *context, uint64_t first, Range elements) {
+    const Filling *filling = context;
+    const uint64_t each = filling->each;
+    for (uint64_t next = elements.first, end = 0; next < elements.end && !at->failed; next = end) {
+        const uint64_t start = next / each * each;
+        end = start + each < elements.end ? start + each : elements.end;
+        move_to_series(at, next / each);
+        if (at->list)
+            filling->subject->fill(at, filling->subject, (Range){next - start, end - start},
+                                   at->values[0] + (next - first), at->values[1] + (next - first));
+    }
+}
+
 /* Without a second name, only the values are written. */
 static void write_arrays(Cursor *at, const Axes *axes, const char *const names[2], const char *units,
                          const Subject *subject) {
@@ -84,19 +118,12 @@ static void write_arrays(Cursor *at, const Axes *axes, const char *const names[2
     Array arrays[2];
     for (size_t i = 0; i < count; i++)
         arrays[i] = quantity_create(file, axes, names[i], units, is_nan_in_the_dark(at, subject, i));
-    const uint64_t elements = shape_elements(&axes->shape),
-                   each = elements / scene_points(&at->result->scene);
+    const uint64_t elements = shape_elements(&axes->shape);
+    Filling filling = {subject, elements / scene_points(&at->result->scene)};
     for (Range chunk = {0}; chunk.end < elements && !file->failed;) {
         chunk = chunk_at(&axes->shape, chunk.end);
         if (is_dark(at, subject, chunk)) continue;
-        for (uint64_t first = chunk.first, end; first < chunk.end && !file->failed; first = end) {
-            const uint64_t start = first / each * each;
-            end = start + each < chunk.end ? start + each : chunk.end;
-            move_to_series(at, first / each);
-            if (at->list)
-                subject->fill(at, subject, (Range){first - start, end - start},
-                              at->values[0] + (first - chunk.first), at->values[1] + (first - chunk.first));
-        }
+        fill_on_threads(at, fill_subject, &filling, chunk);
         for (size_t i = 0; i < count; i++) array_write(file, &arrays[i], chunk, at->values[i]);
     }
     for (size_t i = 0; i < count; i++) release(file, arrays[i].dataset);
@@ -212,16 +239,22 @@ typedef struct {
 } TotalArrays;
 
 /* Making a point costs far more than estimating one of its totals, so all are written in one pass. */
+static void fill_all_totals(Cursor *at, void *context, uint64_t first, Range points) {
+    TotalArrays *totals = context;
+    const size_t count = balance_count(&at->result->scene);
+    for (uint64_t point = points.first; point < points.end && !at->failed; point++) {
+        move_to(at, point);
+        for (size_t total = 0; total < count; total++)
+            put(total_estimate(at->scene, &at->layout, &at->sums, total),
+                &totals[total].values[0][point - first], &totals[total].values[1][point - first]);
+    }
+}
+
 static void fill_balance(Cursor *at, TotalArrays *totals, size_t count) {
     const Shape *shape = &totals->axes.shape;
     for (Range chunk = {0}; chunk.end < shape_elements(shape) && !at->file->failed;) {
         chunk = chunk_at(shape, chunk.end);
-        for (uint64_t i = 0; i < range_size(chunk) && !at->file->failed; i++) {
-            move_to(at, chunk.first + i);
-            for (size_t total = 0; total < count; total++)
-                put(total_estimate(at->scene, &at->layout, &at->sums, total), &totals[total].values[0][i],
-                    &totals[total].values[1][i]);
-        }
+        fill_on_threads(at, fill_all_totals, totals, chunk);
         for (TotalArrays *total = totals; total < totals + count; total++)
             for (size_t i = 0; i < 2; i++) array_write(at->file, &total->arrays[i], chunk, total->values[i]);
     }
@@ -306,23 +339,28 @@ static void write_all(Cursor *at) {
 }
 
 static void with_cursor(Container *file, const Result *result, void (*write)(Cursor *at)) {
-    Cursor *at = calloc(1, sizeof *at);
-    require(file, at != NULL);
-    if (!at) return;
-    at->file = file;
-    at->result = result;
-    at->grid = result->scene.sweep ? &result->scene.sweep->grid : NULL;
-    at->parts = parts_of(&result->scene);
-    at->scene = &result->scene;
-    at->all = series_list(at->scene, &at->series_count);
-    require(file, at->all != NULL);
-    at->point = UINT64_MAX;
-    move_to_series(at, 0);
-    if (!file->failed) write(at);
-    scene_free(&at->made);
-    free(at->all);
-    free(at->list);
+    const Scene *scene = &result->scene;
+    Cursor start = {.file = file,
+                    .threads = result->sums.counters > CHUNK_ELEMENTS ? result_threads(result) : 1,
+                    .result = result,
+                    .grid = scene->sweep ? &scene->sweep->grid : NULL,
+                    .parts = parts_of(scene),
+                    .point = UINT64_MAX,
+                    .scene = scene,
+                    .values = calloc(2, sizeof *start.values)};
+    start.all = series_list(scene, &start.series_count);
+    Cursor *at = calloc(start.threads, sizeof *at);
+    for (uint32_t i = 0; at && i < start.threads; i++) at[i] = start;
+    if (at) move_to_series(at, 0);
+    require(file, at && start.all && start.values && !at->failed);
+    if (at && !file->failed) write(at);
+    for (uint32_t i = 0; at && i < start.threads; i++) {
+        scene_free(&at[i].made);
+        free(at[i].list);
+    }
     free(at);
+    free(start.all);
+    free((void *)start.values);
 }
 
 void estimates_write(Container *file, const Result *result) { with_cursor(file, result, write_all); }

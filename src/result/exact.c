@@ -1,5 +1,6 @@
 #include "result/exact.h"
 
+#include "base/threads.h"
 #include "h5/array.h"
 #include "result/file_types.h"
 #include "result/format1.h"
@@ -51,11 +52,15 @@ static void digest_as_format1(Result *result) {
     CounterSum hash = {0};
     for (Range span = {0}; span.end < counters;) {
         span = chunk_from(span.end, counters);
-        if (map_gather(&map, &result->sums, span, values)) format1_hash_add(&hash, span, values);
+        if (map_gather(&map, &result->sums, span, 1, values)) format1_hash_add(&hash, span, values);
     }
     if (values) format1_hash_finish(hash, result->sums.items, result->summary.digest);
     free(values);
     map_free(&map);
+}
+
+uint32_t result_threads(const Result *result) {
+    return result->sums.remote ? 1 : writing_threads(result->summary.threads);
 }
 
 void result_set_digest(Result *result) {
@@ -64,7 +69,7 @@ void result_set_digest(Result *result) {
     if (has_first_physics(result))
         digest_as_format1(result);
     else if (table_with_quanta(result_problem(result), &table))
-        table_digest(&table, &result->sums, result->summary.digest);
+        table_digest(&table, &result->sums, result_threads(result), result->summary.digest);
     block_table_free(&table);
 }
 
@@ -81,15 +86,17 @@ bool problem_has_same_quanta(Problem problem, Problem other) {
     return same;
 }
 
-static void write_sums(Container *file, Handle group, const BlockMap *map, const Sums *sums, FileRole role) {
+static void write_sums(Container *file, Handle group, const BlockMap *map, const Result *result,
+                       FileRole role) {
     const uint64_t counters = table_counters(&map->stored);
     const Array array = array_create(file, group, "sums", counter_sum_type(file), list_shape(counters),
                                      role == ROLE_RESULT && counters >= COMPRESS_SUMS_FROM);
     StoredSum *values = allocate_chunk(&map->stored);
     require(file, values != NULL);
+    const uint32_t threads = result_threads(result);
     for (Range span = {0}; values && span.end < counters && !file->failed;) {
         span = chunk_at(&array.shape, span.end);
-        if (map_gather(map, sums, span, values)) array_write(file, &array, span, values);
+        if (map_gather(map, &result->sums, span, threads, values)) array_write(file, &array, span, values);
     }
     free(values);
     release(file, array.dataset);
@@ -100,7 +107,7 @@ void exact_write(Container *file, Handle group, const Result *result, FileRole r
     BlockMap map = {0};
     require(file, *result->summary.digest && map_for_writing(result, &map));
     if (!file->failed) block_table_write(file, group, &map.stored);
-    if (!file->failed) write_sums(file, group, &map, &result->sums, role);
+    if (!file->failed) write_sums(file, group, &map, result, role);
     map_free(&map);
 }
 

@@ -50,6 +50,8 @@ uint64_t result_counters(const Result *result);
 static inline const Sums *result_summary_sums(const Result *result) {
     return sums_exist(&result->sums) ? &result->sums : &result->summary_sums;
 }
+/* How many threads may share a pass over its sums. Only one can fetch those that lie on other ranks. */
+uint32_t result_threads(const Result *result);
 /* Sets the summary's digest from the sums, for its physics version. It is empty when memory runs out. */
 void result_set_digest(Result *result);
 /* The summary as one line, without a newline. The caller frees it; NULL when memory runs out. */
@@ -67,10 +69,14 @@ void result_take_inputs(Result *result, Result *other);
 /* Brings the problem and the summary in line with sums and ranges that have been added to. */
 void result_finish_merge(Result *merged);
 
-/* Writing. Both write the file at `path` in place (see base/output_file.h), and call it `name` in messages.
+/* Writing. Each writes the file at `path` in place (see base/output_file.h), and calls it `name` in messages.
  */
 
 bool result_write(const Result *result, const char *path, const char *name, TurbidError *error);
+/* The same, with other processes to share the compression: see h5/pack.h. */
+struct Packers;
+bool result_write_with(const Result *result, const struct Packers *packers, const char *path,
+                       const char *name, TurbidError *error);
 /* Without estimates or compression, and with the number of its run's first photon. */
 bool shard_write(const Result *result, uint64_t first_photon, const char *path, const char *name,
                  TurbidError *error);

@@ -51,11 +51,12 @@ void write_problem_text(Container *file, const char *name, const char *text) {
 }
 
 /* Only a shard has a `first_photon`. */
-static bool write_file(const Result *result, const uint64_t *first_photon, const char *path, const char *name,
-                       TurbidError *error) {
+static bool write_file(const Result *result, const uint64_t *first_photon, const struct Packers *packers,
+                       const char *path, const char *name, TurbidError *error) {
     char *json = result_json(result);
     Container file = container_create(path);
     file.threads = result->summary.threads;
+    file.packers = packers;
     require(&file, json != NULL);
     if (json) {
         write_summary(&file, &result->summary, json);
@@ -68,10 +69,15 @@ static bool write_file(const Result *result, const uint64_t *first_photon, const
 }
 
 bool result_write(const Result *result, const char *path, const char *name, TurbidError *error) {
-    return write_file(result, NULL, path, name, error);
+    return write_file(result, NULL, NULL, path, name, error);
+}
+
+bool result_write_with(const Result *result, const struct Packers *packers, const char *path,
+                       const char *name, TurbidError *error) {
+    return write_file(result, NULL, packers, path, name, error);
 }
 
 bool shard_write(const Result *result, uint64_t first_photon, const char *path, const char *name,
                  TurbidError *error) {
-    return write_file(result, &first_photon, path, name, error);
+    return write_file(result, &first_photon, NULL, path, name, error);
 }

@@ -139,7 +139,7 @@ bool run_output_save(const RunOutput *output, const Result *result, TurbidError 
         error->status = TURBID_FAILED; /* it was good when the run began */
         return false;
     }
-    if (!result_write(result, file.temporary, output->path, error)) {
+    if (!result_write_with(result, output->packers, file.temporary, output->path, error)) {
         output_file_discard(&file);
         return false;
     }

@@ -11,7 +11,8 @@ typedef struct {
     const char *path;
     const char *input; /* never replaced; may be NULL */
     bool force;
-    bool extends; /* the plan was PLAN_EXTEND */
+    bool extends;                  /* the plan was PLAN_EXTEND */
+    const struct Packers *packers; /* may be NULL */
 } RunOutput;
 
 typedef enum {

@@ -50,10 +50,10 @@ void table_hash_add(const BlockTable *table, CounterSum *hash, Range counters, c
     }
 }
 
-void table_digest(const BlockTable *table, const Sums *sums, char digest[DIGEST_SIZE]) {
-    CounterSum hash = table_hash_start(table);
+static CounterSum hash_of(const BlockTable *table, const Sums *sums, Range counters) {
+    CounterSum hash = {0};
     StoredSum values[BLOCK_COUNTERS] = {0};
-    EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
+    EACH_NONZERO_RUN(run, sums->nonzero, counters.first, counters.end) {
         for (Range span = {.end = run.first}; span.end < run.end;) {
             span =
                 (Range){span.end, run.end - span.end < BLOCK_COUNTERS ? run.end : span.end + BLOCK_COUNTERS};
@@ -61,5 +61,19 @@ void table_digest(const BlockTable *table, const Sums *sums, char digest[DIGEST_
             table_hash_add(table, &hash, span, values);
         }
     }
-    digest_finish(hash, sums->items, digest);
+    return hash;
+}
+
+void table_digest(const BlockTable *table, const Sums *sums, uint32_t threads, char digest[DIGEST_SIZE]) {
+    const CounterSum start = table_hash_start(table);
+    const uint64_t counters = sums->counters, step = WINDOW_COUNTERS;
+    uint64_t low = start.low, high = start.high;
+#pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(+ : low, high) if (counters > step)
+    for (uint64_t first = 0; first < counters; first += step) {
+        const CounterSum hash =
+            hash_of(table, sums, (Range){first, counters - first < step ? counters : first + step});
+        low += hash.low;
+        high += hash.high;
+    }
+    digest_finish((CounterSum){low, high}, sums->items, digest);
 }

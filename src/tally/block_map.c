@@ -1,5 +1,7 @@
 #include "tally/block_map.h"
 
+#include "base/threads.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,12 +107,20 @@ static bool any_is_nonzero(const BlockMap *map, const Sums *sums, Range stored) 
     return false;
 }
 
-bool map_gather(const BlockMap *map, const Sums *sums, Range stored, StoredSum *values) {
-    if (!any_is_nonzero(map, sums, stored)) return false;
+static void gather(const BlockMap *map, const Sums *sums, Range stored, StoredSum *values) {
     for (Range span; range_size(stored); stored.first += range_size(span)) {
         span = in_memory(map, stored);
         for (uint64_t i = span.first; i < span.end; i++)
             *values++ = i < sums->counters ? sums_at(sums, i) : (StoredSum){0};
+    }
+}
+
+bool map_gather(const BlockMap *map, const Sums *sums, Range stored, uint32_t threads, StoredSum *values) {
+    if (!any_is_nonzero(map, sums, stored)) return false;
+#pragma omp parallel for num_threads(threads) if (range_size(stored) == WINDOW_COUNTERS)
+    for (uint32_t i = 0; i < threads; i++) {
+        const Range share = thread_share(stored, i, threads);
+        gather(map, sums, share, values + (share.first - stored.first));
     }
     return true;
 }

@@ -22,7 +22,7 @@ void map_quanta_to_stored(BlockMap *map);
 /* How many stored counters hold all of the first `counters` in memory, where there is one row. */
 uint64_t map_stored_extent(const BlockMap *map, uint64_t counters);
 /* Gives `values` a span of the stored counters. False, without doing so, if all of them are zero. */
-bool map_gather(const BlockMap *map, const Sums *sums, Range stored, StoredSum *values);
+bool map_gather(const BlockMap *map, const Sums *sums, Range stored, uint32_t threads, StoredSum *values);
 /* Adds a span of the stored counters, but for those past the end of `sums`. `window` has room for
  * WINDOW_COUNTERS. */
 void map_scatter(const BlockMap *map, Range stored, const StoredSum *values, Sums *sums, StoredSum *window);

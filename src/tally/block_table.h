@@ -43,7 +43,7 @@ CounterPlace table_place(const BlockTable *table, uint64_t counter);
 uint64_t table_counter(const BlockTable *table, CounterPlace place);
 
 /* A hash of the item count and of each block's name, shape, quanta and exact sums, wherever they lie. */
-void table_digest(const BlockTable *table, const Sums *sums, char digest[DIGEST_SIZE]);
+void table_digest(const BlockTable *table, const Sums *sums, uint32_t threads, char digest[DIGEST_SIZE]);
 /* Its steps. Between the first and digest_finish, each counter that is not zero is added once. */
 CounterSum table_hash_start(const BlockTable *table);
 void table_hash_add(const BlockTable *table, CounterSum *hash, Range counters, const StoredSum *values);

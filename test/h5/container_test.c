@@ -1,6 +1,7 @@
 /* What a host program sees of our use of HDF5. */
 #include "base/error.h"
 #include "h5/library.h"
+#include "h5/pack.h"
 #include "support/command.h"
 #include "support/suite.h"
 
@@ -20,11 +21,8 @@ static void write_ramp(Container *file, double start, uint64_t count) {
     free(values);
 }
 
-static bool ramp_reads_back(const char *path, double start, uint64_t count) {
-    Container file = container_create(path);
-    write_ramp(&file, start, count);
-    TRY(container_close(&file));
-    file = container_open(path);
+static bool holds_ramp(const char *path, double start, uint64_t count) {
+    Container file = container_open(path);
     uint64_t found = 0;
     double *values = read_list(&file, "ramp", TYPE_DOUBLE, &found);
     require(&file, found == count);
@@ -32,6 +30,12 @@ static bool ramp_reads_back(const char *path, double start, uint64_t count) {
     free(values);
     verify_checksums(&file, "/");
     return container_close(&file);
+}
+
+static bool ramp_reads_back(const char *path, double start, uint64_t count) {
+    Container file = container_create(path);
+    write_ramp(&file, start, count);
+    return container_close(&file) && holds_ramp(path, start, count);
 }
 
 static herr_t count_error(hid_t stack, void *count) {
@@ -113,7 +117,49 @@ START_TEST(a_second_thread_waits_for_the_first) {
     ck_assert(is_done);
 }
 
+/* Packers within this process. The second one always fails. */
+typedef struct {
+    uint32_t count, sent, waiting;
+    PackedChunk answers[MOST_PACKERS];
+} Mock;
+
+static uint32_t mock_ready(void *mock) { return ((Mock *)mock)->count; }
+
+static void mock_send(void *context, uint32_t packer, RawChunk *chunk) {
+    Mock *mock = context;
+    mock->sent++;
+    mock->waiting++;
+    mock->answers[packer] = packer == 1 ? (PackedChunk){0} : pack_chunk(chunk);
+}
+
+static PackedChunk mock_receive(void *context, uint32_t packer) {
+    Mock *mock = context;
+    mock->waiting--;
+    return mock->answers[packer];
+}
+
+/* The first 8 chunks stay here. With one thread and 16 packers, no other does. */
+static const struct {
+    uint32_t threads, packers, chunks, least_sent, most_sent;
+} SHARINGS[] = {{1, 16, 8, 0, 0}, {1, 16, 27, 19, 19}, {1, 1, 13, 2, 2}, {2, 5, 16, 6, 8}};
+
+START_TEST(packers_share_a_large_array_and_may_fail) {
+    Mock mock = {.count = SHARINGS[_i].packers};
+    const uint64_t count = (uint64_t)SHARINGS[_i].chunks * CHUNK_ELEMENTS - 5;
+    Container file = container_create(folder_path("a.h5"));
+    file.threads = SHARINGS[_i].threads;
+    file.packers = &(Packers){&mock, mock_ready, mock_send, mock_receive};
+    write_ramp(&file, 1, count);
+    ck_assert_uint_eq(mock.waiting, 0);
+    ck_assert(container_close(&file));
+    ck_assert(holds_ramp(folder_path("a.h5"), 1, count));
+    ck_assert_uint_ge(mock.sent, SHARINGS[_i].least_sent);
+    ck_assert_uint_le(mock.sent, SHARINGS[_i].most_sent);
+}
+
 SUITE(h5) {
+    tcase_add_loop_test(tests, packers_share_a_large_array_and_may_fail, 0,
+                        sizeof SHARINGS / sizeof *SHARINGS);
     tcase_add_test(tests, the_host_keeps_its_handler_and_hears_none_of_our_errors);
     tcase_add_test(tests, a_file_on_a_full_disk_is_still_closed);
     tcase_add_test(tests, two_threads_write_and_read_two_files);
