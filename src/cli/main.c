@@ -81,11 +81,10 @@ static void quit_early(void) {
 }
 
 /* For a failure before the ranks are joined. Rank 0 most likely has it too, and a launcher ends all ranks
- * soon after the first has failed, so the others give rank 0 the time to report it. */
+ * soon after the first has failed, so the others report it only if no signal comes for a while. */
 static int fail_apart(const TurbidError *error) {
     static const struct timespec DELAY = {.tv_sec = 2};
-    if (turbid_launcher_rank() != 0) nanosleep(&DELAY, NULL);
-    print_message("", error->message);
+    if (turbid_launcher_rank() == 0 || nanosleep(&DELAY, NULL) == 0) print_message("", error->message);
     return (int)error->status;
 }
 

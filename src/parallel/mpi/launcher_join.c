@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define LIMIT_VARIABLE "TURBID_START_TIMEOUT"
+#define RECOVERY_VARIABLE "TURBID_RECOVERY"
 /* Seconds. A job of unknown size gets the time of a large one. */
 static const double LEAST_LIMIT = 30, LIMIT_PER_RANK = 0.03, LONGEST_LIMIT = 1e6, TIME_TO_QUIT = 2;
 enum { LARGE_JOB = 10000 };
@@ -97,15 +98,20 @@ static bool check_world(Launcher launcher, const char *build, TurbidError *error
     return check_builds(build, error);
 }
 
-/* These are set by --enable-recovery in Open MPI 4, and by --with-ft ulfm in Open MPI 5. */
-static bool launcher_tolerates_faults(void) {
-    return setting_is_on("orte_enable_recovery") || setting_is_on("mpi_ft_enable");
+/* These are set by --enable-recovery in Open MPI 4, and by --with-ft ulfm in Open MPI 5. Other launchers do
+ * not tell their ranks, so the user must. */
+static bool read_recovery(int *tolerates_faults, TurbidError *error) {
+    const char *text = getenv(RECOVERY_VARIABLE);
+    const bool is_asked = text && strcmp(text, "1") == 0;
+    *tolerates_faults = is_asked || setting_is_on("orte_enable_recovery") || setting_is_on("mpi_ft_enable");
+    return !text || !*text || is_asked || strcmp(text, "0") == 0 ||
+           refuse(error, RECOVERY_VARIABLE " must be 0 or 1, not '%s'", text);
 }
 
 /* With the settings open. */
 static bool initialise(Launcher launcher, int *threading, int *tolerates_faults, TurbidError *error) {
     if (is_foreign_to_open_mpi(launcher)) return refuse_launcher(launcher, error);
-    *tolerates_faults = launcher_tolerates_faults();
+    TRY(read_recovery(tolerates_faults, error));
     if (*tolerates_faults) setenv("OMPI_MCA_async_mpi_finalize", "1", true); /* or it waits for the dead */
     UNCHECKED(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, threading));
     return true;
@@ -124,6 +130,8 @@ static bool join(Launcher launcher, const char *build, Communicator *comm, Turbi
     if (threading < MPI_THREAD_SERIALIZED) return fail(error, "this MPI library does not support threads");
     /* The hosts' parameter files may differ. */
     MPI_Bcast(&tolerates_faults, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    /* Hydra announces a death with this signal, which would otherwise stop the run. */
+    if (tolerates_faults && launcher.kind == LAUNCHER_HYDRA) signal(SIGUSR1, SIG_IGN);
     TRY(connection_join(comm, MPI_COMM_WORLD, error));
     comm->is_fault_tolerant = tolerates_faults;
     return true;
