@@ -1,6 +1,6 @@
 # `make test-chaos` kills and stops ranks at 200 seeded points; CHAOS_FLAGS=--help lists the options.
 
-STRUCK_CALLS := fsync rename unlink H5Fclose MPI_Isend MPI_Irecv MPI_Reduce sums_fold worker_run collect comm_close
+STRUCK_CALLS := fsync rename unlink H5Fclose MPI_Isend MPI_Imrecv MPI_Reduce sums_fold worker_run collect comm_close
 
 $(BUILD)/test/chaos/turbid: $(BUILD)/test/chaos/strike.o $(COMMAND_OBJECTS) $(BUILD)/internal.a
 	$(LINK) $(STRUCK_CALLS:%=-Wl,--wrap=%) -o $@ $^ $(LIBS)

@@ -4,6 +4,7 @@
 #include "api/result.h"
 #include "api/task.h"
 #include "base/clock.h"
+#include "parallel/mpi/team.h"
 #include "run/budget.h"
 #include "run/mco_output.h"
 
@@ -85,18 +86,27 @@ static bool save(Step *step, TurbidError *error) {
     return !task->mco_name || mco_output_save(&task->mco, task->mco_name, result, error);
 }
 
+/* Event scoring leaves the sums spread over the ranks, where they cannot outlast the run. Once they are in a
+ * file, that spares rank 0 from holding them all. */
+static bool reopen(Step *step, TurbidError *error) {
+    turbid_result_free(step->result);
+    team_finish(step->session->comm);
+    step->result = turbid_result_open(step->task.paths.result, error);
+    TRY(step->result);
+    announce(step->session->scene, (TurbidEvent){.kind = TURBID_RESULT, .result = step->result});
+    return true;
+}
+
 /* On rank 0, after a run: saves a finished result, and fails for an unfinished one. */
 static bool deliver(Step *step, TurbidError *error) {
-    const Communicator *comm = step->session->comm;
     TurbidScene *scene = step->session->scene;
     const RunPaths *paths = &step->task.paths;
     const Result *result = &step->result->result;
-    for (uint32_t i = 0; i < comm_losses(comm); i++)
-        emit_line(&scene->listener, TURBID_WARNING,
-                  "rank %" PRIu32 " was lost, and the others took over its work", comm_loss(comm, i));
     const bool is_done = summary_is_done(&result->summary);
     if (is_done) TRY(save(step, error));
+    if (is_done && result->sums.remote && *paths->result) return reopen(step, error);
     TRY(result_handle_index(step->result, is_done ? paths->result : paths->checkpoint, error));
+    TRY(sums_check_intact(&result->sums, error));
     announce(scene, (TurbidEvent){.kind = TURBID_RESULT, .result = step->result});
     return is_done || fail_as_unfinished(*paths->checkpoint ? paths->checkpoint : NULL, result, error);
 }
@@ -127,18 +137,11 @@ static RunOptions run_options(Step *step) {
     return options;
 }
 
-/* Event scoring leaves the sums spread over the ranks, where they cannot outlast this call. If they are in a
- * file by now, that spares rank 0 from holding them all. */
+/* Spread sums that no file has taken move to rank 0. */
 static bool detach_from_ranks(Step *step, TurbidError *error) {
-    const Session *session = step->session;
-    if (!step->result->result.sums.remote) return true;
     bool is_saved = *step->task.paths.result;
-    TRY(comm_broadcast(session->comm, &is_saved, sizeof is_saved, error));
-    if (!is_saved) return run_collect_sums(session->comm, &step->result->result, error);
-    turbid_result_free(step->result);
-    step->result =
-        is_root(session) ? turbid_result_open(step->task.paths.result, error) : result_handle_create(error);
-    return comm_agree(session->comm, step->result != NULL, error);
+    TRY(comm_broadcast(step->session->comm, &is_saved, sizeof is_saved, error));
+    return is_saved || run_collect_sums(step->session->comm, &step->result->result, error);
 }
 
 static bool compute(Step *step, TurbidError *error) {
@@ -147,8 +150,9 @@ static bool compute(Step *step, TurbidError *error) {
     if (!options.checkpoint) session->scene->has_work = true;
     if (is_root(session)) announce(session->scene, progress_event(step, TURBID_START, 0));
     TRY(run_problem(session->comm, step->task.problem, &options, &step->result->result, error));
+    const bool is_spread = step->result->result.sums.remote;
     TRY(comm_agree(session->comm, !is_root(session) || deliver(step, error), error));
-    return !step->is_last || detach_from_ranks(step, error);
+    return !step->is_last || !is_spread || detach_from_ranks(step, error);
 }
 
 static Checkpoint checkpoint_for(const Step *step, const Restart *restart) {
@@ -190,12 +194,15 @@ static TurbidResult *run_all(const Session *session, Restart *restart, TurbidErr
     if (!comm_agree(session->comm, !is_root(session) || prepare(session, restart, error), error)) return NULL;
     Range chosen = session_runs(session);
     if (!comm_broadcast(session->comm, &chosen, sizeof chosen, error)) return NULL;
-    for (size_t i = chosen.first;; i++) {
+    for (size_t i = chosen.first;;) {
         Step step = {.session = session, .is_last = i + 1 == chosen.end};
         const bool ok = carry_out(&step, restart, i, error);
         if (ok && step.is_last) return step.result;
         turbid_result_free(step.result);
-        if (!ok) return NULL;
+        if (ok)
+            i++;
+        else if (!comm_mend(session->comm)) /* event scoring goes back to its checkpoint after a loss */
+            return NULL;
     }
 }
 

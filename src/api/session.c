@@ -16,12 +16,14 @@ bool session_open(const TurbidScene *scene, Session *session, TurbidError *error
     session->comm = scene->comm ? scene->comm : comm_open_alone(error);
     if (!session->comm) return false;
     comm_set_timeout(session->comm, session->request.rank_timeout);
+    comm_set_warner(session->comm, warner_of(&session->scene->listener));
     session->scene->is_in_use = true;
     return true;
 }
 
 void session_close(Session *session) {
     session->scene->is_in_use = false;
+    comm_set_warner(session->comm, (Warner){0});
     if (session->comm != session->scene->comm) comm_close(session->comm);
 }
 

@@ -41,8 +41,21 @@ static TimeSteps lay_out_time(const Scene *scene, ImportanceMap *map) {
     return (TimeSteps){count, end / (double)count};
 }
 
+/* Each cell that is still 0 takes the value of the last one before it along an axis. */
+static void extend_outwards(const Diffusion *grid, float *values) {
+    for (size_t axis = 3; axis-- > 0;) {
+        const size_t stride = grid->strides[axis];
+        for (size_t cell = 0; cell < grid->count; cell++)
+            if (values[cell] == 0 && cell / stride % grid->cells[axis] > 0)
+                values[cell] = values[cell - stride];
+        for (size_t cell = grid->count; cell-- > 0;)
+            if (values[cell] == 0 && cell / stride % grid->cells[axis] + 1 < grid->cells[axis])
+                values[cell] = values[cell + stride];
+    }
+}
+
 /* A packet near the surface reads the map beyond it. So a cell with no medium takes the greatest value among
- * its neighbours, and those farther out that of the last cell before them. */
+ * its neighbours. */
 static void fill_outside(const Cells *cells, const double *field, float *values) {
     const Diffusion *grid = &cells->diffusion;
     for (size_t cell = 0; cell < grid->count; cell++) {
@@ -56,15 +69,7 @@ static void fill_outside(const Cells *cells, const double *field, float *values)
                        : cells->collisions[cell] > 0 ? 0x1p-40f
                                                      : 0;
     }
-    for (size_t axis = 3; axis-- > 0;) {
-        const size_t stride = grid->strides[axis];
-        for (size_t cell = 0; cell < grid->count; cell++)
-            if (values[cell] == 0 && cell / stride % grid->cells[axis] > 0)
-                values[cell] = values[cell - stride];
-        for (size_t cell = grid->count; cell-- > 0;)
-            if (values[cell] == 0 && cell / stride % grid->cells[axis] + 1 < grid->cells[axis])
-                values[cell] = values[cell + stride];
-    }
+    extend_outwards(grid, values);
     for (size_t cell = 0; cell < grid->count; cell++) values[cell] = values[cell] > 0 ? values[cell] : 1;
 }
 

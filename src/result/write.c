@@ -64,8 +64,9 @@ static bool write_file(const Result *result, const uint64_t *first_photon, const
         problem_type(result->kind)->write(&file, result, first_photon ? ROLE_SHARD : ROLE_RESULT);
     }
     free(json);
-    return container_close(&file) ||
-           fail(error, "cannot write %s: %s", name, file.cause ? strerror(file.cause) : "HDF5 failed");
+    if (!container_close(&file))
+        return fail(error, "cannot write %s: %s", name, file.cause ? strerror(file.cause) : "HDF5 failed");
+    return sums_check_intact(&result->sums, error);
 }
 
 bool result_write(const Result *result, const char *path, const char *name, TurbidError *error) {

@@ -70,13 +70,14 @@ static uint64_t event_bytes(const Communicator *comm, const Scene *scene, const 
 
 /* What a run allocates, beyond the program and its scene. */
 static uint64_t run_bytes(const Communicator *comm, const Scene *scene, const RunOptions *options) {
-    if (options->scoring == SCORING_EVENTS) return event_bytes(comm, scene, options, comm_size(comm));
+    if (options->scoring == SCORING_EVENTS)
+        return event_bytes(comm, scene, options, comm_size(comm) - comm_losses(comm));
     const Parts parts = parts_of(scene);
     const uint64_t squared = squared_counters(scene, options) - untouched_squares(scene, options);
     uint64_t bytes = engine_bytes(parts.counters, squared, run_threads(comm, options) * parts.part_counters);
     /* A rank's sums wait in a second array until they have all arrived. The batches are freed by then. */
     const uint64_t collecting = 2 * engine_bytes(parts.counters, squared, 0);
-    if (comm_is_fault_tolerant(comm) && comm_rank(comm) == 0 && collecting > bytes) bytes = collecting;
+    if (comm_is_fault_tolerant(comm) && collecting > bytes) bytes = collecting;
     /* In a sweep each thread may be at another part. */
     const uint64_t threads = run_threads(comm, options);
     return bytes + flight_bytes(comm, scene, options) +

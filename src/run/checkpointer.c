@@ -137,12 +137,15 @@ static void save_all(void *checkpoint, const Accumulator *accumulator) {
     checkpoint_save_all(checkpoint, accumulator, NULL);
 }
 
-static bool salvage(void *context, Accumulator *accumulator, TurbidError *error) {
-    Checkpoint *checkpoint = context;
+static bool salvage_on_root(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
     if (!folder_exists(checkpoint->options.folder)) return true;
     TRY(checkpoint_gather(checkpoint, accumulator, error));
     checkpoint_save_all(checkpoint, accumulator, NULL);
     return true;
+}
+
+static bool salvage(void *checkpoint, Communicator *comm, Accumulator *accumulator, TurbidError *error) {
+    return comm_agree(comm, comm_rank(comm) != 0 || salvage_on_root(checkpoint, accumulator, error), error);
 }
 
 Checkpointer checkpointer_of(Checkpoint *checkpoint) {

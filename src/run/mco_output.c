@@ -49,6 +49,10 @@ bool mco_output_save(const RunOutput *output, const char *name, const Result *re
         output_file_discard(&file);
         return false;
     }
+    if (!sums_check_intact(&result->sums, error)) {
+        output_file_discard(&file);
+        return false;
+    }
     return run_output_finish(
         output, &file,
         output->force || first_photons_held(output->path, &result->scene, result->ranges->photons.first),

@@ -15,16 +15,9 @@ uint32_t run_threads(const Communicator *comm, const RunOptions *options) {
     return options->threads ? options->threads : comm_default_threads(comm);
 }
 
-static bool check_events(const Communicator *comm, TurbidError *error) {
-    return !comm_is_fault_tolerant(comm) ||
-           refuse(error, OPTION("scoring") " events cannot outlive a rank; start it without "
-                                           "the launcher's recovery, and with " OPTION("checkpoint"));
-}
-
 bool transport_check(const Communicator *comm, const Scene *scene, const RunOptions *options,
                      TurbidError *error) {
     if (!backend_choose(options->backend ? options->backend : "auto", error)) return false;
-    if (options->scoring == SCORING_EVENTS && !check_events(comm, error)) return false;
     if (comm_rank(comm) == 0 && !reuse_check(scene, error)) return false;
     const Parts parts = parts_of(scene);
     if (scene->photons > PHOTON_NUMBERS / parts.count || options->first_photon > PHOTON_NUMBERS - parts.items)

@@ -41,6 +41,7 @@ typedef struct Remote {
     const StoredSum *(*fetch)(struct Remote *remote, uint64_t first);
     void (*add)(struct Remote *remote, uint64_t first, const StoredSum *values, uint64_t count);
     void (*release)(struct Remote *remote);
+    bool is_broken; /* some counters are lost, and read as zeros; what was made of them must be discarded */
 } Remote;
 
 /* With squares for every counter. */
@@ -48,6 +49,11 @@ bool sums_create(Sums *sums, uint64_t counters, TurbidError *error);
 /* With squares for the first `squared`, which saves their memory. */
 bool sums_create_some(Sums *sums, uint64_t counters, uint64_t squared, TurbidError *error);
 void sums_free(Sums *sums);
+/* Call it after reading sums that may be remote, and before keeping what was made of them. */
+static inline bool sums_check_intact(const Sums *sums, TurbidError *error) {
+    return !sums->remote || !sums->remote->is_broken ||
+           fail(error, "a rank that held part of the sums was lost");
+}
 static inline bool sums_exist(const Sums *sums) { return sums->sum || sums->remote; }
 
 StoredSum sums_at(const Sums *sums, uint64_t counter);

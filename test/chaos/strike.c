@@ -110,8 +110,8 @@ STEPS(file_step, int, H5Fclose, (int64_t file), (file))
 /* Open MPI's handles are pointers. */
 STEPS(message_step, int, MPI_Isend, (void *bytes, int count, void *type, int to, int tag, void *comm, void *request),
       (bytes, count, type, to, tag, comm, request))
-STEPS(message_step, int, MPI_Irecv, (void *bytes, int count, void *type, int from, int tag, void *comm, void *request),
-      (bytes, count, type, from, tag, comm, request))
+STEPS(message_step, int, MPI_Imrecv, (void *bytes, int count, void *type, void *message, void *request),
+      (bytes, count, type, message, request))
 STEPS(message_step, int, MPI_Reduce, (void *from, void *into, int count, void *type, void *op, int root, void *comm),
       (from, into, count, type, op, root, comm))
 /* clang-format on */

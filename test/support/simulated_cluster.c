@@ -5,17 +5,21 @@
 #include "parallel/mpi/liveness.h"
 #include "support/random.h"
 #include "support/simulated_events.h"
+#include "support/simulated_tree.h"
 #include "support/suite.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Check's own assertions write to a file each time they pass. */
 #define REQUIRE(cluster, condition)                                                                          \
     if (!(condition)) ck_abort_msg("seed %" PRIu64 ": not %s", (cluster)->scenario->seed, #condition)
 
-enum { MOST_THREADS = 4, HEARTBEATS_PER_TIMEOUT = 8, MESSAGES_TO_COLLECT = 5 };
+enum { MOST_THREADS = 4, HEARTBEATS_PER_TIMEOUT = 8 };
+/* Collective calls, of two messages for each rank, as counted in a real run. */
+enum { ROUNDS_TO_START = 30, ROUNDS_IN_PASS = 8, ROUNDS_TO_SALVAGE = 8, ROUNDS_TO_END = 6 };
 enum {
     EVENT_MESSAGE,
     EVENT_HEARTBEAT,
@@ -31,7 +35,7 @@ static const double LOOK_SECONDS = 0.02, FOLD_SECONDS = 1e-3, CUT_SECONDS = 1e-3
 static const double TICK_SECONDS = 0.05, REPORT_SECONDS = 0.5;
 
 typedef struct {
-    enum { WAITING, RUNNING, DECIDING, FOLDING } phase;
+    enum { WAITING, RUNNING, DECIDING, FOLDING, SAVING } phase;
     double until; /* when the running or folding ends */
     uint64_t end; /* of the items that it will then have run */
     bool is_backup;
@@ -40,7 +44,7 @@ typedef struct {
 typedef struct {
     LocalScheduler local;
     Thread threads[MOST_THREADS];
-    Liveness root;
+    uint32_t pass; /* that it is in, from 1 */
     RangeSet held, saved;
     double speed, wakes; /* INFINITY once dead */
     double next_tick, next_heartbeat, next_save;
@@ -55,8 +59,10 @@ typedef struct {
     Node *nodes;
     Scheduler scheduler;
     Liveness liveness;
-    uint32_t losses_seen;
-    Range *accumulator; /* a plain list, so that an item can be in it twice */
+    uint64_t changes_seen;
+    uint32_t pass;
+    bool *takes_part, *is_killed; /* in a tree */
+    Range *accumulator;           /* a plain list, so that an item can be in it twice */
     size_t accumulator_count, accumulator_capacity;
     RangeSet missing;
     SimulatedRun outcome;
@@ -84,8 +90,8 @@ static void post(Cluster *cluster, Outbox *outbox) {
         double *arrival = &cluster->nodes[message.rank].last_arrival[inward];
         *arrival = fmax(*arrival, (inward ? cluster->now : occupy_root(cluster, 1)) + delay(cluster));
         cluster->outcome.sent[message.kind]++;
-        event_queue_add(&cluster->queue,
-                        (Event){*arrival, 0, EVENT_MESSAGE, inward ? 0 : message.rank, message});
+        event_queue_add(&cluster->queue, (Event){*arrival, 0, EVENT_MESSAGE, inward ? 0 : message.rank,
+                                                 message, cluster->pass});
     }
 }
 
@@ -104,7 +110,9 @@ static void end_batch(Cluster *cluster, Node *node, Thread *thread, Task *task) 
     local_end(&node->local, task);
     thread->phase = WAITING;
     if (cluster->now < node->next_save) return;
-    node->next_save = cluster->now + cluster->scenario->save_interval;
+    const Scenario *scenario = cluster->scenario;
+    node->next_save = cluster->now + fmax(scenario->save_interval, 200 * scenario->save_seconds);
+    if (scenario->save_seconds > 0) enter_phase(cluster, node, thread, SAVING, scenario->save_seconds);
     for (size_t i = 0; i < node->held.count; i++)
         REQUIRE(cluster, range_set_add(&node->saved, node->held.ranges[i]));
 }
@@ -123,8 +131,9 @@ static void work(Cluster *cluster, Node *node, Thread *thread, Task *task) {
         thread->phase = DECIDING;
     }
     if (thread->phase == DECIDING && task->state != TASK_CLAIMED)
-        enter_phase(cluster, node, thread, FOLDING, FOLD_SECONDS);
+        enter_phase(cluster, node, thread, FOLDING, fmax(cluster->scenario->fold_seconds, FOLD_SECONDS));
     if (thread->phase == FOLDING && cluster->now >= thread->until) end_batch(cluster, node, thread, task);
+    if (thread->phase == SAVING && cluster->now >= thread->until) thread->phase = WAITING;
     if (thread->phase == WAITING && !node->local.finished && local_start(&node->local, task, cluster->now)) {
         thread->end = task->items.end;
         thread->is_backup = task->state == TASK_SPECULATIVE;
@@ -133,16 +142,25 @@ static void work(Cluster *cluster, Node *node, Thread *thread, Task *task) {
 }
 
 static void heartbeat(Cluster *cluster, Node *node) {
-    liveness_look(&node->root, cluster->now, cluster->scenario->timeout);
-    if (liveness_is_lost(&node->root, 0)) node->wakes = INFINITY;
     node->next_heartbeat = cluster->now + cluster->scenario->timeout / HEARTBEATS_PER_TIMEOUT;
     if (node->local.rank) plan(cluster, EVENT_HEARTBEAT, node->local.rank, cluster->now + delay(cluster));
 }
 
 static void hear_heartbeat(Cluster *cluster, uint32_t from) {
-    liveness_hear(&cluster->liveness, from, occupy_root(cluster, 1));
-    if (!liveness_is_lost(&cluster->liveness, from))
-        liveness_hear(&cluster->nodes[from].root, 0, occupy_root(cluster, 1) + delay(cluster));
+    liveness_hear(&cluster->liveness, from, occupy_root(cluster, 2));
+}
+
+/* A rank that was left behind drops what it had, and catches up. */
+static void join_pass(Cluster *cluster, Node *node) {
+    const Scenario *scenario = cluster->scenario;
+    cluster->outcome.rejoins += node->pass + 1 < cluster->pass || node->held.count;
+    node->pass = cluster->pass;
+    memset(node->threads, 0, sizeof node->threads);
+    range_set_free(&node->held);
+    range_set_free(&node->saved);
+    local_free(&node->local);
+    REQUIRE(cluster, local_create(&node->local, (uint32_t)(node - cluster->nodes),
+                                  (Schedule){.origin = scenario->items.first}, scenario->threads));
 }
 
 static void run_node(Cluster *cluster, Node *node) {
@@ -163,8 +181,11 @@ static void run_node(Cluster *cluster, Node *node) {
 }
 
 static void notice_losses(Cluster *cluster) {
-    while (cluster->losses_seen < cluster->liveness.lost_count)
-        scheduler_lose(&cluster->scheduler, cluster->liveness.lost[cluster->losses_seen++]);
+    const Liveness *liveness = &cluster->liveness;
+    for (uint32_t rank = 1; cluster->changes_seen != liveness->changes && rank < cluster->scenario->ranks;
+         rank++)
+        (liveness_is_silent(liveness, rank) ? scheduler_lose : scheduler_regain)(&cluster->scheduler, rank);
+    cluster->changes_seen = liveness->changes;
     post(cluster, &cluster->scheduler.outbox);
 }
 
@@ -174,7 +195,9 @@ static void play(Cluster *cluster, Event event) {
         hear_heartbeat(cluster, event.rank);
     } else if (event.kind == EVENT_MESSAGE && is_for_scheduler(&event.message)) {
         occupy_root(cluster, 1);
-        cluster->outcome.late_messages += liveness_is_lost(&cluster->liveness, event.message.rank);
+        if (event.pass != cluster->pass) return;
+        cluster->outcome.late_messages += cluster->scheduler.loads[event.message.rank].is_silent;
+        liveness_hear(&cluster->liveness, event.message.rank, cluster->now);
         scheduler_receive(&cluster->scheduler, &event.message);
         post(cluster, &cluster->scheduler.outbox);
     } else if (node->wakes > cluster->now) {
@@ -185,7 +208,9 @@ static void play(Cluster *cluster, Event event) {
     } else if (event.kind == EVENT_FREEZE) {
         node->wakes = cluster->now + random_between(&cluster->random, 0, cluster->scenario->longest_freeze);
     } else {
-        if (event.kind == EVENT_MESSAGE) local_receive(&node->local, &event.message);
+        if (node->pass != cluster->pass) join_pass(cluster, node);
+        if (event.kind == EVENT_MESSAGE && event.pass == cluster->pass)
+            local_receive(&node->local, &event.message);
         if (event.kind == EVENT_STOP) local_stop(&node->local);
         run_node(cluster, node);
     }
@@ -196,7 +221,7 @@ static bool pass_is_over(const Cluster *cluster) {
     if (cluster->scheduler.present) return false;
     for (uint32_t rank = 0; rank < cluster->scenario->ranks; rank++) {
         const Node *node = &cluster->nodes[rank];
-        if (liveness_is_lost(&cluster->liveness, rank)) continue;
+        if (liveness_is_silent(&cluster->liveness, rank)) continue;
         if (node->wakes > cluster->now) return false;
         for (uint32_t i = 0; i < node->local.task_count; i++)
             if (node->threads[i].phase != WAITING) return false;
@@ -208,15 +233,11 @@ static void run_pass(Cluster *cluster, double time_limit) {
     const Scenario *scenario = cluster->scenario;
     REQUIRE(cluster, scheduler_create(&cluster->scheduler, (Schedule){.origin = scenario->items.first},
                                       &cluster->missing, scenario->ranks));
-    cluster->losses_seen = 0;
+    cluster->changes_seen = 0;
+    cluster->pass++;
     notice_losses(cluster);
-    for (uint32_t rank = 0; rank < scenario->ranks; rank++) {
-        if (liveness_is_lost(&cluster->liveness, rank)) continue;
-        local_free(&cluster->nodes[rank].local);
-        REQUIRE(cluster, local_create(&cluster->nodes[rank].local, rank,
-                                      (Schedule){.origin = scenario->items.first}, scenario->threads));
+    for (uint32_t rank = 0; rank < scenario->ranks; rank++)
         plan(cluster, EVENT_WORK, rank, fmax(cluster->now, cluster->root_is_free));
-    }
     for (bool is_over = false; !is_over;) {
         const Event event = event_queue_take(&cluster->queue);
         cluster->now = event.time;
@@ -245,20 +266,45 @@ static void enter(Cluster *cluster, const RangeSet *set) {
         cluster->accumulator[cluster->accumulator_count++] = set->ranges[i];
 }
 
+/* The time of the phases in which no photon runs is counted apart, as it delays every rank alike. */
+static double rounds_seconds(const Scenario *scenario, uint32_t rounds) {
+    return rounds * (2 * (scenario->ranks - 1) * scenario->message_cost + scenario->delay);
+}
+
+static double tree_seconds(Cluster *cluster, bool spreads, double transfer_seconds, uint32_t kills) {
+    const Scenario *scenario = cluster->scenario;
+    for (uint32_t rank = 0; rank < scenario->ranks; rank++)
+        cluster->takes_part[rank] = !liveness_is_silent(&cluster->liveness, rank);
+    const TreeScenario tree = {
+        random_bits(&cluster->random), scenario->ranks,   spreads, transfer_seconds, scenario->delay,
+        scenario->message_cost,        scenario->timeout, kills};
+    return simulate_tree(&tree, cluster->takes_part, cluster->is_killed).seconds;
+}
+
 /* What a rank saves after the pass in which it was lost is never read. */
-static void collect(Cluster *cluster, uint32_t lost_before) {
-    for (uint32_t i = lost_before; i < cluster->liveness.lost_count; i++) {
-        const RangeSet *saved = &cluster->nodes[cluster->liveness.lost[i]].saved;
-        if (random_between(&cluster->random, 0, 1) >= cluster->scenario->salvage_chance) continue;
-        enter(cluster, saved);
-        cluster->outcome.salvaged_items += range_set_size(saved);
+static void collect(Cluster *cluster, double pass_seconds) {
+    const Scenario *scenario = cluster->scenario;
+    const double reducing = tree_seconds(cluster, false, scenario->merge_seconds,
+                                         cluster->pass == 1 ? scenario->reduce_kills : 0);
+    cluster->outcome.reduce_seconds += reducing + rounds_seconds(scenario, ROUNDS_IN_PASS);
+    double done = 0;
+    for (uint32_t rank = 0; rank < scenario->ranks; rank++) {
+        Node *node = &cluster->nodes[rank];
+        if (cluster->is_killed[rank]) node->wakes = INFINITY;
+        if (cluster->is_killed[rank]) liveness_silence(&cluster->liveness, rank);
+        if (!cluster->takes_part[rank]) continue;
+        enter(cluster, &node->held);
+        done += (double)range_set_size(&node->held);
+        range_set_free(&node->held);
+        range_set_free(&node->saved);
     }
-    for (uint32_t rank = 0; rank < cluster->scenario->ranks; rank++) {
-        if (liveness_is_lost(&cluster->liveness, rank)) continue;
-        enter(cluster, &cluster->nodes[rank].held);
-        range_set_free(&cluster->nodes[rank].held);
-        range_set_free(&cluster->nodes[rank].saved);
-        occupy_root(cluster, MESSAGES_TO_COLLECT);
+    if (pass_seconds * ((double)range_set_size(&cluster->missing) - done) <= reducing * done) return;
+    cluster->outcome.reduce_seconds += reducing + rounds_seconds(scenario, ROUNDS_TO_SALVAGE);
+    for (const Node *node = cluster->nodes; node < cluster->nodes + scenario->ranks; node++) {
+        if (node->pass != cluster->pass || random_between(&cluster->random, 0, 1) >= scenario->salvage_chance)
+            continue;
+        enter(cluster, &node->saved);
+        cluster->outcome.salvaged_items += range_set_size(&node->saved);
     }
 }
 
@@ -286,7 +332,7 @@ static void find_missing(Cluster *cluster) {
 static double ideal_seconds(const Cluster *cluster) {
     double speed = 0;
     for (uint32_t rank = 0; rank < cluster->scenario->ranks; rank++)
-        if (!liveness_is_lost(&cluster->liveness, rank)) speed += cluster->nodes[rank].speed;
+        if (cluster->nodes[rank].wakes < INFINITY) speed += cluster->nodes[rank].speed;
     return (double)range_size(cluster->scenario->items) / (speed * cluster->scenario->threads);
 }
 
@@ -302,7 +348,9 @@ static void plan_mishaps(Cluster *cluster, uint32_t kind, uint32_t count, uint32
 static void set_stage(Cluster *cluster) {
     const Scenario *scenario = cluster->scenario;
     cluster->nodes = calloc(scenario->ranks, sizeof(Node));
-    if (!cluster->nodes) abort();
+    cluster->takes_part = calloc(2 * (size_t)scenario->ranks, sizeof(bool));
+    if (!cluster->nodes || !cluster->takes_part) abort();
+    cluster->is_killed = cluster->takes_part + scenario->ranks;
     REQUIRE(cluster, scenario->threads <= MOST_THREADS);
     REQUIRE(cluster, liveness_create(&cluster->liveness, 1, scenario->ranks, 0));
     for (uint32_t rank = 0; rank < scenario->ranks; rank++) {
@@ -311,7 +359,6 @@ static void set_stage(Cluster *cluster) {
             scenario->speed * (1 + scenario->speed_spread * random_between(&cluster->random, -1, 1));
         if (rank && rank <= scenario->stragglers) node->speed /= scenario->slowdown;
         node->next_save = scenario->save_interval;
-        REQUIRE(cluster, liveness_create(&node->root, rank == 0, 1, 0));
     }
     plan(cluster, EVENT_LOOK, 0, 0);
     plan_mishaps(cluster, EVENT_KILL, scenario->kills, 1);
@@ -322,31 +369,35 @@ static void set_stage(Cluster *cluster) {
 static void clear_stage(Cluster *cluster) {
     for (Node *node = cluster->nodes; node < cluster->nodes + cluster->scenario->ranks; node++) {
         local_free(&node->local);
-        liveness_free(&node->root);
         range_set_free(&node->held);
         range_set_free(&node->saved);
     }
     liveness_free(&cluster->liveness);
     range_set_free(&cluster->missing);
     free(cluster->nodes);
+    free(cluster->takes_part);
     free(cluster->accumulator);
     free(cluster->queue.events);
 }
 
 SimulatedRun simulate_cluster(const Scenario *scenario) {
     Cluster cluster = {.scenario = scenario, .random = {.seed = scenario->seed}};
+    SimulatedRun *run = &cluster.outcome;
     set_stage(&cluster);
+    run->start_seconds = scenario->start_seconds + rounds_seconds(scenario, ROUNDS_TO_START) +
+                         tree_seconds(&cluster, true, scenario->spread_seconds, 0);
     for (find_missing(&cluster); cluster.missing.count; find_missing(&cluster)) {
-        /* Only a loss or a stop leaves work for another pass. */
-        REQUIRE(&cluster, cluster.outcome.passes <= cluster.liveness.lost_count + scenario->stops);
-        const uint32_t lost_before = cluster.liveness.lost_count;
+        REQUIRE(&cluster, run->passes <= cluster.liveness.changes + scenario->stops);
+        const double start = cluster.now;
         run_pass(&cluster, 1000 + 100 * ideal_seconds(&cluster) + cluster.now);
-        collect(&cluster, lost_before);
-        cluster.outcome.passes++;
+        collect(&cluster, cluster.now - start);
+        run->passes++;
     }
-    cluster.outcome.seconds = cluster.root_is_free;
-    cluster.outcome.efficiency = ideal_seconds(&cluster) / cluster.outcome.seconds;
-    cluster.outcome.lost = cluster.liveness.lost_count;
+    run->end_seconds = scenario->write_seconds + rounds_seconds(scenario, ROUNDS_TO_END);
+    run->seconds = run->start_seconds + cluster.root_is_free + run->reduce_seconds + run->end_seconds;
+    run->ideal_seconds = ideal_seconds(&cluster);
+    run->efficiency = run->ideal_seconds / run->seconds;
+    run->lost = cluster.liveness.silent_count;
     clear_stage(&cluster);
-    return cluster.outcome;
+    return *run;
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t serial;
     uint32_t kind, rank;
     Message message;
+    uint64_t pass; /* or transfer, that it belongs to */
 } Event;
 
 /* A binary heap. Zeroed, it is empty. */

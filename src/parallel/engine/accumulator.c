@@ -33,10 +33,11 @@ bool accumulator_note_items(Accumulator *accumulator, const Range *items, size_t
     return true;
 }
 
-bool accumulator_missing(const Accumulator *accumulator, Range wanted, RangeSet *missing,
+bool accumulator_missing(const Accumulator *accumulator, const RangeSet *wanted, RangeSet *missing,
                          TurbidError *error) {
     *missing = (RangeSet){0};
-    bool ok = range_set_add(missing, wanted);
+    bool ok = true;
+    for (size_t i = 0; ok && i < wanted->count; i++) ok = range_set_add(missing, wanted->ranges[i]);
     for (size_t i = 0; ok && i < accumulator->items.count; i++)
         ok = range_set_remove(missing, accumulator->items.ranges[i]);
     return ok || fail(error, "out of memory");

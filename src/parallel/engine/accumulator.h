@@ -22,6 +22,7 @@ void accumulator_clear(Accumulator *accumulator);
 bool accumulator_note_items(Accumulator *accumulator, const Range *items, size_t count, uint64_t batches,
                             TurbidError *error);
 /* The items of `wanted` that the accumulator lacks, for the caller to free. */
-bool accumulator_missing(const Accumulator *accumulator, Range wanted, RangeSet *missing, TurbidError *error);
+bool accumulator_missing(const Accumulator *accumulator, const RangeSet *wanted, RangeSet *missing,
+                         TurbidError *error);
 
 #endif

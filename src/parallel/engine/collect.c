@@ -1,142 +1,145 @@
 #include "parallel/engine/collect.h"
 
 #include "base/clock.h"
-#include "parallel/mpi/point_to_point.h"
 #include "parallel/mpi/reduce.h"
+#include "parallel/mpi/transfer.h"
 
 #include <stdlib.h>
 
-/* Sends to rank 0, or on rank 0 receives from the peer. False if the peer is lost. */
-static bool transfer(Communicator *comm, uint32_t peer, void *bytes, size_t size) {
-    return peer == 0 ? comm_send(comm, peer, bytes, size) : comm_receive(comm, peer, bytes, size);
-}
-
-/* What a rank says of its accumulator. Its ranges follow, and where faults are tolerated its sums. */
+/* What a rank brings to the tree, with that of the ranks that it has received. */
 typedef struct {
-    uint64_t ranges, batches;
+    Accumulator *accumulator;
+    bool has_sums; /* otherwise only the items and the records travel */
     ThreadSeconds seconds;
-} SumsHeader;
+    uint64_t ranks;
+    bool has_failed;
+    TurbidError failure;
+} Contribution;
+
+/* The arrays follow it. */
+typedef struct {
+    uint64_t ranks, ranges, batches, record_ranges, records;
+    uint64_t has_failed; /* it may hold half of an addition */
+    ThreadSeconds seconds;
+} Header;
 
 /* The map of non-zero blocks, and then those blocks. */
-static bool transfer_sums(Communicator *comm, uint32_t peer, const Sums *sums) {
-    TRY(transfer(comm, peer, sums->nonzero.blocks, sums->nonzero.blocks ? blocks_for(sums->counters) : 0));
+static bool transfer_sums(Transfer *transfer, const Sums *sums) {
+    TRY(transfer_bytes(transfer, sums->nonzero.blocks,
+                       sums->nonzero.blocks ? blocks_for(sums->counters) : 0));
     EACH_NONZERO_RUN(run, sums->nonzero, 0, sums->counters) {
         const Sums span = sums_span(sums, run.first, range_size(run));
-        TRY(transfer(comm, peer, span.sum, span.counters * sizeof *span.sum));
-        TRY(transfer(comm, peer, span.squares, span.squared * sizeof *span.squares));
+        TRY(transfer_bytes(transfer, span.sum, span.counters * sizeof *span.sum));
+        TRY(transfer_bytes(transfer, span.squares, span.squared * sizeof *span.squares));
     }
     return true;
 }
 
-/* False if rank 0 is lost. */
-static bool send_sums(Communicator *comm, const Accumulator *accumulator, ThreadSeconds seconds) {
-    const SumsHeader header = {accumulator->items.count, accumulator->sums.batches, seconds};
-    TRY(comm_send(comm, 0, &header, sizeof header));
-    TRY(comm_send(comm, 0, accumulator->items.ranges, header.ranges * sizeof(Range)));
-    return !comm_is_fault_tolerant(comm) || !header.ranges || transfer_sums(comm, 0, &accumulator->sums);
+static bool transfer_arrays(Transfer *transfer, const Accumulator *accumulator, bool has_sums) {
+    const RecordSet *set = &accumulator->records;
+    TRY(transfer_bytes(transfer, accumulator->items.ranges, accumulator->items.count * sizeof(Range)));
+    TRY(transfer_bytes(transfer, set->items.ranges, set->items.count * sizeof(Range)));
+    TRY(transfer_bytes(transfer, set->numbers, set->count * sizeof *set->numbers));
+    TRY(transfer_bytes(transfer, set->words, set->count * set->width * sizeof *set->words));
+    return !has_sums || !accumulator->items.count || transfer_sums(transfer, &accumulator->sums);
 }
 
-/* Adding cannot be undone, so sums whose transfer may break off are `staged` until they have all arrived. */
-static bool receive_sums(const Pass *pass, uint32_t from, Sums *staged, ThreadSeconds *seconds,
-                         TurbidError *error) {
-    Communicator *comm = pass->comm;
-    SumsHeader header;
-    if (!comm_receive(comm, from, &header, sizeof header)) return true;
-    seconds->threads += header.seconds.threads;
-    seconds->transport += header.seconds.transport;
-    seconds->checkpoint += header.seconds.checkpoint;
-    if (!header.ranges) return true;
-    Range *ranges = calloc(header.ranges, sizeof *ranges);
-    if (!ranges) return fail(error, "out of memory");
-    const bool has_arrived = comm_receive(comm, from, ranges, header.ranges * sizeof *ranges) &&
-                             (!comm_is_fault_tolerant(comm) || transfer_sums(comm, from, staged));
-    const bool ok = !has_arrived ||
-                    accumulator_note_items(pass->accumulator, ranges, header.ranges, header.batches, error);
-    if (has_arrived) sums_add(&pass->accumulator->sums, staged);
-    free(ranges);
+static bool send(void *context, Transfer *transfer) {
+    const Contribution *own = context;
+    const Accumulator *accumulator = own->accumulator;
+    Header header = {own->ranks,
+                     accumulator->items.count,
+                     accumulator->sums.batches,
+                     accumulator->records.items.count,
+                     accumulator->records.count,
+                     own->has_failed,
+                     own->seconds};
+    return transfer_bytes(transfer, &header, sizeof header) &&
+           transfer_arrays(transfer, accumulator, own->has_sums);
+}
+
+static bool make_room(Contribution *own, const Header *header, Accumulator *staged) {
+    const Accumulator *accumulator = own->accumulator;
+    staged->records = record_set_of(accumulator->records.width, accumulator->records.limit);
+    staged->items = (RangeSet){calloc(header->ranges + 1, sizeof(Range)), header->ranges, header->ranges};
+    if (!staged->items.ranges ||
+        (accumulator->records.limit &&
+         !record_set_allocate(&staged->records, header->record_ranges, header->records)))
+        return fail(&own->failure, "out of memory");
+    return !own->has_sums || !header->ranges ||
+           sums_create_some(&staged->sums, accumulator->sums.counters, accumulator->sums.squared,
+                            &own->failure);
+}
+
+static bool add(Contribution *own, const Header *header, const Accumulator *staged) {
+    Accumulator *accumulator = own->accumulator;
+    TRY(accumulator_note_items(accumulator, staged->items.ranges, header->ranges, header->batches,
+                               &own->failure));
+    sums_add(&accumulator->sums, &staged->sums);
+    if (accumulator->records.limit && !record_set_merge(&accumulator->records, &staged->records))
+        return fail(&own->failure, "out of memory for the records");
+    record_set_trim(&accumulator->records);
+    own->ranks += header->ranks;
+    own->seconds.threads += header->seconds.threads;
+    own->seconds.transport += header->seconds.transport;
+    own->seconds.checkpoint += header->seconds.checkpoint;
+    return true;
+}
+
+/* Adding cannot be undone, so the data is staged until it has all arrived. */
+static bool receive(void *context, Transfer *transfer) {
+    Contribution *own = context;
+    Header header;
+    TRY(transfer_bytes(transfer, &header, sizeof header));
+    if (header.has_failed) {
+        error_set(&own->failure, TURBID_FAILED, "a rank could not add up the sums");
+        own->has_failed = true;
+    }
+    Accumulator staged = {0};
+    own->has_failed = own->has_failed || !make_room(own, &header, &staged);
+    const bool has_arrived = !own->has_failed && transfer_arrays(transfer, &staged, own->has_sums);
+    if (has_arrived && !add(own, &header, &staged)) own->has_failed = true;
+    accumulator_free(&staged);
+    return has_arrived;
+}
+
+static bool merge(Communicator *comm, Contribution *own, TurbidError *error) {
+    own->ranks = 1;
+    record_set_trim(&own->accumulator->records);
+    const bool is_merged = comm_merge(comm, &(Payload){own, send, receive}, error);
+    if (comm_rank(comm) != 0) record_set_free(&own->accumulator->records);
+    TRY(is_merged);
+    if (own->has_failed) *error = own->failure;
+    return comm_agree(comm, !own->has_failed, error);
+}
+
+bool collect_accumulators(Communicator *comm, Accumulator *accumulator, TurbidError *error) {
+    const bool ok = merge(comm, &(Contribution){accumulator, .has_sums = true}, error);
+    if (comm_rank(comm) != 0) accumulator_clear(accumulator);
     return ok;
-}
-
-static bool receive_all_sums(const Pass *pass, ThreadSeconds *seconds, TurbidError *error) {
-    const Sums *sums = &pass->accumulator->sums;
-    Sums staged = {0};
-    if (comm_is_fault_tolerant(pass->comm))
-        TRY(sums_create_some(&staged, sums->counters, sums->squared, error));
-    bool ok = true;
-    for (uint32_t from = 1; ok && from < comm_size(pass->comm); from++)
-        ok = receive_sums(pass, from, &staged, seconds, error);
-    sums_free(&staged);
-    return ok;
-}
-
-/* Rank 0 sends its cutoff, so that no record comes that it would drop. The rank answers with this, rank 0
- * says whether it has room, and the arrays follow. */
-typedef struct {
-    uint64_t ranges, count;
-} RecordsHeader;
-
-static bool transfer_records(Communicator *comm, uint32_t peer, const RecordSet *set) {
-    TRY(transfer(comm, peer, set->items.ranges, set->items.count * sizeof(Range)));
-    TRY(transfer(comm, peer, set->numbers, set->count * sizeof *set->numbers));
-    return transfer(comm, peer, set->words, set->count * set->width * sizeof *set->words);
-}
-
-/* False if rank 0 is lost. */
-static bool send_records(Communicator *comm, RecordSet *set) {
-    uint64_t cutoff = 0;
-    TRY(comm_receive(comm, 0, &cutoff, sizeof cutoff));
-    record_set_cut(set, cutoff);
-    record_set_trim(set);
-    const RecordsHeader header = {set->items.count, set->count};
-    TRY(comm_send(comm, 0, &header, sizeof header));
-    bool has_room = false;
-    TRY(comm_receive(comm, 0, &has_room, sizeof has_room));
-    return !has_room || transfer_records(comm, 0, set);
-}
-
-/* False if memory runs out. */
-static bool receive_records(Communicator *comm, uint32_t from, RecordSet *set) {
-    RecordsHeader header;
-    record_set_trim(set);
-    if (!comm_send(comm, from, &set->cutoff, sizeof set->cutoff) ||
-        !comm_receive(comm, from, &header, sizeof header))
-        return true;
-    RecordSet staged = record_set_of(set->width, set->limit);
-    bool has_room = record_set_allocate(&staged, header.ranges, header.count);
-    if (comm_send(comm, from, &has_room, sizeof has_room) && has_room &&
-        transfer_records(comm, from, &staged))
-        has_room = record_set_merge(set, &staged);
-    record_set_free(&staged);
-    return has_room;
 }
 
 bool collect_records(Communicator *comm, RecordSet *records, TurbidError *error) {
-    if (!records->limit) return true;
-    if (comm_rank(comm) != 0) {
-        const bool is_sent = send_records(comm, records);
-        record_set_free(records);
-        return is_sent || root_is_lost(error);
-    }
-    bool has_room = true;
-    for (uint32_t from = 1; from < comm_size(comm); from++) has_room &= receive_records(comm, from, records);
-    record_set_trim(records);
-    return has_room || fail(error, "out of memory for the records");
+    Accumulator only_records = {.records = *records};
+    const bool ok = merge(comm, &(Contribution){&only_records, .has_sums = false}, error);
+    *records = only_records.records;
+    return ok;
 }
 
 bool collect(Pass *pass, const ThreadSeconds *own, TurbidError *error) {
     Communicator *comm = pass->comm;
     const double start = clock_seconds();
-    ThreadSeconds all = *own;
-    if (comm_rank(comm) == 0)
-        TRY(receive_all_sums(pass, &all, error));
-    else if (!send_sums(comm, pass->accumulator, *own))
-        return root_is_lost(error);
-    /* MPI_Reduce never returns if a rank dies in it. */
-    if (!comm_is_fault_tolerant(comm))
-        comm_reduce(comm, &pass->accumulator->sums, pass->plan->grids, pass->plan->grid_count);
-    TRY(collect_records(comm, &pass->accumulator->records, error));
-    pass->seconds->transport += all.transport / all.threads;
-    pass->seconds->checkpoint += all.checkpoint / all.threads;
+    Contribution all = {pass->accumulator, !comm_can_reduce(comm), .seconds = *own};
+    if (!all.has_sums) comm_reduce(comm, &pass->accumulator->sums, pass->plan->grids, pass->plan->grid_count);
+    TRY(merge(comm, &all, error));
+    const bool knows_items = all.has_sums || comm_rank(comm) != 0 || all.ranks == comm_size(comm);
+    TRY(comm_agree(
+        comm,
+        knows_items ||
+            fail(error, "a rank fell silent while the sums were added; the same command resumes the run"),
+        error));
+    pass->seconds->transport += all.seconds.transport / all.seconds.threads;
+    pass->seconds->checkpoint += all.seconds.checkpoint / all.seconds.threads;
     pass->seconds->reduce += clock_seconds() - start;
     return true;
 }

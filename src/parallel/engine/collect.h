@@ -9,12 +9,14 @@ typedef struct {
     double threads, transport, checkpoint;
 } ThreadSeconds;
 
-/* Both are collective, but a failure is this rank's alone. The sums of a rank that is lost on the way count
- * wholly or not at all, and so do its records. */
+/* All are collective, and fail on every rank or on none. The work of a rank that is lost on the way counts
+ * wholly or not at all. */
 
-/* Sums that every rank holds whole, and then the records. Adds the times of all ranks to those of the run. */
+/* Sums that every rank holds whole, with their items and records. It leaves the other ranks' empty. */
+bool collect_accumulators(Communicator *comm, Accumulator *accumulator, TurbidError *error);
+/* The same at the end of a pass. It adds the times of all ranks to those of the run. */
 bool collect(Pass *pass, const ThreadSeconds *own, TurbidError *error);
-/* Leaves the other ranks' sets empty. Only the loss of rank 0 keeps a rank from taking its turn. */
+/* Leaves the other ranks' sets empty. */
 bool collect_records(Communicator *comm, RecordSet *records, TurbidError *error);
 
 #endif

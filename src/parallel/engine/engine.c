@@ -27,6 +27,10 @@ static bool share_cutoff(Communicator *comm, RecordSet *records, TurbidError *er
     return !records->limit || comm_broadcast(comm, &records->cutoff, sizeof records->cutoff, error);
 }
 
+static RangeSet wanted_items(const EnginePlan *plan) {
+    return plan->only ? *plan->only : (RangeSet){(Range *)&plan->items, 1, 1};
+}
+
 static bool open_pass(Pass *pass, TurbidError *error) {
     const Accumulator *accumulator = pass->accumulator;
     pass->workers = calloc(pass->plan->threads, sizeof *pass->workers);
@@ -34,7 +38,9 @@ static bool open_pass(Pass *pass, TurbidError *error) {
     for (uint32_t i = 0; i < pass->plan->threads; i++)
         pass->workers[i].records = record_set_of(accumulator->records.width, accumulator->records.limit);
     if (comm_rank(pass->comm) == 0) {
-        TRY(accumulator_missing(accumulator, pass->plan->items, &pass->missing, error));
+        const RangeSet wanted = wanted_items(pass->plan);
+        TRY(accumulator_missing(accumulator, &wanted, &pass->missing, error));
+        pass->items_to_run = range_set_size(&pass->missing);
         pass->items_done = accumulator->sums.items;
     }
     return executor_of(pass)->open(pass, error);
@@ -104,40 +110,50 @@ static bool execute(Pass *pass, TurbidError *error) {
     TRY(share_cutoff(comm, &pass->accumulator->records, error));
     TRY(comm_agree(comm, open_pass(pass, error), error));
     const bool has_run = run_threads(pass, error);
-    if (!pass->is_isolated) {
-        TRY(comm_agree(comm, has_run, error));
-        if (executor_of(pass)->collect(pass, error)) return true;
+    if (pass->is_isolated) {
+        comm_abandon(comm);
+        return false;
     }
-    comm_abandon(comm);
-    return false;
+    return comm_agree(comm, has_run, error) && executor_of(pass)->collect(pass, error);
 }
 
-static bool holds_all(const Pass *pass) {
-    return range_set_overlap(&pass->accumulator->items, pass->plan->items) == range_size(pass->plan->items);
-}
-
-/* On rank 0. The work that lost ranks have saved counts too. */
+/* Collective: rank 0 tells the others. */
 static bool find_outcome(const Pass *pass, Outcome *outcome, TurbidError *error) {
-    const Checkpointer *checkpointer = pass->plan->checkpointer;
-    if (!holds_all(pass) && checkpointer && comm_losses(pass->comm)) {
-        const double start = clock_seconds();
-        TRY(checkpointer->salvage(checkpointer->context, pass->accumulator, error));
-        pass->seconds->checkpoint += clock_seconds() - start;
-    }
-    if (holds_all(pass))
-        *outcome = PASS_WHOLE;
-    else
-        *outcome = pass->was_stopped ? PASS_STOPPED : PASS_INCOMPLETE;
-    return true;
+    const RangeSet wanted = wanted_items(pass->plan);
+    *outcome = PASS_WHOLE;
+    for (size_t i = 0; i < wanted.count && comm_rank(pass->comm) == 0; i++)
+        if (range_set_overlap(&pass->accumulator->items, wanted.ranges[i]) < range_size(wanted.ranges[i]))
+            *outcome = pass->was_stopped ? PASS_STOPPED : PASS_INCOMPLETE;
+    return comm_broadcast(pass->comm, outcome, sizeof *outcome, error);
+}
+
+typedef struct {
+    double time, reduce_seconds;
+    uint64_t items;
+} PassStart;
+
+/* What lost ranks have saved can be added, but with many ranks that takes longer than to run it again. */
+static bool pays_to_salvage(const Pass *pass, PassStart start) {
+    const double reducing = pass->seconds->reduce - start.reduce_seconds;
+    const double done = (double)(pass->accumulator->sums.items - start.items);
+    return (clock_seconds() - start.time - reducing) * ((double)pass->items_to_run - done) > reducing * done;
 }
 
 static bool run_pass(Pass *pass, Outcome *outcome, TurbidError *error) {
-    Communicator *comm = pass->comm;
+    const PassStart before = {clock_seconds(), pass->seconds->reduce, pass->accumulator->sums.items};
     const bool has_run = execute(pass, error);
     close_pass(pass);
-    TRY(has_run);
-    TRY(comm_agree(comm, comm_rank(comm) != 0 || find_outcome(pass, outcome, error), error));
-    return comm_broadcast(comm, outcome, sizeof *outcome, error);
+    TRY(has_run && find_outcome(pass, outcome, error));
+    if (*outcome != PASS_INCOMPLETE) return true;
+    if (comm_rank(pass->comm) != 0) accumulator_clear(pass->accumulator);
+    const Checkpointer *checkpointer = pass->plan->checkpointer;
+    bool salvages = checkpointer && comm_rank(pass->comm) == 0 && pays_to_salvage(pass, before);
+    TRY(comm_broadcast(pass->comm, &salvages, sizeof salvages, error));
+    if (!salvages) return true;
+    const double start = clock_seconds();
+    TRY(checkpointer->salvage(checkpointer->context, pass->comm, pass->accumulator, error));
+    pass->seconds->checkpoint += clock_seconds() - start;
+    return find_outcome(pass, outcome, error);
 }
 
 bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
@@ -146,7 +162,6 @@ bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accu
     Timing seconds = {0};
     Outcome outcome = PASS_INCOMPLETE;
     for (uint32_t number = 0; outcome == PASS_INCOMPLETE; number++) {
-        if (number && comm_rank(comm) != 0) accumulator_clear(accumulator);
         Pass pass = {.comm = comm,
                      .job = job,
                      .plan = plan,

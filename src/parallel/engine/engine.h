@@ -24,12 +24,14 @@ typedef struct {
     void (*save)(void *context, const Accumulator *accumulator, uint32_t pass);
     /* On rank 0: saves an accumulator that holds all the work so far, in place of all earlier saves. */
     void (*save_all)(void *context, const Accumulator *accumulator);
-    /* On rank 0, after a pass that lost ranks: adds to the accumulator the saved work that it lacks. */
-    bool (*salvage)(void *context, Accumulator *accumulator, TurbidError *error);
+    /* Collective, after a pass that lost ranks: adds to rank 0's accumulator the saved work that it lacks.
+     * The other ranks' are empty, before and after. */
+    bool (*salvage)(void *context, Communicator *comm, Accumulator *accumulator, TurbidError *error);
 } Checkpointer;
 
 typedef struct {
     Range items;
+    const RangeSet *only;             /* on rank 0: just these of the items are run; NULL for all */
     uint32_t threads;                 /* on this rank */
     const Checkpointer *checkpointer; /* NULL on all ranks or on none */
     const atomic_bool *stop;          /* once it is set on any rank, the run ends early; may be NULL */
@@ -69,8 +71,8 @@ uint64_t engine_bytes(uint64_t counters, uint64_t squared, uint64_t batched);
  * rank 0 may hold anything. If every rank has all the counters, ranks work on their own: see leases.h. If the
  * sums are distributed, they run each batch together: see lockstep.h.
  *
- * The records of a rank that is lost as it hands them in may be missing, as may those of items that the
- * accumulator held before. The record set's `items` are those whose records are complete. */
+ * The records of items that the accumulator held before, or that were salvaged, may be missing. The record
+ * set's `items` are those whose records are complete. */
 bool engine_run(Communicator *comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
                 EngineReport *report, TurbidError *error);
 

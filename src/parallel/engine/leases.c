@@ -3,7 +3,6 @@
 #include "parallel/engine/leases.h"
 
 #include "base/clock.h"
-#include "parallel/mpi/point_to_point.h"
 
 #include <math.h>
 #include <omp.h>
@@ -77,23 +76,25 @@ static bool carry_messages(Leases *leases, TurbidError *error) {
         uint32_t to = comm_rank(comm);
         if (take_outgoing(leases, &message))
             to = is_for_scheduler(&message) ? 0 : message.rank;
-        else if (!comm_try_receive(comm, &message, sizeof message))
+        else if (!comm_poll(comm, &message, sizeof message))
             break;
         if (message.kind != MESSAGE_STATUS) leases->last_message = clock_seconds();
         if (to == comm_rank(comm))
             deliver(leases, &message);
         else
-            TRY(comm_send_nonblocking(comm, to, &message, sizeof message, error));
+            comm_post(comm, to, &message, sizeof message);
     }
     return !has_dropped_message(leases) || fail(error, "out of memory");
 }
 
 static bool notice_losses(Leases *leases, TurbidError *error) {
     const Communicator *comm = leases->pass->comm;
-    while (leases->losses_seen < comm_losses(comm)) {
-        if (comm_rank(comm) != 0) return root_is_lost(error);
-        scheduler_lose(&leases->scheduler, comm_loss(comm, leases->losses_seen++));
-    }
+    if (comm_is_cut_off(comm)) return root_is_lost(error);
+    if (comm_is_left_behind(comm)) deliver(leases, &(Message){.kind = MESSAGE_FINISH});
+    const uint64_t changes = comm_changes(comm);
+    for (uint32_t rank = 1; changes != leases->changes_seen && rank < leases->scheduler.ranks; rank++)
+        (comm_is_silent(comm, rank) ? scheduler_lose : scheduler_regain)(&leases->scheduler, rank);
+    leases->changes_seen = changes;
     return true;
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     /* Only for the calling thread. */
     Scheduler scheduler;   /* on rank 0 */
     uint64_t items_before; /* done when the pass began */
-    uint32_t losses_seen;
-    double last_message; /* the time of the last message other than a status */
+    uint64_t changes_seen; /* by comm_changes */
+    double last_message;   /* the time of the last message other than a status */
 
     pthread_rwlock_t folding; /* folding takes it to read and a save to write, so saves hold whole batches */
     pthread_mutex_t stripes[STRIPES];

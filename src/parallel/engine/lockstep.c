@@ -28,6 +28,7 @@ enum {
 
 typedef struct {
     Pass *pass;
+    const Team *team;
     Events *events;      /* one for each worker */
     uint64_t slice;      /* items */
     uint64_t part_start; /* the first counter of the current batch's part */
@@ -49,13 +50,9 @@ uint64_t lockstep_bytes(uint64_t counters, uint64_t squared, uint32_t ranks, uin
            threads * sizeof(Events);
 }
 
-/* Collective. Returns the flags of all ranks. */
-static uint32_t exchange_and_add(Lockstep *lockstep, uint32_t flags) {
-    const double start = clock_seconds();
-    flags = exchange_round(&lockstep->exchange, flags);
-    Batch *owned = &lockstep->owned;
-    const Event *event = lockstep->exchange.arrived, *end = event + lockstep->exchange.arrived_count;
-    for (; event < end; event++) {
+static void add_events(void *receiver, const Event *events, size_t count) {
+    Batch *owned = receiver;
+    for (const Event *event = events, *end = events + count; event < end; event++) {
         if (end - event > PREFETCH_AHEAD)
             __builtin_prefetch(&owned->counts[event[PREFETCH_AHEAD].counter & ~EVENT_CARRY], 1);
         if (event->counter & EVENT_CARRY)
@@ -63,8 +60,16 @@ static uint32_t exchange_and_add(Lockstep *lockstep, uint32_t flags) {
         else
             batch_add_small(owned, event->counter, event->amount);
     }
+}
+
+/* Collective over the team. Returns the flags of all its members. */
+static uint32_t exchange_and_add(Lockstep *lockstep, uint32_t flags) {
+    const double start = clock_seconds();
+    flags = exchange_round(&lockstep->exchange, flags);
     lockstep->exchanging += clock_seconds() - start;
-    return flags;
+    if (!lockstep->exchange.is_broken) return flags;
+    lockstep->cut = true;
+    return MUST_STOP | MUST_DISCARD;
 }
 
 /* Any worker calls this, and starts an exchange when the buffer for some rank is full. */
@@ -106,7 +111,7 @@ static uint32_t flags_after_slice(const Lockstep *lockstep, double slice_start) 
 static uint32_t run_slice(Lockstep *lockstep, Range slice) {
     Pass *pass = lockstep->pass;
     const double start = clock_seconds();
-    const Range own = portion(slice, comm_rank(pass->comm), comm_size(pass->comm));
+    const Range own = portion(slice, lockstep->team->place, lockstep->team->size);
     const uint32_t threads = pass->plan->threads;
     atomic_bool is_cut = false;
 #pragma omp parallel for num_threads(threads)
@@ -121,8 +126,8 @@ static uint32_t run_slice(Lockstep *lockstep, Range slice) {
 /* As sums_count_batch, on the rank that owns that counter. */
 static void count_batch(const Lockstep *lockstep, uint64_t items) {
     const Pass *pass = lockstep->pass;
-    const Place place = place_of(lockstep->part_start + pass->job->counters, comm_size(pass->comm));
-    if (place.rank == comm_rank(pass->comm))
+    const Place place = place_of(lockstep->part_start + pass->job->counters, lockstep->team->size);
+    if (place.rank == lockstep->team->place)
         sums_add_at(distributed_share(&pass->accumulator->sums), place.counter, one_batch_of(items));
 }
 
@@ -131,7 +136,7 @@ static void fold(Lockstep *lockstep, Range items) {
     const uint32_t threads = pass->plan->threads;
 #pragma omp parallel for num_threads(threads)
     for (uint32_t i = 0; i < threads; i++) events_flush(&lockstep->events[i]);
-    barrier(lockstep, 0);
+    if (barrier(lockstep, 0) & MUST_DISCARD) return;
 #pragma omp parallel for num_threads(threads)
     for (uint32_t i = 0; i < threads; i++)
         sums_fold(distributed_share(&pass->accumulator->sums), &lockstep->owned, range_size(items), i,
@@ -141,13 +146,6 @@ static void fold(Lockstep *lockstep, Range items) {
     TurbidError error;
     if (!accumulator_note_items(pass->accumulator, &items, 1, 1, &error)) pass_fail(pass, &error);
     range_set_remove(&pass->missing, items); /* from the start of a range, which needs no memory */
-}
-
-/* Collective. Rank 0 saves all that was done, so it gets the records after each batch. */
-static void fold_records(Pass *pass) {
-    for (uint32_t i = 0; i < pass->plan->threads; i++) pass_fold_records(pass, &pass->workers[i]);
-    TurbidError error;
-    if (!collect_records(pass->comm, &pass->accumulator->records, &error)) pass_fail(pass, &error);
 }
 
 /* Runs and folds the batch, or its first part for a stop or a save. Returns the flags of the last slice. */
@@ -168,48 +166,64 @@ static uint32_t run_batch(Lockstep *lockstep, Range batch) {
     return flags;
 }
 
-/* Rank 0 fetches the sums from the others, which go on to wait for the next batch. */
+/* Collective. Rank 0 saves all that was done, so it gets the records after each batch. */
+static bool fold_records(Pass *pass, bool is_kept, TurbidError *error) {
+    for (uint32_t i = 0; is_kept && i < pass->plan->threads; i++) pass_fold_records(pass, &pass->workers[i]);
+    return collect_records(pass->comm, &pass->accumulator->records, error);
+}
+
+/* On rank 0. It fetches the sums from the others, which wait for the next batch. Starting again costs least
+ * right after a save, so that is when a rank that has come back is let in. */
 static void save(Lockstep *lockstep) {
     const Pass *pass = lockstep->pass;
     const Checkpointer *checkpointer = pass->plan->checkpointer;
     const double start = clock_seconds();
-    distributed_publish(&pass->accumulator->sums);
-    if (comm_rank(pass->comm) != 0) return;
+    distributed_refresh(&pass->accumulator->sums);
     checkpointer->save_all(checkpointer->context, pass->accumulator);
     lockstep->next_save = pass_next_save(pass);
     lockstep->saving += clock_seconds() - start;
+    if (pass->missing.count) team_make_room(pass->comm);
 }
 
-/* Collective: the lowest batch that rank 0 lacks, or an empty one. All ranks get its cutoff of records too.
- */
-static Range next_batch(const Pass *pass) {
+/* Collective: the lowest batch that rank 0 lacks, or an empty one to end the pass. All ranks get its cutoff
+ * of records too. */
+static bool next_batch(const Pass *pass, Range *batch, TurbidError *error) {
     RecordSet *records = &pass->accumulator->records;
     struct {
         Range batch;
         uint64_t cutoff;
     } next = {.cutoff = records->cutoff};
-    if (pass->missing.count) {
+    if (pass->missing.count && !pass->was_stopped) {
         const Range lowest = pass->missing.ranges[0];
         const uint64_t end = batch_holding(pass->schedule, lowest.first).end;
         next.batch = (Range){lowest.first, end < lowest.end ? end : lowest.end};
     }
-    comm_broadcast(pass->comm, &next, sizeof next, &(TurbidError){0}); /* fails only if ranks can be lost */
+    TRY(comm_broadcast(pass->comm, &next, sizeof next, error));
     records->cutoff = next.cutoff;
-    return next.batch;
+    *batch = next.batch;
+    return true;
+}
+
+/* A rank outside the team only keeps in step. */
+static bool run_batches(Lockstep *lockstep, TurbidError *error) {
+    Pass *pass = lockstep->pass;
+    const bool is_member = lockstep->team->place < lockstep->team->size;
+    for (Range batch;;) {
+        TRY(next_batch(pass, &batch, error));
+        if (!range_size(batch)) return true;
+        const bool has_records = batch.first < pass->accumulator->records.cutoff;
+        const uint32_t flags = is_member ? run_batch(lockstep, batch) : 0;
+        if (has_records) TRY(fold_records(pass, !(flags & MUST_DISCARD), error));
+        pass->was_stopped = flags & MUST_STOP;
+        if (flags & MUST_SAVE && !pass->was_stopped && comm_rank(pass->comm) == 0) save(lockstep);
+    }
 }
 
 static void lockstep_work(Pass *pass) {
     Lockstep *lockstep = pass->state;
     const double start = clock_seconds();
-    while (!pass->was_stopped) {
-        const Range batch = next_batch(pass);
-        if (!range_size(batch)) break;
-        const bool has_records = batch.first < pass->accumulator->records.cutoff;
-        const uint32_t flags = run_batch(lockstep, batch);
-        if (has_records && !(flags & MUST_DISCARD)) fold_records(pass);
-        pass->was_stopped = flags & MUST_STOP;
-        if (flags & MUST_SAVE && !pass->was_stopped) save(lockstep);
-    }
+    TurbidError error;
+    if (!run_batches(lockstep, &error)) pass_fail(pass, &error);
     pass->seconds->reduce += lockstep->exchanging;
     pass->seconds->checkpoint += lockstep->saving;
     pass->seconds->transport += clock_seconds() - start - lockstep->exchanging - lockstep->saving;
@@ -229,8 +243,9 @@ static bool lockstep_open(Pass *pass, TurbidError *error) {
     Lockstep *lockstep = pass->state = malloc(sizeof *lockstep);
     if (!lockstep) return fail(error, "out of memory");
     *lockstep = (Lockstep){.pass = pass,
+                           .team = comm_team(pass->comm),
                            .events = calloc(pass->plan->threads, sizeof(Events)),
-                           .slice = (uint64_t)FIRST_SLICE_PER_RANK * comm_size(pass->comm),
+                           .slice = (uint64_t)FIRST_SLICE_PER_RANK * comm_team(pass->comm)->size,
                            .next_save = comm_rank(pass->comm) == 0 ? pass_next_save(pass) : INFINITY,
                            .cut_at = INFINITY,
                            .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -243,13 +258,15 @@ static bool lockstep_open(Pass *pass, TurbidError *error) {
         events->sender = lockstep;
     }
     TRY(exchange_create(&lockstep->exchange, pass->comm, error));
+    lockstep->exchange.receive = add_events;
+    lockstep->exchange.receiver = &lockstep->owned;
     return batch_create(&lockstep->owned, distributed_share(&pass->accumulator->sums)->counters, error);
 }
 
 /* The sums stay where they are. */
 static bool lockstep_collect(Pass *pass, TurbidError *error) {
     (void)error;
-    distributed_publish(&pass->accumulator->sums);
+    if (comm_rank(pass->comm) == 0) distributed_refresh(&pass->accumulator->sums);
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* The executor for event scoring. Each rank owns a share of the counters. All ranks run each batch together,
- * and send its deposits to their owners. It does not survive the loss of a rank. */
+ * and send its deposits to their owners. The loss of one breaks their team, and the run must start again. */
 #ifndef TURBID_PARALLEL_ENGINE_LOCKSTEP_H
 #define TURBID_PARALLEL_ENGINE_LOCKSTEP_H
 

@@ -22,7 +22,8 @@ typedef struct {
     Timing *seconds; /* of the whole run */
     Schedule schedule;
     uint32_t number;
-    RangeSet missing; /* on rank 0: the items to run */
+    RangeSet missing;      /* on rank 0: the items to run */
+    uint64_t items_to_run; /* their count as the pass begins */
     Worker *workers;
     void *state; /* the executor's own */
 
@@ -47,7 +48,7 @@ typedef struct {
     /* Meanwhile the calling thread calls this again and again, until it returns false. It takes up to about
      * POLL_SECONDS. */
     bool (*poll)(Pass *pass);
-    /* Collective: brings the ranks' work into rank 0's accumulator. A failure is this rank's alone. */
+    /* Collective: brings the ranks' work into rank 0's accumulator. It fails on every rank or on none. */
     bool (*collect)(Pass *pass, TurbidError *error);
     /* Also after `open` has failed. */
     void (*close)(Pass *pass);

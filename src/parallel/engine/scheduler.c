@@ -3,12 +3,15 @@
 #include <stdlib.h>
 
 static bool is_present(const Scheduler *scheduler, uint32_t rank) {
-    return !scheduler->loads[rank].is_absent;
+    return !scheduler->loads[rank].has_left && !scheduler->loads[rank].is_silent;
 }
 
 static void send(Scheduler *scheduler, uint32_t rank, MessageKind kind, Range range) {
-    if (is_present(scheduler, rank))
-        outbox_put(&scheduler->outbox, (Message){.kind = kind, .rank = rank, .range = range});
+    RankLoad *load = &scheduler->loads[rank];
+    if (load->has_left) return;
+    outbox_put(load->is_silent ? &load->held : &scheduler->outbox,
+               (Message){.kind = kind, .rank = rank, .range = range});
+    scheduler->out_of_memory |= load->held.out_of_memory;
 }
 
 static void add_to_pool(Scheduler *scheduler, Range range) {
@@ -28,6 +31,8 @@ bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *i
 
 void scheduler_free(Scheduler *scheduler) {
     range_set_free(&scheduler->pool);
+    for (uint32_t rank = 0; scheduler->loads && rank < scheduler->ranks; rank++)
+        outbox_free(&scheduler->loads[rank].held);
     free(scheduler->loads);
     free(scheduler->speculations);
     outbox_free(&scheduler->requests);
@@ -113,6 +118,20 @@ static void grant_claim(Scheduler *scheduler, const Message *claim) {
     end_speculation(scheduler, speculation);
 }
 
+/* A slow batch whose runners are all silent wants another. If it can have no more, it is left for the next
+ * pass. */
+static void replace_silent_runners(Scheduler *scheduler, Speculation *speculation) {
+    bool has_runner = false, has_silent = false;
+    for (uint32_t i = 0; i < speculation->runner_count; i++)
+        *(is_present(scheduler, speculation->runners[i]) ? &has_runner : &has_silent) = true;
+    if (has_silent) set_open(scheduler, speculation, true);
+    if (has_runner || speculation->is_open) return;
+    for (uint32_t i = 0; i < speculation->runner_count; i++)
+        send(scheduler, speculation->runners[i], MESSAGE_DROP, speculation->batch);
+    scheduler->items -= range_size(speculation->batch);
+    end_speculation(scheduler, speculation);
+}
+
 static bool assign_backup(Scheduler *scheduler, uint32_t rank) {
     for (size_t i = scheduler->speculation_count; i-- > 0;) {
         Speculation *speculation = &scheduler->speculations[i];
@@ -136,8 +155,9 @@ static void serve(Scheduler *scheduler) {
     for (size_t turns = requests->count - requests->taken;
          turns && (scheduler->pooled || scheduler->open_speculations) && outbox_take(requests, &request);
          turns--) {
-        if (!is_present(scheduler, request.rank)) continue;
-        if (scheduler->pooled)
+        if (!is_present(scheduler, request.rank))
+            scheduler->loads[request.rank].is_asking = true;
+        else if (scheduler->pooled)
             lease(scheduler, request.rank);
         else if (!assign_backup(scheduler, request.rank))
             outbox_put(requests, request);
@@ -147,16 +167,27 @@ static void serve(Scheduler *scheduler) {
     if (scheduler->folded == scheduler->items) finish(scheduler, MESSAGE_FINISH);
 }
 
-static void mark_absent(Scheduler *scheduler, uint32_t rank) {
-    scheduler->loads[rank].is_absent = true;
-    scheduler->present--;
+void scheduler_regain(Scheduler *scheduler, uint32_t rank) {
+    RankLoad *load = &scheduler->loads[rank];
+    if (!load->is_silent) return;
+    load->is_silent = false;
+    scheduler->present++;
+    for (Message message; outbox_take(&load->held, &message);) outbox_put(&scheduler->outbox, message);
+    if (scheduler->finished) return;
+    scheduler->items += load->granted;
+    scheduler->folded += load->folded;
+    if (load->is_asking) outbox_put(&scheduler->requests, (Message){.kind = MESSAGE_REQUEST, .rank = rank});
+    load->is_asking = false;
+    serve(scheduler);
 }
 
 void scheduler_receive(Scheduler *scheduler, const Message *message) {
-    if (!is_present(scheduler, message->rank)) return;
-    if (message->kind == MESSAGE_GOODBYE) mark_absent(scheduler, message->rank);
-    if (scheduler->finished) return;
     RankLoad *load = &scheduler->loads[message->rank];
+    if (load->has_left) return;
+    scheduler_regain(scheduler, message->rank);
+    load->has_left = message->kind == MESSAGE_GOODBYE;
+    scheduler->present -= load->has_left;
+    if (scheduler->finished) return;
     scheduler->folded += message->folded - load->folded;
     load->folded = message->folded;
     switch (message->kind) {
@@ -176,20 +207,14 @@ void scheduler_receive(Scheduler *scheduler, const Message *message) {
 
 void scheduler_lose(Scheduler *scheduler, uint32_t rank) {
     if (!is_present(scheduler, rank)) return;
-    mark_absent(scheduler, rank);
+    scheduler->loads[rank].is_silent = true;
+    scheduler->present--;
     if (scheduler->finished) return;
     scheduler->items -= scheduler->loads[rank].granted;
     scheduler->folded -= scheduler->loads[rank].folded;
-    for (size_t i = scheduler->speculation_count; i-- > 0;) {
-        Speculation *speculation = &scheduler->speculations[i];
-        uint32_t *runner = find_runner(speculation, rank);
-        if (!runner) continue;
-        *runner = speculation->runners[--speculation->runner_count];
-        set_open(scheduler, speculation, true);
-        if (speculation->runner_count) continue;
-        scheduler->items -= range_size(speculation->batch);
-        end_speculation(scheduler, speculation);
-    }
+    for (size_t i = scheduler->speculation_count; i-- > 0;)
+        if (find_runner(&scheduler->speculations[i], rank))
+            replace_silent_runners(scheduler, &scheduler->speculations[i]);
     serve(scheduler);
 }
 

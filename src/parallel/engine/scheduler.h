@@ -10,7 +10,9 @@
 typedef struct {
     uint64_t granted, folded; /* counts of items */
     bool may_hold_more;       /* it has had a lease since it was last revoked */
-    bool is_absent;           /* it has left or is lost */
+    bool has_left, is_silent;
+    bool is_asking; /* it was silent when its request came up */
+    Outbox held;    /* for when it is back */
 } RankLoad;
 
 enum { MOST_RUNNERS = 8 };
@@ -40,8 +42,11 @@ typedef struct {
 bool scheduler_create(Scheduler *scheduler, Schedule schedule, const RangeSet *items, uint32_t ranks);
 void scheduler_free(Scheduler *scheduler);
 void scheduler_receive(Scheduler *scheduler, const Message *message);
-/* All that the rank was granted is left for the next pass, as it may have saved part of it. */
+/* The pass no longer waits for the rank. What it was granted stays its own, as it may come back or have saved
+ * part of it; the rest is left for the next pass. */
 void scheduler_lose(Scheduler *scheduler, uint32_t rank);
+/* Undoes that, as does any message from the rank. */
+void scheduler_regain(Scheduler *scheduler, uint32_t rank);
 bool scheduler_failed(const Scheduler *scheduler);
 
 #endif

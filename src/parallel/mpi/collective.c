@@ -1,80 +1,37 @@
-/* Collective calls. Those of MPI never return if a rank dies in them, so a fault-tolerant communicator
- * agrees and broadcasts by messages to and from rank 0. */
-#include "parallel/mpi/connection.h"
-#include "parallel/mpi/point_to_point.h"
+/* The collective calls. Those of MPI never return if a rank dies in them, so these are built on rounds.h. */
+#include "parallel/mpi/reduce.h"
+#include "parallel/mpi/rounds.h"
+#include "parallel/mpi/transfer.h"
 
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
-void broadcast_from(const Communicator *comm, uint32_t root, void *bytes, size_t size) {
-    for (size_t done = 0; comm->size > 1 && done < size; done += INT_MAX)
-        MPI_Bcast((char *)bytes + done, size - done < INT_MAX ? (int)(size - done) : INT_MAX, MPI_BYTE,
-                  (int)root, comm->mpi->handle);
+bool comm_agree(Communicator *comm, bool ok, TurbidError *error) {
+    return round_decide(comm, ok, (Bytes){0}, error);
 }
 
-void gather_parts(const Communicator *comm, const void *own, void *all, Partition parts) {
-    if (comm->size == 1) return;
-    MPI_Gatherv(comm->rank == 0 ? MPI_IN_PLACE : own, parts.lengths[comm->rank], MPI_BYTE, all, parts.lengths,
-                parts.offsets, MPI_BYTE, 0, comm->mpi->handle);
-}
-
-void scatter_parts(const Communicator *comm, const void *all, void *own, Partition parts) {
-    if (comm->size == 1) return;
-    MPI_Scatterv(all, parts.lengths, parts.offsets, MPI_BYTE, comm->rank == 0 ? MPI_IN_PLACE : own,
-                 parts.lengths[comm->rank], MPI_BYTE, 0, comm->mpi->handle);
-}
-
-void exchange_parts(const Communicator *comm, const void *sent, Partition sent_parts, void *received,
-                    Partition received_parts) {
-    if (comm->size == 1)
-        memcpy(received, sent, (size_t)*sent_parts.lengths);
-    else
-        MPI_Alltoallv(sent, sent_parts.lengths, sent_parts.offsets, MPI_BYTE, received,
-                      received_parts.lengths, received_parts.offsets, MPI_BYTE, comm->mpi->handle);
-}
-
-void exchange_equal_parts(const Communicator *comm, const void *sent, void *received, int32_t size) {
-    if (comm->size == 1)
-        memcpy(received, sent, (size_t)size);
-    else
-        MPI_Alltoall(sent, size, MPI_BYTE, received, size, MPI_BYTE, comm->mpi->handle);
+static bool move_bytes(void *bytes, Transfer *transfer) {
+    return transfer_bytes(transfer, ((Bytes *)bytes)->data, ((Bytes *)bytes)->size);
 }
 
 bool comm_broadcast(Communicator *comm, void *bytes, size_t size, TurbidError *error) {
-    if (comm->size == 1) return true;
-    if (comm->serve) comm->serve(comm->served);
-    if (!comm->is_fault_tolerant)
-        broadcast_from(comm, 0, bytes, size);
-    else if (comm->rank != 0)
-        return comm_receive(comm, 0, bytes, size) || root_is_lost(error);
-    else
-        for (uint32_t to = 1; to < comm->size; to++) comm_send(comm, to, bytes, size);
+    Bytes shared = {bytes, size};
+    if (size <= MOST_SHARED_BYTES) return round_decide(comm, true, shared, error);
+    return comm_spread(comm, &(Payload){&shared, move_bytes, move_bytes}, error);
+}
+
+bool comm_can_reduce(const Communicator *comm) { return !comm->is_fault_tolerant && comm->were_all_present; }
+
+void comm_post(Communicator *comm, uint32_t to, void *bytes, size_t size) {
+    mail_send(comm, (Mail){to, TAG_SCHEDULER, comm->round, 0, {bytes, size}});
+}
+
+bool comm_poll(Communicator *comm, void *bytes, size_t size) {
+    if (comm->size == 1) return false;
+    notice_changes(comm);
+    Mail mail;
+    if (!mail_take(comm, comm->rank == 0 ? ANY_PEER : 0, TAG_SCHEDULER, comm->round, &mail)) return false;
+    memcpy(bytes, mail.body.data, size);
+    free(mail.body.data);
     return true;
-}
-
-typedef struct {
-    uint32_t ok;
-    TurbidError error;
-} Vote;
-
-static bool agree_with_survivors(Communicator *comm, bool ok, TurbidError *error) {
-    Vote verdict = {.ok = ok}, vote;
-    if (!ok) verdict.error = *error;
-    if (comm->rank != 0) comm_send(comm, 0, &verdict, sizeof verdict);
-    for (uint32_t from = 1; comm->rank == 0 && from < comm->size; from++)
-        if (comm_receive(comm, from, &vote, sizeof vote) && verdict.ok) verdict = vote;
-    if (!comm_broadcast(comm, &verdict, sizeof verdict, error)) return false;
-    if (!verdict.ok) *error = verdict.error;
-    return verdict.ok;
-}
-
-bool comm_agree(Communicator *comm, bool ok, TurbidError *error) {
-    if (comm->size == 1) return ok;
-    if (comm->serve) comm->serve(comm->served);
-    if (comm->is_fault_tolerant) return agree_with_survivors(comm, ok, error);
-    uint32_t first_failed = ok ? comm->size : comm->rank;
-    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_UINT32_T, MPI_MIN, comm->mpi->handle);
-    if (first_failed == comm->size) return true;
-    broadcast_from(comm, first_failed, error, sizeof *error);
-    return false;
 }

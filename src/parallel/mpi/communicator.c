@@ -1,15 +1,18 @@
 /* What a communicator does without calling MPI. */
-#include "parallel/mpi/state.h"
+#include "parallel/mpi/rounds.h"
 
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 Communicator *comm_open_alone(TurbidError *error) {
     Communicator *comm = malloc(sizeof *comm);
     if (comm)
-        *comm = (Communicator){.size = 1, .node_size = 1, .core_share = 1, .timeout = DEFAULT_RANK_TIMEOUT};
+        *comm = (Communicator){.size = 1,
+                               .node_size = 1,
+                               .core_share = 1,
+                               .timeout = DEFAULT_RANK_TIMEOUT,
+                               .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     else
         error_set(error, TURBID_FAILED, "out of memory");
     return comm;
@@ -17,17 +20,10 @@ Communicator *comm_open_alone(TurbidError *error) {
 
 void comm_close(Communicator *comm) {
     if (comm->mpi) comm->disconnect(comm);
+    rounds_close(comm);
+    team_dissolve(comm);
     liveness_free(&comm->liveness);
     free(comm);
-}
-
-bool is_launched(void) { return getenv("PMIX_RANK") || getenv("PMI_RANK"); }
-
-Communicator *open_only_task(const char *advice, TurbidError *error) {
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!tasks || strcmp(tasks, "1") == 0) return comm_open_alone(error);
-    error_set(error, TURBID_BAD_INPUT, "srun started %s tasks without MPI support: %s", tasks, advice);
-    return NULL;
 }
 
 uint32_t comm_rank(const Communicator *comm) { return comm->rank; }
@@ -43,8 +39,15 @@ uint32_t comm_default_threads(const Communicator *comm) {
 
 bool comm_is_fault_tolerant(const Communicator *comm) { return comm->is_fault_tolerant && comm->size > 1; }
 void comm_set_timeout(Communicator *comm, double seconds) { comm->timeout = seconds; }
-uint32_t comm_losses(const Communicator *comm) { return comm->liveness.lost_count; }
-uint32_t comm_loss(const Communicator *comm, uint32_t number) { return comm->liveness.lost[number]; }
+void comm_set_warner(Communicator *comm, Warner warner) { comm->warner = warner; }
+uint32_t comm_losses(const Communicator *comm) { return comm->liveness.silent_count; }
+uint64_t comm_changes(const Communicator *comm) { return comm->liveness.changes; }
+bool comm_is_cut_off(const Communicator *comm) { return comm->is_cut_off; }
+
+bool comm_is_silent(const Communicator *comm, uint32_t rank) {
+    return comm->is_cut_off || liveness_is_silent(&comm->liveness, rank);
+}
+
 bool comm_reports_errors(const Communicator *comm) {
-    return comm->rank == 0 || (comm->rank == 1 && comm_losses(comm));
+    return comm->rank == 0 || (comm->rank == 1 && comm->is_cut_off);
 }

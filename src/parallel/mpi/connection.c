@@ -1,5 +1,6 @@
 /* Makes a communicator from one of MPI's. Nothing here changes the process or the caller's communicator. */
 #include "parallel/mpi/connection.h"
+#include "parallel/mpi/rounds.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -14,22 +15,13 @@ Communicator *connection_create(void (*disconnect)(Communicator *comm), TurbidEr
         comm_close(comm);
         return NULL;
     }
-    *comm->mpi = (Connection){.handle = MPI_COMM_NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *comm->mpi = (Connection){.handle = MPI_COMM_NULL};
     comm->disconnect = disconnect;
     return comm;
 }
 
-static void free_buffers(Buffer *buffer) {
-    for (Buffer *next; buffer; buffer = next) {
-        next = buffer->next;
-        free(buffer);
-    }
-}
-
 void connection_free(Connection *mpi) {
-    free_buffers(mpi->sending);
-    free_buffers(mpi->stranded);
-    free(mpi->spare);
+    mail_free(mpi);
     free(mpi);
 }
 
@@ -71,7 +63,7 @@ bool connection_join(Communicator *comm, MPI_Comm parent, TurbidError *error) {
     comm->rank = (uint32_t)rank;
     comm->size = (uint32_t)size;
     share_node(comm);
-    return true;
+    return rounds_open(comm) || fail(error, "out of memory");
 }
 
 static bool is_mpi_running(void) {
@@ -84,7 +76,7 @@ static bool is_mpi_running(void) {
 static void free_duplicate(Communicator *comm) {
     Connection *mpi = comm->mpi;
     if (mpi->handle != MPI_COMM_NULL && !mpi->is_abandoned && is_mpi_running()) {
-        while (mpi->sending) free_completed_sends(mpi);
+        while (mpi->sending) (void)mail_is_pending(comm, TAG_VERDICT, ANY_ID);
         MPI_Comm_free(&mpi->handle);
     }
     connection_free(mpi);
@@ -103,7 +95,7 @@ Communicator *comm_duplicate(int fortran_handle, TurbidError *error) {
 
 void comm_abandon(Communicator *comm) {
     if (!comm->mpi) return;
-    if (comm->rank != 0 && comm_losses(comm)) return; /* it has nobody left to tell */
+    if (comm->rank != 0 && comm->is_cut_off) return; /* it has nobody left to tell */
     heartbeat_stop(comm->mpi);
     if (comm->is_fault_tolerant) watchdog_set(comm->mpi, 0);
     comm->mpi->is_abandoned = true;

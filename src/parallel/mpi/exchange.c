@@ -1,59 +1,85 @@
 #include "parallel/mpi/exchange.h"
 
-#include "parallel/mpi/state.h"
+#include "base/clock.h"
+#include "parallel/mpi/rounds.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALL_BUCKETS = 1 << 19, LEAST_BUCKET = 256, SCRATCH_PER_RANK = 8 };
+enum { ALL_BUCKETS = 1 << 19, LEAST_BUCKET = 256 };
 
 static uint32_t capacity_for(uint32_t ranks) {
     return ALL_BUCKETS / ranks > LEAST_BUCKET ? ALL_BUCKETS / ranks : LEAST_BUCKET;
 }
 
-uint64_t exchange_bytes(uint32_t ranks) { return 2 * sizeof(Event) * ranks * capacity_for(ranks); }
+/* The buckets, and their copies on the way out and in. */
+uint64_t exchange_bytes(uint32_t ranks) { return 3 * sizeof(Event) * ranks * capacity_for(ranks); }
 
-bool exchange_create(Exchange *exchange, const Communicator *comm, TurbidError *error) {
-    const size_t ranks = comm->size, events = ranks * capacity_for(comm->size);
+bool exchange_create(Exchange *exchange, Communicator *comm, TurbidError *error) {
+    const uint32_t ranks = comm->team.size;
     *exchange = (Exchange){.comm = comm,
-                           .ranks = comm->size,
-                           .capacity = capacity_for(comm->size),
-                           .buckets = calloc(events, sizeof(Event)),
-                           .arrived = calloc(events, sizeof(Event)),
+                           .ranks = ranks,
+                           .capacity = capacity_for(ranks),
+                           .buckets = calloc((size_t)ranks * capacity_for(ranks), sizeof(Event)),
                            .lengths = calloc(ranks, sizeof(uint32_t)),
-                           .scratch = calloc(ranks * SCRATCH_PER_RANK, sizeof(int32_t))};
-    return (exchange->buckets && exchange->arrived && exchange->lengths && exchange->scratch) ||
+                           .awaited = calloc(ranks, sizeof(uint32_t))};
+    return (exchange->buckets && exchange->lengths && exchange->awaited) ||
            fail(error, "out of memory for the events");
 }
 
 void exchange_free(Exchange *exchange) {
     free(exchange->buckets);
-    free(exchange->arrived);
     free(exchange->lengths);
-    free(exchange->scratch);
+    free(exchange->awaited);
     *exchange = (Exchange){0};
 }
 
+/* Each member starts with the one after it, so that they do not all send to one at once. Its own comes last.
+ */
+static void send_buckets(Exchange *exchange, uint32_t flags) {
+    const Team *team = &exchange->comm->team;
+    for (uint32_t turn = 1; turn <= team->size; turn++) {
+        const uint32_t place = (team->place + turn) % team->size, count = exchange->lengths[place];
+        Event *events = exchange->buckets + (size_t)place * exchange->capacity;
+        exchange->awaited[turn - 1] = team->ranks[place];
+        if (place == team->place)
+            exchange->receive(exchange->receiver, events, count);
+        else
+            mail_send(
+                exchange->comm,
+                (Mail){
+                    team->ranks[place], TAG_EVENTS, exchange->id, flags, {events, count * sizeof *events}});
+    }
+}
+
+static uint32_t receive_buckets(Exchange *exchange, uint32_t flags) {
+    Communicator *comm = exchange->comm;
+    uint32_t count = exchange->ranks - 1;
+    for (double start = clock_seconds(); exchange->ranks > 1; wait_a_little(comm, start)) {
+        for (uint32_t i = count; i-- > 0;) {
+            Mail mail;
+            if (!mail_take(comm, exchange->awaited[i], TAG_EVENTS, exchange->id, &mail)) continue;
+            exchange->receive(exchange->receiver, mail.body.data, mail.body.size / sizeof(Event));
+            free(mail.body.data);
+            flags |= (uint32_t)mail.note;
+            exchange->awaited[i] = exchange->awaited[--count];
+            start = clock_seconds();
+        }
+        if (!mail_is_pending(comm, TAG_EVENTS, exchange->id) && !count) break;
+        exchange->is_broken =
+            comm->rank == 0 ? comm->is_team_broken || comm->is_cut_off : round_is_missed(comm);
+        if (exchange->is_broken) break;
+    }
+    return flags;
+}
+
 uint32_t exchange_round(Exchange *exchange, uint32_t flags) {
-    /* First each rank tells each other two words: the bytes that will follow, and its flags. */
-    const size_t ranks = exchange->ranks;
-    int32_t *said = exchange->scratch, *heard = said + 2 * ranks, *sent = heard + 2 * ranks;
-    int32_t *sent_from = sent + ranks, *received = sent_from + ranks, *received_at = received + ranks;
-    for (size_t rank = 0; rank < ranks; rank++) {
-        said[2 * rank] = sent[rank] = (int32_t)(exchange->lengths[rank] * sizeof(Event));
-        said[2 * rank + 1] = (int32_t)flags;
-        sent_from[rank] = (int32_t)(rank * exchange->capacity * sizeof(Event));
+    const uint64_t first_id = exchange->comm->round << 28;
+    exchange->id = exchange->id < first_id ? first_id : exchange->id + 1;
+    if (!exchange->is_broken) {
+        send_buckets(exchange, flags);
+        flags = receive_buckets(exchange, flags);
     }
-    exchange_equal_parts(exchange->comm, said, heard, 2 * sizeof *said);
-    int32_t bytes = 0;
-    for (size_t rank = 0; rank < ranks; rank++) {
-        received_at[rank] = bytes;
-        bytes += received[rank] = heard[2 * rank];
-        flags |= (uint32_t)heard[2 * rank + 1];
-    }
-    exchange_parts(exchange->comm, exchange->buckets, (Partition){sent, sent_from}, exchange->arrived,
-                   (Partition){received, received_at});
-    exchange->arrived_count = (uint32_t)((size_t)bytes / sizeof(Event));
-    memset(exchange->lengths, 0, ranks * sizeof *exchange->lengths);
+    memset(exchange->lengths, 0, exchange->ranks * sizeof *exchange->lengths);
     return flags;
 }

@@ -1,5 +1,4 @@
-/* Events from every rank to every rank, in rounds of bounded size. Not for a fault-tolerant
- * communicator. */
+/* Events from every member of the team to every other, in rounds of bounded size. */
 #ifndef TURBID_PARALLEL_MPI_EXCHANGE_H
 #define TURBID_PARALLEL_MPI_EXCHANGE_H
 
@@ -7,26 +6,29 @@
 #include "sums/events.h"
 
 typedef struct {
-    const Communicator *comm;
-    uint32_t ranks, capacity; /* of the bucket for each rank */
-    Event *buckets, *arrived;
-    uint32_t *lengths;
-    uint32_t arrived_count;
-    int32_t *scratch;
+    Communicator *comm;
+    uint32_t ranks, capacity; /* the count of members, and the room in the bucket for each */
+    Event *buckets;
+    uint32_t *lengths, *awaited;
+    uint64_t id;    /* of the last messages */
+    bool is_broken; /* as the team is; events are then dropped */
+    void (*receive)(void *receiver, const Event *events, size_t count);
+    void *receiver;
 } Exchange;
 
 uint64_t exchange_bytes(uint32_t ranks);
-/* Release it with exchange_free, also after a failure. */
-bool exchange_create(Exchange *exchange, const Communicator *comm, TurbidError *error);
+/* The caller then sets the receiver. Release it with exchange_free, also after a failure. */
+bool exchange_create(Exchange *exchange, Communicator *comm, TurbidError *error);
 void exchange_free(Exchange *exchange);
 
-/* True if it filled the bucket: a round must then come first. */
-static inline bool exchange_put(Exchange *exchange, uint32_t rank, Event event) {
-    exchange->buckets[(size_t)rank * exchange->capacity + exchange->lengths[rank]++] = event;
-    return exchange->lengths[rank] == exchange->capacity;
+/* For the member at that place. True if it filled the bucket: a round must then come first. */
+static inline bool exchange_put(Exchange *exchange, uint32_t place, Event event) {
+    exchange->buckets[(size_t)place * exchange->capacity + exchange->lengths[place]++] = event;
+    return exchange->lengths[place] == exchange->capacity;
 }
 
-/* Collective: empties the buckets into their ranks' `arrived`. Returns the flags of all ranks together. */
+/* Collective over the members: empties the buckets into their receivers. Returns the flags of all together.
+ */
 uint32_t exchange_round(Exchange *exchange, uint32_t flags);
 
 #endif

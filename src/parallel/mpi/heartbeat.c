@@ -1,14 +1,17 @@
-/* Heartbeats, on a thread of their own so that no work or file delays them. Rank 0 only answers: the ranks it
- * has given up then find it silent and end, and it sends little to the dead. */
+/* Heartbeats, on a thread of their own so that no work or file delays them. Rank 0 only answers, so it sends
+ * little to the dead. Its answer tells how far it has come. */
 #include "base/clock.h"
 #include "parallel/mpi/connection.h"
+#include "parallel/mpi/rounds.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const struct timespec LOOK_INTERVAL = {.tv_nsec = 20000000};
-enum { HEARTBEATS_PER_TIMEOUT = 8, TIMEOUTS_TO_WATCHDOG = 3 };
+enum { HEARTBEATS_PER_TIMEOUT = 8, TIMEOUTS_TO_WATCHDOG = 5 };
 
 bool watchdog_create(Connection *mpi, TurbidError *error) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
@@ -20,39 +23,65 @@ void watchdog_set(Connection *mpi, double seconds) {
     timer_settime(mpi->watchdog, 0, &(struct itimerspec){.it_value = clock_time(seconds)}, NULL);
 }
 
-static void send_heartbeat(const Communicator *comm, uint32_t to) {
-    MPI_Request request;
-    if (MPI_Isend(NULL, 0, MPI_BYTE, (int)to, TAG_HEARTBEAT, comm->mpi->handle, &request) == MPI_SUCCESS)
-        MPI_Request_free(&request);
-} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): nobody waits for a heartbeat to arrive */
-
 static void listen(Communicator *comm) {
-    MPI_Message message;
-    for (uint32_t from; probe(comm->mpi, TAG_HEARTBEAT, &message, &from);) {
-        MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
-        liveness_hear(&comm->liveness, from, clock_seconds());
-        if (comm->rank == 0 && !liveness_is_lost(&comm->liveness, from)) send_heartbeat(comm, from);
+    for (Mail mail; mail_take(comm, ANY_PEER, TAG_HEARTBEAT, ANY_ID, &mail); free(mail.body.data)) {
+        if (comm->rank == 0)
+            mail_send(comm, (Mail){mail.peer, TAG_HEARTBEAT, .id = comm->root_progress});
+        else
+            comm->root_progress = mail.id;
     }
+    if (comm->rank == 0) round_hear_votes(comm);
+    (void)mail_is_pending(comm, TAG_HEARTBEAT, ANY_ID); /* frees the copies of what has been sent */
+}
+
+/* The loss of a member costs its team all the work since the last save, so a member gets more time. */
+static double longest_silence(const Communicator *comm) {
+    return comm->timeout * (comm->rank != 0 ? TIMEOUTS_OF_PATIENCE : comm->has_team ? 2 : 1);
+}
+
+/* With the lock. */
+static void beat(Communicator *comm, double *last_sent) {
+    listen(comm);
+    const double now = clock_seconds();
+    liveness_look(&comm->liveness, now, longest_silence(comm));
+    if (comm->rank == 0) return;
+    if (comm_losses(comm)) comm->is_cut_off = true;
+    if (now < *last_sent + comm->timeout / HEARTBEATS_PER_TIMEOUT) return;
+    mail_send(comm, (Mail){0, .tag = TAG_HEARTBEAT});
+    *last_sent = now;
+}
+
+/* MPI_Reduce holds the lock, and never returns if a rank falls silent in it. */
+static void end_if_stuck(const Communicator *comm) {
+    if (!is_out_of_patience(comm, comm->last_step)) return;
+    dprintf(STDERR_FILENO,
+            "turbid: a rank fell silent while the sums were added; the same command resumes the run\n");
+    raise(SIGKILL);
 }
 
 static void *heartbeat_thread(void *context) {
     Communicator *comm = context;
-    for (double last_heartbeat = 0; comm->mpi->heartbeat_runs; nanosleep(&LOOK_INTERVAL, NULL)) {
-        watchdog_set(comm->mpi, TIMEOUTS_TO_WATCHDOG * comm->timeout);
-        pthread_mutex_lock(&comm->mpi->lock);
-        listen(comm);
-        const double now = clock_seconds();
-        liveness_look(&comm->liveness, now, comm->timeout);
-        if (comm->rank != 0 && now > last_heartbeat + comm->timeout / HEARTBEATS_PER_TIMEOUT) {
-            send_heartbeat(comm, 0);
-            last_heartbeat = now;
+    const struct timespec interval = clock_time(LOOK_SECONDS);
+    for (double last_sent = 0; comm->mpi->heartbeat_runs;) {
+        comm->looks++;
+        if (comm->is_fault_tolerant) watchdog_set(comm->mpi, TIMEOUTS_TO_WATCHDOG * comm->timeout);
+        const struct timespec until = clock_time(clock_seconds() + LOOK_SECONDS);
+        if (pthread_mutex_clocklock(&comm->lock, CLOCK_MONOTONIC, &until) != 0) {
+            if (comm->is_reducing) end_if_stuck(comm);
+            continue;
         }
-        pthread_mutex_unlock(&comm->mpi->lock);
+        if (!comm->is_cut_off) beat(comm, &last_sent);
+        pthread_mutex_unlock(&comm->lock);
+        nanosleep(&interval, NULL);
     }
     return NULL;
 }
 
 bool heartbeat_start(Communicator *comm, TurbidError *error) {
+    if (comm->size == 1) {
+        if (comm->is_fault_tolerant) watchdog_set(comm->mpi, 0);
+        return true;
+    }
     const bool is_root = comm->rank == 0;
     if (!liveness_create(&comm->liveness, is_root, is_root ? comm->size : 1, clock_seconds()))
         return fail(error, "out of memory");

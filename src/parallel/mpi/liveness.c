@@ -4,29 +4,43 @@
 #include <stdlib.h>
 
 bool liveness_create(Liveness *liveness, uint32_t first, uint32_t end, double now) {
-    *liveness = (Liveness){first, end, calloc(end, sizeof(double)), now, calloc(end, sizeof(uint32_t)), 0};
-    for (uint32_t rank = first; liveness->heard && rank < end; rank++) liveness->heard[rank] = now;
-    return liveness->heard && liveness->lost;
+    *liveness = (Liveness){.heard = calloc(end, sizeof(double)),
+                           .is_silent = calloc(end, sizeof(atomic_bool)),
+                           .last_look = now};
+    if (!liveness->heard || !liveness->is_silent) return false;
+    liveness->first = first;
+    liveness->end = end;
+    for (uint32_t rank = first; rank < end; rank++) liveness->heard[rank] = now;
+    return true;
 }
 
 void liveness_free(Liveness *liveness) {
     free(liveness->heard);
-    free(liveness->lost);
+    free(liveness->is_silent);
 }
 
-bool liveness_is_lost(const Liveness *liveness, uint32_t rank) {
-    return rank < liveness->end && liveness->heard[rank] == INFINITY;
+static bool is_watched(const Liveness *liveness, uint32_t rank) {
+    return rank >= liveness->first && rank < liveness->end;
+}
+
+bool liveness_is_silent(const Liveness *liveness, uint32_t rank) {
+    return is_watched(liveness, rank) && liveness->is_silent[rank];
 }
 
 void liveness_hear(Liveness *liveness, uint32_t rank, double now) {
+    if (!is_watched(liveness, rank)) return;
     liveness->heard[rank] = fmax(liveness->heard[rank], now);
+    if (!liveness->is_silent[rank]) return;
+    liveness->is_silent[rank] = false;
+    liveness->silent_count--;
+    liveness->changes++;
 }
 
-void liveness_lose(Liveness *liveness, uint32_t rank) {
-    if (liveness_is_lost(liveness, rank)) return;
-    liveness->heard[rank] = INFINITY;
-    liveness->lost[liveness->lost_count] = rank;
-    liveness->lost_count++;
+void liveness_silence(Liveness *liveness, uint32_t rank) {
+    if (!is_watched(liveness, rank) || liveness->is_silent[rank]) return;
+    liveness->is_silent[rank] = true;
+    liveness->silent_count++;
+    liveness->changes++;
 }
 
 void liveness_look(Liveness *liveness, double now, double timeout) {
@@ -34,7 +48,7 @@ void liveness_look(Liveness *liveness, double now, double timeout) {
     const bool was_paused = now - liveness->last_look > timeout / 2;
     liveness->last_look = now;
     for (uint32_t rank = liveness->first; rank < liveness->end; rank++) {
-        if (was_paused) liveness_hear(liveness, rank, now);
-        if (now - liveness->heard[rank] > timeout) liveness_lose(liveness, rank);
+        if (was_paused) liveness->heard[rank] = now;
+        if (now - liveness->heard[rank] > timeout) liveness_silence(liveness, rank);
     }
 }

@@ -6,6 +6,7 @@
 enum { MOST_COUNTERS = 1 << 13, MOST_BLOCKS = 1 << 20 };
 
 typedef struct {
+    Communicator *comm;
     Sums *sums;
     MPI_Comm handle;
     bool is_root;
@@ -34,6 +35,7 @@ static void reduce_to_root(const Reduction *reduction, void *values, uint32_t co
     const bool is_root = reduction->is_root;
     MPI_Reduce(is_root ? MPI_IN_PLACE : values, is_root ? values : NULL, (int)count, type, op, 0,
                reduction->handle);
+    reduction->comm->last_step = reduction->comm->looks;
 }
 
 static BoundingBox united_box(const Reduction *reduction, const CounterGrid *grid) {
@@ -102,8 +104,14 @@ static MPI_Datatype stored_sum_type(void) {
 
 uint64_t comm_reduce(Communicator *comm, Sums *sums, const CounterGrid *grids, size_t grid_count) {
     if (comm->size == 1) return 0;
-    Reduction reduction = {
-        .sums = sums, .handle = comm->mpi->handle, .is_root = comm->rank == 0, .type = stored_sum_type()};
+    pthread_mutex_lock(&comm->lock);
+    comm->last_step = comm->looks;
+    comm->is_reducing = true;
+    Reduction reduction = {.comm = comm,
+                           .sums = sums,
+                           .handle = comm->mpi->handle,
+                           .is_root = comm->rank == 0,
+                           .type = stored_sum_type()};
     MPI_Op_create(add_sums, true, &reduction.add);
     unite_nonzero_blocks(&reduction);
     uint64_t done = 0;
@@ -115,5 +123,7 @@ uint64_t comm_reduce(Communicator *comm, Sums *sums, const CounterGrid *grids, s
     flush(&reduction);
     MPI_Op_free(&reduction.add);
     MPI_Type_free(&reduction.type);
+    comm->is_reducing = false;
+    pthread_mutex_unlock(&comm->lock);
     return reduction.total;
 }

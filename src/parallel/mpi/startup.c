@@ -4,13 +4,14 @@
 #include "parallel/mpi/launcher_join.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 /* Seconds. No heartbeat runs while MPI ends, which can hang if a rank dies then. */
 static const double LONGEST_END = 20;
 
 static bool start_mpi(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
     TRY(launcher_join(launcher, build, comm, error));
-    if (!comm->is_fault_tolerant) return true;
+    if (!comm->is_fault_tolerant) return heartbeat_start(comm, error);
     signal(SIGPIPE, SIG_IGN); /* a socket to a dead rank raises it */
     TRY(watchdog_create(comm->mpi, error));
     MPI_Comm_set_errhandler(comm->mpi->handle, MPI_ERRORS_RETURN);
@@ -19,14 +20,21 @@ static bool start_mpi(Launcher launcher, const char *build, Communicator *comm, 
     return heartbeat_start(comm, error);
 }
 
+/* MPI_Finalize or the launcher would wait for the silent ranks. The pause lets the launcher pass on what has
+ * been printed. */
+static void end_job(const Communicator *comm) {
+    fflush(NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+    MPI_Abort(MPI_COMM_WORLD, (int)comm->last_status);
+}
+
 /* The duplicate is left to MPI_Finalize, because MPI_Comm_free is collective and ranks may be lost. */
 static void end_mpi(Communicator *comm) {
     Connection *mpi = comm->mpi;
     heartbeat_stop(mpi);
     if (comm->is_fault_tolerant) watchdog_set(mpi, LONGEST_END);
-    const bool has_lost_root = comm->rank != 0 && comm_losses(comm);
-    if (!mpi->is_abandoned && !has_lost_root) {
-        free_completed_sends(mpi);
+    if (!mpi->is_abandoned && !comm->is_cut_off) {
+        if (comm->rank == 0 && comm->round && !comm->were_all_present) end_job(comm);
         UNCHECKED(MPI_Finalize());
     }
     connection_free(mpi);

@@ -2,8 +2,11 @@
 #ifndef TURBID_PARALLEL_MPI_STATE_H
 #define TURBID_PARALLEL_MPI_STATE_H
 
-#include "parallel/mpi/communicator.h"
+#include "parallel/mpi/calls.h"
 #include "parallel/mpi/liveness.h"
+#include "parallel/mpi/team.h"
+
+#include <pthread.h>
 
 struct Communicator {
     uint32_t rank, size, node_size, rank_on_node;
@@ -14,34 +17,43 @@ struct Communicator {
 
     bool is_fault_tolerant;
     _Atomic double timeout;
-    Liveness liveness; /* of the others on rank 0, and of rank 0 on the others; under the connection's lock */
+    pthread_mutex_t lock;   /* of every call to MPI, and of `liveness` and `rounds`; it is recursive */
+    Liveness liveness;      /* of the others on rank 0, and of rank 0 on the others */
+    atomic_bool is_cut_off; /* for good: this rank takes no more part */
 
-    /* While sums are distributed, every rank calls this before it agrees or broadcasts. */
-    void (*serve)(void *served);
-    void *served;
+    /* See rounds.h. */
+    _Atomic uint64_t round;         /* the number of this one or the next */
+    _Atomic uint64_t root_progress; /* twice rank 0's round, and 1 more once it waits for the votes */
+    bool were_all_present;          /* in the last round */
+    TurbidStatus last_status;       /* on rank 0: of the last round */
+    struct Rounds *rounds;          /* on rank 0 */
+    uint64_t serial;                /* on rank 0: numbers the calls and the transfers */
+
+    /* The heartbeat's thread counts its looks. They are a clock that stands while the job is suspended. */
+    _Atomic uint64_t looks;
+    atomic_bool is_reducing;
+    _Atomic uint64_t last_step; /* of MPI_Reduce, by that clock */
+
+    Warner warner;
+    bool *was_reported; /* by rank: as silent */
+    uint64_t changes_noticed;
+
+    Team team;
+    atomic_bool has_team;
+    bool is_team_broken; /* on rank 0 */
+
+    struct {
+        Handler *handler;
+        void *context;
+    } services[SERVICES];
 };
 
-/* Whether a launcher of MPI jobs started this process. */
-bool is_launched(void);
-/* This process alone, unless it is one of several tasks, which would each run the whole scene into one file.
- * The refusal ends with `advice`. */
-Communicator *open_only_task(const char *advice, TurbidError *error);
-
-/* The rest are plain collective calls on bytes, for a communicator that is not fault tolerant. Rank r's part
- * of an array is the `lengths[r]` bytes from `offsets[r]`. */
-typedef struct {
-    const int32_t *lengths, *offsets;
-} Partition;
-
-void broadcast_from(const Communicator *comm, uint32_t root, void *bytes, size_t size);
-/* Moves every rank's part, at `own`, into rank 0's array `all`, where that of rank 0 already lies. */
-void gather_parts(const Communicator *comm, const void *own, void *all, Partition parts);
-/* The reverse. */
-void scatter_parts(const Communicator *comm, const void *all, void *own, Partition parts);
-/* Part r of `sent` goes to rank r, and part r of `received` comes from it. */
-void exchange_parts(const Communicator *comm, const void *sent, Partition sent_parts, void *received,
-                    Partition received_parts);
-/* The same for parts of `size` bytes each. */
-void exchange_equal_parts(const Communicator *comm, const void *sent, void *received, int32_t size);
+#define LOOK_SECONDS 0.02
+/* Where a run cannot go on without a rank, it waits so many timeouts. TCP doubles its pauses between tries,
+ * so 30 s outlast a cut of 25 s. */
+enum { TIMEOUTS_OF_PATIENCE = 6 };
+static inline bool is_out_of_patience(const Communicator *comm, uint64_t since_look) {
+    return (double)(comm->looks - since_look) * LOOK_SECONDS > TIMEOUTS_OF_PATIENCE * comm->timeout;
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* For `make MPICC=`, in place of the files that call MPI: every communicator is one process alone. */
 #include "parallel/mpi/launcher.h"
-#include "parallel/mpi/point_to_point.h"
+#include "parallel/mpi/mail.h"
 #include "parallel/mpi/reduce.h"
 #include "parallel/mpi/state.h"
 
@@ -26,32 +26,12 @@ Communicator *comm_duplicate(int fortran_handle, TurbidError *error) {
 
 void comm_abandon(Communicator *comm) {}
 
-/* With one rank, a collective call finds everything in place. */
-bool comm_agree(Communicator *comm, bool ok, TurbidError *error) { return ok; }
-bool comm_broadcast(Communicator *comm, void *bytes, size_t size, TurbidError *error) { return true; }
+/* There is no other rank. */
 uint64_t comm_reduce(Communicator *comm, Sums *sums, const CounterGrid *grids, size_t grid_count) {
     return 0;
 }
-void broadcast_from(const Communicator *comm, uint32_t root, void *bytes, size_t size) {}
-void gather_parts(const Communicator *comm, const void *own, void *all, Partition parts) {}
-void scatter_parts(const Communicator *comm, const void *all, void *own, Partition parts) {}
-
-void exchange_parts(const Communicator *comm, const void *sent, Partition sent_parts, void *received,
-                    Partition received_parts) {
-    memcpy(received, sent, (size_t)*sent_parts.lengths);
-}
-
-void exchange_equal_parts(const Communicator *comm, const void *sent, void *received, int32_t size) {
-    memcpy(received, sent, (size_t)size);
-}
-
-/* There is no other rank to talk to. */
-bool comm_send(Communicator *comm, uint32_t to, const void *bytes, size_t size) { return false; }
-bool comm_receive(Communicator *comm, uint32_t from, void *bytes, size_t size) { return false; }
-bool comm_try_receive(Communicator *comm, void *bytes, size_t size) { return false; }
-bool comm_send_nonblocking(Communicator *comm, uint32_t to, const void *bytes, size_t size,
-                           TurbidError *error) {
-    return fail(error, "there is no other rank");
-}
+void mail_send(Communicator *comm, Mail mail) {}
+bool mail_take(Communicator *comm, uint32_t from, Tag tag, uint64_t id, Mail *mail) { return false; }
+bool mail_is_pending(Communicator *comm, Tag tag, uint64_t id) { return false; }
 
 /* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

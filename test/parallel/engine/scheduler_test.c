@@ -1,5 +1,6 @@
 #include "support/random.h"
 #include "support/simulated_cluster.h"
+#include "support/simulated_tree.h"
 #include "support/suite.h"
 
 #include <inttypes.h>
@@ -62,25 +63,48 @@ static Scenario random_scenario(uint64_t seed) {
     scenario.kills = random_count(&random, scenario.ranks / 2);
     scenario.freezes = random_count(&random, 4);
     scenario.longest_freeze = 3 * scenario.timeout;
+    scenario.reduce_kills = random_count(&random, 2);
+    scenario.merge_seconds = random_scale(&random, 1e-3, 0.1);
     scenario.stops = random_count(&random, 2);
     scenario.save_interval = random_scale(&random, 0.01, 3);
     return scenario;
 }
 
 START_TEST(small_worlds_count_every_item_once) {
-    uint64_t repeated = 0, stopped = 0, salvaged = 0, woken = 0, backed_up = 0;
+    uint64_t repeated = 0, stopped = 0, salvaged = 0, woken = 0, backed_up = 0, rejoined = 0;
     for (uint64_t seed = 0; seed < 2000; seed++) {
         const Scenario scenario = random_scenario(seed);
         const SimulatedRun run = simulate_cluster(&scenario);
         repeated += run.passes > 2;
         stopped += run.sent[MESSAGE_HALT] > 0;
         salvaged += run.salvaged_items > 0;
+        rejoined += run.rejoins > 0;
         woken += run.late_messages > 0;
         backed_up += run.backup_wins > 0;
     }
     /* The checks inside simulate_cluster() mean something only if all of this happens often. */
-    const uint64_t kinds[] = {repeated, stopped, salvaged, woken, backed_up};
+    const uint64_t kinds[] = {repeated, stopped, salvaged, woken, backed_up, rejoined};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) ck_assert_uint_gt(kinds[i], 100);
+}
+END_TEST
+
+START_TEST(trees_count_every_survivor_once_and_stay_shallow) {
+    enum { MOST_RANKS = 300 };
+    uint64_t repaired = 0;
+    for (uint64_t seed = 0; seed < 1500; seed++) {
+        TestRandom random = {.seed = ~seed};
+        TreeScenario scenario = {seed, (uint32_t)random_scale(&random, 1, MOST_RANKS), seed % 2, 1, 0.01,
+                                 1e-5, .timeout = random_scale(&random, 0.01, 5)};
+        scenario.kills = seed % 3 ? random_count(&random, scenario.ranks) : 0;
+        bool takes_part[MOST_RANKS], is_killed[MOST_RANKS];
+        for (uint32_t rank = 0; rank < scenario.ranks; rank++)
+            takes_part[rank] = !rank || random_below(&random, 10);
+        const SimulatedTree tree = simulate_tree(&scenario, takes_part, is_killed);
+        if (!scenario.kills && tree.seconds > 1.3 * (ceil(log2(scenario.ranks)) + 1))
+            ck_abort_msg("seed %" PRIu64 " is deep", seed);
+        repaired += tree.transfers >= scenario.ranks;
+    }
+    ck_assert_uint_gt(repaired, 50);
 }
 END_TEST
 
@@ -120,6 +144,7 @@ END_TEST
 SUITE(scheduler) {
     tcase_add_test(tests, ten_thousand_ranks_stay_efficient_through_failures);
     tcase_add_test(tests, small_worlds_count_every_item_once);
+    tcase_add_test(tests, trees_count_every_survivor_once_and_stay_shallow);
     tcase_add_loop_test(tests, backups_beat_a_straggler, 0, 8);
     tcase_add_loop_test(tests, stragglers_that_back_each_other_up_do_not_hold_up_the_run, 0, 8);
 }
