@@ -9,3 +9,8 @@ $(BUILD)/test/chaos/turbid: $(BUILD)/test/chaos/strike.o $(COMMAND_OBJECTS) $(BU
 test test-chaos: $(BUILD)/turbid $(BUILD)/test/chaos/turbid
 test-chaos:
 	$(PYTHON) test/chaos/chaos.py $(BUILD) $(CHAOS_FLAGS)
+
+# `make test-cluster` simulates 10,000 ranks for ten minutes.
+.PHONY: test-cluster
+test-cluster: $(BUILD)/test/suites
+	SIMULATED_RANKS=10000 CK_RUN_SUITE=scheduler $<

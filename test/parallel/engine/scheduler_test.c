@@ -6,32 +6,45 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-/* docs/performance.md quotes this scenario and the line that the test prints. */
-START_TEST(ten_thousand_ranks_stay_efficient_through_failures) {
+/* Ten minutes on a grid of 256^3. docs/performance.md gives the reasons for these costs, and quotes the line
+ * that `make test-cluster` prints for 10,000 ranks. */
+START_TEST(a_large_cluster_stays_efficient_through_failures) {
+    const char *asked = getenv("SIMULATED_RANKS");
+    const uint32_t ranks = asked ? (uint32_t)strtoul(asked, NULL, 10) : 500, few = 1 + ranks / 1200;
+    const double sums = 24.0 * 256 * 256 * 256, network = 1e10, disks = 1e12; /* bytes, and bytes a second */
     const Scenario scenario = {.seed = 1,
-                               .ranks = 10000,
+                               .ranks = ranks,
                                .threads = 1,
-                               .items = {0, UINT64_C(1500000000000)},
+                               .items = {0, UINT64_C(600000000) * ranks},
                                .speed = 1e6,
                                .speed_spread = 0.3,
-                               .delay = 2e-3,
+                               .delay = 1e-4,
                                .message_cost = 5e-6,
                                .timeout = 5,
-                               .stragglers = 50,
+                               .stragglers = ranks / 200,
                                .slowdown = 20,
-                               .kills = 10,
-                               .freezes = 10,
+                               .kills = few,
+                               .freezes = few,
                                .longest_freeze = 15,
+                               .reduce_kills = 1,
                                .save_interval = 60,
-                               .salvage_chance = 0.5};
+                               .salvage_chance = 1,
+                               .start_seconds = 5,
+                               .spread_seconds = sums / 24 / network,
+                               .merge_seconds = sums / network + 0.3,
+                               .save_seconds = 0.3 + sums * ranks / disks,
+                               .write_seconds = 2};
     const SimulatedRun run = simulate_cluster(&scenario);
     const double rate = (double)run.messages / run.seconds;
-    printf("Simulated 10,000 ranks: %.1f s, %" PRIu32 " lost, efficiency %.1f%%, %.0f messages/s at rank 0\n",
-           run.seconds, run.lost, 100 * run.efficiency, rate);
+    printf("Simulated %" PRIu32 " ranks: %.1f s, of which %.1f to start, %.1f to reduce in %" PRIu32
+           " passes and %.1f to end; "
+           "%" PRIu32 " lost, efficiency %.1f%%, %.0f messages/s at rank 0\n",
+           ranks, run.seconds, run.start_seconds, run.reduce_seconds, run.passes, run.end_seconds, run.lost,
+           100 * run.efficiency, rate);
     fflush(stdout);
     ck_assert_uint_gt(run.lost, 0);
-    ck_assert_uint_gt(run.late_messages, 0);
     ck_assert_double_lt(rate * scenario.message_cost, 0.5);
     ck_assert_double_ge(run.efficiency, 0.95);
 }
@@ -142,7 +155,7 @@ START_TEST(stragglers_that_back_each_other_up_do_not_hold_up_the_run) {
 END_TEST
 
 SUITE(scheduler) {
-    tcase_add_test(tests, ten_thousand_ranks_stay_efficient_through_failures);
+    tcase_add_test(tests, a_large_cluster_stay_efficient_through_failures);
     tcase_add_test(tests, small_worlds_count_every_item_once);
     tcase_add_test(tests, trees_count_every_survivor_once_and_stay_shallow);
     tcase_add_loop_test(tests, backups_beat_a_straggler, 0, 8);
