@@ -22,6 +22,7 @@ bool comm_answer(Communicator *comm, Call call, Bytes *answer) {
         Mail mail;
         if (mail_take(comm, call.rank, TAG_ANSWER, call.number, &mail)) {
             *answer = mail.body;
+            mail_tidy(comm);
             return true;
         }
         if (gives_up_on(comm, call.rank) || comm->is_team_broken) break;
@@ -38,6 +39,6 @@ bool answer_call(Communicator *comm) {
     free(call.body.data);
     mail_send(comm, (Mail){0, TAG_ANSWER, call.note / SERVICES, 0, answer});
     free(answer.data);
-    (void)mail_is_pending(comm, TAG_ANSWER, ANY_ID); /* frees the copies of earlier answers */
+    mail_tidy(comm);
     return true;
 }

@@ -76,7 +76,7 @@ static bool is_mpi_running(void) {
 static void free_duplicate(Communicator *comm) {
     Connection *mpi = comm->mpi;
     if (mpi->handle != MPI_COMM_NULL && !mpi->is_abandoned && is_mpi_running()) {
-        while (mpi->sending) (void)mail_is_pending(comm, TAG_VERDICT, ANY_ID);
+        while (mpi->sending) mail_tidy(comm);
         MPI_Comm_free(&mpi->handle);
     }
     connection_free(mpi);

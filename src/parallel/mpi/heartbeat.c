@@ -31,7 +31,7 @@ static void listen(Communicator *comm) {
             comm->root_progress = mail.id;
     }
     if (comm->rank == 0) round_hear_votes(comm);
-    (void)mail_is_pending(comm, TAG_HEARTBEAT, ANY_ID); /* frees the copies of what has been sent */
+    mail_tidy(comm);
 }
 
 /* The loss of a member costs its team all the work since the last save, so a member gets more time. */

@@ -36,5 +36,7 @@ bool mail_take(Communicator *comm, uint32_t from, Tag tag, uint64_t id, Mail *ma
 /* Whether such a message is still on its way to a rank that is not silent. A long one moves only while its
  * sender calls one of these functions. */
 bool mail_is_pending(Communicator *comm, Tag tag, uint64_t id);
+/* Frees the copies of the messages that have been sent. */
+static inline void mail_tidy(Communicator *comm) { (void)mail_is_pending(comm, TAG_CALL, ANY_ID); }
 
 #endif
