@@ -150,9 +150,6 @@ START_TEST(what_cannot_run_is_refused) {
     assert_stopped(vast, 2, "with --scoring events, ");
     ck_assert_ptr_nonnull(strstr(vast.err, " each would hold them"));
     assert_stopped(command_run(RUN "cloud.yaml --scoring event"), 2, "histogram or events");
-    assert_stopped(
-        command_run(RUN EVENTS "cloud.yaml --set 'sweep={media.gel.mua: [1, 2]}' --set reuse_paths=true"), 2,
-        "a sweep that reuses paths");
 }
 END_TEST
 

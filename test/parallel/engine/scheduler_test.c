@@ -155,7 +155,7 @@ START_TEST(stragglers_that_back_each_other_up_do_not_hold_up_the_run) {
 END_TEST
 
 SUITE(scheduler) {
-    tcase_add_test(tests, a_large_cluster_stay_efficient_through_failures);
+    tcase_add_test(tests, a_large_cluster_stays_efficient_through_failures);
     tcase_add_test(tests, small_worlds_count_every_item_once);
     tcase_add_test(tests, trees_count_every_survivor_once_and_stay_shallow);
     tcase_add_loop_test(tests, backups_beat_a_straggler, 0, 8);
