@@ -25,6 +25,7 @@ if [ -e "$output" ]; then
 fi
 
 mkdir -p -- "$output.pieces"
-array=$(sbatch --parsable --nodes=1 --array="0-$((TURBID_PIECES - 1))" "$here/run.sbatch" "$scene" "$output" "$@")
+array=$("$here/submit.sh" --parsable --nodes=1 --array="0-$((TURBID_PIECES - 1))" \
+    "$here/run.sbatch" "$scene" "$output" "$@")
 # --parsable may add ";CLUSTER".
-sbatch --dependency="afterok:${array%%;*}" "$here/merge.sbatch" "$output" "$TURBID_PIECES"
+"$here/submit.sh" --dependency="afterok:${array%%;*}" "$here/merge.sbatch" "$output" "$TURBID_PIECES"

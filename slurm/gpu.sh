@@ -7,5 +7,6 @@ if [[ $# -lt 4 || ! $3 =~ ^[1-9][0-9]*$ || ! $4 =~ ^[1-9][0-9]*$ ]]; then
     exit 2
 fi
 # Every rank sees all of its node's GPUs, and takes the one with its own number on that node.
-exec sbatch --nodes="$3" --ntasks-per-node="$4" --gpus-per-node="$4" "$(dirname "$0")/run.sbatch" "$1" "$2" \
+here=$(dirname "$0")
+exec "$here/submit.sh" --nodes="$3" --ntasks-per-node="$4" --gpus-per-node="$4" "$here/run.sbatch" "$1" "$2" \
     --backend cuda "${@:5}"

@@ -3,6 +3,7 @@
 #   sbatch merge.sbatch OUTPUT PIECES
 #SBATCH --job-name=turbid-merge
 #SBATCH --ntasks=1
+#SBATCH --mem=0
 #SBATCH --kill-on-invalid-dep=yes
 set -eu
 

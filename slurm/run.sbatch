@@ -4,9 +4,12 @@
 #SBATCH --job-name=turbid
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -eu
+# Otherwise srun inherits sbatch's --export=NONE, and the ranks lack this script's environment.
+export SLURM_EXPORT_ENV=ALL
 
 stop() {
     echo "run.sbatch: $2" >&2
@@ -34,11 +37,19 @@ if [ -n "${SLURM_ARRAY_TASK_ID:-}" ]; then
 fi
 checkpoint=$output.checkpoint
 
+# A busy controller fails now and then.
+retry() { "$@" || { sleep 1 && "$@"; } || { sleep 5 && "$@"; }; }
+
+# Variables such as SQUEUE_STATES would hide this job. With SLURM_CLUSTERS, a heading comes first.
+unset "${!SQUEUE_@}"
+end=$(SLURM_TIME_FORMAT=%s retry squeue --noheader --jobs "$job" --format %e) || end=${SLURM_JOB_END_TIME:-unknown}
+end=${end##*$'\n'}
 # Slurm's --signal is not used: it comes up to a minute early, and is lost if no step is running yet.
-end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs "$job" --format %e)
 if [[ $end =~ ^[0-9]+$ ]]; then
     seconds=$((end - $(date +%s) - ${TURBID_MARGIN:-120}))
     set -- --max-time $((seconds > 1 ? seconds : 1)) "$@"
+elif [ "$end" = unknown ]; then
+    echo "run.sbatch: warning: squeue failed; if the job meets its time limit, submit it again" >&2
 fi
 
 # Prints how many photons the checkpoint holds if its run is unfinished, and otherwise 0.
@@ -50,15 +61,13 @@ unfinished_photons() {
 
 before=$(unfinished_photons)
 status=0
-"${launcher[@]}" "$turbid" run --output "$output" --checkpoint "$checkpoint" "$@" -- "$scene" || status=$?
-after=$(unfinished_photons)
+"$turbid" supervise "${launcher[@]}" "$turbid" run --output "$output" --checkpoint "$checkpoint" "$@" -- "$scene" ||
+    status=$?
+[[ $status != 0 && $status != 2 ]] || exit "$status"
 
-# The files decide, since a launcher's status can hide turbid's. Only progress earns another turn, so that a
-# lasting fault cannot loop. After a node's failure it is Slurm that requeues the job.
-if [[ $after -gt $before && $status != 2 ]]; then
-    echo "run.sbatch: $after photons are saved; requeueing job $job" >&2
-    exec scontrol requeue "$job"
-fi
-[ "$after" = 0 ] || stop $((status ? status : 1)) "no new photons were saved in $checkpoint, so the job ends"
-[ "$status" = 0 ] || exit "$status"
-"$turbid" info -- "$output" >/dev/null
+# Only progress earns another turn, so that a lasting fault cannot loop. After a node's failure it is Slurm that
+# requeues the job.
+after=$(unfinished_photons)
+[ "$after" -gt "$before" ] || stop "$status" "no new photons were saved in $checkpoint, so the job ends"
+echo "run.sbatch: $after photons are saved; requeueing job $job" >&2
+retry scontrol requeue "$job"

@@ -4,8 +4,11 @@
 #SBATCH --job-name=turbid-scaling
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --no-requeue
 set -euo pipefail
+# Otherwise srun inherits sbatch's --export=NONE, and the ranks lack this script's environment.
+export SLURM_EXPORT_ENV=ALL
 
 if [ $# -lt 3 ]; then
     echo "usage: sbatch scaling.sbatch SCENE CSV PHOTONS [RUN OPTION]..." >&2

@@ -45,10 +45,64 @@ run_in_turns() {
     job_has "$job" "JobState=COMPLETED .* Restarts=[1-9]"
     expect_recovered "$1"
 }
-time_limit() { run_in_turns "time limit.h5"; }
+# Each of these variables would hide the job from its own squeue.
+time_limit() {
+    local -x SQUEUE_STATES=PENDING SQUEUE_PARTITION=other SQUEUE_NAMES=other SQUEUE_FORMAT2=name
+    run_in_turns "time limit.h5"
+}
 # This launcher exits 0 whatever its ranks do.
 silent_launcher() {
     TURBID_LAUNCHER="mpirun --allow-run-as-root --enable-recovery --bind-to none" run_in_turns silent.h5
+}
+
+# Puts before the jobs' squeue one that fails its first so many calls.
+break_squeue() {
+    mkdir -p broken
+    : >broken/calls
+    cat >broken/squeue <<END
+#!/bin/bash
+echo >>$PWD/broken/calls
+[ "\$(wc -l <$PWD/broken/calls)" -gt $1 ] && exec $(command -v squeue) "\$@"
+END
+    chmod +x broken/squeue
+}
+failed_squeue() {
+    break_squeue 1
+    job=$(PATH=$PWD/broken:$PATH TURBID_MARGIN=57 sbatch --parsable --time=1 slurm/run.sbatch scene.yaml once.h5 -n 1e12)
+    await "a requeue" grep -qs requeueing "slurm-$job.out"
+    scancel "$job"
+    break_squeue 1000
+    job=$(PATH=$PWD/broken:$PATH sbatch --parsable --time=5 slurm/run.sbatch scene.yaml always.h5 -n 1e4)
+    await "job $job" queue_is_empty
+    job_has "$job" JobState=COMPLETED
+}
+
+whole_nodes() {
+    unset OMP_NUM_THREADS
+    job=$(SBATCH_EXPORT=NONE slurm/submit.sh --parsable --nodes=2 slurm/run.sbatch scene.yaml whole.h5 -n 1e4)
+    await "job $job" queue_is_empty
+    job_has "$job" "JobState=COMPLETED .* MinMemoryNode=0 "
+    [ "$(summary whole.h5 ranks) $(summary whole.h5 threads)" = "2 $(nproc)" ] || fail "a rank lacks some of its node's cores"
+    export OMP_NUM_THREADS=1
+}
+
+# The job stays on its nodes, and supervise starts srun again.
+lost_rank() {
+    job=$(sbatch --parsable --nodes=2 slurm/run.sbatch scene.yaml rank.h5 -n "$photons" --checkpoint-every 0.3)
+    await "a checkpoint" has_saved rank.h5
+    kill_rank
+    await "job $job" queue_is_empty
+    job_has "$job" "JobState=COMPLETED .* Restarts=0 "
+    expect_recovered rank.h5
+}
+
+cancel() {
+    job=$(sbatch --parsable --nodes=2 slurm/run.sbatch scene.yaml cancel.h5 -n 1e12 --checkpoint-every 0.3)
+    await "a checkpoint" has_saved cancel.h5
+    scancel "$job"
+    await "job $job" queue_is_empty
+    job_has "$job" "JobState=CANCELLED .* Restarts=0 "
+    [ -z "$(ranks)" ] || fail "ranks outlived their job"
 }
 
 lose() {
@@ -65,9 +119,9 @@ lose() {
 lost_node() { lose node2; }
 lost_first_node() { lose node1; } # it has the job script and rank 0
 
-# The pieces are of unequal sizes, and requeue themselves.
+# The pieces are of unequal sizes, and requeue themselves. They inherit no environment.
 array() {
-    TURBID_MARGIN=58 SBATCH_TIMELIMIT=1 slurm/array.sh scene.yaml array.h5 "$photons" 2 >/dev/null
+    SBATCH_EXPORT=NONE TURBID_MARGIN=58 SBATCH_TIMELIMIT=1 slurm/array.sh scene.yaml array.h5 "$photons" 2 >/dev/null
     await "the array" queue_is_empty
     expect_recovered array.h5
 }
@@ -95,7 +149,8 @@ photons=$((8 * photons + 1))
 clean=$("$TURBID" run scene.yaml -n "$photons" -o clean.h5 --threads 2 --json --quiet | field digest)
 
 start_cluster "$(dirname "$0")/slurm.conf"
-[ $# -gt 0 ] || set -- scaling bad_input time_limit silent_launcher array lost_node lost_first_node
+[ $# -gt 0 ] || set -- scaling bad_input whole_nodes failed_squeue time_limit silent_launcher array cancel lost_rank \
+    lost_node lost_first_node
 for case in "$@"; do
     "$case"
     echo "$case: passed"
