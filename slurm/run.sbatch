@@ -1,8 +1,8 @@
 #!/bin/bash
 # A run that saves before the time limit and requeues itself until it is done. See docs/slurm.md.
 #   sbatch [SBATCH OPTION]... run.sbatch SCENE OUTPUT [RUN OPTION]...
+# One task a node is the default. With --ntasks-per-node, a range of nodes may get only its least.
 #SBATCH --job-name=turbid
-#SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
 #SBATCH --mem=0
 #SBATCH --requeue

@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The seconds that a launcher gets for each of these: to pass a signal on, to end after the run has, and to
- * obey SIGTERM, for which Open MPI takes two. */
-static const double GRACE = 3;
 /* A longer gap between two looks means that this process was suspended, or could not print. */
 static const double LONGEST_LOOK = 0.5;
 enum { LOOK_MILLISECONDS = 50 };
@@ -100,7 +97,7 @@ static bool is_stop_unheeded(Attempt *attempt, double *sent) {
         kill(attempt->launcher.pid, SIGUSR1);
         *sent = attempt->now;
     }
-    return !attempt->is_stopping && attempt->now > *sent + GRACE;
+    return !attempt->is_stopping && attempt->now > *sent + attempt->supervision->grace;
 }
 
 static Ending watch(Attempt *attempt) {
@@ -111,7 +108,7 @@ static Ending watch(Attempt *attempt) {
         const double silence = attempt->now - attempt->last_heard;
         if (attempt->end) return ENDING_STATUS;
         /* A run may outlive the process that started it. */
-        if (launcher->has_exited && (launcher->output < 0 || silence > GRACE)) return ENDING_LOST;
+        if (launcher->has_exited && (launcher->output < 0 || silence > all->grace)) return ENDING_LOST;
         if (attempt->is_heard && silence > all->stall_timeout) return ENDING_STALLED;
         if (!attempt->is_heard && (silence > all->start_timeout || clock_seconds() > all->deadline))
             return ENDING_UNSTARTED;
@@ -126,7 +123,7 @@ static bool has_status(const Attempt *attempt, TurbidStatus status) {
 
 static void end_processes(Attempt *attempt) {
     child_terminate(&attempt->launcher);
-    for (const double end = attempt->now + GRACE;
+    for (const double end = attempt->now + attempt->supervision->grace;
          attempt->now < end && (attempt->launcher.output >= 0 || children_live());)
         look(attempt);
     const bool is_done = attempt->end == BEACON_STATUS && attempt->status == TURBID_OK;
@@ -135,7 +132,7 @@ static void end_processes(Attempt *attempt) {
 }
 
 static Outcome conclude(Attempt *attempt, Ending ending) {
-    for (const double end = attempt->now + GRACE;
+    for (const double end = attempt->now + attempt->supervision->grace;
          attempt->end && !attempt->launcher.has_exited && attempt->now < end;)
         look(attempt);
     /* A launcher that has lost no rank repeats the run's status. Any rank may refuse to join, with 2. */

@@ -14,7 +14,10 @@ enum { MOST_FAILURES = 3 };
 /* What lasts from one attempt to the next. */
 typedef struct {
     double start_timeout, stall_timeout; /* seconds of silence before rank 0's first line, and after it */
-    double deadline;                     /* by clock_seconds; an attempt that has not started by then ends */
+    /* The seconds that a launcher gets for each of these: to pass a signal on, to end after the run has, and
+     * to obey SIGTERM. */
+    double grace;
+    double deadline; /* by clock_seconds; an attempt that has not started by then ends */
     const atomic_uint *stop_signals;
     double first_heard; /* when rank 0 first spoke; 0 until then */
     bool has_begun;     /* some attempt got past the checks of its input and outputs */

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static const char MARK[] = "@turbid-supervise@";
-static const struct timespec PAUSE = {.tv_nsec = 500000000};
+static const struct timespec PAUSE = {.tv_nsec = 250000000};
 
 /* A line is one write, short enough that neither a pipe nor a launcher splits it. */
 enum { LINE_SIZE = 512, PIECE_SIZE = 448, NUMBER_SIZE = 24 };

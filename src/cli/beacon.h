@@ -10,7 +10,7 @@
 
 /* A line is the mark, a letter for its kind, and a number or a text. */
 typedef enum {
-    BEACON_ALIVE = 'a',   /* twice a second, whatever the run is doing; 1 if it has been asked to stop */
+    BEACON_ALIVE = 'a',   /* four times a second, whatever the run is doing; 1 if it has been asked to stop */
     BEACON_RESUMED = 'r', /* a run computes, and has taken over so many items from its checkpoint */
     BEACON_TEXT = 't',    /* a piece of a summary */
     BEACON_LINE = 'l',    /* a piece that ends a line */

@@ -12,7 +12,9 @@
 /* In seconds. By default a stall lasts three of the run's own timeouts, so the run gets to handle an outage
  * first. The ranks of an earlier attempt end within as many, and then release the checkpoint. */
 static const double START_TIMEOUT = 60, RANK_TIMEOUT = 5, TIMEOUTS_PER_STALL = 3, SHORTEST_STALL = 5;
-static const double SHORTEST_TIMEOUT = 1, LOCK_WAIT = 60, LONGEST_PAUSE = 8, SHORTEST_RUN = 0.001;
+static const double SHORTEST_TIMEOUT = 1, LOCK_WAIT = 60, FIRST_PAUSE = 0.25, LONGEST_PAUSE = 8,
+                    SHORTEST_RUN = 0.001;
+static const double LONGEST_GRACE = 3; /* Open MPI takes two seconds to end its ranks */
 static const struct timespec NAP = {.tv_nsec = 50000000};
 
 /* 1 after any stop signal, and 2 after a second Ctrl-C. */
@@ -67,8 +69,10 @@ static bool prepare(const Arguments *arguments, Supervisor *supervisor, TurbidEr
                                     .stall_timeout = fmax(TIMEOUTS_PER_STALL * rank_timeout, SHORTEST_STALL),
                                     .deadline = INFINITY,
                                     .stop_signals = &stop_signals};
-    return read_timeout(arguments, "start-timeout", &supervisor->all.start_timeout, error) &&
-           read_timeout(arguments, "stall-timeout", &supervisor->all.stall_timeout, error);
+    TRY(read_timeout(arguments, "start-timeout", &supervisor->all.start_timeout, error));
+    TRY(read_timeout(arguments, "stall-timeout", &supervisor->all.stall_timeout, error));
+    supervisor->all.grace = fmin(LONGEST_GRACE, supervisor->all.stall_timeout / 2);
+    return true;
 }
 
 /* --max-time leaves out the first attempt's wait for the launcher. */
@@ -117,7 +121,7 @@ static bool wait_for_lock(Supervisor *supervisor, TurbidError *error) {
         return fail(error,
                     "the checkpoint is still locked; a rank of an earlier attempt may live on, out of reach");
     print_message("", "waiting for the earlier attempt to release the checkpoint");
-    while (!must_stop(supervisor) && clock_seconds() < now + fmin(1 + waited, LONGEST_PAUSE))
+    while (!must_stop(supervisor) && clock_seconds() < now + fmin(FIRST_PAUSE + waited, LONGEST_PAUSE))
         nanosleep(&NAP, NULL);
     return true;
 }

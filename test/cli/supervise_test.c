@@ -32,7 +32,7 @@ static void assert_status(Command command, int32_t status, const char *words) {
 START_TEST(a_launcher_that_hangs_is_ended_with_all_that_it_started) {
     write_launcher("trap '' TERM; setsid sleep 100 & echo $! >pids; echo $$ >>pids; echo banner\n"
                    "\"$@\" | sed 's/^/0: /'; exec sleep 100");
-    const Command run = succeeded(command_run(SUPERVISE "sh launch " RUN));
+    const Command run = succeeded(command_run(SUPERVISE "--stall-timeout 1 sh launch " RUN));
     ck_assert_str_eq(run.out, command_run(TURBID " info --json scene.h5").out);
     ck_assert_str_eq(run.err, "banner\n");
     ck_assert_str_eq(command_run("for p in $(cat pids); do ls -d /proc/$p; done").out, "");
@@ -111,8 +111,8 @@ END_TEST
 START_TEST(silence_is_a_stall_but_a_slow_input_is_not) {
     write_launcher(
         "[ $n = 2 ] || { " SAY "a0; exec sleep 100; }\n"
-        "mv scene.yaml text; mkfifo scene.yaml; { sleep 2.5; cat text >scene.yaml; } & exec \"$@\"");
-    assert_status(command_run(SUPERVISE "--stall-timeout 2 sh launch " RUN), 0, "rank 0 was silent for 2 s");
+        "mv scene.yaml text; mkfifo scene.yaml; { sleep 1.3; cat text >scene.yaml; } & exec \"$@\"");
+    assert_status(command_run(SUPERVISE "--stall-timeout 1 sh launch " RUN), 0, "rank 0 was silent for 1 s");
     ck_assert_uint_eq(attempts(), 2);
 }
 END_TEST

@@ -35,7 +35,7 @@ class Network:
         (ROOT / "names").write_text("127.0.0.1 localhost\n" + "".join(f"{a} {h}\n" for h, a in addresses.items()))
         (ROOT / "lookup").write_text("hosts: files\n")
         shell(f"mount --bind {ROOT}/names /etc/hosts; mount --bind {ROOT}/lookup /etc/nsswitch.conf")
-        self.running = {}
+        self.running, self.log = {}, (ROOT / "log").open("a")
         for host, address in addresses.items():
             shell(f"ip netns add {host}; ip link add to-{host} type veth peer name eth0 netns {host};"
                   f"ip -n {host} address add {address}/24 dev eth0;"
@@ -45,7 +45,7 @@ class Network:
     def boot(self, host):
         self.running[host] = subprocess.Popen(
             ["nsenter", f"--net=/run/netns/{host}", "unshare", "--uts", "--mount", "--ipc", "--pid", "--mount-proc",
-             "--kill-child", ROOT / "host.sh", host])
+             "--kill-child", ROOT / "host.sh", host], stdout=self.log, stderr=self.log)
         while not (ROOT / f"{host}.requests").exists():
             if self.running[host].poll() is not None:
                 raise RuntimeError(f"{host} did not boot")
@@ -73,11 +73,11 @@ class Network:
             shell(f"ip netns exec {host} nft 'add table ip t; add chain ip t c {{ type filter hook input priority 0; }};"
                   f" add rule ip t c iifname eth0 numgen random mod 100 < {percent} drop'")
 
-    def start(self, host, words, folder, **options):
+    def start(self, host, words, folder, out):
         pid = self.running[host].pid
         return subprocess.Popen(["nsenter", f"--target={pid}", "--net", "--uts", "--mount", "--ipc",
                                  f"--pid=/proc/{pid}/ns/pid_for_children", f"--wdns={folder}", *words],
-                                stdin=subprocess.DEVNULL, **options)
+                                stdin=subprocess.DEVNULL, stdout=out, stderr=self.log)
 
     def processes(self, host):
         """Those that do not belong to the host itself."""

@@ -43,11 +43,10 @@ class Trial:
         shutil.copy(program, ROOT / "shared/turbid")
         write_input(case.feature, ROOT / self.input_folder)
         (ROOT / "batches").touch()
-        self.log = (ROOT / "log").open("a")
         self.job = self.struck = None
 
     def note(self, text):
-        print(f"[{time.monotonic() - self.start:.1f} s] {text}", file=self.log, flush=True)
+        print(f"[{time.monotonic() - self.start:.1f} s] {text}", file=self.network.log, flush=True)
 
     def set_duration(self, seconds):
         """Has the ranks go at the speed at which the whole run takes so long; None for full speed."""
@@ -71,8 +70,7 @@ class Trial:
                  *(["--checkpoint", "saved"] if case.keeps_checkpoint else [])]
         self.note(" ".join(words))
         with (ROOT / "out").open("w") as out:
-            self.job = self.network.start("h1", words, "/mnt/shared" if case.is_shared else "/mnt/work",
-                                          stdout=out, stderr=self.log)
+            self.job = self.network.start("h1", words, "/mnt/shared" if case.is_shared else "/mnt/work", out)
 
     def has_ended(self):
         return self.job.poll() is not None

@@ -52,7 +52,8 @@ time_limit() {
 }
 # This launcher exits 0 whatever its ranks do.
 silent_launcher() {
-    TURBID_LAUNCHER="mpirun --allow-run-as-root --enable-recovery --bind-to none" run_in_turns silent.h5
+    TURBID_LAUNCHER="mpirun --allow-run-as-root --enable-recovery --map-by ppr:1:node --bind-to none" \
+        run_in_turns silent.h5
 }
 
 # Puts before the jobs' squeue one that fails its first so many calls.
