@@ -220,6 +220,9 @@ const char *turbid_records_name(const TurbidResult *result, size_t index);
 /* The numbers of the photons in `count` of a detector's records, from record `first`. */
 bool turbid_records_photons(TurbidResult *result, const char *detector, size_t first, size_t count,
                             uint64_t *photons, TurbidError *error);
+/* Which of a detector's records belong to one point of a sweep, numbered from 0 in C order. */
+bool turbid_records_of_point(TurbidResult *result, const char *detector, size_t point, size_t *first,
+                             size_t *count, TurbidError *error);
 
 /* ---- Tools for stored results ---- */
 

@@ -142,7 +142,7 @@ static bool list_records(const RecordTable *table, ArrayList *list, TurbidError 
     NamedArray array = {ARRAY_RECORDS, .detector = table->detector};
     TRY(record_table_rows(table, &array.rows, error));
     TRY(reserve(list, RECORD_COLUMN_COUNT, error));
-    for (; array.field < RECORD_COLUMN_COUNT; array.field++) {
+    for (; array.field < record_columns(scene); array.field++) {
         const RecordColumn *column = &RECORD_COLUMNS[array.field];
         if (column->word == RECORD_NUMBER) continue; /* a double cannot hold every photon's number */
         snprintf(array.name, sizeof array.name, "%s/records/%s", scene->detectors[table->detector].name,

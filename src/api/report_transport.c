@@ -171,10 +171,12 @@ static void print_readings(FILE *out, const Result *result) {
     fprintf(out, "an error is unknown where fewer than %d histories carry the figure%s\n", LEAST_HISTORIES,
             layout.has_signs ? ", or negative light cancels a weak one" : "");
     suggest_importance(out, result, &layout);
-    if (result->scene.records && summary_is_done(summary)) {
-        const RecordCounts counts = record_counts(&result->scene, result_summary_sums(result));
-        fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);
-    }
+}
+
+static void print_records(FILE *out, const Result *result) {
+    if (!result->scene.records || !summary_is_done(&result->summary)) return;
+    const RecordCounts counts = record_counts(&result->scene, result_summary_sums(result));
+    fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);
 }
 
 /* Only the first point that deserves each kind of warning gets it. */
@@ -206,5 +208,6 @@ bool report_transport(const Report *report, const Result *result, TurbidError *e
         report_sweep(report->out, &sweep->grid);
     else
         print_readings(report->out, result);
+    print_records(report->out, result);
     return print_tallies(report->out, &result->scene, error);
 }

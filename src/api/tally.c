@@ -126,12 +126,35 @@ bool turbid_tally_read_phase(TurbidResult *result, const char *tally, size_t fir
     return read_component(result, tally, COMPONENT_PHASE, first, count, phase, standard_error, error);
 }
 
-bool turbid_records_photons(TurbidResult *result, const char *detector, size_t first, size_t count,
-                            uint64_t *photons, TurbidError *error) {
+/* One of the detector's columns; NULL on failure. */
+static const NamedArray *find_records(const TurbidResult *result, const char *detector, TurbidError *error) {
     char name[3 * NAME_SIZE];
     snprintf(name, sizeof name, "%s/records/weight", detector);
     const NamedArray *weights = arrays_find(&result->arrays, name);
-    if (!weights) return refuse(error, "the result has no records of a detector '%s'", detector);
+    if (!weights)
+        error_set(error, TURBID_BAD_INPUT, "the result has no records of a detector '%s'", detector);
+    return weights;
+}
+
+bool turbid_records_of_point(TurbidResult *result, const char *detector, size_t point, size_t *first,
+                             size_t *count, TurbidError *error) {
+    const NamedArray *weights = find_records(result, detector, error);
+    TRY(weights);
+    const uint64_t points = scene_points(&result->result.scene);
+    if (point >= points)
+        return refuse(error, "there is no point %zu: the result has %" PRIu64, point, points);
+    Range rows;
+    TRY(record_table_point(&(RecordTable){&result->result, result->file, weights->detector}, point, &rows,
+                           error));
+    *first = rows.first;
+    *count = range_size(rows);
+    return true;
+}
+
+bool turbid_records_photons(TurbidResult *result, const char *detector, size_t first, size_t count,
+                            uint64_t *photons, TurbidError *error) {
+    const NamedArray *weights = find_records(result, detector, error);
+    TRY(weights);
     if (first > weights->rows || count > weights->rows - first)
         return refuse(error, "cannot read %zu records from number %zu: the detector %s has %" PRIu64, count,
                       first, detector, weights->rows);

@@ -26,12 +26,13 @@ bool task_plan(const Session *session, const Restart *restart, size_t index, Tas
     const Runs *runs = &session->scene->runs;
     const InputRun *run = &runs->list.items[index];
     const bool force = restart_forces(restart, request, index);
-    *task = (Task){.plan = PLAN_RUN,
-                   .problem = runs_problem(runs, index),
-                   .scene = run->scene,
-                   .mco_name = request->saves ? run->mco : NULL,
-                   .output = {task->paths.result, request->input, .force = force},
-                   .mco = {task->paths.mco, request->input, .force = force}};
+    *task =
+        (Task){.plan = PLAN_RUN,
+               .problem = runs_problem(runs, index),
+               .scene = run->scene,
+               .mco_name = request->saves && !run->scene.sweep ? run->mco : NULL, /* an .mco holds one run */
+               .output = {task->paths.result, request->input, .force = force},
+               .mco = {task->paths.mco, request->input, .force = force}};
     if (runs->kind == PROBLEM_TRANSPORT) task->problem = transport_problem(&task->scene);
     TRY(run_paths(request, &runs->list, index, &task->paths, error));
     if (request->saves) TRY(plan_output(task, request, &restart->overwrites, held, error));

@@ -128,6 +128,7 @@ void warn_of_lacks(const Report *report, const Result *result) {
                   result->lacks_volume && result->lacks_points ? " and " : "",
                   result->lacks_points ? "the scenes of its points" : "");
     const ProblemSize size = problem_size(result_problem(result));
+    if (summary->precision_target > 0 && summary_is_done(summary)) return;
     if ((size.has_parts || !size.is_random) && summary->photons < summary->photons_requested)
         emit_line(report->listener, TURBID_WARNING, "%s holds %" PRIu64 " of %" PRIu64 " %s", report->name,
                   summary->photons, summary->photons_requested,

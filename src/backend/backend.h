@@ -28,6 +28,9 @@ const Backend *backend_choose(const char *name, TurbidError *error);
 bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
                           TurbidError *error);
 
+/* A scene that borrows from this one and gives the same records with less work. */
+Scene scene_for_records(const Scene *scene);
+
 /* What a point of a sweep has besides its scene. */
 typedef struct {
     const Backend *backend;

@@ -54,6 +54,16 @@ bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t r
     return point_job_create(scene, (PointOptions){backend, .rank_on_node = rank_on_node}, job, error);
 }
 
+/* A photon's path depends on no tally, but for a sensitivity with importance, which limits how often a packet
+ * splits. */
+Scene scene_for_records(const Scene *scene) {
+    Scene untallied = *scene;
+    for (size_t i = 0; scene->importance.goal_count && i < scene->tally_count; i++)
+        if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY) return untallied;
+    untallied.tally_count = untallied.roi_count = 0;
+    return untallied;
+}
+
 /* Only a detector that may detect a photon twice needs subtotals. */
 static uint64_t detectors_with_subtotals(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;

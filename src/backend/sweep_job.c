@@ -26,9 +26,7 @@ typedef struct {
 typedef struct {
     const Scene *scene;
     Parts parts;
-    uint64_t first_photon;
-    const Backend *backend;
-    uint32_t rank_on_node;
+    JobOptions options;
     pthread_mutex_t lock;
     Built *built;
     ModelCache cache; /* of the voxel arrays, which points with one volume share */
@@ -63,15 +61,15 @@ static bool give_map(Sweeper *sweeper, uint64_t part, Scene *base, TurbidError *
 }
 
 static bool create_job(Sweeper *sweeper, uint64_t part, Job *job, TurbidError *error) {
-    const uint64_t rows = sweeper->parts.perturbations;
+    const JobOptions options = sweeper->options;
     Scene base;
     double *mua;
-    const bool ok =
-        part_scene_make(sweeper->scene, &sweeper->parts, part, &base, &mua, error) &&
-        give_map(sweeper, part, &base, error) &&
-        point_job_create(&base,
-                         (PointOptions){sweeper->backend, sweeper->rank_on_node, &sweeper->cache, rows, mua},
-                         job, error);
+    bool ok = part_scene_make(sweeper->scene, &sweeper->parts, part, &base, &mua, error) &&
+              give_map(sweeper, part, &base, error);
+    const Scene run = options.is_for_records ? scene_for_records(&base) : base;
+    const PointOptions point = {options.backend, options.rank_on_node, &sweeper->cache,
+                                sweeper->parts.perturbations, mua};
+    ok = ok && point_job_create(&run, point, job, error);
     free(mua);
     scene_free(&base);
     return ok;
@@ -109,7 +107,7 @@ static Built *find_or_build(Sweeper *sweeper, uint64_t part, TurbidError *error)
 
 static uint64_t run_part(const void *context, Range items, Batch *batch, const atomic_bool *cut) {
     Sweeper *sweeper = (Sweeper *)context;
-    const uint64_t part = (items.first - sweeper->first_photon) / sweeper->scene->photons;
+    const uint64_t part = (items.first - sweeper->options.first_photon) / sweeper->scene->photons;
     const uint64_t before = part * sweeper->scene->photons;
     pthread_mutex_lock(&sweeper->lock);
     Built *built = find_or_build(sweeper, part, &batch->failure);
@@ -138,16 +136,11 @@ static void detach(Job *job) {
     *job = (Job){0};
 }
 
-bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *backend,
-                      uint32_t rank_on_node, Job *job, TurbidError *error) {
+static bool sweep_job_create(const Scene *scene, JobOptions options, Job *job, TurbidError *error) {
     Sweeper *sweeper = malloc(sizeof *sweeper);
     if (!sweeper) return fail(error, "out of memory");
-    *sweeper = (Sweeper){.scene = scene,
-                         .parts = parts_of(scene),
-                         .first_photon = first_photon,
-                         .backend = backend,
-                         .rank_on_node = rank_on_node,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    *sweeper = (Sweeper){
+        .scene = scene, .parts = parts_of(scene), .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     keep_map(sweeper, 0, importance_map_share(scene->importance.map));
     const Built *first = find_or_build(sweeper, 0, error);
     if (!first) {
@@ -162,4 +155,10 @@ bool sweep_job_create(const Scene *scene, uint64_t first_photon, const Backend *
                  .chunk_size = first->job.chunk_size,
                  .detach = detach};
     return true;
+}
+
+bool scene_job_create(const Scene *scene, JobOptions options, Job *job, TurbidError *error) {
+    if (scene->sweep) return sweep_job_create(scene, options, job, error);
+    const Scene run = options.is_for_records ? scene_for_records(scene) : *scene;
+    return transport_job_create(&run, options.backend, options.rank_on_node, job, error);
 }

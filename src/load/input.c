@@ -146,12 +146,10 @@ static bool read_scene(Input *input, const Document *document, Scene *scene, Tur
 
 static bool read_run(Input *input, const DraftRun *draft, InputRun *run, TurbidError *error) {
     const Translation *translation = &input->translation;
-    const Node *root = draft->document.root, *sweep = node_find(root, "sweep");
+    const Node *root = draft->document.root;
     run->line = root->origin.line;
     run->mco = draft->mco ? strdup(draft->mco) : NULL;
     if (draft->mco && !run->mco) return fail(error, "out of memory");
-    if (draft->mco && sweep && (sweep->count || sweep->kind == NODE_TEXT))
-        return refuse_node(error, sweep, "an .mco holds one run; write the scene in YAML to sweep it");
     TRY(input_files_add_all(&run->files, &translation->files, error));
     TRY(read_scene(input, &draft->document, &run->scene, error));
     return input_files_add_all(&run->files, &input->files, error);

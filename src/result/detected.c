@@ -2,7 +2,7 @@
 
 #include "result/file.h"
 #include "result/scales.h"
-#include "scene/turn.h"
+#include "tally/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,8 @@ const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT] = {{"number", RECORD_NUMB
                                                           {"time", .word = RECORD_OPTICAL_PATH},
                                                           {"position", .word = RECORD_POSITION},
                                                           {"direction", .word = RECORD_DIRECTION},
-                                                          {"paths", .word = RECORD_PATHS}};
+                                                          {"paths", .word = RECORD_PATHS},
+                                                          {"point", RECORD_POINT, .is_whole = true}};
 
 const char *record_column_units(const Scene *scene, const RecordColumn *column) {
     if (column->word == RECORD_POSITION || column->word == RECORD_PATHS) return UNITS_NAMES[scene->units];
@@ -31,27 +32,33 @@ typedef union {
     double real;
 } Cell;
 
-static double real_of(const uint32_t *bits) {
+double record_real(const uint32_t *word) {
     float value;
-    memcpy(&value, bits, sizeof value);
+    memcpy(&value, word, sizeof value);
     return value;
 }
 
-/* Positions and directions are in the coordinates that the scene was given in. */
+void record_vector(const uint32_t *words, RecordWord word, const double anchor[3], const Turn *turn,
+                   double vector[3]) {
+    for (size_t i = 0; i < 3; i++)
+        vector[i] = record_real(words + word + i) + (word == RECORD_POSITION ? anchor[i] : 0);
+    turn_to_world(turn, vector);
+}
+
 static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, RecordWord word,
                     size_t component) {
     const Records *records = &result->records;
     const uint32_t *bits = &records->words[record * records->width + word];
     if (word == RECORD_NUMBER) return (Cell){.whole = records->numbers[record]};
-    if (word == RECORD_SOURCE) return (Cell){.whole = *bits};
-    if (word == RECORD_OPTICAL_PATH) return (Cell){.real = real_of(bits) / scene_light_speed(&result->scene)};
-    if (word != RECORD_POSITION && word != RECORD_DIRECTION) return (Cell){.real = real_of(bits + component)};
+    if (word == RECORD_SOURCE || word == RECORD_POINT) return (Cell){.whole = *bits};
+    if (word == RECORD_OPTICAL_PATH)
+        return (Cell){.real = record_real(bits) / scene_light_speed(&result->scene)};
+    if (word != RECORD_POSITION && word != RECORD_DIRECTION)
+        return (Cell){.real = record_real(bits + component)};
     if (result->record_vectors)
         return (Cell){.real = result->record_vectors[record][word - RECORD_POSITION + component]};
     double vector[3];
-    for (size_t i = 0; i < 3; i++)
-        vector[i] = real_of(bits + i) + (word == RECORD_POSITION ? records->anchor[i] : 0);
-    turn_to_world(turn, vector);
+    record_vector(bits - word, word, records->anchor, turn, vector);
     return (Cell){.real = vector[component]};
 }
 
@@ -102,6 +109,31 @@ bool record_table_read(const RecordTable *table, const RecordColumn *column, Ran
     return true;
 }
 
+/* Raises `rows->first` to the first of the rows whose point is not below this one. */
+static bool skip_to_point(const RecordTable *table, uint64_t point, Range *rows, TurbidError *error) {
+    for (uint64_t end = rows->end, found; rows->first < end;) {
+        const uint64_t middle = rows->first + (end - rows->first) / 2;
+        TRY(record_table_read(table, &RECORD_COLUMNS[RECORD_COLUMN_COUNT - 1], (Range){middle, middle + 1},
+                              &found, error));
+        if (found < point)
+            rows->first = middle + 1;
+        else
+            end = middle;
+    }
+    return true;
+}
+
+bool record_table_point(const RecordTable *table, uint64_t point, Range *rows, TurbidError *error) {
+    *rows = (Range){0};
+    TRY(record_table_rows(table, &rows->end, error));
+    if (!table->result->scene.sweep) return true;
+    TRY(skip_to_point(table, point, rows, error));
+    Range later = *rows;
+    TRY(skip_to_point(table, point + 1, &later, error));
+    rows->end = later.first;
+    return true;
+}
+
 /* The axes of a group of records, in this order. */
 enum { BY_NUMBER, BY_COMPONENT, BY_TISSUE };
 
@@ -141,12 +173,54 @@ static void write_table(Container *file, Axes *table, const Result *result, cons
              count);
     axes_add_names(file, table, "component", &AXIS_NAMES[AXIS_X], 3);
     axes_add_tissues(file, table, &result->scene);
-    for (size_t column = 1; column < RECORD_COLUMN_COUNT; column++) {
+    for (size_t column = 1; column < record_columns(&result->scene); column++) {
         const Axes axes = column_axes(table, RECORD_COLUMNS[column].word);
         const Handle dataset = write_column(file, &axes, result, column, rows, buffer);
         axes_attach(file, &axes, dataset);
         release(file, dataset);
     }
+}
+
+/* `values` has the three arrays, one after another. */
+static void write_by_point(Container *file, Handle group, const SweepGrid *grid, const uint64_t *values) {
+    static const char *const NAMES[] = {"records_first", "records_count", "records_lost"};
+    const Axes axes = axes_create(file, group, "by_point", grid);
+    for (size_t i = 0; i < 3; i++) {
+        const Array array = array_create(file, axes.group, NAMES[i], TYPE_UINT64, axes.shape, true);
+        for (Range span = {0}; span.end < grid_points(grid) && !file->failed;) {
+            span = chunk_at(&axes.shape, span.end);
+            array_write(file, &array, span, values + i * grid_points(grid) + span.first);
+        }
+        axes_attach(file, &axes, array.dataset);
+        release(file, array.dataset);
+    }
+    axes_close(file, &axes);
+}
+
+/* Writes where the rows of each point lie, in a sweep. Returns the packets of all points that have no row. */
+static uint64_t write_index(Container *file, Handle group, const Result *result, const Layout *layout,
+                            size_t detector) {
+    const Scene *scene = &result->scene;
+    const Records *records = &result->records;
+    const Parts parts = parts_of(scene);
+    const uint64_t count = scene_points(scene);
+    uint64_t *firsts = calloc(3 * count, sizeof *firsts), all_lost = 0;
+    require(file, firsts != NULL);
+    if (!firsts) return 0;
+    uint64_t *counts = firsts + count, *lost = counts + count;
+    for (uint64_t i = 0; i < records->count; i++) {
+        const uint64_t point = scene->sweep ? records->words[i * records->width + RECORD_POINT] : 0;
+        if (point < count) counts[point] += is_of_detector(records, i, detector);
+    }
+    for (uint64_t point = 0; point < count; point++) {
+        const Sums own = point_sums(scene, &parts, &result->sums, point);
+        const uint64_t packets = detector_packets(scene, layout, &own, detector);
+        firsts[point] = point ? firsts[point - 1] + counts[point - 1] : 0;
+        all_lost += lost[point] = packets > counts[point] ? packets - counts[point] : 0;
+    }
+    if (scene->sweep) write_by_point(file, group, &scene->sweep->grid, firsts);
+    free(firsts);
+    return all_lost;
 }
 
 void write_records(Container *file, Handle group, const Result *result, const Layout *layout,
@@ -158,9 +232,8 @@ void write_records(Container *file, Handle group, const Result *result, const La
     for (uint64_t i = 0; rows && i < records->count; i++)
         if (is_of_detector(records, i, detector)) rows[count++] = i;
     Axes table = axes_create(file, group, "records", NULL);
-    const uint64_t packets = detector_packets(&result->scene, layout, &result->sums, detector);
-    attribute_write(file, table.group, "lost", TYPE_UINT64,
-                    &(uint64_t){packets > count ? packets - count : 0});
+    const uint64_t lost = write_index(file, table.group, result, layout, detector);
+    attribute_write(file, table.group, "lost", TYPE_UINT64, &lost);
     if (rows && buffer) write_table(file, &table, result, rows, count, buffer);
     axes_close(file, &table);
     free(buffer);

@@ -4,6 +4,7 @@
 
 #include "h5/container.h"
 #include "result/result.h"
+#include "scene/turn.h"
 
 typedef struct {
     const char *name; /* of its dataset */
@@ -11,8 +12,15 @@ typedef struct {
     bool is_whole; /* of uint64_t; otherwise of double */
 } RecordColumn;
 
-enum { RECORD_COLUMN_COUNT = 7 };
+/* Only a sweep has the last, `point`. */
+enum { RECORD_COLUMN_COUNT = 8 };
 extern const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT];
+static inline size_t record_columns(const Scene *scene) { return RECORD_COLUMN_COUNT - !scene->sweep; }
+
+double record_real(const uint32_t *word);
+/* A record's position or direction, in the coordinates that the scene was given in. */
+void record_vector(const uint32_t *words, RecordWord word, const double anchor[3], const Turn *turn,
+                   double vector[3]);
 
 const char *record_column_units(const Scene *scene, const RecordColumn *column);
 /* The numbers in one row. */
@@ -29,6 +37,9 @@ bool record_table_rows(const RecordTable *table, uint64_t *rows, TurbidError *er
 /* `elements` are numbered row after row, and must all exist. */
 bool record_table_read(const RecordTable *table, const RecordColumn *column, Range elements, void *values,
                        TurbidError *error);
+
+/* The rows of one point of a sweep. */
+bool record_table_point(const RecordTable *table, uint64_t point, Range *rows, TurbidError *error);
 
 /* `group` is the detector's. */
 void write_records(Container *file, Handle group, const Result *result, const Layout *layout,

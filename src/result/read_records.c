@@ -44,7 +44,7 @@ static bool read_detector(const RecordTable *table, Result *result, TurbidError 
     Records *records = &result->records;
     uint64_t rows;
     TRY(record_table_rows(table, &rows, error));
-    for (size_t i = 0; rows && i < RECORD_COLUMN_COUNT; i++)
+    for (size_t i = 0; rows && i < record_columns(&result->scene); i++)
         TRY(read_column(table, &RECORD_COLUMNS[i], rows, result, error));
     for (; rows; rows--) store_whole(records, records->count++, RECORD_DETECTOR, table->detector);
     return true;
@@ -56,7 +56,7 @@ static bool read_detectors(ResultFile *file, Result *result, TurbidError *error)
     for (size_t detector = 0; detector < scene->detector_count; detector++) {
         uint64_t rows;
         TRY(record_table_rows(&(RecordTable){result, file, detector}, &rows, error));
-        require(&file->container, rows <= scene->records - total);
+        require(&file->container, rows <= scene->records * scene_points(scene) - total);
         TRY(intact(file, "its records", error));
         total += rows;
     }

@@ -9,7 +9,6 @@
 
 bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError *error) {
     if (!(target.precision > 0)) return true;
-    if (scene->sweep) return refuse(error, OPTION("precision") " cannot yet be used with a sweep");
     summary->precision_target = target.precision;
     summary->precision_watches_all = !target.watch;
     return !target.watch || watch_find(scene, target.watch, &summary->precision_watch, error);
@@ -126,6 +125,7 @@ static bool run_stages(Communicator *comm, const Job *job, const EnginePlan *pla
                        TurbidError *error) {
     const bool is_root = comm_rank(comm) == 0;
     EnginePlan stage = *plan;
+    stage.only = &stages->items;
     double last_save = clock_seconds();
     for (uint64_t end = last_end(&stages->items); comm_broadcast(comm, &end, sizeof end, error);) {
         if (!end) return true;

@@ -1,7 +1,7 @@
 #include "run/reuse.h"
 
 #include "result/problem.h"
-#include "scene/geometry_kind.h"
+#include "scene/conflicts.h"
 #include "tally/parts.h"
 
 #include <stdlib.h>
@@ -9,14 +9,16 @@
 #define CANNOT "reuse_paths: "
 
 static bool check_scene(const Scene *scene, TurbidError *error) {
-    if (!geometry_has_regions(&scene->geometry)) return refuse(error, CANNOT "it needs layers or voxels");
     if (scene->geometry.has_coefficients)
-        return refuse(error, CANNOT "it needs mua from the media, not from a file");
-    for (size_t i = 0; i < scene->tally_count; i++)
-        if (!is_on_surface(scene->tallies[i].quantity))
-            return refuse(error, CANNOT "it scores only light that leaves, but the tally %s is of %s",
-                          scene->tallies[i].name, QUANTITY_NAMES[scene->tallies[i].quantity]);
-    return !scene->roi_count || refuse(error, CANNOT "it scores no regions");
+        return refuse(error, "%s", conflict_text(REUSE_WITH_VOXEL_COEFFICIENTS).chars);
+    for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++) {
+        const bool is_replayed = tally->quantity == QUANTITY_SENSITIVITY;
+        if (!is_on_surface(tally->quantity))
+            return refuse(
+                error, "tallies.%s: %s", tally->name,
+                conflict_text(is_replayed ? REUSE_WITH_SENSITIVITY : REUSE_WITH_INNER_TALLIES).chars);
+    }
+    return true;
 }
 
 static bool check_perturbation(const Scene *first, const Scene *perturbation, TurbidError *error) {

@@ -18,7 +18,7 @@ static const double BALANCE_TOLERANCE = 1e-5;
 typedef struct {
     Budget budget;
     CounterGrid grids[MAX_TALLIES];
-    Job photons; /* the back end's job, which the run's job wraps */
+    PhotonJob photons; /* which the run's job wraps */
     bool has_job;
 } Transport;
 
@@ -71,14 +71,10 @@ static void plan(Run *run) {
 
 static bool make_job(Run *run, TurbidError *error) {
     Transport *transport = run->state;
-    const Scene *scene = &run->result->scene;
-    const Backend *backend = run_backend(&run->options);
-    const uint32_t rank_on_node = comm_rank_on_node(run->comm);
-    if (scene->sweep)
-        TRY(sweep_job_create(scene, run->plan.items.first, backend, rank_on_node, &transport->photons,
-                             error));
-    else
-        TRY(transport_job_create(scene, backend, rank_on_node, &transport->photons, error));
+    const JobOptions options = {run->plan.items.first, run_backend(&run->options),
+                                .rank_on_node = comm_rank_on_node(run->comm)};
+    transport->photons.first_photon = options.first_photon;
+    TRY(scene_job_create(&run->result->scene, options, &transport->photons.job, error));
     transport->has_job = true;
     run->job = records_job(&transport->photons);
     return true;
@@ -87,7 +83,7 @@ static bool make_job(Run *run, TurbidError *error) {
 static bool make_sums(Run *run, TurbidError *error) {
     const Scene *scene = &run->result->scene;
     const uint64_t counters = parts_of(scene).counters, squared = squared_counters(scene, &run->options);
-    run->accumulator.records = records_wanted(scene);
+    run->accumulator.records = records_wanted(scene, run->plan.items.first);
     Sums *sums = &run->accumulator.sums;
     if (run->options.scoring == SCORING_EVENTS)
         TRY(distributed_create(run->comm, counters, squared, sums, error));
@@ -113,16 +109,15 @@ static bool prepare(Run *run, TurbidError *error) {
 static void free_job(Run *run) {
     Transport *transport = run->state;
     if (!transport || !transport->has_job) return;
-    transport_job_free(&transport->photons);
+    transport_job_free(&transport->photons.job);
     transport->has_job = false;
 }
 
 static bool complete_records(Run *run, TurbidError *error) {
     Result *result = run->result;
     free_job(run);
-    return !result->scene.records ||
-           records_finish(run->comm, &result->scene, &run->plan, run->options.checkpoint, &run->accumulator,
-                          &result->records, &run->report.is_whole, error);
+    return !result->scene.records || records_finish(run->comm, result, &run->plan, run->options.checkpoint,
+                                                    &run->accumulator, &run->report.is_whole, error);
 }
 
 /* All the launched energy must be accounted for, at each point of a sweep. */

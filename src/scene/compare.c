@@ -67,6 +67,7 @@ static bool has_tally_on_voxels(const Scene *scene) {
 
 const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->photons != other->photons) return "photons";
+    if (one->records != other->records) return "records";
     if (one->units != other->units) return "units";
     if (one->power != other->power) return "power";
     if (one->mc2 != other->mc2) return "mc2";

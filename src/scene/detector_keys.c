@@ -2,6 +2,7 @@
 #include "scene/detector_keys.h"
 
 #include "scene/axis_keys.h"
+#include "scene/conflicts.h"
 #include "scene/detector.h"
 #include "scene/source.h"
 #include "scene/turn.h"
@@ -39,7 +40,7 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     Detector *detector = fields;
     TurbidError *error = reader->error;
     if (!scene_so_far(reader)->geometry.kind->has_surface)
-        return refuse_node(error, node, "an infinite medium has no surface for a detector");
+        return refuse_node(error, node, "%s", conflict_text(INFINITE_WITH_DETECTORS).chars);
     TRY(check_outline(detector, node, error));
     TRY(check_vector(detector, detector->direction, node_find(node, "direction"), error));
     TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));

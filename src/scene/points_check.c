@@ -134,7 +134,6 @@ static bool check_size(const PointMaker *maker, const Scene *first, TurbidError 
 }
 
 static bool check_like_first(const Node *sweep, const Scene *first, const Scene *point, TurbidError *error) {
-    if (point->records) return refuse_node(error, sweep, "a sweep cannot keep 'records'");
     const char *difference = scenes_difference(first, point);
     return !difference ||
            refuse_node(error, sweep, "points may not differ in %s, but this one differs from the first",

@@ -1,6 +1,7 @@
 /* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
 #include "config/number.h"
 #include "scene/ambiguity.h"
+#include "scene/conflicts.h"
 #include "scene/detector_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
@@ -49,13 +50,11 @@ static bool reuses_paths(const void *scene) {
 static bool check_launches(const Node *root, const Scene *scene, TurbidError *error) {
     if (scene->relaunch && scene->mc2_patterns)
         return refuse_node(error, node_later(node_find(root, "relaunch"), node_find(root, "mc2_patterns")),
-                           "'relaunch' would make up each pattern's losses apart, but with 'mc2_patterns' "
-                           "they are those of one source");
+                           "%s", conflict_text(RELAUNCH_WITH_MC2_PATTERNS).chars);
     for (size_t i = 0; i < scene->tally_count; i++)
         if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY && has_negative_source(scene))
-            return refuse_node(error, node_find(node_find(root, "tallies"), scene->tallies[i].name),
-                               "a sensitivity is that of the signal's logarithm, and a negative pattern's "
-                               "signal may have none; make its two parts separate sources");
+            return refuse_node(error, node_find(node_find(root, "tallies"), scene->tallies[i].name), "%s",
+                               conflict_text(SENSITIVITY_WITH_NEGATIVE_LIGHT).chars);
     return true;
 }
 
@@ -80,8 +79,8 @@ static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     if (kind->finish_scene) TRY(kind->finish_scene(reader, node, scene));
     if (!reads_stored(reader) && !scene_input(reader)->heads_sweep) TRY(choose_defaults(reader, node, scene));
     TRY(check_sources(node, scene, reader->error));
-    if (scene->records && (!geometry_has_voxels(&scene->geometry) || !scene->detector_count))
-        return refuse_node(reader->error, node_find(node, "records"), "they need detectors, in voxels");
+    if (scene->records && !scene->detector_count)
+        return refuse_node(reader->error, node_find(node, "records"), "they need detectors");
     return scene->source_count || refuse_node(reader->error, node_find(node, "sources"), "there are none");
 }
 

@@ -1,6 +1,7 @@
 /* The keys of a tally. */
 #include "config/number.h"
 #include "scene/axis_keys.h"
+#include "scene/conflicts.h"
 #include "scene/transform.h"
 #include "sums/sums.h"
 
@@ -72,7 +73,7 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
     const GeometryKind *geometry = scene->geometry.kind;
     const Node *quantity = node_find(node, "quantity");
     if (is_on_surface(tally->quantity) && !geometry->has_surface)
-        return refuse_node(error, quantity, "no light leaves an infinite medium");
+        return refuse_node(error, quantity, "%s", conflict_text(INFINITE_WITH_EXIT_TALLIES).chars);
     if (is_on_surface(tally->quantity) && tally->quantity != QUANTITY_ESCAPE && !geometry->has_top_and_bottom)
         return refuse_node(error, quantity, "a %s has no top or bottom; use escape", geometry->name);
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
@@ -119,10 +120,6 @@ static bool take_axes_from_voxels(const Geometry *geometry, Tally *tally, const 
 static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node, TurbidError *error) {
     const Node *quantity = node_find(node, "quantity");
     if (!scene->detector_count) return refuse_node(error, quantity, "sensitivity needs a detector");
-    if (scene->source_count > 1 && !scene->separate_sources)
-        return refuse_node(
-            error, quantity,
-            "sensitivity is for pairs of a source and a detector: set 'separate_sources: true'");
     if (tally->overflow || tally->axes[AXIS_TIME].bins)
         return refuse_node(error, quantity, "sensitivity has no time axis or overflow");
     tally->axes[AXIS_DETECTOR] =

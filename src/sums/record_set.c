@@ -11,7 +11,8 @@ void record_set_free(RecordSet *set) {
     range_set_free(&set->items);
     free(set->numbers);
     free(set->words);
-    *set = (RecordSet){.width = set->width, .limit = set->limit, .cutoff = set->cutoff};
+    *set = (RecordSet){
+        .width = set->width, .limit = set->limit, .cutoff = set->cutoff, .first_part = set->first_part};
 }
 
 static bool reserve(RecordSet *set, uint64_t count) {
@@ -51,6 +52,7 @@ bool record_set_add(RecordSet *set, uint64_t item, const uint32_t *words) {
     set->numbers[set->count] = item;
     memcpy(set->words + set->count * set->width, words, set->width * sizeof *words);
     set->count++;
+    if (range_size(set->first_part)) return true;
     if (set->count >= (set->cutoff == UINT64_MAX ? set->limit : trimming_count(set))) record_set_trim(set);
     return true;
 }
@@ -71,7 +73,13 @@ bool record_set_merge(RecordSet *into, const RecordSet *from) {
     }
     for (size_t i = 0; i < from->items.count; i++)
         if (!record_set_cover(into, ranges[i])) return false;
+    if (range_size(into->first_part)) record_set_trim(into);
     return true;
+}
+
+static void move_record(RecordSet *set, uint64_t from, uint64_t to) {
+    set->numbers[to] = set->numbers[from];
+    memmove(set->words + to * set->width, set->words + from * set->width, set->width * sizeof *set->words);
 }
 
 void record_set_cut(RecordSet *set, uint64_t cutoff) {
@@ -79,12 +87,8 @@ void record_set_cut(RecordSet *set, uint64_t cutoff) {
     set->cutoff = cutoff;
     range_set_remove(&set->items, (Range){cutoff, UINT64_MAX}); /* splits no range, so it needs no memory */
     uint64_t kept = 0;
-    for (uint64_t i = 0; i < set->count; i++) {
-        if (set->numbers[i] >= cutoff) continue;
-        set->numbers[kept] = set->numbers[i];
-        memmove(set->words + kept * set->width, set->words + i * set->width, set->width * sizeof *set->words);
-        kept++;
-    }
+    for (uint64_t i = 0; i < set->count; i++)
+        if (set->numbers[i] < cutoff) move_record(set, i, kept++);
     set->count = kept;
 }
 
@@ -94,9 +98,37 @@ static uint64_t count_up_to(const RecordSet *set, uint64_t item) {
     return count;
 }
 
+static int compare_items(const void *one, const void *other) {
+    const uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
+    return (a > b) - (a < b);
+}
+
+/* Without memory it leaves the set larger than it need be. */
+static void trim_parts(RecordSet *set) {
+    if (set->count <= set->limit + set->trimmed_count + set->trimmed_count / 2) return;
+    uint64_t *sorted = calloc(set->count, sizeof *sorted);
+    if (!sorted) return;
+    qsort(memcpy(sorted, set->numbers, set->count * sizeof *sorted), set->count, sizeof *sorted,
+          compare_items);
+    const uint64_t each = range_size(set->first_part);
+    for (uint64_t first = 0, next = 0; first < set->count; first = next) {
+        const uint64_t end = sorted[first] - (sorted[first] - set->first_part.first) % each + each;
+        while (next < set->count && sorted[next] < end) next++;
+        if (next - first >= set->limit)
+            range_set_remove(&set->items, (Range){sorted[first + set->limit - 1] + 1, end});
+    }
+    free(sorted);
+    uint64_t kept = 0;
+    for (uint64_t i = 0; i < set->count; i++)
+        if (range_set_overlap(&set->items, (Range){set->numbers[i], set->numbers[i] + 1}))
+            move_record(set, i, kept++);
+    set->count = set->trimmed_count = kept;
+}
+
 /* Finds the lowest item with `limit` records up to it. Bisection needs neither sorting nor memory. */
 void record_set_trim(RecordSet *set) {
-    if (!set->count || set->count < set->limit) return;
+    if (range_size(set->first_part)) trim_parts(set);
+    if (range_size(set->first_part) || !set->count || set->count < set->limit) return;
     uint64_t low = UINT64_MAX, high = 0;
     for (uint64_t i = 0; i < set->count; i++) {
         if (set->numbers[i] < low) low = set->numbers[i];

@@ -11,6 +11,10 @@ typedef struct RecordSet {
     uint32_t width;  /* 32-bit words in a record */
     uint64_t limit;  /* how many of the first records are wanted */
     uint64_t cutoff; /* items from this one on are ignored, as lower ones give `limit` records */
+    /* If not empty, the items come in parts like this first one, and the limit holds for each part. Such a
+     * set is trimmed only when a merge has made it grow enough, and keeps no cutoffs. */
+    Range first_part;
+    uint64_t trimmed_count; /* of its records, after that */
     RangeSet items;
     /* The records: at most about 1.5 `limit`. They are unsorted, but those of one item keep their order. */
     uint64_t count, capacity;
@@ -20,7 +24,8 @@ typedef struct RecordSet {
 
 /* An empty set, which takes no memory yet. */
 RecordSet record_set_of(uint32_t width, uint64_t limit);
-/* Empties the set and releases its memory. It keeps its width, limit and cutoff, and may be used again. */
+/* Empties the set and releases its memory. It keeps its width, limit, cutoff and parts, and may be used
+ * again. */
 void record_set_free(RecordSet *set);
 
 /* The next four return false when memory runs out. */

@@ -32,6 +32,7 @@ bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scen
                      TurbidError *error) {
     *mua = NULL;
     TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, 0), base, error));
+    base->records = scene->records;
     if (!parts->perturbations) return true;
     double *next = *mua = calloc(parts->perturbations * base->media_count, sizeof *next);
     if (!next) return fail(error, "out of memory");
@@ -50,6 +51,7 @@ bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scen
 
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error) {
     TRY(scene->sweep ? sweep_make_point(scene->sweep, index, point, error) : scene_copy(scene, point, error));
+    point->records = scene->records; /* an extension or a merge may have changed the head's */
     if (!scene->quanta) return true;
     const size_t blocks = layout_blocks(scene, NULL);
     point->quanta = calloc(blocks, sizeof *point->quanta);

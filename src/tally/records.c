@@ -1,6 +1,7 @@
 #include "tally/records.h"
 
 #include "scene/source.h"
+#include "tally/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,8 +12,11 @@ static size_t record_width(const Scene *scene) { return RECORD_PATHS + scene_reg
 uint64_t records_bytes(const Scene *scene) {
     /* A photon that splits may be detected many times; 16 is a generous average. */
     const uint64_t each = scene->detector_count * (scene->importance.goal_count ? 16 : 1);
-    return 3 * least(scene->records, least(scene->photons, scene->records) * each) *
-           (sizeof(uint64_t) + record_width(scene) * sizeof(uint32_t));
+    const double records = (double)least(scene->records, least(scene->photons, scene->records) * each);
+    const double record = (double)(sizeof(uint64_t) + record_width(scene) * sizeof(uint32_t));
+    /* A point's records also have their positions and directions as doubles. */
+    const double of_points = scene->sweep ? (double)scene_points(scene) * (record + 6 * sizeof(double)) : 0;
+    return (uint64_t)fmin(records * (3 * (double)parts_of(scene).count * record + of_points), 0x1p62);
 }
 
 bool records_create(Records *records, const Scene *scene, uint64_t capacity, TurbidError *error) {
@@ -38,10 +42,21 @@ uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *
     return packets;
 }
 
-RecordCounts record_counts(const Scene *scene, const Sums *sums) {
-    const Layout layout = layout_of(scene);
+RecordCounts point_record_counts(const Scene *scene, const Layout *layout, const Sums *sums) {
     uint64_t packets = 0;
-    for (size_t i = 0; i < scene->detector_count; i++) packets += detector_packets(scene, &layout, sums, i);
+    for (size_t i = 0; i < scene->detector_count; i++) packets += detector_packets(scene, layout, sums, i);
     const uint64_t kept = least(packets, scene->records);
     return (RecordCounts){kept, packets - kept};
+}
+
+RecordCounts record_counts(const Scene *scene, const Sums *sums) {
+    const Layout layout = layout_of(scene);
+    const Parts parts = parts_of(scene);
+    RecordCounts all = {0};
+    for (uint64_t point = 0; point < scene_points(scene); point++) {
+        const Sums own = point_sums(scene, &parts, sums, point);
+        const RecordCounts counts = point_record_counts(scene, &layout, &own);
+        all = (RecordCounts){all.kept + counts.kept, all.lost + counts.lost};
+    }
+    return all;
 }

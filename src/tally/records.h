@@ -6,6 +6,9 @@
 #include "tally/detected.h"
 #include "tally/layout.h"
 
+/* A sweep's records come point after point. Each has its point's number in place of its steps. */
+#define RECORD_POINT RECORD_STEPS
+
 /* Zeroed, it is empty. */
 typedef struct {
     uint64_t count, capacity;
@@ -23,10 +26,12 @@ void records_free(Records *records);
 /* How many packets a detector counted, from all sources. */
 uint64_t detector_packets(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector);
 
-/* Over all detectors: the packets within the scene's limit, and those past it. */
+/* Over all detectors and points: the packets within the scene's limit, and those past it. */
 typedef struct {
     uint64_t kept, lost;
 } RecordCounts;
 RecordCounts record_counts(const Scene *scene, const Sums *sums);
+/* From the sums of one point. */
+RecordCounts point_record_counts(const Scene *scene, const Layout *layout, const Sums *sums);
 
 #endif

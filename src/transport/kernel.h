@@ -26,7 +26,7 @@
 /* Ends packets at the limit of steps or of time. */
 INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {
     leave_region(kernel, packet, lanes);
-    if (GEOMETRY_HAS_REGIONS && kernel.model->perturbation_count)
+    if (may_keep_paths(kernel) && kernel.model->perturbation_count)
         end_in_perturbations(kernel.model, kernel.scorer, packet, lanes, TOTAL_EXPIRED);
     end_packet(kernel, packet, lanes, TOTAL_EXPIRED);
 }
@@ -40,7 +40,7 @@ INLINE void roulette(Kernel kernel, Packet *packet, vmask lanes) {
     const vmask dies = except(lanes, survives);
     const vfloat weight = masked(survives, packet->weight.high / model->roulette_survival);
     if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, (Compensated){weight, vf(0)});
-    if (GEOMETRY_HAS_REGIONS && model->perturbation_count)
+    if (may_keep_paths(kernel) && model->perturbation_count)
         end_in_perturbations(model, kernel.scorer, packet, dies, TOTAL_ROULETTE);
     end_packet(kernel, packet, dies, TOTAL_ROULETTE);
     /* What survivors gain must not count as negative absorption: see end_packet. */

@@ -189,8 +189,9 @@ INLINE void launch(Kernel kernel, Packet *packet, vmask lanes, const Start *star
     packet->steps_left = select_uint(lanes, vu(kernel.model->step_limit), packet->steps_left);
     if (is_compiled(kernel, FEATURE_OPTICAL_PATH))
         packet->path = select_compensated(lanes, start->path, packet->path);
-    if (GEOMETRY_HAS_REGIONS) {
+    if (GEOMETRY_HAS_REGIONS)
         packet->region_weight = select_compensated(lanes, start->weight, packet->region_weight);
+    if (may_keep_paths(kernel)) {
         packet->region_path = select_float(lanes, start->path, packet->region_path);
         paths_clear(packet->paths, kernel.model->kept_paths, lanes);
     }

@@ -78,7 +78,13 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_phases(&builder));
     TRY(add_tallies(&builder));
     TRY(add_rois(&builder));
-    return add_windows(&builder);
+    TRY(add_windows(&builder));
+    /* After the windows, whose limits depend on the kept paths: records must change no history. */
+    if (scene->records) {
+        model->kept_paths = (uint32_t)scene_region_count(scene);
+        require_feature(&builder, FEATURE_OPTICAL_PATH);
+    }
+    return true;
 }
 
 bool model_build(const Scene *scene, Model *model, TurbidError *error) {

@@ -81,6 +81,11 @@ INLINE bool hops_may_grow(Kernel kernel) {
     return !GEOMETRY_HAS_CELLS && is_compiled(kernel, FEATURE_OPTICAL_PATH);
 }
 
+/* Whether the kernel has the code for the lengths of paths. In one region they follow from the time. */
+INLINE bool may_keep_paths(Kernel kernel) {
+    return GEOMETRY_HAS_REGIONS || is_compiled(kernel, FEATURE_OPTICAL_PATH);
+}
+
 INLINE Optics optics_at(const Model *model, const Packet *packet) {
     if (GEOMETRY_HAS_REGIONS) return packet->optics;
     const MediumModel *medium = &model->medium;

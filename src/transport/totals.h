@@ -54,11 +54,11 @@ INLINE void score_region(Scorer *scorer, Packet *packet, vmask lanes, Compensate
 
 /* Brings the region's absorption and the packet's path length in it up to date. */
 INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
-    if (!GEOMETRY_HAS_REGIONS) return;
-    score_region(kernel.scorer, packet, lanes, packet->weight);
-    if (!kernel.model->kept_paths) return;
-    const vfloat length = (packet->path.high - packet->region_path) / packet->optics.n;
-    paths_add(packet->paths, kernel.model->kept_paths, lanes, packet->at.region, length);
+    if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, packet->weight);
+    if (!may_keep_paths(kernel) || !kernel.model->kept_paths) return;
+    const vfloat length = (packet->path.high - packet->region_path) / optics_at(kernel.model, packet).n;
+    paths_add(packet->paths, kernel.model->kept_paths, lanes,
+              GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), length);
     packet->region_path = select_float(lanes, packet->path.high, packet->region_path);
 }
 

@@ -52,8 +52,7 @@ INLINE void play_window_roulette(const Model *model, Scorer *scorer, Packet *pac
     family->lost_at_roulette = add_in_lanes(family->lost_at_roulette, survives, before - after);
     if (!any(dies)) return;
     if (GEOMETRY_HAS_REGIONS) score_region(scorer, packet, dies, packet->weight);
-    if (GEOMETRY_HAS_REGIONS && model->perturbation_count)
-        end_in_perturbations(model, scorer, packet, dies, TOTAL_ROULETTE);
+    if (model->perturbation_count) end_in_perturbations(model, scorer, packet, dies, TOTAL_ROULETTE);
     end_in_family(model, scorer, packet, dies, TOTAL_ROULETTE);
 }
 

@@ -266,8 +266,8 @@ static const struct {
     {VOXELS "sweep: {geometry.shapes.0.medium: [b c, a]}", NULL, "s.yaml:6: ", "layers or tissues"},
     {VOXELS "sweep: {geometry.walls.x: [open, mirror]}", "geometry.walls.x_min=open",
      ":6: ", "sweep the faces"},
-    {VOXELS "sweep: {seed: [1]}\nrecords: 1\ndetectors: {d: {position: [1, 1, 0], radius: 1}}", NULL,
-     "s.yaml:6: ", "'records'"},
+    {VOXELS "sweep: {records: [1, 2]}\ndetectors: {d: {position: [1, 1, 0], radius: 1}}", NULL,
+     "s.yaml:6: ", "differ in records"},
 };
 
 START_TEST(slips_are_refused_with_their_place) {
@@ -382,8 +382,9 @@ START_TEST(a_foreign_volume_is_swept_but_not_an_mco) {
     scene_free(&swept);
     scene_free(&alone);
     folder_write("in.mci", "1.0\n1\nout.mco A\n10\n1 1\n1 1 1\n1\n1\n1 1 1 0 1\n1\n");
-    const Command check = command_run(TURBID " check in.mci --set 'sweep.seed=[1, 2]'");
-    ck_assert_msg(check.status == 2 && strstr(check.err, "holds one run"), "%s", check.err);
+    const Command run = command_run(TURBID " run in.mci --set 'sweep.seed=[1, 2]' --json --quiet && ls");
+    ck_assert_msg(strstr(run.out, "\"seed\": 2") && strstr(run.out, "in.h5") && !strstr(run.out, "out.mco"),
+                  "%s", run.err);
 }
 END_TEST
 

@@ -133,9 +133,10 @@ static void save_uneven_shard(const Scene *scene) {
     Job job;
     Batch batch;
     const Parts parts = parts_of(scene);
-    ck_assert(accumulator_create(&accumulator, parts.counters, &error) &&
-              batch_create(&batch, parts.part_counters, &error) &&
-              sweep_job_create(scene, 0, backend_choose("scalar", &error), 0, &job, &error));
+    ck_assert(
+        accumulator_create(&accumulator, parts.counters, &error) &&
+        batch_create(&batch, parts.part_counters, &error) &&
+        scene_job_create(scene, (JobOptions){.backend = backend_choose("scalar", &error)}, &job, &error));
     const atomic_bool never = false;
     const Range ranges[] = {{0, 300}, {700, 900}};
     for (uint64_t i = 0; i < 2; i++) {

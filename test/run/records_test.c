@@ -1,5 +1,6 @@
 #include "support/suite.h"
 #include "support/summary.h"
+#include "turbid/turbid.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -240,9 +241,73 @@ START_TEST(a_merged_result_has_none_until_the_run_is_repeated) {
 }
 END_TEST
 
-START_TEST(records_need_detectors_in_voxels) {
+static const char *const PLAIN_GEOMETRIES[] = {
+    "{type: layers, layers: [{medium: a, thickness: 1}, {medium: b, thickness: 2}]}",
+    "{type: cylinder, radius: 2, medium: a}"};
+
+/* The light starts inside, so that its weight and its time follow from its paths alone. */
+START_TEST(layers_and_cylinders_have_records) {
+    folder_write("s.yaml", SCENE);
+    succeeded(command_run(RUN "-n 2000 --set 'geometry=%s' --set tallies=null --set 'source={type: "
+                              "isotropic, position: [0, 0, 0.5]}' "
+                              "--set 'detectors={all: {shape: ball, radius: 99}}'",
+                          PLAIN_GEOMETRIES[_i]));
+    succeeded(command_run(
+        "/usr/bin/python3 -c \"import h5py, numpy\n"
+        "all = h5py.File('s.h5')['detectors/all']\n"
+        "paths, weights, times = (all['records'][name][()] for name in ('paths', 'weight', 'time'))\n"
+        "assert paths.shape[0] > 1000 and paths.shape[1] == %d and (paths.max(0) > 1).all()\n"
+        "assert numpy.allclose(weights, numpy.exp(-paths @ [0.05, 0.2][:paths.shape[1]]), rtol=1e-4)\n"
+        "assert numpy.allclose(times, 1.4 * paths.sum(1) / 299.792458, rtol=1e-4)\n"
+        "assert numpy.isclose(weights.sum() / 2000, all['mean'][()])\"",
+        2 - _i));
+}
+END_TEST
+
+/* The source moves, and with it the anchor from which the kernel counts positions. */
+START_TEST(each_point_of_a_sweep_has_its_first_records) {
+    folder_write("s.yaml", SCENE);
+#define SWEPT RUN "--set 'sweep.sources.one.position.0=[12, 13, 15]' --set records=50 "
+    succeeded(command_run(SWEPT "-n 100 --checkpoint saved -o swept.h5"));
+    succeeded(command_run(SWEPT "-n 3000 --checkpoint saved -o swept.h5 --threads 2"));
+    succeeded(command_run(RUN "--set sources.one.position.0=13 --set records=50 -n 3000 -o alone.h5"));
+    TurbidError error;
+    TurbidResult *result = turbid_result_open(folder_path("swept.h5"), &error);
+    ck_assert(result && turbid_result_save(result, folder_path("copy.h5"), false, &error));
+    turbid_result_free(result);
+    succeeded(
+        command_run("/usr/bin/python3 -c \"import h5py\n"
+                    "for name in 'swept.h5', 'copy.h5':\n"
+                    "  for detector in 'near', 'far', 'unlit':\n"
+                    "    swept, alone = (h5py.File(file)['detectors'][detector]['records'] for file in "
+                    "(name, 'alone.h5'))\n"
+                    "    first, count, lost = (int(swept['by_point/records_' + key][1]) for key in ('first', "
+                    "'count', 'lost'))\n"
+                    "    assert count == len(alone['number']) == (swept['point'][()] == 1).sum() and lost == "
+                    "alone.attrs['lost']\n"
+                    "    assert count or detector == 'unlit'\n"
+                    "    for key in 'number', 'source', 'weight', 'time', 'position', 'direction', 'paths':\n"
+                    "        assert (swept[key][first:first + count] == alone[key][()]).all()\""));
+}
+END_TEST
+
+START_TEST(reused_paths_have_the_weights_of_each_point) {
+    folder_write(
+        "s.yaml", SCENE
+        "reuse_paths: true\nsweep: {media.a.mua: [0.3, 0.05], media.b.g: [0, 0.5], media.b.mua: [0.2, 1]}\n");
+    succeeded(command_run(RUN "-n 1000 --set tallies=null"));
+    succeeded(
+        command_run("/usr/bin/python3 -c \"import h5py, numpy\n"
+                    "far = h5py.File('s.h5')['detectors/far']\n"
+                    "sums = numpy.bincount(far['records/point'][()].astype(int), far['records/weight'][()])\n"
+                    "assert sums.min() > 0 and numpy.allclose(sums / 1000, far['mean'][()].ravel(), "
+                    "rtol=1e-5, atol=0)\""));
+}
+END_TEST
+
+START_TEST(records_need_detectors) {
     folder_write("s.yaml", QUICK_SCENE "records: 10\n");
-    assert_stopped(command_run(RUN), 2, "they need detectors, in voxels");
+    assert_stopped(command_run(RUN), 2, "they need detectors");
 }
 END_TEST
 
@@ -256,5 +321,8 @@ SUITE(records) {
     tcase_add_loop_test(tests, a_stopped_run_resumes_with_its_saved_records_or_without, 0, 3);
     tcase_add_test(tests, a_higher_limit_finds_the_missing_records_also_through_a_stop);
     tcase_add_test(tests, a_merged_result_has_none_until_the_run_is_repeated);
-    tcase_add_test(tests, records_need_detectors_in_voxels);
+    tcase_add_loop_test(tests, layers_and_cylinders_have_records, 0, 2);
+    tcase_add_test(tests, each_point_of_a_sweep_has_its_first_records);
+    tcase_add_test(tests, reused_paths_have_the_weights_of_each_point);
+    tcase_add_test(tests, records_need_detectors);
 }

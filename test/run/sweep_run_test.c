@@ -102,7 +102,14 @@ static const struct {
      {"absorbed", "reflected", "transmitted", "ring"}},
     {CUBE
      "time_limit: 0.02\nsweep: {media.gel.mua: [0.2, 0], media.gel.mus: [1, 2], media.ink.mua: [1, 3]}\n",
-     {"absorbed", "expired", "spot", "paths"}}};
+     {"absorbed", "expired", "spot", "paths"}},
+    {"units: mm\nmedia: {gel: {mua: 1, mus: 2, g: 0.7, n: 1.4}}\ngeometry: {type: cylinder, radius: 1, "
+     "medium: gel}\n"
+     "source: {type: pencil, position: [-3, 0.5, 0], direction: [1, 0, 0]}\ntime_limit: 0.02\n"
+     "tallies: {out: {quantity: escape, x: {from: -1, to: 1, bins: 2}}}\nregions: {back: {box: {x: [0.2, "
+     "1]}}}\n"
+     "sweep: {media.gel.mua: [0.2, 1], media.gel.mus: [1, 2], importance: [back, out]}\n",
+     {"absorbed", "expired", "escaped", "back"}}};
 
 START_TEST(reused_paths_agree_with_direct_runs) {
     folder_write("reuse.yaml", REUSES[_i].scene);
@@ -179,7 +186,7 @@ SUITE(sweep_run) {
     tcase_add_test(tests, ranks_share_the_points_and_their_volumes);
     tcase_add_test(tests, a_killed_sweep_resumes_with_the_same_digests);
     tcase_add_test(tests, a_table_is_kept_extended_and_merged);
-    tcase_add_loop_test(tests, reused_paths_agree_with_direct_runs, 0, 2);
+    tcase_add_loop_test(tests, reused_paths_agree_with_direct_runs, 0, 3);
     tcase_add_test(tests, reused_paths_take_events_and_drop_error_bars);
     tcase_add_test(tests, paths_are_not_reused_where_they_cannot_be);
     tcase_add_test(tests, a_query_takes_the_region_of_its_point);

@@ -213,10 +213,23 @@ END_TEST
 #define WATCHED SLAB "detectors: {it: {radius: 1}}\n"
 #define MAP(keys) "tallies: {map: {quantity: sensitivity, " keys "}}\n"
 
+START_TEST(mixed_sources_have_the_sensitivity_of_their_sum) {
+    folder_write("s.yaml",
+                 MEDIUM("mua: 1, mus: 3") "photons: 5000\n"
+                                          "geometry: {type: voxels, size: [2, 2, 2], spacing: 1, fill: it}\n"
+                                          "sources: {a: {type: pencil, position: [1, 1, 0], weight: 3}, b: "
+                                          "{type: isotropic, position: [1, 1, 1]}}\n"
+                                          "detectors: {top: {position: [1, 1, 0], radius: 1}}\n" MAP(""));
+    const char *summary = succeeded(command_run(TURBID " run s.yaml --json")).out;
+    const Command map =
+        command_run("/usr/bin/python3 -c \"import h5py; print(h5py.File('s.h5')['tallies/map/mean'][0])\"");
+    ck_assert_double_eq_tol(strtod(succeeded(map).out, NULL),
+                            json_number(json_after(summary, "paths"), "mean"), 1e-5);
+}
+END_TEST
+
 START_TEST(unsuitable_scenes_are_refused) {
     assert_scene_refused(SLAB PENCIL_ALONG_Z MAP(""), "needs a detector");
-    assert_scene_refused(WATCHED "sources: {a: {type: pencil}, b: {type: pencil}}\n" MAP(""),
-                         "separate_sources");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("time: {from: 0, to: 1, bins: 2}"), "no time axis");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("overflow: true"), "overflow");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("modulation: [100]"), "have this axis");
@@ -238,5 +251,6 @@ SUITE(sensitivity) {
     tcase_add_test(tests, a_map_changes_nothing_else);
     tcase_add_test(tests, ranks_merging_and_resuming_give_one_digest);
     tcase_add_test(tests, the_files_name_the_pairs_and_agree_with_the_records);
+    tcase_add_test(tests, mixed_sources_have_the_sensitivity_of_their_sum);
     tcase_add_test(tests, unsuitable_scenes_are_refused);
 }

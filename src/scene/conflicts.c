@@ -1,0 +1,29 @@
+#include "scene/conflicts.h"
+
+const Conflict CONFLICTS[CONFLICT_KINDS] = {
+    [INFINITE_WITH_DETECTORS] = {"an infinite medium", "detectors", "it has no surface for a detector"},
+    [INFINITE_WITH_EXIT_TALLIES] = {"an infinite medium", "a tally of light that leaves",
+                                    "no light leaves it"},
+    [REUSE_WITH_INNER_TALLIES] = {"reuse_paths", "a tally of fluence or absorption",
+                                  "each point would score at every step, which is the work that reuse saves; "
+                                  "it scores only light that leaves"},
+    [REUSE_WITH_SENSITIVITY] = {"reuse_paths", "a sensitivity",
+                                "each point would score every detected path again, step by step"},
+    [REUSE_WITH_VOXEL_COEFFICIENTS] =
+        {"reuse_paths", "coefficients from a file",
+         "it follows the path in each medium, and here the voxels have their own coefficients"},
+    [RELAUNCH_WITH_MC2_PATTERNS] =
+        {"relaunch", "mc2_patterns",
+         "it would make up each pattern's losses apart, but they are those of one source"},
+    [SENSITIVITY_WITH_NEGATIVE_LIGHT] =
+        {"a sensitivity", "a negative pattern",
+         "it is that of the signal's logarithm, and this signal may have none; "
+         "make its two parts separate sources"},
+};
+
+Text conflict_text(ConflictKind kind) {
+    Text text = {0};
+    text_list(&text, "%s does not go with %s: %s", CONFLICTS[kind].one, CONFLICTS[kind].other,
+              CONFLICTS[kind].reason);
+    return text;
+}
