@@ -4,7 +4,7 @@
 #define TURBID_API_RESTART_H
 
 #include "api/paths.h"
-#include "api/runs.h"
+#include "api/session.h"
 #include "run/overwrites.h"
 
 typedef struct {
@@ -12,8 +12,9 @@ typedef struct {
     size_t stopped; /* the run that was under way; 0 if none was */
 } Restart;
 
-/* On rank 0. Gives each run with a drawn seed the one that is stored for it, and its goals: see run/aim.h. */
-bool restart_find(const Request *request, Runs *runs, Restart *restart, TurbidError *error);
+/* On rank 0, while the others take orders as in run/survey.h. Gives each run with a drawn seed the one that
+ * is stored for it, and its goals: see run/aim.h. */
+bool restart_find(const Session *session, Restart *restart, TurbidError *error);
 /* Whether `force` holds for a run. The stopped command has already replaced the outputs of the runs before.
  */
 bool restart_forces(const Restart *restart, const Request *request, size_t index);

@@ -53,7 +53,7 @@ static bool prepare(const Session *session, Restart *restart, TurbidError *error
         return refuse(error, "cannot make the folder %s: %s", folder, strerror(errno));
     TRY(run_paths_check(request, &runs->list, error));
     TRY(run_paths_sweep(request, &runs->list, error));
-    TRY(restart_find(request, runs, restart, error));
+    TRY(restart_find(session, restart, error));
     for (size_t i = chosen.first; range_size(chosen) > 1 && i < chosen.end; i++)
         TRY(check_ahead(session, restart, i, error));
     return true;
@@ -66,13 +66,18 @@ static bool keep(Step *step, TurbidError *error) {
     TurbidResult *result = step->result;
     const char *path = task->paths.result;
     emit_line(&scene->listener, TURBID_NOTE, "%s already holds this run, and is kept", path);
-    checkpoint_settle(&step->checkpoint, &result->result);
     if (task->mco_name && !task->has_whole_mco)
         TRY(mco_output_restore(&task->mco, task->mco_name, path, error));
     TRY(result_handle_attach(result, path, error));
     TRY(result_handle_index(result, path, error));
     announce(scene, (TurbidEvent){.kind = TURBID_RESULT, .result = result});
     return true;
+}
+
+static bool settle_and_keep(Step *step, TurbidError *error) {
+    Communicator *comm = step->session->comm;
+    TRY(checkpoint_settle(&step->checkpoint, comm, step->task.problem, &step->result->result, error));
+    return comm_agree(comm, !is_root(step->session) || keep(step, error), error);
 }
 
 static bool save(Step *step, TurbidError *error) {
@@ -183,15 +188,24 @@ static bool carry_out(Step *step, const Restart *restart, size_t index, TurbidEr
     TRY(comm_broadcast(session->comm, &task->plan, sizeof task->plan, error));
     TRY(comm_broadcast(session->comm, task->paths.checkpoint, sizeof task->paths.checkpoint, error));
     step->checkpoint = checkpoint_for(step, restart);
-    const bool ok = task->plan == PLAN_KEEP
-                        ? comm_agree(session->comm, !is_root(session) || keep(step, error), error)
-                        : compute(step, error);
+    const bool ok = task->plan == PLAN_KEEP ? settle_and_keep(step, error) : compute(step, error);
+    checkpoint_leave(&step->checkpoint, ok);
     checkpoint_close(&step->checkpoint);
     return ok;
 }
 
+/* Rank 0 may ask the others for what earlier runs saved on their hosts. */
+static bool prepare_on_root(const Session *session, Restart *restart, TurbidError *error) {
+    Communicator *comm = session->comm;
+    ShardServer server = {0};
+    shard_server_start(&server, comm);
+    const bool ok = comm_agree(comm, !is_root(session) || prepare(session, restart, error), error);
+    shard_server_stop(comm);
+    return ok;
+}
+
 static TurbidResult *run_all(const Session *session, Restart *restart, TurbidError *error) {
-    if (!comm_agree(session->comm, !is_root(session) || prepare(session, restart, error), error)) return NULL;
+    if (!prepare_on_root(session, restart, error)) return NULL;
     Range chosen = session_runs(session);
     if (!comm_broadcast(session->comm, &chosen, sizeof chosen, error)) return NULL;
     for (size_t i = chosen.first;;) {

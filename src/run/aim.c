@@ -3,7 +3,7 @@
 #include "importance/map.h"
 #include "result/aim.h"
 #include "result/watch.h"
-#include "run/folder.h"
+#include "run/saved.h"
 #include "scene/copy.h"
 
 #include <stdlib.h>
@@ -86,8 +86,7 @@ static bool adopt_from_file(Scene *scene, const char *path, EarlierRuns earlier,
 }
 
 static bool adopt_from_folder(Scene *scene, EarlierRuns earlier, bool only_unfinished) {
-    Listing listing;
-    folder_list(earlier.folder, &listing, &(TurbidError){0});
+    const Listing listing = saved_samples(earlier.folder);
     bool is_found = false;
     for (size_t i = 0; !is_found && i < listing.count; i++)
         is_found = adopt_from_file(scene, shard_path(earlier.folder, listing.names[i]).text, earlier,

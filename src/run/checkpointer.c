@@ -48,7 +48,7 @@ static void end_save(Checkpoint *checkpoint, double start, const TurbidError *fa
     schedule_save(checkpoint, clock_seconds() - start);
 }
 
-/* Only rank 0 makes a temporary folder: one that only another machine sees would never be removed. */
+/* A rank that returns after the end of the run must not bring a temporary folder back. */
 static bool make_folder(const Checkpoint *checkpoint, TurbidError *error) {
     const char *folder = checkpoint->options.folder;
     if (checkpoint->rank != 0 && checkpoint->options.is_temporary) return true;
@@ -95,6 +95,21 @@ static ShardName name_of_all(const Checkpoint *checkpoint) {
     return (ShardName){.run = checkpoint->run, .rank = ALL_RANKS};
 }
 
+bool checkpoint_survey(Checkpoint *checkpoint, Survey *survey, TurbidError *error) {
+    return survey_list(survey, checkpoint->comm, &checkpoint->server, checkpoint->options.folder, error);
+}
+
+/* Spares rank 0 from removing a file of every rank. */
+static void remove_superseded(Checkpoint *checkpoint) {
+    Survey survey;
+    TurbidError ignored;
+    checkpoint_survey(checkpoint, &survey, &ignored);
+    EACH_SHARD (shard, &survey)
+        shard->is_picked = shard->folder == 0 && !names_are_equal(shard->name, name_of_all(checkpoint));
+    if (survey.count) survey_remove(&survey, &ignored);
+    survey_free(&survey);
+}
+
 bool checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator, const Summary *summary) {
     if (!checkpoint_is_locked(checkpoint)) { /* the folder could not be made, and the run does without */
         schedule_save(checkpoint, 0);
@@ -102,6 +117,8 @@ bool checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator,
     }
     const ShardName name = name_of_all(checkpoint);
     TRY(save(checkpoint, name, accumulator, summary));
+    /* With distributed sums only rank 0 saves, and the others may be too busy to take orders. */
+    if (!accumulator->sums.remote) remove_superseded(checkpoint);
     folder_prune(checkpoint->options.folder, checkpoint->lock, &name);
     return true;
 }
@@ -115,21 +132,9 @@ void checkpoint_save_records(Checkpoint *checkpoint, const RecordSet *records) {
     end_save(checkpoint, start, ok ? NULL : &error);
 }
 
-static bool lock_and_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
-    const ShardSources sources = {.folder = checkpoint->options.folder, .warner = checkpoint->options.warner};
-    if (!checkpoint_is_locked(checkpoint)) TRY(folder_lock(sources.folder, &checkpoint->lock, error));
-    TRY(gather_shards(&sources, &checkpoint->metadata, accumulator, error));
-    return records_gather(sources.folder, &checkpoint->metadata, &accumulator->records, error);
-}
-
-bool checkpoint_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
-    if (lock_and_gather(checkpoint, accumulator, error)) return true;
-    error->status = TURBID_FAILED; /* the run is under way, so its input is not at fault */
-    return false;
-}
-
 static void save_rank(void *context, const Accumulator *accumulator, uint32_t pass) {
     Checkpoint *checkpoint = context;
+    checkpoint->pass = pass;
     save(checkpoint, (ShardName){checkpoint->run, pass, checkpoint->rank}, accumulator, NULL);
 }
 
@@ -137,15 +142,30 @@ static void save_all(void *checkpoint, const Accumulator *accumulator) {
     checkpoint_save_all(checkpoint, accumulator, NULL);
 }
 
-static bool salvage_on_root(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
-    if (!folder_exists(checkpoint->options.folder)) return true;
-    TRY(checkpoint_gather(checkpoint, accumulator, error));
-    checkpoint_save_all(checkpoint, accumulator, NULL);
-    return true;
+/* Shards of earlier attempts have had their turn. One that turns up now might lie beyond the current stage of
+ * a run with a target. */
+static bool inspect_own(Checkpoint *checkpoint, Survey *survey, TurbidError *error) {
+    TRY(checkpoint_survey(checkpoint, survey, error));
+    EACH_SHARD (shard, survey) shard->is_picked = shard->name.run == checkpoint->run;
+    return survey_inspect(survey, error);
+}
+
+bool checkpoint_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error) {
+    Communicator *comm = checkpoint->comm;
+    const bool is_root = checkpoint->rank == 0;
+    Survey survey = {0};
+    const bool ok =
+        comm_agree(comm, !is_root || inspect_own(checkpoint, &survey, error), error) &&
+        gather_shards(comm, &checkpoint->server, &survey, accumulator, checkpoint->options.warner, error);
+    survey_free(&survey);
+    if (!ok) error->status = TURBID_FAILED; /* the run is under way, so its input is not at fault */
+    return ok;
 }
 
 static bool salvage(void *checkpoint, Communicator *comm, Accumulator *accumulator, TurbidError *error) {
-    return comm_agree(comm, comm_rank(comm) != 0 || salvage_on_root(checkpoint, accumulator, error), error);
+    TRY(checkpoint_gather(checkpoint, accumulator, error));
+    if (comm_rank(comm) == 0) checkpoint_save_all(checkpoint, accumulator, NULL);
+    return true;
 }
 
 Checkpointer checkpointer_of(Checkpoint *checkpoint) {

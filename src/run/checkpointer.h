@@ -27,8 +27,12 @@ typedef struct {
 typedef struct {
     CheckpointOptions options;
     RunMetadata metadata;
+    Communicator *comm; /* NULL until it is resumed or settled; `server` then answers rank 0 */
+    ShardServer server;
     uint64_t run; /* random; tells this run's shards from those of earlier ones */
     uint32_t rank;
+    uint32_t pass;    /* of this rank's last save */
+    bool is_open;     /* the folders were found to be this run's */
     mode_t mode;      /* of the shards, before the umask */
     int lock;         /* the folder's lock file, while rank 0 holds it; else -1 */
     double last_save; /* by clock_seconds */
@@ -45,14 +49,20 @@ Checkpointer checkpointer_of(Checkpoint *checkpoint);
 void checkpoint_start_clock(Checkpoint *checkpoint, uint64_t counters);
 bool checkpoint_is_due(const Checkpoint *checkpoint);
 
-/* The rest are for rank 0. A save that fails gives a warning, and leaves the folder as it was. */
+/* Collective. Adds to rank 0's accumulator what ranks have saved during this run, and it lacks. The others'
+ * are empty. */
+bool checkpoint_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error);
 
-/* Saves an accumulator that holds all the work so far, and then removes the other shards. `summary` may be
- * NULL, for that of an unfinished run. */
+/* The rest are for rank 0, while the others wait in a collective call. A save that fails gives a warning, and
+ * leaves the folder as it was. */
+
+/* Saves an accumulator that holds all the work so far, and then removes the other shards of rank 0's folder.
+ * Those of other folders stay, in case rank 0's host is lost. `summary` may be NULL, for that of an
+ * unfinished run. */
 bool checkpoint_save_all(Checkpoint *checkpoint, const Accumulator *accumulator, const Summary *summary);
 /* Replaces the records beside the shard that checkpoint_save_all wrote. */
 void checkpoint_save_records(Checkpoint *checkpoint, const RecordSet *records);
-/* Adds to the accumulator what other ranks have saved during this run, and it lacks. */
-bool checkpoint_gather(Checkpoint *checkpoint, Accumulator *accumulator, TurbidError *error);
+/* As survey_list, for this checkpoint. */
+bool checkpoint_survey(Checkpoint *checkpoint, Survey *survey, TurbidError *error);
 
 #endif

@@ -1,11 +1,13 @@
 #include "run/folder.h"
 
+#include "base/hash.h"
 #include "base/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +61,11 @@ int shard_begin(const char *folder, ShardName name, mode_t mode) {
     return open(shard_file(folder, name, UNFINISHED_SUFFIX).text, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
 }
 
+void shard_remove(const char *folder, ShardName name) {
+    unlink(shard_path(folder, name).text);
+    unlink(shard_file(folder, name, RECORDS_SUFFIX).text);
+}
+
 static void wait_for_writers(const char *folder) {
     DIR *stream = opendir(folder);
     if (!stream) return;
@@ -85,6 +92,26 @@ bool folder_list(const char *folder, Listing *listing, TurbidError *error) {
     return listing->names || fail(error, "out of memory");
 }
 
+/* From the name of the first shard that it meets, which no other folder has unless it was copied there. */
+static uint64_t fingerprint(const char *folder, bool counts_unfinished) {
+    struct stat status;
+    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)) return 0;
+    DIR *stream = opendir(folder);
+    if (!stream) return errno != ENOENT;
+    uint64_t hash = 0;
+    ShardName name;
+    for (const struct dirent *entry; !hash && (entry = readdir(stream));)
+        if (parse_name(entry->d_name, "", &name) ||
+            (counts_unfinished && parse_name(entry->d_name, UNFINISHED_SUFFIX, &name)))
+            hash = XXH64(&name, sizeof name, status.st_ino) | 1;
+    closedir(stream);
+    return hash;
+}
+
+uint64_t folder_fingerprint(const char *folder) { return fingerprint(folder, true); }
+
+bool folder_has_shards(const char *folder) { return fingerprint(folder, false) != 0; }
+
 bool folder_exists(const char *folder) {
     struct stat status;
     return stat(folder, &status) == 0 && S_ISDIR(status.st_mode);
@@ -105,6 +132,28 @@ bool folder_make(const char *folder) {
     return true;
 }
 
+/* An empty file, which says that the folder so many levels up was made only to hold this one. */
+static Path parent_mark(const char *folder, uint32_t level) {
+    char name[FILE_NAME_SIZE];
+    snprintf(name, sizeof name, "turbid.parent-%" PRIu32, level);
+    return path_in(folder, name);
+}
+
+bool folder_make_for_a_while(const char *folder) {
+    if (folder_exists(folder)) return true;
+    uint32_t missing = 0;
+    Path path = path_in(folder, "");
+    for (char *above = dirname(path.text);
+         strcmp(above, ".") != 0 && strcmp(above, "/") != 0 && !folder_exists(above); above = dirname(above))
+        missing++;
+    TRY(folder_make(folder));
+    for (uint32_t level = 1; level <= missing; level++) {
+        const int mark = open(parent_mark(folder, level).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+        if (mark >= 0) close(mark);
+    }
+    return true;
+}
+
 bool folder_lock(const char *folder, int *lock, TurbidError *error) {
     *lock =
         folder_make(folder) ? open(path_in(folder, LOCK_NAME).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
@@ -114,6 +163,14 @@ bool folder_lock(const char *folder, int *lock, TurbidError *error) {
     close(*lock);
     *lock = -1;
     return refuse(error, "the checkpoint %s is in use by another run", folder);
+}
+
+bool folder_is_in_use(const char *folder) {
+    const int lock = open(path_in(folder, LOCK_NAME).text, O_RDONLY | O_CLOEXEC);
+    if (lock < 0) return false;
+    const bool is_held = flock(lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(lock);
+    return is_held;
 }
 
 static bool note_kept(int lock, const char *name) {
@@ -135,7 +192,7 @@ static bool is_superseded(const char *file, const char *spared) {
 void folder_prune(const char *folder, int lock, const ShardName *kept) {
     char spared[FILE_NAME_SIZE] = "";
     if (kept) format_name(*kept, spared);
-    note_kept(lock, spared); /* only a warning depends on it */
+    if (lock >= 0) note_kept(lock, spared); /* only a warning depends on it */
     DIR *stream = opendir(folder);
     if (!stream) return;
     for (const struct dirent *entry; (entry = readdir(stream));)
@@ -151,5 +208,9 @@ bool folder_last_kept(int lock, ShardName *kept) {
 void folder_remove(const char *folder, int lock) {
     folder_prune(folder, lock, NULL);
     unlink(path_in(folder, LOCK_NAME).text);
+    uint32_t parents = 0;
+    while (unlink(parent_mark(folder, parents + 1).text) == 0) parents++;
     rmdir(folder);
+    Path path = path_in(folder, "");
+    for (char *above = dirname(path.text); parents--; above = dirname(above)) rmdir(above);
 }

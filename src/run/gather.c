@@ -1,5 +1,6 @@
 #include "run/gather.h"
 
+#include "parallel/engine/collect.h"
 #include "run/ranges.h"
 
 #include <stdio.h>
@@ -7,100 +8,158 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A file that may hold some of the run's sums. */
-typedef struct {
-    ShardName name;
-    bool is_result, is_added;
-    ShardStatus status;
-    uint64_t photons, ranks;
-} Candidate;
-
-static Path path_of(const ShardSources *sources, const Candidate *candidate) {
-    if (!candidate->is_result) return shard_path(sources->folder, candidate->name);
-    Path path;
-    snprintf(path.text, sizeof path.text, "%s", sources->result);
-    return path;
+static void warn_of_loss(Warner warner, const TurbidError *cause) {
+    warn_with(warner, "%s; any photons that it alone held are run again", cause->message);
 }
 
-static void warn_of_loss(const ShardSources *sources, const TurbidError *cause) {
-    warn_with(sources->warner, "%s; any photons that it alone held are run again", cause->message);
-}
-
-void warn_of_missing(const ShardSources *sources, ShardName name) {
-    const Path path = shard_path(sources->folder, name);
-    if (access(path.text, F_OK) == 0) return;
+void warn_of_missing(const char *folder, ShardName name, Warner warner) {
     TurbidError cause;
-    error_set(&cause, TURBID_FAILED, "%s is missing", path.text);
-    warn_of_loss(sources, &cause);
+    error_set(&cause, TURBID_FAILED, "%s is missing", shard_path(folder, name).text);
+    warn_of_loss(warner, &cause);
 }
 
-/* Each rank saves one shard in a pass. Warns of those that are missing from a pass that gave any. */
-static void warn_of_gaps(const ShardSources *sources, Candidate *candidates, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        ShardName name = candidates[i].name;
-        if (!candidates[i].is_added || candidates[i].is_result || name.rank == ALL_RANKS) continue;
-        for (name.rank = 0; name.rank < candidates[i].ranks; name.rank++) warn_of_missing(sources, name);
-        for (size_t j = i; j < count; j++)
-            if (candidates[j].name.run == name.run && candidates[j].name.pass == name.pass)
-                candidates[j].is_added = false;
+static int compare(uint64_t one, uint64_t other) { return (one > other) - (one < other); }
+
+static int compare_passes(ShardName a, ShardName b) {
+    return a.run != b.run ? compare(a.run, b.run) : compare(a.pass, b.pass);
+}
+
+static int by_name(const void *one, const void *other) {
+    const ShardName a = ((const FoundShard *)one)->name, b = ((const FoundShard *)other)->name;
+    return compare_passes(a, b) ? compare_passes(a, b) : compare(a.rank, b.rank);
+}
+
+/* Each rank saves one shard in a pass. Only passes that gave any are of interest. */
+void warn_of_gaps(Survey *survey, Warner warner) {
+    if (!survey->count) return;
+    qsort(survey->shards, survey->count, sizeof *survey->shards, by_name);
+    const FoundShard *const end = survey->shards + survey->count;
+    for (const FoundShard *shard = survey->shards, *next; shard < end; shard = next) {
+        ShardName name = shard->name;
+        uint64_t ranks = 0;
+        for (next = shard; next < end && compare_passes(next->name, name) == 0; next++)
+            if (next->is_added && next->name.rank < EARLIER_RESULT && name.pass != COPIED)
+                ranks = next->ranks;
+        for (name.rank = 0; name.rank < ranks; name.rank++) {
+            while (shard + 1 < next && shard->name.rank < name.rank) shard++;
+            if (shard->name.rank != name.rank) warn_of_missing(survey->path, name, warner);
+        }
     }
 }
 
-static int largest_first(const void *one, const void *other) {
-    const Candidate *a = one, *b = other;
-    return (a->photons < b->photons) - (a->photons > b->photons);
-}
-
-static bool inspect_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
-                        size_t count, TurbidError *error) {
-    for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        Summary summary;
-        TurbidError cause;
-        candidate->status = shard_inspect(metadata, path_of(sources, candidate).text, &summary, &cause);
-        candidate->photons = summary.photons;
-        candidate->ranks = summary.ranks;
-        if (candidate->status == SHARD_DAMAGED) warn_of_loss(sources, &cause);
-        if (candidate->status == SHARD_FATAL)
+bool gather_check(const Survey *survey, TurbidError *error) {
+    EACH_SHARD (shard, survey)
+        if (shard->status == SHARD_FATAL)
             return refuse(error,
                           "%s; choose another checkpoint folder, or start afresh with " OPTION("force"),
-                          cause.message);
+                          shard->error->message);
+    return true;
+}
+
+/* Among equals, a result comes last since it has no file of records, and rank 0's folder first. */
+static int largest_first(const void *one, const void *other) {
+    const FoundShard *a = one, *b = other;
+    if (a->photons != b->photons) return compare(b->photons, a->photons);
+    const int order = compare(a->name.rank == EARLIER_RESULT, b->name.rank == EARLIER_RESULT);
+    return order ? order : compare(a->folder, b->folder);
+}
+
+static bool overlap(const RangeSet *set, const RangeSet *items) {
+    for (size_t i = 0; i < items->count; i++)
+        if (range_set_overlap(set, items->ranges[i])) return true;
+    return false;
+}
+
+/* Looks at what has come of the shards so far. Only a failure on rank 0 spoils its sums. */
+static bool review(Survey *survey, const RangeSet *held, Warner warner, TurbidError *error) {
+    EACH_SHARD (shard, survey) {
+        if (shard->status == SHARD_FATAL && shard->reader == 0) {
+            *error = *shard->error;
+            return false;
+        }
+        if (status_has_error(shard->status)) {
+            warn_of_loss(warner, shard->error);
+            shard->status = SHARD_GONE;
+        }
+        if (shard->is_added && shard->reader != 0 && !overlap(held, &shard->items)) {
+            survey_leave_out(survey, shard->reader); /* its sums were lost on the way */
+            shard->is_added = false;
+        }
     }
     return true;
 }
 
-static bool add_all(const ShardSources *sources, const RunMetadata *metadata, Candidate *candidates,
-                    size_t count, Accumulator *accumulator, TurbidError *error) {
-    qsort(candidates, count, sizeof *candidates, largest_first);
-    for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        if (candidate->status != SHARD_GOOD) continue;
-        const ShardStatus status = shard_add(metadata, path_of(sources, candidate).text, accumulator, error);
-        if (status == SHARD_FATAL) return false;
-        if (status == SHARD_DAMAGED) warn_of_loss(sources, error);
-        candidate->is_added = status == SHARD_GOOD;
+/* Picks shards that share no item with each other, or with those held. */
+static bool pick(Survey *survey, const RangeSet *held, bool *is_any, TurbidError *error) {
+    RangeSet picked = {0};
+    bool ok = true;
+    *is_any = false;
+    EACH_SHARD (shard, survey) {
+        const RangeSet *items = &shard->items;
+        shard->is_picked = shard->status == SHARD_GOOD && !shard->is_added && items->count &&
+                           survey_reaches(survey, shard) && !overlap(held, items) && !overlap(&picked, items);
+        for (size_t i = 0; shard->is_picked && i < items->count; i++)
+            ok &= range_set_add(&picked, items->ranges[i]);
+        *is_any |= shard->is_picked;
     }
-    if (sources->expects_all) warn_of_gaps(sources, candidates, count);
+    range_set_free(&picked);
+    return ok || fail(error, "out of memory");
+}
+
+/* Only rank 0 can add to distributed sums, so a shard of another folder is first copied to its own. */
+static bool add_on_root(Survey *survey, FoundShard *shard, Warner warner, TurbidError *error) {
+    ShardKey key = {.name = shard->name};
+    const bool is_here = shard->folder == 0 || survey_copy(survey, shard, &key.name, error);
+    const ShardStatus status =
+        is_here ? shard_server_add(survey->server, survey->path, key, error) : SHARD_DAMAGED;
+    if (shard->folder != 0) shard_remove(survey->path, key.name);
+    if (status == SHARD_DAMAGED) warn_of_loss(warner, error);
+    shard->is_added = status == SHARD_GOOD;
+    shard->is_picked = false;
+    shard->reader = 0;
+    if (!shard->is_added) shard->status = SHARD_GONE;
+    return status != SHARD_FATAL;
+}
+
+/* Goes on until no shard is left to add, or until other ranks have added some. A damaged shard or a lost rank
+ * makes room for other shards. */
+static bool add_some(Survey *survey, Warner warner, bool *is_spread, TurbidError *error) {
+    const Accumulator *accumulator = survey->server->accumulator;
+    if (survey->count) qsort(survey->shards, survey->count, sizeof *survey->shards, largest_first);
+    for (bool is_any = true; is_any && !*is_spread;) {
+        TRY(review(survey, &accumulator->items, warner, error));
+        TRY(pick(survey, &accumulator->items, &is_any, error));
+        if (!accumulator->sums.remote) TRY(survey_add(survey, is_spread, error));
+        EACH_SHARD (shard, survey)
+            if (shard->is_picked) TRY(add_on_root(survey, shard, warner, error));
+    }
     return true;
 }
 
-static bool gather_listed(const ShardSources *sources, const Listing *listing, const RunMetadata *metadata,
-                          Accumulator *accumulator, TurbidError *error) {
-    Candidate *candidates = calloc(listing->count + 1, sizeof *candidates);
-    if (!candidates) return fail(error, "out of memory");
-    size_t count = 0;
-    for (; count < listing->count; count++) candidates[count].name = listing->names[count];
-    if (sources->result) candidates[count++].is_result = true;
-    const bool ok = inspect_all(sources, metadata, candidates, count, error) &&
-                    add_all(sources, metadata, candidates, count, accumulator, error);
-    free(candidates);
-    return ok;
+bool gather_shards(Communicator *comm, ShardServer *server, Survey *survey, Accumulator *accumulator,
+                   Warner warner, TurbidError *error) {
+    const bool is_root = comm_rank(comm) == 0;
+    for (;;) {
+        server->accumulator = accumulator;
+        bool is_spread = false;
+        const bool ok = comm_agree(comm, !is_root || add_some(survey, warner, &is_spread, error), error) &&
+                        comm_broadcast(comm, &is_spread, sizeof is_spread, error);
+        server->accumulator = NULL;
+        if (!ok || !is_spread) return ok;
+        TRY(collect_accumulators(comm, accumulator, error));
+    }
 }
 
-bool gather_shards(const ShardSources *sources, const RunMetadata *metadata, Accumulator *accumulator,
-                   TurbidError *error) {
-    Listing listing = {0};
-    const bool ok = (!sources->folder || folder_list(sources->folder, &listing, error)) &&
-                    gather_listed(sources, &listing, metadata, accumulator, error);
-    free(listing.names);
+/* By this process alone. */
+static bool gather_alone(const char *folder, const RunMetadata *metadata, Accumulator *accumulator,
+                         Warner warner, TurbidError *error) {
+    ShardServer server = {.metadata = metadata, .accumulator = accumulator};
+    Survey survey;
+    bool ok = survey_list(&survey, NULL, &server, folder, error);
+    EACH_SHARD (shard, &survey) shard->is_picked = true;
+    ok = ok && survey_inspect(&survey, error) && gather_check(&survey, error) &&
+         add_some(&survey, warner, &(bool){false}, error);
+    survey_free(&survey);
     return ok;
 }
 
@@ -141,15 +200,15 @@ static void summarise_sums(const RunMetadata *metadata, Result *result) {
     if (photons < stated) snprintf(summary->status, WORD_SIZE, STATUS_UNFINISHED);
 }
 
-static bool summarise_listed(const ShardSources *sources, const Listing *listing, Result *result,
+static bool summarise_listed(const char *folder, const Listing *listing, Warner warner, Result *result,
                              TurbidError *error) {
     uint64_t first_photon = 0;
-    TRY(read_furthest(sources->folder, listing, result, &first_photon, error));
+    TRY(read_furthest(folder, listing, result, &first_photon, error));
     RunMetadata metadata = metadata_of_problem(result_problem(result), first_photon);
     metadata.summary = result->summary;
     Accumulator accumulator;
     bool ok = accumulator_create(&accumulator, result_counters(result), error) &&
-              gather_listed(sources, listing, &metadata, &accumulator, error);
+              gather_alone(folder, &metadata, &accumulator, warner, error);
     if (ok) {
         result->sums = accumulator.sums;
         accumulator.sums = (Sums){0};
@@ -173,8 +232,8 @@ bool gather_summary(const char *folder, Warner warner, Result *result, TurbidErr
     for (int attempt = 0; attempt < 3 && !is_unchanged; attempt++) {
         result_free(result);
         Listing listing;
-        ok = folder_list(folder, &listing, error) &&
-             summarise_listed(&(ShardSources){.folder = folder, .warner = warner}, &listing, result, error);
+        ok =
+            folder_list(folder, &listing, error) && summarise_listed(folder, &listing, warner, result, error);
         is_unchanged = all_remain(folder, &listing);
         free(listing.names);
     }

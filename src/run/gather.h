@@ -1,27 +1,26 @@
-/* Adds up the shards of a checkpoint's folder. Nothing here writes. */
+/* Chooses shards that share no item, and adds them up. */
 #ifndef TURBID_RUN_GATHER_H
 #define TURBID_RUN_GATHER_H
 
 #include "base/warning.h"
-#include "run/folder.h"
-#include "run/shard.h"
+#include "run/survey.h"
 
-/* Where a run's saved sums are. */
-typedef struct {
-    const char *folder; /* NULL for none */
-    const char *result; /* a result that the run extends, which counts as one more shard; may be NULL */
-    bool expects_all;   /* the run that saved them is over, so a rank without a shard is worth a warning */
-    Warner warner;      /* is told of shards that are missing or damaged */
-} ShardSources;
+/* On rank 0, for an inspected survey: refuses it if a shard is another run's. */
+bool gather_check(const Survey *survey, TurbidError *error);
 
-/* Adds the shards to the accumulator, largest first. It skips those that are damaged, and those that share an
- * item with what it has added. If one is another run's, it refuses before it adds any. */
-bool gather_shards(const ShardSources *sources, const RunMetadata *metadata, Accumulator *accumulator,
-                   TurbidError *error);
-/* Warns if the folder has no shard of that name. */
-void warn_of_missing(const ShardSources *sources, ShardName name);
+/* Collective. Adds the good shards of rank 0's survey to its accumulator, with their records, and warns of
+ * damaged ones. They are taken largest first, and one that shares an item with those taken is skipped.
+ *
+ * The other ranks bring an empty survey, and an empty accumulator that is empty again afterwards. */
+bool gather_shards(Communicator *comm, ShardServer *server, Survey *survey, Accumulator *accumulator,
+                   Warner warner, TurbidError *error);
 
-/* All that a folder holds as one result without its large inputs, also while its run is live. */
+/* After gathering what an earlier run saved: warns of ranks whose shards are missing. */
+void warn_of_gaps(Survey *survey, Warner warner);
+void warn_of_missing(const char *folder, ShardName name, Warner warner);
+
+/* All that a folder holds as one result without its large inputs, also while its run is live. It writes
+ * nothing. */
 bool gather_summary(const char *folder, Warner warner, Result *result, TurbidError *error);
 
 #endif

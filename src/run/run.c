@@ -13,13 +13,11 @@ static const Runner *const RUNNERS[PROBLEM_KINDS] = {
 
 static bool is_root(const Run *run) { return comm_rank(run->comm) == 0; }
 
-/* Gives every rank's result a copy of rank 0's problem. */
-static bool broadcast_problem(Run *run, Problem problem, TurbidError *error) {
-    Result *result = run->result;
-    TRY(comm_agree(run->comm, !is_root(run) || result_create(result, problem, error), error));
-    if (comm_size(run->comm) == 1) return true;
-    TRY(comm_broadcast(run->comm, &result->kind, sizeof result->kind, error));
-    return RUNNERS[result->kind]->broadcast(run->comm, result, error);
+bool run_broadcast_problem(Communicator *comm, Problem problem, Result *result, TurbidError *error) {
+    TRY(comm_agree(comm, comm_rank(comm) != 0 || result_create(result, problem, error), error));
+    if (comm_size(comm) == 1) return true;
+    TRY(comm_broadcast(comm, &result->kind, sizeof result->kind, error));
+    return RUNNERS[result->kind]->broadcast(comm, result, error);
 }
 
 static bool prepare(Run *run, TurbidError *error) {
@@ -97,6 +95,8 @@ static bool run_on_all_ranks(Run *run, TurbidError *error) {
     const double resuming = clock_seconds() - start;
     TRY(run_items(run, error));
     run->report.seconds.checkpoint += resuming;
+    if (!run->report.is_whole && run->options.checkpoint)
+        TRY(checkpoint_gather(run->options.checkpoint, &run->accumulator, error));
     /* Distributed sums must outlive the run on every rank, since rank 0 fetches them to write the result. */
     if (!is_root(run) && run->accumulator.sums.remote) move_sums(run);
     return comm_agree(run->comm, !is_root(run) || make_result(run, error), error);
@@ -106,7 +106,7 @@ bool run_problem(Communicator *comm, Problem problem, const RunOptions *options,
                  TurbidError *error) {
     *result = (Result){0};
     Run run = {.comm = comm, .options = *options, .result = result};
-    const bool ok = broadcast_problem(&run, problem, error) && run_on_all_ranks(&run, error);
+    const bool ok = run_broadcast_problem(comm, problem, result, error) && run_on_all_ranks(&run, error);
     RUNNERS[result->kind]->release(&run);
     accumulator_free(&run.accumulator);
     if (!ok) result_free(result);

@@ -16,6 +16,9 @@
 bool run_problem(Communicator *comm, Problem problem, const RunOptions *options, Result *result,
                  TurbidError *error);
 
+/* Collective. Gives every rank's empty result a copy of rank 0's problem. Free it also after a failure. */
+bool run_broadcast_problem(Communicator *comm, Problem problem, Result *result, TurbidError *error);
+
 /* Collective, after run_problem: moves spread sums to rank 0, whose result then needs no other rank. */
 bool run_collect_sums(Communicator *comm, Result *result, TurbidError *error);
 

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -79,9 +78,9 @@ static bool has_same_items(const RunMetadata *metadata, const Summary *shard) {
            shard->photons_requested == metadata->summary.photons_requested;
 }
 
-/* False only if memory runs out. */
-static bool add_file(const char *folder, ShardName name, const RunMetadata *metadata, RecordSet *set) {
-    FILE *stream = fopen(shard_file(folder, name, RECORDS_SUFFIX).text, "rbe");
+bool records_add(const char *folder, ShardName name, const RunMetadata *metadata, RecordSet *set,
+                 TurbidError *error) {
+    FILE *stream = set->limit ? fopen(shard_file(folder, name, RECORDS_SUFFIX).text, "rbe") : NULL;
     if (!stream) return true;
     RecordSet saved = record_set_of(set->width, set->limit);
     Summary summary;
@@ -91,15 +90,5 @@ static bool add_file(const char *folder, ShardName name, const RunMetadata *meta
     fclose(stream);
     const bool ok = !is_sound || record_set_merge(set, &saved);
     record_set_free(&saved);
-    return ok;
-}
-
-bool records_gather(const char *folder, const RunMetadata *metadata, RecordSet *set, TurbidError *error) {
-    if (!set->limit) return true;
-    Listing listing;
-    TRY(folder_list(folder, &listing, error));
-    bool ok = true;
-    for (size_t i = 0; ok && i < listing.count; i++) ok = add_file(folder, listing.names[i], metadata, set);
-    free(listing.names);
     return ok || fail(error, "out of memory for the records");
 }

@@ -9,7 +9,8 @@
 /* Replaces the file beside that shard, atomically and durably. An empty set is not written. */
 bool records_save(const char *folder, ShardName name, mode_t mode, const RecordSet *set, TurbidError *error);
 void records_remove(const char *folder, ShardName name);
-/* Adds to the set the records that lie beside the shards of this run. */
-bool records_gather(const char *folder, const RunMetadata *metadata, RecordSet *set, TurbidError *error);
+/* Adds to the set the records that lie beside that shard, if it is of this run. */
+bool records_add(const char *folder, ShardName name, const RunMetadata *metadata, RecordSet *set,
+                 TurbidError *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/output_file.h"
 #include "result/aim.h"
 #include "run/folder.h"
@@ -172,12 +173,33 @@ static bool find_items(const RunMetadata *metadata, const OpenShard *shard, Rang
     return ranges_to_items(&shard->header, items_of_each_part(metadata), items, error);
 }
 
+static ShardStatus open_with_items(const RunMetadata *metadata, const char *path, OpenShard *shard,
+                                   RangeSet *items, TurbidError *error) {
+    *items = (RangeSet){0};
+    const ShardStatus status = open_shard(metadata, path, shard, error);
+    if (status != SHARD_GOOD) return status;
+    if (!find_items(metadata, shard, items, error)) return SHARD_FATAL;
+    return range_set_size(items) == shard->header.sums.items ? SHARD_GOOD : miscounted(shard, error);
+}
+
+ShardStatus shard_list_items(const RunMetadata *metadata, const char *path, Summary *summary, RangeSet *items,
+                             TurbidError *error) {
+    OpenShard shard;
+    const ShardStatus status = open_with_items(metadata, path, &shard, items, error);
+    *summary = shard.header.summary;
+    close_shard(&shard);
+    return status;
+}
+
+uint64_t shard_items_hash(const RangeSet *items) {
+    return XXH64(items->ranges, items->count * sizeof *items->ranges, 0) | 1;
+}
+
 /* The sums are read twice, since adding cannot be undone: to check them against their digest, and to add
  * them. */
 static ShardStatus add_sums(const OpenShard *shard, const RangeSet *items, Accumulator *accumulator,
                             TurbidError *error) {
     const Result *header = &shard->header;
-    if (range_set_size(items) != header->sums.items) return miscounted(shard, error);
     if (!header->sums.items) return SHARD_REDUNDANT;
     for (size_t i = 0; i < items->count; i++)
         if (range_set_overlap(&accumulator->items, items->ranges[i])) return SHARD_REDUNDANT;
@@ -189,15 +211,19 @@ static ShardStatus add_sums(const OpenShard *shard, const RangeSet *items, Accum
     return SHARD_FATAL;
 }
 
-ShardStatus shard_add(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
-                      TurbidError *error) {
+ShardStatus shard_add_if(const RunMetadata *metadata, const char *path, uint64_t items_hash,
+                         Accumulator *accumulator, TurbidError *error) {
     OpenShard shard;
-    RangeSet items = {0};
-    ShardStatus status = open_shard(metadata, path, &shard, error);
-    if (status == SHARD_GOOD)
-        status = find_items(metadata, &shard, &items, error) ? add_sums(&shard, &items, accumulator, error)
-                                                             : SHARD_FATAL;
+    RangeSet items;
+    ShardStatus status = open_with_items(metadata, path, &shard, &items, error);
+    if (status == SHARD_GOOD && items_hash && items_hash != shard_items_hash(&items)) status = SHARD_GONE;
+    if (status == SHARD_GOOD) status = add_sums(&shard, &items, accumulator, error);
     range_set_free(&items);
     close_shard(&shard);
     return status;
+}
+
+ShardStatus shard_add(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
+                      TurbidError *error) {
+    return shard_add_if(metadata, path, 0, accumulator, error);
 }

@@ -33,13 +33,20 @@ typedef enum {
     SHARD_FATAL      /* it is another run's, may not be read, or broke off while it was added */
 } ShardStatus;
 
-/* These two read a result as well as a shard. */
+/* The rest read a result as well as a shard. */
 
 /* Reads its summary, and tells whether it belongs to the run. */
 ShardStatus shard_inspect(const RunMetadata *metadata, const char *path, Summary *summary,
                           TurbidError *error);
+/* The same, and gives those of the run's items that it holds, for the caller to free. */
+ShardStatus shard_list_items(const RunMetadata *metadata, const char *path, Summary *summary, RangeSet *items,
+                             TurbidError *error);
 /* Adds it to the accumulator if it is good. */
 ShardStatus shard_add(const RunMetadata *metadata, const char *path, Accumulator *accumulator,
                       TurbidError *error);
+/* The same, but it counts as gone unless its items have this hash, or the hash is 0. */
+ShardStatus shard_add_if(const RunMetadata *metadata, const char *path, uint64_t items_hash,
+                         Accumulator *accumulator, TurbidError *error);
+uint64_t shard_items_hash(const RangeSet *items);
 
 #endif
