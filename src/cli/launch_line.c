@@ -53,11 +53,10 @@ static bool add(Arguments *words, const char *word, TurbidError *error) {
 
 /* Of a list such as "a,b:4". */
 static uint64_t count_slots(const char *hosts) {
-    uint64_t slots = 0;
-    for (const char *host = hosts; host; host = strchr(host + 1, ',')) {
-        const char *end = host + 1 + strcspn(host + 1, ",:");
-        const uint32_t given = *end == ':' ? (uint32_t)strtoul(end + 1, NULL, 10) : 0;
-        slots += given ? given : 1;
+    uint64_t slots = 1;
+    for (const char *mark = strpbrk(hosts, ",:"); mark; mark = strpbrk(mark + 1, ",:")) {
+        const uint32_t given = (uint32_t)strtoul(mark + 1, NULL, 10);
+        slots += *mark == ',' ? 1 : given - (given > 0);
     }
     return slots;
 }

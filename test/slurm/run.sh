@@ -106,19 +106,21 @@ cancel() {
     [ -z "$(ranks)" ] || fail "ranks outlived their job"
 }
 
+# lose NODE PATTERN, which the ended job must match.
 lose() {
     job=$(sbatch --parsable --nodes=1-2 slurm/run.sbatch scene.yaml "$1.h5" -n "$photons" --checkpoint-every 0.3)
     await "a checkpoint" has_saved "$1.h5"
     job_has "$job" "JobState=RUNNING .* NumNodes=2 "
     kill_node "$1"
     await "job $job" queue_is_empty
-    job_has "$job" "JobState=COMPLETED .* Restarts=[1-9].* NumNodes=1 "
+    job_has "$job" "JobState=COMPLETED .* $2"
     expect_recovered "$1.h5"
     start_node "$1"
     await "$1" node_is_idle "$1"
 }
-lost_node() { lose node2; }
-lost_first_node() { lose node1; } # it has the job script and rank 0
+# Rank 0 goes on alone, unless Slurm notices first.
+lost_node() { lose node2 ""; }
+lost_first_node() { lose node1 "Restarts=[1-9].* NumNodes=1 "; } # it has the job script and rank 0
 
 # The pieces are of unequal sizes, and requeue themselves. They inherit no environment.
 array() {
