@@ -11,7 +11,7 @@
 
 /* In seconds. By default a stall lasts three of the run's own timeouts, so the run gets to handle an outage
  * first. The ranks of an earlier attempt end within as many, and then release the checkpoint. */
-static const double START_TIMEOUT = 60, RANK_TIMEOUT = 5, TIMEOUTS_PER_STALL = 3, SHORTEST_STALL = 5;
+static const double START_TIMEOUT = 60, RANK_TIMEOUT = 5, TIMEOUTS_PER_STALL = 3, SHORTEST_STALL = 10;
 static const double SHORTEST_TIMEOUT = 1, LOCK_WAIT = 60, FIRST_PAUSE = 0.25, LONGEST_PAUSE = 8,
                     SHORTEST_RUN = 0.001;
 static const double LONGEST_GRACE = 3; /* Open MPI takes two seconds to end its ranks */
@@ -193,7 +193,7 @@ static bool supervise(const Arguments *arguments, TurbidError *error) {
 static const Option OPTIONS[] = {
     {"start-timeout", 0, "SECONDS", "the time that the launcher may take to start the run (default 60)"},
     {"stall-timeout", 0, "SECONDS",
-     "the silence of rank 0 that ends an attempt (default 3 rank timeouts, or 5)"},
+     "the silence of rank 0 that ends an attempt (default 3 rank timeouts, at least 10)"},
     {0},
 };
 
