@@ -3,6 +3,7 @@
 #include "api/events.h"
 #include "formats/mcml/mco_write.h"
 #include "parallel/mpi/launcher_binding.h"
+#include "run/packers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ bool session_open(const TurbidScene *scene, Session *session, TurbidError *error
     if (!session->comm) return false;
     comm_set_timeout(session->comm, session->request.rank_timeout);
     comm_set_warner(session->comm, warner_of(&session->scene->listener));
+    packers_serve(session->comm);
     session->scene->is_in_use = true;
     return true;
 }

@@ -31,7 +31,7 @@ bool task_plan(const Session *session, const Restart *restart, size_t index, Tas
                .problem = runs_problem(runs, index),
                .scene = run->scene,
                .mco_name = request->saves && !run->scene.sweep ? run->mco : NULL, /* an .mco holds one run */
-               .output = {task->paths.result, request->input, .force = force},
+               .output = {task->paths.result, request->input, .force = force, .comm = session->comm},
                .mco = {task->paths.mco, request->input, .force = force}};
     if (runs->kind == PROBLEM_TRANSPORT) task->problem = transport_problem(&task->scene);
     TRY(run_paths(request, &runs->list, index, &task->paths, error));

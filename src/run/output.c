@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "result/aim.h"
 #include "result/watch.h"
+#include "run/packers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -139,7 +140,9 @@ bool run_output_save(const RunOutput *output, const Result *result, TurbidError 
         error->status = TURBID_FAILED; /* it was good when the run began */
         return false;
     }
-    if (!result_write_with(result, output->packers, file.temporary, output->path, error)) {
+    PackingRanks ranks = {.comm = output->comm};
+    const Packers packers = packers_of(&ranks);
+    if (!result_write_with(result, output->comm ? &packers : NULL, file.temporary, output->path, error)) {
         output_file_discard(&file);
         return false;
     }

@@ -11,8 +11,8 @@ typedef struct {
     const char *path;
     const char *input; /* never replaced; may be NULL */
     bool force;
-    bool extends;                  /* the plan was PLAN_EXTEND */
-    const struct Packers *packers; /* may be NULL */
+    bool extends;       /* the plan was PLAN_EXTEND */
+    Communicator *comm; /* whose other ranks help to write: see run/packers.h; may be NULL */
 } RunOutput;
 
 typedef enum {
