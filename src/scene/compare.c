@@ -73,7 +73,6 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->mc2 != other->mc2) return "mc2";
     if (one->relaunch != other->relaunch) return "relaunch";
     if (one->mc2_patterns != other->mc2_patterns) return "mc2_patterns";
-    if (!one->importance.goal_count != !other->importance.goal_count) return "whether they use importance";
     if (one->geometry.kind != other->geometry.kind) return "the type of geometry";
     if (scene_region_count(one) != scene_region_count(other)) return "the count of layers or tissues";
     if (!same_separate_sources(one, other)) return "their separate sources";

@@ -43,6 +43,7 @@ typedef struct {
     Goal *goals; /* none in a plain run */
     size_t goal_count;
     bool is_given; /* the input has the key, if only as `none`, so a precision target adds no goals */
+    bool is_swept; /* in a point of a sweep, whose other points may have other goals, or none */
     /* NULL until it is computed or read from a result. Copies of a scene share it, and never change it. */
     ImportanceMap *map;
 } Importance;

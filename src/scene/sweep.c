@@ -141,6 +141,16 @@ bool sweep_add_point(Sweep *sweep, uint64_t index, Scene *point, TurbidError *er
 
 bool sweep_has_points(const Sweep *sweep) { return sweep->maker->make != NULL; }
 
+static bool grid_has_key(const SweepGrid *grid, const char *name) {
+    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
+        const size_t length = strlen(name) < strlen(key->name) ? strlen(name) : strlen(key->name);
+        if (!key->is_label && !strncmp(name, key->name, length) && strchr(".", name[length]) &&
+            strchr(".", key->name[length]))
+            return true;
+    }
+    return false;
+}
+
 bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidError *error) {
     PointMaker *maker = sweep->maker;
     *point = (Scene){0};
@@ -157,6 +167,7 @@ bool sweep_make_point(const Sweep *sweep, uint64_t index, Scene *point, TurbidEr
     share_equal_volume(maker, &point->geometry);
     if (maker->has_seed) point->seed = maker->seed;
     if (maker->photons) point->photons = maker->photons;
+    point->importance.is_swept = grid_has_key(&sweep->grid, "importance");
     if (!sweep->goal_count) return true;
     free(point->importance.goals);
     point->importance =
@@ -202,13 +213,4 @@ Places places_of(const Scene *scene) {
     return (Places){.grid = scene->sweep ? &scene->sweep->grid : &NONE};
 }
 
-bool sweeps_key(const Scene *scene, const char *name) {
-    const SweepGrid *grid = places_of(scene).grid;
-    for (const SweptKey *key = grid->keys; key < grid->keys + grid->key_count; key++) {
-        const size_t length = strlen(name) < strlen(key->name) ? strlen(name) : strlen(key->name);
-        if (!key->is_label && !strncmp(name, key->name, length) && strchr(".", name[length]) &&
-            strchr(".", key->name[length]))
-            return true;
-    }
-    return false;
-}
+bool sweeps_key(const Scene *scene, const char *name) { return grid_has_key(places_of(scene).grid, name); }

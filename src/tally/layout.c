@@ -2,6 +2,7 @@
 
 #include "scene/reach.h"
 #include "scene/source.h"
+#include "scene/sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -171,12 +172,14 @@ static void append_scores_and_squares(Cursor *at) {
     }
 }
 
+/* The points of a sweep have the same counters, so where its goals vary, a plain point has these as absent
+ * blocks. */
 static void append_fourths(Cursor *at) {
     const Scene *scene = at->scene;
     Layout *layout = at->layout;
     const bool has_fourths = scene->importance.goal_count && scene->detector_count + scene->roi_count;
     layout->fourths = has_fourths ? layout->counters : 0;
-    if (!has_fourths) return;
+    if (!has_fourths && !scene->importance.is_swept && !sweeps_key(scene, "importance")) return;
     const uint64_t shape[] = {source_results(scene), FOURTH_BANDS};
     at->moment = ".fourths";
     for (size_t i = 0; i < scene->detector_count + scene->roi_count; i++) {
@@ -185,7 +188,7 @@ static void append_fourths(Cursor *at) {
         append_block(at,
                      roi ? (BlockName){"regions", roi->name, ""}
                          : (BlockName){"detectors", scene->detectors[i].name, "power"},
-                     shape, 2, square * square);
+                     shape, 2, has_fourths ? square * square : 0);
     }
     at->moment = "";
 }

@@ -186,8 +186,11 @@ START_TEST(each_point_of_a_sweep_has_its_own_map) {
     ck_assert(same_digest(reused, command_run(SWEPT "--set reuse_paths=true --force --threads 3")));
     ck_assert_double_gt(strtod(json_after(json_after(reused.out, "near"), "variance_of_variance") + 1, NULL),
                         0);
-    assert_stopped(command_run(RUN "--force --set 'sweep={importance: [far, none]}'"), 2,
-                   "whether they use importance");
+    const Command mixed =
+        command_run(MPIRUN "2 " RUN "-n 1000 -o mixed.h5 --set 'sweep={importance: [none, far]}'");
+    ck_assert(same_digest(json_line(mixed, 0), command_run(RUN "-n 1000 -o none.h5 --importance none")));
+    ck_assert(same_digest(json_line(mixed, 1), command_run(RUN "-n 1000 -o far.h5 --importance far")));
+    ck_assert_str_eq(command_run(TURBID " info --json mixed.h5").out, mixed.out);
 }
 END_TEST
 

@@ -62,6 +62,15 @@ START_TEST(ranks_share_out_the_gpus_and_work_with_processors) {
 }
 END_TEST
 
+START_TEST(gpus_send_their_counts_as_events) {
+    NEEDS_CUDA_BUILD();
+    ck_assert_str_eq(succeeded(command_run(MPIRUN "2 " EMULATED " run " MILK
+                                                  " -n 300 --backend cuda --scoring events" DIGEST))
+                         .out,
+                     succeeded(command_run(TURBID " run " MILK " -n 300" DIGEST)).out);
+}
+END_TEST
+
 START_TEST(what_a_gpu_saved_before_it_failed_is_resumed_on_a_processor) {
     NEEDS_CUDA_BUILD();
     const Command failed =
@@ -112,6 +121,7 @@ SUITE(cuda) {
     tcase_add_test(tests, counters_carry_past_64_bits);
     tcase_add_test(tests, a_gpu_keeps_the_same_records);
     tcase_add_test(tests, ranks_share_out_the_gpus_and_work_with_processors);
+    tcase_add_test(tests, gpus_send_their_counts_as_events);
     tcase_add_test(tests, what_a_gpu_saved_before_it_failed_is_resumed_on_a_processor);
     tcase_add_test(tests, too_little_memory_on_the_gpu_is_refused_with_the_need);
     tcase_add_test(tests, without_a_gpu_cuda_is_refused_and_auto_runs);
