@@ -29,8 +29,10 @@ static Launcher launcher_of(LauncherKind kind, const char *name, const char *ran
 Launcher launcher_find(void) {
     static const Launcher NONE = {LAUNCHER_NONE, "no launcher", 0, 1};
     if (getenv("OMPI_COMM_WORLD_SIZE"))
-        return launcher_of(LAUNCHER_OPEN_MPI, "Open MPI's mpirun", "OMPI_COMM_WORLD_RANK",
-                           "OMPI_COMM_WORLD_SIZE");
+        return launcher_of(LAUNCHER_OPEN_MPI,
+                           getenv("PRTE_LAUNCHED") ? "the mpirun of Open MPI 5 or later"
+                                                   : "Open MPI's mpirun",
+                           "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
     if (getenv("MPI_LOCALRANKID") && getenv("PMI_RANK"))
         return launcher_of(LAUNCHER_HYDRA, "the mpiexec of MPICH or Intel MPI", "PMI_RANK", "PMI_SIZE");
     if (is_typed_in_slurm_shell()) return NONE;

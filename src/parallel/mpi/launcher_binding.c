@@ -31,3 +31,13 @@ bool binding_leaves_cores(cpu_set_t *cores) {
     const uint32_t ranks = launcher_count("OMPI_COMM_WORLD_LOCAL_SIZE");
     return ranks && ranks * (uint32_t)omp_get_num_procs() < offered;
 }
+
+const char *binding_advice(uint32_t ranks) {
+    cpu_set_t cores;
+    if (binding_leaves_cores(&cores)) return "give mpirun --bind-to none";
+    const bool has_default_step = launcher_find().kind == LAUNCHER_SRUN && !getenv("SLURM_CPUS_PER_TASK");
+    /* This list starts with the job's first host. */
+    const uint32_t granted = launcher_count("SLURM_JOB_CPUS_PER_NODE");
+    return has_default_step && ranks * (uint32_t)omp_get_num_procs() < granted ? "give srun --cpus-per-task"
+                                                                               : NULL;
+}

@@ -4,12 +4,16 @@
 
 #include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Whether the ranks of this host are bound to fewer cores, all told, than mpirun may use here; `cores` then
  * gets those. They are what a cgroup, Slurm or a taskset around mpirun has left it. */
 bool binding_leaves_cores(cpu_set_t *cores);
 
-/* Gives this process those cores, if it is sure that nobody asked for the binding. Only with MPI. */
+/* How to give the `ranks` of this host the job's other cores here; NULL if they have them all. */
+const char *binding_advice(uint32_t ranks);
+
+/* Gives this process mpirun's cores, if it is sure that nobody asked for the binding. Only with MPI. */
 void binding_undo_default(void);
 
 #endif

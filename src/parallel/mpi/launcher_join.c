@@ -18,8 +18,10 @@ static const double LEAST_LIMIT = 30, LIMIT_PER_RANK = 0.03, LONGEST_LIMIT = 1e6
 enum { LARGE_JOB = 10000 };
 
 #if defined(OPEN_MPI)
-#define LIBRARY "Open MPI"
-#define ITS_LAUNCHERS "its mpirun, or srun --mpi=pmix"
+#define TEXT(number) #number
+#define NAMED(version) "Open MPI " TEXT(version)
+#define LIBRARY NAMED(OMPI_MAJOR_VERSION)
+#define ITS_LAUNCHERS "its own mpirun, or srun --mpi=pmix"
 #elif defined(MPICH)
 #define LIBRARY "MPICH or an MPI derived from it"
 #define ITS_LAUNCHERS "its mpiexec, or srun with the --mpi that it needs, such as pmi2"

@@ -15,6 +15,8 @@ static void write_scenes(void) {
     succeeded(command_run("mkdir empty stale && cp b.yaml stale/a.yaml"));
 }
 
+static bool has_open_mpi_4(void) { return command_run("mpirun --version | grep -q ' 4[.]'").status == 0; }
+
 static void assert_refused(Command command, const char *words) {
     assert_stopped(command, TURBID_BAD_INPUT, words);
     succeeded(command_run("! ls | grep out.h5"));
@@ -80,6 +82,20 @@ START_TEST(a_start_that_hangs_is_given_up) {
 }
 END_TEST
 
+static const char *tolerates(const char *options) {
+    return succeeded(command_run(MPIRUN "2 %s " TEST_PROGRAM("tolerant"), options)).out;
+}
+
+START_TEST(recovery_is_recognised_however_it_is_asked_for) {
+    ck_assert_str_eq(tolerates("-x TURBID_RECOVERY=1"), "yes\n");
+    if (!has_open_mpi_4()) skip_test("the parameter is that of Open MPI 4");
+    folder_write("parameters", "orte_enable_recovery = enabled\n");
+    ck_assert_str_eq(tolerates("--mca mca_base_param_files parameters"), "yes\n");
+    ck_assert_str_eq(tolerates("--mca orte_enable_recovery yes"), "yes\n");
+    ck_assert_str_eq(tolerates("--mca orte_enable_recovery no"), "no\n");
+}
+END_TEST
+
 static Command run_bound(const char *options) {
     return succeeded(
         command_run("unset OMP_NUM_THREADS; " MPIRUN "1 %s " TURBID " run a.yaml --force --json", options));
@@ -92,7 +108,7 @@ START_TEST(one_rank_uses_the_host_unless_it_was_bound_on_request) {
     ck_assert_ptr_nonnull(strstr(bound.err, "--bind-to none"));
     /* Open MPI 5 does not tell whether its binding was asked for. */
     const Command plain = run_bound("");
-    const bool is_told = command_run("mpirun --version | grep -q ' [34][.]'").status == 0;
+    const bool is_told = has_open_mpi_4();
     ck_assert(is_told == (json_number(plain.out, "threads") == unbound));
     ck_assert(is_told == !strstr(plain.err, "--bind-to none"));
 }
@@ -107,5 +123,6 @@ SUITE(launcher) {
     tcase_add_test(tests, commands_without_ranks_work_once_and_without_mpi);
     tcase_add_test(tests, a_run_typed_in_a_slurm_shell_is_alone);
     tcase_add_test(tests, a_start_that_hangs_is_given_up);
+    tcase_add_test(tests, recovery_is_recognised_however_it_is_asked_for);
     tcase_add_test(tests, one_rank_uses_the_host_unless_it_was_bound_on_request);
 }
