@@ -143,7 +143,8 @@ TurbidCommunicator *turbid_communicator_copy(int32_t fortran_handle, TurbidError
 uint32_t turbid_launcher_rank(void);
 /* For a program with no MPI calls of its own, once: all the ranks that mpirun or srun started, or else this
  * process alone. For several ranks it starts MPI, and freeing it ends MPI. It refuses the launcher of another
- * MPI, and ranks of different builds. It may ignore SIGPIPE, and ends the process if either step hangs. */
+ * MPI, and ranks of different builds. It may widen the binding to cores and ignore SIGPIPE and SIGUSR1, and
+ * ends the process if either step hangs. */
 TurbidCommunicator *turbid_communicator_join(TurbidError *error);
 /* All its ranks call this, after the last use of their scenes. Accepts NULL. */
 void turbid_communicator_free(TurbidCommunicator *communicator);
