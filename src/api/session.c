@@ -46,12 +46,13 @@ static void warn_of_unused(const TurbidScene *scene) {
 
 static void warn_of_binding(const Session *session) {
     const RunOptions *options = &session->request.run;
-    cpu_set_t cores;
-    if (session->scene->comm && !options->threads && !getenv("OMP_NUM_THREADS") &&
-        !run_backend(options)->attach && binding_leaves_cores(&cores))
+    if (!session->scene->comm || options->threads || getenv("OMP_NUM_THREADS") ||
+        run_backend(options)->attach)
+        return;
+    const char *advice = binding_advice(comm_node_size(session->comm));
+    if (advice)
         emit_line(&session->scene->listener, TURBID_WARNING,
-                  "the ranks are bound to part of this host's %d cores; mpirun --bind-to none gives them all",
-                  CPU_COUNT(&cores));
+                  "the ranks are bound to only some of this host's cores; to use them all, %s", advice);
 }
 
 bool session_read_runs(const Session *session, TurbidError *error) {
