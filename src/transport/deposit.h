@@ -109,7 +109,8 @@ CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint r
 INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {
     const Model *model = kernel.model;
     if (model->path_rois) score_in_rois(model, packet->history.rois, packet->at.region, deposits);
-    if ((model->splits || is_used(kernel, FEATURE_SIGNS)) && !is_used(kernel, FEATURE_REPLAY)) {
+    if ((is_used(kernel, FEATURE_SPLITS) || is_used(kernel, FEATURE_SIGNS)) &&
+        !is_used(kernel, FEATURE_REPLAY)) {
         if (model->path_tallies) score_unbounded(model, kernel.scorer, packet->history.sign, deposits);
         return;
     }

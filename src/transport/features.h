@@ -19,15 +19,18 @@ typedef enum {
     FEATURE_MIXED_PHASES = 1 << 5,  /* some phase function is not one Henyey-Greenstein term */
     FEATURE_PLANAR_SCATTERING = 1 << 6,
     FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */
-    FEATURE_REPLAY = 1 << 8       /* detected photons run again, to score sensitivities */
+    FEATURE_REPLAY = 1 << 8,      /* detected photons run again, to score sensitivities */
+    FEATURE_SPLITS = 1 << 9       /* weight windows; see CHEAP_FEATURES */
 } Feature;
 
 typedef uint32_t Features; /* a set of them */
 
 #define ALL_FEATURES UINT32_MAX
+/* A back end defines CHEAP_FEATURES, which cost it nothing and so are in all its kernels. */
 /* What nearly every scene needs: in a geometry with cells a time limit, and in any other a tally along
  * coordinates. */
-#define BASIC_FEATURES ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS))
+#define BASIC_FEATURES                                                                                       \
+    ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS) | CHEAP_FEATURES)
 #define TIMED_FEATURES (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS)
 
 /* A name, the set, and whether it is compiled for this geometry. */

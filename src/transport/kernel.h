@@ -54,7 +54,7 @@ INLINE void end_round(Kernel kernel, Packet *packet, vmask at_surface) {
     if (!GEOMETRY_IS_INFINITE && (LANES > 1 || any(at_surface))) cross_surface(kernel, packet, at_surface);
     const vmask expires = both(is_alive(packet), equal(packet->steps_left, vu(0)));
     if (any(expires)) expire(kernel, packet, expires);
-    if (kernel.model->splits) {
+    if (is_used(kernel, FEATURE_SPLITS)) {
         update_region(kernel, packet);
         apply_windows(kernel.model, kernel.scorer, packet);
         return;

@@ -106,7 +106,7 @@ CPU_NOINLINE void end_in_family(const Model *model, Scorer *scorer, Packet *pack
  * roulette less what was won, so that every history's balance sums to 1. */
 INLINE void end_packet(Kernel kernel, Packet *packet, vmask lanes, Total total) {
     Scorer *scorer = kernel.scorer;
-    if (kernel.model->splits) {
+    if (is_used(kernel, FEATURE_SPLITS)) {
         if (any(lanes)) end_in_family(kernel.model, scorer, packet, lanes, total);
         return;
     }

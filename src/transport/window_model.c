@@ -54,6 +54,7 @@ static bool add_map(const Builder *builder, const ImportanceMap *map) {
 
 bool add_windows(const Builder *builder) {
     if (!builder->model->splits) return true;
+    require_feature(builder, FEATURE_SPLITS);
     ImportanceMap *map = importance_map_share(builder->scene->importance.map);
     if (!map) map = importance_map_compute(builder->scene, builder->error);
     const bool ok = map && add_map(builder, map);

@@ -9,6 +9,7 @@
 #include "backend/cpu/streams.h"
 #include "base/pages.h"
 
+#define CHEAP_FEATURES FEATURE_SPLITS
 #ifndef ONLY_GENERAL_KERNEL
 #define ONLY_GENERAL_KERNEL 0
 #endif

@@ -5,6 +5,8 @@
 
 /* Other threads hide the wait for memory, so a step is scored at once. */
 #define HELD_STEPS 1
+/* All code shares one set of registers, also that between rounds. */
+#define CHEAP_FEATURES 0
 
 #include "backend/cuda/work.h"
 #include "lanes/lanes.h"
@@ -53,20 +55,27 @@ INLINE void add_fourth(const Scorer *scorer, uint64_t counter, double before, do
     add_whole(scorer, first + from.band, -from.counts);
 }
 
+/* These two are called from many places, and copies of them would take most of the kernel's compile time. */
+NOINLINE void add_history(Scorer scorer, uint64_t counter, float whole) {
+    add_with_square(&scorer, counter, whole, square_of(whole));
+    add_fourth(&scorer, counter, 0, whole);
+}
+
+NOINLINE void add_part(Scorer scorer, uint64_t counter, float whole, uint32_t subtotal, uint32_t photon) {
+    Subtotal *own = (Subtotal *)scorer.work->subtotals + subtotal;
+    const double before = subtotal_so_far(own, photon);
+    add_with_square(&scorer, counter, whole, subtotal_add(own, photon, whole));
+    add_fourth(&scorer, counter, before, before + whole);
+}
+
 INLINE void scorer_add_history(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cell,
                                vfloat counts) {
-    if (!lanes) return;
-    add_with_square(scorer, first_counter + cell, floorf(counts), square_of(floorf(counts)));
-    add_fourth(scorer, first_counter + cell, 0, floorf(counts));
+    if (lanes) add_history(*scorer, first_counter + cell, floorf(counts));
 }
 
 INLINE void scorer_add_part(Scorer *scorer, uint64_t first_counter, vmask lanes, vuint cell, vfloat counts,
                             vuint subtotal, vuint photon) {
-    if (!lanes) return;
-    Subtotal *own = (Subtotal *)scorer->work->subtotals + subtotal;
-    const double before = subtotal_so_far(own, photon);
-    add_with_square(scorer, first_counter + cell, floorf(counts), subtotal_add(own, photon, floorf(counts)));
-    add_fourth(scorer, first_counter + cell, before, before + floorf(counts));
+    if (lanes) add_part(*scorer, first_counter + cell, floorf(counts), subtotal, photon);
 }
 
 INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cell, vuint counts) {
