@@ -3,7 +3,8 @@
  *   STRIKE_<rank>="STAGE STEP SIGNAL WAKE"  raises SIGNAL at that step of the stage, or as the stage ends if
  *                                           it has fewer; a stopped rank wakes after WAKE ms unless that is 0
  *
- * A rank that is struck first creates the file struck.<rank>, which holds its process id. */
+ * A rank that is struck first creates the file struck.<rank>, which says whether that was `early`, while the
+ * run still needed it. */
 #include "base/clock.h"
 #include "parallel/engine/collect.h"
 
@@ -19,15 +20,15 @@ typedef struct {
     long step, signal, wake;
 } Strike;
 
-enum { MOST_RANKS = 8, BATCHES_BEFORE_WAITING = 3, NAME_SIZE = 32 };
+enum { MOST_RANKS = 8, BATCHES_BEFORE_WAITING = 3, MOST_PAUSES = 250, NAME_SIZE = 32 };
 /* Longer than the interval between saves, so that every batch is followed by one. */
 static const struct timespec BATCH_PAUSE = {.tv_nsec = 12000000};
 
 static Strike strikes[MOST_RANKS];
 static long my_rank;
 static _Atomic Stage stage = OPENING;
-static atomic_long steps, batches;
-static atomic_bool is_struck;
+static atomic_long steps, batches, pauses;
+static atomic_bool is_struck, has_events;
 
 __attribute__((constructor)) static void read_strikes(void) {
     const char *own = getenv("PMIX_RANK");
@@ -52,7 +53,7 @@ static void strike_in(Stage now) {
     if (now != strike->stage || atomic_exchange(&is_struck, true)) return;
     char name[NAME_SIZE];
     FILE *mark = fopen(mark_of(my_rank, name), "w");
-    if (!mark || fprintf(mark, "%d", getpid()) < 0 || fclose(mark) != 0) abort();
+    if (!mark || fputs(stage < REDUCE ? "early" : "late", mark) < 0 || fclose(mark) != 0) abort();
     timer_t alarm;
     if (timer_create(CLOCK_MONOTONIC,
                      &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT}, &alarm) != 0)
@@ -80,11 +81,12 @@ static bool needs_work(long rank) {
 
 /* Every rank gets some of the work, and those to be struck at work get enough. */
 static void pace(void) {
+    if (has_events) return; /* all ranks take part in every batch */
     const long batch = ++batches;
     if (batch <= BATCHES_BEFORE_WAITING || needs_work(my_rank)) nanosleep(&BATCH_PAUSE, NULL);
     if (batch <= BATCHES_BEFORE_WAITING || needs_work(my_rank)) return;
     for (long rank = 0; rank < MOST_RANKS; rank++)
-        while (needs_work(rank)) nanosleep(&BATCH_PAUSE, NULL);
+        while (needs_work(rank) && ++pauses < MOST_PAUSES) nanosleep(&BATCH_PAUSE, NULL);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */
@@ -139,8 +141,25 @@ WRAP(bool, collect, (Pass * pass, const ThreadSeconds *own, TurbidError *error))
     return ok;
 }
 
+WRAP(uint32_t, exchange_round, (void *exchange, uint32_t flags)) {
+    strike_in(OPENING);
+    has_events = true;
+    stage = TRANSPORT;
+    step(TRANSPORT);
+    return __real_exchange_round(exchange, flags);
+}
+
+WRAP(bool, engine_run,
+     (Communicator * comm, const Job *job, const EnginePlan *plan, Accumulator *accumulator,
+      EngineReport *report, TurbidError *error)) {
+    const bool ok = __real_engine_run(comm, job, plan, accumulator, report, error);
+    if (ok) stage = CLOSING;
+    return ok;
+}
+
 WRAP(void, comm_close, (Communicator * comm)) {
-    strike_in(CLOSING);
+    stage = CLOSING;
+    strike_in(strikes[my_rank].stage);
     __real_comm_close(comm);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */

@@ -4,8 +4,8 @@
 
 START_TEST(killed_and_frozen_ranks_leave_the_digest_unchanged) {
     const Command chaos =
-        command_run("/usr/bin/python3 " SOURCE_FILE("test/chaos/chaos.py") " \"$TURBID_BUILD\" --points 9");
-    ck_assert_ptr_nonnull(strstr(succeeded(chaos).out, "9 of 9 points"));
+        command_run("/usr/bin/python3 " SOURCE_FILE("test/chaos/chaos.py") " \"$TURBID_BUILD\" --points 11");
+    ck_assert_ptr_nonnull(strstr(succeeded(chaos).out, "11 of 11 points"));
 }
 END_TEST
 

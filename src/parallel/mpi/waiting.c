@@ -4,19 +4,15 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sched.h>
 
 /* In seconds. A message moves only while both ranks poll, so a short wait spins. */
-static const double SPIN = 500e-6, LONGEST_NAP = 2e-3;
+static const double SPIN = 200e-6, LONGEST_NAP = 2e-3;
 
 void wait_a_little(Communicator *comm, double start) {
     notice_changes(comm);
     const double waited = clock_seconds() - start;
     const struct timespec nap = clock_time(fmin(waited / 16, LONGEST_NAP));
-    if (waited < SPIN)
-        sched_yield();
-    else
-        nanosleep(&nap, NULL);
+    if (waited > SPIN) nanosleep(&nap, NULL);
 }
 
 bool gives_up_on(Communicator *comm, uint32_t rank) {
