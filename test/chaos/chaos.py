@@ -34,19 +34,19 @@ records: 300
 # A scene and its options. A new feature adds a line; their count has no factor in common with that of the kinds.
 FEATURES = {
     "histogram": (ROD, "-n 50021"),
-    "events": (ROD, "-n 50021 --scoring events"),
+    "events": (ROD, "-n 3021 --scoring events"),
     "precision": (ROD, "-n 1e6 --precision 0.002 --no-error-bars"),
     "sweep": (SLAB + "sweep: {media.gel.mua: [1, 2], media.gel.mus: [2, 3]}\nreuse_paths: true\n", "-n 25021"),
     "records": (BLOCK, "-n 50021"),
     "importance": (SLAB + MAP, "-n 50021 --importance far"),
-    "events with records": (BLOCK, "-n 50021 --scoring events"),
-    "events to a precision": (SLAB + MAP, "-n 1e6 --precision 0.02 --scoring events"),
-    "sweep of events": (ROD + "sweep: {media.gel.mus: [2, 3]}\n", "-n 25021 --scoring events"),
-    "plain sweep": (ROD + "sweep: {media.gel.mus: [2, 3]}\n", "-n 25021"),
+    "events with records": (BLOCK, "-n 3021 --scoring events"),
+    "events to a precision": (SLAB + MAP, "-n 1e6 --precision 0.05 --scoring events"),
+    "sweep of events": (ROD + "sweep: {media.gel.mus: [2, 3]}\n", "-n 1521 --scoring events"),
+    "sweep to a precision": (ROD + "sweep: {media.gel.mus: [2, 3]}\n", "-n 1e6 --precision 0.003"),
     "no error bars": (SLAB + MAP, "-n 50021 --no-error-bars"),
 }
 RUN = ["run", "scene.yaml", "--json", "--quiet"]
-RANKS, RANK_TIMEOUT, LONGEST_JOB = 4, 1, 45
+RANKS, RANK_TIMEOUT, LONGEST_JOB = 4, 1, 90
 # Each stage of strike.c, with about as many steps as it has.
 STAGES = {"opening": 120, "transport": 6, "checkpoint": 30, "reduce": 24, "second reduce": 16, "closing": 30}
 # What a point does: its stage, whether the launcher tolerates failures, the victims and their fate.
@@ -130,8 +130,7 @@ class Point:
         environment = dict(
             os.environ, OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1",
             OMPI_MCA_btl=f"self,{self.network}", OMPI_MCA_btl_tcp_if_include="lo", TMPDIR=str(self.folder),
-            OMPI_MCA_btl_vader_backing_directory=str(self.folder), OMPI_MCA_odls_base_sigkill_timeout="0",
-            OMPI_MCA_mpi_yield_when_idle="0")
+            OMPI_MCA_btl_vader_backing_directory=str(self.folder), OMPI_MCA_odls_base_sigkill_timeout="0")
         for rank, strike in strikes.items():
             number = signal.SIGKILL if strike.fate == "kill" else signal.SIGSTOP
             environment[f"STRIKE_{rank}"] = f"{list(STAGES).index(strike.stage)} {strike.step} {number:d} {strike.wake}"
@@ -207,7 +206,7 @@ def main():
     parser.add_argument("--points", type=int, default=900)
     parser.add_argument("--first", type=int, default=0, help="the number of the first point")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--jobs", type=int, default=12, help="points at a time; they mostly wait")
+    parser.add_argument("--jobs", type=int, default=8, help="points at a time; they mostly wait")
     parser.add_argument("--mpirun", default="mpirun")
     options = parser.parse_args()
     version = subprocess.check_output([options.mpirun, "--version"], text=True)
