@@ -192,7 +192,7 @@ ShardStatus shard_list_items(const RunMetadata *metadata, const char *path, Summ
 }
 
 uint64_t shard_items_hash(const RangeSet *items) {
-    return XXH64(items->ranges, items->count * sizeof *items->ranges, 0) | 1;
+    return items->ranges ? XXH64(items->ranges, items->count * sizeof *items->ranges, 0) | 1 : 1;
 }
 
 /* The sums are read twice, since adding cannot be undone: to check them against their digest, and to add
