@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* The most bytes that one of deflated data can stand for. */
+enum { MOST_DEFLATE_RATIO = 1032 };
+
 /* In bytes; UINT64_MAX where there is no limit. */
 typedef struct {
     uint64_t machine;       /* available to all its processes */

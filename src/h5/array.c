@@ -1,5 +1,6 @@
 #include "h5/array.h"
 
+#include "base/memory.h"
 #include "h5/backlog.h"
 #include "h5/library.h"
 
@@ -182,7 +183,7 @@ void array_read(Container *file, const Array *array, Range span, void *values) {
 void *read_list(Container *file, const char *path, Handle type, uint64_t *count) {
     const Array array = array_open(file, path, type);
     *count = shape_elements(&array.shape);
-    void *values = calloc(*count, element_size(type));
+    void *values = array_is_backed(&array) ? calloc(*count, element_size(type)) : NULL;
     require(file, values != NULL);
     array_read(file, &array, (Range){0, *count}, values);
     release(file, array.dataset);
@@ -229,6 +230,16 @@ void scale_attach(Container *file, Handle dataset, int axis, Handle scale) {
     if (!file->failed) checked(file, H5DSattach_scale(dataset, scale, (unsigned)axis));
 }
 
+bool array_is_backed(const Array *array) {
+    ENTER_HDF5();
+    const hid_t type = H5Dget_type(array->dataset);
+    const uint64_t size = H5Tget_size(type), elements = shape_elements(&array->shape);
+    H5Tclose(type);
+    return elements <= CHUNK_ELEMENTS ||
+           (size &&
+            elements - CHUNK_ELEMENTS <= H5Dget_storage_size(array->dataset) * MOST_DEFLATE_RATIO / size);
+}
+
 bool array_has_chunk(const Array *array, uint64_t first) {
     ENTER_HDF5();
     hsize_t bytes = 0;
@@ -249,10 +260,10 @@ static uint64_t written_chunks(Container *file, const Array *array) {
     return count;
 }
 
-static void array_verify(Container *file, const char *path, hid_t type) {
+static void array_verify(Container *file, const char *path, hid_t type, uint64_t most) {
     const Array array = array_open(file, path, type);
     void *values = malloc(CHUNK_ELEMENTS * element_size(type));
-    require(file, values != NULL);
+    require(file, values && (shape_elements(&array.shape) <= most || array_is_backed(&array)));
     const uint64_t written =
         shape_elements(&array.shape) > CHUNK_ELEMENTS ? written_chunks(file, &array) : UINT64_MAX;
     uint64_t found = 0;
@@ -271,12 +282,12 @@ static void array_verify(Container *file, const char *path, hid_t type) {
 enum { DEEPEST_GROUP = 8 };
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void verify_within(Container *file, const char *path, uint32_t depth) {
+static void verify_within(Container *file, const char *path, uint64_t most, uint32_t depth) {
     const hid_t object = checked(file, H5Oopen(file->root, path, H5P_DEFAULT));
     const H5I_type_t kind = file->failed ? H5I_BADID : H5Iget_type(object);
     if (kind == H5I_DATASET) {
         const hid_t type = checked(file, H5Dget_type(object));
-        if (!file->failed && H5Tis_variable_str(type) == 0) array_verify(file, path, type);
+        if (!file->failed && H5Tis_variable_str(type) == 0) array_verify(file, path, type, most);
         release(file, type);
     }
     require(file, kind != H5I_GROUP || depth < DEEPEST_GROUP);
@@ -285,12 +296,12 @@ static void verify_within(Container *file, const char *path, uint32_t depth) {
         char name[PATH_MAX], member[PATH_MAX];
         group_member_name(file, path, i, name, sizeof name);
         require(file, snprintf(member, sizeof member, "%s/%s", path, name) < PATH_MAX);
-        verify_within(file, member, depth + 1);
+        verify_within(file, member, most, depth + 1);
     }
     release(file, object);
 }
 
-void verify_checksums(Container *file, const char *path) {
+void verify_checksums(Container *file, const char *path, uint64_t most) {
     ENTER_HDF5();
-    verify_within(file, path, 0);
+    verify_within(file, path, most, 0);
 }

@@ -50,9 +50,13 @@ Handle write_texts(Container *file, Handle parent, const char *name, const char 
 void scale_declare(Container *file, Handle dataset, const char *name);
 void scale_attach(Container *file, Handle dataset, int axis, Handle scale);
 
+/* Whether the file has bytes enough for the elements beyond the first chunk. A shape alone costs it nothing,
+ * and may ask for any amount of memory and time. */
+bool array_is_backed(const Array *array);
 /* False for the chunk that starts there if it was never written, or cannot be found. */
 bool array_has_chunk(const Array *array, uint64_t first);
-/* Reads a dataset, or all those within a group, a chunk at a time, so that every checksum is tested. */
-void verify_checksums(Container *file, const char *path);
+/* Reads a dataset, or all those within a group, a chunk at a time, so that every checksum is tested. Only
+ * one of at most `most` elements may lack chunks. */
+void verify_checksums(Container *file, const char *path, uint64_t most);
 
 #endif

@@ -15,6 +15,13 @@ const char *const SIDE_NAMES[] = {"reflected", "transmitted", NULL};
 /* Far more than any solver could hold. */
 enum { HIGHEST_ORDER = 1 << 20, MAX_BOX_ORDERS = 1 << 24 };
 
+bool box_is_sound(OrderBox box) {
+    for (size_t axis = 0; axis < 2; axis++)
+        TRY(box.first[axis] >= -HIGHEST_ORDER && box.first[axis] <= box.last[axis] &&
+            box.last[axis] <= HIGHEST_ORDER);
+    return box_orders(box) <= MAX_BOX_ORDERS;
+}
+
 /* An array with `width` values for each point, and those of some points. */
 typedef struct {
     char path[NAME_SIZE];
@@ -78,7 +85,7 @@ static bool read_box(ResultFile *file, OrderBox *box, TurbidError *error) {
         box->first[axis] = (int32_t)first;
         box->last[axis] = (int32_t)last;
     }
-    require(container, box_orders(*box) <= MAX_BOX_ORDERS);
+    require(container, box_is_sound(*box));
     return intact(file, "its list of orders", error);
 }
 

@@ -16,6 +16,9 @@ static inline size_t box_size(OrderBox box, size_t axis) {
     return (size_t)(box.last[axis] - box.first[axis]) + 1;
 }
 
+/* Whether one from a file may be used. */
+bool box_is_sound(OrderBox box);
+
 static inline Order box_order(OrderBox box, size_t index) {
     return (Order){box.first[0] + (int32_t)(index / box_size(box, 1)),
                    box.first[1] + (int32_t)(index % box_size(box, 1))};

@@ -112,10 +112,17 @@ void exact_write(Container *file, Handle group, const Result *result, FileRole r
 }
 
 void exact_read_blocks(ResultFile *file, const Result *result) {
+    Container *container = &file->container;
+    BlockTable *stored = &file->map.stored, expected = {0};
     if (file->format == 1)
-        require(&file->container, format1_table(result, &file->map.stored));
+        require(container, format1_table(result, stored));
     else
-        block_table_read(&file->container, &file->map.stored);
+        block_table_read(container, stored);
+    /* Such sums are written again with format 1's blocks, so they can have no others. */
+    if (file->format > 1 && has_first_physics(result) && !container->failed)
+        require(container, format1_table(result, &expected) && expected.count == stored->count &&
+                               table_counters(&expected) == table_counters(stored));
+    block_table_free(&expected);
 }
 
 void exact_map_blocks(ResultFile *file, const Result *result) {

@@ -15,6 +15,7 @@ struct ResultFile {
     Container container;
     char path[PATH_MAX];
     uint64_t format, points, first_photon;
+    uint64_t most_elements; /* that an array of its problem can have; set by result_verify */
     FileRole role;
     bool lacks_volume;
     BlockMap map;

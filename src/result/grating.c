@@ -1,5 +1,6 @@
 /* The diffraction by a grating, as a kind of result. Its items are the points of its sweep. */
 #include "h5/array.h"
+#include "result/efficiencies_read.h"
 #include "result/exact.h"
 #include "result/grating_file.h"
 #include "result/grating_json.h"
@@ -67,6 +68,7 @@ static bool read_problem(ResultFile *file, Result *result, TurbidError *error) {
     if (!ok) return false;
     const Array box = array_open(container, "/exact/orders", TYPE_INT32);
     array_read(container, &box, (Range){0, BOX_NUMBERS}, &gratings->box);
+    require(container, box_is_sound(gratings->box));
     gratings->has_box = true;
     release(container, box.dataset);
     return intact(file, "its orders", error);

@@ -207,11 +207,21 @@ bool result_load(ResultFile *file, Result *result, TurbidError *error) {
 }
 
 bool verify_part(ResultFile *file, const char *path, const char *part, TurbidError *error) {
-    verify_checksums(&file->container, path);
+    verify_checksums(&file->container, path, file->most_elements);
     return intact(file, part, error);
 }
 
+/* Estimates have a counter each. The other arrays that may be mostly zeros are a volume's and the records'.
+ */
+static uint64_t most_elements(const Result *header) {
+    const Scene *scene = &header->scene;
+    const uint64_t *size = scene->geometry.size;
+    return result_counters(header) + size[0] * size[1] * size[2] +
+           (scene->records ? scene->records * (scene_region_count(scene) + 3) : 0);
+}
+
 bool result_verify(ResultFile *file, const Result *header, TurbidError *error) {
+    file->most_elements = most_elements(header);
     TRY(problem_type(header->kind)->verify_estimates(file, header, error));
     return verify_part(file, "/exact/sums", "its exact sums", error);
 }

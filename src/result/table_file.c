@@ -36,8 +36,8 @@ void block_table_write(Container *file, Handle group, const BlockTable *table) {
 
 static Shape shape_at(Container *file, const char *path, int rank) {
     const Array array = array_open(file, path, NO_HANDLE);
+    require(file, array.shape.rank == rank && shape_elements(&array.shape) > 0 && array_is_backed(&array));
     release(file, array.dataset);
-    require(file, array.shape.rank == rank && shape_elements(&array.shape) > 0);
     return array.shape;
 }
 

@@ -129,9 +129,11 @@ static bool verify_series(ResultFile *file, const Series *series, TurbidError *e
     for (size_t i = 0; i < 2 * tally_components(&series->tally); i++) {
         char path[4 * NAME_SIZE];
         snprintf(path, sizeof path, "%s/%s", series->group, COMPONENT_DATASETS[i / 2][i % 2]);
-        require(container, has_link(container, path));
+        const Array array = array_open(container, path, NO_HANDLE);
+        release(container, array.dataset);
+        require(container, shape_elements(&array.shape) == file->points * tally_bins(&series->tally));
     }
-    verify_checksums(container, series->group);
+    verify_checksums(container, series->group, file->most_elements);
     return series_intact(file, series, error);
 }
 

@@ -28,7 +28,7 @@ static bool holds_ramp(const char *path, double start, uint64_t count) {
     require(&file, found == count);
     for (uint64_t i = 0; !file.failed && i < count; i++) require(&file, values[i] == start + (double)i);
     free(values);
-    verify_checksums(&file, "/");
+    verify_checksums(&file, "/", 0);
     return container_close(&file);
 }
 
@@ -50,7 +50,7 @@ START_TEST(the_host_keeps_its_handler_and_hears_none_of_our_errors) {
     ck_assert(ramp_reads_back(folder_path("a.h5"), 1, 10));
     Container file = container_open(folder_path("a.h5"));
     free(read_text(&file, "missing"));
-    verify_checksums(&file, "missing");
+    verify_checksums(&file, "missing", 0);
     ck_assert(!container_close(&file));
     ck_assert(container_open(folder_path("missing.h5")).failed);
     ck_assert(!is_hdf5_file(folder_path("missing.h5")));

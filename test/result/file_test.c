@@ -131,6 +131,9 @@ START_TEST(a_flipped_bit_is_refused_or_changes_nothing) {
 END_TEST
 
 #define EDIT(code) PYTHON "-c \"import h5py; f = h5py.File('scene.h5', 'r+'); " code "; f.close()\""
+/* Gives a dataset another shape, and no values. */
+#define INFLATE(name, shape)                                                                                 \
+    "t = f['" name "'].dtype; del f['" name "']; f.create_dataset('" name "', " shape ", t, chunks=True)"
 
 static const struct {
     const char *harm, *words;
@@ -142,6 +145,10 @@ static const struct {
      "scene.h5 is damaged: cannot read the tally map"},
     {EDIT("del f['exact/sums']"), "cannot read its exact sums"},
     {EDIT("del f['exact/blocks']"), "cannot read its exact sums"},
+    {EDIT(INFLATE("tallies/map/mean", "(40, 61)")), "cannot read the tally map"},
+    {EDIT(INFLATE("tallies/map/x", "(2**50,)")), "cannot read the tally map"},
+    {EDIT(INFLATE("exact/ranges", "(2**26,)")), "cannot read its photon ranges"},
+    {EDIT("f.attrs['physics_version'] = 1"), "cannot read its exact sums"},
     {EDIT("del f.attrs['format_version']"), "not a turbid result"},
     {EDIT("f.attrs['format_version'] = 99"), "has format version 99"},
 };
@@ -151,6 +158,14 @@ START_TEST(a_harmed_file_gets_one_plain_message) {
     succeeded(command_run(TURBID " run scene.yaml && %s", HARMS[_i].harm));
     assert_stopped(command_run(TURBID " info scene.h5"), 2, HARMS[_i].words);
     assert_stopped(command_run(TURBID " run scene.yaml"), 2, HARMS[_i].words);
+}
+END_TEST
+
+START_TEST(a_grating_without_orders_is_damaged) {
+    succeeded(command_run(
+        "cp " SOURCE_FILE("test/fixtures/grating-v2.h5") " scene.h5 && chmod u+w scene.h5 && " EDIT(
+            "f['exact/orders'][:] = [1, 1, 0, 0]")));
+    assert_stopped(command_run(TURBID " info scene.h5"), 2, "cannot read its orders");
 }
 END_TEST
 
@@ -211,6 +226,7 @@ SUITE(store) {
     tcase_add_loop_test(tests, a_result_reads_back_to_the_bit, 0, sizeof SHAPES / sizeof *SHAPES);
     tcase_add_test(tests, a_flipped_bit_is_refused_or_changes_nothing);
     tcase_add_loop_test(tests, a_harmed_file_gets_one_plain_message, 0, sizeof HARMS / sizeof *HARMS);
+    tcase_add_test(tests, a_grating_without_orders_is_damaged);
     tcase_add_test(tests, h5py_finds_the_documented_layout);
     tcase_add_test(tests, every_axis_has_a_scale);
     tcase_add_test(tests, format_version_1_is_summarised_and_exported);

@@ -2,13 +2,12 @@
 #ifndef TURBID_FORMATS_VOLUME_VOLUME_H
 #define TURBID_FORMATS_VOLUME_VOLUME_H
 
+#include "base/memory.h"
 #include "scene/scene.h"
 #include "scene/volume.h"
 
 #include <stdio.h>
 #include <zlib.h>
-
-enum { MOST_DEFLATE_RATIO = 1032 };
 
 typedef struct {
     const char *path, *dataset;      /* the second may be NULL */
