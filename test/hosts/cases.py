@@ -30,7 +30,7 @@ VOXELS = bytes(1 + (i % 3 == 0) for i in range(20**3))
 FEATURES = {
     "basic": (CYLINDER, []),
     "sweep": (SLAB + "sweep: {media.gel.mua: [1, 2, 3]}\n", []),
-    "precision": (CYLINDER, ["--photons", "1e7", "--precision", "0.0008"]),
+    "precision": (CYLINDER, ["--photons", "1e7", "--precision", "0.00025"]),
     "importance": (SLAB + "importance: fibre\n", []),
     "records": (VOLUME + "detectors: {fibre: {position: [3, 2, 0], radius: 0.5}}\nrecords: 100000\n", []),
     "volume": (VOLUME, []),

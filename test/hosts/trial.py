@@ -161,7 +161,12 @@ class Trial:
         if case.fault in ("short cut", "lost packets"):
             require(not self.restarts() and not summary["ranks_lost"], "a short outage cost a rank or a restart")
         # Events are saved by all hosts at once, and records are found by running photons again.
-        if case.share and "events" not in case.mode and case.feature != "records":
+        if not case.share or "events" in case.mode or case.feature == "records":
+            return
+        # Without a shared folder, a rank 0 that is cut off reaches no host's shards, and only it holds the earlier
+        # stages of a run for a precision.
+        is_apart = case.victim == case.hosts[0] and not case.is_shared
+        if not is_apart or (case.feature != "precision" and (case.fault, case.victim) != ("isolation", "h1")):
             self.check_saved_work()
 
     def check_saved_work(self):
