@@ -121,7 +121,9 @@ static bool has_status(const Attempt *attempt, TurbidStatus status) {
     return attempt->launcher.has_exited && attempt->launcher.status == (int)status;
 }
 
+/* A launcher that outlasts its run is stuck in its own clean-up, where SIGTERM makes Open MPI 4 crash. */
 static void end_processes(Attempt *attempt) {
+    if (attempt->end) kill(attempt->launcher.pid, SIGKILL);
     child_terminate(&attempt->launcher);
     for (const double end = attempt->now + attempt->supervision->grace;
          attempt->now < end && (attempt->launcher.output >= 0 || children_live());)

@@ -15,7 +15,7 @@ TURBID = "/mnt/shared/turbid"
 # In seconds: how long the whole job would last at the speed before the fault, and at that while the test waits.
 BRISK, CRAWL = 6, 150
 MAX_TIME, LONGEST_END, LONGEST_RETURN, LONGEST_JOB = 6, 30, 40, 150
-SAVE_GAP = 0.3
+SAVE_GAP, LOGGED_BATCHES = 0.3, 40
 Batch = namedtuple("Batch", "host time first end")
 
 
@@ -187,8 +187,10 @@ class Trial:
 
         require(wait_for(lambda: not left(), LONGEST_END), f"processes left: {left()}")
         # A host that was out of reach at the end cannot have been told to clean up.
-        is_lost = self.case.fault in ("crash", "blackout", "isolation")
-        for folder in ["shared", *(host for host in HOSTS if host != self.case.victim or not is_lost)]:
+        reached = set(HOSTS)
+        if self.case.fault in ("crash", "blackout", "isolation"):
+            reached = {"h1"} if (self.case.fault, self.case.victim) == ("isolation", "h1") else reached - {self.case.victim}
+        for folder in ["shared", *reached]:
             names = {path.name for path in (ROOT / folder).iterdir()} - {"turbid", "scene.yaml", "volume.raw"}
             require(not names or "out.h5" in names and names <= {"out.h5", "saved"}, f"files left in {folder}: {names}")
 
@@ -219,6 +221,8 @@ def main():
         trial.run()
     except Failure as failure:
         trial.findings["failure"] = str(failure)
+        for batch in trial.batches()[-LOGGED_BATCHES:]:
+            trial.note(f"{batch.host} had run {batch.first} to {batch.end} at {batch.time - trial.start:.1f} s")
         trial.note(f"alive: {[(host, p.name) for host in HOSTS for p in trial.network.processes(host)]}")
     finally:
         print((ROOT / "log").read_text(errors="replace"), file=sys.stderr)
