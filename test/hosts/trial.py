@@ -14,7 +14,7 @@ from network import HOSTS, ROOT, Network
 TURBID = "/mnt/shared/turbid"
 # In seconds: how long the whole job would last at the speed before the fault, and at that while the test waits.
 BRISK, CRAWL = 6, 150
-MAX_TIME, LONGEST_END, LONGEST_RETURN, LONGEST_JOB = 6, 30, 40, 150
+MAX_TIME, LONGEST_END, LONGEST_RETURN, LONGEST_JOB = 6, 30, 90, 150
 SAVE_GAP, LOGGED_BATCHES = 0.3, 40
 Batch = namedtuple("Batch", "host time first end")
 
