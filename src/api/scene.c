@@ -203,8 +203,9 @@ static bool set_options(TurbidScene *scene, Options options, char ***merged, Tur
 bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidError *error) {
     TRY(scene_check_idle(scene, error));
     char **unused = NULL;
-    const bool ok = (!scene->comm || check_same_options(scene->comm, options, EDITS, error)) &&
-                    set_options(scene, options, &unused, error);
+    /* A fault in a rank's own options replaces the error that they differ. */
+    const bool is_same = !scene->comm || check_same_options(scene->comm, options, EDITS, error);
+    const bool ok = set_options(scene, options, &unused, error) && is_same;
     free_options(unused);
     return scene->comm ? comm_agree(scene->comm, ok, error) : ok;
 }
