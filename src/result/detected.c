@@ -111,7 +111,7 @@ bool record_table_read(const RecordTable *table, const RecordColumn *column, Ran
 
 /* Raises `rows->first` to the first of the rows whose point is not below this one. */
 static bool skip_to_point(const RecordTable *table, uint64_t point, Range *rows, TurbidError *error) {
-    for (uint64_t end = rows->end, found; rows->first < end;) {
+    for (uint64_t end = rows->end, found = 0; rows->first < end;) {
         const uint64_t middle = rows->first + (end - rows->first) / 2;
         TRY(record_table_read(table, &RECORD_COLUMNS[RECORD_COLUMN_COUNT - 1], (Range){middle, middle + 1},
                               &found, error));

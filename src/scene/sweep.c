@@ -44,16 +44,18 @@ void sweep_clear_points(Sweep *sweep) {
 }
 
 void sweep_release(Sweep *sweep) {
-    if (!sweep || __atomic_sub_fetch(&sweep->owners, 1, __ATOMIC_ACQ_REL)) return;
-    if (!sweep->unaimed) {
-        sweep_clear_points(sweep);
-        scene_source_free(&sweep->maker->source);
-        document_sweep_free(&sweep->maker->keys);
-        free(sweep->maker);
+    while (sweep && !__atomic_sub_fetch(&sweep->owners, 1, __ATOMIC_ACQ_REL)) {
+        Sweep *unaimed = sweep->unaimed;
+        if (!unaimed) {
+            sweep_clear_points(sweep);
+            scene_source_free(&sweep->maker->source);
+            document_sweep_free(&sweep->maker->keys);
+            free(sweep->maker);
+        }
+        free(sweep->goals);
+        free(sweep);
+        sweep = unaimed;
     }
-    sweep_release(sweep->unaimed);
-    free(sweep->goals);
-    free(sweep);
 }
 
 static Goal *copy_goals(const Goal *goals, size_t count) {

@@ -61,7 +61,7 @@ void sums_clear(Sums *sums) {
         memset(sums->sum + run.first, 0, range_size(run) * sizeof *sums->sum);
         EACH_STRETCH(stretch, sums, run) {
             const Sums span = sums_span(sums, stretch.counters.first, range_size(stretch.counters));
-            if (span.squared && !stretch.is_gap) memset(span.squares, 0, span.squared * sizeof *span.squares);
+            if (span.squares && !stretch.is_gap) memset(span.squares, 0, span.squared * sizeof *span.squares);
         }
         nonzero_set(sums->nonzero, run, false);
     }

@@ -146,8 +146,8 @@ static void read_tables(void) {
 static int32_t gain_of(Set trial) {
     int32_t gain = 0;
     EACH_FEATURE(i)
-    if (trial & only(i)) gain +=
-        __builtin_popcountll((plan.unmet[i][true] & trial) | (plan.unmet[i][false] & ~trial));
+    if (trial & only(i))
+        gain += __builtin_popcountll((plan.unmet[i][true] & trial) | (plan.unmet[i][false] & ~trial));
     return gain;
 }
 
@@ -200,7 +200,8 @@ static Script joined(Set set, size_t offset, const char *after_each) {
     Script script = {0};
     size_t length = 0;
     EACH_FEATURE(i) {
-        const char *text = *(const char *const *)(const void *)((const char *)&FEATURES[i] + offset);
+        const char *text = NULL;
+        memcpy((void *)&text, (const char *)&FEATURES[i] + offset, sizeof text);
         if (!(set & only(i)) || !text) continue;
         length +=
             (size_t)snprintf(script.chars + length, sizeof script.chars - length, "%s%s", text, after_each);

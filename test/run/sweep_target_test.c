@@ -70,12 +70,13 @@ START_TEST(a_table_is_kept_or_extended_point_by_point) {
 }
 END_TEST
 
-/* Its goals come from the target, and are found again without one. */
+/* It is killed once a point has its first stage. Its goals come from the target, and are found again without
+ * one. */
 START_TEST(a_stopped_sweep_goes_on_as_it_began) {
     const char *run = RUN "table.yaml --precision 1% --threads 1 --checkpoint saved --checkpoint-every 0.01";
     const Command killed = command_run(
         "%s & until " TURBID
-        " info --json saved | grep -q 'photons.: [1-9]'; do sleep 0.01; done; kill -9 $!; wait $!",
+        " info --json saved | grep -q 'photons.: [0-9]\\{5\\}'; do sleep 0.01; done; kill -9 $!; wait $!",
         run);
     ck_assert_int_eq(killed.status, 137);
     const Command resumed = command_run("%s --force", run);
