@@ -50,7 +50,8 @@ static bool deflate_planes(z_stream *stream, const RawChunk *chunk, uint8_t *pla
 
 /* Returns the length, or 0. */
 static size_t deflate_chunk(const RawChunk *chunk, uint8_t *packed, size_t room) {
-    z_stream stream = {.next_out = packed, .avail_out = (uInt)room};
+    z_stream stream = {.avail_out = (uInt)room};
+    stream.next_out = packed;
     if (deflateInit(&stream, Z_BEST_SPEED) != Z_OK) return 0;
     uint8_t *plane = malloc(chunk->count);
     const size_t length = plane && deflate_planes(&stream, chunk, plane) ? stream.total_out : 0;

@@ -21,7 +21,8 @@ static size_t load_originals(void) {
     demand(folder != NULL, "not set", "TURBID_FUZZ_RESULTS");
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%s/*.h5", folder);
-    demand(glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc <= MOST_ORIGINALS, "cannot list", pattern);
+    demand(glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc && found.gl_pathc <= MOST_ORIGINALS,
+           "cannot list", pattern);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         Original *original = &originals[i];
         original->path = found.gl_pathv[i];
