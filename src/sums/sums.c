@@ -123,9 +123,24 @@ void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64
     for (uint64_t i = 0; !sums->remote && i < count; i++) sums_add_at(sums, first + i, values[i]);
 }
 
+static void add_squares(Sums *into, const Sums *from, Range run) {
+    const uint64_t known = run.end < from->squared ? run.end : from->squared;
+    EACH_STRETCH(stretch, from, run) {
+        for (uint64_t i = stretch.counters.first; i < stretch.counters.end; i++)
+            into->squares[i] += stretch.is_gap || i >= known ? NAN : from->squares[i];
+    }
+}
+
 void sums_add(Sums *into, const Sums *from) {
     EACH_NONZERO_RUN(run, from->nonzero, 0, from->counters) {
-        for (uint64_t i = run.first; i < run.end; i++) sums_add_at(into, i, sums_at(from, i));
+        nonzero_set(into->nonzero, run, true);
+        for (uint64_t i = run.first; i < run.end; i++)
+            add_exactly(&into->sum[i], from->sum[i].low, from->sum[i].high);
+        const Range squared = {run.first, run.end < into->squared ? run.end : into->squared};
+        if (squared.first >= squared.end) continue;
+        EACH_STRETCH(stretch, into, squared) {
+            if (!stretch.is_gap) add_squares(into, from, stretch.counters);
+        }
     }
 }
 

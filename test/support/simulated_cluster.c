@@ -18,8 +18,8 @@
     if (!(condition)) ck_abort_msg("seed %" PRIu64 ": not %s", (cluster)->scenario->seed, #condition)
 
 enum { MOST_THREADS = 4, HEARTBEATS_PER_TIMEOUT = 8 };
-/* Collective calls, of two messages for each rank, as counted in a real run. */
-enum { ROUNDS_TO_START = 30, ROUNDS_IN_PASS = 8, ROUNDS_TO_SALVAGE = 8, ROUNDS_TO_END = 6 };
+/* Collective calls, of two messages for each rank, rounded up from the 44 of a run in voxels. */
+enum { ROUNDS_TO_START = 40, ROUNDS_IN_PASS = 10, ROUNDS_TO_SALVAGE = 12, ROUNDS_TO_END = 6 };
 enum {
     EVENT_MESSAGE,
     EVENT_HEARTBEAT,
@@ -275,9 +275,15 @@ static double tree_seconds(Cluster *cluster, bool spreads, double transfer_secon
     const Scenario *scenario = cluster->scenario;
     for (uint32_t rank = 0; rank < scenario->ranks; rank++)
         cluster->takes_part[rank] = !liveness_is_silent(&cluster->liveness, rank);
-    const TreeScenario tree = {
-        random_bits(&cluster->random), scenario->ranks,   spreads, transfer_seconds, scenario->delay,
-        scenario->message_cost,        scenario->timeout, kills};
+    const TreeScenario tree = {random_bits(&cluster->random),
+                               scenario->ranks,
+                               spreads,
+                               transfer_seconds,
+                               scenario->delay,
+                               scenario->message_cost,
+                               scenario->timeout,
+                               kills,
+                               spreads ? 0 : scenario->page_seconds};
     return simulate_tree(&tree, cluster->takes_part, cluster->is_killed).seconds;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     double spread_seconds,
         merge_seconds; /* to send the scene to one rank; to send the sums to one and add them */
     double fold_seconds, save_seconds; /* of a batch, and of a rank while all save */
+    double page_seconds;               /* to touch fresh memory for the sums */
     double write_seconds;
 } Scenario;
 

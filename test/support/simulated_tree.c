@@ -17,6 +17,7 @@ enum { EVENT_JOIN, EVENT_ARRIVE, EVENT_CANCEL, EVENT_REPORT, EVENT_KILL, EVENT_L
 typedef struct {
     RangeSet held; /* the ranks whose data it has */
     uint32_t sender;
+    bool has_received;
     uint64_t transfer; /* that it is receiving; 0 for none */
 } Node;
 
@@ -82,11 +83,14 @@ static void run(Play *play) {
         happen(play, event);
         for (uint32_t sender, receiver; planner_pair(&play->planner, &sender, &receiver);) {
             Node *node = &play->nodes[receiver];
+            const double fresh_pages = node->has_received ? 0 : play->scenario->first_seconds;
+            node->has_received = true;
             node->sender = sender;
             node->transfer = ++play->outcome.transfers;
             const double seconds =
                 play->scenario->transfer_seconds * random_between(&play->random, 0.75, 1.25);
-            plan(play, EVENT_ARRIVE, receiver, occupy_root(play, 2) + delay(play) + seconds, node->transfer);
+            plan(play, EVENT_ARRIVE, receiver, occupy_root(play, 2) + delay(play) + fresh_pages + seconds,
+                 node->transfer);
         }
     }
 }

@@ -15,6 +15,7 @@ typedef struct {
     double delay, message_cost; /* as in a Scenario */
     double timeout;             /* until rank 0 knows of a death */
     uint32_t kills;             /* each at a random rank other than 0, and at a random time */
+    double first_seconds;       /* more, for the fresh pages of a rank's first transfer */
 } TreeScenario;
 
 typedef struct {

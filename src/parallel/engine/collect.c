@@ -12,6 +12,7 @@ typedef struct {
     bool has_sums; /* otherwise only the items and the records travel */
     ThreadSeconds seconds;
     uint64_t ranks;
+    Sums staged; /* kept from one transfer to the next, since fresh pages cost more than the adding */
     bool has_failed;
     TurbidError failure;
 } Contribution;
@@ -66,9 +67,11 @@ static bool make_room(Contribution *own, const Header *header, Accumulator *stag
         (accumulator->records.limit &&
          !record_set_allocate(&staged->records, header->record_ranges, header->records)))
         return fail(&own->failure, "out of memory");
-    return !own->has_sums || !header->ranges ||
-           sums_create_some(&staged->sums, accumulator->sums.counters, accumulator->sums.squared,
-                            &own->failure);
+    if (!own->has_sums || !header->ranges) return true;
+    const Sums *shape = &accumulator->sums;
+    if (!own->staged.sum) TRY(sums_create_some(&own->staged, shape->counters, shape->squared, &own->failure));
+    staged->sums = own->staged; /* its map is overwritten, and so are the blocks that the map names */
+    return true;
 }
 
 static bool add(Contribution *own, const Header *header, const Accumulator *staged) {
@@ -99,6 +102,7 @@ static bool receive(void *context, Transfer *transfer) {
     own->has_failed = own->has_failed || !make_room(own, &header, &staged);
     const bool has_arrived = !own->has_failed && transfer_arrays(transfer, &staged, own->has_sums);
     if (has_arrived && !add(own, &header, &staged)) own->has_failed = true;
+    staged.sums = (Sums){0};
     accumulator_free(&staged);
     return has_arrived;
 }
@@ -107,6 +111,7 @@ static bool merge(Communicator *comm, Contribution *own, TurbidError *error) {
     own->ranks = 1;
     record_set_trim(&own->accumulator->records);
     const bool is_merged = comm_merge(comm, &(Payload){own, send, receive}, error);
+    sums_free(&own->staged);
     if (comm_rank(comm) != 0) record_set_free(&own->accumulator->records);
     TRY(is_merged);
     if (own->has_failed) *error = own->failure;

@@ -33,9 +33,10 @@ START_TEST(a_large_cluster_stays_efficient_through_failures) {
                                .salvage_chance = 1,
                                .start_seconds = 5,
                                .spread_seconds = sums / 24 / network,
-                               .merge_seconds = sums / network + 0.3,
+                               .merge_seconds = sums / network + 0.18,
+                               .page_seconds = 0.15,
                                .save_seconds = 0.3 + sums * ranks / disks,
-                               .write_seconds = 2};
+                               .write_seconds = 3};
     const SimulatedRun run = simulate_cluster(&scenario);
     const double rate = (double)run.messages / run.seconds;
     printf("Simulated %" PRIu32 " ranks: %.1f s, of which %.1f to start, %.1f to reduce in %" PRIu32
