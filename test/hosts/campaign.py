@@ -18,8 +18,8 @@ from network import HERE, SANDBOX
 def run_cleanly(turbid, feature):
     with tempfile.TemporaryDirectory() as folder:
         write_input(feature, Path(folder))
-        run = subprocess.run([turbid, "run", "scene.yaml", "--threads", "1", "--json", "--quiet", *FEATURES[feature][1]],
-                             cwd=folder, stdout=subprocess.PIPE, check=True)
+        run = subprocess.run([turbid, "run", "scene.yaml", "--threads", "1", "--json", "--quiet",
+                              *FEATURES[feature][1]], cwd=folder, stdout=subprocess.PIPE, check=True)
     lines = [json.loads(line) for line in run.stdout.splitlines()]
     return {"digests": [line["digest"] for line in lines], "photons": sum(line["photons"] for line in lines)}
 
@@ -31,7 +31,8 @@ def run_case(build, case, clean, is_verbose):
     findings = json.loads(trial.stdout) if trial.returncode == 0 else {"failure": "the sandbox failed"}
     verdict = f"FAILED: {findings['failure']}" if "failure" in findings else "passed"
     log = trial.stderr.splitlines() if "failure" in findings or is_verbose else []
-    print(f"{describe(case)}: {verdict}\n" + "".join(f"  | {line}\n" for line in log if line.strip("- ")), end="", flush=True)
+    print(f"{describe(case)}: {verdict}\n" + "".join(f"  | {line}\n" for line in log if line.strip("- ")),
+          end="", flush=True)
     return findings
 
 
@@ -47,7 +48,8 @@ def report(cases, results):
         print(f"{kind:20} {total[kind]:5} {passed[kind]:6} {restarted[kind]:9}")
     for key, words in [("seconds_after_result", "its result"), ("seconds_to_stop", "a stop")]:
         if seconds := sorted(findings[key] for findings in results if key in findings):
-            print(f"a job ended {seconds[len(seconds) // 2]:.1f} s after {words} in the median, and {seconds[-1]:.1f} s at most")
+            print(f"a job ended {seconds[len(seconds) // 2]:.1f} s after {words} in the median,"
+                  f" and {seconds[-1]:.1f} s at most")
     missed = sum(findings.get("missed", False) for findings in results)
     print(f"{passed.total()} of {len(cases)} passed; {missed} of the faults came after their job had ended")
     return passed.total() == len(cases)
@@ -69,7 +71,8 @@ def main():
     clean = {feature: run_cleanly(arguments.build / "turbid", feature) for feature in {case.feature for case in cases}}
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the sandboxes die with this process
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(lambda case: run_case(arguments.build, case, clean[case.feature], arguments.verbose), cases))
+        results = list(pool.map(lambda case: run_case(arguments.build, case, clean[case.feature], arguments.verbose),
+                                cases))
     sys.exit(not report(cases, results))
 
 

@@ -71,16 +71,17 @@ def make_case(seed, number):
     share = round(draw.uniform(0.15, 0.6), 2)
     if is_lasting or fault == "lost packets":
         share = draw.choices([share, 0, 1], [6, 1, 1])[0]
+    victim = hosts[0] if strikes_root else draw.choice(hosts[1:])
+    seconds = round(timeout * (draw.uniform(0.3, 0.7) if fault == "short cut" else draw.uniform(1.3, 2.4)), 1)
     return Case(number, fault, MODES[number % len(MODES)], feature, hosts,
-                victim=hosts[0] if strikes_root else draw.choice(hosts[1:]), share=share,
-                seconds=round(timeout * (draw.uniform(0.3, 0.7) if fault == "short cut" else draw.uniform(1.3, 2.4)), 1),
+                victim=victim, share=share, seconds=seconds,
                 timeout=timeout, is_shared=draw.random() < 0.5, keeps_checkpoint=draw.random() < 0.3)
 
 
 def describe(case):
     whose = "rank 0's " if case.victim == case.hosts[0] else ""
-    return (f"{case.number}: {case.fault}{f' ({case.seconds} s)' if 'cut' in case.fault else ''} of {whose}{case.victim}"
-            f" at {case.share:.0%}, {case.mode}, {case.feature}, {len(case.hosts)} ranks, timeout {case.timeout} s,"
+    return (f"{case.number}: {case.fault}{f' ({case.seconds} s)' if 'cut' in case.fault else ''} of"
+            f" {whose}{case.victim} at {case.share:.0%}, {case.mode}, {case.feature}, {len(case.hosts)} ranks, timeout {case.timeout} s,"
             f" {'shared' if case.is_shared else 'unshared'}{' --checkpoint' if case.keeps_checkpoint else ''}")
 
 

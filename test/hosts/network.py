@@ -70,7 +70,8 @@ class Network:
 
     def drop_packets(self, percent):
         for host in HOSTS:
-            shell(f"ip netns exec {host} nft 'add table ip t; add chain ip t c {{ type filter hook input priority 0; }};"
+            shell(f"ip netns exec {host} nft 'add table ip t;"
+                  " add chain ip t c { type filter hook input priority 0; };"
                   f" add rule ip t c iifname eth0 numgen random mod 100 < {percent} drop'")
 
     def start(self, host, words, folder, out):

@@ -50,7 +50,8 @@ class Trial:
 
     def set_duration(self, seconds):
         """Has the ranks go at the speed at which the whole run takes so long; None for full speed."""
-        (ROOT / "next-speed").symlink_to(str(self.clean["photons"] / len(self.case.hosts) / seconds) if seconds else "inf")
+        speed = self.clean["photons"] / len(self.case.hosts) / seconds if seconds else "inf"
+        (ROOT / "next-speed").symlink_to(str(speed))
         (ROOT / "next-speed").replace(ROOT / "speed")
 
     def batches(self):
@@ -148,8 +149,8 @@ class Trial:
         results = list(ROOT.glob("*/out.h5"))
         require(results, "no result")
         for result in results:
-            stored = subprocess.run([ROOT / "shared/turbid", "info", "--json", result], stdout=subprocess.PIPE, check=True)
-            require([json.loads(line)["digest"] for line in stored.stdout.splitlines()] == self.clean["digests"],
+            stored = subprocess.check_output([ROOT / "shared/turbid", "info", "--json", result])
+            require([json.loads(line)["digest"] for line in stored.splitlines()] == self.clean["digests"],
                     "the result has another digest")
         self.findings["seconds_after_result"] = ended - min(result.stat().st_mtime for result in results)
         require(self.findings["seconds_after_result"] <= LONGEST_END, "the job ended too long after its result")
@@ -175,7 +176,8 @@ class Trial:
         for host in set(self.case.hosts) - {self.case.victim}:
             earlier = [b for b in batches if b.host == host and b.time < self.struck]
             saved = [b for b in earlier[:-1] if b.time < earlier[-2].time - 2 * SAVE_GAP]
-            again = [b for b in batches if b.time > self.struck and any(b.first < s.end and s.first < b.end for s in saved)]
+            again = [b for b in batches if b.time > self.struck
+                     and any(b.first < s.end and s.first < b.end for s in saved)]
             require(not again, f"photons that {host} had saved were run again: {again[:1]}")
 
     def check_leftovers(self):
@@ -188,8 +190,10 @@ class Trial:
         require(wait_for(lambda: not left(), LONGEST_END), f"processes left: {left()}")
         # A host that was out of reach at the end cannot have been told to clean up.
         reached = set(HOSTS)
-        if self.case.fault in ("crash", "blackout", "isolation"):
-            reached = {"h1"} if (self.case.fault, self.case.victim) == ("isolation", "h1") else reached - {self.case.victim}
+        if (self.case.fault, self.case.victim) == ("isolation", "h1"):
+            reached = {"h1"}
+        elif self.case.fault in ("crash", "blackout", "isolation"):
+            reached.remove(self.case.victim)
         for folder in ["shared", *reached]:
             names = {path.name for path in (ROOT / folder).iterdir()} - {"turbid", "scene.yaml", "volume.raw"}
             require(not names or "out.h5" in names and names <= {"out.h5", "saved"}, f"files left in {folder}: {names}")

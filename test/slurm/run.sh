@@ -69,7 +69,8 @@ END
 }
 failed_squeue() {
     break_squeue 1
-    job=$(PATH=$PWD/broken:$PATH TURBID_MARGIN=57 sbatch --parsable --time=1 slurm/run.sbatch scene.yaml once.h5 -n 1e12)
+    job=$(PATH=$PWD/broken:$PATH TURBID_MARGIN=57 sbatch --parsable --time=1 \
+        slurm/run.sbatch scene.yaml once.h5 -n 1e12)
     await "a requeue" grep -qs requeueing "slurm-$job.out"
     scancel "$job"
     break_squeue 1000
@@ -83,7 +84,8 @@ whole_nodes() {
     job=$(SBATCH_EXPORT=NONE slurm/submit.sh --parsable --nodes=2 slurm/run.sbatch scene.yaml whole.h5 -n 1e4)
     await "job $job" queue_is_empty
     job_has "$job" "JobState=COMPLETED .* MinMemoryNode=0 "
-    [ "$(summary whole.h5 ranks) $(summary whole.h5 threads)" = "2 $(nproc)" ] || fail "a rank lacks some of its node's cores"
+    [ "$(summary whole.h5 ranks) $(summary whole.h5 threads)" = "2 $(nproc)" ] ||
+        fail "a rank lacks some of its node's cores"
     export OMP_NUM_THREADS=1
 }
 
