@@ -19,7 +19,8 @@ typedef struct {
     Task task;
     Checkpoint checkpoint; /* unused if the task has no path for one */
     TurbidResult *result;
-    bool is_last; /* its result is returned */
+    const RunMetadata *first_attempt; /* as in RunOptions */
+    bool is_last;                     /* its result is returned */
 } Step;
 
 static bool is_root(const Session *session) { return comm_rank(session->comm) == 0; }
@@ -85,10 +86,12 @@ static bool save(Step *step, TurbidError *error) {
     const Result *result = &step->result->result;
     const bool has_output = *task->paths.result;
     const bool is_delivered = !has_output || run_output_save(&task->output, result, error);
+    const bool ok =
+        is_delivered && (!task->mco_name || mco_output_save(&task->mco, task->mco_name, result, error));
+    TRY(sums_check_intact(&result->sums, error)); /* the next attempt needs the checkpoint */
     if (*task->paths.checkpoint) checkpoint_finish(&step->checkpoint, result, is_delivered);
-    if (!is_delivered) return false;
-    step->session->scene->has_work = !has_output;
-    return !task->mco_name || mco_output_save(&task->mco, task->mco_name, result, error);
+    if (is_delivered) step->session->scene->has_work = !has_output;
+    return ok;
 }
 
 /* Event scoring leaves the sums spread over the ranks, where they cannot outlast the run. Once they are in a
@@ -137,6 +140,7 @@ static RunOptions run_options(Step *step) {
     options.deadline = scene->deadline;
     options.on_progress = scene->listener.hear ? on_progress : NULL;
     options.observer = step;
+    options.first_attempt = step->first_attempt;
     options.warner = warner_of(&scene->listener);
     options.background = &scene->background;
     return options;
@@ -204,19 +208,33 @@ static bool prepare_on_root(const Session *session, Restart *restart, TurbidErro
     return ok;
 }
 
+/* Event scoring goes back to its checkpoint when it loses a rank. A failure leaves no result. */
+static bool carry_out_through_losses(Step *step, const Restart *restart, size_t index, TurbidError *error) {
+    RunMetadata first = {0};
+    for (bool is_retry = false; !carry_out(step, restart, index, error); is_retry = true) {
+        turbid_result_free(step->result);
+        if (!comm_mend(step->session->comm)) {
+            /* The input was good, so the ranks that are left cannot hold it. */
+            if (is_retry && error->status == TURBID_BAD_INPUT) error->status = TURBID_UNFINISHED;
+            return false;
+        }
+        if (first.start == 0) first = step->checkpoint.metadata;
+        *step =
+            (Step){step->session, .first_attempt = first.start > 0 ? &first : NULL, .is_last = step->is_last};
+    }
+    step->first_attempt = NULL;
+    return true;
+}
+
 static TurbidResult *run_all(const Session *session, Restart *restart, TurbidError *error) {
     if (!prepare_on_root(session, restart, error)) return NULL;
     Range chosen = session_runs(session);
     if (!comm_broadcast(session->comm, &chosen, sizeof chosen, error)) return NULL;
-    for (size_t i = chosen.first;;) {
+    for (size_t i = chosen.first;; i++) {
         Step step = {.session = session, .is_last = i + 1 == chosen.end};
-        const bool ok = carry_out(&step, restart, i, error);
-        if (ok && step.is_last) return step.result;
+        if (!carry_out_through_losses(&step, restart, i, error)) return NULL;
+        if (step.is_last) return step.result;
         turbid_result_free(step.result);
-        if (ok)
-            i++;
-        else if (!comm_mend(session->comm)) /* event scoring goes back to its checkpoint after a loss */
-            return NULL;
     }
 }
 

@@ -17,6 +17,7 @@ static const double GRACE_SECONDS = 0.8;
 static const struct timespec POLL_PAUSE = {.tv_nsec = 25000000};
 
 static atomic_bool is_asked, is_deliberate, is_exiting;
+static atomic_bool is_under_hydra; /* MPICH's launcher tells of a rank's death by SIGUSR1 */
 static TurbidScene *_Atomic watched;
 static _Atomic double stop_time = INFINITY;
 static void (*quit_now)(void);
@@ -24,7 +25,7 @@ static void (*quit_now)(void);
 static bool must_live(void) { return is_exiting || (watched && turbid_has_work(watched)); }
 
 static void ask(int number) {
-    if (number != SIGTERM) is_deliberate = true;
+    if (number != SIGTERM && !(number == SIGUSR1 && is_under_hydra)) is_deliberate = true;
     is_asked = true;
     if (watched) turbid_stop(watched);
 }
@@ -86,6 +87,7 @@ bool stop_on_signals(void (*quit)(void), TurbidError *error) {
         prctl(PR_SET_PDEATHSIG, SIGCONT); /* a rank does not outlive its launcher for long */
     }
     keep_processor_time();
+    is_under_hydra = getenv("HYDI_CONTROL_FD") != NULL;
     quit_now = quit;
     pthread_t watcher;
     const int code = pthread_create(&watcher, NULL, watch, NULL);

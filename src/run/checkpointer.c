@@ -138,8 +138,8 @@ static void save_rank(void *context, const Accumulator *accumulator, uint32_t pa
     save(checkpoint, (ShardName){checkpoint->run, pass, checkpoint->rank}, accumulator, NULL);
 }
 
-static void save_all(void *checkpoint, const Accumulator *accumulator) {
-    checkpoint_save_all(checkpoint, accumulator, NULL);
+static bool save_all(void *checkpoint, const Accumulator *accumulator) {
+    return checkpoint_save_all(checkpoint, accumulator, NULL);
 }
 
 /* Shards of earlier attempts have had their turn. One that turns up now might lie beyond the current stage of

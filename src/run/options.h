@@ -32,6 +32,8 @@ typedef struct {
     ModeTableOptions modes; /* for a grating; the run chooses `memory_bytes` */
     /* A stop cannot interrupt LAPACK. The run leaves such calls here, or with NULL waits for them. */
     Background *background;
+    /* Of the first attempt, where a run starts again after the loss of a rank; otherwise NULL. */
+    const RunMetadata *first_attempt;
 } RunOptions;
 
 /* For options whose back end has been checked. */

@@ -22,6 +22,7 @@ bool run_broadcast_problem(Communicator *comm, Problem problem, Result *result, 
 
 static bool prepare(Run *run, TurbidError *error) {
     run->metadata = metadata_of_problem(result_problem(run->result), run->options.first_photon);
+    if (run->options.first_attempt) run->metadata.start = run->options.first_attempt->start;
     run->metadata.summary.ranks = comm_size(run->comm);
     run->plan = run_plan(&run->options, run->metadata.photons);
     return RUNNERS[run->result->kind]->prepare(run, error);
@@ -34,6 +35,9 @@ static bool resume(Run *run, TurbidError *error) {
     run->checkpointer = checkpointer_of(checkpoint);
     run->plan.checkpointer = &run->checkpointer;
     TRY(checkpoint_resume(checkpoint, run->comm, &run->metadata, &run->accumulator, error));
+    const RunMetadata *first = run->options.first_attempt;
+    if (first && first->summary.photons_resumed < checkpoint->metadata.summary.photons_resumed)
+        checkpoint->metadata.summary.photons_resumed = first->summary.photons_resumed;
     run->metadata.summary.photons_resumed = checkpoint->metadata.summary.photons_resumed;
     return true;
 }

@@ -118,8 +118,23 @@ static bool merge(Communicator *comm, Contribution *own, TurbidError *error) {
     return comm_agree(comm, !own->has_failed, error);
 }
 
+/* MPI_Reduce needs no second set of sums. The items then follow along the tree. */
+static bool reduce_and_merge(Communicator *comm, Contribution *all, const EnginePlan *plan,
+                             TurbidError *error) {
+    all->has_sums = !comm_can_reduce(comm);
+    if (!all->has_sums) comm_reduce(comm, &all->accumulator->sums, plan->grids, plan->grid_count);
+    TRY(merge(comm, all, error));
+    const bool knows_items = all->has_sums || comm_rank(comm) != 0 || all->ranks == comm_size(comm);
+    if (!knows_items)
+        error_set(error, TURBID_UNFINISHED,
+                  "a rank fell silent while the sums were added; the same command resumes the run");
+    return comm_agree(comm, knows_items, error);
+}
+
 bool collect_accumulators(Communicator *comm, Accumulator *accumulator, TurbidError *error) {
-    const bool ok = merge(comm, &(Contribution){accumulator, .has_sums = true}, error);
+    const bool ok =
+        comm_agree(comm, true, error) &&
+        reduce_and_merge(comm, &(Contribution){.accumulator = accumulator}, &(EnginePlan){0}, error);
     if (comm_rank(comm) != 0) accumulator_clear(accumulator);
     return ok;
 }
@@ -134,15 +149,8 @@ bool collect_records(Communicator *comm, RecordSet *records, TurbidError *error)
 bool collect(Pass *pass, const ThreadSeconds *own, TurbidError *error) {
     Communicator *comm = pass->comm;
     const double start = clock_seconds();
-    Contribution all = {pass->accumulator, !comm_can_reduce(comm), .seconds = *own};
-    if (!all.has_sums) comm_reduce(comm, &pass->accumulator->sums, pass->plan->grids, pass->plan->grid_count);
-    TRY(merge(comm, &all, error));
-    const bool knows_items = all.has_sums || comm_rank(comm) != 0 || all.ranks == comm_size(comm);
-    TRY(comm_agree(
-        comm,
-        knows_items ||
-            fail(error, "a rank fell silent while the sums were added; the same command resumes the run"),
-        error));
+    Contribution all = {pass->accumulator, .seconds = *own};
+    TRY(reduce_and_merge(comm, &all, pass->plan, error));
     pass->seconds->transport += all.seconds.transport / all.seconds.threads;
     pass->seconds->checkpoint += all.seconds.checkpoint / all.seconds.threads;
     pass->seconds->reduce += clock_seconds() - start;

@@ -22,8 +22,9 @@ typedef struct {
     double (*due)(const void *context);
     /* Saves this rank's accumulator, in place of what the rank saved earlier in this pass. */
     void (*save)(void *context, const Accumulator *accumulator, uint32_t pass);
-    /* On rank 0: saves an accumulator that holds all the work so far, in place of all earlier saves. */
-    void (*save_all)(void *context, const Accumulator *accumulator);
+    /* On rank 0: saves an accumulator that holds all the work so far, in place of all earlier saves. True if
+     * it did. */
+    bool (*save_all)(void *context, const Accumulator *accumulator);
     /* Collective, after a pass that lost ranks: adds to rank 0's accumulator the saved work that it lacks.
      * The other ranks' are empty, before and after. */
     bool (*salvage)(void *context, Communicator *comm, Accumulator *accumulator, TurbidError *error);

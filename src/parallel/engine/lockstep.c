@@ -179,10 +179,10 @@ static void save(Lockstep *lockstep) {
     const Checkpointer *checkpointer = pass->plan->checkpointer;
     const double start = clock_seconds();
     distributed_refresh(&pass->accumulator->sums);
-    checkpointer->save_all(checkpointer->context, pass->accumulator);
+    const bool is_saved = checkpointer->save_all(checkpointer->context, pass->accumulator);
     lockstep->next_save = pass_next_save(pass);
     lockstep->saving += clock_seconds() - start;
-    if (pass->missing.count) team_make_room(pass->comm);
+    if (is_saved && pass->missing.count) team_make_room(pass->comm);
 }
 
 /* Collective: the lowest batch that rank 0 lacks, or an empty one to end the pass. All ranks get its cutoff

@@ -6,18 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Rank 0 sends so much to each rank itself. */
+enum { MOST_SHARED_BYTES = 1 << 16 };
+
 bool comm_agree(Communicator *comm, bool ok, TurbidError *error) {
     return round_decide(comm, ok, (Bytes){0}, error);
-}
-
-static bool move_bytes(void *bytes, Transfer *transfer) {
-    return transfer_bytes(transfer, ((Bytes *)bytes)->data, ((Bytes *)bytes)->size);
 }
 
 bool comm_broadcast(Communicator *comm, void *bytes, size_t size, TurbidError *error) {
     Bytes shared = {bytes, size};
     if (size <= MOST_SHARED_BYTES) return round_decide(comm, true, shared, error);
-    return comm_spread(comm, &(Payload){&shared, move_bytes, move_bytes}, error);
+    return comm_spread(comm, shared, error);
 }
 
 bool comm_can_reduce(const Communicator *comm) { return !comm->is_fault_tolerant && comm->were_all_present; }

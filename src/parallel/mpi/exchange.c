@@ -55,6 +55,7 @@ static void send_buckets(Exchange *exchange, uint32_t flags) {
 static uint32_t receive_buckets(Exchange *exchange, uint32_t flags) {
     Communicator *comm = exchange->comm;
     uint32_t count = exchange->ranks - 1;
+    uint64_t sent_by = comm->looks;
     for (double start = clock_seconds(); exchange->ranks > 1; wait_a_little(comm, start)) {
         for (uint32_t i = count; i-- > 0;) {
             Mail mail;
@@ -66,6 +67,10 @@ static uint32_t receive_buckets(Exchange *exchange, uint32_t flags) {
             start = clock_seconds();
         }
         if (!mail_is_pending(comm, TAG_EVENTS, exchange->id) && !count) break;
+        /* Once rank 0 has heard from all, a member that still waits cannot reach some other, and drops out.
+         */
+        if (comm->root_exchange < exchange->id) sent_by = comm->looks;
+        if (is_out_of_patience(comm, sent_by)) comm->is_cut_off = true;
         exchange->is_broken =
             comm->rank == 0 ? comm->is_team_broken || comm->is_cut_off : round_is_missed(comm);
         if (exchange->is_broken) break;
@@ -79,6 +84,7 @@ uint32_t exchange_round(Exchange *exchange, uint32_t flags) {
     if (!exchange->is_broken) {
         send_buckets(exchange, flags);
         flags = receive_buckets(exchange, flags);
+        if (exchange->comm->rank == 0 && !exchange->is_broken) exchange->comm->root_exchange = exchange->id;
     }
     memset(exchange->lengths, 0, exchange->ranks * sizeof *exchange->lengths);
     return flags;

@@ -23,15 +23,16 @@ void watchdog_set(Connection *mpi, double seconds) {
     timer_settime(mpi->watchdog, 0, &(struct itimerspec){.it_value = clock_time(seconds)}, NULL);
 }
 
-static void listen(Communicator *comm) {
-    for (Mail mail; mail_take(comm, ANY_PEER, TAG_HEARTBEAT, ANY_ID, &mail); free(mail.body.data)) {
-        if (comm->rank == 0)
-            mail_send(comm, (Mail){mail.peer, TAG_HEARTBEAT, .id = comm->root_progress});
-        else
+static void listen(Communicator *comm, Tag tag) {
+    for (Mail mail; mail_take(comm, ANY_PEER, tag, ANY_ID, &mail); free(mail.body.data)) {
+        if (comm->rank == 0) {
+            mail_send(comm,
+                      (Mail){mail.peer, TAG_HEARTBEAT, comm->root_progress, .note = comm->root_exchange});
+        } else {
             comm->root_progress = mail.id;
+            comm->root_exchange = mail.note;
+        }
     }
-    if (comm->rank == 0) round_hear_votes(comm);
-    mail_tidy(comm);
 }
 
 /* The loss of a member costs its team all the work since the last save, so a member gets more time. */
@@ -41,13 +42,16 @@ static double longest_silence(const Communicator *comm) {
 
 /* With the lock. */
 static void beat(Communicator *comm, double *last_sent) {
-    listen(comm);
+    listen(comm, TAG_HEARTBEAT);
+    if (comm->rank == 0) listen(comm, TAG_PING);
+    if (comm->rank == 0) round_hear_votes(comm);
+    mail_tidy(comm);
     const double now = clock_seconds();
     liveness_look(&comm->liveness, now, longest_silence(comm));
     if (comm->rank == 0) return;
     if (comm_losses(comm)) comm->is_cut_off = true;
     if (now < *last_sent + comm->timeout / HEARTBEATS_PER_TIMEOUT) return;
-    mail_send(comm, (Mail){0, .tag = TAG_HEARTBEAT});
+    mail_send(comm, (Mail){0, .tag = comm->is_cut_off ? TAG_PING : TAG_HEARTBEAT});
     *last_sent = now;
 }
 
@@ -70,7 +74,7 @@ static void *heartbeat_thread(void *context) {
             if (comm->is_reducing) end_if_stuck(comm);
             continue;
         }
-        if (!comm->is_cut_off) beat(comm, &last_sent);
+        if (comm->rank == 0 ? !comm->is_cut_off : !comm_losses(comm)) beat(comm, &last_sent);
         pthread_mutex_unlock(&comm->lock);
         nanosleep(&interval, NULL);
     }

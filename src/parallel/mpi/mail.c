@@ -127,7 +127,7 @@ static bool take(Communicator *comm, uint32_t from, Tag tag, uint64_t id, Mail *
         memcpy(trailer, (char *)mail->body.data + mail->body.size, TRAILER_BYTES);
         if (id != ANY_ID && trailer[0] > id) return false;
         if (id != ANY_ID && trailer[0] < id) continue;
-        liveness_hear(&comm->liveness, mail->peer, clock_seconds());
+        if (tag != TAG_PING) liveness_hear(&comm->liveness, mail->peer, clock_seconds());
         *taken = (Mail){mail->peer, tag, trailer[0], trailer[1], mail->body};
         mail->body.data = NULL;
         drop(link);

@@ -1,4 +1,4 @@
-/* Messages of any size between any two ranks. Nothing here waits, since a peer may never answer: MPI works on
+/* Messages between any two ranks. Nothing here waits, since a peer may never answer: MPI works on
  * copies, which can be left to it for good. Each message has an id, by which stale ones are told from new. */
 #ifndef TURBID_PARALLEL_MPI_MAIL_H
 #define TURBID_PARALLEL_MPI_MAIL_H
@@ -7,6 +7,7 @@
 
 typedef enum {
     TAG_HEARTBEAT = 1,
+    TAG_PING, /* a heartbeat from a rank that is cut off, and stays silent */
     TAG_VOTE,
     TAG_VERDICT,
     TAG_SCHEDULER,
@@ -26,6 +27,7 @@ typedef struct {
     Bytes body;
 } Mail;
 
+enum { MOST_MAIL_BYTES = 1 << 30 };
 #define ANY_PEER UINT32_MAX
 #define ANY_ID UINT64_MAX
 

@@ -6,10 +6,11 @@
 #include <string.h>
 
 /* A rank that has missed more of the log than this cannot come back. */
-enum { MOST_LOG_BYTES = 16 << 20 };
+enum { MOST_LOG_BYTES = 256 << 20 };
 
-/* The note of a vote or a verdict. A failure's body is its error. */
-typedef enum { AGREED, AGREED_BY_ALL, FAILED, FORGOTTEN } Decision;
+/* The note of a vote or a verdict. A failure's body is its error. Only a vote that WANTS rank 0's bytes gets
+ * them. */
+typedef enum { AGREED, WANTS, AGREED_BY_ALL, FAILED, FORGOTTEN } Decision;
 
 typedef struct Verdict {
     struct Verdict *next;
@@ -23,6 +24,7 @@ typedef struct Verdict {
 typedef struct Rounds {
     uint64_t *voted;    /* by rank: 1 + the last round that it voted in */
     Verdict **last_got; /* by rank: where in the log it is, while it catches up */
+    bool *wants;        /* by rank: in that round */
     uint32_t first_failed;
     TurbidError failure; /* that rank's */
     Verdict *oldest, *newest;
@@ -35,9 +37,10 @@ bool rounds_open(Communicator *comm) {
     if (!rounds) return false;
     rounds->voted = calloc(comm->size, sizeof *rounds->voted);
     rounds->last_got = calloc(comm->size, sizeof(Verdict *));
+    rounds->wants = calloc(comm->size, sizeof *rounds->wants);
     rounds->first_failed = comm->size;
     comm->was_reported = calloc(comm->size, sizeof *comm->was_reported);
-    return rounds->voted && rounds->last_got && comm->was_reported;
+    return rounds->voted && rounds->wants && rounds->last_got && comm->was_reported;
 }
 
 static void trim_log(Rounds *rounds, size_t most_bytes) {
@@ -53,13 +56,14 @@ void rounds_close(Communicator *comm) {
     if (!comm->rounds) return;
     trim_log(comm->rounds, 0);
     free(comm->rounds->voted);
+    free(comm->rounds->wants);
     free(comm->rounds->last_got);
     free(comm->rounds);
     free(comm->was_reported);
 }
 
 static void log_verdict(Rounds *rounds, const Mail *mail) {
-    Verdict *verdict = malloc(sizeof *verdict + mail->body.size);
+    Verdict *verdict = mail->body.size < MOST_LOG_BYTES ? malloc(sizeof *verdict + mail->body.size) : NULL;
     if (!verdict) {
         trim_log(rounds, 0);
         return;
@@ -70,6 +74,11 @@ static void log_verdict(Rounds *rounds, const Mail *mail) {
     rounds->newest = verdict;
     rounds->log_bytes += sizeof *verdict + verdict->size;
     trim_log(rounds, MOST_LOG_BYTES);
+}
+
+static void send_verdict(Communicator *comm, Mail verdict) {
+    if (verdict.note != FAILED && !comm->rounds->wants[verdict.peer]) verdict.body.size = 0;
+    mail_send(comm, verdict);
 }
 
 /* The log has no gaps, and a rank votes in every round. */
@@ -85,7 +94,7 @@ static void answer_late_vote(Communicator *comm, const Mail *vote, bool was_late
         answer.body = (Bytes){verdict->bytes, verdict->size};
     }
     rounds->last_got[vote->peer] = verdict;
-    mail_send(comm, answer);
+    send_verdict(comm, answer);
 }
 
 void round_hear_votes(Communicator *comm) {
@@ -93,6 +102,7 @@ void round_hear_votes(Communicator *comm) {
     pthread_mutex_lock(&comm->lock);
     for (Mail vote; mail_take(comm, ANY_PEER, TAG_VOTE, ANY_ID, &vote); free(vote.body.data)) {
         rounds->voted[vote.peer] = vote.id + 1;
+        rounds->wants[vote.peer] = vote.note == WANTS;
         if (vote.id < comm->round) {
             answer_late_vote(comm, &vote, rounds->last_got[vote.peer]);
             continue;
@@ -142,7 +152,7 @@ static bool give_verdict(Communicator *comm, bool ok, Bytes shared, TurbidError 
     else
         log_verdict(rounds, &verdict);
     for (verdict.peer = 1; verdict.peer < comm->size; verdict.peer++)
-        if (rounds->voted[verdict.peer] > comm->round) mail_send(comm, verdict);
+        if (rounds->voted[verdict.peer] > comm->round) send_verdict(comm, verdict);
     rounds->first_failed = comm->size;
     comm->root_progress = 2 * ++comm->round;
     return ok;
@@ -161,7 +171,13 @@ static bool lead_round(Communicator *comm, bool ok, Bytes shared, TurbidError *e
 
 static bool follow_round(Communicator *comm, bool ok, Bytes shared, TurbidError *error) {
     if (comm->is_cut_off) return ok && root_is_lost(error);
-    mail_send(comm, (Mail){0, TAG_VOTE, comm->round, ok ? AGREED : FAILED, {error, ok ? 0 : sizeof *error}});
+    mail_send(comm, (Mail){0,
+                           TAG_VOTE,
+                           comm->round,
+                           !ok           ? FAILED
+                           : shared.size ? WANTS
+                                         : AGREED,
+                           {error, ok ? 0 : sizeof *error}});
     Mail verdict;
     for (double start = clock_seconds(); !mail_take(comm, 0, TAG_VERDICT, comm->round, &verdict);) {
         if (comm->is_cut_off) return root_is_lost(error);

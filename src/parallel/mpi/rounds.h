@@ -15,8 +15,7 @@
 bool rounds_open(Communicator *comm);
 void rounds_close(Communicator *comm);
 
-/* Collective. As comm_agree; if all agree, every rank also gets rank 0's `shared`. */
-enum { MOST_SHARED_BYTES = 1 << 16 };
+/* Collective. As comm_agree; if all agree, each rank whose `shared` is not empty gets rank 0's. */
 bool round_decide(Communicator *comm, bool ok, Bytes shared, TurbidError *error);
 /* On rank 0, on any thread: takes the votes that have come, and answers those that are late. */
 void round_hear_votes(Communicator *comm);

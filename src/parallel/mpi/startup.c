@@ -7,13 +7,14 @@
 #include <stdio.h>
 
 /* Seconds. No heartbeat runs while MPI ends, which can hang if a rank dies then. */
-static const double LONGEST_END = 20;
+static const double LONGEST_END = 20, END_PER_RANK = 0.01;
+static const struct timespec PAUSE = {.tv_nsec = 300000000};
 
 static bool start_mpi(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
     TRY(launcher_join(launcher, build, comm, error));
+    TRY(watchdog_create(comm->mpi, error));
     if (!comm->is_fault_tolerant) return heartbeat_start(comm, error);
     signal(SIGPIPE, SIG_IGN); /* a socket to a dead rank raises it */
-    TRY(watchdog_create(comm->mpi, error));
     MPI_Comm_set_errhandler(comm->mpi->handle, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
@@ -24,15 +25,19 @@ static bool start_mpi(Launcher launcher, const char *build, Communicator *comm, 
  * been printed. */
 static void end_job(const Communicator *comm) {
     fflush(NULL);
-    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+    nanosleep(&PAUSE, NULL);
     MPI_Abort(MPI_COMM_WORLD, (int)comm->last_status);
 }
 
 /* The duplicate is left to MPI_Finalize, because MPI_Comm_free is collective and ranks may be lost. */
 static void end_mpi(Communicator *comm) {
     Connection *mpi = comm->mpi;
+    /* A plain launcher would end the job with this rank, so it stays for as long as rank 0 answers. */
+    while (comm->is_cut_off && comm->rank != 0 && !comm->is_fault_tolerant && mpi->heartbeat_runs &&
+           !comm_losses(comm))
+        nanosleep(&PAUSE, NULL);
     heartbeat_stop(mpi);
-    if (comm->is_fault_tolerant) watchdog_set(mpi, LONGEST_END);
+    if (!mpi->is_abandoned) watchdog_set(mpi, LONGEST_END + END_PER_RANK * comm->size);
     if (!mpi->is_abandoned && !comm->is_cut_off) {
         if (comm->rank == 0 && comm->round && !comm->were_all_present) end_job(comm);
         UNCHECKED(MPI_Finalize());

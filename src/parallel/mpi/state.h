@@ -24,6 +24,7 @@ struct Communicator {
     /* See rounds.h. */
     _Atomic uint64_t round;         /* the number of this one or the next */
     _Atomic uint64_t root_progress; /* twice rank 0's round, and 1 more once it waits for the votes */
+    _Atomic uint64_t root_exchange; /* the id of the last exchange of events that rank 0 has completed */
     bool were_all_present;          /* in the last round */
     TurbidStatus last_status;       /* on rank 0: of the last round */
     struct Rounds *rounds;          /* on rank 0 */

@@ -165,24 +165,34 @@ static void follow_orders(Transfer *transfer) {
         if (!comm_is_silent(comm, rank)) give_order(transfer, (Order){rank, ORDER_END, 0}, 0);
 }
 
-/* The rounds before and after it give its messages an id of their own, and see its last ones off. */
-static bool run_tree(Communicator *comm, const Payload *payload, bool spreads, TurbidError *error) {
-    if (comm->size == 1) return true;
-    Transfer transfer = {comm, payload, .outgoing = malloc(BLOCK_BYTES)};
+/* The round before it gives its messages an id of their own. The caller's round after it sees the last ones
+ * off. */
+static bool run_tree(Transfer *transfer, bool spreads, TurbidError *error) {
+    Communicator *comm = transfer->comm;
+    transfer->outgoing = malloc(BLOCK_BYTES);
     const bool has_room =
-        transfer.outgoing && (comm->rank != 0 || planner_create(&transfer.planner, comm->size, spreads));
+        transfer->outgoing && (comm->rank != 0 || planner_create(&transfer->planner, comm->size, spreads));
     const bool ok = comm_agree(comm, has_room || fail(error, "out of memory"), error) && has_room;
-    if (ok) follow_orders(&transfer);
-    if (ok && spreads && comm->rank != 0 && !transfer.has_received) comm->is_cut_off = true;
-    free(transfer.outgoing);
-    planner_free(&transfer.planner);
-    return ok && comm_agree(comm, true, error);
+    if (ok) follow_orders(transfer);
+    free(transfer->outgoing);
+    planner_free(&transfer->planner);
+    return ok;
 }
 
 bool comm_merge(Communicator *comm, const Payload *payload, TurbidError *error) {
-    return run_tree(comm, payload, false, error);
+    Transfer transfer = {.comm = comm, .payload = payload};
+    return comm->size == 1 || (run_tree(&transfer, false, error) && comm_agree(comm, true, error));
 }
 
-bool comm_spread(Communicator *comm, const Payload *payload, TurbidError *error) {
-    return run_tree(comm, payload, true, error);
+static bool move_bytes(void *bytes, Transfer *transfer) {
+    return transfer_bytes(transfer, ((Bytes *)bytes)->data, ((Bytes *)bytes)->size);
+}
+
+bool comm_spread(Communicator *comm, Bytes bytes, TurbidError *error) {
+    if (comm->size == 1) return true;
+    const Payload payload = {&bytes, move_bytes, move_bytes};
+    Transfer transfer = {.comm = comm, .payload = &payload};
+    TRY(run_tree(&transfer, true, error));
+    const bool is_left_out = comm->rank == 0 ? bytes.size > MOST_MAIL_BYTES : transfer.has_received;
+    return round_decide(comm, true, is_left_out ? (Bytes){0} : bytes, error);
 }

@@ -2,7 +2,7 @@
 #ifndef TURBID_PARALLEL_MPI_TRANSFER_H
 #define TURBID_PARALLEL_MPI_TRANSFER_H
 
-#include "parallel/mpi/communicator.h"
+#include "parallel/mpi/calls.h"
 
 /* A stream of bytes from one rank to another. */
 typedef struct Transfer Transfer;
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Collective: each rank's payload goes into another's, until rank 0 has that of all ranks but the lost. */
 bool comm_merge(Communicator *comm, const Payload *payload, TurbidError *error);
-/* Collective: rank 0's payload goes to all. A rank that misses it is cut off. */
-bool comm_spread(Communicator *comm, const Payload *payload, TurbidError *error);
+/* Collective: rank 0's bytes go to all. A rank that misses them gets them when it is back. */
+bool comm_spread(Communicator *comm, Bytes bytes, TurbidError *error);
 
 #endif
