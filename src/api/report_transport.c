@@ -140,19 +140,27 @@ static void print_heading(FILE *out, const char *path, const Result *result) {
     fprintf(out, "digest %s\n", summary->digest);
 }
 
-/* Names only the first detector that importance would help. */
+/* Aiming at only one of several weak detectors would leave the others weak. */
 static void suggest_importance(FILE *out, const Result *result, const Layout *layout) {
     const Scene *scene = &result->scene;
+    const char *first = NULL;
+    size_t count = 0;
     for (size_t i = 0; summary_is_done(&result->summary) && i < scene->detector_count; i++) {
         const Goal goal = {GOAL_DETECTOR, i};
         if (scene->detectors[i].mask || scene_has_goal(scene, goal) ||
             !has_few_histories(scene, layout, result_summary_sums(result), goal))
             continue;
+        if (!count++) first = goal_name(scene, goal);
+    }
+    if (count == 1)
         fprintf(out,
                 "%s rests on few histories; a new run with " OPTION("importance") " %s aims photons at it\n",
-                goal_name(scene, goal), goal_name(scene, goal));
-        return;
-    }
+                first, first);
+    else if (count)
+        fprintf(out,
+                "%s and %zu more rest on few histories; a new run with " OPTION(
+                    "importance") " detectors aims photons at them\n",
+                first, count - 1);
 }
 
 static void print_readings(FILE *out, const Result *result) {

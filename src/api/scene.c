@@ -110,9 +110,10 @@ static bool list_goals(Options options, char **setting, TurbidError *error) {
         const char *name = option_if_named(*options, "importance");
         if (!name) continue;
         if (!*name) return refuse(error, OPTION("importance") " needs a name");
+        if (strchr(name, '\'')) return refuse(error, OPTION("importance") " %s is no name", name);
         char *old = *setting;
-        const int length = old ? asprintf(setting, "%.*s, %s]", (int)strlen(old) - 1, old, name)
-                               : asprintf(setting, "importance=[%s]", name);
+        const int length = old ? asprintf(setting, "%.*s, '%s']", (int)strlen(old) - 1, old, name)
+                               : asprintf(setting, "importance=['%s']", name);
         free(old);
         if (length >= 0) continue;
         *setting = NULL;

@@ -13,6 +13,7 @@ static const double LEAST_HITS = 0x1p-36;
 /* The importance of a goal is at most this many times that of its source, and so of one source that of
  * another. */
 static const double MOST_RATIO = 1e12, MOST_SOURCE_RATIO = 16;
+static const double MOST_WEIGHT = 16;
 /* These three change only errors, and were chosen on the scenes of bench/importance. A photon starts near the
  * top of its window. The second moment of a last hit counts 4 times, and spreads by diffusion with a loss of
  * 8 for each collision. */
@@ -29,10 +30,11 @@ typedef struct {
     TimeSteps steps;
     size_t results, count; /* the second is of cells */
     double *forward, *adjoint;
-    double *last_hits;  /* for each result: the source of the second moment */
-    double *capacities; /* per step */
-    double *peaks;      /* of each result's steady field */
-    double *efforts;    /* for each result: the sum of its goals' weights */
+    double *last_hits;      /* for each result: the source of the second moment */
+    double *capacities;     /* per step */
+    double *peaks;          /* of each result's steady field */
+    double *efforts;        /* for each result: the sum of its goals' weights */
+    double *most_doublings; /* of any bin */
     Term *terms;
     Bin *bins;
 } Fields;
@@ -146,6 +148,7 @@ static void add_gate(const Fields *fields, const Gate *gate) {
         Bin *bin = &fields->bins[term->bin];
         if (!(bin->score > 0)) continue;
         const double doublings = 2 + fmax(-rough_log2(bin->hits + LEAST_HITS), 0);
+        *fields->most_doublings = fmax(*fields->most_doublings, doublings);
         const double weight =
             gate->weight * bin->share / shares * doublings * bin->hits / (bin->hits + LEAST_HITS);
         const double source = weight * term->mean / bin->score;
@@ -209,10 +212,19 @@ static void find_efforts(const Fields *fields) {
     }
 }
 
+/* The errors of other results would be large, and too small, if a few very heavy packets carried them. So
+ * where the scene has any, no packet grows much heavier than a photon. The balance can bear heavier ones, the
+ * more so the more photons the goals need. */
+static double least_importance(const Fields *fields) {
+    if (has_other_results(fields->cells->scene)) return 1;
+    return 1 / fmin(fmax((*fields->most_doublings - 2) / 2, 1), MOST_WEIGHT);
+}
+
 /* Sources share the photons evenly, so one with harder goals has its packets split at once. Light that
  * reaches no goal gets an even importance. */
 static void normalise(const Fields *fields) {
     const size_t size = (fields->steps.count + 1) * fields->count;
+    const double lowest = least_importance(fields);
     double least = INFINITY;
     for (size_t result = 0; result < fields->results; result++)
         if (fields->efforts[result] >= 1) least = fmin(least, fields->efforts[result]);
@@ -223,7 +235,7 @@ static void normalise(const Fields *fields) {
         const double scale = AT_SOURCE * fmin(fmax(effort / least, 1), MOST_SOURCE_RATIO) / at_source;
         for (size_t i = 0; i < size; i++)
             field[i] = fields->cells->collisions[i % fields->count] > 0
-                           ? (field[i] + (at_source - effort)) * scale
+                           ? fmax((field[i] + (at_source - effort)) * scale, lowest)
                            : 0;
     }
 }
@@ -245,7 +257,7 @@ double *solve_importance(Cells *cells, const Goal *goals, size_t goal_count, con
                          TimeSteps steps) {
     const size_t results = source_results(cells->scene), count = cells->diffusion.count;
     const size_t size = results * (steps.count + 1) * count;
-    double peaks[MAX_SOURCES], efforts[MAX_SOURCES] = {0};
+    double peaks[MAX_SOURCES], efforts[MAX_SOURCES] = {0}, most_doublings = 0;
     const Fields fields = {cells,
                            collisions,
                            steps,
@@ -257,6 +269,7 @@ double *solve_importance(Cells *cells, const Goal *goals, size_t goal_count, con
                            .capacities = calloc(count, sizeof(double)),
                            .peaks = peaks,
                            .efforts = efforts,
+                           .most_doublings = &most_doublings,
                            .terms = calloc(count + cells->surface_count, sizeof(Term)),
                            .bins = calloc(MOST_MERGED_BINS, sizeof(Bin))};
     const bool ok = fields.forward && fields.adjoint && fields.last_hits && fields.capacities &&

@@ -2,6 +2,7 @@
 
 #include "importance/collisions.h"
 #include "scene/detector.h"
+#include "scene/goals.h"
 #include "scene/roi.h"
 #include "scene/source.h"
 
@@ -111,6 +112,17 @@ Axis goal_gates(const Scene *scene, Goal goal) {
     const double from = roi.from[AXIS_TIME], to = roi.to[AXIS_TIME];
     if ((bins <= 1 && from <= 0) || to <= 0 || from >= scene->time_limit) return (Axis){0};
     return (Axis){bins, from, to, .frequencies = NULL};
+}
+
+bool has_other_results(const Scene *scene) {
+    bool has = false;
+    for (size_t i = 0; i < scene->detector_count; i++)
+        has |= !scene->detectors[i].mask && !scene_has_goal(scene, (Goal){GOAL_DETECTOR, i});
+    for (size_t i = 0; i < scene->roi_count; i++) has |= !scene_has_goal(scene, (Goal){GOAL_ROI, i});
+    for (size_t i = 0; i < scene->tally_count; i++)
+        has |= scene->tallies[i].quantity != QUANTITY_SENSITIVITY &&
+               !scene_has_goal(scene, (Goal){GOAL_TALLY, i});
+    return has;
 }
 
 bool is_round_goal(const Scene *scene, Goal goal, const double center[2]) {

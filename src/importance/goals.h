@@ -17,6 +17,9 @@ Box goal_box(const Materials *materials, Goal goal, double *size);
  * as one. Its end may be INFINITY. */
 Axis goal_gates(const Scene *scene, Goal goal);
 
+/* Whether it has a detector, region or tally that is no goal, and does not gain with the goals. */
+bool has_other_results(const Scene *scene);
+
 /* Whether it is the same after any turn about the line along z through `center`. */
 bool is_round_goal(const Scene *scene, Goal goal, const double center[2]);
 

@@ -111,7 +111,10 @@ static void make_plan(const Materials *materials, const Collisions *collisions, 
     for (size_t i = 0; i < 3; i++) size = fmax(size, core.high[i] - core.low[i]);
     plan->foci[plan->count++] = (Focus){core, fmax(size / CELLS_IN_CORE, length * SOURCE_WIDTH)};
     const double margin = fmax(fmin(fmax(size, 2 * LEAST_MARGIN * length), 8 * decay), LEAST_MARGIN * length);
-    plan->domain = common_box(widened(core, margin), &bounds);
+    /* Far from the origin, a smaller one would be lost in rounding. */
+    double far = 0;
+    for (size_t i = 0; i < 3; i++) far = fmax(far, fmax(fabs(core.low[i]), fabs(core.high[i])));
+    plan->domain = common_box(widened(core, fmax(margin, 1e-6 * far)), &bounds);
 }
 
 static double width_at(const Plan *plan, size_t axis, double x) {

@@ -65,9 +65,7 @@ static void fill_outside(const Cells *cells, const double *field, float *values)
             if (at > 0) value = fmax(value, field[cell - stride]);
             if (at + 1 < grid->cells[axis]) value = fmax(value, field[cell + stride]);
         }
-        values[cell] = value > 0                     ? (float)fmin(fmax(value, 0x1p-40), 0x1p40)
-                       : cells->collisions[cell] > 0 ? 0x1p-40f
-                                                     : 0;
+        values[cell] = (float)fmin(value, 0x1p40);
     }
     extend_outwards(grid, values);
     for (size_t cell = 0; cell < grid->count; cell++) values[cell] = values[cell] > 0 ? values[cell] : 1;

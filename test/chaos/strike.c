@@ -159,7 +159,7 @@ WRAP(bool, engine_run,
 
 WRAP(void, comm_close, (Communicator * comm)) {
     stage = CLOSING;
-    strike_in(strikes[my_rank].stage);
+    if (strikes[my_rank].stage != NO_STAGE) strike_in(strikes[my_rank].stage);
     __real_comm_close(comm);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */

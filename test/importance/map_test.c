@@ -145,6 +145,28 @@ START_TEST(errors_match_the_spread_between_seeds) {
 }
 END_TEST
 
+/* The detector needs no packet that goes deep, but the tally and the balance do. */
+START_TEST(results_that_are_not_goals_keep_true_errors) {
+#define NEAR                                                                                                 \
+    "units: mm\nmedia: {gel: {mua: 0.1, mus: 1, n: 1.4}}\n" HALF_SPACE PENCIL                                \
+    "detectors: {goal: {position: [1, 0, 0], radius: 0.1}}\nphotons: 5e4\n%s%s"
+    const char *tally = _i ? "tallies: {deep: {quantity: fluence, z: {from: 8, to: 10, bins: 1}}}" : "";
+    const Simulation *aimed = simulate(NEAR, "importance: goal\n", tally),
+                     *plain = simulate(NEAR, "seed: 2\n", tally);
+    assert_agrees_within(simulated_total(aimed, "absorbed"), simulated_total(plain, "absorbed"), 0.02);
+    if (_i) assert_agrees_with(simulated_bin(aimed, "deep", 0), simulated_bin(plain, "deep", 0));
+}
+END_TEST
+
+START_TEST(a_source_far_from_the_origin_gets_cells) {
+    ImportanceMap *map = map_of(
+        simulate("units: mm\nphotons: 1\nmedia: {gel: {mua: 1e9, mus: 1e9}}\nimportance: goal\n" HALF_SPACE
+                 "source: {type: isotropic, position: [0, 0, 9e8]}\ndetectors: {goal: {radius: 1}}"));
+    ck_assert_uint_gt(importance_map_size(map), 0);
+    importance_map_release(map);
+}
+END_TEST
+
 static double any_size(TestRandom *random) { return pow(10, random_between(random, -4, 4)); }
 static double any_coefficient(TestRandom *random) { return random_below(random, 4) ? any_size(random) : 0; }
 
@@ -188,5 +210,7 @@ SUITE(importance_map) {
     tcase_add_test(tests, a_late_gate_is_exact);
     tcase_add_test(tests, detectors_and_separate_sources_have_even_errors);
     tcase_add_test(tests, errors_match_the_spread_between_seeds);
+    tcase_add_loop_test(tests, results_that_are_not_goals_keep_true_errors, 0, 2);
+    tcase_add_test(tests, a_source_far_from_the_origin_gets_cells);
     tcase_add_loop_test(tests, any_layers_get_a_valid_map, 0, 12);
 }
