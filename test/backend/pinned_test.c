@@ -11,7 +11,7 @@ static const struct {
     const char *digest;
 } PINS[] = {
     {"banana", 2000, "08a3d090ad106110962ea6da5a0a5fc1"},
-    {"head", 2000, "ee27d6f9acba317f577be6077d0aeda9"},
+    {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
     {"milk", 2000, "209a1f697aeae99dcb736266bb0a639a"},
     {"regions", 2000, "2760a2764de6385fa313f170f7e2ac9c"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},

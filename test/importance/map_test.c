@@ -149,7 +149,7 @@ END_TEST
 START_TEST(results_that_are_not_goals_keep_true_errors) {
 #define NEAR                                                                                                 \
     "units: mm\nmedia: {gel: {mua: 0.1, mus: 1, n: 1.4}}\n" HALF_SPACE PENCIL                                \
-    "detectors: {goal: {position: [1, 0, 0], radius: 0.1}}\nphotons: 5e4\n%s%s"
+    "detectors: {goal: {position: [1, 0, 0], radius: 0.1}}\nphotons: 2e5\n%s%s"
     const char *tally = _i ? "tallies: {deep: {quantity: fluence, z: {from: 8, to: 10, bins: 1}}}" : "";
     const Simulation *aimed = simulate(NEAR, "importance: goal\n", tally),
                      *plain = simulate(NEAR, "seed: 2\n", tally);
