@@ -218,7 +218,7 @@ static bool carry_out_through_losses(Step *step, const Restart *restart, size_t 
             if (is_retry && error->status == TURBID_BAD_INPUT) error->status = TURBID_UNFINISHED;
             return false;
         }
-        if (first.start == 0) first = step->checkpoint.metadata;
+        if (first.start == 0 && checkpoint_has_resumed(&step->checkpoint)) first = step->checkpoint.metadata;
         *step =
             (Step){step->session, .first_attempt = first.start > 0 ? &first : NULL, .is_last = step->is_last};
     }

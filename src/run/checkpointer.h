@@ -40,6 +40,7 @@ typedef struct {
     bool is_failing;  /* the last save failed, and has been warned of */
 } Checkpoint;
 
+static inline bool checkpoint_has_resumed(const Checkpoint *checkpoint) { return checkpoint->gap > 0; }
 static inline bool checkpoint_is_locked(const Checkpoint *checkpoint) { return checkpoint->lock >= 0; }
 
 /* What the engine calls. */

@@ -1,4 +1,4 @@
-/* Runs the suites, as many at once as there are cores. */
+/* Runs the suites side by side: one for each core, and one more since some mostly wait. */
 #include "support/suite.h"
 
 #include "base/clock.h"
@@ -13,7 +13,7 @@
 #include <turbid/turbid.h>
 #include <unistd.h>
 
-enum { SECONDS_PER_TEST = 180, MOST_SUITES = 100, MOST_AT_ONCE = 8 };
+enum { SECONDS_PER_TEST = 180, MOST_SUITES = 200, MOST_AT_ONCE = 8 };
 
 static struct {
     const char *name;
@@ -63,7 +63,7 @@ int main(void) {
     turbid_prepare_process();
     score = mmap(NULL, sizeof *score, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (score == MAP_FAILED) return EXIT_FAILURE;
-    for (int32_t i = 0; i < omp_get_num_procs() && i < MOST_AT_ONCE; i++) {
+    for (int32_t i = 0; i <= omp_get_num_procs() && i < MOST_AT_ONCE; i++) {
         if (fork() != 0) continue;
         for (size_t index; (index = score->next_suite++) < suite_count;) run_suite(index);
         return EXIT_SUCCESS;
