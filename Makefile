@@ -2,7 +2,8 @@ VERSION := 0.1.0
 BUILD ?= build
 # Builds that differ only in CFLAGS may share the GPU's kernels.
 KERNEL_BUILD ?= $(BUILD)
-CFLAGS ?= -O3 -g
+# Line numbers only: tracking variables for a debugger would take a third of the time to compile.
+CFLAGS ?= -O3 -g1
 PKG_CONFIG ?= pkg-config
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
@@ -62,7 +63,7 @@ $(BUILD)/internal.a: $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
 $(BUILD)/src/parallel/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
 $(BUILD)/src/h5/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
 $(BUILD)/src/formats/nifti/%.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
-$(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS) $(HDF5_CFLAGS))
+$(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(if $(filter -O3,$(CFLAGS)),-O1) $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS) $(HDF5_CFLAGS))
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(call step,CC,$<) $(COMPILE) $(FOLDER_FLAGS) -c -o $@ $<

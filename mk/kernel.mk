@@ -6,9 +6,6 @@ GEOMETRIES := $(patsubst src/geometry/%/lanes.h,%,$(wildcard src/geometry/*/lane
 INTERLEAVE := -fschedule-insns -fsched-pressure
 INTERLEAVE := $(shell $(CC) $(INTERLEAVE) -Werror -E -x c /dev/null >/dev/null 2>&1 && echo $(INTERLEAVE))
 
-# Tracking variables for a debugger would take a third of the time to compile a kernel.
-LINES_ONLY := $(if $(filter -g,$(CFLAGS)),-g1)
-
 # Only the kernels may use wider instructions: the rest of the program must start on any processor.
 MACHINE := $(shell $(CC) -dumpmachine)
 ifneq ($(filter x86_64%,$(MACHINE)),)
@@ -34,6 +31,6 @@ COPIED_KERNELS := $(if $(filter-out $(BUILD),$(KERNEL_BUILD)),$(PLAIN_KERNELS:%=
 $(KERNEL_OBJECTS): | $(BUILD)/found/random123
 $(filter-out $(COPIED_KERNELS),$(KERNEL_OBJECTS)): $(BUILD)/src/backend/cpu/%.o: src/backend/cpu/kernel.c Makefile mk/kernel.mk
 	@mkdir -p $(@D)
-	$(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(LINES_ONLY) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
+	$(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
 
 -include $(KERNEL_OBJECTS:.o=.d)

@@ -47,16 +47,16 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
         const vmask inside = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region));
         const vuint source = model->separates_sources ? light->source : vu(0);
         EACH_PERTURBATION(perturbation, model) {
-            const uint64_t counter = perturbation * model->perturbation_counters + roi->first_counter;
+            const uint64_t first_counter = perturbation * model->perturbation_counters + roi->first_counter;
             const vfloat score =
                 mul_add(weight_in(model, light, perturbation), vf(roi->counts_per_unit), light->dither);
             if (model->splits)
-                scorer_add_part(scorer, counter, inside, source, score,
+                scorer_add_part(scorer, first_counter, inside, source, score,
                                 light->subtotals +
                                     (roi->subtotal + perturbation * model->perturbation_subtotals),
                                 light->number);
             else
-                scorer_add_history(scorer, counter, inside, source, score);
+                scorer_add_history(scorer, first_counter, inside, source, score);
         }
     }
 }

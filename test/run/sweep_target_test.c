@@ -28,11 +28,11 @@ START_TEST(each_point_stops_where_it_would_alone) {
     ck_assert_int_eq(strstr(succeeded(table).out, "\"detectors.near\"") != NULL, _i);
     ck_assert_double_gt(photons_of(table, 1), photons_of(table, 2));
     for (size_t i = 0; i < POINTS; i++) {
-        const Command point = json_line(table, i);
+        const Command one = json_line(table, i);
         const Command alone = command_run(RUN "slab.yaml %s -o %zu.h5 --set media.it.mus=%g", options, i,
-                                          json_number(point.out, "media.it.mus"));
-        ck_assert(same_digest(point, alone) && is_met(table, i));
-        ck_assert_double_eq(json_number(point.out, "reached"), json_number(alone.out, "reached"));
+                                          json_number(one.out, "media.it.mus"));
+        ck_assert(same_digest(one, alone) && is_met(table, i));
+        ck_assert_double_eq(json_number(one.out, "reached"), json_number(alone.out, "reached"));
     }
     ck_assert_str_eq(command_run(TURBID " info --json table.h5").out, table.out);
     ck_assert(same_digests(table, command_run(MPIRUN "3 " RUN "table.yaml %s -o ranks.h5", options), POINTS));

@@ -147,7 +147,8 @@ static bool run_pass(Pass *pass, Outcome *outcome, TurbidError *error) {
     if (*outcome != PASS_INCOMPLETE) return true;
     if (comm_rank(pass->comm) != 0) accumulator_clear(pass->accumulator);
     const Checkpointer *checkpointer = pass->plan->checkpointer;
-    bool salvages = checkpointer && comm_rank(pass->comm) == 0 && pays_to_salvage(pass, before);
+    if (!checkpointer) return true;
+    bool salvages = comm_rank(pass->comm) == 0 && pays_to_salvage(pass, before);
     TRY(comm_broadcast(pass->comm, &salvages, sizeof salvages, error));
     if (!salvages) return true;
     const double start = clock_seconds();

@@ -34,8 +34,8 @@ void planner_join(Planner *planner, uint32_t rank) {
 }
 
 /* Its data is held by nobody else. If it is lost, its children have all of that but its own part. */
-static void release(Planner *planner,
-                    uint32_t rank) { /* NOLINT(misc-no-recursion): as deep as lost ranks are nested */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as lost ranks are nested */
+static void release(Planner *planner, uint32_t rank) {
     const TreeNode *node = &planner->nodes[rank];
     set_state(planner, rank, node->is_lost ? NODE_OUT : NODE_FREE);
     for (uint32_t child = node->first_child; node->is_lost && child;

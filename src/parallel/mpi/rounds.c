@@ -44,7 +44,7 @@ bool rounds_open(Communicator *comm) {
 }
 
 static void trim_log(Rounds *rounds, size_t most_bytes) {
-    while (rounds->log_bytes > most_bytes) {
+    while (rounds->oldest && rounds->log_bytes > most_bytes) {
         Verdict *oldest = rounds->oldest;
         rounds->oldest = oldest->next;
         rounds->log_bytes -= sizeof *oldest + oldest->size;
