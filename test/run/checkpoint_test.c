@@ -462,15 +462,20 @@ START_TEST(the_drawn_seed_and_the_goals_outlast_the_host_of_rank_0) {
         "\"Domain\": {\"Dim\": [6, 4, 4], \"OriginType\": 1, \"Media\": [\n"
         "  {\"mua\": 0, \"mus\": 0, \"g\": 1, \"n\": 1}, {\"mua\": 1, \"mus\": 2, \"g\": 0, \"n\": 1}]},\n"
         "\"Shapes\": [{\"Grid\": {\"Tag\": 1, \"Size\": [6, 4, 4]}}]}\n");
-#define MCX "../mcx.json --checkpoint deep/er/ck --max-time 0.1 "
-    /* On a busy machine the moment can pass before the first photon. */
+#define MCX "../mcx.json --checkpoint deep/er/ck --max-time %g %s"
+    /* On a slow machine the time can pass before the first photon. */
     Command saved;
+    char options[128];
+    double seconds = 0.1;
     do {
+        seconds *= 2;
+        snprintf(options, sizeof options, MCX, seconds, "--precision 1e-6");
         succeeded(command_run("rm -rf a b"));
-        run_on_hosts("a b", MCX "--precision 1e-6");
+        run_on_hosts("a b", options);
         saved = command_run(INFO "b/deep/er/ck");
     } while (saved.status != 75 || json_number(saved.out, "photons") == 0);
-    const Command resumed = run_on_hosts("c b", MCX);
+    snprintf(options, sizeof options, MCX, seconds, "");
+    const Command resumed = run_on_hosts("c b", options);
     assert_unfinished(resumed);
     ck_assert_double_eq(json_number(resumed.out, "photons_resumed"), json_number(saved.out, "photons"));
     ck_assert_double_eq(json_number(resumed.out, "seed"), json_number(saved.out, "seed"));

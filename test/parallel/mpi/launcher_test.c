@@ -87,7 +87,7 @@ static const char *tolerates(const char *options) {
 }
 
 START_TEST(recovery_is_recognised_however_it_is_asked_for) {
-    ck_assert_str_eq(tolerates("-x TURBID_RECOVERY=1"), "yes\n");
+    ck_assert_str_eq(tolerates("env TURBID_RECOVERY=1"), "yes\n");
     if (!has_open_mpi_4()) skip_test("the parameter is that of Open MPI 4");
     folder_write("parameters", "orte_enable_recovery = enabled\n");
     ck_assert_str_eq(tolerates("--mca mca_base_param_files parameters"), "yes\n");
