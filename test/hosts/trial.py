@@ -172,7 +172,9 @@ class Trial:
 
     def check_saved_work(self):
         """A host saves after each batch that ends a gap, so all but its last few must never run again."""
-        batches = self.batches()
+        # A rank 0 that is cut off takes the others for lost, and runs their photons by itself.
+        apart = self.case.victim if self.case.fault == "isolation" else None
+        batches = [b for b in self.batches() if b.host != apart]
         for host in set(self.case.hosts) - {self.case.victim}:
             earlier = [b for b in batches if b.host == host and b.time < self.struck]
             saved = [b for b in earlier[:-1] if b.time < earlier[-2].time - 2 * SAVE_GAP]
