@@ -62,8 +62,9 @@ static double halton(size_t index, size_t base) {
     return value;
 }
 
-/* Returns the brightness there. */
-static double sample_offset(const Source *source, const Beam *beam, size_t ray, double offset[3]) {
+/* Returns the brightness there, over the source's `peak`. */
+static double sample_offset(const Source *source, const Beam *beam, double peak, size_t ray,
+                            double offset[3]) {
     const double at[3] = {halton(ray, 2), halton(ray, 3), halton(ray, 13)};
     const double spread = beam->shape == SHAPE_GAUSSIAN ? -rough_log2(at[0]) * M_LN2 : at[0];
     const double radius = sqrt(beam->least_square + beam->square_range * spread);
@@ -81,7 +82,7 @@ static double sample_offset(const Source *source, const Beam *beam, size_t ray, 
     for (size_t edge = 3; edge-- > 0;)
         pixel = pixel * beam->cells[edge] + (size_t)(at[edge] * beam->cells[edge]);
     /* A few bright pixels may lie between the rays, so dark ones count a little. */
-    return fabs(source->pattern.values[pixel]) / source_peak(source) + 1e-3;
+    return fabs(source->pattern.values[pixel]) / peak + 1e-3;
 }
 
 /* 1 - cos of the half angle of a cone that is about as wide as the beam's spread. */
@@ -115,9 +116,10 @@ static void add_source(const Materials *materials, size_t index, size_t rays, Co
     double center[3];
     source_center(source, center);
     const Beam beam = beam_of(source, material_at(scene, center).n);
+    const double peak = source_peak(source);
     for (size_t ray = 0; ray < rays; ray++) {
         double start[3], direction[3];
-        const double brightness = sample_offset(source, &beam, ray, start);
+        const double brightness = sample_offset(source, &beam, peak, ray, start);
         sample_direction(&beam, ray, start, direction);
         for (size_t i = 0; i < 3; i++) start[i] += center[i];
         Collision *collision = &collisions->items[collisions->count];

@@ -102,7 +102,7 @@ static double multiply(const Diffusion *diffusion) {
     return sum;
 }
 
-static double greatest(const double *values, size_t count) {
+double field_peak(const double *values, size_t count) {
     double most = 0;
     for (size_t i = 0; i < count; i++) most = values[i] > most ? values[i] : most;
     return most;
@@ -110,7 +110,7 @@ static double greatest(const double *values, size_t count) {
 
 /* A test on the residual's norm would see only the brightest cells. */
 static bool has_converged(const Diffusion *diffusion, const double *field) {
-    const double least = DIFFUSION_RANGE * greatest(field, diffusion->count);
+    const double least = DIFFUSION_RANGE * field_peak(field, diffusion->count);
     for (size_t i = 0; i < diffusion->count; i++)
         if (fabs(diffusion->correction[i]) > TOLERANCE * (fabs(field[i]) + least)) return false;
     return true;
@@ -118,7 +118,7 @@ static bool has_converged(const Diffusion *diffusion, const double *field) {
 
 void diffusion_solve(Diffusion *diffusion, const double *sources, double *field) {
     const size_t count = diffusion->count;
-    const double scale = greatest(sources, count);
+    const double scale = field_peak(sources, count);
     for (size_t i = 0; scale > 0 && i < count; i++) diffusion->residual[i] = sources[i] / scale + BACKGROUND;
     memset(field, 0, count * sizeof *field);
     if (scale == 0) return;

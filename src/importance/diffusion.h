@@ -29,4 +29,7 @@ void diffusion_prepare(Diffusion *diffusion, const double *more_sinks);
 void diffusion_solve(Diffusion *diffusion, const double *sources, double *field);
 #define DIFFUSION_RANGE 1e-14
 
+/* The greatest of values that are not negative. */
+double field_peak(const double *values, size_t count);
+
 #endif

@@ -6,7 +6,6 @@
 #include "scene/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A bin that a plain run's photon reaches less often than this gets less than its share of the effort. */
 static const double LEAST_HITS = 0x1p-36;
@@ -32,6 +31,7 @@ typedef struct {
     double *forward, *adjoint;
     double *last_hits;      /* for each result: the source of the second moment */
     double *capacities;     /* per step */
+    double *weights;        /* for each result: the sum over its collisions that lie in a medium */
     double *peaks;          /* of each result's steady field */
     double *efforts;        /* for each result: the sum of its goals' weights */
     double *most_doublings; /* of any bin */
@@ -78,38 +78,28 @@ static void solve_slices(const Fields *fields, double *field, bool is_adjoint) {
     }
 }
 
-static double peak_of(const double *field, size_t count) {
-    double peak = 0;
-    for (size_t i = 0; i < count; i++) peak = field[i] > peak ? field[i] : peak;
-    return peak;
-}
-
-/* Sets `weights` to the sum over each result's collisions that lie in a medium. */
-static void sum_collisions(const Fields *fields, double weights[MAX_SOURCES]) {
-    memset(weights, 0, fields->results * sizeof *weights);
+static void sum_collisions(const Fields *fields) {
     for (size_t i = 0; i < fields->collisions->count; i++) {
         const Collision *collision = &fields->collisions->items[i];
         if (fields->cells->collisions[cell_at(fields->cells->map, collision->point)] > 0)
-            weights[collision->result] += collision->weight;
+            fields->weights[collision->result] += collision->weight;
     }
 }
 
 static void solve_forward(const Fields *fields) {
-    double weights[MAX_SOURCES];
-    sum_collisions(fields, weights);
     const size_t steps = fields->steps.count;
     for (size_t i = 0; i < fields->collisions->count; i++) {
         const Collision *collision = &fields->collisions->items[i];
         const size_t cell = cell_at(fields->cells->map, collision->point), result = collision->result;
         const size_t step = step_at(fields->steps, collision->time);
         if (fields->cells->collisions[cell] == 0) continue;
-        slice(fields, fields->forward, result, steps)[cell] += collision->weight / weights[result];
+        slice(fields, fields->forward, result, steps)[cell] += collision->weight / fields->weights[result];
         if (step < steps)
-            slice(fields, fields->forward, result, step)[cell] += collision->weight / weights[result];
+            slice(fields, fields->forward, result, step)[cell] += collision->weight / fields->weights[result];
     }
     solve_slices(fields, fields->forward, false);
     for (size_t result = 0; result < fields->results; result++)
-        fields->peaks[result] = peak_of(slice(fields, fields->forward, result, steps), fields->count);
+        fields->peaks[result] = field_peak(slice(fields, fields->forward, result, steps), fields->count);
 }
 
 /* The part of a goal that some steps, or the steady state, hold for one result of the sources. */
@@ -201,14 +191,12 @@ static void add_last_hits(const Fields *fields, size_t result) {
 /* The mean importance of each result's first collisions. Since each bin's source is its weight over its
  * estimate, that is the sum of the weights. */
 static void find_efforts(const Fields *fields) {
-    double weights[MAX_SOURCES];
-    sum_collisions(fields, weights);
     for (size_t i = 0; i < fields->collisions->count; i++) {
         const Collision *collision = &fields->collisions->items[i];
         const size_t cell = cell_at(fields->cells->map, collision->point), result = collision->result;
         if (fields->cells->collisions[cell] == 0) continue;
         const double *field = slice(fields, fields->adjoint, result, step_at(fields->steps, collision->time));
-        fields->efforts[result] += field[cell] * collision->weight / weights[result];
+        fields->efforts[result] += field[cell] * collision->weight / fields->weights[result];
     }
 }
 
@@ -230,7 +218,7 @@ static void normalise(const Fields *fields) {
         if (fields->efforts[result] >= 1) least = fmin(least, fields->efforts[result]);
     for (size_t result = 0; result < fields->results; result++) {
         double *field = slice(fields, fields->adjoint, result, 0);
-        const double effort = fields->efforts[result], peak = peak_of(field, size);
+        const double effort = fields->efforts[result], peak = field_peak(field, size);
         const double at_source = peak > 0 && effort > 0 ? fmax(effort, peak / MOST_RATIO) : fmax(peak, 1);
         const double scale = AT_SOURCE * fmin(fmax(effort / least, 1), MOST_SOURCE_RATIO) / at_source;
         for (size_t i = 0; i < size; i++)
@@ -242,6 +230,7 @@ static void normalise(const Fields *fields) {
 
 static void solve(const Fields *fields, const Goal *goals, size_t goal_count) {
     set_capacities(fields);
+    sum_collisions(fields);
     solve_forward(fields);
     for (size_t i = 0; i < goal_count; i++) add_goal(fields, goals[i]);
     solve_slices(fields, fields->adjoint, true);
@@ -257,7 +246,7 @@ double *solve_importance(Cells *cells, const Goal *goals, size_t goal_count, con
                          TimeSteps steps) {
     const size_t results = source_results(cells->scene), count = cells->diffusion.count;
     const size_t size = results * (steps.count + 1) * count;
-    double peaks[MAX_SOURCES], efforts[MAX_SOURCES] = {0}, most_doublings = 0;
+    double weights[MAX_SOURCES] = {0}, peaks[MAX_SOURCES], efforts[MAX_SOURCES] = {0}, most_doublings = 0;
     const Fields fields = {cells,
                            collisions,
                            steps,
@@ -267,6 +256,7 @@ double *solve_importance(Cells *cells, const Goal *goals, size_t goal_count, con
                            .adjoint = calloc(size, sizeof(double)),
                            .last_hits = calloc(results * count, sizeof(double)),
                            .capacities = calloc(count, sizeof(double)),
+                           .weights = weights,
                            .peaks = peaks,
                            .efforts = efforts,
                            .most_doublings = &most_doublings,
