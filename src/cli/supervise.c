@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* In seconds. By default a stall lasts three of the run's own timeouts, so the run gets to handle an outage
- * first. The ranks of an earlier attempt end within as many, and then release the checkpoint. */
+ * first. */
 static const double START_TIMEOUT = 60, RANK_TIMEOUT = 5, TIMEOUTS_PER_STALL = 3, SHORTEST_STALL = 10;
 static const double SHORTEST_TIMEOUT = 1, LOCK_WAIT = 60, FIRST_PAUSE = 0.25, LONGEST_PAUSE = 8,
                     SHORTEST_RUN = 0.001;

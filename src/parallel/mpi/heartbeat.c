@@ -82,10 +82,7 @@ static void *heartbeat_thread(void *context) {
 }
 
 bool heartbeat_start(Communicator *comm, TurbidError *error) {
-    if (comm->size == 1) {
-        if (comm->is_fault_tolerant) watchdog_set(comm->mpi, 0);
-        return true;
-    }
+    if (comm->size == 1) return true;
     const bool is_root = comm->rank == 0;
     if (!liveness_create(&comm->liveness, is_root, is_root ? comm->size : 1, clock_seconds()))
         return fail(error, "out of memory");

@@ -50,13 +50,6 @@ static void give_up(union sigval seconds) {
     _exit(TURBID_FAILED);
 }
 
-static bool set_timer(struct sigevent event, double seconds, timer_t *timer, TurbidError *error) {
-    if (timer_create(CLOCK_MONOTONIC, &event, timer) != 0)
-        return fail(error, "cannot create a timer: %s", strerror(errno));
-    timer_settime(*timer, 0, &(struct itimerspec){.it_value = clock_time(seconds)}, NULL);
-    return true;
-}
-
 static bool refuse_launcher(Launcher launcher, TurbidError *error) {
     return refuse(error,
                   "%s started these ranks, but turbid was built with " LIBRARY ", which cannot join them, so "
@@ -142,17 +135,16 @@ static bool join(Launcher launcher, const char *build, Communicator *comm, Turbi
 bool launcher_join(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
     double limit;
     TRY(read_limit(launcher, &limit, error));
-    const struct sigevent quit = {
+    TRY(watchdog_create(comm->mpi, error));
+    struct sigevent quit = {
         .sigev_notify = SIGEV_THREAD, .sigev_notify_function = give_up, .sigev_value.sival_int = (int)limit};
-    /* Only this ends a process that is stopped. */
-    const struct sigevent kill = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    timer_t quitter, killer;
-    TRY(set_timer(quit, limit, &quitter, error));
-    bool ok = set_timer(kill, limit + TIME_TO_QUIT, &killer, error);
-    if (ok) {
-        ok = join(launcher, build, comm, error);
-        timer_delete(killer);
-    }
+    timer_t quitter;
+    if (timer_create(CLOCK_MONOTONIC, &quit, &quitter) != 0)
+        return fail(error, "cannot create a timer: %s", strerror(errno));
+    timer_settime(quitter, 0, &(struct itimerspec){.it_value = clock_time(limit)}, NULL);
+    watchdog_set(comm->mpi, limit + TIME_TO_QUIT); /* only this ends a process that is stopped */
+    const bool ok = join(launcher, build, comm, error);
+    watchdog_set(comm->mpi, 0);
     timer_delete(quitter);
     return ok;
 }

@@ -82,13 +82,13 @@ static void send_verdict(Communicator *comm, Mail verdict) {
 }
 
 /* The log has no gaps, and a rank votes in every round. */
-static void answer_late_vote(Communicator *comm, const Mail *vote, bool was_late_before) {
+static void answer_late_vote(Communicator *comm, const Mail *vote) {
     Rounds *rounds = comm->rounds;
     Mail answer = {vote->peer, TAG_VERDICT, vote->id, .note = FORGOTTEN};
     Verdict *verdict = NULL;
     if (rounds->oldest && rounds->oldest->round <= vote->id) {
-        verdict = was_late_before && rounds->oldest->round < vote->id ? rounds->last_got[vote->peer]
-                                                                      : rounds->oldest;
+        Verdict *last = rounds->last_got[vote->peer];
+        verdict = last && rounds->oldest->round < vote->id ? last : rounds->oldest;
         while (verdict->round < vote->id) verdict = verdict->next;
         answer.note = verdict->decision;
         answer.body = (Bytes){verdict->bytes, verdict->size};
@@ -104,7 +104,7 @@ void round_hear_votes(Communicator *comm) {
         rounds->voted[vote.peer] = vote.id + 1;
         rounds->wants[vote.peer] = vote.note == WANTS;
         if (vote.id < comm->round) {
-            answer_late_vote(comm, &vote, rounds->last_got[vote.peer]);
+            answer_late_vote(comm, &vote);
             continue;
         }
         rounds->last_got[vote.peer] = NULL;

@@ -12,7 +12,6 @@ static const struct timespec PAUSE = {.tv_nsec = 300000000};
 
 static bool start_mpi(Launcher launcher, const char *build, Communicator *comm, TurbidError *error) {
     TRY(launcher_join(launcher, build, comm, error));
-    TRY(watchdog_create(comm->mpi, error));
     if (!comm->is_fault_tolerant) return heartbeat_start(comm, error);
     signal(SIGPIPE, SIG_IGN); /* a socket to a dead rank raises it */
     MPI_Comm_set_errhandler(comm->mpi->handle, MPI_ERRORS_RETURN);
