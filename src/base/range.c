@@ -67,6 +67,12 @@ uint64_t range_set_overlap(const RangeSet *set, Range range) {
     return overlap;
 }
 
+bool range_sets_intersect(const RangeSet *a, const RangeSet *b) {
+    for (size_t i = 0; i < b->count; i++)
+        if (range_set_overlap(a, b->ranges[i])) return true;
+    return false;
+}
+
 void range_set_free(RangeSet *set) {
     free(set->ranges);
     *set = (RangeSet){0};

@@ -26,6 +26,7 @@ bool range_set_remove(RangeSet *set, Range range);
 uint64_t range_set_size(const RangeSet *set);
 /* How many items of `range` the set holds. */
 uint64_t range_set_overlap(const RangeSet *set, Range range);
+bool range_sets_intersect(const RangeSet *a, const RangeSet *b);
 void range_set_free(RangeSet *set);
 
 #endif

@@ -64,12 +64,6 @@ static int largest_first(const void *one, const void *other) {
     return order ? order : compare(a->folder, b->folder);
 }
 
-static bool overlap(const RangeSet *set, const RangeSet *items) {
-    for (size_t i = 0; i < items->count; i++)
-        if (range_set_overlap(set, items->ranges[i])) return true;
-    return false;
-}
-
 /* Looks at what has come of the shards so far. Only a failure on rank 0 spoils its sums. */
 static bool review(Survey *survey, const RangeSet *held, Warner warner, TurbidError *error) {
     EACH_SHARD (shard, survey) {
@@ -81,7 +75,7 @@ static bool review(Survey *survey, const RangeSet *held, Warner warner, TurbidEr
             warn_of_loss(warner, shard->error);
             shard->status = SHARD_GONE;
         }
-        if (shard->is_added && shard->reader != 0 && !overlap(held, &shard->items)) {
+        if (shard->is_added && shard->reader != 0 && !range_sets_intersect(held, &shard->items)) {
             survey_leave_out(survey, shard->reader); /* its sums were lost on the way */
             shard->is_added = false;
         }
@@ -97,7 +91,8 @@ static bool pick(Survey *survey, const RangeSet *held, bool *is_any, TurbidError
     EACH_SHARD (shard, survey) {
         const RangeSet *items = &shard->items;
         shard->is_picked = shard->status == SHARD_GOOD && !shard->is_added && items->count &&
-                           survey_reaches(survey, shard) && !overlap(held, items) && !overlap(&picked, items);
+                           survey_reaches(survey, shard) && !range_sets_intersect(held, items) &&
+                           !range_sets_intersect(&picked, items);
         for (size_t i = 0; shard->is_picked && i < items->count; i++)
             ok &= range_set_add(&picked, items->ranges[i]);
         *is_any |= shard->is_picked;

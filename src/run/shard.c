@@ -201,8 +201,7 @@ static ShardStatus add_sums(const OpenShard *shard, const RangeSet *items, Accum
                             TurbidError *error) {
     const Result *header = &shard->header;
     if (!header->sums.items) return SHARD_REDUNDANT;
-    for (size_t i = 0; i < items->count; i++)
-        if (range_set_overlap(&accumulator->items, items->ranges[i])) return SHARD_REDUNDANT;
+    if (range_sets_intersect(&accumulator->items, items)) return SHARD_REDUNDANT;
     if (!result_stream_sums(shard->file, header, NULL, error)) return SHARD_DAMAGED;
     if (result_stream_sums(shard->file, header, &accumulator->sums, error) &&
         accumulator_note_items(accumulator, items->ranges, items->count, header->sums.batches, error))

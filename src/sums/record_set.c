@@ -64,8 +64,7 @@ bool record_set_cover(RecordSet *set, Range items) {
 
 bool record_set_merge(RecordSet *into, const RecordSet *from) {
     const Range *const ranges = from->items.ranges;
-    bool overlaps = false;
-    for (size_t i = 0; i < from->items.count; i++) overlaps |= range_set_overlap(&into->items, ranges[i]) > 0;
+    const bool overlaps = range_sets_intersect(&into->items, &from->items);
     for (uint64_t i = 0; i < from->count; i++) {
         const uint64_t item = from->numbers[i];
         if (overlaps && range_set_overlap(&into->items, (Range){item, item + 1})) continue;
