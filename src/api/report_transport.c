@@ -25,7 +25,7 @@ static void print_estimate(FILE *out, const char *name, Estimate value) {
 static void print_region(FILE *out, const Scene *scene, size_t region, Estimate value, const char *units) {
     print_estimate(out, scene_region_medium(scene, region)->name, value);
     if (*units) fprintf(out, " %s", units);
-    if (geometry_has_voxels(&scene->geometry))
+    if (geometry_has_labels(&scene->geometry))
         fprintf(out, " (label %" PRIu64 ")", scene->geometry.tissues[region].label);
     fputc('\n', out);
 }

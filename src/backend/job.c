@@ -69,7 +69,8 @@ static uint64_t detectors_with_subtotals(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;
     if (scene->importance.goal_count) return scene->detector_count;
     if (!geometry->volume || !scene->detector_count) return 0;
-    if (geometry->reentry && volume_has_outside(geometry->volume)) return scene->detector_count;
+    if (geometry->reentry && (geometry_has_mesh(geometry) || volume_has_outside(geometry->volume)))
+        return scene->detector_count;
     uint64_t count = 0;
     for (const Detector *at = scene->detectors; at < scene->detectors + scene->detector_count; at++)
         count += at->shape == DETECTOR_FLAT && detector_place(geometry, at, (double[3]){0}) == DETECTOR_APART;

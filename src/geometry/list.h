@@ -6,8 +6,9 @@
 #include "geometry/cylinder/model.h"
 #include "geometry/infinite/model.h"
 #include "geometry/layers/model.h"
+#include "geometry/mesh/model.h"
 #include "geometry/voxels/model.h"
 
-#define EACH_GEOMETRY(apply) apply(infinite) apply(cylinder) apply(layers) apply(voxels)
+#define EACH_GEOMETRY(apply) apply(infinite) apply(cylinder) apply(layers) apply(voxels) apply(mesh)
 
 #endif

@@ -91,7 +91,7 @@ static void add_face(Cells *cells, const Site *site, size_t axis, ptrdiff_t side
     if (beyond.kind == SAMPLE_TISSUE || beyond.kind == sample->kind) return;
     const Lattice *lattice = cells->lattice;
     const Geometry *geometry = &cells->scene->geometry;
-    const bool refracts = !geometry_has_voxels(geometry) || geometry->fresnel;
+    const bool refracts = geometry->fresnel;
     const double width = lattice->widths[axis][site->at[axis]];
     const double place = lattice->middles[axis][site->at[axis]] + (double)side * width / 2;
     const double *edges = cells->map->edges[MAP_X + axis] + site->at[axis] / lattice->in_cell[axis];

@@ -46,7 +46,7 @@ static Box detector_box(const Materials *materials, const Detector *detector, do
             box.high[i] = detector->position[i] + reach + fabs(frame[2][i]) * *size / 1024;
         }
         /* It may lie a voxel off the surface. */
-        box_include(&box, detector->position, geometry_sizes(&materials->scene->geometry).cell);
+        box_include(&box, detector->position, geometry_sizes(&materials->scene->geometry).contact);
     } else if (follow_ray(materials, detector->position, frame[2], 0.9, &spot)) {
         box_include(&box, spot.point, fmax(half_sizes[0], half_sizes[1]));
         *size = INFINITY;
@@ -54,8 +54,18 @@ static Box detector_box(const Materials *materials, const Detector *detector, do
     return box;
 }
 
+static Box region_box_in_mesh(const Volume *volume, size_t region) {
+    Box box = empty_box();
+    const Mesh *mesh = &volume->mesh;
+    for (uint64_t element = 0; element < mesh->element_count; element++)
+        for (size_t i = 0; i < 4 && volume_tissue(volume, element) == region + 1; i++)
+            box_include(&box, mesh->nodes[mesh->elements[element][i]], 0);
+    return box;
+}
+
 /* It looks at no more than 128 voxels along each axis. */
 static Box region_box(const Geometry *geometry, size_t region) {
+    if (geometry_has_mesh(geometry)) return region_box_in_mesh(geometry->volume, region);
     Box box = empty_box();
     const uint64_t *size = geometry->size;
     const uint64_t skips[3] = {1 + size[0] / 128, 1 + size[1] / 128, 1 + size[2] / 128};

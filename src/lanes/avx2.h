@@ -23,6 +23,19 @@ INLINE vuint gather_byte(const uint8_t *bytes, vuint index) {
 INLINE vuint gather_half(const uint16_t *halves, vuint index) {
     return (vuint)_mm256_i32gather_epi32((const void *)halves, (__m256i)index, 2) & 0xffff;
 }
+/* Loads and a transposition are several times quicker than four gathers. */
+INLINE void gather_quad(const float *quads, vuint index, vfloat parts[4]) {
+    vfloat rows[4];
+    UNROLL(4) for (int32_t i = 0; i < 4; i++) {
+        rows[i] = _mm256_loadu2_m128(quads + 4 * (size_t)index[i + 4], quads + 4 * (size_t)index[i]);
+    }
+    const vfloat low[2] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])},
+                 high[2] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+    parts[0] = _mm256_shuffle_ps(low[0], low[1], 0x44);
+    parts[1] = _mm256_shuffle_ps(low[0], low[1], 0xee);
+    parts[2] = _mm256_shuffle_ps(high[0], high[1], 0x44);
+    parts[3] = _mm256_shuffle_ps(high[0], high[1], 0xee);
+}
 INLINE vfloat from_small_table(const float *table, vuint index) {
     return _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (__m256i)index),
                             _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + 8), (__m256i)index),

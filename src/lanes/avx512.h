@@ -28,6 +28,22 @@ INLINE vuint gather_half(const uint16_t *halves, vuint index) {
     return (vuint)_mm512_i32gather_epi32((__m512i)index, halves, 2) & 0xffff;
 }
 #pragma GCC diagnostic pop
+/* Loads and a transposition are several times quicker than four gathers. */
+INLINE void gather_quad(const float *quads, vuint index, vfloat parts[4]) {
+    vfloat rows[4];
+    UNROLL(4) for (int32_t i = 0; i < 4; i++) {
+        vfloat row = _mm512_castps128_ps512(_mm_loadu_ps(quads + 4 * (size_t)index[i]));
+        row = _mm512_insertf32x4(row, _mm_loadu_ps(quads + 4 * (size_t)index[i + 4]), 1);
+        row = _mm512_insertf32x4(row, _mm_loadu_ps(quads + 4 * (size_t)index[i + 8]), 2);
+        rows[i] = _mm512_insertf32x4(row, _mm_loadu_ps(quads + 4 * (size_t)index[i + 12]), 3);
+    }
+    const vfloat low[2] = {_mm512_unpacklo_ps(rows[0], rows[1]), _mm512_unpacklo_ps(rows[2], rows[3])},
+                 high[2] = {_mm512_unpackhi_ps(rows[0], rows[1]), _mm512_unpackhi_ps(rows[2], rows[3])};
+    parts[0] = _mm512_shuffle_ps(low[0], low[1], 0x44);
+    parts[1] = _mm512_shuffle_ps(low[0], low[1], 0xee);
+    parts[2] = _mm512_shuffle_ps(high[0], high[1], 0x44);
+    parts[3] = _mm512_shuffle_ps(high[0], high[1], 0xee);
+}
 INLINE vfloat from_small_table(const float *table, vuint index) {
     return _mm512_permutexvar_ps((__m512i)index, _mm512_loadu_ps(table));
 }

@@ -72,6 +72,19 @@ INLINE uint32_t lane_of(const void *vector, uint32_t lane) {
     return word;
 }
 
+INLINE float float_of(const vfloat *vector, uint32_t lane) {
+    float value;
+    memcpy(&value, (const char *)vector + lane * sizeof value, sizeof value);
+    return value;
+}
+
+INLINE vmask only_lane(uint32_t lane) { return mask_from_bits(1U << lane); }
+
+/* For work that is done one lane at a time. */
+#define EACH_LANE(lane, mask)                                                                                \
+    for (uint32_t lane##s_left = mask_bits(mask), lane;                                                      \
+         lane##s_left && ((lane) = lowest_lane(lane##s_left), true); lane##s_left &= lane##s_left - 1)
+
 /* Between one lane of `count` vectors, and as many words in a row. */
 INLINE void store_lane(uint32_t *words, const void *vectors, size_t count, uint32_t lane) {
     for (size_t i = 0; i < count; i++) words[i] = lane_of((const char *)vectors + i * sizeof(vuint), lane);

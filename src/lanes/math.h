@@ -126,6 +126,22 @@ INLINE void set_component(Vector *a, int32_t axis, vmask lanes, vfloat value) {
     if (axis == 2) a->z = select_float(lanes, value, a->z);
 }
 
+/* One lane of a Vector. */
+typedef struct {
+    float at[3];
+} Triple;
+
+INLINE Triple triple_of(const Vector *a, uint32_t lane) {
+    return (Triple){{float_of(&a->x, lane), float_of(&a->y, lane), float_of(&a->z, lane)}};
+}
+
+INLINE float dot_of(const float a[3], const float b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+INLINE Triple moved(Triple from, const float along[3], float distance) {
+    EACH_AXIS(axis) from.at[axis] += along[axis] * distance;
+    return from;
+}
+
 /* For a vector whose length is already close to 1: one Newton step. */
 INLINE Vector renormalised(Vector a) { return scaled(a, mul_add(dot(a, a), vf(-0.5f), vf(1.5f))); }
 

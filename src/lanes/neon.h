@@ -25,6 +25,13 @@ INLINE vuint gather_half(const uint16_t *halves, vuint index) {
     const vint at = (vint)index;
     return (vuint){halves[at[0]], halves[at[1]], halves[at[2]], halves[at[3]]};
 }
+INLINE void gather_quad(const float *quads, vuint index, vfloat parts[4]) {
+    float rows[4 * LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        memcpy(rows + 4 * lane, quads + 4 * (size_t)index[lane], 4 * sizeof *rows);
+    const float32x4x4_t columns = vld4q_f32(rows);
+    for (size_t i = 0; i < 4; i++) parts[i] = columns.val[i];
+}
 INLINE vfloat from_small_table(const float *table, vuint index) { return from_bits(gather(table, index)); }
 
 INLINE uint32_t mask_bits(vmask mask) { return vaddvq_u32((vuint)mask & (vuint){1, 2, 4, 8}); }

@@ -42,6 +42,10 @@ INLINE vuint gather(const void *words, vuint index) { return ((const uint32_t *)
 INLINE vuint gather_byte(const uint8_t *bytes, vuint index) { return bytes[(int32_t)index]; }
 /* Two bytes past it must be readable. */
 INLINE vuint gather_half(const uint16_t *halves, vuint index) { return halves[(int32_t)index]; }
+/* The four floats from 4 `index` on. They are aligned to 16 bytes. */
+INLINE void gather_quad(const float *quads, vuint index, vfloat parts[4]) {
+    memcpy(parts, __builtin_assume_aligned(quads + 4 * (size_t)index, 16), 4 * sizeof *parts);
+}
 INLINE vfloat from_small_table(const float *table, vuint index) { return table[index]; }
 
 INLINE vmask less(vfloat a, vfloat b) { return a < b; }

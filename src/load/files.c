@@ -88,7 +88,8 @@ static void free_files(void *state) {
 }
 
 bool source_with_files(InputFiles *opened, SceneSource *source, TurbidError *error) {
-    static const Loader LOADER = {image_read, read_table, read_stored_table, read_orders};
+    static const Loader LOADER = {image_read,  read_table,     read_stored_table,
+                                  read_orders, mesh_file_read, surface_file_read};
     Files *files = calloc(1, sizeof *files);
     if (!files) return fail(error, "out of memory");
     files->opened = opened;

@@ -13,6 +13,10 @@ bool source_with_files(InputFiles *opened, SceneSource *source, TurbidError *err
 InputFiles *opened_files(const Reader *reader);
 /* In image.c. */
 bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry);
+/* In mesh_file.c. */
+bool mesh_file_read(const Reader *reader, const Node *node, Image *image);
+/* In surface_file.c. */
+bool surface_file_read(const Reader *reader, const Node *name, Triangles *triangles);
 /* In table_file.c. */
 SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error);
 /* In order_file.c. */

@@ -34,7 +34,7 @@ bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error) {
     if (!geometry_kind(geometry)->allocate_bulk(geometry))
         return fail(error, "out of memory for the volume of %s", file->path);
     voxels_read(&file->container, geometry);
-    if (intact(file, "its volume", error)) return true;
+    if (intact(file, "its volume", error) && geometry_finish_bulk(geometry, error)) return true;
     volume_release(geometry->volume);
     geometry->volume = NULL;
     return false;

@@ -189,5 +189,5 @@ void axes_add_tissues(Container *file, Axes *axes, const Scene *scene) {
     for (size_t i = 0; names && i < count; i++) names[i] = scene_region_medium(scene, i)->name;
     axes_add_names(file, axes, "medium", names, count);
     free((void *)names);
-    if (geometry_has_voxels(&scene->geometry)) attach_labels(file, axes, &scene->geometry);
+    if (geometry_has_labels(&scene->geometry)) attach_labels(file, axes, &scene->geometry);
 }

@@ -114,7 +114,7 @@ static void put_estimates(Json object, const Scene *scene, const Estimate *value
 /* Adds an object that names a layer or tissue. */
 static Json put_region(Json list, const Scene *scene, size_t region) {
     const Json object = put_object(list, NULL);
-    if (geometry_has_voxels(&scene->geometry))
+    if (geometry_has_labels(&scene->geometry))
         put_count(object, "label", scene->geometry.tissues[region].label);
     put_text(object, "medium", scene_region_medium(scene, region)->name);
     return object;

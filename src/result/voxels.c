@@ -1,6 +1,6 @@
 #include "result/voxels.h"
 
-#include "geometry/voxels/tissues.h"
+#include "geometry/common/tissues.h"
 #include "result/scales.h"
 
 #include <string.h>

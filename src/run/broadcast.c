@@ -23,7 +23,7 @@ static bool bulk_broadcast(Communicator *comm, Geometry *geometry, TurbidError *
     const BulkData bulk = kind->bulk_data(geometry);
     for (size_t i = 0; i < bulk.count; i++)
         TRY(comm_broadcast(comm, bulk.arrays[i].items, bulk.arrays[i].bytes, error));
-    return true;
+    return comm_agree(comm, geometry_finish_bulk(geometry, error), error);
 }
 
 /* Each distinct volume is sent once. */

@@ -44,7 +44,18 @@ static bool refuse_orders(const Reader *reader, const Node *source, Tree *tree, 
     return refuse_file(reader, source);
 }
 
-const Loader NO_FILES_LOADER = {refuse_image, refuse_table, refuse_stored_table, refuse_orders};
+static bool refuse_mesh(const Reader *reader, const Node *node, Image *image) {
+    (void)image;
+    return refuse_file(reader, node);
+}
+
+static bool refuse_triangles(const Reader *reader, const Node *name, Triangles *triangles) {
+    (void)triangles;
+    return refuse_file(reader, name);
+}
+
+const Loader NO_FILES_LOADER = {refuse_image,  refuse_table, refuse_stored_table,
+                                refuse_orders, refuse_mesh,  refuse_triangles};
 
 static void *duplicate(const void *items, size_t bytes, bool *ok) {
     void *copy = items ? malloc(bytes) : NULL;
@@ -54,7 +65,10 @@ static void *duplicate(const void *items, size_t bytes, bool *ok) {
 
 /* `to` is to be freed even after a failure. */
 static bool image_copy(const Image *from, Image *to, TurbidError *error) {
-    const uint64_t voxels = from->size[0] * from->size[1] * from->size[2];
+    const Mesh *mesh = &from->mesh;
+    const Cuts *cuts = &from->cuts;
+    const uint64_t voxels =
+        mesh->element_count ? mesh->element_count : from->size[0] * from->size[1] * from->size[2];
     const uint64_t bytes = (from->labels ? sizeof *from->labels : 0) + (from->mua ? sizeof(float) : 0) +
                            (from->mus ? sizeof(float) : 0);
     *to = (Image){0};
@@ -64,6 +78,10 @@ static bool image_copy(const Image *from, Image *to, TurbidError *error) {
     to->labels = duplicate(from->labels, voxels * sizeof *from->labels, &ok);
     to->mua = duplicate(from->mua, voxels * sizeof *from->mua, &ok);
     to->mus = duplicate(from->mus, voxels * sizeof *from->mus, &ok);
+    to->cuts.voxels = duplicate(cuts->voxels, cuts->voxel_count * sizeof *cuts->voxels, &ok);
+    to->cuts.words = duplicate(cuts->words, cuts->word_count * sizeof *cuts->words, &ok);
+    to->mesh.nodes = duplicate(mesh->nodes, mesh->node_count * sizeof *mesh->nodes, &ok);
+    to->mesh.elements = duplicate(mesh->elements, mesh->element_count * sizeof *mesh->elements, &ok);
     return ok || fail(error, "out of memory for the volume");
 }
 

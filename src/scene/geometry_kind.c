@@ -47,6 +47,10 @@ bool geometry_lacks_bulk(const Geometry *geometry) {
     return geometry_has_bulk(geometry) && !geometry->kind->bulk_data(geometry).count;
 }
 
+bool geometry_finish_bulk(const Geometry *geometry, TurbidError *error) {
+    return !geometry_kind(geometry)->finish_bulk || geometry->kind->finish_bulk(geometry, error);
+}
+
 BulkBytes geometry_bulk_bytes(const Geometry *geometry) {
     return geometry_has_bulk(geometry) ? geometry->kind->bulk_bytes(geometry) : (BulkBytes){0};
 }

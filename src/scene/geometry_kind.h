@@ -2,6 +2,7 @@
 #ifndef TURBID_SCENE_GEOMETRY_KIND_H
 #define TURBID_SCENE_GEOMETRY_KIND_H
 
+#include "base/error.h"
 #include "scene/scene.h"
 
 struct Key;
@@ -11,9 +12,10 @@ struct Walk;
 
 /* The lengths that bound a photon's hops and its lifetime. */
 typedef struct {
-    double width;  /* across the part that has a boundary on both sides; 0 if there is none */
-    double escape; /* the farthest that light must diffuse to leave; INFINITY if it may never */
-    double cell;   /* the longest chord of a cell, where each hop ends at a cell's face; otherwise 0 */
+    double width;   /* across the part that has a boundary on both sides; 0 if there is none */
+    double escape;  /* the farthest that light must diffuse to leave; INFINITY if it may never */
+    double cell;    /* the longest chord of a cell, where each hop ends at a cell's face; otherwise 0 */
+    double contact; /* how far off the surface a detector in contact may lie */
 } GeometrySizes;
 
 typedef enum { DETECTOR_BURIED, DETECTOR_IN_CONTACT, DETECTOR_APART } DetectorPlace;
@@ -56,6 +58,8 @@ typedef struct GeometryKind {
     bool has_regions;        /* the absorption in each region is kept apart */
     bool has_layers;         /* Geometry's fields for layers are set, and nothing varies along x or y */
     bool has_voxels;         /* Geometry's fields for a voxel grid are set */
+    bool has_labels;         /* Geometry's tissues, digest and volume are set */
+    bool has_mesh;           /* Geometry's fields for a mesh are set */
 
     const struct Key *keys; /* of a Geometry, in the order in which they are written */
     /* Checks and derives what involves several of its keys. The media have been read. */
@@ -84,6 +88,9 @@ typedef struct GeometryKind {
     bool (*allocate_bulk)(Geometry *geometry); /* zeros, to be filled; false when memory runs out */
     BulkData (*bulk_data)(
         const Geometry *geometry); /* has no arrays in a stored scene, until they are read */
+    /* Once the arrays have been filled: refuses any that the kernel cannot take, and derives what it needs.
+     */
+    bool (*finish_bulk)(const Geometry *geometry, TurbidError *error);
 } GeometryKind;
 
 /* `geometry->kind`, or for a zeroed geometry a kind with no capability and no function. */
@@ -98,6 +105,10 @@ static inline bool geometry_has_layers(const Geometry *geometry) {
 static inline bool geometry_has_voxels(const Geometry *geometry) {
     return geometry_kind(geometry)->has_voxels;
 }
+static inline bool geometry_has_labels(const Geometry *geometry) {
+    return geometry_kind(geometry)->has_labels;
+}
+static inline bool geometry_has_mesh(const Geometry *geometry) { return geometry_kind(geometry)->has_mesh; }
 static inline bool geometry_has_bulk(const Geometry *geometry) { return geometry_kind(geometry)->bulk_data; }
 
 /* Voxels need their volume. */
@@ -106,6 +117,7 @@ Material region_material(const Scene *scene, size_t region);
 
 /* Whether it has bulk data that has not been read. */
 bool geometry_lacks_bulk(const Geometry *geometry);
+bool geometry_finish_bulk(const Geometry *geometry, TurbidError *error);
 BulkBytes geometry_bulk_bytes(const Geometry *geometry);
 GeometrySizes geometry_sizes(const Geometry *geometry);
 double geometry_faces_per_length(const Geometry *geometry, size_t region);

@@ -7,6 +7,12 @@
 #include "scene/image.h"
 #include "scene/table_set.h"
 
+/* A closed surface, whose triangles may face either way. */
+typedef struct {
+    uint64_t count;
+    double (*corners)[3][3]; /* from malloc */
+} Triangles;
+
 /* Opens the files that a scene names; load/ implements it. Each function sets the reader's error when it
  * fails, and finds its own state in scene_input(reader)->loader_state. */
 typedef struct {
@@ -24,6 +30,11 @@ typedef struct {
     /* Appends to the list `rows` each transmitted order of the grating's result that a source names, and
      * gives the substrate's index. */
     bool (*read_orders)(const Reader *reader, const Node *source, Tree *tree, Node *rows, double *n);
+    /* Gives the image the mesh and labels that a geometry's `node` names, unless it has the input's own. The
+     * elements' nodes are not checked. */
+    bool (*read_mesh)(const Reader *reader, const Node *node, Image *image);
+    /* The closed surface in the file that `name` names. The caller frees it, even after a failure. */
+    bool (*read_triangles)(const Reader *reader, const Node *name, Triangles *triangles);
 } Loader;
 
 typedef struct {

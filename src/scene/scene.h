@@ -59,7 +59,7 @@ typedef struct {
     double thickness; /* the last may be INFINITY */
 } Layer;
 
-/* The voxels that have one label. */
+/* The voxels or elements that have one label. */
 typedef struct {
     uint64_t label;
     size_t medium;
@@ -82,6 +82,7 @@ typedef struct {
     uint64_t label;
 } Solid;
 
+typedef enum { SURFACES_SMOOTH, SURFACES_FACES } Surfaces;
 typedef enum { FRAME_ARRAY, FRAME_WORLD } Frame;
 typedef enum { RAW_X_FASTEST, RAW_Z_FASTEST } RawOrder;
 /* The planes are in the order of their normals: x, y, z. */
@@ -100,25 +101,34 @@ typedef struct {
     size_t layer_count;
     double n_above, n_below;
 
+    /* For a kind that has_labels. */
+    Tissue *tissues; /* by rising label */
+    size_t tissue_count;
+    bool fresnel; /* light reflects and refracts where indices differ */
+    bool reentry; /* light that leaves the tissue flies on outside it, and may enter again */
+    char digest[VOLUME_DIGEST_SIZE];
+    Volume *volume; /* NULL in a stored scene, until result_read_volume */
+
     /* For a kind that has_voxels. With one more on each axis they number at most MAX_VOXELS. */
     RawOrder order; /* of raw files, while the input is read */
     uint64_t size[3];
     double spacing[3], origin[3];
-    Wall walls[6];   /* at the low ends of x, y and z, then at the high ends */
-    bool fresnel;    /* light reflects and refracts where indices differ */
-    bool reentry;    /* light that leaves the tissue flies on through outside voxels, and may enter again */
-    Tissue *tissues; /* by rising label */
-    size_t tissue_count;
-    bool has_coefficients; /* the volume gives each voxel's mua and mus */
-    bool has_fill;         /* with `medium` */
-    Frame frame;           /* FRAME_WORLD only while the input is read */
-    bool is_from_world;    /* the input was in the affine's coordinates, and has been turned to the array's */
-    Solid *shapes;         /* these and the fill are kept only where they alone made the volume */
+    Wall walls[6]; /* at the low ends of x, y and z, then at the high ends */
+    Surfaces surfaces;
+    uint64_t cut_voxels, cut_words; /* the counts of the volume's Cuts */
+    bool has_coefficients;          /* the volume gives each voxel's mua and mus */
+    bool has_fill;                  /* with `medium` */
+    Frame frame;                    /* FRAME_WORLD only while the input is read */
+    bool is_from_world; /* the input was in the affine's coordinates, and has been turned to the array's */
+    Solid *shapes;      /* these and the fill are kept only where they alone made the volume */
     size_t shape_count;
     double affine[3][4];  /* a NIfTI file's, from a voxel's indices to its centre in mm */
     uint64_t affine_code; /* NIfTI's number for the space of the affine; 0 if there is none */
-    char digest[VOLUME_DIGEST_SIZE];
-    Volume *volume; /* NULL in a stored scene, until result_read_volume */
+
+    /* For a kind that has_mesh. */
+    uint64_t node_count, element_count;
+    double bounds[2][3]; /* the lowest and highest coordinates of its tissue */
+    double longest_edge;
 } Geometry;
 
 /* At fractions a and b of the first two edges, brightness goes as

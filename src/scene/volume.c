@@ -72,9 +72,19 @@ void volume_bound_maps(Volume *volume) {
 
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]) {
     const size_t bytes = volume->mua ? volume->voxels * sizeof(float) : 0;
-    const XXH128_hash_t parts[] = {XXH3_128bits(volume->tissues, volume_tissue_bytes(volume)),
-                                   XXH3_128bits(volume->mua, bytes), XXH3_128bits(volume->mus, bytes)};
-    const XXH128_hash_t hash = XXH3_128bits(parts, sizeof parts);
+    XXH128_hash_t parts[5] = {XXH3_128bits(volume->tissues, volume_tissue_bytes(volume)),
+                              XXH3_128bits(volume->mua, bytes), XXH3_128bits(volume->mus, bytes)};
+    size_t count = 3;
+    const Cuts *cuts = &volume->cuts;
+    const Mesh *mesh = &volume->mesh;
+    if (cuts->voxel_count) {
+        parts[count++] = XXH3_128bits(cuts->voxels, cuts->voxel_count * sizeof *cuts->voxels);
+        parts[count++] = XXH3_128bits(cuts->words, cuts->word_count * sizeof *cuts->words);
+    } else if (mesh->element_count) {
+        parts[count++] = XXH3_128bits(mesh->nodes, mesh->node_count * sizeof *mesh->nodes);
+        parts[count++] = XXH3_128bits(mesh->elements, mesh->element_count * sizeof *mesh->elements);
+    }
+    const XXH128_hash_t hash = XXH3_128bits(parts, count * sizeof *parts);
     snprintf(digest, VOLUME_DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
@@ -88,5 +98,8 @@ void volume_release(Volume *volume) {
     free(volume->tissues);
     free(volume->mua);
     free(volume->mus);
+    cuts_free(&volume->cuts);
+    mesh_free(&volume->mesh);
+    if (volume->derived) volume->free_derived(volume->derived);
     free(volume);
 }

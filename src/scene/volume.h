@@ -1,8 +1,11 @@
-/* What fills each voxel. Arrays are in C order, with x slowest. Scenes share a volume and never change it. */
+/* What fills each voxel, or each element of a mesh. Arrays of voxels are in C order, with x slowest. Scenes
+ * share a volume and never change it. */
 #ifndef TURBID_SCENE_VOLUME_H
 #define TURBID_SCENE_VOLUME_H
 
 #include "base/error.h"
+#include "scene/cuts.h"
+#include "scene/mesh.h"
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -10,11 +13,16 @@
 enum { VOLUME_DIGEST_SIZE = 33 };
 
 typedef struct {
-    uint32_t owners; /* the reference count, changed atomically */
-    uint64_t voxels;
+    uint32_t owners;  /* the reference count, changed atomically */
+    uint64_t voxels;  /* or elements */
     uint32_t width;   /* the bytes of a voxel's tissue: 1 or 2 */
     uint8_t *tissues; /* raw bytes: use volume_tissue */
     float *mua, *mus; /* NULL, or both in place of the media's, per the scene's length */
+    Cuts cuts;        /* a cut voxel's entries above are those at its centre */
+    Mesh mesh;        /* empty for voxels */
+    /* What GeometryKind.finish_bulk has derived; may be NULL. */
+    void *derived;
+    void (*free_derived)(void *derived);
     /* What follows spares each point of a sweep a pass over the voxels. */
     uint8_t outside; /* 0 until volume_has_outside has looked, then 1 + its answer; changed atomically */
     bool has_bounds; /* volume_bound_maps has set the next two */

@@ -120,10 +120,11 @@ static void append_detector_scores(Cursor *at, Moment moment, Layout *places) {
                          moment_quantum(WEIGHT_QUANTUM, moment));
     }
     const double *spacing = scene->geometry.spacing;
-    /* A whole packet's path across a voxel is below 2^45 counts. */
-    const double path_quantum = ldexp(quantum_for(spacing[0] + spacing[1] + spacing[2]), -14);
+    /* A whole packet's path across a voxel or an element is below 2^45 counts. */
+    const double across = spacing[0] + spacing[1] + spacing[2] + scene->geometry.longest_edge;
+    const double path_quantum = ldexp(quantum_for(across), -14);
     const uint64_t shape[] = {source_results(scene), scene_region_count(scene), PATH_PARTS};
-    for (size_t i = 0; geometry_has_voxels(&scene->geometry) && i < scene->detector_count; i++) {
+    for (size_t i = 0; geometry_has_labels(&scene->geometry) && i < scene->detector_count; i++) {
         places->detector_paths[i] = at->layout->counters;
         places->path_quanta[i] = append_block(at, (BlockName){"detectors", scene->detectors[i].name, "paths"},
                                               shape, 3, moment_quantum(path_quantum, moment));

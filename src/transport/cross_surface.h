@@ -51,7 +51,7 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     if ((scores_exits(model) || (GEOMETRY_HAS_VOIDS && model->has_voids)) && any(escapes)) {
         const Ray ray = {surface_point(geometry, &packet->at, &surface, incident), beyond, packet->path.high,
                          n_next};
-        const Exit exit = exit_at(&surface, escapes, ray, split);
+        const Exit exit = exit_at(&surface, escapes, ray, split, packet->at.region);
         escapes = leave_tissue(kernel, packet, &exit);
     }
     if (GEOMETRY_IS_STACK)

@@ -78,7 +78,7 @@ CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign
 
 INLINE vmask is_deposit_in_roi(const Model *model, const RoiModel *roi, const Deposit *deposit,
                                vuint region) {
-#if GEOMETRY_HAS_CELLS
+#if GEOMETRY_HAS_VOXELS
     if (roi->has_whole_voxels && roi->bound_count) {
         const Vector center = cell_center(geometry_of(model), deposit->cell);
         const vfloat coordinates[AXIS_Z + 1] = {vf(0),    vf(0),    deposit->coordinates[AXIS_TIME],

@@ -56,8 +56,8 @@ INLINE void pass_window(const Model *model, Start *start, vmask lanes) {
     const vfloat n = region_value(model, REGION_N, start->at.region), r1 = start->specular,
                  entered = start->weight;
     update_tracker(geometry, &start->at);
-    const vfloat distance =
-        masked(lanes, distance_to_boundary(geometry, &start->at, start->direction, vf(INFINITY)).distance);
+    const vfloat distance = masked(
+        lanes, distance_to_boundary(geometry, &start->at, lanes, start->direction, vf(INFINITY)).distance);
     start->at.position = add_scaled(start->at.position, start->direction, distance);
     start->path = mul_add(distance, n, start->path);
     const Surface surface = surface_at(geometry, &start->at, lanes, start->direction);

@@ -40,11 +40,7 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
             place[AXIS_X + axis] =
                 mul_add(component(exit->normal, axis), vf(-roi->inset), place[AXIS_X + axis]);
         }
-        vuint region = vu(0);
-#if GEOMETRY_HAS_CELLS
-        if (roi->region) region = cell_region(geometry_of(model), select_uint(lanes, exit->cell, vu(0)));
-#endif
-        const vmask inside = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, region));
+        const vmask inside = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, exit->region));
         const vuint source = model->separates_sources ? light->source : vu(0);
         EACH_PERTURBATION(perturbation, model) {
             const uint64_t first_counter = perturbation * model->perturbation_counters + roi->first_counter;

@@ -33,7 +33,7 @@ typedef struct {
     Ray ray;
     Vector normal;       /* outward */
     vfloat sine, cosine; /* of the ray's angle to that normal */
-    vuint cell;          /* the last inside */
+    vuint cell, region;  /* the last inside */
 } Exit;
 
 /* The weight in a perturbation of the scene: w exp(-sum of the extra mua times the length, over the regions).

@@ -30,15 +30,15 @@ INLINE Vector refracted_at(const Surface *surface, Vector direction, vfloat rati
     return beyond;
 }
 
-INLINE Exit exit_at(const Surface *surface, vmask lanes, Ray ray, Fresnel fresnel) {
+INLINE Exit exit_at(const Surface *surface, vmask lanes, Ray ray, Fresnel fresnel, vuint region) {
     Vector normal = {vf(0), vf(0), vf(0)}, along_surface = ray.direction;
     EACH_AXIS(axis) {
         set_component(&normal, axis, surface->across[axis],
                       flip_sign(vf(1), bits_of(component(ray.direction, axis))));
         set_component(&along_surface, axis, surface->across[axis], vf(0));
     }
-    return (Exit){lanes,          ray,          normal, square_root(dot(along_surface, along_surface)),
-                  fresnel.cosine, surface->cell};
+    return (Exit){lanes,          ray,           normal, square_root(dot(along_surface, along_surface)),
+                  fresnel.cosine, surface->cell, region};
 }
 #else
 INLINE vfloat incident_cosine(const Surface *surface, Vector direction) {
@@ -54,8 +54,9 @@ INLINE Vector refracted_at(const Surface *surface, Vector direction, vfloat rati
     return refracted(direction, surface->normal, ratio, cosine, fresnel);
 }
 
-INLINE Exit exit_at(const Surface *surface, vmask lanes, Ray ray, Fresnel fresnel) {
-    return (Exit){lanes, ray, surface->normal, sine_from(fresnel.cosine), fresnel.cosine, surface->cell};
+INLINE Exit exit_at(const Surface *surface, vmask lanes, Ray ray, Fresnel fresnel, vuint region) {
+    return (Exit){lanes,          ray,           surface->normal, sine_from(fresnel.cosine),
+                  fresnel.cosine, surface->cell, region};
 }
 #endif
 

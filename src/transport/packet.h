@@ -95,11 +95,10 @@ INLINE Optics optics_at(const Model *model, const Packet *packet) {
 
 /* After the packet's cell has changed. */
 INLINE void update_cell(Kernel kernel, Packet *packet) {
-#if GEOMETRY_HAS_CELLS
+#if GEOMETRY_HAS_VOXELS
     if (!is_used(kernel, FEATURE_CELL_OPTICS)) return;
     Optics *optics = &packet->optics;
-    optics->mua = cell_mua(geometry_of(kernel.model), packet->at.cell);
-    optics->free_path = cell_free_path(geometry_of(kernel.model), packet->at.cell);
+    cell_optics(geometry_of(kernel.model), &packet->at, packet->direction, &optics->mua, &optics->free_path);
     optics->longest_hop = minimum(optics->free_path * (float)LONGEST_SCATTERING_DEPTH,
                                   (float)LONGEST_ABSORPTION_DEPTH / optics->mua);
 #else

@@ -59,7 +59,8 @@ INLINE Hop hop(Kernel kernel, const Packet *packet, vmask lanes, vfloat to_colli
         longest = minimum(longest, to_time_limit);
     }
     const vfloat free_length = minimum(to_collision, longest);
-    Boundary boundary = distance_to_boundary(geometry_of(model), &packet->at, packet->direction, free_length);
+    Boundary boundary =
+        distance_to_boundary(geometry_of(model), &packet->at, lanes, packet->direction, free_length);
     boundary.is_met = both(lanes, boundary.is_met);
     return (Hop){masked(lanes, boundary.distance),
                  free_length,

@@ -82,7 +82,8 @@ CPU_NOINLINE vmask fly_from_exit(const Model *model, Scorer *scorer, Packet *pac
                       flight.normal,
                       sine_from(incidence.cosine),
                       incidence.cosine,
-                      incidence.at.cell};
+                      incidence.at.cell,
+                      incidence.at.region};
     }
     packet->steps_left = select_uint(except(is_outside, escapes), vu(0), packet->steps_left);
     return escapes;

@@ -36,7 +36,6 @@ typedef struct {
 } GeometryBuild;
 
 typedef struct {
-    bool has_cells; /* as GEOMETRY_HAS_CELLS */
     /* Optional. May move a parallel beam up to the surface: in double precision a distant one keeps its
      * digits. */
     void (*place_source)(const Geometry *geometry, SourcePlacement *placement);

@@ -36,6 +36,10 @@
 #ifndef GEOMETRY_HAS_CELLS
 #define GEOMETRY_HAS_CELLS 0
 #endif
+/* Those cells are voxels. */
+#ifndef GEOMETRY_HAS_VOXELS
+#define GEOMETRY_HAS_VOXELS 0
+#endif
 /* Every normal is along x, y or z, which makes reflection and refraction exact and quick. */
 #ifndef GEOMETRY_HAS_AXIS_NORMALS
 #define GEOMETRY_HAS_AXIS_NORMALS 0
@@ -102,9 +106,9 @@ INLINE void update_tracker(const GeometryModel *geometry, Location *at);
 /* Turns a point in the coordinates of `at` into one that counts from the anchor. */
 INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vector point);
 
-/* The first boundary within `length`. */
-INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
-                                     vfloat length);
+/* The first boundary within `length`. Only the chosen lanes need the answer. */
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
+                                     Vector direction, vfloat length);
 /* After a hop, which has moved `at` in the chosen lanes; only they meet the boundary. Passes the faces of
  * cells, and returns the lanes that have come to a surface. */
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
@@ -120,13 +124,12 @@ INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, c
 INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Surface *surface,
                           Vector direction, vmask reflects, vmask enters);
 
-#if GEOMETRY_HAS_CELLS
-INLINE vuint cell_region(const GeometryModel *geometry, vuint cell);
+#if GEOMETRY_HAS_VOXELS
 /* From the anchor. */
 INLINE Vector cell_center(const GeometryModel *geometry, vuint cell);
-/* Only where each cell has its own optics. The free path is 1 / mus. */
-INLINE vfloat cell_mua(const GeometryModel *geometry, vuint cell);
-INLINE vfloat cell_free_path(const GeometryModel *geometry, vuint cell);
+/* Only where each voxel has its own optics. The free path is 1 / mus. Both come in as they were. */
+INLINE void cell_optics(const GeometryModel *geometry, const Location *at, Vector direction, vfloat *mua,
+                        vfloat *free_path);
 #endif
 
 #endif

@@ -60,8 +60,9 @@ INLINE Arrival locate(const GeometryModel *geometry, const SourceSite *site, vma
     return (Arrival){is_outside, enters, vu(0), distance, point, inward, location};
 }
 
-INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
-                                     vfloat length) {
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
+                                     Vector direction, vfloat length) {
+    (void)lanes;
     const vmask ends_outside =
         less(vf(0), cylinder_excess(geometry, add_scaled(at->position, direction, length)));
     const vfloat distance = maximum(cylinder_exit_distance(geometry, at->position, direction), vf(0));

@@ -16,9 +16,9 @@ INLINE Arrival locate(const GeometryModel *geometry, const SourceSite *site, vma
     return (Arrival){no_lanes(), no_lanes(), vu(0), vf(0), position, direction, location};
 }
 
-INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
-                                     vfloat length) {
-    (void)geometry, (void)at, (void)direction;
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
+                                     Vector direction, vfloat length) {
+    (void)lanes, (void)geometry, (void)at, (void)direction;
     return (Boundary){length, no_lanes(), false};
 }
 

@@ -68,9 +68,9 @@ INLINE vfloat face_ahead(const Location *at, Vector direction) {
     return select_float(is_negative(direction.z), at->tracker.top, at->tracker.bottom);
 }
 
-INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
-                                     vfloat length) {
-    (void)geometry;
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
+                                     Vector direction, vfloat length) {
+    (void)lanes, (void)geometry;
     /* NaN for a ray that runs along the face, which then does not meet it. */
     const vfloat distance = maximum(vf(0), (face_ahead(at, direction) - at->position.z) / direction.z);
     return (Boundary){minimum(distance, length), less(distance, length), false};

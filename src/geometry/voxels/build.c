@@ -1,7 +1,7 @@
 /* From the keys of a geometry of voxels to its volume. */
 #include "geometry/voxels/keys.h"
 
-#include "geometry/voxels/tissues.h"
+#include "geometry/common/tissues.h"
 
 #include <string.h>
 
@@ -149,17 +149,6 @@ static bool check_spacing(const Node *node, const Geometry *geometry, TurbidErro
     return true;
 }
 
-/* Refuses a volume whose digest is not the one that the scene gives. */
-static bool take_digest(const Node *node, Geometry *geometry, TurbidError *error) {
-    char digest[VOLUME_DIGEST_SIZE];
-    volume_digest(geometry->volume, digest);
-    if (*geometry->digest && strcmp(digest, geometry->digest) != 0)
-        return refuse_node(error, node_find(node, "digest"),
-                           "the volume is another, with digest %s; remove this key if that is meant", digest);
-    memcpy(geometry->digest, digest, sizeof digest);
-    return true;
-}
-
 static bool make_volume(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
     TurbidError *error = reader->error;
     if (!image->labels && !geometry->has_fill && !geometry->shape_count)
@@ -199,17 +188,12 @@ static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geo
     memcpy(geometry->size, twin->size, sizeof twin->size);
     if (!node_find(node, "spacing")) memcpy(geometry->spacing, twin->spacing, sizeof twin->spacing);
     memcpy(geometry->affine, twin->affine, sizeof twin->affine);
-    memcpy(geometry->digest, twin->digest, sizeof twin->digest);
     geometry->affine_code = twin->affine_code;
     geometry->has_coefficients = twin->has_coefficients;
     geometry->has_fill = twin->has_fill;
     geometry->shape_count = twin->shape_count;
     for (size_t i = 0; i < twin->shape_count; i++) geometry->shapes[i] = twin->shapes[i];
-    geometry->volume = volume_share(twin->volume);
-    Tissue *tissues = reallocarray(geometry->tissues, twin->tissue_count, sizeof *tissues);
-    if (!tissues) return fail(reader->error, "out of memory");
-    geometry->tissues = memcpy(tissues, twin->tissues, twin->tissue_count * sizeof *tissues);
-    geometry->tissue_count = twin->tissue_count;
+    TRY(share_volume(twin, geometry, reader->error));
     TRY(check_spacing(node, geometry, reader->error));
     return frame_place_volume(reader, node, geometry);
 }

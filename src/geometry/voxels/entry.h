@@ -113,18 +113,4 @@ INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite
     return flight;
 }
 
-INLINE Arrival locate(const GeometryModel *geometry, const SourceSite *site, vmask lanes, Vector position,
-                      Vector direction) {
-    Flight flight = flight_from_source(geometry, site, lanes, (Ray){position, direction, vf(0), vf(1)});
-    fly_straight(geometry, &flight, lanes);
-    const vmask enters = except(less(vf(0), dot(flight.normal, flight.normal)), flight.is_gone);
-    return (Arrival){either(enters, flight.is_gone),
-                     enters,
-                     vu(0),
-                     flight.distance,
-                     flight_point(geometry, &flight),
-                     flight.normal,
-                     flight_location(geometry, &flight)};
-}
-
 #endif

@@ -80,12 +80,8 @@ INLINE Flight flight_from_surface(const GeometryModel *geometry, const Location 
     return flight;
 }
 
-/* Starts the ray afresh from where the light is. */
-INLINE void restart_ray(const VoxelModel *grid, Flight *flight, vmask lanes) {
-    flight->ray.position = select_vector(lanes, from_voxel(grid, flight->probe.indices, flight->probe.point),
-                                         flight->ray.position);
-    flight->ray.path = select_float(lanes, flight_path(flight), flight->ray.path);
-    flight->distance = select_float(lanes, vf(0), flight->distance);
+INLINE Vector probe_point(const VoxelModel *grid, const Flight *flight) {
+    return from_voxel(grid, flight->probe.indices, flight->probe.point);
 }
 
 INLINE void reverse_at_face(const VoxelModel *grid, Flight *flight, vmask lanes, int32_t axis) {
@@ -112,12 +108,12 @@ INLINE vmask turn_at_walls(const GeometryModel *geometry, Flight *flight, vmask 
     }
     flight->is_gone = except(flight->is_gone, kept);
     flight->probe.is_at_wall = except(flight->probe.is_at_wall, kept);
-    if (any(kept)) restart_ray(geometry, flight, kept);
+    if (any(kept)) restart_ray(flight, kept, probe_point(geometry, flight));
     return kept;
 }
 
 INLINE void reflect_flight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
-    restart_ray(geometry, flight, lanes);
+    restart_ray(flight, lanes, probe_point(geometry, flight));
     EACH_AXIS(axis) {
         reverse_at_face(geometry, flight, both(lanes, less(vf(0), absolute(component(flight->normal, axis)))),
                         axis);

@@ -7,6 +7,7 @@
 
 #define GEOMETRY_HAS_REGIONS 1
 #define GEOMETRY_HAS_CELLS 1
+#define GEOMETRY_HAS_VOXELS 1
 #define GEOMETRY_HAS_AXIS_NORMALS 1
 #define GEOMETRY_HAS_VOIDS 1
 typedef VoxelModel GeometryModel;

@@ -1,7 +1,6 @@
 /* The keys of a geometry of voxels. */
 #include "geometry/voxels/keys.h"
 
-#include "config/number.h"
 #include "scene/sweep.h"
 
 #include <inttypes.h>
@@ -126,46 +125,6 @@ static void write_walls(Writer *writer, const Key *key, const void *owner) {
         record_write(writer, &WALLS_RECORD, walls);
 }
 
-static const Key TISSUE_MEDIUM = {KEY(Tissue, medium, MEDIUM_VALUE)};
-
-static int compare_tissues(const void *one, const void *other) {
-    return (int)((const Tissue *)one)->label - (int)((const Tissue *)other)->label;
-}
-
-static bool read_labels(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    if (!expect_kind(node, NODE_MAP, "a map of 'label: medium'", reader->error)) return false;
-    if (node->count > MAX_TISSUES)
-        return refuse_node(reader->error, node, "there are %zu, but at most %d are allowed", node->count,
-                           MAX_TISSUES);
-    if (!node->count) return true;
-    Tissue *tissues = key_allocate(key, owner, node->count, sizeof *tissues, reader->error),
-           *tissue = tissues;
-    if (!tissues) return false;
-    bool is_given[MAX_LABEL + 1] = {false};
-    for (const Node *entry = node->first; entry; entry = entry->next, tissue++) {
-        if (!parse_count(entry->key, &tissue->label) || tissue->label > MAX_LABEL)
-            return refuse_node(reader->error, entry, "a label must be a whole number from 0 to %d",
-                               MAX_LABEL);
-        if (is_given[tissue->label])
-            return refuse_node(reader->error, entry, "label %" PRIu64 " is given twice", tissue->label);
-        is_given[tissue->label] = true;
-        if (!MEDIUM_VALUE.read(reader, &TISSUE_MEDIUM, entry, tissue)) return false;
-    }
-    qsort(tissues, node->count, sizeof *tissues, compare_tissues);
-    return true;
-}
-
-static void write_labels(Writer *writer, const Key *key, const void *owner) {
-    size_t count;
-    const Tissue *tissues = key_items(key, owner, &count);
-    write_map_start(writer, true);
-    for (size_t i = 0; i < count; i++) {
-        COUNT_VALUE.write(writer, &(Key){0}, &tissues[i].label);
-        MEDIUM_VALUE.write(writer, &TISSUE_MEDIUM, &tissues[i]);
-    }
-    write_map_end(writer);
-}
-
 static bool read_fill(const Reader *reader, const Key *key, const Node *node, void *owner) {
     ((Geometry *)owner)->has_fill = true;
     return MEDIUM_VALUE.read(reader, key, node, owner);
@@ -188,47 +147,24 @@ static void write_affine(Writer *writer, const Key *key, const void *owner) {
     write_real_list(writer, key_value(key, owner), 12);
 }
 
-static bool read_digest(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    enum { DIGITS = VOLUME_DIGEST_SIZE - 1 };
-    if (node->kind != NODE_TEXT || strspn(node->text, "0123456789abcdef") != DIGITS || node->text[DIGITS])
-        return refuse_node(reader->error, node, "expected %d hexadecimal digits", DIGITS);
-    memcpy(key_field(key, owner), node->text, VOLUME_DIGEST_SIZE);
-    return true;
-}
-
-static void write_digest(Writer *writer, const Key *key, const void *owner) {
-    write_text(writer, key_value(key, owner));
-}
-
-static bool read_text(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    (void)key;
-    (void)owner;
-    return expect_kind(node, NODE_TEXT, "a name", reader->error);
-}
-
 const ValueType SIZE_VALUE = {read_size, write_size};
 static const ValueType SPACING_VALUE = {read_spacing, write_spacing};
 static const ValueType WALLS_VALUE = {read_walls, write_walls};
-static const ValueType LABELS_VALUE = {read_labels, write_labels};
 static const ValueType FILL_VALUE = {read_fill, write_fill};
 static const ValueType AFFINE_VALUE = {read_affine, write_affine};
-static const ValueType DIGEST_VALUE = {read_digest, write_digest};
-/* For the names of files and datasets, which the loader takes from their nodes. */
-static const ValueType TEXT_VALUE = {read_text, NULL};
 
 static bool has_fill(const void *geometry) { return ((const Geometry *)geometry)->has_fill; }
 static bool has_shapes(const void *geometry) { return ((const Geometry *)geometry)->shape_count; }
 static bool has_affine(const void *geometry) { return ((const Geometry *)geometry)->affine_code; }
 static bool is_from_world(const void *geometry) { return ((const Geometry *)geometry)->is_from_world; }
 static bool has_coefficients(const void *geometry) { return ((const Geometry *)geometry)->has_coefficients; }
-static bool has_digest(const void *geometry) { return *((const Geometry *)geometry)->digest; }
 
 const Key VOXELS_KEYS[] = {
     {KEY(Geometry, n_outside, REAL_VALUE), REFRACTIVE_INDEX},
     {KEY(Geometry, size, SIZE_VALUE)},
     {KEY(Geometry, spacing, SPACING_VALUE), SIZE},
     {KEY(Geometry, origin, POINT_VALUE), COORDINATE},
-    {"labels", &LABELS_VALUE, offsetof(Geometry, tissues), .count_offset = offsetof(Geometry, tissue_count)},
+    {LABELS_KEY},
     {"fill", &FILL_VALUE, offsetof(Geometry, medium), .rival = "file", .is_written = has_fill},
     {"file", &TEXT_VALUE, .rival = "fill", .never_written = true},
     {"dataset", &TEXT_VALUE, .never_written = true},
@@ -247,7 +183,7 @@ const Key VOXELS_KEYS[] = {
     {KEY(Geometry, affine_code, COUNT_VALUE), .most_count = INT16_MAX, .is_written = has_affine},
     {"from_world", &SWITCH_VALUE, offsetof(Geometry, is_from_world), .is_written = is_from_world},
     {KEY(Geometry, has_coefficients, SWITCH_VALUE), .is_written = has_coefficients},
-    {KEY(Geometry, digest, DIGEST_VALUE), .is_written = has_digest},
+    {DIGEST_KEY},
     {KEY(Geometry, fresnel, SWITCH_VALUE)},
     {KEY(Geometry, reentry, SWITCH_VALUE)},
     {0},

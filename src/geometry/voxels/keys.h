@@ -2,7 +2,7 @@
 #ifndef TURBID_GEOMETRY_VOXELS_KEYS_H
 #define TURBID_GEOMETRY_VOXELS_KEYS_H
 
-#include "scene/keys.h"
+#include "geometry/common/keys.h"
 #include "scene/turn.h"
 
 /* In keys.c. */

@@ -1,7 +1,7 @@
 /* A box of voxels, each of which holds a tissue or is outside, as in MCX. Each tissue is a region. */
+#include "geometry/common/tissues.h"
 #include "geometry/voxels/keys.h"
-#include "geometry/voxels/patch.h"
-#include "geometry/voxels/tissues.h"
+#include "geometry/voxels/surface.h"
 #include "scene/copy.h"
 #include "scene/geometry_kind.h"
 #include "scene/vector.h"
@@ -19,11 +19,6 @@ static void walk_voxels(Walk *walk, Geometry *geometry) {
     geometry->volume = walk_volume(walk, geometry->volume);
 }
 
-static size_t region_count(const Geometry *geometry) { return geometry->tissue_count; }
-static size_t region_medium(const Geometry *geometry, size_t region) {
-    return geometry->tissues[region].medium;
-}
-
 static GeometrySizes sizes(const Geometry *geometry) {
     double edges[3];
     for (size_t axis = 0; axis < 3; axis++)
@@ -31,10 +26,10 @@ static GeometrySizes sizes(const Geometry *geometry) {
     const double diagonal = sqrt(dot_product(edges, edges));
     bool is_closed = true;
     for (size_t i = 0; i < 6; i++) is_closed &= is_closed_wall(geometry->walls[i]);
+    const double cell = sqrt(dot_product(geometry->spacing, geometry->spacing));
     /* A mirror doubles the way out. */
-    return (GeometrySizes){.width = diagonal,
-                           .escape = is_closed ? INFINITY : 2 * diagonal,
-                           .cell = sqrt(dot_product(geometry->spacing, geometry->spacing))};
+    return (GeometrySizes){
+        .width = diagonal, .escape = is_closed ? INFINITY : 2 * diagonal, .cell = cell, .contact = cell};
 }
 
 static double faces_per_length(const Geometry *geometry, size_t region) {
@@ -71,6 +66,14 @@ static Material material_in_voxels(const Scene *scene, const double point[3]) {
     return material;
 }
 
+static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
+    return place_on_surface(&VOXEL_SURFACE, geometry, detector, inward);
+}
+
+static Patch patch_under(const Geometry *geometry, const Detector *detector, const double inward[3]) {
+    return patch_of_surface(&VOXEL_SURFACE, geometry, detector, inward);
+}
+
 /* The model's grid has one more voxel along each axis. */
 static BulkBytes bulk_bytes(const Geometry *geometry) {
     const uint64_t *size = geometry->size, each = bytes_per_voxel(geometry);
@@ -103,18 +106,19 @@ const GeometryKind voxels_geometry = {
     .has_top_and_bottom = true,
     .has_regions = true,
     .has_voxels = true,
+    .has_labels = true,
     .keys = VOXELS_KEYS,
     .finish = voxels_finish,
     .finish_scene = finish_scene,
     .walk = walk_voxels,
-    .region_count = region_count,
-    .region_medium = region_medium,
+    .region_count = tissue_count,
+    .region_medium = tissue_medium,
     .sizes = sizes,
     .faces_per_length = faces_per_length,
     .extent = extent,
     .material_at = material_in_voxels,
-    .place_detector = voxels_place_detector,
-    .detector_patch = voxels_detector_patch,
+    .place_detector = place_detector,
+    .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
     .allocate_bulk = allocate_bulk,
     .bulk_data = bulk_data,

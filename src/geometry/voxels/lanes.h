@@ -16,16 +16,16 @@ INLINE Vector cell_center(const GeometryModel *geometry, vuint cell) {
                       scaled(vector_of(geometry->spacing), vf(0.5f)));
 }
 
-INLINE vfloat cell_mua(const GeometryModel *geometry, vuint cell) {
-    return from_bits(gather(GEOMETRY_ARRAY(geometry, float, mua), cell));
+INLINE void cell_optics(const GeometryModel *geometry, const Location *at, Vector direction, vfloat *mua,
+                        vfloat *free_path) {
+    (void)direction;
+    *mua = from_bits(gather(GEOMETRY_ARRAY(geometry, float, mua), at->cell));
+    *free_path = from_bits(gather(GEOMETRY_ARRAY(geometry, float, free_paths), at->cell));
 }
 
-INLINE vfloat cell_free_path(const GeometryModel *geometry, vuint cell) {
-    return from_bits(gather(GEOMETRY_ARRAY(geometry, float, free_paths), cell));
-}
-
-INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, Vector direction,
-                                     vfloat length) {
+INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
+                                     Vector direction, vfloat length) {
+    (void)lanes;
     return next_face(geometry, at->position, direction, length);
 }
 

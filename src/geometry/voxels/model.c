@@ -165,5 +165,4 @@ static bool build_model(GeometryBuild *build, void *model) {
     return true;
 }
 
-const GeometryBuilder voxels_builder = {
-    .has_cells = true, .place_source = place_source, .build = build_model};
+const GeometryBuilder voxels_builder = {.place_source = place_source, .build = build_model};

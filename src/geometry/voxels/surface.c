@@ -69,13 +69,38 @@ static VoxelBox box_within(const Geometry *geometry, const int64_t center[3], do
     return box;
 }
 
+/* The axis along which the share of tissue rises fastest around a point. On an edge z comes
+ * first. */
+static void find_main_axis(const Geometry *geometry, const double point[3], double inward[3]) {
+    int64_t index[3];
+    volume_find_voxel(geometry, point, index);
+    const VoxelBox box = {{index[0] - 4, index[1] - 4, index[2] - 4},
+                          {index[0] + 4, index[1] + 4, index[2] + 4}};
+    memcpy(index, box.first, sizeof index);
+    double gradient[3] = {0};
+    do {
+        double offset[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            offset[axis] =
+                (double)index[axis] + 0.5 - (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
+        const double weight =
+            volume_has_tissue(geometry, index) ? fmax(0, 9 - dot_product(offset, offset)) : 0;
+        for (size_t axis = 0; axis < 3; axis++)
+            gradient[axis] += weight * offset[axis] / geometry->spacing[axis];
+    } while (next_voxel(&box, index));
+    size_t main = 2;
+    for (size_t axis = 2; axis-- > 0;)
+        if (fabs(gradient[axis]) > fabs(gradient[main]) * (1 + VOXEL_ROUNDING)) main = axis;
+    inward[main] = gradient[main] < 0 ? -1 : 1;
+}
+
 /* Searches ever larger boxes, until no voxel beyond can be nearer. */
-SurfacePoint volume_nearest_surface(const Geometry *geometry, const double position[3]) {
+static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
     const double *spacing = geometry->spacing;
     int64_t center[3];
     volume_find_voxel(geometry, position, center);
-    SurfacePoint nearest = {
-        {position[0], position[1], position[2]}, volume_has_tissue(geometry, center), false};
+    SurfacePoint nearest = {{position[0], position[1], position[2]},
+                            .is_inside = volume_has_tissue(geometry, center)};
     for (size_t axis = 0; axis < 3; axis++)
         center[axis] = (int64_t)fmin(fmax((double)center[axis], -1), (double)geometry->size[axis]);
     const double to_center = nearest_in_voxel(geometry, center, position, (double[3]){0});
@@ -93,5 +118,34 @@ SurfacePoint volume_nearest_surface(const Geometry *geometry, const double posit
         nearest.is_near &= voxels <= 1 + VOXEL_ROUNDING;
         if (voxels < VOXEL_ROUNDING) nearest.point[axis] = position[axis];
     }
+    if (nearest.is_near) find_main_axis(geometry, nearest.point, nearest.inward);
     return nearest;
 }
+
+/* The walk is that of Amanatides and Woo. */
+static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],
+                            double range) {
+    double start[3], nearest = INFINITY;
+    int64_t index[3];
+    for (size_t axis = 0; axis < 3; axis++) start[axis] = point[axis] - range * direction[axis];
+    volume_find_voxel(geometry, start, index);
+    for (bool was_tissue = volume_has_tissue(geometry, index);;) {
+        double distance = INFINITY;
+        size_t across = 0;
+        for (size_t axis = 0; axis < 3; axis++) {
+            if (direction[axis] == 0) continue;
+            const double face = geometry->origin[axis] +
+                                (double)(index[axis] + (direction[axis] > 0)) * geometry->spacing[axis];
+            const double to_face = (face - point[axis]) / direction[axis];
+            if (to_face < distance) across = axis;
+            distance = fmin(distance, to_face);
+        }
+        if (distance > fmin(range, fabs(nearest))) return nearest;
+        index[across] += direction[across] > 0 ? 1 : -1;
+        const bool is_in_tissue = volume_has_tissue(geometry, index);
+        if (is_in_tissue && !was_tissue) nearest = distance;
+        was_tissue = is_in_tissue;
+    }
+}
+
+const SurfaceFinder VOXEL_SURFACE = {nearest_point, nearest_entry};

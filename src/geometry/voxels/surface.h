@@ -2,10 +2,7 @@
 #ifndef TURBID_GEOMETRY_VOXELS_SURFACE_H
 #define TURBID_GEOMETRY_VOXELS_SURFACE_H
 
-#include "scene/scene.h"
-
-/* In voxels. A position that was meant to lie on a face misses it by less. */
-#define VOXEL_ROUNDING 1e-6
+#include "geometry/common/patch.h"
 
 /* The indices may lie beyond the volume. Tissue goes on behind a wall that no light crosses. */
 bool volume_has_tissue(const Geometry *geometry, const int64_t index[3]);
@@ -19,13 +16,6 @@ typedef struct {
 /* Steps through a box in C order; false after its last voxel. */
 bool next_voxel(const VoxelBox *box, int64_t index[3]);
 
-typedef struct {
-    double point[3];
-    bool is_inside; /* of tissue: the position that was asked about */
-    bool is_near;   /* the point is within a voxel of that position along each axis */
-} SurfacePoint;
-
-/* From deep in the tissue it does not search, and `point` is then of no use. */
-SurfacePoint volume_nearest_surface(const Geometry *geometry, const double position[3]);
+extern const SurfaceFinder VOXEL_SURFACE;
 
 #endif

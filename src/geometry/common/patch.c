@@ -1,6 +1,5 @@
-#include "geometry/voxels/patch.h"
+#include "geometry/common/patch.h"
 
-#include "geometry/voxels/surface.h"
 #include "scene/source.h"
 #include "scene/vector.h"
 
@@ -9,46 +8,18 @@
 
 /* A fit over fewer voxels would take one step of a staircase for the slope. */
 static const double LEAST_FIT_VOXELS = 4;
+/* A true surface is probed as finely as if a detector's radius had so many voxels. */
+static const double DETAILS_IN_RADIUS = 8;
 /* The rays that probe a surface, from the centre of their grid to its rim. */
 enum { MOST_RAYS = 48, GRID_SIDE = 2 * MOST_RAYS + 1 };
-
-/* A voxel's width along a unit vector. */
-static double voxel_width(const Geometry *geometry, const double along[3]) {
-    return dot_product((const double[]){fabs(along[0]), fabs(along[1]), fabs(along[2])}, geometry->spacing);
-}
-
-/* Of the places within `range` of a point, ahead or behind, where a ray through it enters the tissue: the
- * signed distance to the nearest, or INFINITY. The walk is that of Amanatides and Woo. */
-static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],
-                            double range) {
-    double start[3], nearest = INFINITY;
-    int64_t index[3];
-    for (size_t axis = 0; axis < 3; axis++) start[axis] = point[axis] - range * direction[axis];
-    volume_find_voxel(geometry, start, index);
-    for (bool was_tissue = volume_has_tissue(geometry, index);;) {
-        double distance = INFINITY;
-        size_t across = 0;
-        for (size_t axis = 0; axis < 3; axis++) {
-            if (direction[axis] == 0) continue;
-            const double face = geometry->origin[axis] +
-                                (double)(index[axis] + (direction[axis] > 0)) * geometry->spacing[axis];
-            const double to_face = (face - point[axis]) / direction[axis];
-            if (to_face < distance) across = axis;
-            distance = fmin(distance, to_face);
-        }
-        if (distance > fmin(range, fabs(nearest))) return nearest;
-        index[across] += direction[across] > 0 ? 1 : -1;
-        const bool is_in_tissue = volume_has_tissue(geometry, index);
-        if (is_in_tissue && !was_tissue) nearest = distance;
-        was_tissue = is_in_tissue;
-    }
-}
 
 /* Parallel rays from a grid of places (u, v) on an ellipse, and the depths d at which they meet the surface.
  */
 typedef struct {
+    const SurfaceFinder *finder;
     const Geometry *geometry;
     const double *center;
+    double spacing[3];  /* of the voxels; on a true surface, the detail that matters */
     double frame[3][3]; /* along u, v and d */
     int32_t rays[2];    /* from the centre to the rim */
     double steps[2];
@@ -58,6 +29,11 @@ typedef struct {
     double least, greatest;
 } Probe;
 
+/* A voxel's width along a unit vector. */
+static double voxel_width(const Probe *probe, const double along[3]) {
+    return dot_product((const double[]){fabs(along[0]), fabs(along[1]), fabs(along[2])}, probe->spacing);
+}
+
 /* Looks for the surface within `range` of a depth. */
 static void cast_ray(Probe *probe, int32_t i, int32_t j, double near, double range) {
     const double u = (double)i / probe->rays[0], v = (double)j / probe->rays[1];
@@ -66,7 +42,7 @@ static void cast_ray(Probe *probe, int32_t i, int32_t j, double near, double ran
     for (size_t axis = 0; axis < 3; axis++)
         point[axis] = probe->center[axis] + i * probe->steps[0] * probe->frame[0][axis] +
                       j * probe->steps[1] * probe->frame[1][axis] + near * probe->frame[2][axis];
-    const double depth = near + nearest_entry(probe->geometry, point, probe->frame[2], range);
+    const double depth = near + probe->finder->nearest_entry(probe->geometry, point, probe->frame[2], range);
     if (!isfinite(depth)) return;
     probe->depths[MOST_RAYS + i][MOST_RAYS + j] = depth;
     probe->found[probe->found_count][0] = (int16_t)i;
@@ -78,11 +54,10 @@ static void cast_ray(Probe *probe, int32_t i, int32_t j, double near, double ran
 /* Follows the surface outwards from the centre. It has ended, as at a groove, where it jumps by more than a
  * staircase of slope 2 can, and more than it has curved away so far. */
 static void follow_surface(Probe *probe, const double radii[2]) {
-    const Geometry *geometry = probe->geometry;
-    const double width = voxel_width(geometry, probe->frame[2]);
+    const double width = voxel_width(probe, probe->frame[2]);
     double jumps[2];
     for (size_t i = 0; i < 2; i++) {
-        const double across = voxel_width(geometry, probe->frame[i]);
+        const double across = voxel_width(probe, probe->frame[i]);
         probe->rays[i] = (int32_t)fmin(fmax(ceil(2 * radii[i] / across), 2), MOST_RAYS);
         probe->steps[i] = radii[i] / probe->rays[i];
         /* Long voxels must not make a ray walk for ever. */
@@ -108,7 +83,7 @@ static void follow_surface(Probe *probe, const double radii[2]) {
 }
 
 static bool is_level(const Probe *probe) {
-    return probe->greatest - probe->least < VOXEL_ROUNDING * voxel_width(probe->geometry, probe->frame[2]);
+    return probe->greatest - probe->least < VOXEL_ROUNDING * voxel_width(probe, probe->frame[2]);
 }
 
 /* The normal of the plane d = a u + b v + c that fits by least squares. */
@@ -136,44 +111,36 @@ static void fit_normal(const Probe *probe, double normal[3]) {
     unit_vector(normal, normal);
 }
 
-/* The axis along which the share of tissue rises fastest around a point, as a frame. On an edge z comes
- * first. */
-static void find_main_axis(const Geometry *geometry, const double point[3], double frame[3][3]) {
-    int64_t index[3];
-    volume_find_voxel(geometry, point, index);
-    const VoxelBox box = {{index[0] - 4, index[1] - 4, index[2] - 4},
-                          {index[0] + 4, index[1] + 4, index[2] + 4}};
-    memcpy(index, box.first, sizeof index);
-    double gradient[3] = {0};
-    do {
-        double offset[3];
-        for (size_t axis = 0; axis < 3; axis++)
-            offset[axis] =
-                (double)index[axis] + 0.5 - (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
-        const double weight =
-            volume_has_tissue(geometry, index) ? fmax(0, 9 - dot_product(offset, offset)) : 0;
-        for (size_t axis = 0; axis < 3; axis++)
-            gradient[axis] += weight * offset[axis] / geometry->spacing[axis];
-    } while (next_voxel(&box, index));
+/* Completes the frame about its last axis, with the first as near to what it was as can be. */
+static void turn_frame(double frame[3][3], const double normal[3]) {
+    memcpy(frame[2], normal, sizeof frame[2]);
+    cross_product(frame[2], frame[0], frame[1]);
+    unit_vector(frame[1], frame[1]);
+    cross_product(frame[1], frame[2], frame[0]);
+}
+
+static void start_frame(double frame[3][3], const double normal[3]) {
     size_t main = 2;
-    for (size_t axis = 2; axis-- > 0;)
-        if (fabs(gradient[axis]) > fabs(gradient[main]) * (1 + VOXEL_ROUNDING)) main = axis;
+    for (size_t axis = 0; axis < 2; axis++)
+        if (fabs(normal[axis]) > fabs(normal[main])) main = axis;
     memset(frame, 0, sizeof(double[3][3]));
-    frame[0][(main + 1) % 3] = frame[1][(main + 2) % 3] = 1;
-    frame[2][main] = gradient[main] < 0 ? -1 : 1;
+    frame[0][(main + 1) % 3] = 1;
+    turn_frame(frame, normal);
+    for (size_t i = 0; i < 9; i++) frame[i / 3][i % 3] += 0.0; /* leaves no negative zero */
 }
 
 /* The surface within `radius` of a point on it, as far as it is joined to that point. */
-static Patch volume_patch(const Geometry *geometry, const double point[3], double radius) {
-    Probe probe = {.geometry = geometry, .center = point};
-    double extent[3], radii[2];
+static Patch patch_around(const SurfaceFinder *finder, const Geometry *geometry, const SurfacePoint *nearest,
+                          double radius) {
+    Probe probe = {.finder = finder, .geometry = geometry, .center = nearest->point};
+    radius = fmin(radius, geometry_sizes(geometry).width);
     for (size_t axis = 0; axis < 3; axis++)
-        extent[axis] = (double)geometry->size[axis] * geometry->spacing[axis];
-    radius = fmin(radius, sqrt(dot_product(extent, extent)));
-    find_main_axis(geometry, point, probe.frame);
+        probe.spacing[axis] = nearest->is_exact ? radius / DETAILS_IN_RADIUS : geometry->spacing[axis];
+    start_frame(probe.frame, nearest->inward);
+    double radii[2];
     for (size_t i = 0; i < 2; i++)
-        radii[i] = fmax(radius, LEAST_FIT_VOXELS * fmax(voxel_width(geometry, probe.frame[i]),
-                                                        voxel_width(geometry, probe.frame[2])));
+        radii[i] = fmax(radius, LEAST_FIT_VOXELS * fmax(voxel_width(&probe, probe.frame[i]),
+                                                        voxel_width(&probe, probe.frame[2])));
     follow_surface(&probe, radii);
     Patch patch = {.normal = {probe.frame[2][0], probe.frame[2][1], probe.frame[2][2]}};
     if (is_level(&probe)) {
@@ -181,14 +148,12 @@ static Patch volume_patch(const Geometry *geometry, const double point[3], doubl
         return patch;
     }
     fit_normal(&probe, patch.normal);
-    memcpy(probe.frame[2], patch.normal, sizeof patch.normal);
-    cross_product(probe.frame[2], probe.frame[0], probe.frame[1]);
-    unit_vector(probe.frame[1], probe.frame[1]);
-    cross_product(probe.frame[1], probe.frame[2], probe.frame[0]);
+    turn_frame(probe.frame, patch.normal);
     follow_surface(&probe, (const double[]){radius, radius});
-    patch.roughness = voxel_width(geometry, patch.normal);
-    patch.least_depth = fmin(probe.least, 0) - patch.roughness;
-    patch.greatest_depth = fmax(probe.greatest, 0) + patch.roughness;
+    const double margin = voxel_width(&probe, patch.normal);
+    patch.roughness = nearest->is_exact ? 0 : margin;
+    patch.least_depth = fmin(probe.least, 0) - margin;
+    patch.greatest_depth = fmax(probe.greatest, 0) + margin;
     return patch;
 }
 
@@ -198,29 +163,31 @@ static double outer_radius(const Detector *detector) {
            sqrt(detector->width * detector->width + detector->height * detector->height) / 2;
 }
 
-DetectorPlace voxels_place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
-    const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
+DetectorPlace place_on_surface(const SurfaceFinder *finder, const Geometry *geometry,
+                               const Detector *detector, double inward[3]) {
+    const SurfacePoint nearest = finder->nearest_point(geometry, detector->position);
     if (nearest.is_near) {
-        const Patch patch = volume_patch(geometry, nearest.point, outer_radius(detector));
+        const Patch patch = patch_around(finder, geometry, &nearest, outer_radius(detector));
         memcpy(inward, patch.normal, sizeof patch.normal);
         return DETECTOR_IN_CONTACT;
     }
-    for (size_t axis = 0; axis < 3; axis++) inward[axis] = nearest.point[axis] - detector->position[axis];
+    difference(nearest.point, detector->position, inward);
     /* A volume may have no tissue at all. */
     if (is_zero_vector(inward)) inward[2] = 1;
     unit_vector(inward, inward);
     return nearest.is_inside ? DETECTOR_BURIED : DETECTOR_APART;
 }
 
-Patch voxels_detector_patch(const Geometry *geometry, const Detector *detector, const double inward[3]) {
-    const SurfacePoint nearest = volume_nearest_surface(geometry, detector->position);
+Patch patch_of_surface(const SurfaceFinder *finder, const Geometry *geometry, const Detector *detector,
+                       const double inward[3]) {
+    const SurfacePoint nearest = finder->nearest_point(geometry, detector->position);
     double direction[3], offset[3];
     unit_vector(detector->direction, direction);
-    for (size_t axis = 0; axis < 3; axis++) offset[axis] = nearest.point[axis] - detector->position[axis];
+    difference(nearest.point, detector->position, offset);
     /* A tilted detector sees more of the surface. */
     const double reach =
         (outer_radius(detector) + sqrt(dot_product(offset, offset))) / dot_product(direction, inward);
-    Patch patch = volume_patch(geometry, nearest.point, reach);
+    Patch patch = patch_around(finder, geometry, &nearest, reach);
     patch.least_depth += dot_product(offset, patch.normal);
     patch.greatest_depth += dot_product(offset, patch.normal);
     return patch;
