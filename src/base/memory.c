@@ -143,6 +143,12 @@ bool memory_check(MemoryRoom room, uint64_t bytes, uint32_t ranks, TurbidError *
     return true;
 }
 
+bool memory_check_input(uint64_t bytes, TurbidError *error) {
+    enum { FEW_BYTES = 1 << 20 }; /* not worth asking the system */
+    return bytes <= FEW_BYTES || bytes <= memory_per_rank(memory_room(""), 1) ||
+           refuse(error, "it needs %s of memory, which this machine cannot give", byte_text(bytes).text);
+}
+
 ByteText byte_text(uint64_t bytes) {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;

@@ -30,6 +30,8 @@ void memory_spare_address_space(void);
 uint64_t memory_per_rank(MemoryRoom room, uint32_t ranks);
 /* Refuses, stating the need, unless `ranks` processes of `bytes` each fit. */
 bool memory_check(MemoryRoom room, uint64_t bytes, uint32_t ranks, TurbidError *error);
+/* The same for what one process is about to read from a file. */
+bool memory_check_input(uint64_t bytes, TurbidError *error);
 
 typedef struct {
     char text[24];

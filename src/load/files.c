@@ -24,6 +24,12 @@ static Files *files_of(const Reader *reader) { return scene_input(reader)->loade
 
 InputFiles *opened_files(const Reader *reader) { return files_of(reader)->opened; }
 
+bool refuse_file(const Reader *reader, const Node *name, const char *path, const TurbidError *cause) {
+    error_at(reader->error, name->origin, name, "cannot read %s: %s", path, cause->message);
+    reader->error->status = cause->status;
+    return false;
+}
+
 static void release_table(void *table) { shared_table_release(table); }
 
 static SharedTable *read_table(const Reader *reader, const Key *key, const Node *name, Tree *tree,

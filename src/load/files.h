@@ -11,6 +11,8 @@ bool source_with_files(InputFiles *opened, SceneSource *source, TurbidError *err
 
 /* For the functions below, which implement the Loader of scene/reader.h. */
 InputFiles *opened_files(const Reader *reader);
+/* Reports why the file that `name` names cannot be read, and returns false. */
+bool refuse_file(const Reader *reader, const Node *name, const char *path, const TurbidError *cause);
 /* In image.c. */
 bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry);
 /* In mesh_file.c. */

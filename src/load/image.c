@@ -138,10 +138,7 @@ static bool read_part(const Reader *reader, const Node *name, Part part, VolumeF
     }
     file->values = NULL;
     if (ok) take_placement(reader, file, geometry);
-    if (ok) return true;
-    error_at(reader->error, name->origin, name, "cannot read %s: %s", file->path, cause.message);
-    reader->error->status = cause.status;
-    return false;
+    return ok || refuse_file(reader, name, file->path, &cause);
 }
 
 /* A result gives its spacing and affine too, and its mua and mus if it has them. */
