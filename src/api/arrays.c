@@ -46,6 +46,7 @@ static ArrayAxis tally_axis(const Scene *scene, const Tally *tally, size_t index
         if (!tally->axes[kind].bins || index-- > 0) continue;
         const ShownAxis shown = shown_axis(scene, tally, kind);
         ArrayAxis axis = {shown.name, "", shown.axis.bins, .bins = shown.axis, .has_edges = !is_listed(kind)};
+        if (kind == AXIS_ELEMENT) return (ArrayAxis){shown.name, "1", .size = shown.axis.bins};
         if (is_named(kind))
             axis.label = kind == AXIS_SOURCE ? source_label : detector_label;
         else

@@ -10,10 +10,10 @@ Roi goal_roi(const Scene *scene, Goal goal) {
     if (goal.kind == GOAL_ROI) return scene->rois[goal.index];
     Roi roi = roi_everywhere(goal.index);
     for (AxisKind kind = AXIS_TIME; kind <= AXIS_RADIUS; kind++) {
-        const Axis *axis = &scene->tallies[goal.index].axes[kind];
-        if (!axis->bins) continue;
-        roi.from[kind] = axis->from;
-        roi.to[kind] = axis->to;
+        const Axis axis = roi_axis(&scene->geometry, &scene->tallies[goal.index], kind);
+        if (!axis.bins) continue;
+        roi.from[kind] = axis.from;
+        roi.to[kind] = axis.to;
     }
     return roi;
 }
@@ -141,5 +141,5 @@ bool is_round_goal(const Scene *scene, Goal goal, const double center[2]) {
     for (AxisKind kind = AXIS_R; kind <= AXIS_RADIUS; kind++)
         if (axes[kind].bins && (axes[kind].center[0] != center[0] || axes[kind].center[1] != center[1]))
             return false;
-    return !axes[AXIS_X].bins && !axes[AXIS_Y].bins;
+    return !axes[AXIS_X].bins && !axes[AXIS_Y].bins && !axes[AXIS_ELEMENT].bins;
 }

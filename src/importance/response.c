@@ -3,6 +3,7 @@
 #include "importance/goals.h"
 #include "importance/grid.h"
 #include "scene/detector.h"
+#include "scene/roi.h"
 #include "scene/source.h"
 #include "scene/vector.h"
 
@@ -123,12 +124,21 @@ static double coordinate_of(const Cells *cells, const Element *element, const Ax
     return sqrt(square);
 }
 
+/* The elements of a mesh stand as about that many boxes. */
+static Axis response_axis(const Scene *scene, const Tally *tally, AxisKind kind) {
+    Axis axis = roi_axis(&scene->geometry, tally, kind);
+    while (axis.bins && axis.bins < MERGED_BINS_ALONG &&
+           axis.bins * axis.bins * axis.bins < tally->axes[AXIS_ELEMENT].bins)
+        axis.bins++;
+    return axis;
+}
+
 /* Cuts a term down to the part of its element within the box, and finds its bin if `has_bins`. */
 static void place_term(const Cells *cells, const Roi *roi, bool has_bins, const Element *element,
                        Term *term) {
     const Tally *tally = &cells->scene->tallies[roi->tally];
     for (AxisKind kind = AXIS_X; kind <= AXIS_RADIUS && term->mean > 0; kind++) {
-        const Axis *axis = &tally->axes[kind];
+        const Axis own = response_axis(cells->scene, tally, kind), *axis = &own;
         if (!axis->bins) continue;
         double width;
         const double at = coordinate_of(cells, element, axis, kind, &width);

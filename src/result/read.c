@@ -211,12 +211,12 @@ bool verify_part(ResultFile *file, const char *path, const char *part, TurbidErr
     return intact(file, part, error);
 }
 
-/* Estimates have a counter each. The other arrays that may be mostly zeros are a volume's and the records'.
+/* Estimates have a counter each. The other arrays that may be mostly zeros are labels and the records'.
  */
 static uint64_t most_elements(const Result *header) {
     const Scene *scene = &header->scene;
     const uint64_t *size = scene->geometry.size;
-    return result_counters(header) + size[0] * size[1] * size[2] +
+    return result_counters(header) + size[0] * size[1] * size[2] + scene->geometry.element_count +
            (scene->records ? scene->records * (scene_region_count(scene) + 3) : 0);
 }
 

@@ -2,6 +2,7 @@
 #include "geometry/kinds.h"
 #include "h5/array.h"
 #include "result/format1.h"
+#include "result/mesh.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
 #include "scene/text.h"
@@ -25,19 +26,39 @@ static bool rebuild_volume(const ResultFile *file, Scene *scene) {
     return scene->geometry.volume != NULL;
 }
 
+/* `index` is that of a mesh, as for mesh_path. */
+static bool read_bulk(ResultFile *file, size_t index, Geometry *geometry, TurbidError *error) {
+    const bool is_mesh = geometry_has_mesh(geometry);
+    const char *part = is_mesh ? "its mesh" : "its volume";
+    if (is_mesh && !mesh_is_backed(&file->container, index, geometry)) return intact(file, part, error);
+    const bool ok = geometry_kind(geometry)->allocate_bulk(geometry) ||
+                    fail(error, "%s: out of memory for %s", file->path, part);
+    if (ok && is_mesh) mesh_read(&file->container, index, geometry);
+    if (ok && !is_mesh) voxels_read(&file->container, geometry);
+    if (ok && intact(file, part, error) && geometry_finish_bulk(geometry, error)) return true;
+    volume_release(geometry->volume);
+    geometry->volume = NULL;
+    return false;
+}
+
 bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error) {
     Geometry *geometry = &scene->geometry;
     if (!geometry_lacks_bulk(geometry)) return true;
     if (file->lacks_volume)
         return rebuild_volume(file, scene) ||
                refuse(error, "%s lacks its volume; merge it with a result of the same scene", file->path);
-    if (!geometry_kind(geometry)->allocate_bulk(geometry))
-        return fail(error, "out of memory for the volume of %s", file->path);
-    voxels_read(&file->container, geometry);
-    if (intact(file, "its volume", error) && geometry_finish_bulk(geometry, error)) return true;
-    volume_release(geometry->volume);
-    geometry->volume = NULL;
-    return false;
+    return read_bulk(file, 0, geometry, error);
+}
+
+bool result_read_point_volume(ResultFile *file, Scene *scene, size_t index, TurbidError *error) {
+    Geometry *geometry = sweep_volume(scene->sweep, index);
+    if (!geometry_lacks_bulk(geometry)) return true;
+    if (index) return read_bulk(file, index, geometry, error);
+    TRY(result_read_volume(file, scene, error));
+    require(&file->container, strcmp(geometry->digest, scene->geometry.digest) == 0);
+    TRY(intact(file, "its points", error));
+    geometry->volume = volume_share(scene->geometry.volume);
+    return true;
 }
 
 static bool read_stored_points(ResultFile *file, Sweep *sweep, TurbidError *error) {
@@ -115,5 +136,8 @@ bool transport_read_inputs(ResultFile *file, Result *result, TurbidError *error)
     if (!result_read_point_scenes(file, result, error)) return false;
     if (!result_read_volume(file, &result->scene, error)) return result->lacks_volume;
     result->lacks_volume = false;
+    Scene *scene = &result->scene;
+    for (size_t i = 0; scene->sweep && has_tally_on_elements(scene) && i < stored_mesh_count(scene); i++)
+        TRY(result_read_point_volume(file, scene, i, error));
     return true;
 }

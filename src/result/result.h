@@ -112,6 +112,9 @@ bool result_load(ResultFile *file, Result *result, TurbidError *error);
 bool result_read_inputs(ResultFile *file, Result *result, TurbidError *error);
 /* Only the volume, if the scene has one. Refuses a file that lacks it. */
 bool result_read_volume(ResultFile *file, Scene *scene, TurbidError *error);
+/* That of sweep_volume, once the points have been read. Only the first is stored, but for stored_mesh_count.
+ */
+bool result_read_point_volume(ResultFile *file, Scene *scene, size_t index, TurbidError *error);
 /* Only a sweep's points. */
 bool result_read_point_scenes(ResultFile *file, Result *result, TurbidError *error);
 /* What a summary of each point needs beyond the header: for a sweep or a grating, its points and exact sums.

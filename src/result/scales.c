@@ -50,7 +50,8 @@ void axes_add_names(Container *file, Axes *axes, const char *name, const char *c
     axes_add(file, axes, write_texts(file, axes->group, name, names, count), name, count);
 }
 
-/* A swept key that is no dotted name may be a word of the user's, and must not take a dataset's name. */
+/* A swept key that is no dotted name may be a word of the user's, and must not take a dataset's name. No
+ * sweep is let have the name of the elements beside that axis. */
 static bool is_reserved(const char *name) {
     static const char *const WORDS[] = {"mean",
                                         "stderr",
@@ -79,7 +80,9 @@ static bool is_reserved(const char *name) {
     const char *const *const lists[] = {WORDS, AXIS_NAMES};
     for (size_t i = 0; i < 2 && !strchr(name, '.'); i++)
         for (const char *const *word = lists[i]; *word; word++)
-            if (strncmp(name, *word, strlen(*word)) == 0 && strchr("_", name[strlen(*word)])) return true;
+            if (word != &AXIS_NAMES[AXIS_ELEMENT] && strncmp(name, *word, strlen(*word)) == 0 &&
+                strchr("_", name[strlen(*word)]))
+                return true;
     return false;
 }
 
@@ -120,10 +123,18 @@ static void add_names(Container *file, Axes *axes, const Scene *scene, AxisKind 
 }
 
 static void add_indices(Container *file, Axes *axes, const char *name, uint64_t count) {
-    double *values = calloc(count, sizeof *values);
-    for (uint64_t i = 0; values && i < count; i++) values[i] = (double)i;
-    axes_add_numbers(file, axes, name, "1", values, count);
+    const Array array =
+        array_create(file, axes->group, name, TYPE_DOUBLE, list_shape(count), count >= COMPRESS_FROM);
+    write_units(file, array.dataset, "1");
+    double *values = calloc(CHUNK_ELEMENTS, sizeof *values);
+    require(file, values != NULL);
+    for (Range span = {0}; values && span.end < count && !file->failed;) {
+        span = chunk_at(&array.shape, span.end);
+        for (uint64_t i = span.first; i < span.end; i++) values[i - span.first] = (double)i;
+        array_write(file, &array, span, values);
+    }
     free(values);
+    axes_add(file, axes, array.dataset, name, count);
 }
 
 static void write_edges(Container *file, Handle group, const char *axis, const char *units,
@@ -163,7 +174,7 @@ void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally
         const ShownAxis shown = shown_axis(scene, tally, kind);
         if (is_named(kind))
             add_names(file, axes, scene, kind, axis->bins);
-        else if (shown.counts_voxels)
+        else if (shown.counts_voxels || kind == AXIS_ELEMENT)
             add_indices(file, axes, shown.name, axis->bins);
         else
             add_bins(file, axes, scene, shown.kind, &shown.axis);

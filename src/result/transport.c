@@ -62,6 +62,8 @@ static char *summary_json(const Result *result) {
 static void omit_large_inputs(Result *shard) {
     enum { FEW_VOXELS = 1 << 20, FEW_POINTS = 100 };
     const Scene *scene = &shard->scene;
+    /* Shards that are merged must give the volumes of the elements. Such a tally is larger than its mesh. */
+    if (has_tally_on_elements(scene)) return;
     const Volume *volume = scene->geometry.volume;
     shard->lacks_volume |= volume && volume->voxels > FEW_VOXELS;
     shard->lacks_points |= scene_points(scene) > FEW_POINTS;

@@ -5,6 +5,7 @@
 #include "result/file_types.h"
 #include "result/format1.h"
 #include "result/importance_file.h"
+#include "result/mesh.h"
 #include "result/tables.h"
 #include "result/transport_file.h"
 #include "result/voxels.h"
@@ -154,5 +155,9 @@ bool transport_verify_estimates(ResultFile *file, const Result *result, TurbidEr
     if (scene->roi_count) TRY(verify_part(file, "/regions", "its regions", error));
     if (geometry_has_voxels(&scene->geometry) && !file->lacks_volume)
         TRY(verify_part(file, VOLUME_GROUP, "its volume", error));
+    if (geometry_has_mesh(&scene->geometry) && !file->lacks_volume)
+        TRY(verify_part(file, MESH_GROUP, "its mesh", error));
+    if (scene->sweep && has_link(&file->container, SWEPT_MESHES_GROUP))
+        TRY(verify_part(file, SWEPT_MESHES_GROUP, "its meshes", error));
     return true;
 }

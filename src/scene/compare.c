@@ -77,6 +77,8 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (scene_region_count(one) != scene_region_count(other)) return "the count of layers or tissues";
     if (!same_separate_sources(one, other)) return "their separate sources";
     if (!same_detectors(one, other)) return "the names or axes of detectors";
+    if (has_tally_on_elements(one) && one->geometry.element_count != other->geometry.element_count)
+        return "the count of elements, which is an axis of a tally";
     if (!same_tallies(one, other)) return "the names, quantities or axes of tallies";
     if (has_tally_on_voxels(one) && !same_turn(one, other)) return "the orientation of their volumes";
     return same_rois(one, other) ? NULL : "the names or tallies of regions";

@@ -17,6 +17,12 @@ static inline bool labels_include(const Labels *labels, const Tissue *tissue) {
                              : labels->count && tissue->label == labels->lowest;
 }
 
+/* That of a voxel's centre, or of an element; 0 outside. It needs the volume. */
+static inline uint16_t cell_label(const Geometry *geometry, uint64_t cell) {
+    const uint32_t tissue = volume_tissue(geometry->volume, cell);
+    return tissue ? (uint16_t)geometry->tissues[tissue - 1].label : 0;
+}
+
 /* Finds none if the text names nothing. Refuses a text that is one tissue's label and another's medium. */
 bool labels_find(const Scene *scene, const char *text, Labels *labels, TurbidError *error);
 

@@ -20,11 +20,13 @@ static bool is_within(const char *key, const char *outer) {
 }
 
 /* They become names in the result, beside those of a tally's own arrays. */
-static bool check_labels(const DocumentSweep *sweep, TurbidError *error) {
+static bool check_labels(const DocumentSweep *sweep, const Scene *first, TurbidError *error) {
     static const char *const ARRAYS[] = {"mean", "stderr", NULL};
     for (uint32_t i = 0; i < sweep->grid.key_count; i++) {
         const SweptKey *key = &sweep->grid.keys[i];
-        if (key->is_label && (word_index(AXIS_NAMES, key->name) >= 0 || word_index(ARRAYS, key->name) >= 0))
+        const ptrdiff_t axis = word_index(AXIS_NAMES, key->name);
+        const bool is_axis = axis == AXIS_ELEMENT ? has_tally_on_elements(first) : axis >= 0;
+        if (key->is_label && (is_axis || word_index(ARRAYS, key->name) >= 0))
             return refuse_at(error, sweep->origins[i], "results use the name '%s'; give the label another",
                              key->name);
     }
@@ -129,6 +131,7 @@ static bool check_size(const PointMaker *maker, const Scene *first, TurbidError 
     if (photons > MAX_SWEEP_PHOTONS)
         return refuse_node(error, sweep->node, "its points have %g photons in all, but may have %g", photons,
                            MAX_SWEEP_PHOTONS);
+    TRY(check_labels(sweep, first, error));
     TRY(check_text_fits(sweep, first, error));
     return check_volumes_fit(maker, &first->geometry, error);
 }
@@ -156,7 +159,7 @@ static bool check_point(Sweep *sweep, uint64_t index, Scene *first, TurbidError 
 bool sweep_check_points(Sweep *sweep, TurbidError *error) {
     PointMaker *maker = sweep->maker;
     Scene first = {0};
-    TRY(check_labels(&maker->keys, error));
+    TRY(check_labels(&maker->keys, &first, error));
     TRY(check_frame(&maker->keys, error));
     /* Counting the volumes takes a pass over the points, so too many of those are refused first. */
     if (grid_points(&sweep->grid) <= MAX_SWEPT_VALUES) TRY(check_volumes_fit(maker, &first.geometry, error));

@@ -16,6 +16,13 @@ Roi roi_everywhere(size_t tally) {
     return roi;
 }
 
+Axis roi_axis(const Geometry *geometry, const Tally *tally, AxisKind kind) {
+    if (!is_on_elements(tally) || !is_cartesian(kind))
+        return kind == AXIS_ELEMENT ? (Axis){0} : tally->axes[kind];
+    return (Axis){
+        .bins = 1, .from = geometry->bounds[0][kind - AXIS_X], .to = geometry->bounds[1][kind - AXIS_X]};
+}
+
 /* The length, area, volume or solid angle between two coordinates, without its constant factor. */
 static double measure_between(AxisKind kind, double inner, double outer) {
     const double width = outer - inner;

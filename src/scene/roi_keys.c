@@ -34,9 +34,10 @@ static bool expect_box(const Reader *reader, const Key *key, const Node *node, v
 static void write_box(Writer *writer, const Key *key, const void *owner) {
     (void)key;
     const Roi *roi = owner;
+    const Scene *scene = written_scene(writer);
     write_map_start(writer, true);
-    for (size_t kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
-        if (!written_scene(writer)->tallies[roi->tally].axes[kind].bins) continue;
+    for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
+        if (!roi_axis(&scene->geometry, &scene->tallies[roi->tally], kind).bins) continue;
         write_plain(writer, AXIS_NAMES[kind]);
         write_list_start(writer, true);
         REAL_VALUE.write(writer, &(Key){0}, &roi->from[kind]);
@@ -73,8 +74,10 @@ static bool read_span(const Reader *reader, const Tally *tally, AxisKind kind, c
     if (to <= from) return refuse_node(reader->error, node, "the second number must be above the first");
     roi->from[kind] = is_reversed ? 0 - to : from;
     roi->to[kind] = is_reversed ? 0 - from : to;
-    const Axis *axis = &tally->axes[kind];
-    return range_size(roi_axis_bins(tally, roi, kind)) ||
+    Tally along = {0};
+    const Axis *axis = &along.axes[kind];
+    along.axes[kind] = roi_axis(&scene_so_far(reader)->geometry, tally, kind);
+    return range_size(roi_axis_bins(&along, roi, kind)) ||
            refuse_node(reader->error, node, "this covers none of the tally '%s', which runs from %s to %s",
                        tally->name, real_text(is_reversed ? 0 - axis->to : axis->from).text,
                        real_text(is_reversed ? 0 - axis->from : axis->to).text);
@@ -83,7 +86,7 @@ static bool read_span(const Reader *reader, const Tally *tally, AxisKind kind, c
 static bool read_side(const Reader *reader, const Tally *tally, const Node *node, Roi *roi) {
     Hint hint = {.typed = node->key};
     for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
-        if (!tally->axes[kind].bins) continue;
+        if (!roi_axis(&scene_so_far(reader)->geometry, tally, kind).bins) continue;
         if (strcmp(AXIS_NAMES[kind], node->key) == 0) return read_span(reader, tally, kind, node, roi);
         hint_offer(&hint, AXIS_NAMES[kind]);
     }
@@ -94,8 +97,8 @@ static bool read_side(const Reader *reader, const Tally *tally, const Node *node
 static bool read_label(const Reader *reader, const Key *key, const Node *node, void *owner) {
     const Geometry *geometry = &scene_so_far(reader)->geometry;
     if (!expect_kind(node, NODE_TEXT, "a label or the name of a medium", reader->error)) return false;
-    if (!geometry_has_voxels(geometry))
-        return refuse_node(reader->error, node, "only voxels have labels; use a 'box'");
+    if (!geometry_has_labels(geometry))
+        return refuse_node(reader->error, node, "only voxels and meshes have labels; use a 'box'");
     uint64_t *label = key_field(key, owner), number;
     /* A stored scene has the label's number, whatever its media are called. */
     const bool is_number = reads_stored(reader) && parse_count(node->text, &number);
@@ -143,15 +146,14 @@ static bool finish_roi(const Reader *reader, const Node *node, void *fields) {
     if (tally->quantity == QUANTITY_SENSITIVITY || tally_frequencies(tally))
         return refuse_node(reader->error, node, "the tally '%s' has %s, and so can have no regions",
                            tally->name, tally_frequencies(tally) ? "frequencies" : "sensitivities");
-    if (label && !tally->on_voxels)
-        return refuse_node(reader->error, label, "the tally '%s' needs 'grid: voxels' for this", tally->name);
     const uint64_t number = label ? roi->label : ANY_LABEL;
     *roi = roi_everywhere(roi->tally);
     roi->label = number;
     for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) {
-        if (!tally->axes[kind].bins) continue;
-        roi->from[kind] = tally->axes[kind].from;
-        roi->to[kind] = tally->axes[kind].to;
+        const Axis axis = roi_axis(&scene->geometry, tally, kind);
+        if (!axis.bins) continue;
+        roi->from[kind] = axis.from;
+        roi->to[kind] = axis.to;
     }
     for (const Node *side = box ? box->first : NULL; side; side = side->next)
         if (!read_side(reader, tally, side, roi)) return false;

@@ -9,8 +9,9 @@ const char *const ENTRY_NAMES[] = {"refract", "direct", "window", "always_refrac
 const char *const DETECTOR_SHAPE_NAMES[] = {"flat", "ball", NULL};
 const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity", "reflectance",
                                       "transmittance", "escape",  NULL};
-const char *const AXIS_NAMES[] = {"source", "detector",          "time",       "x", "y", "z", "r", "radius",
-                                  "angle",  "spatial_frequency", "modulation", NULL};
+const char *const AXIS_NAMES[] = {
+    "source",  "detector",          "time",       "x", "y", "z", "r", "radius", "angle",
+    "element", "spatial_frequency", "modulation", NULL};
 
 double scene_light_speed(const Scene *scene) { return scene->units == UNITS_MM ? 299.792458 : 29.9792458; }
 
@@ -27,8 +28,13 @@ bool geometry_size_fits(const uint64_t size[3]) {
 }
 
 Axis scene_source_axis(const Scene *scene) {
-    if (!scene->separate_sources) return (Axis){0};
-    return (Axis){.bins = scene->source_count, .from = -0.5, .to = (double)scene->source_count - 0.5};
+    return scene->separate_sources ? counting_axis(scene->source_count) : (Axis){0};
+}
+
+bool has_tally_on_elements(const Scene *scene) {
+    for (size_t i = 0; i < scene->tally_count; i++)
+        if (is_on_elements(&scene->tallies[i])) return true;
+    return false;
 }
 
 const Axis *tally_frequencies(const Tally *tally) {

@@ -201,6 +201,7 @@ typedef enum {
     AXIS_R,
     AXIS_RADIUS,
     AXIS_ANGLE,
+    AXIS_ELEMENT, /* of a mesh; bin i is centred on i, and gets the exact path through that element */
     AXIS_SPATIAL_FREQUENCY,
     AXIS_MODULATION,
     AXIS_KINDS
@@ -243,8 +244,8 @@ typedef struct {
 typedef struct {
     char name[NAME_SIZE];
     size_t tally;
-    double from[AXIS_KINDS], to[AXIS_KINDS]; /* infinite along an axis that the tally lacks */
-    uint64_t label;                          /* of its voxels, or ANY_LABEL */
+    double from[AXIS_KINDS], to[AXIS_KINDS]; /* infinite along an axis that roi_axis does not give */
+    uint64_t label;                          /* of its tissue, or ANY_LABEL */
 } Roi;
 #define ANY_LABEL UINT64_MAX
 
@@ -313,11 +314,20 @@ static inline void geometry_forget_shapes(Geometry *geometry) {
     geometry->has_fill = false;
     geometry->shape_count = 0;
 }
-/* Has no bins unless the sources are separate. Bin i is centred on i. */
+/* Bin i is centred on i. */
+static inline Axis counting_axis(uint64_t bins) {
+    return (Axis){.bins = bins, .from = -0.5, .to = (double)bins - 0.5};
+}
+/* Has no bins unless the sources are separate. */
 Axis scene_source_axis(const Scene *scene);
 
 static inline bool is_on_surface(Quantity quantity) { return quantity >= QUANTITY_REFLECTANCE; }
 static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQUENCY; }
+static inline bool is_cartesian(size_t kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
+static inline bool is_on_elements(const Tally *tally) { return tally->axes[AXIS_ELEMENT].bins; }
+/* Its bins are the geometry's voxels or elements. */
+static inline bool is_on_cells(const Tally *tally) { return tally->on_voxels || is_on_elements(tally); }
+bool has_tally_on_elements(const Scene *scene);
 /* Its axis of frequencies; NULL if it has none. */
 const Axis *tally_frequencies(const Tally *tally);
 uint64_t tally_bins(const Tally *tally);

@@ -85,36 +85,52 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
     return true;
 }
 
+enum { GRID_VOXELS, GRID_ELEMENTS };
+static const char *const GRIDS[] = {"voxels", "elements", NULL};
+
 static bool read_grid(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    static const char *const GRIDS[] = {"voxels", NULL};
+    (void)key;
+    Tally *tally = owner;
+    const Geometry *geometry = &scene_so_far(reader)->geometry;
     uint32_t grid;
-    *(bool *)key_field(key, owner) = true;
-    return WORD_VALUE.read(reader, &(Key){.words = GRIDS}, node, &grid);
+    TRY(WORD_VALUE.read(reader, &(Key){.words = GRIDS}, node, &grid));
+    if (grid == GRID_VOXELS && !geometry_has_voxels(geometry))
+        return refuse_node(reader->error, node, "the geometry is not of voxels%s",
+                           geometry_has_mesh(geometry) ? "; a mesh has 'grid: elements'" : "");
+    if (grid == GRID_ELEMENTS && !geometry_has_mesh(geometry))
+        return refuse_node(reader->error, node, "the geometry is not a mesh%s",
+                           geometry_has_voxels(geometry) ? "; voxels have 'grid: voxels'" : "");
+    tally->on_voxels = grid == GRID_VOXELS;
+    if (grid == GRID_ELEMENTS) tally->axes[AXIS_ELEMENT] = counting_axis(geometry->element_count);
+    return true;
+}
+
+static const char *grid_name(const Tally *tally) {
+    return GRIDS[tally->on_voxels ? GRID_VOXELS : GRID_ELEMENTS];
 }
 
 static void write_grid(Writer *writer, const Key *key, const void *owner) {
-    (void)key, (void)owner;
-    write_plain(writer, "voxels");
+    (void)key;
+    write_plain(writer, grid_name(owner));
 }
 
 static const ValueType GRID_VALUE = {read_grid, write_grid};
 
-static bool take_axes_from_voxels(const Geometry *geometry, Tally *tally, const Node *node,
-                                  TurbidError *error) {
-    if (!geometry_has_voxels(geometry))
-        return refuse_node(error, node_find(node, "grid"), "the geometry is not of voxels");
+static bool check_beside_grid(const Tally *tally, const Node *node, TurbidError *error) {
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins)
+        if (tally->axes[kind].bins && kind != AXIS_ELEMENT)
             return refuse_node(error, node_find(node, AXIS_NAMES[kind]),
-                               "beside 'grid: voxels' the only axis is time");
-    if (tally->overflow)
-        return refuse_node(error, node_find(node, "overflow"), "no light is outside the voxels");
+                               "beside 'grid: %s' the only axis is time", grid_name(tally));
+    return !tally->overflow ||
+           refuse_node(error, node_find(node, "overflow"), "no light is outside the %s", grid_name(tally));
+}
+
+static void take_axes_from_voxels(const Geometry *geometry, Tally *tally) {
     for (size_t i = 0; i < 3; i++)
         tally->axes[AXIS_X + i] =
             (Axis){.bins = geometry->size[i],
                    .from = geometry->origin[i],
                    .to = geometry->origin[i] + (double)geometry->size[i] * geometry->spacing[i]};
-    return true;
 }
 
 static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node, TurbidError *error) {
@@ -122,8 +138,7 @@ static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node
     if (!scene->detector_count) return refuse_node(error, quantity, "sensitivity needs a detector");
     if (tally->overflow || tally->axes[AXIS_TIME].bins)
         return refuse_node(error, quantity, "sensitivity has no time axis or overflow");
-    tally->axes[AXIS_DETECTOR] =
-        (Axis){.bins = scene->detector_count, .from = -0.5, .to = (double)scene->detector_count - 0.5};
+    tally->axes[AXIS_DETECTOR] = counting_axis(scene->detector_count);
     return true;
 }
 
@@ -134,7 +149,8 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     tally->axes[AXIS_SOURCE] = scene_source_axis(scene);
     if (tally->quantity == QUANTITY_SENSITIVITY) TRY(add_detector_axis(scene, tally, node, reader->error));
     TRY(check_quantity(scene, tally, node, reader->error));
-    if (tally->on_voxels) TRY(take_axes_from_voxels(&scene->geometry, tally, node, reader->error));
+    if (is_on_cells(tally)) TRY(check_beside_grid(tally, node, reader->error));
+    if (tally->on_voxels) take_axes_from_voxels(&scene->geometry, tally);
     for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
         const char *one = AXIS_NAMES[CLASHING_AXES[i][0]], *other = AXIS_NAMES[CLASHING_AXES[i][1]];
         if (axes[CLASHING_AXES[i][0]].bins && axes[CLASHING_AXES[i][1]].bins)
@@ -159,13 +175,13 @@ static bool has_spatial_frequency(const void *tally) {
     return ((const Tally *)tally)->axes[AXIS_SPATIAL_FREQUENCY].bins;
 }
 static bool has_modulation(const void *tally) { return ((const Tally *)tally)->axes[AXIS_MODULATION].bins; }
-static bool is_on_voxels(const void *tally) { return ((const Tally *)tally)->on_voxels; }
-static bool has_own_grid(const void *tally) { return !is_on_voxels(tally); }
+static bool has_geometry_grid(const void *tally) { return is_on_cells(tally); }
+static bool has_own_grid(const void *tally) { return !is_on_cells(tally); }
 static bool has_overflow(const void *tally) { return ((const Tally *)tally)->overflow; }
 
 static const Key TALLY_KEYS[] = {
     {KEY(Tally, quantity, WORD_VALUE), .required = true, .words = QUANTITY_NAMES},
-    {"grid", &GRID_VALUE, offsetof(Tally, on_voxels), .is_written = is_on_voxels},
+    {"grid", &GRID_VALUE, .is_written = has_geometry_grid},
     {AXIS_KEY("time", AXIS_TIME), .record = &LINEAR_AXIS_RECORD},
     {AXIS_KEY("x", AXIS_X), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},
     {AXIS_KEY("y", AXIS_Y), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},

@@ -5,7 +5,8 @@
 
 #include "scene/scene.h"
 
-enum { BLOCK_NAME_SIZE = NAME_SIZE + 64, MAX_BLOCK_RANK = AXIS_KINDS + 1 };
+/* Files have room for these, so they must not change. */
+enum { BLOCK_NAME_SIZE = NAME_SIZE + 64, MAX_BLOCK_RANK = 12 };
 
 /* In place of a quantum: the low word of each counter holds the bits of a double. */
 #define QUANTUM_OF_BITS (-1.0)

@@ -239,6 +239,8 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
         const Tally *tally = &scene->tallies[i];
         const BlockName name = {"tallies", tally->name, ""};
         layout->tallies[i] = append_tally(&at, name, tally, tally_quantum(&at, tally));
+        if (is_on_elements(tally) && scene->geometry.volume)
+            layout->tallies[i].mesh = &scene->geometry.volume->mesh;
         if (tally->quantity == QUANTITY_SENSITIVITY)
             append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
     }

@@ -26,7 +26,8 @@ typedef struct {
         double quantum;
     } signals;
     double product_quantum;
-    bool has_signs; /* of a detector: as in its Layout */
+    bool has_signs;   /* of a detector: as in its Layout */
+    const Mesh *mesh; /* of a tally on elements, for their volumes; NULL until a stored scene has its mesh */
 } TallyLayout;
 
 typedef struct {

@@ -11,7 +11,7 @@ const char *const TOTAL_NAMES[TOTAL_OF_REGIONS] = {"specular", "absorbed", "esca
                                                    "expired",  "roulette", "reflected", "transmitted"};
 /* The power of length in the measure of each axis's bins. */
 static const int32_t AXIS_LENGTHS[AXIS_KINDS] = {
-    [AXIS_X] = 1, [AXIS_Y] = 1, [AXIS_Z] = 1, [AXIS_R] = 2, [AXIS_RADIUS] = 3};
+    [AXIS_X] = 1, [AXIS_Y] = 1, [AXIS_Z] = 1, [AXIS_R] = 2, [AXIS_RADIUS] = 3, [AXIS_ELEMENT] = 3};
 
 size_t balance_count(const Scene *scene) {
     return geometry_has_layers(&scene->geometry) ? TOTAL_OF_REGIONS : TOTAL_KINDS;
@@ -60,6 +60,7 @@ static double axis_measure(AxisKind kind, const Axis *axis, uint64_t bin) {
     const double inner = axis->from + width * (double)bin, outer = inner + width;
     switch (kind) {
     case AXIS_SOURCE: return 1 / (double)axis->bins; /* its share of the photons */
+    case AXIS_ELEMENT:
     case AXIS_SPATIAL_FREQUENCY:
     case AXIS_MODULATION: return 1;
     case AXIS_ANGLE: return 4 * M_PI * sin((inner + outer) * M_PI / 360) * sin(width * M_PI / 360);
@@ -79,6 +80,11 @@ double bin_measure(const Tally *tally, uint64_t bin) {
         bin /= axis->bins;
     }
     return measure;
+}
+
+double bin_measure_in(const Mesh *mesh, const Tally *tally, uint64_t bin) {
+    if (!is_on_elements(tally) || tally->quantity == QUANTITY_SENSITIVITY) return bin_measure(tally, bin);
+    return mesh ? bin_measure(tally, bin) * element_volume(mesh, bin % mesh->element_count) : NAN;
 }
 
 /* The standard error of a times the first part plus b times the second. The third is their sum. */
@@ -171,7 +177,7 @@ static void divide_by_signal(const Tally *tally, const TallyLayout *layout, cons
 static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, const Sums *sums,
                               Component component, uint64_t bin) {
     const uint64_t counter = bin_counter(tally, layout, bin);
-    const double scale = layout->quantum / bin_measure(tally, bin);
+    const double scale = layout->quantum / bin_measure_in(layout->mesh, tally, bin);
     if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
     if (!tally_frequencies(tally)) return score_estimate(sums, tally_score(tally, layout, counter), scale);
     Estimate parts[TRANSFORM_PARTS];
@@ -182,6 +188,7 @@ static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, con
 
 /* How many bins in a row have one measure, adjacent counters and errors from batches. */
 static uint64_t even_row(const Tally *tally, const TallyLayout *layout) {
+    if (is_on_elements(tally) && tally->quantity != QUANTITY_SENSITIVITY) return 1;
     if (tally_frequencies(tally) || (layout->squares && tally->quantity != QUANTITY_SENSITIVITY)) return 1;
     for (size_t kind = AXIS_KINDS; kind-- > 0;)
         if (tally->axes[kind].bins)
@@ -281,7 +288,8 @@ void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE])
 const char *axis_units(const Scene *scene, AxisKind kind) {
     switch (kind) {
     case AXIS_SOURCE:
-    case AXIS_DETECTOR: return "1";
+    case AXIS_DETECTOR:
+    case AXIS_ELEMENT: return "1";
     case AXIS_TIME: return "ns";
     case AXIS_ANGLE: return "deg";
     case AXIS_SPATIAL_FREQUENCY: return scene->units == UNITS_MM ? "1/mm" : "1/cm";

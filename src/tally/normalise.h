@@ -38,6 +38,8 @@ static inline size_t tally_components(const Tally *tally) { return tally_frequen
 
 /* Bins are numbered in C order. This is what the sum in one is divided by; 1 for a sensitivity. */
 double bin_measure(const Tally *tally, uint64_t bin);
+/* The same with the volume of its element, which that leaves out. Only a tally on elements needs the mesh. */
+double bin_measure_in(const Mesh *mesh, const Tally *tally, uint64_t bin);
 
 /* Whether these bins' values and errors are 0 if no light has reached them. A sensitivity's are NaN instead
  * where its signal, or that signal's error, is unknown. */

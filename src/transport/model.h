@@ -83,7 +83,7 @@ typedef struct {
     uint64_t first_counter;
     uint32_t cells, axis_count;
     float counts_per_unit;
-    uint32_t voxel_cells;   /* for a tally on voxels, their count for each cell of the other axes; else 0 */
+    uint32_t voxel_cells;   /* for a tally on voxels or elements, the count of those; else 0 */
     uint32_t outside_cells; /* which follow the cells, and take what is in no bin */
     bool counts_packets, has_overflow;
     uint32_t parent; /* a tally with more axes, from which this one is summed in place of being scored */

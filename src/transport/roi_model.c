@@ -1,10 +1,13 @@
+#include "scene/geometry_kind.h"
+#include "scene/roi.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
 #include <math.h>
 
-/* An exit counts where its voxel does, so it is moved this share of a voxel inwards. */
-static const double INSET = 1e-3;
+/* An exit counts where its voxel or element does, so it is moved inwards: by a share of a voxel, or of the
+ * whole mesh. */
+static const double INSET = 1e-3, MESH_INSET = 1e-6;
 
 static bool is_on_face(const Axis *axis, double place) {
     const double index = (place - axis->from) / (axis->to - axis->from) * (double)axis->bins;
@@ -20,19 +23,19 @@ static bool has_whole_voxels(const Tally *tally, const Roi *roi) {
     return is_whole;
 }
 
-/* A bound that lies around all voxels needs no test. */
+/* A bound that lies around all voxels or elements needs no test. */
 static void add_bound(const Builder *builder, const Roi *roi, AxisKind kind, RoiModel *model) {
     const Tally *tally = &builder->scene->tallies[roi->tally];
-    const Axis *axis = &tally->axes[kind];
-    const bool is_linear = kind >= AXIS_X && kind <= AXIS_Z;
+    const Axis axis = roi_axis(&builder->scene->geometry, tally, kind);
+    const bool is_linear = is_cartesian(kind);
     const double from = roi->from[kind], to = roi->to[kind];
-    if (!axis->bins || (tally->on_voxels && is_linear && from <= axis->from && to >= axis->to)) return;
+    if (!axis.bins || (is_on_cells(tally) && is_linear && from <= axis.from && to >= axis.to)) return;
     const double start = is_linear ? builder->model->anchor[kind - AXIS_X] : 0;
     const double scale = kind == AXIS_TIME ? scene_light_speed(builder->scene) : 1;
     BoundModel *bound = &model->bounds[model->bound_count++];
     *bound = (BoundModel){{.kind = kind}, (float)((from - start) * scale), (float)((to - start) * scale)};
     for (size_t i = 0; i < 3; i++)
-        bound->axis.center[i] = (float)(axis->center[i] - builder->model->anchor[i]);
+        bound->axis.center[i] = (float)(axis.center[i] - builder->model->anchor[i]);
     if (!is_on_surface(tally->quantity) && kind != AXIS_TIME && !model->has_whole_voxels)
         require_feature(builder, FEATURE_POSITION_BINS);
 }
@@ -51,6 +54,7 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
     if (tally->on_voxels)
         model.inset =
             (float)(INSET * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2])));
+    if (is_on_elements(tally)) model.inset = (float)(MESH_INSET * geometry_sizes(geometry).width);
     for (uint32_t i = 0; i < geometry->tissue_count; i++)
         if (geometry->tissues[i].label == roi->label) model.region = i + 1;
     for (AxisKind kind = AXIS_TIME; kind <= AXIS_ANGLE; kind++) add_bound(builder, roi, kind, &model);

@@ -42,7 +42,7 @@ static void require_features(const Builder *builder, const Tally *tally) {
     if (is_on_surface(tally->quantity)) return;
     if (has_time) require_feature(builder, FEATURE_TIME_BINS);
     if (tally->axes[AXIS_SOURCE].bins) require_feature(builder, FEATURE_SOURCE_BINS);
-    if (!tally->on_voxels) require_feature(builder, FEATURE_POSITION_BINS);
+    if (!is_on_cells(tally)) require_feature(builder, FEATURE_POSITION_BINS);
 }
 
 static bool append(const Builder *builder, const Tally *tally, const TallyLayout *layout) {
@@ -54,12 +54,12 @@ static bool append(const Builder *builder, const Tally *tally, const TallyLayout
                         .outside_cells = (uint32_t)tally_pairs(tally),
                         .parent = NO_PARENT};
     for (AxisKind kind = 0; !is_frequency(kind); kind++)
-        if (tally->axes[kind].bins && !(tally->on_voxels && kind >= AXIS_X))
+        if (tally->axes[kind].bins && !(is_on_cells(tally) && kind >= AXIS_X))
             model.axes[model.axis_count++] = axis_model(builder, tally, kind);
     require_features(builder, tally);
-    if (tally->on_voxels)
-        model.voxel_cells =
-            (uint32_t)(axis_cells(tally, AXIS_X) * axis_cells(tally, AXIS_Y) * axis_cells(tally, AXIS_Z));
+    if (is_on_cells(tally))
+        model.voxel_cells = (uint32_t)(axis_cells(tally, AXIS_X) * axis_cells(tally, AXIS_Y) *
+                                       axis_cells(tally, AXIS_Z) * axis_cells(tally, AXIS_ELEMENT));
     if (!add_frequencies(builder, tally, &model)) return false;
     tally_models(builder)[builder->model->tally_count++] = model;
     return true;

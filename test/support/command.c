@@ -28,7 +28,7 @@ __attribute__((format(printf, 1, 0))) static char *format_list(const char *forma
     return keep(text);
 }
 
-__attribute__((format(printf, 1, 2))) static char *format_text(const char *format, ...) {
+const char *test_text(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = format_list(format, arguments);
@@ -49,12 +49,12 @@ static void remove_root(void) { nftw(root, remove_entry, OPEN_FOLDERS, FTW_DEPTH
 const char *folder_path(const char *name) {
     if (!root) {
         const char *parent = getenv("TMPDIR");
-        root = mkdtemp(format_text("%s/turbid-test-XXXXXX", parent ? parent : "/tmp"));
+        root = mkdtemp((char *)test_text("%s/turbid-test-XXXXXX", parent ? parent : "/tmp"));
         ck_assert_ptr_nonnull(root);
-        ck_assert_int_eq(mkdir(format_text("%s/files", root), S_IRWXU), 0);
+        ck_assert_int_eq(mkdir(test_text("%s/files", root), S_IRWXU), 0);
         ck_assert_int_eq(atexit(remove_root), 0);
     }
-    return format_text("%s/files/%s", root, name);
+    return test_text("%s/files/%s", root, name);
 }
 
 void folder_write(const char *name, const char *text) {
@@ -81,7 +81,7 @@ Command command_run(const char *format, ...) {
     va_start(arguments, format);
     const char *line = format_list(format, arguments);
     va_end(arguments);
-    const char *script = format_text("exec </dev/null >../stdout 2>../stderr; %s", line);
+    const char *script = test_text("exec </dev/null >../stdout 2>../stderr; %s", line);
     const char *folder = folder_path("");
     const pid_t child = fork();
     if (child == 0) {

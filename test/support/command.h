@@ -21,6 +21,8 @@ typedef struct {
 /* Runs the command with `sh` in the folder, with nothing on its standard input. */
 Command command_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+const char *test_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* The absolute path of a file in the folder. */
 const char *folder_path(const char *name);
 void folder_write(const char *name, const char *text);

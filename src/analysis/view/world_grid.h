@@ -14,8 +14,6 @@ typedef struct {
 
 WorldGrid world_grid(const Scene *scene, const Tally *tally);
 
-static inline bool is_cartesian(size_t kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
-
 /* Both take the tally as stored. The first is false for a point outside the volume. */
 bool voxel_at(const WorldGrid *grid, const Tally *stored, const double point[3], uint64_t voxel[3]);
 void voxel_centre(const WorldGrid *grid, const Tally *stored, const uint64_t voxel[3], double point[3]);
