@@ -209,6 +209,16 @@ bool turbid_tally_read(TurbidResult *result, const char *tally, size_t first, si
 bool turbid_tally_read_phase(TurbidResult *result, const char *tally, size_t first, size_t count,
                              double *phase, double *standard_error, TurbidError *error);
 
+/* The mesh of a point of a sweep, numbered from 0 in C order; without a sweep the point is 0. The axis
+ * `element` of a tally runs over its elements. A file holds only a sweep's first mesh, unless it has such a
+ * tally. */
+bool turbid_mesh_size(TurbidResult *result, size_t point, size_t *nodes, size_t *elements,
+                      TurbidError *error);
+/* Fills those arrays that are not NULL: x, y and z of each node, and for each element its 4 nodes counted
+ * from 0, its label and its volume. */
+bool turbid_mesh_read(TurbidResult *result, size_t point, double *nodes, uint32_t *elements, uint16_t *labels,
+                      double *volumes, TurbidError *error);
+
 /* The swept keys, numbered from 0, and the axis along which each varies; NULL past the last. The columns of a
  * sweep's table share an axis. */
 const char *turbid_sweep_key(const TurbidResult *result, size_t key, size_t *axis);

@@ -134,6 +134,11 @@ static void print_heading(FILE *out, const char *path, const Result *result) {
             plural(summary->ranks), summary->threads, plural(summary->threads));
     if (summary->photons_resumed)
         fprintf(out, "%" PRIu64 " of the photons come from earlier runs\n", summary->photons_resumed);
+    const Geometry *geometry = &result->scene.geometry;
+    if (geometry_has_mesh(geometry))
+        fprintf(out, "%s has %" PRIu64 " nodes and %" PRIu64 " elements\n",
+                sweeps_key(&result->scene, "geometry") ? "the first mesh" : "the mesh", geometry->node_count,
+                geometry->element_count);
     if (result->scene.importance.goal_count)
         fprintf(out, "importance is on for %s\n", goal_names(&result->scene).chars);
     print_target(out, result);

@@ -109,20 +109,21 @@ const Command COMMAND_PLOT = {
 const Command COMMAND_EXPORT = {
     .name = "export",
     .usage = "RESULT [TALLY] -o FILE",
-    .purpose = "write a tally as CSV, NIfTI or .mc2",
+    .purpose = "write a tally as CSV, VTK, NIfTI or .mc2",
     .least_operands = 1,
     .most_operands = 2,
-    .options = (const Option[]){{"output", 'o', "FILE", "the table or image: .csv, .nii, .nii.gz or .mc2"},
-                                POINT_OPTION,
-                                POWER_OPTION,
-                                DURATION_OPTION,
-                                {0}},
+    .options =
+        (const Option[]){{"output", 'o', "FILE", "the table or image: .csv, .vtu, .nii, .nii.gz or .mc2"},
+                         POINT_OPTION,
+                         POWER_OPTION,
+                         DURATION_OPTION,
+                         {0}},
     .act = export_tally,
 };
 
 static const Option QUERY_OPTIONS[] = {
     {"box", 0, "AXIS=A:B,...", "keep these ranges, such as x=-1:1,z=2: (default: the whole tally)"},
-    {"label", 0, "LABEL", "keep the voxels of this label, or of this medium"},
+    {"label", 0, "LABEL", "keep the tissue of this label, or of this medium"},
     {"region", 0, "NAME", "take a region that the scene declares, which has an error bar"},
     {"at", 0, "AXIS=NAME", "choose a source, a detector or a sweep's point, as in source=left; repeatable"},
     {"threshold", 0, "VALUE",

@@ -77,9 +77,11 @@ typedef struct GeometryKind {
     /* Narrows `span`, the range of a tally's coordinate, to where the geometry lies. */
     void (*extent)(const Geometry *geometry, const Axis *axis, AxisKind kind, double span[2]);
 
-    /* These three need the bulk data. See material_at, detector_place and detector_patch. */
+    /* These need the bulk data. See material_at, detector_place and detector_patch. */
     Material (*material_at)(const Scene *scene, const double point[3]);
     DetectorPlace (*place_detector)(const Geometry *geometry, const Detector *detector, double inward[3]);
+    /* Of a kind that has_mesh; false outside the tissue. */
+    bool (*element_at)(const Geometry *geometry, const double point[3], uint32_t *element);
     /* For a surface that is not convex. `inward` is the normal that place_detector gave. */
     Patch (*detector_patch)(const Geometry *geometry, const Detector *detector, const double inward[3]);
 

@@ -23,3 +23,19 @@ double element_volume(const Mesh *mesh, uint64_t element) {
     cross_product(edges[0], edges[1], normal);
     return dot_product(normal, edges[2]) / 6;
 }
+
+void element_center(const Mesh *mesh, uint64_t element, double center[3]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        center[axis] = 0;
+        for (size_t i = 0; i < 4; i++) center[axis] += mesh->nodes[mesh->elements[element][i]][axis] / 4;
+    }
+}
+
+void element_span(const Mesh *mesh, uint64_t element, uint32_t axis, double span[2]) {
+    span[0] = span[1] = mesh->nodes[mesh->elements[element][0]][axis];
+    for (size_t i = 1; i < 4; i++) {
+        const double coordinate = mesh->nodes[mesh->elements[element][i]][axis];
+        if (coordinate < span[0]) span[0] = coordinate;
+        if (coordinate > span[1]) span[1] = coordinate;
+    }
+}

@@ -22,5 +22,8 @@ void mesh_free(Mesh *mesh);
 
 /* Positive if, seen from the fourth node, the first three run anticlockwise, as in VTK. */
 double element_volume(const Mesh *mesh, uint64_t element);
+void element_center(const Mesh *mesh, uint64_t element, double center[3]);
+/* Its least and greatest coordinate along an axis, which is 0 for x. */
+void element_span(const Mesh *mesh, uint64_t element, uint32_t axis, double span[2]);
 
 #endif

@@ -78,7 +78,9 @@ typedef struct {
 /* Adds the different volumes that the points' keys describe, but for the first if that has been made. */
 static bool add_volumes(const PointMaker *maker, const Geometry *first, Need *need, TurbidError *error) {
     const double voxel_bytes =
-        tissue_width(first->tissue_count) + (first->has_coefficients ? 2.0 * sizeof(float) : 0);
+        geometry_has_mesh(first)
+            ? (double)geometry_bulk_bytes(first).in_scene / (double)first->element_count
+            : tissue_width(first->tissue_count) + (first->has_coefficients ? 2.0 * sizeof(float) : 0);
     Memo seen = {0};
     bool ok = true;
     for (uint64_t index = 0; ok && index < grid_points(&maker->keys.grid); index++) {
@@ -106,7 +108,7 @@ static bool check_need(const DocumentSweep *sweep, Need need, TurbidError *error
         error, sweep->node, "its %" PRIu64 " %s need %s of memory, but %s is available; split the sweep%s",
         has_volumes ? need.volumes : grid_points(&sweep->grid), has_volumes ? "volumes" : "points",
         byte_text(need.bytes < 0x1p64 ? (uint64_t)need.bytes : UINT64_MAX).text, byte_text(room).text,
-        has_volumes ? ", or use fewer voxels" : "");
+        has_volumes ? ", or use fewer voxels or elements" : "");
 }
 
 /* `first` is zeroed until the first point has been read, and has shown what the files hold. */

@@ -5,16 +5,23 @@
 typedef struct {
     const char *extension;
     bool (*write)(View *view, const char *path, TurbidError *error);
-    bool holds_sweeps;
+    bool holds_sweeps, holds_elements;
 } TallyFormat;
 
-static const TallyFormat TALLY_FORMATS[] = {{".csv", csv_export, .holds_sweeps = true},
-                                            {".nii", .write = nifti_export},
-                                            {".nii.gz", .write = nifti_export},
-                                            {".mc2", .write = mc2_export}};
+static const TallyFormat TALLY_FORMATS[] = {
+    {".csv", csv_export, .holds_sweeps = true, .holds_elements = true},
+    {".vtu", vtu_export, .holds_elements = true},
+    {".nii", .write = nifti_export},
+    {".nii.gz", .write = nifti_export},
+    {".mc2", .write = mc2_export}};
 
 static bool write_view(View *view, const TallyFormat *format, const char *const *at, const char *path,
                        TurbidError *error) {
+    if (is_on_elements(view->tally) && !format->holds_elements)
+        return refuse(
+            error,
+            "the tally %s is on the elements of a mesh, but a %s holds a grid; export it as .vtu or .csv",
+            view->series.name, format->extension);
     for (; at && *at; at++) TRY(places_hold(&view->places, *at, error));
     if (!format->holds_sweeps) TRY(view_choose_point(view, error));
     return format->write(view, path, error);
@@ -26,7 +33,8 @@ static bool export_tally(const ResultSource *source, const ViewOptions *options,
     for (size_t i = 0; i < sizeof TALLY_FORMATS / sizeof *TALLY_FORMATS; i++)
         if (has_extension(path, TALLY_FORMATS[i].extension)) format = &TALLY_FORMATS[i];
     if (!format)
-        return refuse(error, "cannot export to '%s': the name must end in .csv, .nii, .nii.gz or .mc2", path);
+        return refuse(error, "cannot export to '%s': the name must end in .csv, .vtu, .nii, .nii.gz or .mc2",
+                      path);
     View view;
     const bool ok =
         view_create(&view, source, options, error) && write_view(&view, format, options->at, path, error);

@@ -2,21 +2,33 @@
 #include "analysis/view/slice.h"
 #include "formats/csv/cells.h"
 #include "formats/export_file.h"
+#include "scene/labels.h"
 
 static const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
 
 static void write_header(FILE *stream, const View *view) {
+    const char *length = UNITS_NAMES[view->scene->units];
     csv_write_keys(stream, view->places.grid);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!view->tally->axes[kind].bins) continue;
         if (is_named(kind))
             fprintf(stream, "%s,", AXIS_NAMES[kind]);
+        else if (kind == AXIS_ELEMENT)
+            fprintf(stream, "element,x (%s),y (%s),z (%s),volume (%s^3),label,", length, length, length,
+                    length);
         else
             fprintf(stream, "%s (%s),", AXIS_NAMES[kind], axis_units(view->scene, kind));
     }
     fprintf(stream, "mean (%s),stderr (%s)", view->units, view->units);
     fputs(tally_frequencies(view->tally) ? ",phase (" PHASE_UNITS "),phase_stderr (" PHASE_UNITS ")\n" : "\n",
           stream);
+}
+
+static void write_element(FILE *stream, const Geometry *geometry, uint64_t element) {
+    double center[3];
+    element_center(&geometry->volume->mesh, element, center);
+    fprintf(stream, "%" PRIu64 ",%.17g,%.17g,%.17g,%.17g,%d,", element, center[0], center[1], center[2],
+            element_volume(&geometry->volume->mesh, element), cell_label(geometry, element));
 }
 
 static void write_centres(FILE *stream, const View *view, uint64_t bin) {
@@ -27,6 +39,8 @@ static void write_centres(FILE *stream, const View *view, uint64_t bin) {
         if (!single.held[kind]) continue;
         if (is_named(kind))
             csv_write_name(stream, entry_name(view->scene, kind, single.index[kind]));
+        else if (kind == AXIS_ELEMENT)
+            write_element(stream, &view->with_volume.geometry, single.index[kind]);
         else if (view->world.is_turned && is_cartesian(kind))
             fprintf(stream, "%.17g,", point[kind - AXIS_X]);
         else
@@ -41,6 +55,7 @@ static bool write_table(FILE *stream, void *content, TurbidError *error) {
     for (uint64_t row = 0; row < places_count(&view->places) * bins && !ferror(stream); row++) {
         const uint64_t bin = row % bins;
         view->point = places_point(&view->places, row / bins);
+        if (is_on_elements(view->tally)) TRY(view_load_volume(view, error));
         csv_write_point(stream, view->places.grid, view->point);
         write_centres(stream, view, bin);
         for (Component component = 0; component < tally_components(view->tally); component++) {

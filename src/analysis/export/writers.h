@@ -6,10 +6,11 @@
 #include "analysis/view/view.h"
 
 /* A header with units, then a row per bin in C order: its swept values, its centre on each axis, mean and
- * standard error. */
+ * standard error. An element has its number, centre, volume and label. */
 bool csv_export(View *view, const char *path, TurbidError *error);
-/* These two take only the view's point. */
+/* These take only the view's point. */
 bool nifti_export(View *view, const char *path, TurbidError *error);
+bool vtu_export(View *view, const char *path, TurbidError *error);
 bool mc2_export(View *view, const char *path, TurbidError *error);
 
 /* A row for each point and order, with the point's totals. */

@@ -62,7 +62,7 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
             text_list(&text, "%s %s", name, entry_name(view->scene, kind, index));
         else if (is_frequency(kind))
             text_list(&text, "%s = %g %s", name, axis_center(axis, index), units);
-        else if (view->world.is_oblique && is_cartesian(kind))
+        else if (is_sampled(&view->world) && is_cartesian(kind))
             text_list(&text, "%s = %g %s", name, slice_position(slice, kind), units);
         else
             text_list(&text, "%g \u2264 %s < %g %s", axis_edge(axis, index), name, axis_edge(axis, index + 1),

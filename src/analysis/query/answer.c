@@ -39,7 +39,7 @@ void answer_print(FILE *stream, const View *view, const Selection *selection, co
     print_line(stream, "mean", dose->mean, mean_error(dose), view->units);
     print_line(stream, "min", dose->min, NAN, view->units);
     print_line(stream, "max", dose->max, NAN, view->units);
-    print_line(stream, measure.name, (Amount){.value = dose->measure}, NAN, measure.units);
+    print_line(stream, measure.name, (Amount){dose->measure, 0, INFINITY}, NAN, measure.units);
     if (!isnan(dose->threshold)) {
         const Amount share = dose->fraction;
         fprintf(stream, "  %-11s ", "above");

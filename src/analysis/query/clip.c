@@ -1,5 +1,7 @@
 #include "analysis/query/clip.h"
 
+#include <string.h>
+
 /* A tetrahedron is known by its volume and the heights of its corners in each half-space. */
 typedef struct {
     double heights[4][MAX_HALF_SPACES], volume;
@@ -7,7 +9,7 @@ typedef struct {
 } Tetrahedron;
 
 /* It can be split at 4 edges by each plane, and each split leaves one half waiting. */
-enum { MOST_WAITING = 6 + 4 * MAX_HALF_SPACES };
+enum { MOST_WAITING = 1 + 4 * MAX_HALF_SPACES };
 
 /* The cube is six tetrahedra, each a walk along its three axes in another order. */
 static Tetrahedron sixth_of_cube(const HalfSpace *spaces, size_t count, size_t part) {
@@ -33,10 +35,10 @@ static Tetrahedron half_of(Tetrahedron whole, size_t kept, size_t moved) {
     return whole;
 }
 
-double clip_cube(const HalfSpace *spaces, size_t count) {
+static double clipped_volume(Tetrahedron whole, size_t count) {
     Tetrahedron waiting[MOST_WAITING];
-    size_t left = 0;
-    for (; left < 6; left++) waiting[left] = sixth_of_cube(spaces, count, left);
+    waiting[0] = whole;
+    size_t left = 1;
     double volume = 0;
     while (left) {
         Tetrahedron next = waiting[--left];
@@ -59,4 +61,17 @@ double clip_cube(const HalfSpace *spaces, size_t count) {
         waiting[left++] = half_of(next, outside, inside);
     }
     return volume;
+}
+
+double clip_cube(const HalfSpace *spaces, size_t count) {
+    double volume = 0;
+    for (size_t part = 0; part < 6; part++)
+        volume += clipped_volume(sixth_of_cube(spaces, count, part), count);
+    return volume;
+}
+
+double clip_tetrahedron(double heights[4][MAX_HALF_SPACES], size_t count) {
+    Tetrahedron whole = {.volume = 1};
+    memcpy(whole.heights, heights, sizeof whole.heights);
+    return clipped_volume(whole, count);
 }

@@ -1,4 +1,4 @@
-/* How much of a voxel lies within planes that cut it at any angle. */
+/* How much of a voxel or an element lies within planes that cut it at any angle. */
 #ifndef TURBID_ANALYSIS_QUERY_CLIP_H
 #define TURBID_ANALYSIS_QUERY_CLIP_H
 
@@ -13,5 +13,7 @@ typedef struct {
 
 /* The volume of the part of the cube from -1/2 to 1/2 that lies in all of them. */
 double clip_cube(const HalfSpace *spaces, size_t count);
+/* The share of a tetrahedron that does, from the height of each corner in each of them. */
+double clip_tetrahedron(double heights[4][MAX_HALF_SPACES], size_t count);
 
 #endif

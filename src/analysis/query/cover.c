@@ -5,7 +5,13 @@
 
 #include <math.h>
 
-static bool is_oblique(const View *view, size_t kind) { return view->world.is_oblique && is_cartesian(kind); }
+/* Face.moment of a tetrahedron: from 0.30 to 0.60, as its corners lie evenly or in pairs along the normal. */
+static const double ELEMENT_MOMENT = 0.45;
+
+/* Whether a plane across this axis cuts the bins at any angle. */
+static bool is_oblique(const View *view, size_t kind) {
+    return is_sampled(&view->world) && is_cartesian(kind);
+}
 
 static double snapped(const Axis *axis, double position) {
     const double bins = (position - axis->from) / axis_width(axis);
@@ -39,7 +45,10 @@ size_t selection_faces(const Selection *selection, const View *view, Face faces[
             const Axis *axis = &view->world.tally.axes[kind];
             Face face = {kind, selection_end(selection, view, kind, end), end ? -1 : 1, axis_width(axis), 1};
             if (face.position <= axis->from || face.position >= axis->to) continue;
-            if (is_oblique(view, kind)) measure_voxel(view, &face);
+            if (view->world.is_mesh && is_cartesian(kind))
+                face.moment = ELEMENT_MOMENT;
+            else if (is_oblique(view, kind))
+                measure_voxel(view, &face);
             if (is_oblique(view, kind) || !is_on_edge(axis, face.position)) faces[count++] = face;
         }
     return count;
@@ -63,7 +72,7 @@ static Roi stored_box(const Selection *selection, const View *view) {
         }
     }
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        if (!has_range(view, kind)) continue;
+        if (!has_range(view, kind) || !view->tally->axes[kind].bins) continue;
         box.from[kind] = snapped(&view->tally->axes[kind], box.from[kind]);
         box.to[kind] = snapped(&view->tally->axes[kind], box.to[kind]);
     }
@@ -99,7 +108,7 @@ static Cover cover_of(const Selection *selection, const View *view) {
         cover.box.from[kind] = -INFINITY;
         cover.box.to[kind] = INFINITY;
     }
-    if (selection->labels.count || selection->skips_outside) cover.volume = view->scene->geometry.volume;
+    if (selection->labels.count || selection->skips_outside) cover.volume = view->with_volume.geometry.volume;
     return cover;
 }
 
@@ -140,6 +149,33 @@ static double place_against_faces(const Cover *cover, CoveredBin *bin) {
     return is_outside ? 0 : count ? clip_cube(cuts, count) : 1;
 }
 
+/* The same for an element. Its depth is that of the middle of its span. */
+static double place_element(const Cover *cover, CoveredBin *bin) {
+    const Mesh *mesh = &cover->volume->mesh;
+    const uint64_t element = bin->index[AXIS_ELEMENT];
+    double heights[4][MAX_HALF_SPACES] = {0};
+    size_t count = 0;
+    bool is_outside = false;
+    for (size_t i = 0; i < cover->face_count; i++) {
+        const Face *face = &cover->faces[i];
+        const Axis *axis = &cover->view->tally->axes[face->kind];
+        double span[2];
+        if (is_cartesian(face->kind))
+            element_span(mesh, element, face->kind - AXIS_X, span);
+        else
+            for (size_t end = 0; end < 2; end++) span[end] = axis_edge(axis, bin->index[face->kind] + end);
+        bin->depths[i] = face->inwards * ((span[0] + span[1]) / 2 - face->position) / (span[1] - span[0]);
+        is_outside |= bin->depths[i] <= EDGE_ROUNDING - 0.5;
+        if (!is_cartesian(face->kind) || bin->depths[i] >= 0.5 - EDGE_ROUNDING) continue;
+        for (size_t corner = 0; corner < 4; corner++)
+            heights[corner][count] =
+                face->inwards *
+                (mesh->nodes[mesh->elements[element][corner]][face->kind - AXIS_X] - face->position);
+        count++;
+    }
+    return is_outside ? 0 : count ? clip_tetrahedron(heights, count) : 1;
+}
+
 static bool has_voxel(const Selection *selection, const Geometry *geometry, uint64_t voxel) {
     const uint32_t tissue = volume_tissue(geometry->volume, voxel);
     if (!tissue) return selection->labels.count && selection->labels.lowest == 0;
@@ -158,13 +194,13 @@ bool selection_walk(View *view, const Selection *selection, BinVisitor visit, vo
     CoveredBin bin = {0};
     for (uint64_t place = 0; place < places; place++) {
         const uint64_t number = locate(&cover, place, bin.index);
-        if (cover.volume && !has_voxel(selection, &view->scene->geometry, number % cover.volume->voxels))
+        if (cover.volume && !has_voxel(selection, &view->with_volume.geometry, number % cover.volume->voxels))
             continue;
         Estimate value;
         if (!view_read(view, number, &value, error)) return false;
         bin.value = value.mean;
-        bin.measure = bin_measure(&of_one_source, number);
-        bin.share = place_against_faces(&cover, &bin) *
+        bin.measure = bin_measure_in(cover.volume ? &cover.volume->mesh : NULL, &of_one_source, number);
+        bin.share = (view->world.is_mesh ? place_element : place_against_faces)(&cover, &bin) *
                     roi_overlap(&view->scene->geometry, view->tally, &cover.box, number);
         visit(context, &bin);
     }

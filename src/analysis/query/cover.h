@@ -11,7 +11,7 @@
 typedef struct {
     AxisKind kind;
     double position, inwards; /* the second is 1 or -1 */
-    double bin_width;         /* along its normal */
+    double bin_width;         /* along its normal; each element has its own */
     double moment; /* of a bin along that normal, over that of a slab as wide: below 1 for an oblique voxel */
 } Face;
 enum { MAX_FACES = 2 * AXIS_KINDS };
@@ -26,8 +26,8 @@ typedef struct {
 } CoveredBin;
 
 typedef void (*BinVisitor)(void *context, const CoveredBin *bin);
-/* Visits the bins that have a share, and those next to a cut one. A selection by label needs the scene's
- * volume, and has no bins of other labels. */
+/* Visits the bins that have a share, and those next to a cut one. A selection by label needs
+ * view_load_volume, and has no bins of other labels. */
 bool selection_walk(View *view, const Selection *selection, BinVisitor visit, void *context,
                     TurbidError *error);
 

@@ -184,22 +184,31 @@ static bool take_declared(View *view, const Selection *selection, Dose *dose, Tu
     return true;
 }
 
+/* Bins that are not the geometry's cells cannot tell one tissue from another, so only the run's own score is
+ * known. */
+static bool take_only_declared(View *view, const Selection *selection, Dose *dose, TurbidError *error) {
+    dose->measure = NAN;
+    dose->mean = dose->min = dose->max = dose->above = dose->fraction =
+        amount(false, NAN, -INFINITY, INFINITY);
+    text_list(&dose->why_bounded, "the tally's bins do not follow the label");
+    return take_declared(view, selection, dose, error);
+}
+
 bool dose_measure(View *view, const Selection *selection, double threshold, Dose *dose, TurbidError *error) {
     *dose = (Dose){.threshold = threshold, .error = NAN, .declared = selection_declared(selection, view)};
-    if (selection->labels.count && view->point && sweeps_key(view->scene, "geometry"))
-        return refuse(error,
-                      "the geometry is swept, and the result holds the labels of the first point only");
-    if (selection->labels.count && !source_load_volume(&view->source, error)) return false;
+    if (selection->labels.count && !is_on_cells(view->tally))
+        return take_only_declared(view, selection, dose, error);
     const Scene *scene = view_point_scene(view, error);
     BinSums sums = {.threshold = threshold, .has_signs = scene && has_negative_source(scene)};
     if (!scene || !sum_bins(view, selection, &scene->geometry, &sums, error)) return false;
     const Text what = selection_describe(selection, view);
-    if (sums.shared.measure == 0 && selection->skips_outside && !dose->declared)
+    if (sums.shared.measure == 0 && selection->skips_outside && !dose->declared && !view->world.is_mesh)
         return refuse(error, "no fluence is scored outside the media, and the region has no voxel of one: %s",
                       what.chars);
     if (sums.shared.measure == 0 && (selection->labels.count || !dose->declared))
         return refuse(error, "the region is empty, as %s: %s",
-                      selection->labels.count ? "no voxel in it has that label"
+                      selection->labels.count ? (view->world.is_mesh ? "no element in it has that label"
+                                                                     : "no voxel in it has that label")
                                               : "it is too thin or misses the volume",
                       what.chars);
     if (isnan(sums.shared.integral))

@@ -37,9 +37,9 @@ static Side in_world(const View *view, AxisKind kind, size_t end) {
     return (Side){(AxisKind)(AXIS_X + heading.axis), end ^ heading.is_reversed};
 }
 
-/* A label has no voxels beyond the volume. */
+/* A label has no voxels beyond the volume, and a mesh no elements. */
 static bool can_overhang(const Selection *selection, const View *view, AxisKind kind) {
-    return has_range(view, kind) && !(selection->labels.count && is_cartesian(kind));
+    return has_range(view, kind) && !((selection->labels.count || view->world.is_mesh) && is_cartesian(kind));
 }
 
 bool is_cut_short(const Selection *selection, const View *view, const Geometry *geometry, AxisKind kind,

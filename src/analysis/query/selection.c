@@ -3,6 +3,7 @@
 #include "config/number.h"
 #include "config/words.h"
 #include "scene/geometry_kind.h"
+#include "scene/roi.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -29,7 +30,7 @@ static char *trimmed(char *text) {
 
 static bool find_axis(const View *view, const char *name, size_t *kind, TurbidError *error) {
     const ptrdiff_t index = word_index(AXIS_NAMES, name);
-    if (index >= 0 && view->tally->axes[index].bins) {
+    if (index >= 0 && view->world.tally.axes[index].bins) {
         *kind = (size_t)index;
         return !is_listed(*kind) ||
                refuse(error, OPTION("box") ": %s has no range; choose one with " OPTION("at") " %s=NAME",
@@ -37,7 +38,7 @@ static bool find_axis(const View *view, const char *name, size_t *kind, TurbidEr
     }
     Text names = {0};
     for (size_t i = 0; i < AXIS_KINDS; i++)
-        if (view->tally->axes[i].bins && !is_listed(i)) text_list(&names, "%s", AXIS_NAMES[i]);
+        if (has_range(view, i)) text_list(&names, "%s", AXIS_NAMES[i]);
     return refuse(error, OPTION("box") ": the tally %s has no axis '%s'; it has: %s", view->series.name, name,
                   *names.chars ? names.chars : "none");
 }
@@ -92,16 +93,27 @@ static bool refuse_label(const Scene *scene, const char *text, TurbidError *erro
                   tissues.chars);
 }
 
-bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error) {
-    const Scene *scene = view->scene;
-    const Geometry *geometry = &scene->geometry;
-    if (!geometry_has_voxels(geometry))
-        return refuse(error, OPTION("label") " needs a geometry of voxels%s",
+/* Only a tally on voxels or elements needs the volume. */
+static bool load_labels(View *view, TurbidError *error) {
+    if (!is_on_cells(view->tally)) return true;
+    TRY(view_load_volume(view, error));
+    return view->with_volume.geometry.volume ||
+           refuse(error, "the geometry is swept, and the result holds the labels of the first point only");
+}
+
+/* That of the view's point, if its volume has been read. */
+static const Scene *labelled_scene(const View *view) {
+    return view->with_volume.geometry.kind ? &view->with_volume : view->scene;
+}
+
+bool select_label(Selection *selection, View *view, const char *text, TurbidError *error) {
+    const Geometry *geometry = &view->scene->geometry;
+    if (!geometry_has_labels(geometry))
+        return refuse(error, OPTION("label") " needs a geometry of voxels or a mesh%s",
                       geometry_has_layers(geometry) ? "; choose a layer with " OPTION("box") " z=FROM:TO"
                                                     : "");
-    if (!view->tally->on_voxels)
-        return refuse(error, OPTION("label") " needs a tally with 'grid: voxels', and %s is not one",
-                      view->series.name);
+    TRY(load_labels(view, error));
+    const Scene *scene = labelled_scene(view);
     if (selection->labels.count) return refuse(error, OPTION("label") " is given twice");
     TurbidError cause;
     if (!labels_find(scene, text, &selection->labels, &cause))
@@ -127,9 +139,9 @@ bool find_declared(const Scene *scene, const char *name, const Roi **roi, Turbid
 /* A scene keeps a region along the stored axes, and with the tally's ends on an axis that it leaves out. */
 static void take_roi(Selection *selection, const View *view, const Roi *roi) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        const Axis *axis = &view->tally->axes[kind];
+        const Axis axis = roi_axis(&labelled_scene(view)->geometry, view->tally, kind);
         double from = roi->from[kind], to = roi->to[kind];
-        if (!has_range(view, kind) || (from == axis->from && to == axis->to)) continue;
+        if (!has_range(view, kind) || (from == axis.from && to == axis.to)) continue;
         if (!has_exact_regions(view)) {
             from = isinf(from) ? NAN : from;
             to = isinf(to) ? NAN : to;
@@ -144,13 +156,15 @@ static void take_roi(Selection *selection, const View *view, const Roi *roi) {
     selection->labels = (Labels){.count = roi->label != ANY_LABEL, .lowest = roi->label};
 }
 
-bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error) {
+bool select_declared(Selection *selection, View *view, const char *text, TurbidError *error) {
     const Roi *roi = NULL;
     if (!find_declared(view->scene, text, &roi, error)) return false;
     if (!is_of_view(roi, view))
         return refuse(error, OPTION("region") ": %s is a region of the tally %s, not of %s", text,
                       view->scene->tallies[roi->tally].name, view->series.name);
-    take_roi(selection, view, view->rois + (roi - view->scene->rois));
+    roi = view->rois + (roi - view->scene->rois);
+    if (roi->label != ANY_LABEL || is_on_elements(view->tally)) TRY(load_labels(view, error));
+    take_roi(selection, view, roi);
     return true;
 }
 
@@ -174,7 +188,11 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "the tally %s has several %ss; choose one with " OPTION("at") " %s=NAME from: %s",
                       view->series.name, name, name, names.chars);
     }
-    return true;
+    return !selection->labels.count || is_on_cells(view->tally) || selection_declared(selection, view) ||
+           refuse(error,
+                  OPTION("label") " needs a tally with 'grid: %s', and %s is not one; or declare a region "
+                                  "with this label in the scene",
+                  geometry_has_mesh(&scene->geometry) ? "elements" : "voxels", view->series.name);
 }
 
 static bool is_same(const Selection *one, const Selection *other, const View *view) {
@@ -197,11 +215,11 @@ const Roi *selection_declared(const Selection *selection, const View *view) {
 }
 
 Text selection_describe(const Selection *selection, const View *view) {
-    const Scene *scene = view->scene;
+    const Scene *scene = labelled_scene(view);
     Text text = {0};
     text_list(&text, "%s", view->series.name);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
-        const Axis *axis = &view->tally->axes[kind];
+        const Axis *axis = &view->world.tally.axes[kind];
         const double from = selection->box.from[kind], to = selection->box.to[kind];
         if (axis->bins && is_named(kind))
             text_list(&text, "%s %s", AXIS_NAMES[kind],
@@ -218,11 +236,12 @@ Text selection_describe(const Selection *selection, const View *view) {
 }
 
 bool select_media(Selection *selection, View *view, TurbidError *error) {
-    const Scene *scene = view->scene;
-    if (!view->tally->on_voxels || view->tally->quantity != QUANTITY_FLUENCE || selection->labels.count ||
-        (view->point && sweeps_key(scene, "geometry")) || view->source.result->lacks_volume)
+    const bool is_voxel_fluence = view->tally->on_voxels && view->tally->quantity == QUANTITY_FLUENCE;
+    if (selection->labels.count ||
+        !(is_on_elements(view->tally) || (is_voxel_fluence && !view->source.result->lacks_volume)))
         return true;
-    if (!source_load_volume(&view->source, error)) return false;
-    selection->skips_outside = volume_has_outside(scene->geometry.volume);
+    TRY(view_load_volume(view, error));
+    const Volume *volume = view->with_volume.geometry.volume;
+    selection->skips_outside = is_on_elements(view->tally) || (volume && volume_has_outside(volume));
     return true;
 }

@@ -9,8 +9,8 @@
 typedef struct {
     Slice entries;      /* holds the listed axes, such as the source */
     Roi box;            /* in the user's coordinates; an end that is left out is NaN, and means the tally's */
-    Labels labels;      /* none for every voxel */
-    bool skips_outside; /* its voxels of no medium */
+    Labels labels;      /* none for every tissue */
+    bool skips_outside; /* what has no medium */
 } Selection;
 
 Selection selection_whole(const View *view);
@@ -18,7 +18,7 @@ Selection selection_whole(const View *view);
 /* The bins of a sensitivity hold totals; those of other tallies hold densities. */
 static inline bool holds_totals(const Tally *tally) { return tally->quantity == QUANTITY_SENSITIVITY; }
 static inline bool has_range(const View *view, size_t kind) {
-    return view->tally->axes[kind].bins && !is_listed(kind);
+    return view->world.tally.axes[kind].bins && !is_listed(kind);
 }
 /* Physics version 1 summed a declared region from the shares of its bins. */
 static inline bool has_exact_regions(const View *view) {
@@ -33,9 +33,10 @@ bool find_declared(const Scene *scene, const char *name, const Roi **roi, Turbid
 
 /* Each narrows the selection. `text` is a box, a label or a region, as in QueryOptions. */
 bool select_box(Selection *selection, const View *view, const char *text, TurbidError *error);
-bool select_label(Selection *selection, const View *view, const char *text, TurbidError *error);
-bool select_declared(Selection *selection, const View *view, const char *text, TurbidError *error);
-/* No fluence is scored in outside voxels, so they must not count as dark. Reads the volume if it needs to. */
+bool select_label(Selection *selection, View *view, const char *text, TurbidError *error);
+bool select_declared(Selection *selection, View *view, const char *text, TurbidError *error);
+/* No fluence is scored in outside voxels, so they must not count as dark, and a mesh has nothing outside.
+ * Reads the volume if it needs to. */
 bool select_media(Selection *selection, View *view, TurbidError *error);
 /* Refuses a selection that leaves a source or detector open, or has more than those held. */
 bool selection_check(const Selection *selection, const View *view, TurbidError *error);

@@ -1,5 +1,6 @@
 #include "analysis/view/outline.h"
 
+#include "analysis/view/contour.h"
 #include "scene/geometry_kind.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ static uint32_t tissue_at(const Plane *plane, size_t way, uint64_t along, uint64
     cell.index[plane->kinds[1 - way]] = aside;
     uint64_t *at = &cell.index[AXIS_X];
     if (plane->view->world.is_turned && !slice_voxel(&cell, plane->view, at)) return 0;
-    const Geometry *geometry = &plane->view->scene->geometry;
+    const Geometry *geometry = &plane->view->with_volume.geometry;
     return volume_tissue(geometry->volume, (at[0] * geometry->size[1] + at[1]) * geometry->size[2] + at[2]);
 }
 
@@ -61,16 +62,11 @@ static Tally voxel_grid(const Geometry *geometry) {
     return grid;
 }
 
-bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, Outline *outline,
-                  TurbidError *error) {
-    *outline = (Outline){0};
-    const Geometry *geometry = &view->scene->geometry;
-    if (!geometry_has_voxels(geometry) || !is_cartesian(across) || !is_cartesian(up)) return true;
-    if (view->point && sweeps_key(view->scene, "geometry")) return true;
-    const size_t normal = 3 - (across - AXIS_X) - (up - AXIS_X);
-    if (!slice->held[AXIS_X + normal]) return true;
+static bool outline_faces(const View *view, const Slice *slice, const AxisKind kinds[2], size_t normal,
+                          Outline *outline, TurbidError *error) {
+    const Geometry *geometry = &view->with_volume.geometry;
     const Tally voxels = voxel_grid(geometry);
-    Plane plane = {view, *slice, {across, up}};
+    Plane plane = {view, *slice, {kinds[0], kinds[1]}};
     if (!view->tally->on_voxels) {
         const double middle = slice_position(slice, AXIS_X + normal);
         const double level = floor((middle - geometry->origin[normal]) / geometry->spacing[normal]);
@@ -78,9 +74,36 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
         plane.slice.tally = &voxels;
         plane.slice.index[AXIS_X + normal] = (uint64_t)level;
     }
-    if (!source_load_volume(&view->source, error)) return view->source.result->lacks_volume;
     outline->segments = calloc(trace(&plane, NULL) + 1, sizeof(Segment));
     if (!outline->segments) return fail(error, "out of memory");
     outline->count = trace(&plane, outline->segments);
     return true;
+}
+
+static bool outline_surfaces(const View *view, const Slice *slice, const AxisKind kinds[2], size_t normal,
+                             Outline *outline, TurbidError *error) {
+    Section section = {
+        &view->with_volume, view->world.is_turned ? view->world.turn : NO_TURN,
+        .level = (view->world.is_mesh ? slice_position_in_mesh : slice_position)(slice, AXIS_X + normal)};
+    for (size_t way = 0; way < 2; way++) {
+        section.axes[way] = kinds[way] - AXIS_X;
+        section.from[way] = slice->tally->axes[kinds[way]].from;
+        section.to[way] = slice->tally->axes[kinds[way]].to;
+    }
+    return contour_find(&section, outline, error);
+}
+
+bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, Outline *outline,
+                  TurbidError *error) {
+    *outline = (Outline){0};
+    if (!geometry_has_labels(&view->scene->geometry) || !is_cartesian(across) || !is_cartesian(up))
+        return true;
+    const size_t normal = 3 - (across - AXIS_X) - (up - AXIS_X);
+    if (!slice->held[AXIS_X + normal]) return true;
+    if (!view_load_volume(view, error)) return view->source.result->lacks_volume;
+    const Geometry *geometry = &view->with_volume.geometry;
+    if (!geometry->volume) return true;
+    const bool has_only_faces = geometry_has_voxels(geometry) && !geometry->volume->cuts.voxel_count;
+    return (has_only_faces ? outline_faces : outline_surfaces)(view, slice, (const AxisKind[]){across, up},
+                                                               normal, outline, error);
 }

@@ -9,6 +9,8 @@
 
 /* In bins. A position typed as a bin's lower edge belongs to that bin, however the two were rounded. */
 static const double EDGE_TOLERANCE = 1e-9;
+/* The same for a face in a mesh, as a share of its size. Elements are found in single precision. */
+static const double MESH_TOLERANCE = 1e-5;
 
 static bool is_free(const Slice *slice, size_t kind) {
     return slice->tally->axes[kind].bins && !slice->held[kind];
@@ -42,6 +44,12 @@ double slice_position(const Slice *slice, size_t kind) {
     return axis_center(&slice->tally->axes[kind], slice->index[kind]) + slice->offset[kind];
 }
 
+double slice_position_in_mesh(const Slice *slice, size_t kind) {
+    const Axis *axis = &slice->tally->axes[kind];
+    const double margin = MESH_TOLERANCE * (axis->to - axis->from);
+    return fmin(slice_position(slice, kind) + margin, axis->to - margin);
+}
+
 bool slice_voxel(const Slice *slice, const View *view, uint64_t voxel[3]) {
     const double point[3] = {slice_position(slice, AXIS_X), slice_position(slice, AXIS_Y),
                              slice_position(slice, AXIS_Z)};
@@ -53,7 +61,7 @@ static void hold_position(Slice *slice, const View *view, size_t kind, double po
     const double index = (position - axis->from) / (axis->to - axis->from) * (double)axis->bins;
     slice->held[kind] = true;
     slice->index[kind] = (uint64_t)fmin(index + EDGE_TOLERANCE, (double)(axis->bins - 1));
-    if (view->world.is_oblique) slice->offset[kind] = position - axis_center(axis, slice->index[kind]);
+    if (is_sampled(&view->world)) slice->offset[kind] = position - axis_center(axis, slice->index[kind]);
 }
 
 static bool hold_at(Slice *slice, const View *view, size_t kind, const char *text, TurbidError *error) {
@@ -130,7 +138,57 @@ static void add_brightness(void *context, uint64_t bin, Estimate value) {
     light->greatest = fmax(light->greatest, value.mean);
 }
 
+typedef struct {
+    const Slice *slice;
+    const Mesh *mesh;
+    Brightness light;
+} MeshSearch;
+
+/* Only the elements that reach the held planes count. */
+static void add_element(void *context, uint64_t bin, Estimate value) {
+    MeshSearch *search = context;
+    if (!(value.mean > search->light.greatest)) return;
+    for (AxisKind kind = AXIS_X; kind <= AXIS_Z; kind++) {
+        if (!search->slice->held[kind]) continue;
+        const double position = slice_position_in_mesh(search->slice, kind);
+        double span[2];
+        element_span(search->mesh, bin % search->mesh->element_count, kind - AXIS_X, span);
+        if (position < span[0] || position > span[1]) return;
+    }
+    add_brightness(&search->light, bin, value);
+}
+
+/* An element's centre. For light that leaves, this is moved onto a face that lies on the bounding box. */
+static void peak_in_element(const View *view, uint64_t element, double point[3]) {
+    const Geometry *geometry = &view->with_volume.geometry;
+    const Mesh *mesh = &geometry->volume->mesh;
+    element_center(mesh, element, point);
+    for (size_t side = 0; side < 6 && is_on_surface(view->tally->quantity); side++) {
+        const double bound = geometry->bounds[side / 3][side % 3];
+        size_t corners = 0;
+        for (size_t i = 0; i < 4; i++) corners += mesh->nodes[mesh->elements[element][i]][side % 3] == bound;
+        if (corners == 3) point[side % 3] = bound;
+    }
+}
+
+/* The elements are searched as they are stored, so that none is too small to be found. */
+static bool find_peak_in_mesh(const Slice *slice, View *view, Slice *peak, TurbidError *error) {
+    TRY(view_load_volume(view, error));
+    Slice stored = *slice;
+    stored.tally = view->tally;
+    for (AxisKind kind = AXIS_X; kind <= AXIS_Z; kind++) stored.held[kind] = false;
+    MeshSearch search = {slice, &view->with_volume.geometry.volume->mesh, {.greatest = -INFINITY}};
+    TRY(slice_read(&stored, view, COMPONENT_MEAN, add_element, &search, error));
+    *peak = slice_single_bin(stored, search.light.peak);
+    peak->tally = slice->tally;
+    double point[3];
+    peak_in_element(view, peak->index[AXIS_ELEMENT], point);
+    for (size_t i = 0; i < 3; i++) hold_position(peak, view, AXIS_X + i, point[i]);
+    return true;
+}
+
 static bool find_peak(const Slice *slice, View *view, Slice *peak, TurbidError *error) {
+    if (view->world.is_mesh) return find_peak_in_mesh(slice, view, peak, error);
     /* A whole volume is searched as it is stored, which reads it only once. */
     const bool as_stored =
         view->world.is_turned && is_free(slice, AXIS_X) && is_free(slice, AXIS_Y) && is_free(slice, AXIS_Z);
@@ -185,7 +243,7 @@ bool slice_flatten(Slice *slice, View *view, TurbidError *error) {
     Slice peak = *slice;
     if (!find_peak(slice, view, &peak, error)) return false;
     while (slice_free_axes(slice, kinds) > 2) {
-        if (is_on_surface(slice->tally->quantity) && slice->tally->on_voxels && kinds[0] == AXIS_X)
+        if (is_on_surface(slice->tally->quantity) && is_on_cells(view->tally) && kinds[0] == AXIS_X)
             return hold_brightest_plane(slice, &peak, view, error);
         hold_at_peak(slice, &peak, next_to_hold(slice, kinds[0]));
     }

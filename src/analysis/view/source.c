@@ -2,6 +2,9 @@
 
 #include "analysis/view/map_series.h"
 #include "base/output_file.h"
+#include "result/mesh.h"
+#include "scene/copy.h"
+#include "scene/geometry_kind.h"
 #include "tally/parts.h"
 
 #include <stdlib.h>
@@ -67,6 +70,39 @@ bool source_load_volume(const ResultSource *source, TurbidError *error) {
     if (source->file) return result_read_volume(source->file, &source->result->scene, error);
     return !source->result->lacks_volume ||
            refuse(error, "%s lacks its volume; merge it with a result of the same scene", source->name);
+}
+
+bool source_load_point_scenes(const ResultSource *source, TurbidError *error) {
+    return !source->file || result_read_point_scenes(source->file, source->result, error);
+}
+
+/* Reads the volume of a sweep that has this digest, if the file has it. */
+static bool load_swept_volume(const ResultSource *source, Geometry *geometry, TurbidError *error) {
+    Scene *head = &source->result->scene;
+    for (size_t i = 0; i < stored_mesh_count(head); i++) {
+        const Geometry *stored = sweep_volume(head->sweep, i);
+        if (strcmp(stored->digest, geometry->digest) != 0) continue;
+        if (source->file) TRY(result_read_point_volume(source->file, head, i, error));
+        geometry->volume = volume_share(stored->volume);
+        break;
+    }
+    return true;
+}
+
+bool source_make_with_volume(const ResultSource *source, uint64_t point, Scene *scene, TurbidError *error) {
+    const Scene *head = &source->result->scene;
+    *scene = (Scene){0};
+    if (!point || !(sweeps_key(head, "geometry") || sweeps_key(head, "media")))
+        return source_load_volume(source, error) && scene_copy(head, scene, error);
+    TRY(source_load_point_scenes(source, error));
+    TRY(sweep_make_point(head->sweep, point, scene, error));
+    Geometry *geometry = &scene->geometry;
+    if (!geometry_lacks_bulk(geometry)) return true;
+    if (strcmp(geometry->digest, head->geometry.digest) != 0)
+        return load_swept_volume(source, geometry, error);
+    TRY(source_load_volume(source, error));
+    geometry->volume = volume_share(head->geometry.volume);
+    return true;
 }
 
 bool source_load_points(const ResultSource *source, TurbidError *error) {

@@ -16,8 +16,13 @@ typedef struct {
 /* Bins are numbered in C order, and those of a sweep point after point. */
 bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
                         double *values, double *errors, TurbidError *error);
-/* Gives the scene its volume, if it has voxels. */
+/* Gives the scene its volume, if it has voxels or a mesh. */
 bool source_load_volume(const ResultSource *source, TurbidError *error);
+/* Makes a scene with that point's geometry and media, which the caller frees. It has its volume, unless that
+ * is not the first point's and the result does not store it. */
+bool source_make_with_volume(const ResultSource *source, uint64_t point, Scene *scene, TurbidError *error);
+/* Gives a sweep its points, without their sums. */
+bool source_load_point_scenes(const ResultSource *source, TurbidError *error);
 /* Gives a sweep its points and its exact sums. */
 bool source_load_points(const ResultSource *source, TurbidError *error);
 /* Refuses to write over the result's own file. */

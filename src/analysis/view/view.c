@@ -60,6 +60,15 @@ static bool open_windows(View *view, TurbidError *error) {
     return true;
 }
 
+/* The points of a sweep share their axes, so the grid lies around all their meshes. */
+static bool enclose_swept_meshes(View *view, TurbidError *error) {
+    if (!is_on_elements(view->tally) || !sweeps_key(view->scene, "geometry")) return true;
+    TRY(source_load_point_scenes(&view->source, error));
+    for (size_t i = 0; i < sweep_volume_count(view->scene->sweep); i++)
+        world_grid_enclose(&view->world, sweep_volume(view->scene->sweep, i));
+    return true;
+}
+
 bool view_create(View *view, const ResultSource *source, const ViewOptions *options, TurbidError *error) {
     *view = (View){*source, .scene = &source->result->scene};
     Exposure whole;
@@ -70,6 +79,7 @@ bool view_create(View *view, const ResultSource *source, const ViewOptions *opti
     if (view->tally->quantity == QUANTITY_SENSITIVITY || view->series.is_map)
         whole = (Exposure){.factor = 1}; /* a ratio of signals */
     view->world = world_grid(view->scene, view->tally);
+    TRY(enclose_swept_meshes(view, error));
     view->factor = whole.factor;
     /* A sweep stores only its first map. */
     view->places = places_of(view->series.is_map ? &(Scene){0} : view->scene);
@@ -90,6 +100,7 @@ bool view_turn_to(View *view, const Series *series, TurbidError *error) {
 
 void view_close(View *view) {
     scene_free(&view->point_scene);
+    scene_free(&view->with_volume);
     for (size_t i = 0; i <= COMPONENT_PHASE; i++) {
         free(view->windows[i].values);
         free(view->windows[i].errors);
@@ -126,6 +137,17 @@ const Scene *view_point_scene(View *view, TurbidError *error) {
     const bool differs = view->point && (sweeps_key(scene, "geometry") || sweeps_key(scene, "time_limit") ||
                                          sweeps_key(scene, "sources"));
     return differs ? view_exact_point(view, &(Sums){0}, error) : scene;
+}
+
+bool view_load_volume(View *view, TurbidError *error) {
+    if (view->with_volume.geometry.kind && view->volume_point == view->point) return true;
+    scene_free(&view->with_volume);
+    view->volume_point = view->point;
+    const bool ok = source_make_with_volume(&view->source, view->point, &view->with_volume, error) &&
+                    (!is_on_elements(view->tally) || view->with_volume.geometry.volume ||
+                     refuse(error, "%s lacks the mesh of this point", view->source.name));
+    if (!ok) scene_free(&view->with_volume);
+    return ok;
 }
 
 bool view_read_rois(View *view, TurbidError *error) {

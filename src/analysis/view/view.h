@@ -27,6 +27,8 @@ typedef struct {
     const Roi *rois;   /* see view_read_rois */
     Scene point_scene; /* see view_exact_point */
     bool has_point_scene;
+    Scene with_volume;     /* see view_load_volume; zeroed before */
+    uint64_t volume_point; /* that it belongs to */
     Window windows[COMPONENT_PHASE + 1];
 } View;
 
@@ -44,6 +46,9 @@ const Scene *view_exact_point(View *view, Sums *head, TurbidError *error);
 /* A scene with the geometry, time limit and named sources of that point; NULL on failure. Where those are
  * swept, it loads the whole result. */
 const Scene *view_point_scene(View *view, TurbidError *error);
+/* Sets `with_volume` for that point, as source_make_with_volume does. A tally on elements always gets its
+ * mesh. */
+bool view_load_volume(View *view, TurbidError *error);
 /* Sets `rois` to that point's. Where they are swept, it loads the whole result. */
 bool view_read_rois(View *view, TurbidError *error);
 /* A total of that point's balance, such as "specular", without the exposure. */

@@ -1,9 +1,13 @@
 #include "analysis/view/world_grid.h"
 
+#include "scene/roi.h"
+
 #include <math.h>
 
 /* Along the longest side of an oblique volume's box: more than a picture has pixels. */
 static const double OBLIQUE_BINS = 1024;
+/* Along each side of a mesh: about as many as a picture has pixels. */
+enum { MESH_BINS = 640 };
 
 static void swap_axes(const Turn *turn, const Axis stored[3], Axis world[3]) {
     for (size_t i = 0; i < 3; i++) {
@@ -30,7 +34,26 @@ static void enclose(const Turn *turn, const Axis stored[3], Axis world[3]) {
         world[j].bins = (uint64_t)ceil((world[j].to - world[j].from) / longest * OBLIQUE_BINS);
 }
 
+void world_grid_enclose(WorldGrid *grid, const Geometry *mesh) {
+    for (size_t i = 0; i < 3; i++) {
+        Axis *axis = &grid->tally.axes[AXIS_X + i];
+        axis->from = fmin(axis->from, mesh->bounds[0][i]);
+        axis->to = fmax(axis->to, mesh->bounds[1][i]);
+    }
+}
+
+static WorldGrid mesh_grid(const Geometry *geometry, const Tally *tally) {
+    WorldGrid grid = {NO_TURN, .is_mesh = true, .tally = *tally};
+    grid.tally.axes[AXIS_ELEMENT] = (Axis){0};
+    for (AxisKind kind = AXIS_X; kind <= AXIS_Z; kind++) {
+        grid.tally.axes[kind] = roi_axis(geometry, tally, kind);
+        grid.tally.axes[kind].bins = MESH_BINS;
+    }
+    return grid;
+}
+
 WorldGrid world_grid(const Scene *scene, const Tally *tally) {
+    if (is_on_elements(tally)) return mesh_grid(&scene->geometry, tally);
     WorldGrid grid = {scene_turn(scene), tally->on_voxels && scene->geometry.is_from_world, .tally = *tally};
     if (!grid.is_turned) return grid;
     grid.is_oblique = turn_is_oblique(&grid.turn);

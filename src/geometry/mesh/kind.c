@@ -94,6 +94,7 @@ const GeometryKind mesh_geometry = {
     .faces_per_length = faces_per_length,
     .extent = extent,
     .material_at = material_in_mesh,
+    .element_at = mesh_element_at,
     .place_detector = place_detector,
     .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
