@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Face.moment of a tetrahedron: from 0.30 to 0.60, as its corners lie evenly or in pairs along the normal. */
+/* Face.moment of a tetrahedron: from 0.3 to 0.6, by where its corners lie along the normal. */
 static const double ELEMENT_MOMENT = 0.45;
 
 /* Whether a plane across this axis cuts the bins at any angle. */

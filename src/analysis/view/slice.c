@@ -46,8 +46,9 @@ double slice_position(const Slice *slice, size_t kind) {
 
 double slice_position_in_mesh(const Slice *slice, size_t kind) {
     const Axis *axis = &slice->tally->axes[kind];
-    const double margin = MESH_TOLERANCE * (axis->to - axis->from);
-    return fmin(slice_position(slice, kind) + margin, axis->to - margin);
+    const double position = slice_position(slice, kind), margin = MESH_TOLERANCE * (axis->to - axis->from);
+    /* On the bounding box it stays, so as to show only the elements that have a face there. */
+    return position < axis->from + margin || position > axis->to - margin ? position : position + margin;
 }
 
 bool slice_voxel(const Slice *slice, const View *view, uint64_t voxel[3]) {
