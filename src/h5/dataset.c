@@ -1,5 +1,6 @@
 #include "h5/dataset.h"
 
+#include "base/memory.h"
 #include "h5/library.h"
 
 #include <limits.h>
@@ -44,16 +45,16 @@ static bool is_reversed(const Container *file, const Array *array, const char *n
 /* HDF5 expands a whole chunk at a time, and one chunk may be larger than its dataset. */
 static uint64_t chunk_bytes(Container *file, const Array *array) {
     const hid_t properties = H5Dget_create_plist(array->dataset), type = H5Dget_type(array->dataset);
-    hsize_t chunk[3];
+    hsize_t chunk[3] = {1, 1, 1};
     const uint64_t bytes =
-        H5Pget_chunk(properties, 3, chunk) == 3 ? chunk[0] * chunk[1] * chunk[2] * H5Tget_size(type) : 0;
+        H5Pget_chunk(properties, 3, chunk) > 0 ? chunk[0] * chunk[1] * chunk[2] * H5Tget_size(type) : 0;
     release(file, type);
     release(file, properties);
     return bytes;
 }
 
 /* In one call, so that each chunk is expanded once, whatever its shape. */
-static bool read_values(const Array *array, const char *name, float *values, TurbidError *error) {
+static bool read_values(const Array *array, const char *name, void *values, TurbidError *error) {
     return H5Dread(array->dataset, array->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
            refuse(error,
                   "the dataset '%s' is damaged, holds no numbers, or needs a filter that is not installed",
@@ -89,19 +90,56 @@ static bool read_array(Container *file, const Array *array, const char *name, Al
                                : read_values(array, name, values, error));
 }
 
+static bool refuse_unopened(const char *path, TurbidError *error) {
+    return refuse(error, "%s",
+                  is_hdf5_file(path) ? "it is damaged or cut short"
+                                     : "it is not an HDF5 file, as MATLAB writes one with save -v7.3");
+}
+
 bool dataset_read(const char *path, const char *name, Allocator allocate, void *context, TurbidError *error) {
     ENTER_HDF5();
     Container file = container_open(path);
-    if (file.failed)
-        return refuse(error, "%s",
-                      is_hdf5_file(path) ? "it is damaged or cut short"
-                                         : "it is not an HDF5 file, as MATLAB writes one with save -v7.3");
+    if (file.failed) return refuse_unopened(path, error);
     Candidates found = {0};
     bool ok = name || find_only(&file, &found, error);
     if (ok) {
         const char *chosen = name ? name : found.names[0];
         const Array array = array_open(&file, chosen, H5T_NATIVE_FLOAT);
         ok = read_array(&file, &array, chosen, allocate, context, error);
+        release(&file, array.dataset);
+    }
+    container_close(&file);
+    return ok;
+}
+
+static bool read_matrix(Container *file, const Array *array, Matrix *matrix, TurbidError *error) {
+    const Shape *shape = &array->shape;
+    if (shape->rank < 1 || shape->rank > 2)
+        return refuse(error, "the dataset '%s' has %d dimensions, not 1 or 2", matrix->name, shape->rank);
+    matrix->rank = (size_t)shape->rank;
+    matrix->shape[0] = shape->sizes[0];
+    matrix->shape[1] = shape->rank == 2 ? shape->sizes[1] : 1;
+    matrix->is_reversed = is_reversed(file, array, matrix->name);
+    const double count = (double)matrix->shape[0] * (double)matrix->shape[1];
+    if (count == 0 || count > UINT32_MAX)
+        return refuse(error, "the dataset '%s' has %.3g numbers, but may have 1 to 4e9", matrix->name, count);
+    const uint64_t bytes = (uint64_t)count * sizeof *matrix->values;
+    TRY(memory_check_input(bytes + chunk_bytes(file, array), error));
+    matrix->values = malloc(bytes);
+    return matrix->values ? read_values(array, matrix->name, matrix->values, error) : fail(error, "out of memory");
+}
+
+bool matrix_read(const char *path, const char *const *names, Matrix *matrix, TurbidError *error) {
+    ENTER_HDF5();
+    *matrix = (Matrix){0};
+    Container file = container_open(path);
+    if (file.failed) return refuse_unopened(path, error);
+    bool ok = true;
+    for (; *names && !matrix->name; names++) {
+        const Array array = array_open(&file, *names, H5T_NATIVE_DOUBLE);
+        if (array.dataset < 0) continue;
+        matrix->name = *names;
+        ok = read_matrix(&file, &array, matrix, error);
         release(&file, array.dataset);
     }
     container_close(&file);
