@@ -17,6 +17,7 @@ typedef struct {
 typedef struct Review {
     /* Optional. May refuse the scene, or give a warning. */
     bool (*check)(const struct Review *review, const Scene *scene, TurbidError *warning, TurbidError *error);
+    const char *program; /* whose input it is */
     Text name;           /* of the input */
     Text ignored;        /* the keys that mean nothing in their format */
     Text photon_keys;    /* the keys that ask for a record of each detected photon */

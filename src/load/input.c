@@ -1,8 +1,11 @@
 #include "load/input.h"
 
 #include "config/keys.h"
+#include "config/words.h"
 #include "formats/mcml/mci.h"
+#include "formats/mcx/json.h"
 #include "formats/mcx/mcx.h"
+#include "formats/mmc/mmc.h"
 #include "load/files.h"
 #include "load/seeds.h"
 
@@ -30,13 +33,28 @@ static bool read_yaml(Draft *draft, const char *text, size_t size) {
     return expect_kind(root, NODE_MAP, "a scene, with lines such as 'units: cm'", draft->error);
 }
 
+/* The long lists of MCX and MMC, or the like in a native scene. */
+static bool is_json_atlas(const Node *node) {
+    static const char *const LISTS[] = {"Media", "MeshNode", "MeshElem", NULL};
+    return (node->depth == 2 && word_index(LISTS, node->key) >= 0) || is_scene_atlas(node);
+}
+
+static bool read_json(Draft *draft, const char *text, size_t size) {
+    Tree json = {.is_atlas = is_json_atlas};
+    Node *root = tree_add(&json, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error);
+    const bool ok = root && json_read(&json, root, text, size, draft->error) &&
+                    (is_mmc_input(root) ? mmc_translate : mcx_translate)(draft, &json, root);
+    tree_free(&json);
+    return ok;
+}
+
 typedef bool (*FormatReader)(Draft *draft, const char *text, size_t size);
 
 /* Any other ending means YAML. */
 static const struct {
     const char *ending;
     FormatReader read;
-} FOREIGN_FORMATS[] = {{".mci", mcml_read}, {".json", mcx_read}};
+} FOREIGN_FORMATS[] = {{".mci", mcml_read}, {".json", read_json}, {".inp", mmc_read_inp}};
 
 static FormatReader format_of(const char *path) {
     const char *ending = strrchr(path, '.');

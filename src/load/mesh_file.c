@@ -16,11 +16,14 @@ static const struct {
     const char *file, *dataset, *in_result[2];
     const char *usual[7]; /* the datasets that need no key; Octave puts each variable in a group */
 } PART_KEYS[PARTS] = {
-    {"nodes", "nodes_dataset", {MESH_NODES}, {"nodes", "node", "nodes/value", "node/value"}},
-    {"elements", "elements_dataset", {MESH_ELEMENTS}, {"elements", "elem", "elements/value", "elem/value"}},
+    {"nodes", "nodes_dataset", {MESH_GROUP "/nodes"}, {"nodes", "node", "nodes/value", "node/value"}},
+    {"elements",
+     "elements_dataset",
+     {MESH_GROUP "/elements"},
+     {"elements", "elem", "elements/value", "elem/value"}},
     {"element_labels",
      "element_labels_dataset",
-     {MESH_LABELS},
+     {MESH_GROUP "/labels"},
      {"labels", "element_labels", "elemprop", "labels/value", "element_labels/value", "elemprop/value"}}};
 
 typedef struct {
@@ -76,7 +79,8 @@ static bool check_result(MeshFiles *files, Place *place) {
     if (!place->is_result) return true;
     if (!has_mesh) return refuse(&files->cause, "it is a result without a mesh");
     return units == scene_so_far(files->reader)->units ||
-           refuse(&files->cause, "it is a result in %s, and the scene must have its units", UNITS_NAMES[units]);
+           refuse(&files->cause, "it is a result in %s, and the scene must have its units",
+                  UNITS_NAMES[units]);
 }
 
 static bool read_hdf5(MeshFiles *files, Place *place) {
@@ -93,8 +97,8 @@ static bool read_hdf5(MeshFiles *files, Place *place) {
     else if (ok && (place->dataset || place->is_result))
         ok = refuse(&files->cause, "it has no dataset '%s'", names[0]);
     else if (ok && place->is_asked_for)
-        ok = refuse(&files->cause, "it has no dataset '%s' or '%s'; name another with '%s'", names[0], names[1],
-                    PART_KEYS[place->part].dataset);
+        ok = refuse(&files->cause, "it has no dataset '%s' or '%s'; name another with '%s'", names[0],
+                    names[1], PART_KEYS[place->part].dataset);
     free(matrix.values);
     return ok;
 }
@@ -115,7 +119,8 @@ static const Node *name_of(const Node *geometry, Part part) {
     const Node *name = node_find(geometry, PART_KEYS[part].file), *file = node_find(geometry, "file");
     const bool is_in_file = file && node_find(geometry, PART_KEYS[part].dataset);
     /* Labels that no key names can only be those that are stored with the elements. */
-    if (!name && part == PART_LABELS && !is_in_file) name = node_find(geometry, PART_KEYS[PART_ELEMENTS].file);
+    if (!name && part == PART_LABELS && !is_in_file)
+        name = node_find(geometry, PART_KEYS[PART_ELEMENTS].file);
     return name ? name : file;
 }
 
@@ -124,8 +129,8 @@ static bool read_part(MeshFiles *files, Part part) {
     const Node *geometry = files->geometry, *name = name_of(geometry, part),
                *dataset = node_find(geometry, PART_KEYS[part].dataset);
     if (!name)
-        return refuse_node(reader->error, geometry, "the key '%s', or a 'file' with the whole mesh, is missing",
-                           PART_KEYS[part].file);
+        return refuse_node(reader->error, geometry,
+                           "the key '%s', or a 'file' with the whole mesh, is missing", PART_KEYS[part].file);
     if (name->array && dataset)
         return refuse_node(reader->error, dataset, "'%s' is an array, which has no datasets", name->key);
     Place place = {part, name, dataset,

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 static const double PS_PER_NS = 1000;
 
 bool mcml_begin_run(Lines *lines, const Line *line, McmlRun *run) {
@@ -95,14 +94,5 @@ static bool read_either_version(Lines *lines) {
 }
 
 bool mcml_read(Draft *draft, const char *text, size_t size) {
-    if (memchr(text, '\0', size))
-        return refuse(draft->error, "%s:1: expected plain text, not UTF-16 or binary data; save it as UTF-8",
-                      draft->name);
-    char *copy = strndup(text, size);
-    if (!copy) return fail(draft->error, "out of memory");
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    const bool ok =
-        read_either_version(&(Lines){draft, copy + (strncmp(copy, BYTE_ORDER_MARK, mark) ? 0 : mark), 0});
-    free(copy);
-    return ok;
+    return lines_read(draft, text, size, read_either_version);
 }

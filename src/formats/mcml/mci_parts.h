@@ -2,7 +2,7 @@
 #ifndef TURBID_FORMATS_MCML_MCI_PARTS_H
 #define TURBID_FORMATS_MCML_MCI_PARTS_H
 
-#include "formats/mcml/mci_lines.h"
+#include "formats/text/lines.h"
 
 enum { MAX_MCML_RUNS = 32767 }; /* as in MCML */
 

@@ -4,6 +4,7 @@
 
 #include "formats/draft.h"
 
-bool mcx_read(Draft *draft, const char *text, size_t size);
+/* Also takes a native scene that is written in JSON. It may change the tree. */
+bool mcx_translate(Draft *draft, Tree *json, Node *root);
 
 #endif

@@ -1,4 +1,4 @@
-/* The sections of an MCX file, each turned into native keys. */
+/* The sections of an MCX file, each turned into native keys. MMC's files share most of them. */
 #ifndef TURBID_FORMATS_MCX_PARTS_H
 #define TURBID_FORMATS_MCX_PARTS_H
 
@@ -11,6 +11,8 @@ typedef struct {
     double corner;                       /* the coordinate that the file gives the grid's lowest corner */
     double size[3];
     Node *geometry;
+    Entry entry; /* of the sources */
+    bool is_mmc;
 } Mcx;
 
 typedef struct {
@@ -30,5 +32,25 @@ void mcx_add_domain(Mcx *mcx);
 /* `shapes` is the list, and `media` counts the file's media with that of label 0. */
 void mcx_add_shapes(Mcx *mcx, const Node *shapes, size_t media);
 void mcx_add_sources(const Mcx *mcx, const Node *source);
+
+/* The rest is in sections.c. */
+
+/* A set of flags is letters, or a number with a bit for each of `all`. True if it has any that is wanted. */
+bool mcx_has_flag(Draft *draft, const Node *node, const char *all, const char *wanted);
+/* The fields of a detected photon, by the letters of SaveDataMask. */
+#define PHOTON_FIELDS "DSPMXVWI"
+
+/* mua, mus, g and n, from a list or by their names. */
+void mcx_read_medium(Draft *draft, const Node *node, double medium[4]);
+/* With the seed, and the refusal of outputs that turbid lacks. */
+void mcx_add_photons(const Mcx *mcx);
+/* Gives a tally its bins in space. */
+typedef void (*GridWriter)(const Mcx *mcx, Node *tally, size_t line);
+/* With the time gates. Returns the OutputType. */
+Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_grid);
+void mcx_add_detectors(const Mcx *mcx, const Node *list);
+/* Makes mcx_warn the review's check. That names the ignored keys, and refuses nothing. */
+void mcx_prepare_review(const Mcx *mcx);
+bool mcx_warn(const Review *review, const Scene *scene, TurbidError *warning, TurbidError *error);
 
 #endif

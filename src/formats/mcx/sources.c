@@ -67,7 +67,9 @@ static void put_spread(const Light *light, Spread spread, double radians) {
         put_real(light, "half_angle", fmin(degrees(radians), 180));
 }
 
-static bool is_broadened(const Light *light) { return light->second[0] > 0 || light->second[1] > 0; }
+static bool is_broadened(const Light *light) {
+    return !light->mcx->is_mmc && (light->second[0] > 0 || light->second[1] > 0);
+}
 
 static void put_focus(const Light *light) {
     const double focus = light->direction[3];
@@ -133,7 +135,8 @@ static const SourceKind *put_gaussian(const Light *light) {
         if (isfinite(ranges)) waist *= sqrt(1 + ranges * ranges);
         put_focus(light);
     }
-    put_length(light, "waist", waist);
+    /* MMC's irradiance falls to 1/e at its waist, not to 1/e². */
+    put_length(light, "waist", light->mcx->is_mmc ? M_SQRT2 * waist : waist);
     return &GAUSSIAN_SOURCE;
 }
 
@@ -191,6 +194,16 @@ static size_t pattern_shape(const Light *light, size_t shape[3]) {
     return 1;
 }
 
+/* MCX takes the numbers of a JData array as they come, while to MMC its first index is the fastest. */
+static size_t pattern_item(const Light *light, size_t index) {
+    const McxArray *array = &light->patterns;
+    if (!light->mcx->is_mmc || !array->rank) return index;
+    size_t item = 0;
+    for (size_t axis = 0; axis < array->rank; index /= array->size[axis++])
+        item = item * array->size[axis] + index % array->size[axis];
+    return item;
+}
+
 static void put_pattern(const Light *light) {
     Draft *draft = light->mcx->draft;
     size_t shape[3];
@@ -202,7 +215,8 @@ static void put_pattern(const Light *light) {
     if (draft->has_failed) return;
     double *values = malloc(cells * sizeof *values);
     for (size_t cell = 0; values && cell < cells; cell++)
-        values[cell] = mcx_array_item(&light->patterns, cell * light->pattern_count + light->pattern);
+        values[cell] = mcx_array_item(&light->patterns,
+                                      pattern_item(light, cell * light->pattern_count + light->pattern));
     draft_table(draft, light->keys, "pattern", values, shape[1] * shape[2], shape[0], light->line);
 }
 
@@ -274,8 +288,8 @@ static void put_light(Light *light) {
     if (type != ISOTROPIC)
         mcx_add_vector(&(Mcx){mcx->draft, .unit = 1}, light->keys, "direction", light->direction,
                        light->line);
-    const bool refracts = json_flag(mcx->draft, json_find(mcx->session, "DoSpecular"), false);
-    put_text(light, "entry", ENTRY_NAMES[refracts ? ENTRY_ALWAYS_REFRACT : ENTRY_DIRECT]);
+    put_text(light, "entry", ENTRY_NAMES[mcx->entry]);
+    if (mcx->is_mmc) return;
     put_text(light, "starts_in_voxel", "true");
     put_text(light, "vacuum_flight", "true");
 }
@@ -309,9 +323,11 @@ static void read_patterns(Light *light) {
 }
 
 /* Returns the map of their names. */
-static Node *add_several(Draft *draft, bool are_patterns, bool are_apart, size_t line) {
+static Node *add_several(const Mcx *mcx, bool are_patterns, bool are_apart, size_t line) {
+    Draft *draft = mcx->draft;
     if (are_patterns || are_apart) draft_text(draft, draft->root, "separate_sources", "true", line);
-    draft_text(draft, draft->root, are_patterns ? "mc2_patterns" : "relaunch", "true", line);
+    if (!mcx->is_mmc)
+        draft_text(draft, draft->root, are_patterns ? "mc2_patterns" : "relaunch", "true", line);
     return draft_add(draft, draft->root, "sources", NODE_MAP, line);
 }
 
@@ -324,14 +340,17 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
     json_lack(draft, source, "AngleInverseCDF", "tables of launch angles");
     Light common = {mcx, source, (Type)json_word(draft, json_find(source, "Type"), TYPES), .pattern_count = 1,
                     .line = line_of(source)};
-    if (common.type == PATTERN || common.type == PATTERN3D) read_patterns(&common);
+    if (common.type == PATTERN || common.type == PATTERN3D)
+        read_patterns(&common);
+    else if (json_find(source, "Pattern"))
+        json_ignore(draft, json_find(source, "Pattern"), NULL);
     const Node *position = json_find(source, "Pos");
     const size_t places = has_rows(position) ? position->count : 1, count = places * common.pattern_count;
     if (places > 1 && common.pattern_count > 1)
         mcx_refuse(draft, source, "several patterns need a single Pos");
     const double chosen = json_whole(draft, json_find(source, "ID"), -1, (double)places, 0);
     const bool is_single = count == 1 || (places > 1 && chosen > 0);
-    Node *named = is_single ? NULL : add_several(draft, places == 1, chosen < 0, common.line);
+    Node *named = is_single ? NULL : add_several(mcx, places == 1, chosen < 0, common.line);
     for (size_t i = 0; i < count && !draft->has_failed; i++) {
         if (is_single && chosen > 0 && (double)(i + 1) != chosen) continue;
         Light light = common;

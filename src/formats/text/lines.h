@@ -1,6 +1,6 @@
-/* An .mci file as lines of words, without its comments and blank lines. */
-#ifndef TURBID_FORMATS_MCML_MCI_LINES_H
-#define TURBID_FORMATS_MCML_MCI_LINES_H
+/* An input as lines of words, without its comments and blank lines. */
+#ifndef TURBID_FORMATS_TEXT_LINES_H
+#define TURBID_FORMATS_TEXT_LINES_H
 
 #include "formats/draft.h"
 
@@ -22,6 +22,9 @@ typedef struct {
 #define refuse_line(lines, where, ...)                                                                       \
     refuse_at((lines)->draft->error, ((Origin){.name = (lines)->draft->name, .line = (where)->number}),      \
               __VA_ARGS__)
+
+/* Has `read` take the lines of a text, past any byte-order mark. */
+bool lines_read(Draft *draft, const char *text, size_t size, bool (*read)(Lines *lines));
 
 Line line_next(Lines *lines, const char *expected);
 /* `form` has a letter for each word: 'n' for a number, 'w' for anything. Those after a '|' may be absent. */

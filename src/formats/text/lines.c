@@ -1,4 +1,4 @@
-#include "formats/mcml/mci_lines.h"
+#include "formats/text/lines.h"
 
 #include "config/number.h"
 #include "config/words.h"
@@ -7,8 +7,21 @@
 #include <stdio.h>
 #include <string.h>
 
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 /* DOS editors end a file with Ctrl-Z. */
 static const char BLANKS[] = " \t\v\f\x1a";
+
+bool lines_read(Draft *draft, const char *text, size_t size, bool (*read)(Lines *lines)) {
+    if (memchr(text, '\0', size))
+        return refuse(draft->error, "%s:1: expected plain text, not UTF-16 or binary data; save it as UTF-8",
+                      draft->name);
+    char *copy = strndup(text, size);
+    if (!copy) return fail(draft->error, "out of memory");
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    const bool ok = read(&(Lines){draft, copy + (strncmp(copy, BYTE_ORDER_MARK, mark) ? 0 : mark), 0});
+    free(copy);
+    return ok;
+}
 
 Line line_next(Lines *lines, const char *expected) {
     Line line = {.number = lines->number ? lines->number : 1, .expected = expected};
