@@ -62,9 +62,10 @@ static bool measure_elements(const Volume *volume, uint64_t first, Extent *exten
     for (uint64_t i = 0; i < mesh->element_count; i++) {
         const double edge = include_element(volume_tissue(volume, i) ? extent : &of_outside, mesh, i),
                      size = element_volume(mesh, i);
-        if (!(fabs(size) > FLATNESS * edge * edge * edge))
+        /* No light goes through those that are outside, where MMC's own meshes have flat ones. */
+        if (volume_tissue(volume, i) && !(fabs(size) > FLATNESS * edge * edge * edge))
             return refuse(error, "element %" PRIu64 " is flat: its four nodes lie in one plane", first + i);
-        if (size > 0) continue;
+        if (size > 0 || !volume_tissue(volume, i)) continue;
         const uint32_t last = mesh->elements[i][3];
         mesh->elements[i][3] = mesh->elements[i][2];
         mesh->elements[i][2] = last;

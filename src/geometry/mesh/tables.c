@@ -133,6 +133,29 @@ static void add_elements(const Build *build) {
     }
 }
 
+static bool is_sliver(const Build *build, uint32_t element) {
+    double area = 0, normal[3];
+    for (uint32_t side = 0; side < 4; side++) area += face_normal(build->mesh, 4 * element + side, normal);
+    return 6 * fabs(element_volume(build->mesh, element)) < (double)build->model->rounding * area;
+}
+
+/* Rounding its nodes can turn a sliver inside out, so that it would send light back where it came from. Its
+ * neighbours tell which way its faces point. */
+static void turn_slivers(const Build *build) {
+    const uint32_t *twins = TABLE(build, uint32_t, beyond);
+    for (uint32_t element = 0; element < build->mesh->element_count; element++) {
+        if (!volume_tissue(build->volume, element) || !is_sliver(build, element)) continue;
+        int32_t votes = 0;
+        for (uint32_t face = 4 * element; face < 4 * element + 4; face++)
+            if (twins[face] != NO_FACE)
+                votes += dot_of(face_plane(build->model, face), face_plane(build->model, twins[face])) > 0
+                             ? 1
+                             : -1;
+        float *planes = TABLE(build, float, planes) + 16 * (size_t)element;
+        for (size_t i = 0; i < 16 && votes > 0; i++) planes[i] = -planes[i];
+    }
+}
+
 /* Turns the twin of each face into what lies beyond it. */
 static bool link_elements(const Build *build) {
     uint32_t *beyond = TABLE(build, uint32_t, beyond), outer = 0;
@@ -202,6 +225,7 @@ static bool fill_tables(Build *build) {
     TRY(twins && match_faces(build->volume, build->first_number, twins, build->error));
     TRY(add_arrays(build));
     add_elements(build);
+    turn_slivers(build);
     TRY(link_elements(build));
     if (!box_tree_build(&build->model->elements, build->data, element_bounds, build) ||
         !box_tree_build(&build->model->surface, build->data, outer_face_bounds, build))
