@@ -7,8 +7,12 @@
 #include "geometry/infinite/model.h"
 #include "geometry/layers/model.h"
 #include "geometry/mesh/model.h"
+#include "geometry/smooth/model.h"
 #include "geometry/voxels/model.h"
 
-#define EACH_GEOMETRY(apply) apply(infinite) apply(cylinder) apply(layers) apply(voxels) apply(mesh)
+#define EACH_GEOMETRY_KIND(apply) apply(infinite) apply(cylinder) apply(layers) apply(voxels) apply(mesh)
+/* Voxels that true surfaces cut have a kernel of their own, so that the others pay nothing for those. It has
+ * no kind.c. */
+#define EACH_GEOMETRY(apply) EACH_GEOMETRY_KIND(apply) apply(smooth)
 
 #endif

@@ -141,7 +141,41 @@ static bool read_part(const Reader *reader, const Node *name, Part part, VolumeF
     return ok || refuse_file(reader, name, file->path, &cause);
 }
 
-/* A result gives its spacing and affine too, and its mua and mus if it has them. */
+static bool to_label(void *geometry, uint32_t *leaf, const CutOptics *optics) {
+    (void)optics;
+    if (*leaf) *leaf = (uint32_t)((const Geometry *)geometry)->tissues[*leaf - 1].label;
+    return true;
+}
+
+static bool read_cuts(const char *path, Image *image, TurbidError *error) {
+    Result result = {0};
+    ResultFile *file = result_open(path, &result, error);
+    Geometry *held = &result.scene.geometry;
+    const bool ok = file && result_read_volume(file, &result.scene, error) &&
+                    (cuts_visit_leaves(&held->volume->cuts, to_label, held) || fail(error, "out of memory"));
+    if (ok) {
+        image->cuts = held->volume->cuts;
+        held->volume->cuts = (Cuts){0};
+    }
+    result_close(file);
+    result_free(&result);
+    return ok;
+}
+
+/* The surfaces within a result's voxels hold as long as those keep their size and their maps. A scene with
+ * the result's digest takes the volume just as it is. */
+static bool take_surfaces(const Reader *reader, const Node *name, const Geometry *held, const char *path,
+                          Image *image, const Geometry *geometry) {
+    bool fit = geometry->surfaces == SURFACES_SMOOTH && !node_find(name->parent, "mua_file") &&
+               !node_find(name->parent, "mus_file");
+    for (size_t axis = 0; axis < 3; axis++) fit &= geometry->spacing[axis] == held->spacing[axis];
+    image->has_shapes = image->has_all_cuts = fit && strcmp(geometry->digest, held->digest) == 0;
+    TurbidError cause;
+    return !fit || !held->cut_voxels || read_cuts(path, image, &cause) ||
+           refuse_file(reader, name, path, &cause);
+}
+
+/* A result gives its spacing and affine too, and its mua, mus and surfaces if it has them. */
 static bool read_result(const Reader *reader, const Node *name, const Scene *stored, VolumeFile *file,
                         Image *image, Geometry *geometry) {
     const Geometry *held = &stored->geometry;
@@ -157,7 +191,7 @@ static bool read_result(const Reader *reader, const Node *name, const Scene *sto
         file->dataset = PART_KEYS[part].in_result;
         if (!read_part(reader, name, part, file, image, geometry)) return false;
     }
-    return true;
+    return take_surfaces(reader, name, held, file->path, image, geometry);
 }
 
 static bool read_named(const Reader *reader, const Node *node, Part part, Image *image, Geometry *geometry) {

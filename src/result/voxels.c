@@ -40,6 +40,17 @@ static void write_labels(Container *file, const Axes *axes, const Geometry *geom
     release(file, array.dataset);
 }
 
+static void write_cuts(Container *file, const Cuts *cuts) {
+    const Array voxels = array_create(file, file->root, VOLUME_CUT_VOXELS, TYPE_UINT32,
+                                      (Shape){2, {cuts->voxel_count, 2}}, false);
+    array_write(file, &voxels, (Range){0, 2 * cuts->voxel_count}, cuts->voxels);
+    release(file, voxels.dataset);
+    const Array words =
+        array_create(file, file->root, VOLUME_CUT_WORDS, TYPE_UINT32, list_shape(cuts->word_count), false);
+    array_write(file, &words, (Range){0, cuts->word_count}, cuts->words);
+    release(file, words.dataset);
+}
+
 void voxels_write(Container *file, const Scene *scene) {
     const Volume *volume = scene->geometry.volume;
     require(file, volume != NULL);
@@ -50,12 +61,13 @@ void voxels_write(Container *file, const Scene *scene) {
         write_coefficient(file, VOLUME_MUA, &axes, volume->mua);
         write_coefficient(file, VOLUME_MUS, &axes, volume->mus);
     }
+    if (volume->cuts.voxel_count) write_cuts(file, &volume->cuts);
     axes_close(file, &axes);
 }
 
-static void read_coefficient(Container *file, const char *path, const Volume *volume, float *values) {
-    const Array array = array_open(file, path, TYPE_FLOAT);
-    array_read(file, &array, (Range){0, volume->voxels}, values);
+static void read_whole(Container *file, const char *path, Handle type, uint64_t count, void *values) {
+    const Array array = array_open(file, path, type);
+    array_read(file, &array, (Range){0, count}, values);
     release(file, array.dataset);
 }
 
@@ -74,8 +86,13 @@ void voxels_read(Container *file, const Geometry *geometry) {
     }
     release(file, array.dataset);
     if (volume->mua) {
-        read_coefficient(file, VOLUME_MUA, volume, volume->mua);
-        read_coefficient(file, VOLUME_MUS, volume, volume->mus);
+        read_whole(file, VOLUME_MUA, TYPE_FLOAT, volume->voxels, volume->mua);
+        read_whole(file, VOLUME_MUS, TYPE_FLOAT, volume->voxels, volume->mus);
+    }
+    const Cuts *cuts = &volume->cuts;
+    if (cuts->voxel_count) {
+        read_whole(file, VOLUME_CUT_VOXELS, TYPE_UINT32, 2 * cuts->voxel_count, cuts->voxels);
+        read_whole(file, VOLUME_CUT_WORDS, TYPE_UINT32, cuts->word_count, cuts->words);
     }
     char digest[VOLUME_DIGEST_SIZE];
     volume_digest(volume, digest);

@@ -39,12 +39,11 @@ typedef struct {
     float offset;
 } CutPlane;
 
-/* With q = p - origin, the height is q . A q + normal . q - offset. A is symmetric and has no negative
- * eigenvalue. Near the surface the height is about the distance from it. */
+/* With q = p - origin, the height is |M q|^2 + normal . q - offset. */
 typedef struct {
     CutPlane linear; /* its normal may have any length */
     float origin[3];
-    float squares[6]; /* A: xx, yy, zz, yz, zx, xy */
+    float rows[3][3]; /* of M */
 } CutQuadric;
 
 typedef struct {
@@ -65,5 +64,11 @@ void cuts_free(Cuts *cuts);
 
 /* The first cut voxel whose number is not below this one; the end of the array if there is none. */
 const CutVoxel *cuts_from(const Cuts *cuts, uint64_t voxel);
+
+/* `optics` is NULL for a leaf that has none. */
+typedef bool (*LeafVisitor)(void *context, uint32_t *tissue, const CutOptics *optics);
+/* Lets `visit` see or change the tissue of each leaf. False if it returns false, if a link leads out of the
+ * words or not to an earlier record, or if memory runs out. */
+bool cuts_visit_leaves(const Cuts *cuts, LeafVisitor visit, void *context);
 
 #endif

@@ -160,6 +160,7 @@ static bool read_scene(SceneSource *source, DocumentSweep *keys, Scene *scene, T
 
 bool scene_read_document(SceneSource *source, const Document *document, Scene *scene, TurbidError *error) {
     *scene = (Scene){0};
+    source->image_has_labels = source->image && source->image->labels;
     source->image_has_mua = source->image && source->image->mua;
     source->image_has_mus = source->image && source->image->mus;
     DocumentSweep keys;

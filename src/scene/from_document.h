@@ -36,9 +36,9 @@ typedef struct {
     uint64_t kept_bytes; /* a sweep keeps its first points, up to this size; see KEPT_POINT_BYTES */
 
     /* Both are optional, and only borrowed until scene_read_document returns. */
-    const Image *image;                /* in place of the geometry's `file` */
-    const Twins *earlier;              /* of an earlier reading of this input */
-    bool image_has_mua, image_has_mus; /* set by scene_read_document */
+    const Image *image;                                  /* in place of the geometry's `file` */
+    const Twins *earlier;                                /* of an earlier reading of this input */
+    bool image_has_labels, image_has_mua, image_has_mus; /* set by scene_read_document */
 } SceneSource;
 
 void scene_source_free(SceneSource *source);

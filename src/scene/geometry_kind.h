@@ -38,11 +38,12 @@ typedef struct {
 /* Bulk data, such as a volume, is too large for the scene's text. It is sent and stored apart from that. */
 enum { MAX_BULK_ARRAYS = 8 };
 typedef struct {
+    void *items;
+    uint64_t bytes;
+} BulkArray;
+typedef struct {
     size_t count;
-    struct {
-        void *items;
-        uint64_t bytes;
-    } arrays[MAX_BULK_ARRAYS];
+    BulkArray arrays[MAX_BULK_ARRAYS];
 } BulkData;
 
 typedef struct {

@@ -71,14 +71,22 @@ typedef enum { WALL_OPEN, WALL_ABSORBING, WALL_MIRROR, WALL_PERIODIC, WALL_FRESN
 
 static inline bool is_closed_wall(Wall wall) { return wall == WALL_MIRROR || wall == WALL_PERIODIC; }
 
-typedef enum { SOLID_BOX, SOLID_SPHERE, SOLID_CYLINDER, SOLID_SLAB } SolidType;
+typedef enum {
+    SOLID_BOX,
+    SOLID_SPHERE,
+    SOLID_CYLINDER,
+    SOLID_SLAB,
+    SOLID_ELLIPSOID,
+    SOLID_SURFACE
+} SolidType;
 
 /* One of the shapes that are painted into a volume. */
 typedef struct {
     SolidType type;
     double from[3], to[3]; /* a slab has one number in each, along its normal */
-    double center[3], normal[3], radius;
-    size_t medium; /* SIZE_MAX where only the label was given */
+    double center[3], normal[3], radius, radii[3];
+    double scale, offset[3]; /* of a surface: its file's point p lies at scale p + offset */
+    size_t medium;           /* SIZE_MAX where only the label was given */
     uint64_t label;
 } Solid;
 

@@ -1,4 +1,5 @@
 /* Which keys decide what a volume holds, so that scenes which agree in them can share one. */
+#include "config/number.h"
 #include "config/words.h"
 #include "scene/copy.h"
 #include "scene/from_document.h"
@@ -33,16 +34,66 @@ static const Node *first_entry(const Node *root, const char *key) {
     return map && map->kind == NODE_MAP ? map->first : NULL;
 }
 
-static uint64_t hash_geometry(const Node *root) {
+static bool says(const Node *map, const char *key, const char *word) {
+    const Node *node = node_find(map, key);
+    return node && node->kind == NODE_TEXT && strcasecmp(node->text, word) == 0;
+}
+
+static bool smooths_labels(const SceneSource *source, const Node *geometry) {
+    return geometry && says(geometry, "type", "voxels") && !says(geometry, "surfaces", "faces") &&
+           (source->image_has_labels || node_find(geometry, "file"));
+}
+
+/* An index of the outside or of a medium, and its place among them. */
+typedef struct {
+    double n;
+    size_t place;
+} Index;
+
+static int by_index(const void *one, const void *other) {
+    const Index *a = one, *b = other;
+    return a->n != b->n ? (a->n > b->n) - (a->n < b->n) : (a->place > b->place) - (a->place < b->place);
+}
+
+static Index index_in(const Node *node, size_t place) {
+    Index index = {1, place};
+    if (node && node->kind == NODE_TEXT) parse_real(node->text, &index.n);
+    return index;
+}
+
+/* Smoothing depends on which indices are equal, and not on their values. */
+static uint64_t hash_index_steps(const Node *root, uint64_t hash) {
+    const Node *geometry = node_find(root, "geometry"), *first = first_entry(root, "media"),
+               *fresnel = node_find(geometry, "fresnel");
+    Index *indices = calloc(first ? first->parent->count + 1 : 1, sizeof *indices);
+    if (!indices) return node_hash(root, hash);
+    size_t count = 0;
+    indices[count++] = index_in(node_find(geometry, "n_outside"), 0);
+    for (const Node *medium = first; medium; medium = medium->next, count++)
+        indices[count] = index_in(node_find(medium, "n"), count);
+    qsort(indices, count, sizeof *indices, by_index);
+    uint64_t pairs = 0;
+    for (size_t i = 1; i < count; i++)
+        if (indices[i].n == indices[i - 1].n)
+            pairs += text_hash("", indices[i].place * count + indices[i - 1].place);
+    free(indices);
+    return text_hash(fresnel && fresnel->kind == NODE_TEXT ? fresnel->text : "true", hash + pairs);
+}
+
+static uint64_t hash_geometry(const SceneSource *source, const Node *root) {
     static const char *const NO_EFFECT[] = {"n_outside",        "walls",  "fresnel", "reentry",
                                             "scattering_plane", "digest", NULL};
-    /* These change the voxels only by moving them against the shapes. */
+    /* These change the voxels only by moving them against the shapes, or by stretching smooth surfaces. */
     static const char *const PLACEMENT[] = {"origin", "spacing", NULL};
     const Node *units = node_find(root, "units");
     uint64_t hash = units ? node_hash(units, 0) : 0;
+    const bool smooths = smooths_labels(source, node_find(root, "geometry"));
+    if (smooths) hash = hash_index_steps(root, hash);
     for (const Node *entry = first_entry(root, "geometry"); entry; entry = entry->next) {
         if (word_index(NO_EFFECT, entry->key) >= 0) continue;
-        const bool only_moves = word_index(PLACEMENT, entry->key) >= 0 && !node_find(entry->parent, "shapes");
+        const bool only_moves = word_index(PLACEMENT, entry->key) >= 0 &&
+                                !node_find(entry->parent, "shapes") &&
+                                !(smooths && strcmp(entry->key, "spacing") == 0);
         hash = only_moves ? text_hash(entry->key, hash) : node_hash(entry, hash);
     }
     /* Tissues name their media by index. */
@@ -61,7 +112,7 @@ static bool maps_depend_on_media(const SceneSource *source, const Node *root) {
 }
 
 uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_maps) {
-    uint64_t hash = hash_geometry(root);
+    uint64_t hash = hash_geometry(source, root);
     if (!has_maps) return hash;
     const bool values_matter = maps_depend_on_media(source, root);
     for (const Node *medium = first_entry(root, "media"); medium; medium = medium->next)

@@ -60,6 +60,8 @@ bool volume_has_outside(const Volume *volume) {
     return __atomic_load_n(cache, __ATOMIC_RELAXED) > 1;
 }
 
+void volume_note_outside(Volume *volume) { __atomic_store_n(&volume->outside, 2, __ATOMIC_RELAXED); }
+
 void volume_bound_maps(Volume *volume) {
     for (uint64_t i = 0; i < volume->voxels; i++) {
         const double mua = volume->mua[i], mus = volume->mus[i];

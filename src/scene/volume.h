@@ -33,12 +33,13 @@ static inline uint32_t tissue_width(size_t tissue_count) { return tissue_count >
 
 /* From an array of tissues that have `width` bytes each. */
 static inline uint32_t tissue_in(const void *tissues, uint32_t width, int64_t index) {
+    if (width == 4) return ((const uint32_t *)tissues)[index];
     return width == 1 ? ((const uint8_t *)tissues)[index] : ((const uint16_t *)tissues)[index];
 }
 
 /* 0 outside, else 1 + the index in the geometry's tissues. */
 static inline uint32_t volume_tissue(const Volume *volume, uint64_t voxel) {
-    return tissue_in(volume->tissues, volume->width, (int64_t)voxel);
+    return tissue_in(volume->tissues, volume->width == 1 ? 1 : 2, (int64_t)voxel);
 }
 
 static inline void volume_set_tissue(const Volume *volume, uint64_t voxel, uint32_t tissue) {
@@ -69,6 +70,8 @@ void volume_fill(const Volume *volume, uint32_t tissue);
 /* These two are for a volume that has been filled. */
 bool volume_has_outside(const Volume *volume);
 void volume_bound_maps(Volume *volume);
+/* For a volume whose cuts hold some of the outside, which the centres of its voxels may all miss. */
+void volume_note_outside(Volume *volume);
 void volume_digest(const Volume *volume, char digest[VOLUME_DIGEST_SIZE]);
 /* Both accept NULL. */
 Volume *volume_share(Volume *volume);

@@ -52,7 +52,9 @@ static SourceModel source_model(const Builder *builder, Source source, const dou
     SourceModel model = {.entry = source.entry, .vacuum_flight = source.vacuum_flight};
     const SourcePlacement placement = placement_of(builder, &source, direction, &model.beam);
     model.path = (float)placement.path;
-    model.site = (SourceSite){.beyond = placement.beyond, .starts_in_cell = source.starts_in_voxel};
+    model.site = (SourceSite){.beyond = placement.beyond,
+                              .starts_in_cell = source.starts_in_voxel,
+                              .back_up = (float)placement.back_up};
     for (size_t i = 0; i < 3; i++) {
         model.position[i] = (float)(placement.position[i] - builder->model->anchor[i]);
         model.direction[i] = (float)direction[i];

@@ -230,6 +230,7 @@ void mcx_add_domain(Mcx *mcx) {
     read_media(draft, json_need(draft, json, "Media"), domain);
     mcx->geometry = draft_add(draft, draft->root, "geometry", NODE_MAP, line_of(json));
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
+    draft_text(draft, mcx->geometry, "surfaces", "faces", line_of(json));
     add_volume(mcx, domain);
     add_media(mcx, domain);
     tdestroy(domain->pairs, keep_medium);

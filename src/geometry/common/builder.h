@@ -15,7 +15,8 @@ typedef struct {
     /* `place_source` may change the rest. */
     double position[3]; /* of its centre */
     double path;        /* the optical path by which that has been moved */
-    uint32_t beyond;    /* as in a SourceSite */
+    uint32_t beyond;    /* these two as in a SourceSite */
+    double back_up;
 } SourcePlacement;
 
 typedef struct {

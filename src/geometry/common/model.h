@@ -27,6 +27,7 @@ typedef struct {
      * tilted beam dips into the tissue. */
     uint32_t beyond;
     bool starts_in_cell; /* a ray starts in the cell that holds its point, whichever way it heads */
+    float back_up;       /* a ray that starts in tissue comes from outside, if that lies so far behind it */
     float extent[3];     /* bounds the size of its rays' coordinates, and so their rounding errors */
 } SourceSite;
 

@@ -2,6 +2,7 @@
 #include "geometry/voxels/keys.h"
 
 #include "geometry/common/tissues.h"
+#include "geometry/voxels/contents.h"
 
 #include <string.h>
 
@@ -77,7 +78,7 @@ static bool take_labels(const Node *node, const Image *image, Geometry *geometry
 typedef enum { ABSORPTION, SCATTERING } Coefficient;
 
 /* Moves one coefficient from the image to the volume, or else takes it from the media. Outside it is 0. */
-static bool take_coefficient(const Reader *reader, const Node *node, Coefficient which, Image *image,
+static bool take_coefficient(const Reader *reader, Coefficient which, Image *image,
                              const Geometry *geometry) {
     Volume *volume = geometry->volume;
     const bool is_mua = which == ABSORPTION;
@@ -93,11 +94,23 @@ static bool take_coefficient(const Reader *reader, const Node *node, Coefficient
             values[i] = (float)(is_mua ? medium->mua : medium->mus);
         }
         if (!tissue || values[i] == 0) values[i] = 0; /* and never -0 */
-        if (!(values[i] >= 0 && values[i] <= MAX_COEFFICIENT))
-            return refuse_node(reader->error, node, "%s is %g at " VOXEL_FORMAT ", but must be from 0 to %g",
-                               is_mua ? "mua" : "mus", (double)values[i], VOXEL_AT(i, geometry->size),
+    }
+    return true;
+}
+
+/* After painting, as a map may hold anything under a shape. */
+static bool finish_maps(const Node *node, const Geometry *geometry, TurbidError *error) {
+    Volume *volume = geometry->volume;
+    for (uint64_t i = 0; i < 2 * volume->voxels; i++) {
+        const bool is_mua = i < volume->voxels;
+        const uint64_t voxel = is_mua ? i : i - volume->voxels;
+        const float value = (is_mua ? volume->mua : volume->mus)[voxel];
+        if (!is_coefficient(value))
+            return refuse_node(error, node, "%s is %g at " VOXEL_FORMAT ", but must be from 0 to %g",
+                               is_mua ? "mua" : "mus", (double)value, VOXEL_AT(voxel, geometry->size),
                                MAX_COEFFICIENT);
     }
+    volume_bound_maps(volume);
     return true;
 }
 
@@ -149,6 +162,55 @@ static bool check_spacing(const Node *node, const Geometry *geometry, TurbidErro
     return true;
 }
 
+typedef struct {
+    const uint16_t *tissue_of;
+    uint32_t label; /* the last that was seen */
+} Relabelling;
+
+static bool relabel(void *context, uint32_t *leaf, const CutOptics *optics) {
+    (void)optics;
+    Relabelling *labels = context;
+    labels->label = *leaf;
+    if (*leaf > MAX_LABEL) return false;
+    *leaf = labels->tissue_of[*leaf];
+    return *leaf || !labels->label;
+}
+
+static bool adopt_cuts(const Node *node, Image *image, const uint16_t *tissue_of, CutWriter *writer,
+                       TurbidError *error) {
+    Relabelling labels = {.tissue_of = tissue_of};
+    if (!cuts_visit_leaves(&image->cuts, relabel, &labels))
+        return refuse_node(error, node, "label %" PRIu32 ", in part of a voxel, has no medium under 'labels'",
+                           labels.label);
+    cut_writer_adopt(writer, &image->cuts);
+    return true;
+}
+
+/* The file's own surfaces come first, then those between its labels, and then the shapes. */
+static bool make_surfaces(const Reader *reader, const Node *node, Image *image, Geometry *geometry,
+                          const uint16_t *tissue_of) {
+    CutWriter writer = {.volume = geometry->volume};
+    const bool is_smooth = geometry->surfaces == SURFACES_SMOOTH && image->labels && !geometry->has_fill;
+    bool ok = !is_smooth || adopt_cuts(node, image, tissue_of, &writer, reader->error);
+    if (ok && is_smooth && geometry->fresnel && !image->has_all_cuts)
+        labels_smooth(geometry, scene_so_far(reader)->media, &writer);
+    ok = ok &&
+         (image->has_shapes || shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, &writer));
+    TurbidError cause;
+    const bool is_whole = cut_writer_finish(&writer, &cause);
+    geometry->cut_voxels = geometry->volume->cuts.voxel_count;
+    geometry->cut_words = geometry->volume->cuts.word_count;
+    return ok && (is_whole || refuse_node(reader->error, node, "%s", cause.message));
+}
+
+/* The fill and the shapes are stored only if they alone can build the volume again. */
+static bool can_rebuild(const Geometry *geometry, const Image *image) {
+    bool can = !image->labels && !geometry->has_coefficients && geometry->frame != FRAME_WORLD &&
+               geometry->shape_count <= MAX_WRITTEN_SHAPES;
+    for (size_t i = 0; i < geometry->shape_count; i++) can &= geometry->shapes[i].type != SOLID_SURFACE;
+    return can;
+}
+
 static bool make_volume(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
     TurbidError *error = reader->error;
     if (!image->labels && !geometry->has_fill && !geometry->shape_count)
@@ -159,17 +221,16 @@ static bool make_volume(const Reader *reader, const Node *node, Image *image, Ge
     uint16_t tissue_of[MAX_LABEL + 1] = {0};
     TRY(take_labels(node, image, geometry, tissue_of, error));
     TRY(check_settings(reader, node, image, geometry, tissue_of));
-    TRY(shapes_paint(reader, node_find(node, "shapes"), geometry, tissue_of, image));
     geometry->has_coefficients = image->mua || image->mus;
-    /* The fill and the shapes are stored only if they alone can build the volume again. */
-    if (image->labels || geometry->has_coefficients || geometry->frame == FRAME_WORLD ||
-        geometry->shape_count > MAX_WRITTEN_SHAPES)
-        geometry_forget_shapes(geometry);
     if (geometry->has_coefficients) {
-        TRY(take_coefficient(reader, node, ABSORPTION, image, geometry));
-        TRY(take_coefficient(reader, node, SCATTERING, image, geometry));
-        volume_bound_maps(geometry->volume);
+        TRY(take_coefficient(reader, ABSORPTION, image, geometry));
+        TRY(take_coefficient(reader, SCATTERING, image, geometry));
     }
+    TRY(make_surfaces(reader, node, image, geometry, tissue_of));
+    if (geometry->has_coefficients) TRY(finish_maps(node, geometry, error));
+    TurbidError cause;
+    if (!voxels_check_cuts(geometry, &cause)) return refuse_node(error, node, "%s", cause.message);
+    if (!can_rebuild(geometry, image)) geometry_forget_shapes(geometry);
     return take_digest(node, geometry, error);
 }
 
@@ -191,6 +252,8 @@ static bool take_from_twin(const Reader *reader, const Node *node, Geometry *geo
     geometry->affine_code = twin->affine_code;
     geometry->has_coefficients = twin->has_coefficients;
     geometry->has_fill = twin->has_fill;
+    geometry->cut_voxels = twin->cut_voxels;
+    geometry->cut_words = twin->cut_words;
     geometry->shape_count = twin->shape_count;
     for (size_t i = 0; i < twin->shape_count; i++) geometry->shapes[i] = twin->shapes[i];
     TRY(share_volume(twin, geometry, reader->error));
@@ -223,6 +286,8 @@ static bool check_stored(const Node *node, const Geometry *geometry, TurbidError
 
 bool voxels_finish(const Reader *reader, const Node *node, Geometry *geometry) {
     const SceneInput *input = scene_input(reader);
+    /* Only a stored scene has a digest, and one of format 1 has no such key. */
+    if (has_digest(geometry) && !node_find(node, "surfaces")) geometry->surfaces = SURFACES_FACES;
     if (reads_stored(reader)) return check_stored(node, geometry, reader->error);
     if (input->twin) return take_from_twin(reader, node, geometry);
     Image own = {0}, *image = input->image ? input->image : &own;

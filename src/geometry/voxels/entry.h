@@ -50,7 +50,8 @@ INLINE void find_voxel(const VoxelModel *grid, Flight *flight, Vector place, Vec
 }
 
 /* A source that lies on a face of the tissue shines through it. */
-INLINE void enter_through_own_face(const VoxelModel *grid, Flight *flight) {
+INLINE void enter_through_own_face(const GeometryModel *geometry, Flight *flight) {
+    const VoxelModel *grid = grid_of(geometry);
     const vmask has_no_face = at_most(dot(flight->normal, flight->normal), vf(0));
     EACH_AXIS(axis) {
         const vfloat cosine = component(flight->ray.direction, axis);
@@ -59,7 +60,7 @@ INLINE void enter_through_own_face(const VoxelModel *grid, Flight *flight) {
             select_uint(is_negative(cosine), vu(grid->stride[axis]), vu(-grid->stride[axis]));
         const vfloat gap = component(flight->probe.point, axis) - face_ahead(grid->spacing[axis], -cosine);
         const vmask is_on_face = both(less(vf(0), absolute(cosine)), at_most(absolute(gap), vf(0)));
-        face_towards(flight, both(both(has_no_face, is_on_face), equal(cell_region(grid, behind), vu(0))),
+        face_towards(flight, both(both(has_no_face, is_on_face), equal(cell_region(geometry, behind), vu(0))),
                      axis);
     }
 }
@@ -78,7 +79,8 @@ INLINE Vector snapped_to_faces(const VoxelModel *grid, const SourceSite *site, V
 }
 
 /* A ray starts in the tissue if the voxel that holds its place has any. A voxel holds its three low faces. */
-INLINE void start_in_voxel(const VoxelModel *grid, Flight *flight, vmask lanes, Vector place) {
+INLINE void start_in_voxel(const GeometryModel *geometry, Flight *flight, vmask lanes, Vector place) {
+    const VoxelModel *grid = grid_of(geometry);
     Vector indices = place, point = place;
     EACH_AXIS(axis) {
         const vuint index = floor_index(component(place, axis));
@@ -87,7 +89,7 @@ INLINE void start_in_voxel(const VoxelModel *grid, Flight *flight, vmask lanes, 
         set_component(&indices, axis, all_lanes(), whole);
         set_component(&point, axis, all_lanes(), (component(place, axis) - whole) * grid->spacing[axis]);
     }
-    lanes = except(lanes, equal(cell_region(grid, voxel_number(grid, indices)), vu(0)));
+    lanes = except(lanes, equal(cell_region(geometry, voxel_number(grid, indices)), vu(0)));
     flight->probe.indices = select_vector(lanes, indices, flight->probe.indices);
     flight->probe.point = select_vector(lanes, point, flight->probe.point);
     flight->normal = select_vector(lanes, (Vector){vf(0), vf(0), vf(0)}, flight->normal);
@@ -95,19 +97,18 @@ INLINE void start_in_voxel(const VoxelModel *grid, Flight *flight, vmask lanes, 
     flight->is_gone = except(flight->is_gone, lanes);
 }
 
-INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
-                                 Ray ray) {
+INLINE Flight flight_into_grid(const GeometryModel *geometry, const SourceSite *site, vmask lanes, Ray ray) {
+    const VoxelModel *grid = grid_of(geometry);
     Vector place = ray.position, velocity = ray.direction;
     EACH_AXIS(axis) {
         set_component(&place, axis, all_lanes(),
-                      component(place, axis) / geometry->spacing[axis] + geometry->anchor[axis]);
-        set_component(&velocity, axis, all_lanes(), component(velocity, axis) / geometry->spacing[axis]);
+                      component(place, axis) / grid->spacing[axis] + grid->anchor[axis]);
+        set_component(&velocity, axis, all_lanes(), component(velocity, axis) / grid->spacing[axis]);
     }
-    if (site->starts_in_cell) place = snapped_to_faces(geometry, site, place);
-    Flight flight = {
-        ray, vf(0), {vf(0), vf(0), vf(0)}, except(all_lanes(), lanes), {place, place, no_lanes()}};
-    reach_box(geometry, &flight, place, velocity, site->starts_in_cell ? 0 : site->beyond);
-    find_voxel(geometry, &flight, place, velocity);
+    if (site->starts_in_cell) place = snapped_to_faces(grid, site, place);
+    Flight flight = {ray, vf(0), {vf(0), vf(0), vf(0)}, except(all_lanes(), lanes), probe_at(place, place)};
+    reach_box(grid, &flight, place, velocity, site->starts_in_cell ? 0 : site->beyond);
+    find_voxel(grid, &flight, place, velocity);
     enter_through_own_face(geometry, &flight);
     if (site->starts_in_cell) start_in_voxel(geometry, &flight, lanes, place);
     return flight;

@@ -33,47 +33,47 @@ INLINE vmask is_past_tissue(const VoxelModel *grid, const Flight *flight) {
     return less(farthest, flip_sign(flight->probe.indices.z, bits_of(direction.z)));
 }
 
-CPU_NOINLINE void fly_straight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
-    const Vector direction = flight->ray.direction;
-    for (;;) {
-        lanes = except(
-            both(lanes, equal(cell_region(geometry, voxel_number(geometry, flight->probe.indices)), vu(0))),
-            flight->is_gone);
-        if (geometry->skyline_rows && any(lanes)) {
-            flight->is_gone = either(flight->is_gone, both(lanes, is_past_tissue(geometry, flight)));
-            lanes = except(lanes, flight->is_gone);
-        }
-        if (!any(lanes)) return;
-        const Boundary boundary = next_face(geometry, flight->probe.point, direction, vf(INFINITY));
-        const vfloat length = masked(lanes, boundary.distance);
-        flight->distance = flight->distance + length;
-        flight->probe.point = add_scaled(flight->probe.point, direction, length);
-        const vuint stride = pass_face(geometry, &boundary.face, lanes, direction, &flight->probe.point);
-        flight->is_gone = either(flight->is_gone, both(lanes, equal(stride, vu(0))));
-        EACH_AXIS(axis) face_towards(flight, both(lanes, boundary.face.across[axis]), axis);
-        step_over_face(geometry, flight, lanes);
-    }
+/* Returns the lanes that are not yet known to be past all tissue. */
+INLINE vmask check_skyline(const VoxelModel *grid, Flight *flight, vmask lanes) {
+    if (!grid->skyline_rows || !any(lanes)) return lanes;
+    flight->is_gone = either(flight->is_gone, both(lanes, is_past_tissue(grid, flight)));
+    return except(lanes, flight->is_gone);
+}
+
+INLINE void fly_by(Flight *flight, vfloat length) {
+    flight->distance = flight->distance + length;
+    flight->probe.point = add_scaled(flight->probe.point, flight->ray.direction, length);
+}
+
+INLINE void fly_to_next_voxel(const VoxelModel *grid, Flight *flight, vmask lanes, const Boundary *boundary) {
+    fly_by(flight, masked(lanes, boundary->distance));
+    const vuint stride = pass_face(grid, &boundary->face, lanes, flight->ray.direction, &flight->probe.point);
+    flight->is_gone = either(flight->is_gone, both(lanes, equal(stride, vu(0))));
+    EACH_AXIS(axis) face_towards(flight, both(lanes, boundary->face.across[axis]), axis);
+    step_over_face(grid, flight, lanes);
 }
 
 /* At a wall, the probe's point is already as seen from beyond it. */
 INLINE Vector flight_point(const GeometryModel *geometry, const Flight *flight) {
     return from_voxel(
-        geometry, add_scaled(flight->probe.indices, flight->normal, masked(flight->probe.is_at_wall, vf(1))),
+        grid_of(geometry),
+        add_scaled(flight->probe.indices, flight->normal, masked(flight->probe.is_at_wall, vf(1))),
         flight->probe.point);
 }
 
-INLINE Location flight_location(const GeometryModel *geometry, const Flight *flight) {
-    const vuint cell = voxel_number(geometry, flight->probe.indices);
-    return (Location){flight->probe.point, cell_region(geometry, cell), cell, {vu(0)}};
+INLINE Probe probe_at(Vector indices, Vector point) {
+    Probe probe;
+    memset(&probe, 0, sizeof probe);
+    probe.indices = indices;
+    probe.point = point;
+    return probe;
 }
 
 /* The packet already counts as in the voxel beyond the face. */
-INLINE Flight flight_from_surface(const GeometryModel *geometry, const Location *at, Ray ray, Vector normal) {
-    Flight flight = {
-        ray, vf(0), normal, no_lanes(), {voxel_indices(geometry, at->cell), at->position, no_lanes()}};
+INLINE Flight flight_from_voxel(const VoxelModel *grid, const Location *at, Ray ray, Vector normal) {
+    Flight flight = {ray, vf(0), normal, no_lanes(), probe_at(voxel_indices(grid, at->cell), at->position)};
     EACH_AXIS(axis) {
-        const vmask is_beyond =
-            at_most(vf((float)geometry->size[axis]), component(flight.probe.indices, axis));
+        const vmask is_beyond = at_most(vf((float)grid->size[axis]), component(flight.probe.indices, axis));
         flight.is_gone = either(flight.is_gone, is_beyond);
         set_component(&flight.probe.indices, axis, is_beyond, vf(0));
     }
@@ -92,33 +92,33 @@ INLINE void reverse_at_face(const VoxelModel *grid, Flight *flight, vmask lanes,
 }
 
 INLINE vmask turn_at_walls(const GeometryModel *geometry, Flight *flight, vmask lanes) {
+    const VoxelModel *grid = grid_of(geometry);
     vmask kept = no_lanes();
-    if (!geometry->has_walls) return kept;
+    if (!grid->has_walls) return kept;
     EACH_AXIS(axis) {
         const vfloat normal = component(flight->normal, axis);
         const vmask meets = both(both(lanes, flight->probe.is_at_wall), less(vf(0), absolute(normal)));
-        const vuint wall =
-            select_uint(is_negative(normal), vu(geometry->walls[axis]), vu(geometry->walls[3 + axis]));
+        const vuint wall = select_uint(is_negative(normal), vu(grid->walls[axis]), vu(grid->walls[3 + axis]));
         const vmask mirrors = both(meets, equal(wall, vu(WALL_MIRROR))),
                     wraps = both(meets, equal(wall, vu(WALL_PERIODIC)));
-        reverse_at_face(geometry, flight, mirrors, axis);
+        reverse_at_face(grid, flight, mirrors, axis);
         set_component(&flight->probe.indices, axis, wraps,
-                      masked(is_negative(normal), vf((float)(geometry->size[axis] - 1))));
+                      masked(is_negative(normal), vf((float)(grid->size[axis] - 1))));
         kept = either(kept, either(mirrors, wraps));
     }
     flight->is_gone = except(flight->is_gone, kept);
     flight->probe.is_at_wall = except(flight->probe.is_at_wall, kept);
-    if (any(kept)) restart_ray(flight, kept, probe_point(geometry, flight));
+    if (any(kept)) restart_ray(flight, kept, probe_point(grid, flight));
     return kept;
 }
 
-INLINE void reflect_flight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
-    restart_ray(flight, lanes, probe_point(geometry, flight));
+/* Goes back through the face by which it came into its voxel. */
+INLINE void reflect_at_face(const VoxelModel *grid, Flight *flight, vmask lanes) {
     EACH_AXIS(axis) {
-        reverse_at_face(geometry, flight, both(lanes, less(vf(0), absolute(component(flight->normal, axis)))),
+        reverse_at_face(grid, flight, both(lanes, less(vf(0), absolute(component(flight->normal, axis)))),
                         axis);
     }
-    step_over_face(geometry, flight, lanes);
+    step_over_face(grid, flight, lanes);
 }
 
 #endif

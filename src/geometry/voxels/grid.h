@@ -1,34 +1,11 @@
-/* The traits and types of a grid of voxels, and its arithmetic on lanes. */
+/* The arithmetic of a grid of voxels on lanes. This file, flight.h, entry.h and walls.h serve both the kernel
+ * of whole voxels and that of smooth ones. Each first defines its traits and types, `grid_of`, and
+ * `cell_region`, which is 0 only for a voxel that is all outside. */
 #ifndef TURBID_GEOMETRY_VOXELS_GRID_H
 #define TURBID_GEOMETRY_VOXELS_GRID_H
 
-#include "geometry/voxels/model.h"
-#include "lanes/math.h"
-
-#define GEOMETRY_HAS_REGIONS 1
-#define GEOMETRY_HAS_CELLS 1
-#define GEOMETRY_HAS_VOXELS 1
-#define GEOMETRY_HAS_AXIS_NORMALS 1
-#define GEOMETRY_HAS_VOIDS 1
-typedef VoxelModel GeometryModel;
-typedef struct {
-    vuint stride; /* what the last hop added to the cell's number */
-} Tracker;
-typedef struct {
-    vmask across[3]; /* the axis that it is normal to; at most one in each lane */
-} Face;
-typedef struct {
-    Vector indices, point; /* of its voxel, and within that */
-    vmask is_at_wall;      /* it has gone through the wall of that voxel which the flight's normal gives */
-} Probe;
-
 #include "geometry/common/voids.h"
-
-INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
-    if (__builtin_expect(geometry->has_wide_regions, 0))
-        return gather_half(GEOMETRY_ARRAY(geometry, uint16_t, regions), cell);
-    return gather_byte(GEOMETRY_ARRAY(geometry, uint8_t, regions), cell);
-}
+#include "geometry/voxels/model.h"
 
 /* The coordinate, within a voxel, of the face that a ray with this direction cosine heads for. */
 INLINE vfloat face_ahead(float spacing, vfloat cosine) {
@@ -89,6 +66,20 @@ INLINE Vector from_voxel(const VoxelModel *grid, Vector indices, Vector point) {
     return (Vector){mul_add(indices.x - grid->anchor[0], vf(grid->spacing[0]), point.x),
                     mul_add(indices.y - grid->anchor[1], vf(grid->spacing[1]), point.y),
                     mul_add(indices.z - grid->anchor[2], vf(grid->spacing[2]), point.z)};
+}
+
+INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vector point) {
+    return from_voxel(grid_of(geometry), voxel_indices(grid_of(geometry), at->cell), point);
+}
+
+INLINE Vector cell_center(const GeometryModel *geometry, vuint cell) {
+    return from_voxel(grid_of(geometry), voxel_indices(grid_of(geometry), cell),
+                      scaled(vector_of(grid_of(geometry)->spacing), vf(0.5f)));
+}
+
+INLINE void voxel_optics(const VoxelModel *grid, vuint cell, vfloat *mua, vfloat *free_path) {
+    *mua = from_bits(gather(GEOMETRY_ARRAY(grid, float, mua), cell));
+    *free_path = from_bits(gather(GEOMETRY_ARRAY(grid, float, free_paths), cell));
 }
 
 #endif

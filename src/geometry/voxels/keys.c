@@ -155,6 +155,7 @@ static const ValueType AFFINE_VALUE = {read_affine, write_affine};
 
 static bool has_fill(const void *geometry) { return ((const Geometry *)geometry)->has_fill; }
 static bool has_shapes(const void *geometry) { return ((const Geometry *)geometry)->shape_count; }
+static bool has_cuts(const void *geometry) { return ((const Geometry *)geometry)->cut_voxels; }
 static bool has_affine(const void *geometry) { return ((const Geometry *)geometry)->affine_code; }
 static bool is_from_world(const void *geometry) { return ((const Geometry *)geometry)->is_from_world; }
 static bool has_coefficients(const void *geometry) { return ((const Geometry *)geometry)->has_coefficients; }
@@ -178,6 +179,9 @@ const Key VOXELS_KEYS[] = {
      .never_written = true},
     {KEY(Geometry, shapes, RECORDS_VALUE), .record = &SOLID_RECORD,
      .count_offset = offsetof(Geometry, shape_count), .most_count = MAX_SHAPES, .is_written = has_shapes},
+    {KEY(Geometry, surfaces, WORD_VALUE), .words = (const char *const[]){"smooth", "faces", NULL}},
+    {KEY(Geometry, cut_voxels, COUNT_VALUE), .most_count = MAX_VOXELS, .is_written = has_cuts},
+    {KEY(Geometry, cut_words, COUNT_VALUE), .most_count = MAX_CUT_WORDS, .is_written = has_cuts},
     {KEY(Geometry, walls, WALLS_VALUE)},
     {KEY(Geometry, affine, AFFINE_VALUE), .is_written = has_affine},
     {KEY(Geometry, affine_code, COUNT_VALUE), .most_count = INT16_MAX, .is_written = has_affine},

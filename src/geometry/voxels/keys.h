@@ -3,17 +3,22 @@
 #define TURBID_GEOMETRY_VOXELS_KEYS_H
 
 #include "geometry/common/keys.h"
+#include "geometry/voxels/cut_writer.h"
 #include "scene/turn.h"
 
 /* In keys.c. */
 extern const Key VOXELS_KEYS[];
 extern const ValueType SIZE_VALUE;
 
-/* In shapes.c. Painting goes by the centres of voxels; `tissue_of` is indexed by label. A shape also
- * puts its medium's mua and mus into the maps that the image has. */
+/* In shapes.c. */
 extern const Record SOLID_RECORD;
+
+/* In paint.c. `tissue_of` is indexed by label. A shape also puts its medium's mua and mus into the volume's
+ * maps. */
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
-                  const Image *image);
+                  CutWriter *writer);
+/* In smoothing.c. It leaves alone the voxels that are cut already. */
+void labels_smooth(const Geometry *geometry, const Medium *media, CutWriter *writer);
 
 /* In defaults.c. Refuses a position that was left at [0, 0, 0] where that lies on an edge of the box. */
 bool voxels_check_default_points(const Node *root, const Scene *scene, TurbidError *error);

@@ -1,5 +1,6 @@
 /* A box of voxels, each of which holds a tissue or is outside, as in MCX. Each tissue is a region. */
 #include "geometry/common/tissues.h"
+#include "geometry/voxels/contents.h"
 #include "geometry/voxels/keys.h"
 #include "geometry/voxels/surface.h"
 #include "scene/copy.h"
@@ -47,25 +48,6 @@ static void extent(const Geometry *geometry, const Axis *axis, AxisKind kind, do
             span[end] = geometry->origin[i] + (double)(end * geometry->size[i]) * geometry->spacing[i];
 }
 
-static Material material_in_voxels(const Scene *scene, const double point[3]) {
-    const Geometry *geometry = &scene->geometry;
-    const Material outside = {.n = geometry->n_outside};
-    uint64_t voxel = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const double place = (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
-        if (place <= 0 || place >= (double)geometry->size[axis]) return outside;
-        voxel = voxel * geometry->size[axis] + (uint64_t)place;
-    }
-    const Volume *volume = geometry->volume;
-    const size_t tissue = volume_tissue(volume, voxel);
-    if (!tissue) return outside;
-    Material material = region_material(scene, tissue - 1);
-    if (!volume->mua) return material;
-    material.mua = volume->mua[voxel];
-    material.mus = volume->mus[voxel];
-    return material;
-}
-
 static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
     return place_on_surface(&VOXEL_SURFACE, geometry, detector, inward);
 }
@@ -74,17 +56,23 @@ static Patch patch_under(const Geometry *geometry, const Detector *detector, con
     return patch_of_surface(&VOXEL_SURFACE, geometry, detector, inward);
 }
 
-/* The model's grid has one more voxel along each axis. */
+/* The model's grid has one more voxel along each axis, and with cuts a Link in place of each tissue. */
 static BulkBytes bulk_bytes(const Geometry *geometry) {
     const uint64_t *size = geometry->size, each = bytes_per_voxel(geometry);
-    return (BulkBytes){each * size[0] * size[1] * size[2],
-                       each * (size[0] + 1) * (size[1] + 1) * (size[2] + 1)};
+    const uint64_t words = geometry->cut_words * sizeof(uint32_t),
+                   in_model =
+                       each +
+                       (geometry->cut_voxels ? sizeof(Link) - tissue_width(geometry->tissue_count) : 0);
+    return (BulkBytes){each * size[0] * size[1] * size[2] + geometry->cut_voxels * sizeof(CutVoxel) + words,
+                       in_model * (size[0] + 1) * (size[1] + 1) * (size[2] + 1) + words};
 }
 
 static bool allocate_bulk(Geometry *geometry) {
     Volume *volume = volume_create(geometry->size[0] * geometry->size[1] * geometry->size[2]);
     geometry->volume = volume;
     if (!volume || !volume_fit_tissues(volume, geometry->tissue_count)) return false;
+    volume->cuts = (Cuts){.voxel_count = geometry->cut_voxels, .word_count = geometry->cut_words};
+    if (!cuts_allocate(&volume->cuts)) return false;
     if (!geometry->has_coefficients) return true;
     volume->mua = calloc(volume->voxels, sizeof(float));
     volume->mus = calloc(volume->voxels, sizeof(float));
@@ -95,9 +83,17 @@ static BulkData bulk_data(const Geometry *geometry) {
     const Volume *volume = geometry->volume;
     if (!volume) return (BulkData){0};
     const uint64_t map_bytes = volume->voxels * sizeof(float);
-    return (BulkData){
-        volume->mua ? 3 : 1,
-        {{volume->tissues, volume_tissue_bytes(volume)}, {volume->mua, map_bytes}, {volume->mus, map_bytes}}};
+    const Cuts *cuts = &volume->cuts;
+    BulkData data = {1, {{volume->tissues, volume_tissue_bytes(volume)}}};
+    if (volume->mua) {
+        data.arrays[data.count++] = (BulkArray){volume->mua, map_bytes};
+        data.arrays[data.count++] = (BulkArray){volume->mus, map_bytes};
+    }
+    if (cuts->voxel_count) {
+        data.arrays[data.count++] = (BulkArray){cuts->voxels, cuts->voxel_count * sizeof *cuts->voxels};
+        data.arrays[data.count++] = (BulkArray){cuts->words, cuts->word_count * sizeof *cuts->words};
+    }
+    return data;
 }
 
 const GeometryKind voxels_geometry = {
@@ -116,10 +112,11 @@ const GeometryKind voxels_geometry = {
     .sizes = sizes,
     .faces_per_length = faces_per_length,
     .extent = extent,
-    .material_at = material_in_voxels,
+    .material_at = voxels_material_at,
     .place_detector = place_detector,
     .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
     .allocate_bulk = allocate_bulk,
     .bulk_data = bulk_data,
+    .finish_bulk = voxels_check_cuts,
 };

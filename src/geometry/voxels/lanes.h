@@ -1,26 +1,44 @@
-/* A grid of voxels. See common/interface.h. A hop that ends on a face goes on into the voxel beyond at once,
- * so a packet at a surface already counts as past it, until it is reflected. */
+/* A grid of whole voxels. See common/interface.h. */
 #ifndef TURBID_GEOMETRY_VOXELS_LANES_H
 #define TURBID_GEOMETRY_VOXELS_LANES_H
 
+#include "geometry/voxels/model.h"
+#include "lanes/math.h"
+
+#define GEOMETRY_HAS_REGIONS 1
+#define GEOMETRY_HAS_CELLS 1
+#define GEOMETRY_HAS_VOXELS 1
+#define GEOMETRY_HAS_AXIS_NORMALS 1
+#define GEOMETRY_HAS_VOIDS 1
+typedef VoxelModel GeometryModel;
+typedef struct {
+    vmask across[3]; /* the axis that it is normal to; at most one in each lane */
+} Face;
+typedef struct {
+    vuint stride; /* what the last hop added to the cell's number */
+} Tracker;
+typedef struct {
+    Vector indices, point; /* of its voxel, and within that */
+    vmask is_at_wall;      /* it has gone through the wall of that voxel which the flight's normal gives */
+} Probe;
+
+INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return geometry; }
+
+INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
+    if (__builtin_expect(geometry->has_wide_regions, 0))
+        return gather_half(GEOMETRY_ARRAY(geometry, uint16_t, regions), cell);
+    return gather_byte(GEOMETRY_ARRAY(geometry, uint8_t, regions), cell);
+}
+
 #include "geometry/voxels/entry.h"
+#include "geometry/voxels/walls.h"
 
 INLINE void update_tracker(const GeometryModel *geometry, Location *at) { (void)geometry, (void)at; }
-
-INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vector point) {
-    return from_voxel(geometry, voxel_indices(geometry, at->cell), point);
-}
-
-INLINE Vector cell_center(const GeometryModel *geometry, vuint cell) {
-    return from_voxel(geometry, voxel_indices(geometry, cell),
-                      scaled(vector_of(geometry->spacing), vf(0.5f)));
-}
 
 INLINE void cell_optics(const GeometryModel *geometry, const Location *at, Vector direction, vfloat *mua,
                         vfloat *free_path) {
     (void)direction;
-    *mua = from_bits(gather(GEOMETRY_ARRAY(geometry, float, mua), at->cell));
-    *free_path = from_bits(gather(GEOMETRY_ARRAY(geometry, float, free_paths), at->cell));
+    voxel_optics(geometry, at->cell, mua, free_path);
 }
 
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
@@ -37,62 +55,58 @@ INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask la
     return except(lanes, equal(cell_region(geometry, at->cell), at->region));
 }
 
-/* Applies the rules of the grid's six walls, where the surface is one of them. */
-INLINE void meet_walls(const VoxelModel *grid, Location *at, Surface *surface) {
-    const Vector indices = voxel_indices(grid, surface->cell);
-    const vuint stride = at->tracker.stride;
-    const vmask backwards = is_negative(from_bits(stride));
-    EACH_AXIS(axis) {
-        const vuint end = select_uint(backwards, vu(0), vu(grid->size[axis] - 1));
-        const vmask meets = both(surface->across[axis], equal(truncated(component(indices, axis)), end));
-        const vuint wall = select_uint(
-            meets, select_uint(backwards, vu(grid->walls[axis]), vu(grid->walls[3 + axis])), vu(WALL_OPEN));
-        surface->is_mirror = either(surface->is_mirror, equal(wall, vu(WALL_MIRROR)));
-        surface->has_fresnel = either(except(surface->has_fresnel, equal(wall, vu(WALL_ABSORBING))),
-                                      equal(wall, vu(WALL_FRESNEL)));
-        at->cell =
-            select_uint(equal(wall, vu(WALL_PERIODIC)), at->cell - stride * grid->size[axis], at->cell);
-    }
-}
-
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
     (void)direction;
-    const vuint stride = at->tracker.stride,
-                magnitude = select_uint(is_negative(from_bits(stride)), -stride, stride);
-    Surface surface = {vu(0),
-                       at->cell - stride,
-                       {lanes, lanes, lanes},
-                       lanes,
-                       geometry->refracts ? lanes : no_lanes(),
-                       no_lanes(),
+    Surface surface = {vu(0), at->cell - at->tracker.stride,           {lanes, lanes, lanes},
+                       lanes, geometry->refracts ? lanes : no_lanes(), no_lanes(),
                        false};
-    EACH_AXIS(axis) surface.across[axis] = both(lanes, equal(magnitude, vu(geometry->stride[axis])));
-    if (geometry->has_walls) meet_walls(geometry, at, &surface);
+    last_face(geometry, at, lanes, surface.across);
+    if (geometry->has_walls) meet_walls(geometry, at, surface.across, &surface);
     surface.next_region = cell_region(geometry, at->cell);
     return surface;
-}
-
-/* In the chosen lanes, restates the position as seen from the voxel before the surface. */
-INLINE Vector seen_from_before(const VoxelModel *grid, Vector position, const Surface *surface,
-                               Vector direction, vmask lanes) {
-    EACH_AXIS(axis) {
-        set_component(&position, axis, both(lanes, surface->across[axis]),
-                      face_ahead(grid->spacing[axis], component(direction, axis)));
-    }
-    return position;
 }
 
 INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, const Surface *surface,
                             Vector direction) {
     return from_voxel(geometry, voxel_indices(geometry, surface->cell),
-                      seen_from_before(geometry, at->position, surface, direction, surface->crosses));
+                      seen_from_before(geometry, at->position, surface->across, direction, surface->crosses));
 }
 
 INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Surface *surface,
                           Vector direction, vmask reflects, vmask enters) {
     (void)enters;
-    at->position = seen_from_before(geometry, at->position, surface, direction, reflects);
+    at->position = seen_from_before(geometry, at->position, surface->across, direction, reflects);
     at->cell = select_uint(reflects, surface->cell, at->cell);
+}
+
+INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
+                                 Ray ray) {
+    return flight_into_grid(geometry, site, lanes, ray);
+}
+
+INLINE Flight flight_from_surface(const GeometryModel *geometry, const Location *at, Ray ray, Vector normal) {
+    return flight_from_voxel(geometry, at, ray, normal);
+}
+
+CPU_NOINLINE void fly_straight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
+    for (;;) {
+        const vuint region = cell_region(geometry, voxel_number(geometry, flight->probe.indices));
+        lanes = check_skyline(geometry, flight, except(both(lanes, equal(region, vu(0))), flight->is_gone));
+        if (!any(lanes)) return;
+        const Boundary boundary =
+            next_face(geometry, flight->probe.point, flight->ray.direction, vf(INFINITY));
+        fly_to_next_voxel(geometry, flight, lanes, &boundary);
+    }
+}
+
+INLINE Location flight_location(const GeometryModel *geometry, const Flight *flight) {
+    const vuint cell = voxel_number(geometry, flight->probe.indices);
+    return (Location){flight->probe.point, cell_region(geometry, cell), cell, {vu(0)}};
+}
+
+INLINE void reflect_flight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
+    restart_ray(flight, lanes, probe_point(geometry, flight));
+    reflect_at_face(geometry, flight, lanes);
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "geometry/voxels/model.h"
 
-#include "geometry/common/builder.h"
+#include "geometry/voxels/builder.h"
 #include "geometry/voxels/skyline.h"
 #include "scene/source_kind.h"
 
@@ -48,8 +48,12 @@ static bool add_cell_array(const VoxelModel *grid, Arena *arena, Offset *offset,
 static void copy_row(const Volume *volume, const VoxelModel *grid, const Arena *arena, uint64_t from,
                      uint64_t to) {
     const uint64_t length = grid->size[2];
-    memcpy(arena->data + grid->regions + to * volume->width,
-           (const char *)volume->tissues + from * volume->width, length * volume->width);
+    Link *links = (void *)(arena->data + grid->regions);
+    if (volume->cuts.voxel_count)
+        for (uint64_t i = 0; i < length; i++) links[to + i] = volume_tissue(volume, from + i);
+    else
+        memcpy(arena->data + grid->regions + to * volume->width,
+               (const char *)volume->tissues + from * volume->width, length * volume->width);
     if (!volume->mua) return;
     memcpy(arena->data + grid->mua + to * sizeof(float), volume->mua + from, length * sizeof(float));
     float *free_paths = (void *)(arena->data + grid->free_paths);
@@ -66,7 +70,8 @@ static bool add_cells(const Geometry *geometry, VoxelModel *grid, Arena *arena, 
         grid->size[axis] = (uint32_t)geometry->size[axis];
     }
     grid->has_wide_regions = volume->width > 1;
-    TRY(add_cell_array(grid, arena, &grid->regions, volume->width, error));
+    TRY(add_cell_array(grid, arena, &grid->regions, volume->cuts.voxel_count ? sizeof(Link) : volume->width,
+                       error));
     if (volume->mua) {
         TRY(add_cell_array(grid, arena, &grid->mua, sizeof(float), error));
         TRY(add_cell_array(grid, arena, &grid->free_paths, sizeof(float), error));
@@ -93,6 +98,19 @@ static inline uint64_t count_cells(const VoxelModel *grid, const char *regions, 
     return faces;
 }
 
+static bool add_cuts(const Geometry *geometry, VoxelModel *grid, Arena *arena, TurbidError *error) {
+    const Cuts *cuts = &geometry->volume->cuts;
+    uint32_t *words = arena_add(arena, &grid->cut_words, cuts->word_count, sizeof *words, error);
+    TRY(words);
+    memcpy(words, cuts->words, cuts->word_count * sizeof *words);
+    Link *links = (void *)(arena->data + grid->regions);
+    for (const CutVoxel *cut = cuts->voxels; cut < cuts->voxels + cuts->voxel_count; cut++) {
+        const uint64_t at[3] = {VOXEL_AT(cut->voxel, geometry->size)};
+        links[at[0] * grid->stride[0] + at[1] * grid->stride[1] + at[2]] = cut->root;
+    }
+    return true;
+}
+
 /* A closed wall may turn light in a void towards any tissue. */
 static bool wants_skyline(const Geometry *geometry) {
     bool is_closed = false;
@@ -114,8 +132,11 @@ static bool prepare(const Geometry *geometry, Arena *arena, TurbidError *error) 
         arena_add(arena, &prepared.region_cells, geometry->tissue_count + 1, sizeof *counts, error);
     if (!counts) return false;
     const char *regions = arena->data + grid->regions;
-    prepared.surface_faces = grid->has_wide_regions ? count_cells(grid, regions, 2, counts)
-                                                    : count_cells(grid, regions, 1, counts);
+    const bool has_cuts = geometry->volume->cuts.voxel_count;
+    prepared.surface_faces = has_cuts                 ? count_cells(grid, regions, 4, counts)
+                             : grid->has_wide_regions ? count_cells(grid, regions, 2, counts)
+                                                      : count_cells(grid, regions, 1, counts);
+    if (has_cuts) TRY(add_cuts(geometry, grid, arena, error));
     memcpy(arena->data, &prepared, sizeof prepared);
     return true;
 }

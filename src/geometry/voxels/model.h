@@ -16,7 +16,8 @@ typedef struct voxels_model {
     bool has_walls; /* that are not open */
     bool refracts;  /* Fresnel's law holds where indices differ */
     bool has_wide_regions;
-    Offset regions;         /* each cell's, in one byte, or two if they are wide */
+    Offset regions; /* each cell's, in one byte, or two if they are wide; with cuts a Link */
+    Offset cut_words;
     Offset mua, free_paths; /* floats, if each cell has its own */
     /* A height map that tells a ray in a void early on that no tissue lies ahead. For each column of 2^shift
      * by 2^shift voxels it has 8 floats, by the signs of a direction's x, y and z: the farthest z index of

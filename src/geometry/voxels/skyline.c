@@ -5,7 +5,16 @@
 /* Columns of voxels are joined until the table has at most so many. */
 enum { MOST_COLUMNS = 1 << 16, OCTANTS = 8, BACK_ALONG_Y = 2, BACK_ALONG_X = 4 };
 
-/* Each column's own tissue, for every octant. */
+/* From a voxel up to another z index. */
+static void mark_span(const VoxelModel *grid, float *skyline, const uint64_t first[3], uint64_t last) {
+    float *own = skyline + ((first[0] >> grid->skyline_shift) * grid->skyline_rows +
+                            (first[1] >> grid->skyline_shift)) *
+                               OCTANTS;
+    for (uint32_t octant = 0; octant < OCTANTS; octant++)
+        own[octant] = fmaxf(own[octant], octant % 2 ? -(float)first[2] : (float)last);
+}
+
+/* Each column's own tissue, for every octant. Any cut voxel may hold some. */
 static void mark_columns(const VoxelModel *grid, const Volume *volume, float *skyline) {
     for (uint64_t x = 0; x < grid->size[0]; x++)
         for (uint64_t y = 0; y < grid->size[1]; y++) {
@@ -13,12 +22,13 @@ static void mark_columns(const VoxelModel *grid, const Volume *volume, float *sk
             uint32_t first = 0, end = grid->size[2];
             while (first < end && !volume_tissue(volume, row + first)) first++;
             while (first < end && !volume_tissue(volume, row + end - 1)) end--;
-            float *own =
-                skyline +
-                ((x >> grid->skyline_shift) * grid->skyline_rows + (y >> grid->skyline_shift)) * OCTANTS;
-            for (uint32_t octant = 0; first < end && octant < OCTANTS; octant++)
-                own[octant] = fmaxf(own[octant], octant % 2 ? -(float)first : (float)(end - 1));
+            if (first < end) mark_span(grid, skyline, (const uint64_t[]){x, y, first}, end - 1);
         }
+    const uint64_t size[3] = {grid->size[0], grid->size[1], grid->size[2]};
+    for (uint64_t i = 0; i < volume->cuts.voxel_count; i++) {
+        const uint64_t at[3] = {VOXEL_AT(volume->cuts.voxels[i].voxel, size)};
+        mark_span(grid, skyline, at, at[2]);
+    }
 }
 
 /* Adds to each column all that lie ahead of it, starting from the far corner. */

@@ -1,5 +1,7 @@
 #include "geometry/voxels/surface.h"
 
+#include "geometry/voxels/contents.h"
+#include "scene/source.h"
 #include "scene/vector.h"
 
 #include <math.h>
@@ -94,8 +96,19 @@ static void find_main_axis(const Geometry *geometry, const double point[3], doub
     inward[main] = gradient[main] < 0 ? -1 : 1;
 }
 
+/* Along each axis. It also moves the point onto the position where only rounding parts them. */
+static bool is_within_voxel(const Geometry *geometry, const double position[3], double point[3]) {
+    bool is_within = true;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double voxels = fabs(point[axis] - position[axis]) / geometry->spacing[axis];
+        is_within &= voxels <= 1 + VOXEL_ROUNDING;
+        if (voxels < VOXEL_ROUNDING) point[axis] = position[axis];
+    }
+    return is_within;
+}
+
 /* Searches ever larger boxes, until no voxel beyond can be nearer. */
-static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
+static SurfacePoint nearest_face(const Geometry *geometry, const double position[3]) {
     const double *spacing = geometry->spacing;
     int64_t center[3];
     volume_find_voxel(geometry, position, center);
@@ -112,39 +125,110 @@ static SurfacePoint nearest_point(const Geometry *geometry, const double positio
                    (nearest.is_inside && reach * reach > dot_product(spacing, spacing));
         reach *= 2;
     }
-    nearest.is_near = isfinite(square);
-    for (size_t axis = 0; axis < 3; axis++) {
-        const double voxels = fabs(nearest.point[axis] - position[axis]) / spacing[axis];
-        nearest.is_near &= voxels <= 1 + VOXEL_ROUNDING;
-        if (voxels < VOXEL_ROUNDING) nearest.point[axis] = position[axis];
-    }
+    nearest.is_near = isfinite(square) && is_within_voxel(geometry, position, nearest.point);
     if (nearest.is_near) find_main_axis(geometry, nearest.point, nearest.inward);
     return nearest;
 }
 
-/* The walk is that of Amanatides and Woo. */
+/* A length that rounding does not reach, and that no part of a shape is thinner than. */
+static double hair(const Geometry *geometry) {
+    return 1e-5 * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2]));
+}
+
+/* The search for the nearest point of a surface, by rays from a position. */
+typedef struct {
+    const Geometry *geometry;
+    const double *position;
+    double direction[3]; /* of the best ray so far */
+    Passage passage;
+} RaySearch;
+
+static void try_ray(RaySearch *search, const double towards[3], double range) {
+    if (is_zero_vector(towards)) return;
+    double direction[3];
+    unit_vector(towards, direction);
+    const double best = fabs(search->passage.distance);
+    const Passage passage = next_passage(search->geometry, search->position, direction,
+                                         -hair(search->geometry), fmin(range, best));
+    if (!(fabs(passage.distance) < best - hair(search->geometry) / 16)) return;
+    search->passage = passage;
+    memcpy(search->direction, direction, sizeof direction);
+}
+
+static void try_ray_through(RaySearch *search, const double point[3]) {
+    double towards[3];
+    difference(point, search->position, towards);
+    try_ray(search, towards, sqrt(dot_product(towards, towards)) + 2 * geometry_sizes(search->geometry).cell);
+}
+
+static void try_cut_voxels(RaySearch *search) {
+    const Geometry *geometry = search->geometry;
+    const Cuts *cuts = &geometry->volume->cuts;
+    double least = INFINITY;
+    /* The rays go through ever nearer voxels. A stride that is prime visits them in a scattered order, so few
+     * do. */
+    for (uint64_t i = 0; i < cuts->voxel_count; i++) {
+        const uint64_t voxel = cuts->voxels[i * UINT64_C(2147483647) % cuts->voxel_count].voxel,
+                       at[3] = {VOXEL_AT(voxel, geometry->size)};
+        double center[3], offset[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            center[axis] = geometry->origin[axis] + ((double)at[axis] + 0.5) * geometry->spacing[axis];
+        difference(center, search->position, offset);
+        if (dot_product(offset, offset) >= least) continue;
+        try_ray_through(search, center);
+        least = dot_product(offset, offset);
+    }
+}
+
+/* Rays along the axes and diagonals find a surface that is near. The best is then turned towards the normal.
+ */
+static SurfacePoint nearest_cut(const Geometry *geometry, const double position[3], SurfacePoint nearest) {
+    RaySearch search = {geometry, position, .passage.distance = INFINITY};
+    for (int32_t i = 1; i < 27; i++) {
+        const int32_t steps[3] = {(i / 9 + 1) % 3 - 1, (i / 3 + 1) % 3 - 1, (i + 1) % 3 - 1};
+        try_ray(&search, (const double[]){steps[0], steps[1], steps[2]}, 2 * geometry_sizes(geometry).cell);
+    }
+    if (isinf(search.passage.distance)) {
+        if (nearest.is_inside) return (SurfacePoint){.is_inside = true};
+        try_ray_through(&search, nearest.point);
+        try_cut_voxels(&search);
+    }
+    if (isinf(search.passage.distance)) return nearest;
+    for (size_t i = 0; i < 16; i++) {
+        const double *normal = search.passage.normal, *ray = search.direction, share = i % 2 ? 1 : 0.25;
+        try_ray(&search,
+                (const double[]){ray[0] + share * (normal[0] - ray[0]), ray[1] + share * (normal[1] - ray[1]),
+                                 ray[2] + share * (normal[2] - ray[2])},
+                INFINITY);
+    }
+    const Passage *passage = &search.passage;
+    for (size_t axis = 0; axis < 3; axis++) {
+        nearest.point[axis] = position[axis] + passage->distance * search.direction[axis];
+        nearest.inward[axis] = passage->enters ? passage->normal[axis] : 0 - passage->normal[axis];
+    }
+    unit_vector(nearest.inward, nearest.inward);
+    nearest.is_near = is_within_voxel(geometry, position, nearest.point);
+    nearest.is_exact = passage->kind == LINK_PLANE || passage->kind == LINK_QUADRIC;
+    return nearest;
+}
+
+static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
+    SurfacePoint nearest = nearest_face(geometry, position);
+    if (!geometry->volume->cuts.voxel_count) return nearest;
+    int64_t index[3];
+    volume_find_voxel(geometry, position, index);
+    if (voxel_root(geometry, index)) nearest.is_inside = voxels_tissue_at(geometry, position);
+    return nearest_cut(geometry, position, nearest);
+}
+
 static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],
                             double range) {
-    double start[3], nearest = INFINITY;
-    int64_t index[3];
-    for (size_t axis = 0; axis < 3; axis++) start[axis] = point[axis] - range * direction[axis];
-    volume_find_voxel(geometry, start, index);
-    for (bool was_tissue = volume_has_tissue(geometry, index);;) {
-        double distance = INFINITY;
-        size_t across = 0;
-        for (size_t axis = 0; axis < 3; axis++) {
-            if (direction[axis] == 0) continue;
-            const double face = geometry->origin[axis] +
-                                (double)(index[axis] + (direction[axis] > 0)) * geometry->spacing[axis];
-            const double to_face = (face - point[axis]) / direction[axis];
-            if (to_face < distance) across = axis;
-            distance = fmin(distance, to_face);
-        }
-        if (distance > fmin(range, fabs(nearest))) return nearest;
-        index[across] += direction[across] > 0 ? 1 : -1;
-        const bool is_in_tissue = volume_has_tissue(geometry, index);
-        if (is_in_tissue && !was_tissue) nearest = distance;
-        was_tissue = is_in_tissue;
+    double nearest = INFINITY, from = -range;
+    for (;;) {
+        const Passage passage = next_passage(geometry, point, direction, from, fmin(range, fabs(nearest)));
+        if (isinf(passage.distance)) return nearest;
+        if (passage.enters) nearest = passage.distance;
+        from = fmax(from, passage.distance) + hair(geometry);
     }
 }
 

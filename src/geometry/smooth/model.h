@@ -1,0 +1,12 @@
+/* A grid of voxels that true surfaces cut, as the kernel reads it. Each cell has a Link: its region, or the
+ * root of its tree. */
+#ifndef TURBID_GEOMETRY_SMOOTH_MODEL_H
+#define TURBID_GEOMETRY_SMOOTH_MODEL_H
+
+#include "geometry/voxels/model.h"
+
+typedef struct smooth_model {
+    VoxelModel grid;
+} SmoothModel;
+
+#endif
