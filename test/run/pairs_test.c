@@ -4,6 +4,7 @@
  * that every feature runs both with and without each other one. A trial's digest must be that of one plain
  * run, which has only the features that change the scene. */
 #include "scene/conflicts.h"
+#include "support/meshes.h"
 #include "support/suite.h"
 #include "support/summary.h"
 #include "turbid/turbid.h"
@@ -45,6 +46,7 @@ static const Feature FEATURES[] = {
     {"layers", "geometry", .keys = ""},
     {"voxels", "geometry", .keys = SET("geometry={type: voxels, size: [4, 4, 4], spacing: 0.5, origin: [-1, -1, 0], "
         "fill: gel, shapes: [{type: sphere, center: [0, 0, 1], radius: 0.5, medium: ink}]}")},
+    {"a mesh", "geometry", .keys = SET("geometry={type: mesh, nodes: node_box.dat, elements: elem_box.dat, labels: {1: gel, 2: ink}}")},
     {"a cylinder", "geometry", .keys = SET("geometry={type: cylinder, radius: 1, medium: gel}")},
     {"an infinite medium", "geometry", .keys = SET("geometry={type: infinite, medium: gel}") SET("roulette.threshold=0.1")},
     {"coefficients from a file", .needs = "voxels", .keys = SET("geometry.mus_file=mus.raw")},
@@ -58,6 +60,7 @@ static const Feature FEATURES[] = {
     {"detectors", .keys = SET("detectors.ball={shape: ball, position: [1, 0, 0], radius: 1, modulation: [0, 900]}")},
     {"a tally of fluence or absorption", .keys = SET("tallies.in={quantity: fluence, "
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
+    {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
     {"a sensitivity", .needs = "detectors", .keys = SET("tallies.banana={quantity: sensitivity, z: {from: 0, to: 1, bins: 3}}")},
     {"a region inside", .needs = "a tally of fluence or absorption", .keys = SET("regions.deep={tally: in, box: {z: [0.7, 1]}}")},
@@ -210,7 +213,14 @@ static Script joined(Set set, size_t offset, const char *after_each) {
     return script;
 }
 
+static uint16_t label_by_depth(const double point[3]) { return point[2] < 1 ? 1 : 2; }
+
 static void write_inputs(void) {
+    Image box = box_mesh(&(BoxMesh){{2, 2, 2}, .side = 1, .jitter = 0.1, .label_at = label_by_depth});
+    for (uint64_t i = 0; i < box.mesh.node_count; i++)
+        for (size_t axis = 0; axis < 2; axis++) box.mesh.nodes[i][axis] -= 1;
+    mesh_write_dat(&box, "box");
+    image_free(&box);
     folder_write("s.yaml", SCENE);
     float mus[4 * 4 * 4];
     for (size_t i = 0; i < sizeof mus / sizeof *mus; i++) mus[i] = (float)(1 + i % 3);

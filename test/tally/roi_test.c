@@ -126,6 +126,17 @@ START_TEST(separate_sources_each_have_their_own) {
 }
 END_TEST
 
+START_TEST(a_label_needs_no_grid_of_voxels) {
+    const Simulation *run = simulate(
+        BLOCK "source: " BEAM "\n"
+              "tallies: {cells: {quantity: absorption, grid: voxels}, depth: {quantity: absorption, z: "
+              "{from: 0, to: 1.3, bins: 1}}}\n"
+              "regions: {a: {tally: cells, label: ink, box: {z: [0, 1.3]}}, b: {tally: depth, label: ink}}");
+    ck_assert_double_gt(integral(run, 0, 0).mean, 0);
+    assert_close(integral(run, 1, 0).mean, integral(run, 0, 0).mean, 1e-6);
+}
+END_TEST
+
 START_TEST(the_error_matches_the_scatter_between_seeds) {
     enum { SEEDS = 200 };
     double means[SEEDS], variance = 0;
@@ -158,9 +169,6 @@ START_TEST(senseless_regions_are_refused) {
     assert_scene_refused(MAPPED "regions: {a: {box: {x: [2, 3]}}}", "covers none");
     assert_scene_refused(MAPPED "regions: {a: {label: 1}}", "only voxels");
     assert_scene_refused(INFINITE(GEL) PENCIL_ALONG_Z "regions: {a: {}}", "needs a tally");
-    assert_scene_refused(BLOCK "source: " BEAM
-                               "\ntallies: {t: {quantity: fluence}}\nregions: {a: {label: ink}}",
-                         "grid: voxels");
     assert_scene_refused(BLOCK "source: " BEAM "\nregions: {a: {label: inc}}", "did you mean 'ink'");
 }
 END_TEST
@@ -173,6 +181,7 @@ SUITE(roi) {
     tcase_add_test(tests, an_exit_counts_where_its_voxel_does);
     tcase_add_test(tests, a_label_has_what_its_tissue_absorbed);
     tcase_add_test(tests, separate_sources_each_have_their_own);
+    tcase_add_test(tests, a_label_needs_no_grid_of_voxels);
     tcase_add_test(tests, the_error_matches_the_scatter_between_seeds);
     tcase_add_test(tests, regions_keep_their_errors_and_digest);
     tcase_add_test(tests, senseless_regions_are_refused);
