@@ -3,6 +3,7 @@
 #include "scene/geometry_kind.h"
 #include "scene/labels.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The caller frees the scene, also after a failure. */
@@ -38,7 +39,8 @@ bool turbid_mesh_read(TurbidResult *result, size_t point, double *nodes, uint32_
         if (elements) memcpy(elements, mesh->elements, mesh->element_count * sizeof *mesh->elements);
         for (uint64_t i = 0; labels && i < mesh->element_count; i++)
             labels[i] = cell_label(&scene.geometry, i);
-        for (uint64_t i = 0; volumes && i < mesh->element_count; i++) volumes[i] = element_volume(mesh, i);
+        for (uint64_t i = 0; volumes && i < mesh->element_count; i++)
+            volumes[i] = fabs(element_volume(mesh, i));
     }
     scene_free(&scene);
     return ok;

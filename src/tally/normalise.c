@@ -84,7 +84,7 @@ double bin_measure(const Tally *tally, uint64_t bin) {
 
 double bin_measure_in(const Mesh *mesh, const Tally *tally, uint64_t bin) {
     if (!is_on_elements(tally) || tally->quantity == QUANTITY_SENSITIVITY) return bin_measure(tally, bin);
-    return mesh ? bin_measure(tally, bin) * element_volume(mesh, bin % mesh->element_count) : NAN;
+    return mesh ? bin_measure(tally, bin) * fabs(element_volume(mesh, bin % mesh->element_count)) : NAN;
 }
 
 /* The standard error of a times the first part plus b times the second. The third is their sum. */
@@ -177,7 +177,8 @@ static void divide_by_signal(const Tally *tally, const TallyLayout *layout, cons
 static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, const Sums *sums,
                               Component component, uint64_t bin) {
     const uint64_t counter = bin_counter(tally, layout, bin);
-    const double scale = layout->quantum / bin_measure_in(layout->mesh, tally, bin);
+    const double measure = bin_measure_in(layout->mesh, tally, bin);
+    const double scale = measure == 0 ? 0 : layout->quantum / measure; /* an element outside may be flat */
     if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
     if (!tally_frequencies(tally)) return score_estimate(sums, tally_score(tally, layout, counter), scale);
     Estimate parts[TRANSFORM_PARTS];

@@ -21,7 +21,8 @@ result = h5py.File("out.h5")
 nodes, elements, labels = (result["mesh"][name][:] for name in ("nodes", "elements", "labels"))
 corners = nodes[elements]
 volumes = np.linalg.det(corners[:, 1:] - corners[:, :1]) / 6
-assert volumes.min() > 0
+assert volumes[labels > 0].min() > 0
+elements[volumes < 0] = elements[volumes < 0][:, [0, 1, 3, 2]]
 
 mesh = read_vtu("T.vtu")
 np.testing.assert_equal(mesh["points"], nodes.ravel())
@@ -41,5 +42,5 @@ np.testing.assert_equal(2 * boxes, lowest[:, None] + [[*xy, z] for z in (0, 1) f
 np.testing.assert_equal(grid["mean"], result["tallies/grid/mean"][:].ravel())
 
 table = np.loadtxt("A.csv", delimiter=",", skiprows=1, usecols=range(7))
-expected = [result["tallies/A/element"], corners.mean(1), volumes, labels, result["tallies/A/mean"]]
+expected = [result["tallies/A/element"], corners.mean(1), abs(volumes), labels, result["tallies/A/mean"]]
 np.testing.assert_allclose(table, np.column_stack(expected), rtol=1e-12)

@@ -14,7 +14,7 @@ static uint16_t label_of(const double point[3]) {
 }
 
 static const BoxMesh EVEN = {{4, 4, 4}, .side = 0.5, .label_at = label_of},
-                     UNEVEN = {{4, 4, 4}, .side = 0.6, .jitter = 0.15, .label_at = label_of};
+                     UNEVEN = {{4, 4, 4}, .side = 0.55, .jitter = 0.15, .label_at = label_of};
 
 static void write_inputs(void) {
     enter_folder();
@@ -36,8 +36,8 @@ static void write_inputs(void) {
 #define SECOND_POINT "at=geometry.nodes=node_uneven.dat"
 
 static TurbidResult *run_scene(const char *const *options) {
-    TurbidScene *scene = turbid_scene_read("scene.yaml", options, &error);
-    assert_ok(scene);
+    TurbidScene *scene = scene_with(LIST("input=scene.yaml", "threads=1"));
+    assert_ok(turbid_scene_set(scene, options, &error));
     TurbidResult *result = run_of(scene);
     turbid_scene_free(scene);
     return result;
@@ -113,7 +113,7 @@ START_TEST(each_point_of_a_merged_sweep_keeps_its_own_mesh) {
     TurbidResult *merged = opened("out.h5");
     const char *answer = QUERY("A", SECOND_POINT);
     assert_close(json_number(answer, "integral"), absorbed_at(merged, 1), 1e-12);
-    ck_assert_double_gt(json_number(answer, "measure"), 13);
+    ck_assert_double_gt(json_number(answer, "measure"), 10);
     turbid_result_free(merged);
 }
 END_TEST
@@ -124,8 +124,8 @@ START_TEST(points_with_other_counts_of_elements_need_the_usual_axes) {
         "set=sweep={geometry: [{type: mesh, nodes: node_even.dat, elements: elem_even.dat, labels: {1: gel, "
         "7: ink}},"
         " {type: mesh, nodes: node_coarse.dat, elements: elem_coarse.dat, labels: {1: gel, 7: ink}}]}";
-    TurbidScene *scene = turbid_scene_read("scene.yaml", LIST(sweep), &error);
-    assert_refused(scene && turbid_check(scene, &error), "the count of elements");
+    TurbidScene *scene = scene_with(LIST("input=scene.yaml", sweep));
+    assert_refused(turbid_check(scene, &error), "the count of elements");
     turbid_scene_free(scene);
     TurbidResult *result = run_scene(LIST(sweep, "set=tallies.A=null", "set=tallies.T=null"));
     size_t nodes, elements;
@@ -173,7 +173,7 @@ START_TEST(the_elements_that_a_box_cuts_fill_it) {
         double ends[3][2], volume = 1;
         for (size_t i = 0; i < 3; i++) {
             ends[i][0] = random_between(&random, 0, 1);
-            ends[i][1] = random_between(&random, ends[i][0] + 0.01, 1.7); /* short of the missing corner */
+            ends[i][1] = random_between(&random, ends[i][0] + 0.01, 1.5); /* short of the missing corner */
             volume *= ends[i][1] - ends[i][0];
         }
         const char *box = test_text("box=x=%.17g:%.17g,y=%.17g:%.17g,z=%.17g:%.17g", ends[0][0], ends[0][1],

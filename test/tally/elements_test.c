@@ -94,6 +94,18 @@ START_TEST(a_broad_beam_in_a_clear_mesh_has_one_fluence_everywhere) {
 }
 END_TEST
 
+START_TEST(a_flat_element_outside_holds_nothing) {
+    folder_write("n.dat", "1 5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 0\n");
+    folder_write("e.dat", "1 2\n1 1 2 3 4 1\n2 1 2 3 5 0\n");
+    const Simulation *run = simulate(
+        SCENE "source: {type: pencil, position: [0.2, 0.2, -1]}\n"
+              "tallies: {F: {quantity: fluence, grid: elements}}",
+        test_text("type: mesh, nodes: %s, elements: %s", folder_path("n.dat"), folder_path("e.dat")));
+    ck_assert_double_gt(simulated_bin(run, "F", 0).mean, 0);
+    ck_assert_double_eq(simulated_bin(run, "F", 1).mean, 0);
+}
+END_TEST
+
 START_TEST(a_region_is_its_true_box_and_tissue) {
     const Simulation *run = simulate(
         SCENE BEAM
@@ -152,6 +164,7 @@ SUITE(elements) {
     tcase_add_test(tests, elements_add_up_to_the_totals);
     tcase_add_test(tests, the_elements_of_a_cube_have_what_its_bin_has);
     tcase_add_test(tests, a_broad_beam_in_a_clear_mesh_has_one_fluence_everywhere);
+    tcase_add_test(tests, a_flat_element_outside_holds_nothing);
     tcase_add_test(tests, a_region_is_its_true_box_and_tissue);
     tcase_add_loop_test(tests, importance_for_the_elements_keeps_their_means, 0, 2);
     tcase_add_test(tests, what_makes_no_sense_is_refused);

@@ -18,7 +18,8 @@ static void mesh_node(void *view, uint64_t node, double position[3]) {
 }
 
 static void element_corners(void *view, uint64_t element, uint64_t points[MOST_CORNERS]) {
-    for (size_t i = 0; i < 4; i++) points[i] = mesh_of(view)->elements[element][i];
+    const bool is_inverted = element_volume(mesh_of(view), element) < 0; /* as one outside may be */
+    for (size_t i = 0; i < 4; i++) points[i] = mesh_of(view)->elements[element][i ^ (is_inverted && i >= 2)];
 }
 
 /* The points are where the bins' edges meet, in C order. */

@@ -4,6 +4,8 @@
 #include "formats/export_file.h"
 #include "scene/labels.h"
 
+#include <math.h>
+
 static const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
 
 static void write_header(FILE *stream, const View *view) {
@@ -28,7 +30,7 @@ static void write_element(FILE *stream, const Geometry *geometry, uint64_t eleme
     double center[3];
     element_center(&geometry->volume->mesh, element, center);
     fprintf(stream, "%" PRIu64 ",%.17g,%.17g,%.17g,%.17g,%d,", element, center[0], center[1], center[2],
-            element_volume(&geometry->volume->mesh, element), cell_label(geometry, element));
+            fabs(element_volume(&geometry->volume->mesh, element)), cell_label(geometry, element));
 }
 
 static void write_centres(FILE *stream, const View *view, uint64_t bin) {
