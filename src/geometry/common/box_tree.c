@@ -82,14 +82,17 @@ static void share_out(const BoxTree *tree, Entry *entries, uint32_t leaf, uint32
     share_out(tree, entries, leaf + leaves / 2, leaves / 2);
 }
 
-bool box_tree_build(const BoxTree *tree, char *data, ItemBounds bounds_of, const void *context) {
+_Static_assert(sizeof(Entry) + sizeof(Bounds) == BOX_TREE_SCRATCH, "the scratch holds both for each item");
+
+void box_tree_build_in(const BoxTree *tree, char *data, ItemBounds bounds_of, const void *context,
+                       void *scratch) {
     uint32_t *items = (void *)(data + tree->items);
     Bounds *boxes = (void *)(data + tree->boxes);
-    Entry *entries = calloc(tree->count + UINT64_C(1), sizeof *entries);
-    if (!entries) return false;
+    Entry *entries = scratch;
+    Bounds *bounds = (void *)(entries + tree->count);
     for (uint32_t i = 0; i < tree->count; i++) {
-        const Bounds own = bounds_of(context, items[i]);
-        entries[i].item = items[i];
+        const Bounds own = bounds[i] = bounds_of(context, items[i]);
+        entries[i].item = i;
         for (size_t axis = 0; axis < 3; axis++)
             entries[i].center[axis] = (own.low[axis] + own.high[axis]) / 2;
     }
@@ -97,15 +100,22 @@ bool box_tree_build(const BoxTree *tree, char *data, ItemBounds bounds_of, const
     for (uint32_t leaf = 0; leaf < tree->leaves; leaf++) {
         Bounds box = EMPTY;
         for (uint64_t i = first_item(tree, leaf), end = first_item(tree, leaf + 1); i < end; i++) {
-            const Bounds own = bounds_of(context, items[i] = entries[i].item);
-            include(&box, own.low, own.high);
+            include(&box, bounds[entries[i].item].low, bounds[entries[i].item].high);
+            entries[i].item = items[entries[i].item];
         }
         boxes[tree->leaves + leaf] = box;
     }
-    free(entries);
+    for (uint32_t i = 0; i < tree->count; i++) items[i] = entries[i].item;
     for (size_t node = tree->leaves; node-- > 1;) {
         boxes[node] = boxes[2 * node];
         include(&boxes[node], boxes[2 * node + 1].low, boxes[2 * node + 1].high);
     }
+}
+
+bool box_tree_build(const BoxTree *tree, char *data, ItemBounds bounds_of, const void *context) {
+    void *scratch = calloc(tree->count + UINT64_C(1), BOX_TREE_SCRATCH);
+    if (!scratch) return false;
+    box_tree_build_in(tree, data, bounds_of, context, scratch);
+    free(scratch);
     return true;
 }

@@ -21,6 +21,10 @@ typedef Bounds (*ItemBounds)(const void *context, uint32_t item);
 BoxTree box_tree_layout(uint32_t count, uint32_t most_in_leaf, Offset *end);
 /* The caller has put the items into the block, in any order. False when memory runs out. */
 bool box_tree_build(const BoxTree *tree, char *data, ItemBounds bounds_of, const void *context);
+/* The same in the caller's memory, of so many bytes for each item. */
+enum { BOX_TREE_SCRATCH = 40 };
+void box_tree_build_in(const BoxTree *tree, char *data, ItemBounds bounds_of, const void *context,
+                       void *scratch);
 
 /* Of so many points, less `center`, and wider by `margin` on every side. */
 Bounds bounds_of_points(const double *const *points, uint32_t count, const double center[3], double margin);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "geometry/common/tissues.h"
+#include "geometry/mesh/faces.h"
 #include "geometry/mesh/tables.h"
 #include "scene/vector.h"
 
@@ -60,6 +61,7 @@ static bool measure_elements(const Volume *volume, uint64_t first, Extent *exten
     *extent = (Extent){.bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}};
     Extent of_outside = *extent;
     for (uint64_t i = 0; i < mesh->element_count; i++) {
+        prefetch_later_nodes(mesh, i);
         const double edge = include_element(volume_tissue(volume, i) ? extent : &of_outside, mesh, i),
                      size = element_volume(mesh, i);
         /* No light goes through those that are outside, where MMC's own meshes have flat ones. */

@@ -37,6 +37,9 @@ typedef struct {
     uint32_t most; /* of one node */
 } Buckets;
 
+/* So many faces are fetched early, as the elements may be in any order. */
+enum { AHEAD = 32 };
+
 static uint32_t lowest_node(const Mesh *mesh, uint32_t face) {
     uint32_t nodes[3];
     face_nodes(mesh, face, nodes);
@@ -47,7 +50,7 @@ static bool fill_buckets(const Volume *volume, Buckets *buckets) {
     const Mesh *mesh = &volume->mesh;
     const uint32_t count = (uint32_t)(4 * mesh->element_count);
     uint32_t *starts = buckets->starts = calloc(mesh->node_count + 2, sizeof *starts);
-    buckets->faces = calloc(count, sizeof *buckets->faces);
+    buckets->faces = calloc(count + (uint64_t)AHEAD, sizeof *buckets->faces);
     if (!starts || !buckets->faces) return false;
     for (uint32_t face = 0; face < count; face++)
         if (volume_tissue(volume, face / 4)) starts[lowest_node(mesh, face) + 2]++;
@@ -88,6 +91,8 @@ static bool match_bucket(const Matching *matching, const uint32_t *faces, uint32
     for (uint64_t i = 0; i <= mask; i++) slots[i].face = NO_FACE;
     /* In a loop of its own, so that the elements are fetched side by side. */
     for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(matching->mesh->elements[faces[i + AHEAD] / 4]);
+        __builtin_prefetch(&matching->twins[faces[i + AHEAD]]);
         uint32_t nodes[3];
         face_nodes(matching->mesh, faces[i], nodes);
         matching->keys[i] = (uint64_t)nodes[1] << 32 | nodes[2];

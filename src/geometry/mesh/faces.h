@@ -11,6 +11,13 @@ void face_nodes(const Mesh *mesh, uint32_t face, uint32_t nodes[3]);
 /* Sets the outward unit normal, and returns the area. */
 double face_normal(const Mesh *mesh, uint32_t face, double normal[3]);
 
+/* For a loop over all elements. Meshers number the nodes in any order, so it would wait for each. */
+static inline void prefetch_later_nodes(const Mesh *mesh, uint64_t element) {
+    enum { AHEAD = 8 };
+    for (size_t i = 0; i < 4 && element + AHEAD < mesh->element_count; i++)
+        __builtin_prefetch(mesh->nodes[mesh->elements[element + AHEAD][i]]);
+}
+
 #define NO_FACE UINT32_MAX
 
 /* Sets the entry of each face to the same face as the neighbouring element has it, or to NO_FACE. Elements

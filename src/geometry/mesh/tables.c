@@ -5,8 +5,9 @@
 #include "scene/vector.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { ELEMENTS_IN_LEAF = 16, FACES_IN_LEAF = 2, CACHE_LINE = 64 };
+enum { ELEMENTS_IN_LEAF = 16, FACES_IN_LEAF = 2, CACHE_LINE = 64, FACES_AHEAD = 32 };
 
 typedef struct {
     const Geometry *geometry;
@@ -115,12 +116,11 @@ static uint32_t add_outer_face(const Build *build, uint32_t face, uint32_t index
 
 /* Sets the planes and regions. */
 static void add_elements(const Build *build) {
-    uint32_t *items = TABLE(build, uint32_t, elements.items);
     const uint32_t *twins = TABLE(build, uint32_t, beyond);
     for (uint32_t element = 0; element < build->mesh->element_count; element++) {
         const uint32_t region = volume_tissue(build->volume, element);
         if (!region) continue;
-        *items++ = element;
+        prefetch_later_nodes(build->mesh, element);
         TABLE(build, uint16_t, regions)[element] = (uint16_t)region;
         RegionMeasures *measures = &build->tables->regions[region];
         measures->volume += fabs(element_volume(build->mesh, element));
@@ -134,6 +134,10 @@ static void add_elements(const Build *build) {
 }
 
 static bool is_sliver(const Build *build, uint32_t element) {
+    /* Its faces are nearly parallel, which is quicker to see. */
+    if (fabsf(dot_of(face_plane(build->model, 4 * element), face_plane(build->model, 4 * element + 1))) <
+        0.99F)
+        return false;
     double area = 0, normal[3];
     for (uint32_t side = 0; side < 4; side++) area += face_normal(build->mesh, 4 * element + side, normal);
     return 6 * fabs(element_volume(build->mesh, element)) < (double)build->model->rounding * area;
@@ -162,6 +166,8 @@ static bool link_elements(const Build *build) {
     for (uint32_t face = 0; face < 4 * build->mesh->element_count; face++) {
         const uint32_t region = volume_tissue(build->volume, face / 4), twin = beyond[face];
         if (!region) continue;
+        if (face + FACES_AHEAD < 4 * build->mesh->element_count && beyond[face + FACES_AHEAD] != NO_FACE)
+            __builtin_prefetch(face_plane(build->model, beyond[face + FACES_AHEAD]));
         if (twin == NO_FACE) {
             beyond[face] = add_outer_face(build, face, outer++);
             continue;
@@ -184,7 +190,18 @@ static Bounds bounds_of_nodes(const Build *build, const uint32_t *nodes, uint32_
 
 static Bounds element_bounds(const void *context, uint32_t element) {
     const Build *build = context;
+    prefetch_later_nodes(build->mesh, element);
     return bounds_of_nodes(build, build->mesh->elements[element], 4);
+}
+
+/* It borrows the memory of the planes, which are not yet set. */
+static void add_element_tree(const Build *build) {
+    uint32_t *items = TABLE(build, uint32_t, elements.items);
+    for (uint32_t element = 0; element < build->mesh->element_count; element++)
+        if (volume_tissue(build->volume, element)) *items++ = element;
+    const BoxTree *tree = &build->model->elements;
+    box_tree_build_in(tree, build->data, element_bounds, build, TABLE(build, float, planes));
+    memset(TABLE(build, float, planes), 0, (size_t)tree->count * BOX_TREE_SCRATCH);
 }
 
 static Bounds outer_face_bounds(const void *context, uint32_t index) {
@@ -224,11 +241,11 @@ static bool fill_tables(Build *build) {
     build->data = arena->data;
     TRY(twins && match_faces(build->volume, build->first_number, twins, build->error));
     TRY(add_arrays(build));
+    add_element_tree(build);
     add_elements(build);
     turn_slivers(build);
     TRY(link_elements(build));
-    if (!box_tree_build(&build->model->elements, build->data, element_bounds, build) ||
-        !box_tree_build(&build->model->surface, build->data, outer_face_bounds, build))
+    if (!box_tree_build(&build->model->surface, build->data, outer_face_bounds, build))
         return fail(build->error, "out of memory for the mesh");
     return check_outer_faces(build);
 }
