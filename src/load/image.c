@@ -4,6 +4,7 @@
 #include "result/result.h"
 #include "result/voxels.h"
 #include "scene/geometry_kind.h"
+#include "scene/vector.h"
 
 #include <limits.h>
 #include <math.h>
@@ -221,6 +222,11 @@ static bool read_named(const Reader *reader, const Node *node, Part part, Image 
     return ok;
 }
 
+/* The number of the voxel that was read from this place in a file with x fastest. */
+static uint64_t voxel_of_place(uint64_t place, const uint64_t size[3]) {
+    return (place % size[0] * size[1] + place / size[0] % size[1]) * size[2] + place / size[0] / size[1];
+}
+
 /* Puts items that were read as x fastest back in the order of their file. */
 static bool restore_order(void *items, size_t width, const uint64_t size[3], TurbidError *error) {
     if (!items) return true;
@@ -229,12 +235,34 @@ static bool restore_order(void *items, size_t width, const uint64_t size[3], Tur
     char *copy = malloc(voxels * width);
     if (!copy) return fail(error, "out of memory for the volume");
     memcpy(copy, items, voxels * width);
-    for (uint64_t i = 0; i < voxels; i++) {
-        const uint64_t x = i % size[0], y = i / size[0] % size[1], z = i / size[0] / size[1];
-        memcpy((char *)items + i * width, copy + ((x * size[1] + y) * size[2] + z) * width, width);
-    }
+    for (uint64_t i = 0; i < voxels; i++)
+        memcpy((char *)items + i * width, copy + voxel_of_place(i, size) * width, width);
     free(copy);
     return true;
+}
+
+static int by_voxel(const void *one, const void *other) {
+    const CutVoxel *a = one, *b = other;
+    return (a->voxel > b->voxel) - (a->voxel < b->voxel);
+}
+
+static void restore_cut_order(const Cuts *cuts, const uint64_t size[3]) {
+    const uint64_t reversed[3] = {size[2], size[1], size[0]};
+    for (uint64_t i = 0; i < cuts->voxel_count; i++)
+        cuts->voxels[i].voxel = (uint32_t)voxel_of_place(cuts->voxels[i].voxel, reversed);
+    if (cuts->voxel_count) qsort(cuts->voxels, cuts->voxel_count, sizeof *cuts->voxels, by_voxel);
+}
+
+/* Stretches the planes of voxels of edge 1 with those voxels. */
+static void stretch_planes(const Cuts *cuts, const double spacing[3]) {
+    for (uint64_t i = 0; i < cuts->voxel_count; i++) {
+        CutPlane *plane = (void *)(cuts->words + LINK_VALUE(cuts->voxels[i].root));
+        double normal[3];
+        for (size_t axis = 0; axis < 3; axis++) normal[axis] = plane->normal[axis] / spacing[axis];
+        const double length = sqrt(dot_product(normal, normal));
+        for (size_t axis = 0; axis < 3; axis++) plane->normal[axis] = (float)(normal[axis] / length);
+        plane->offset = (float)(plane->offset / length);
+    }
 }
 
 bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *geometry) {
@@ -244,11 +272,13 @@ bool image_read(const Reader *reader, const Node *node, Image *image, Geometry *
           restore_order(image->mua, sizeof *image->mua, image->size, reader->error) &&
           restore_order(image->mus, sizeof *image->mus, image->size, reader->error)))
         return false;
+    if (is_z_fastest && image->is_raw) restore_cut_order(&image->cuts, image->size);
     for (Part part = PART_LABELS; part < PARTS; part++)
         if (!read_named(reader, node, part, image, geometry)) return false;
     if (is_z_fastest && !image->is_raw)
         return refuse_node(reader->error, node_find(node, "order"),
                            "this is the order of a raw file, and the volume comes from none");
     memcpy(image->size, geometry->size, sizeof image->size);
+    if (image->has_unit_planes) stretch_planes(&image->cuts, geometry->spacing);
     return true;
 }

@@ -17,7 +17,8 @@ typedef struct {
     bool is_raw;       /* some came from a raw file; a foreign reader takes that as x fastest */
     Cuts cuts;         /* surfaces that come with the voxels; their leaves hold labels in place of tissues */
     bool has_all_cuts; /* so the borders between labels are to stay as they are */
-    bool has_shapes;   /* those of the scene have been painted already */
+    bool has_unit_planes; /* each cut is one plane, in a voxel of edge 1 until its spacing is known */
+    bool has_shapes;      /* those of the scene have been painted already */
 
     /* A mesh has no size, and a label for each element. Messages count both nodes and elements from
      * `first_number`, as its files do; `mesh` counts from 0. */

@@ -95,28 +95,43 @@ static void read_size(Draft *draft, const Node *size, size_t most, McxArray *arr
     }
 }
 
-bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *array) {
-    static const char *const TYPES[] = {"uint8", "uint16", "uint32", "single", "double",
-                                        "int8",  "int16",  "int32",  NULL};
+/* The array has its type, and each of the file's items is `parts` of those. */
+static bool decode(Draft *draft, const Node *node, size_t most, size_t parts, McxArray *array) {
     static const char *const CODECS[] = {"base64", "zlib", "gzip", NULL}, *const ORDERS[] = {"r", "row",
                                                                                              NULL};
     json_check_keys(
         draft, node,
         "_ArrayType_ _ArraySize_ _ArrayOrder_ _ArrayData_ _ArrayZipType_ _ArrayZipSize_ _ArrayZipData_");
-    *array = (McxArray){.type = json_word(draft, json_need(draft, node, "_ArrayType_"), TYPES) %
-                                (ITEM_DOUBLE + 1)};
     json_word(draft, json_find(node, "_ArrayOrder_"), ORDERS);
     read_size(draft, json_need(draft, node, "_ArraySize_"), most, array);
+    array->count *= parts;
     const Node *plain = json_find(node, "_ArrayData_"),
                *data = plain ? plain : json_need(draft, node, "_ArrayZipData_");
     const bool is_compressed = !plain && json_word(draft, json_need(draft, node, "_ArrayZipType_"), CODECS);
     if (draft->has_failed || !data) return false;
+    if (data->kind == NODE_LIST && parts > 1)
+        return mcx_refuse(draft, data, "numbers in JSON do not keep 64 bits; save the array with zlib");
     if (data->kind == NODE_LIST) return mcx_array_list(draft, data, array);
     if (bytes_of(array) / MOST_DEFLATE_RATIO > strlen(json_text(draft, data, "")))
         return mcx_refuse(draft, data,
                           "the data is cut off; it cannot hold the %zu bytes that _ArraySize_ declares",
                           bytes_of(array));
     return allocate(draft, data, array) && decode_text(draft, data, is_compressed, array);
+}
+
+bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *array) {
+    static const char *const TYPES[] = {"uint8", "uint16", "uint32", "single", "double",
+                                        "int8",  "int16",  "int32",  NULL};
+    *array = (McxArray){.type = json_word(draft, json_need(draft, node, "_ArrayType_"), TYPES) %
+                                (ITEM_DOUBLE + 1)};
+    return decode(draft, node, most, 1, array);
+}
+
+bool mcx_array_decode_bytes(Draft *draft, const Node *node, size_t most, McxArray *array) {
+    if (!strcasestr(json_text(draft, json_find(node, "_ArrayType_"), ""), "int64"))
+        return mcx_array_decode(draft, node, most, array);
+    *array = (McxArray){.type = ITEM_UINT8};
+    return decode(draft, node, most, sizeof(uint64_t), array);
 }
 
 bool mcx_array_load(Draft *draft, const Node *name, McxArray *array) {

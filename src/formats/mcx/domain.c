@@ -1,5 +1,6 @@
 /* Domain: the media, and the volume that a file, an embedded array or shapes give. */
 #include "formats/mcx/parts.h"
+#include "formats/mcx/svmc.h"
 #include "formats/volume/volume.h"
 
 #include <math.h>
@@ -9,14 +10,14 @@
 enum { MUA, MUS, G, N, PROPERTIES, MAX_SHAPE_FILE_BYTES = 4 << 20 };
 static const char *const PROPERTY_NAMES[] = {"mua", "mus", "g", "n"};
 
-typedef enum { BYTE, SHORT, INTEGER, MUA_FLOAT, MUAMUS_FLOAT, ASGN_FLOAT } MediaFormat;
+typedef enum { BYTE, SHORT, INTEGER, SVMC, MUA_FLOAT, MUAMUS_FLOAT, ASGN_FLOAT } MediaFormat;
 
-static const char *const FORMAT_NAMES[] = {"byte",         "short",      "integer", "mua_float",
-                                           "muamus_float", "asgn_float", NULL};
+static const char *const FORMAT_NAMES[] = {"byte",      "short",        "integer",    "svmc",
+                                           "mua_float", "muamus_float", "asgn_float", NULL};
 static const struct {
     ItemType type;
     size_t channels;
-} FORMATS[] = {{ITEM_UINT8, 1}, {ITEM_UINT16, 1}, {ITEM_UINT32, 1},
+} FORMATS[] = {{ITEM_UINT8, 1}, {ITEM_UINT16, 1}, {ITEM_UINT32, 1}, {ITEM_UINT8, SVMC_BYTES},
                {ITEM_FLOAT, 1}, {ITEM_FLOAT, 2},  {ITEM_FLOAT, 4}};
 
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
     size_t lines[MAX_TISSUES + 1], count;
     void *pairs; /* a tsearch tree of the media, by g and n */
 } Domain;
+
+static bool has_maps(const Domain *domain) { return domain->format >= MUA_FLOAT; }
 
 static void read_media(Draft *draft, const Node *list, Domain *domain) {
     if (!list) return;
@@ -84,7 +87,7 @@ static void keep_medium(void *medium) { (void)medium; }
 
 static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double values[PROPERTIES]) {
     Image *image = &draft->out->image;
-    if (domain->format <= INTEGER) {
+    if (!has_maps(domain)) {
         if (*values >= 0 && *values < (double)domain->count && *values == floor(*values))
             image->labels[voxel] = (uint16_t)*values;
         else
@@ -97,41 +100,57 @@ static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double v
     }
 }
 
+static void set_voxels(Draft *draft, Domain *domain, const McxArray *array) {
+    const Image *image = &draft->out->image;
+    const size_t channels = FORMATS[domain->format].channels, nx = image->size[0], ny = image->size[1],
+                 nz = image->size[2];
+    double values[PROPERTIES] = {[MUS] = domain->media[1][MUS]};
+    for (size_t i = 0; i < nx * ny * nz && !draft->has_failed; i++) {
+        for (size_t channel = 0; channel < channels; channel++)
+            values[channel] = mcx_array_item(array, i * channels + channel);
+        set_voxel(draft, domain, image->is_raw ? (i % nx * ny + i / nx % ny) * nz + i / nx / ny : i, values);
+    }
+}
+
+static void split_voxels(Draft *draft, const Domain *domain, const McxArray *array) {
+    TurbidError cause;
+    if (svmc_read(array->items, domain->count, &draft->out->image, &cause)) return;
+    mcx_refuse(draft, domain->node, "%s", cause.message);
+    draft->error->status = cause.status;
+}
+
 static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bool is_x_fastest) {
     Draft *draft = mcx->draft;
     Image *image = &draft->out->image;
-    const size_t channels = FORMATS[domain->format].channels, voxels = array->count / channels;
+    const size_t voxels = array->count / FORMATS[domain->format].channels;
     for (size_t i = 0; i < 3; i++) image->size[i] = (uint64_t)mcx->size[i];
     image->is_raw = is_x_fastest;
-    const uint64_t bytes = sizeof *image->labels + (domain->format > INTEGER ? 2 * sizeof(float) : 0);
+    const uint64_t bytes = sizeof *image->labels + (has_maps(domain) ? 2 * sizeof(float) : 0);
     TurbidError cause;
     if (!volume_check_size(image->size, bytes, &cause)) {
         mcx_refuse(draft, domain->node, "%s", cause.message);
         return;
     }
     image->labels = calloc(voxels, sizeof *image->labels);
-    if (domain->format > INTEGER) {
+    if (has_maps(domain)) {
         image->mua = calloc(voxels, sizeof *image->mua);
         image->mus = calloc(voxels, sizeof *image->mus);
         domain->count = domain->format == ASGN_FLOAT ? 1 : 2;
     }
-    if (!image->labels || (domain->format > INTEGER && (!image->mua || !image->mus))) {
+    if (!image->labels || (has_maps(domain) && (!image->mua || !image->mus))) {
         draft->has_failed = !fail(draft->error, "out of memory for the volume");
         return;
     }
-    const size_t nx = image->size[0], ny = image->size[1], nz = image->size[2];
-    double values[PROPERTIES] = {[MUS] = domain->media[1][MUS]};
-    for (size_t i = 0; i < voxels && !draft->has_failed; i++) {
-        for (size_t channel = 0; channel < channels; channel++)
-            values[channel] = mcx_array_item(array, i * channels + channel);
-        set_voxel(draft, domain, is_x_fastest ? (i % nx * ny + i / nx % ny) * nz + i / nx / ny : i, values);
-    }
+    if (domain->format == SVMC)
+        split_voxels(draft, domain, array);
+    else
+        set_voxels(draft, domain, array);
 }
 
 static bool decode_volume(Mcx *mcx, const Domain *domain, McxArray *array) {
     Draft *draft = mcx->draft;
     const size_t channels = FORMATS[domain->format].channels;
-    if (!mcx_array_decode(draft, domain->node, MAX_VOXELS, array)) return false;
+    if (!mcx_array_decode_bytes(draft, domain->node, MAX_VOXELS, array)) return false;
     size_t voxels = 1;
     for (size_t i = 0; i < 3; i++) {
         const size_t length = i < array->rank ? array->size[i] : 1;
@@ -140,7 +159,12 @@ static bool decode_volume(Mcx *mcx, const Domain *domain, McxArray *array) {
         mcx->size[i] = (double)length;
         voxels *= length;
     }
-    return (array->count == voxels * channels && (domain->format <= INTEGER || array->type >= ITEM_FLOAT)) ||
+    if (domain->format == SVMC)
+        return (array->count == voxels * channels && array->type == ITEM_UINT8) ||
+               mcx_refuse(
+                   draft, domain->node,
+                   "MediaFormat svmc needs one uint64 or 8 uint8 in each voxel, compressed or in base64");
+    return (array->count == voxels * channels && (!has_maps(domain) || array->type >= ITEM_FLOAT)) ||
            mcx_refuse(draft, domain->node,
                       "MediaFormat %s needs an array of that type with %zu in each voxel",
                       FORMAT_NAMES[domain->format], channels);
@@ -176,7 +200,10 @@ static void add_volume(Mcx *mcx, Domain *domain) {
         file ? strcasestr(json_text(draft, file, ""), ".json") != NULL : !json_find(shapes, "_ArraySize_");
     if (file && !has_shapes) json_need(draft, mcx->domain, "Dim");
     if (has_shapes && domain->format > INTEGER)
-        mcx_refuse(draft, mcx->domain, "shapes need a MediaFormat of labels");
+        mcx_refuse(draft, mcx->domain, "shapes need a MediaFormat of labels%s",
+                   domain->format == SVMC
+                       ? "; for true surfaces, use byte and " OPTION("set") " geometry.surfaces=smooth"
+                       : "");
     if (draft->has_failed || !domain->node) return;
     const size_t voxels = (size_t)(mcx->size[0] * mcx->size[1] * mcx->size[2]);
     McxArray array = {FORMATS[domain->format].type, .count = voxels * FORMATS[domain->format].channels};
@@ -230,7 +257,7 @@ void mcx_add_domain(Mcx *mcx) {
     read_media(draft, json_need(draft, json, "Media"), domain);
     mcx->geometry = draft_add(draft, draft->root, "geometry", NODE_MAP, line_of(json));
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
-    draft_text(draft, mcx->geometry, "surfaces", "faces", line_of(json));
+    draft_text(draft, mcx->geometry, "surfaces", domain->format == SVMC ? "smooth" : "faces", line_of(json));
     add_volume(mcx, domain);
     add_media(mcx, domain);
     tdestroy(domain->pairs, keep_medium);

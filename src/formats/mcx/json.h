@@ -54,6 +54,8 @@ typedef struct {
 
 /* A JData array of at most `most` items. */
 bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *array);
+/* The same, but it also takes integers of 64 bits, each as eight bytes. */
+bool mcx_array_decode_bytes(Draft *draft, const Node *node, size_t most, McxArray *array);
 /* Reads the file that `name` names, which must hold the array's count of its type. */
 bool mcx_array_load(Draft *draft, const Node *name, McxArray *array);
 /* Reads a list that must hold the array's count of numbers. */

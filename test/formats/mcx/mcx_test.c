@@ -182,7 +182,7 @@ static const Parts REFUSALS[] = {
     {.source = FLAT "'Param2': [0, 1, 0, 1], 'Type': 'pattern', 'Pattern': {'Data': [1]}",
      .wanted = "Pattern has 1 numbers"},
     {.domain = "'MieScatter': [[1]]", .wanted = ":4: Domain.MieScatter: turbid lacks"},
-    {.domain = "'MediaFormat': 'svmc'", .wanted = "turbid lacks 'svmc'"},
+    {.domain = "'MediaFormat': 'mixlabel'", .wanted = "turbid lacks 'mixlabel'"},
     {.domain = "'Dim': [9, 9, 9], 'VolumeFile': 'in.json.bin'",
      .shapes = "[]",
      .wanted = "cannot read in.json.bin"},
