@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-importance
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-importance
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -20,6 +20,10 @@ bench-mcx: $(BUILD)/turbid
 	$(if $(UMCX),,$(error Name an installed uMCX: make bench-mcx UMCX=path [MCXCL=path [ATLAS=head.json]]))
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/mcx.py "$(UMCX)" $(if $(MCXCL),--mcxcl "$(MCXCL)") \
 	    $(if $(ATLAS),--atlas "$(ATLAS)") $(BENCH_FLAGS)
+
+bench-mmc: $(BUILD)/turbid
+	$(if $(and $(MMC),$(MESHES)),,$(error Name an installed MMC and its inputs: make bench-mmc MMC=path MESHES='a.json b.json'))
+	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/mmc.py "$(MMC)" $(MESHES) $(BENCH_FLAGS)
 
 bench-importance: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/importance.py $(if $(ATLAS),--atlas "$(ATLAS)") \
