@@ -20,7 +20,7 @@ samples_of() {
 # A list of edits is short, and each run of one is slow, so it starts at its full length.
 length_of() {
     case $1 in
-    result | shard | hdf5_volume) echo -max_len=32 -len_control=0 ;;
+    result | shard | hdf5_volume | hdf5_mesh) echo -max_len=32 -len_control=0 ;;
     *) echo -max_len=4096 ;;
     esac
 }

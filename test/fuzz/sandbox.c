@@ -57,6 +57,10 @@ static void write_file(const char *path, const void *bytes, size_t size) {
     demand(file && (!size || fwrite(bytes, size, 1, file)) && fclose(file) == 0, "cannot write", path);
 }
 
+void sandbox_write(const char *name, const void *bytes, size_t size) {
+    write_file(sandbox_path(name).text, bytes, size);
+}
+
 /* Shortens `size` to what precedes the mark, and returns what follows it. */
 static const uint8_t *cut(const uint8_t *bytes, size_t *size, const char *mark, size_t *rest_size) {
     const uint8_t *end = bytes + *size, *found = memmem(bytes, *size, mark, strlen(mark)),

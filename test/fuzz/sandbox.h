@@ -29,5 +29,7 @@ typedef struct {
 Sample sandbox_unpack(const char *name, const uint8_t *bytes, size_t size);
 /* A fixed scene, for which the bytes are the content of every file that it names. */
 Sample sandbox_beside(const char *scene, const uint8_t *bytes, size_t size);
+/* Writes one more file into the folder. */
+void sandbox_write(const char *name, const void *bytes, size_t size);
 
 #endif
