@@ -33,13 +33,12 @@ static inline uint32_t tissue_width(size_t tissue_count) { return tissue_count >
 
 /* From an array of tissues that have `width` bytes each. */
 static inline uint32_t tissue_in(const void *tissues, uint32_t width, int64_t index) {
-    if (width == 4) return ((const uint32_t *)tissues)[index];
     return width == 1 ? ((const uint8_t *)tissues)[index] : ((const uint16_t *)tissues)[index];
 }
 
 /* 0 outside, else 1 + the index in the geometry's tissues. */
 static inline uint32_t volume_tissue(const Volume *volume, uint64_t voxel) {
-    return tissue_in(volume->tissues, volume->width == 1 ? 1 : 2, (int64_t)voxel);
+    return tissue_in(volume->tissues, volume->width, (int64_t)voxel);
 }
 
 static inline void volume_set_tissue(const Volume *volume, uint64_t voxel, uint32_t tissue) {

@@ -4,6 +4,7 @@
 
 #include "geometry/smooth/model.h"
 #include "geometry/voxels/cut_search.h"
+#include "geometry/voxels/regions.h"
 
 #define GEOMETRY_HAS_REGIONS 1
 #define GEOMETRY_HAS_CELLS 1
@@ -16,7 +17,7 @@ typedef struct {
 /* Most cut voxels have one plane, which all lanes test together. The others are searched lane by lane. */
 typedef struct {
     vuint stride;  /* what the last hop added to the cell's number */
-    vuint link;    /* the cell's */
+    vuint link;    /* the cell's, if it is cut */
     Vector normal; /* of the one plane, out of the packet's region; zero if there is none */
     vfloat offset; /* as in a CutPlane */
     vmask needs_search;
@@ -32,9 +33,15 @@ typedef struct {
 
 INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return &geometry->grid; }
 
-/* A Link. */
+/* A Link: the region, or the root of a cut voxel. The roots are many, so only those are fetched that may be
+ * needed. */
 INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
-    return gather(GEOMETRY_ARRAY(&geometry->grid, Link, regions), cell);
+    const vuint region = voxel_region(&geometry->grid, cell);
+    const vmask may_be_cut = equal(region, vu(0));
+    if (!any(may_be_cut)) return region;
+    const vuint root =
+        gather(GEOMETRY_ARRAY(&geometry->grid, Link, roots), select_uint(may_be_cut, cell, vu(0)));
+    return select_uint(may_be_cut, root, region);
 }
 
 #include "geometry/voxels/entry.h"

@@ -77,15 +77,20 @@ INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Locati
     return (Boundary){minimum(to_cut, boundary.distance), either(boundary.is_met, meets_cut), boundary.face};
 }
 
-/* For packets that have come into cut voxels. Returns the lanes whose regions end at the face. */
+/* For packets that have come into voxels that are cut, or outside. Returns the lanes whose regions go on. */
 INLINE vmask enter_cuts(const VoxelModel *grid, Location *at, vmask lanes, Vector direction) {
     Tracker *tracker = &at->tracker;
-    vmask ends = no_lanes();
+    const vuint cells = at->cell;
+    vmask goes_on = no_lanes();
     EACH_LANE(lane, lanes) {
-        if (track_plane(tree_of(grid, &tracker->link, lane), at, lane)) continue;
+        const Link root = GEOMETRY_ARRAY(grid, Link, roots)[(int32_t)lane_of(&cells, lane)];
+        if (!root) continue;
+        tracker->link = select_uint(only_lane(lane), vu(root), tracker->link);
         const Vector heading = direction;
-        if (!crossing_in_lane(grid, &tracker->link, at, &heading, lane, 0).node)
-            ends = either(ends, only_lane(lane));
+        if (track_plane((CutTree){GEOMETRY_ARRAY(grid, uint32_t, cut_words), grid->spacing, root}, at,
+                        lane) ||
+            crossing_in_lane(grid, &tracker->link, at, &heading, lane, 0).node)
+            goes_on = either(goes_on, only_lane(lane));
     }
     const Vector normal = tracker->normal,
                  size = {absolute(normal.x), absolute(normal.y), absolute(normal.z)};
@@ -93,24 +98,21 @@ INLINE vmask enter_cuts(const VoxelModel *grid, Location *at, vmask lanes, Vecto
                                       vf(FITTED_SLACK), vf(CUT_SLACK));
     const vmask is_beyond =
         less(mul_add(share, dot(size, vector_of(grid->spacing)), tracker->offset), dot(normal, at->position));
-    return either(ends, both(except(lanes, tracker->needs_search), is_beyond));
+    return except(goes_on, except(is_beyond, tracker->needs_search));
 }
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary) {
-    Tracker *tracker = &at->tracker;
     const vuint stride = pass_face(&geometry->grid, &boundary->face, lanes, direction, &at->position);
-    const vmask stays = equal(stride, vu(0));
     at->cell = at->cell + stride;
-    tracker->stride = select_uint(lanes, stride, tracker->stride);
-    tracker->link = cell_region(geometry, at->cell);
-    const vmask moves_on = except(lanes, stays), enters_cut = both(moves_on, is_cut(tracker->link));
-    forget_cuts(tracker, moves_on);
-    vmask at_surface = either(both(both(lanes, boundary->is_met), stays),
-                              except(except(moves_on, enters_cut), equal(tracker->link, at->region)));
-    if (any(enters_cut))
-        at_surface = either(at_surface, enter_cuts(&geometry->grid, at, enters_cut, direction));
-    return at_surface;
+    at->tracker.stride = select_uint(lanes, stride, at->tracker.stride);
+    const vuint region = voxel_region(&geometry->grid, at->cell);
+    const vmask moves_on = except(lanes, equal(stride, vu(0))),
+                may_be_cut = both(moves_on, equal(region, vu(0)));
+    forget_cuts(&at->tracker, moves_on);
+    vmask goes_on = both(moves_on, equal(region, at->region));
+    if (any(may_be_cut)) goes_on = either(goes_on, enter_cuts(&geometry->grid, at, may_be_cut, direction));
+    return except(both(lanes, boundary->is_met), goes_on);
 }
 
 /* Completes the surface in one lane whose voxel is cut. `is_at_face` tells a surface that is the face by

@@ -1,5 +1,4 @@
-/* A grid of voxels that true surfaces cut, as the kernel reads it. Each cell has a Link: its region, or the
- * root of its tree. */
+/* A grid of voxels that true surfaces cut, as the kernel reads it. */
 #ifndef TURBID_GEOMETRY_SMOOTH_MODEL_H
 #define TURBID_GEOMETRY_SMOOTH_MODEL_H
 

@@ -56,13 +56,11 @@ static Patch patch_under(const Geometry *geometry, const Detector *detector, con
     return patch_of_surface(&VOXEL_SURFACE, geometry, detector, inward);
 }
 
-/* The model's grid has one more voxel along each axis, and with cuts a Link in place of each tissue. */
+/* The model's grid has one more voxel along each axis, and with cuts a Link for each. */
 static BulkBytes bulk_bytes(const Geometry *geometry) {
     const uint64_t *size = geometry->size, each = bytes_per_voxel(geometry);
     const uint64_t words = geometry->cut_words * sizeof(uint32_t),
-                   in_model =
-                       each +
-                       (geometry->cut_voxels ? sizeof(Link) - tissue_width(geometry->tissue_count) : 0);
+                   in_model = each + (geometry->cut_voxels ? sizeof(Link) : 0);
     return (BulkBytes){each * size[0] * size[1] * size[2] + geometry->cut_voxels * sizeof(CutVoxel) + words,
                        in_model * (size[0] + 1) * (size[1] + 1) * (size[2] + 1) + words};
 }

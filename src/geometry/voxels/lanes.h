@@ -2,8 +2,7 @@
 #ifndef TURBID_GEOMETRY_VOXELS_LANES_H
 #define TURBID_GEOMETRY_VOXELS_LANES_H
 
-#include "geometry/voxels/model.h"
-#include "lanes/math.h"
+#include "geometry/voxels/regions.h"
 
 #define GEOMETRY_HAS_REGIONS 1
 #define GEOMETRY_HAS_CELLS 1
@@ -22,13 +21,9 @@ typedef struct {
     vmask is_at_wall;      /* it has gone through the wall of that voxel which the flight's normal gives */
 } Probe;
 
-INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return geometry; }
 
-INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
-    if (__builtin_expect(geometry->has_wide_regions, 0))
-        return gather_half(GEOMETRY_ARRAY(geometry, uint16_t, regions), cell);
-    return gather_byte(GEOMETRY_ARRAY(geometry, uint8_t, regions), cell);
-}
+INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) { return voxel_region(geometry, cell); }
+INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return geometry; }
 
 #include "geometry/voxels/entry.h"
 #include "geometry/voxels/walls.h"

@@ -48,12 +48,8 @@ static bool add_cell_array(const VoxelModel *grid, Arena *arena, Offset *offset,
 static void copy_row(const Volume *volume, const VoxelModel *grid, const Arena *arena, uint64_t from,
                      uint64_t to) {
     const uint64_t length = grid->size[2];
-    Link *links = (void *)(arena->data + grid->regions);
-    if (volume->cuts.voxel_count)
-        for (uint64_t i = 0; i < length; i++) links[to + i] = volume_tissue(volume, from + i);
-    else
-        memcpy(arena->data + grid->regions + to * volume->width,
-               (const char *)volume->tissues + from * volume->width, length * volume->width);
+    memcpy(arena->data + grid->regions + to * volume->width,
+           (const char *)volume->tissues + from * volume->width, length * volume->width);
     if (!volume->mua) return;
     memcpy(arena->data + grid->mua + to * sizeof(float), volume->mua + from, length * sizeof(float));
     float *free_paths = (void *)(arena->data + grid->free_paths);
@@ -70,8 +66,7 @@ static bool add_cells(const Geometry *geometry, VoxelModel *grid, Arena *arena, 
         grid->size[axis] = (uint32_t)geometry->size[axis];
     }
     grid->has_wide_regions = volume->width > 1;
-    TRY(add_cell_array(grid, arena, &grid->regions, volume->cuts.voxel_count ? sizeof(Link) : volume->width,
-                       error));
+    TRY(add_cell_array(grid, arena, &grid->regions, volume->width, error));
     if (volume->mua) {
         TRY(add_cell_array(grid, arena, &grid->mua, sizeof(float), error));
         TRY(add_cell_array(grid, arena, &grid->free_paths, sizeof(float), error));
@@ -103,10 +98,14 @@ static bool add_cuts(const Geometry *geometry, VoxelModel *grid, Arena *arena, T
     uint32_t *words = arena_add(arena, &grid->cut_words, cuts->word_count, sizeof *words, error);
     TRY(words);
     memcpy(words, cuts->words, cuts->word_count * sizeof *words);
-    Link *links = (void *)(arena->data + grid->regions);
+    TRY(add_cell_array(grid, arena, &grid->roots, sizeof(Link), error));
+    Link *roots = (void *)(arena->data + grid->roots);
+    const uint32_t width = geometry->volume->width;
     for (const CutVoxel *cut = cuts->voxels; cut < cuts->voxels + cuts->voxel_count; cut++) {
         const uint64_t at[3] = {VOXEL_AT(cut->voxel, geometry->size)};
-        links[at[0] * grid->stride[0] + at[1] * grid->stride[1] + at[2]] = cut->root;
+        const uint64_t cell = at[0] * grid->stride[0] + at[1] * grid->stride[1] + at[2];
+        roots[cell] = cut->root;
+        memset(arena->data + grid->regions + cell * width, 0, width);
     }
     return true;
 }
@@ -132,11 +131,9 @@ static bool prepare(const Geometry *geometry, Arena *arena, TurbidError *error) 
         arena_add(arena, &prepared.region_cells, geometry->tissue_count + 1, sizeof *counts, error);
     if (!counts) return false;
     const char *regions = arena->data + grid->regions;
-    const bool has_cuts = geometry->volume->cuts.voxel_count;
-    prepared.surface_faces = has_cuts                 ? count_cells(grid, regions, 4, counts)
-                             : grid->has_wide_regions ? count_cells(grid, regions, 2, counts)
-                                                      : count_cells(grid, regions, 1, counts);
-    if (has_cuts) TRY(add_cuts(geometry, grid, arena, error));
+    prepared.surface_faces = grid->has_wide_regions ? count_cells(grid, regions, 2, counts)
+                                                    : count_cells(grid, regions, 1, counts);
+    if (geometry->volume->cuts.voxel_count) TRY(add_cuts(geometry, grid, arena, error));
     memcpy(arena->data, &prepared, sizeof prepared);
     return true;
 }

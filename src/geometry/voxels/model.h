@@ -16,9 +16,9 @@ typedef struct voxels_model {
     bool has_walls; /* that are not open */
     bool refracts;  /* Fresnel's law holds where indices differ */
     bool has_wide_regions;
-    Offset regions; /* each cell's, in one byte, or two if they are wide; with cuts a Link */
-    Offset cut_words;
-    Offset mua, free_paths; /* floats, if each cell has its own */
+    Offset regions;          /* each cell's, in one byte, or two if they are wide; 0 for a cut voxel */
+    Offset roots, cut_words; /* if there are cuts: each cell's Link, 0 for a whole one, and the records */
+    Offset mua, free_paths;  /* floats, if each cell has its own */
     /* A height map that tells a ray in a void early on that no tissue lies ahead. For each column of 2^shift
      * by 2^shift voxels it has 8 floats, by the signs of a direction's x, y and z: the farthest z index of
      * any tissue in the columns that such a ray heads for, negated if it heads for -z. */

@@ -93,6 +93,7 @@ static void find_main_axis(const Geometry *geometry, const double point[3], doub
     size_t main = 2;
     for (size_t axis = 2; axis-- > 0;)
         if (fabs(gradient[axis]) > fabs(gradient[main]) * (1 + VOXEL_ROUNDING)) main = axis;
+    memset(inward, 0, sizeof(double[3]));
     inward[main] = gradient[main] < 0 ? -1 : 1;
 }
 
@@ -209,6 +210,8 @@ static SurfacePoint nearest_cut(const Geometry *geometry, const double position[
     unit_vector(nearest.inward, nearest.inward);
     nearest.is_near = is_within_voxel(geometry, position, nearest.point);
     nearest.is_exact = passage->kind == LINK_PLANE || passage->kind == LINK_QUADRIC;
+    /* A ray may have met the step between two fitted planes, which says nothing of the slope. */
+    if (passage->kind == LINK_FITTED) find_main_axis(geometry, nearest.point, nearest.inward);
     return nearest;
 }
 
