@@ -4,7 +4,8 @@
 #include "geometry/voxels/surface.h"
 #include "scene/vector.h"
 
-enum { RAYS_ACROSS = 16 };
+/* Two Fibonacci numbers, for a lattice of rays that covers a square evenly. */
+enum { RAYS = 377, RAY_STRIDE = 233 };
 static const Triple ALONG_Z = {{0, 0, 1}};
 
 /* A voxel with its tree. */
@@ -144,12 +145,11 @@ static double share_by_rays(const Cut *cut, uint32_t tissue) {
     Triple point = {{0}}, direction = {{0}};
     direction.at[axis] = 1;
     double within = 0;
-    for (uint32_t ray = 0; ray < RAYS_ACROSS * RAYS_ACROSS; ray++) {
-        const uint32_t places[2] = {ray / RAYS_ACROSS, ray % RAYS_ACROSS};
-        /* Each row is shifted, so that no two rays share a coordinate. */
+    for (uint32_t ray = 0; ray < RAYS; ray++) {
+        const uint32_t places[2] = {ray, ray * RAY_STRIDE % RAYS};
         for (size_t i = 0; i < 2; i++)
-            point.at[(axis + 1 + i) % 3] = ((float)(places[i] * RAYS_ACROSS + places[1 - i]) + 0.5F) /
-                                           (RAYS_ACROSS * RAYS_ACROSS) * cut->spacing[(axis + 1 + i) % 3];
+            point.at[(axis + 1 + i) % 3] =
+                ((float)places[i] + 0.5F) / RAYS * cut->spacing[(axis + 1 + i) % 3];
         float from = 0;
         while (from < length) {
             const Descent descent = descend(tree_in(cut), point, direction, from);
@@ -157,7 +157,7 @@ static double share_by_rays(const Cut *cut, uint32_t tissue) {
             from = descent.end;
         }
     }
-    return within / length / (RAYS_ACROSS * RAYS_ACROSS);
+    return within / length / RAYS;
 }
 
 double voxel_share(const Geometry *geometry, uint64_t voxel, uint32_t tissue) {
