@@ -126,7 +126,8 @@ static bool read_matrix(Container *file, const Array *array, Matrix *matrix, Tur
     const uint64_t bytes = (uint64_t)count * sizeof *matrix->values;
     TRY(memory_check_input(bytes + chunk_bytes(file, array), error));
     matrix->values = malloc(bytes);
-    return matrix->values ? read_values(array, matrix->name, matrix->values, error) : fail(error, "out of memory");
+    return matrix->values ? read_values(array, matrix->name, matrix->values, error)
+                          : fail(error, "out of memory");
 }
 
 bool matrix_read(const char *path, const char *const *names, Matrix *matrix, TurbidError *error) {

@@ -20,7 +20,7 @@ typedef struct {
     const char *name;
     size_t rank;
     uint64_t shape[2]; /* 1 past the rank */
-    bool is_reversed;  /* the file says that it is MATLAB's or Octave's, where the axes were the other way round */
+    bool is_reversed;  /* MATLAB or Octave wrote it, and had its axes the other way round */
     double *values;    /* the caller frees them, also after a failure */
 } Matrix;
 

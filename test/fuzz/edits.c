@@ -248,3 +248,13 @@ void copy_with_edits(const char *original, const char *copy, ByteStream edits) {
     for (size_t i = 0; i < MOST_EDITS && edits.left; i++) edit(file.root, &parts, &edits);
     demand(container_close(&file), "cannot write", copy);
 }
+
+void check_edited(void (*write_original)(const char *path), const char *const *scenes, size_t count,
+                  ByteStream edits) {
+    static bool has_original;
+    if (!has_original) write_original(sandbox_path("original.h5").text);
+    has_original = true;
+    const Sample sample = sandbox_beside(scenes[take(&edits, 1) % count], NULL, 0);
+    copy_with_edits(sandbox_path("original.h5").text, sandbox_path("named").text, edits);
+    check_runs(sample);
+}

@@ -15,5 +15,9 @@ typedef struct {
 uint64_t take(ByteStream *bytes, size_t width);
 /* Copies the file, and edits the copy. */
 void copy_with_edits(const char *original, const char *copy, ByteStream edits);
+/* Runs the scene that the first byte picks, on an edited copy of the file that `write_original` makes once.
+ */
+void check_edited(void (*write_original)(const char *path), const char *const *scenes, size_t count,
+                  ByteStream edits);
 
 #endif

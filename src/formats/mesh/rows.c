@@ -8,7 +8,8 @@
 
 static bool check_count(const MeshRows *rows, uint64_t count, uint64_t most, const char *what, size_t bytes) {
     if (count < 1 || count > most)
-        return refuse(rows->error, "it has %" PRIu64 " %s, but a mesh may have 1 to %" PRIu64, count, what, most);
+        return refuse(rows->error, "it has %" PRIu64 " %s, but a mesh may have 1 to %" PRIu64, count, what,
+                      most);
     return memory_check_input(count * bytes, rows->error);
 }
 
@@ -32,7 +33,8 @@ bool rows_reserve_elements(const MeshRows *rows, uint64_t count) {
 
 static bool set_label(MeshRows *rows, uint64_t element, double label) {
     if (!(label >= -MAX_LABEL && label <= MAX_LABEL && label == (int32_t)label))
-        return refuse(rows->error, "element %" PRIu64 " has label %.10g, but a label is a whole number up to %d",
+        return refuse(rows->error,
+                      "element %" PRIu64 " has label %.10g, but a label is a whole number up to %d",
                       rows->image->first_number + element, label, MAX_LABEL);
     rows->has_outside |= label < 1;
     rows->has_detector |= label == DETECTOR_LABEL;
@@ -75,8 +77,8 @@ static bool check_shape(const MeshRows *rows, RowTable table, uint64_t least, co
         return refuse(rows->error, "it has %zu dimensions, but must have 2, with %s", table.array->rank, row);
     const uint64_t columns = column_count(table);
     return columns == least || columns == least + 1 ||
-           refuse(rows->error, "its shape is %" PRIu64 " x %" PRIu64 ", but it must have %s", row_count(table),
-                  columns, row);
+           refuse(rows->error, "its shape is %" PRIu64 " x %" PRIu64 ", but it must have %s",
+                  row_count(table), columns, row);
 }
 
 static bool starts_with_row_numbers(RowTable table) {

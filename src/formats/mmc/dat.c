@@ -32,7 +32,8 @@ static bool dat_open(const char *path, Dat *dat) {
     for (size_t i = 0; i < file->count && i < 2; i++)
         TRY(word_file_number(file, i, i ? &count : &dat->kind, dat->error));
     if (file->count != 2 || count < 1 || count != floor(count))
-        return refuse_words(dat->error, file, "expected MMC's header: 1 and the count of %s", dat->form.items);
+        return refuse_words(dat->error, file, "expected MMC's header: 1 and the count of %s",
+                            dat->form.items);
     if (count * 2 * (double)dat->form.least > (double)file->bytes)
         return refuse_words(dat->error, file, "the file is cut off; it is too short for %.15g %s", count,
                             dat->form.items);
@@ -58,14 +59,16 @@ static bool dat_next(Dat *dat) {
                             file->count, form->row);
     const double number = dat->first_number + (double)dat->rows_read++;
     return !form->is_named_by_number || dat->numbers[0] == number ||
-           refuse_words(dat->error, file, "expected number %.15g, not %.15g; the %s must be in order, with no gap",
-                        number, dat->numbers[0], form->items);
+           refuse_words(dat->error, file,
+                        "expected number %.15g, not %.15g; the %s must be in order, with no gap", number,
+                        dat->numbers[0], form->items);
 }
 
 static bool dat_end(Dat *dat) {
     TRY(word_file_next(&dat->file, dat->error));
-    return !dat->file.count || refuse_words(dat->error, &dat->file, "more follows the header's %" PRIu64 " %s",
-                                            dat->count, dat->form.items);
+    return !dat->file.count ||
+           refuse_words(dat->error, &dat->file, "more follows the header's %" PRIu64 " %s", dat->count,
+                        dat->form.items);
 }
 
 static bool read_nodes(Dat *dat, const MeshRows *rows) {

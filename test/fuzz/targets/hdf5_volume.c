@@ -30,12 +30,6 @@ static void write_original(const char *path) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static bool has_original;
-    if (!has_original) write_original(sandbox_path("original.h5").text);
-    has_original = true;
-    ByteStream edits = {bytes, size};
-    const Sample sample = sandbox_beside(SCENES[take(&edits, 1) % (sizeof SCENES / sizeof *SCENES)], NULL, 0);
-    copy_with_edits(sandbox_path("original.h5").text, sandbox_path("named").text, edits);
-    check_runs(sample);
+    check_edited(write_original, SCENES, sizeof SCENES / sizeof *SCENES, (ByteStream){bytes, size});
     return 0;
 }
