@@ -1,5 +1,6 @@
 /* STL files, and what makes their triangles a closed surface. */
 #include "formats/stl/stl.h"
+#include "load/files.h"
 #include "support/command.h"
 #include "support/random.h"
 #include "support/suite.h"
@@ -183,7 +184,29 @@ START_TEST(bad_text_is_named_by_its_line) {
 }
 END_TEST
 
+static bool read_as_array(const Polyhedron *solid, uint64_t corners, Triangles *triangles) {
+    const ArrayView view = {solid->corners, ELEMENT_FLOAT32, 3, {solid->count, corners, 3}, {36, 12, 4}};
+    const Node name = {NODE_TEXT, {.name = "scene"}, .array = number_array_create(&view, &error)};
+    free(triangles->corners);
+    const bool ok = surface_file_read(&(Reader){.error = &error}, &name, triangles);
+    number_array_release(name.array);
+    return ok;
+}
+
+START_TEST(an_array_counts_its_triangles_from_0) {
+    Polyhedron solid = octahedron(2);
+    Triangles triangles = {0};
+    ck_assert(read_as_array(&solid, 3, &triangles) && triangles.count == FACES);
+    ck_assert_double_eq(triangles.corners[FACES - 1][1][1], -2);
+    solid.count--;
+    ck_assert(!read_as_array(&solid, 3, &triangles) && strstr(error.message, "triangle 3 lacks a neighbour"));
+    ck_assert(!read_as_array(&solid, 2, &triangles) && strstr(error.message, "the shape (n, 3, 3)"));
+    free(triangles.corners);
+}
+END_TEST
+
 SUITE(stl) {
+    tcase_add_test(tests, an_array_counts_its_triangles_from_0);
     tcase_add_test(tests, every_form_gives_the_same_triangles);
     tcase_add_test(tests, solids_may_share_faces_and_triangles_without_area_are_dropped);
     tcase_add_test(tests, any_moved_corner_or_missing_triangle_opens_the_surface);
