@@ -63,7 +63,29 @@ static Box region_box_in_mesh(const Volume *volume, size_t region) {
     return box;
 }
 
-/* It looks at no more than 128 voxels along each axis. */
+static void include_voxels(Box *box, const Geometry *geometry, const uint64_t first[3],
+                           const uint64_t counts[3]) {
+    for (size_t i = 0; i < 3; i++) {
+        const double low = geometry->origin[i] + (double)first[i] * geometry->spacing[i];
+        const double high = low + (double)counts[i] * geometry->spacing[i];
+        box->low[i] = low < box->low[i] ? low : box->low[i];
+        box->high[i] = high > box->high[i] ? high : box->high[i];
+    }
+}
+
+static Box region_box_in_cuts(const Geometry *geometry, size_t region) {
+    Box box = empty_box();
+    const Cuts *cuts = &geometry->volume->cuts;
+    for (uint64_t i = 0; i < cuts->voxel_count; i++) {
+        const uint64_t voxel = cuts->voxels[i].voxel;
+        if (cell_share(geometry, voxel, (uint32_t)region + 1) > 0)
+            include_voxels(&box, geometry, (const uint64_t[]){VOXEL_AT(voxel, geometry->size)},
+                           (const uint64_t[]){1, 1, 1});
+    }
+    return box;
+}
+
+/* It looks at the centres of no more than 128 voxels along each axis. A thin tissue may have none of them. */
 static Box region_box(const Geometry *geometry, size_t region) {
     if (geometry_has_mesh(geometry)) return region_box_in_mesh(geometry->volume, region);
     Box box = empty_box();
@@ -72,18 +94,11 @@ static Box region_box(const Geometry *geometry, size_t region) {
     uint64_t at[3];
     for (at[0] = 0; at[0] < size[0]; at[0] += skips[0])
         for (at[1] = 0; at[1] < size[1]; at[1] += skips[1])
-            for (at[2] = 0; at[2] < size[2]; at[2] += skips[2]) {
-                if (volume_tissue(geometry->volume, (at[0] * size[1] + at[1]) * size[2] + at[2]) !=
+            for (at[2] = 0; at[2] < size[2]; at[2] += skips[2])
+                if (volume_tissue(geometry->volume, (at[0] * size[1] + at[1]) * size[2] + at[2]) ==
                     region + 1)
-                    continue;
-                for (size_t i = 0; i < 3; i++) {
-                    const double low = geometry->origin[i] + (double)at[i] * geometry->spacing[i];
-                    const double high = low + (double)skips[i] * geometry->spacing[i];
-                    box.low[i] = low < box.low[i] ? low : box.low[i];
-                    box.high[i] = high > box.high[i] ? high : box.high[i];
-                }
-            }
-    return box;
+                    include_voxels(&box, geometry, at, skips);
+    return box.low[0] <= box.high[0] ? box : region_box_in_cuts(geometry, region);
 }
 
 static Box roi_box(const Scene *scene, const Roi *roi) {

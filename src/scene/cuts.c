@@ -59,3 +59,9 @@ bool cuts_visit_leaves(const Cuts *cuts, LeafVisitor visit, void *context) {
     free(walk.kinds);
     return ok;
 }
+
+bool cuts_has_voxel(const Cuts *cuts, uint64_t voxel) {
+    if (!cuts->voxel_count) return false;
+    const CutVoxel *cut = cuts_from(cuts, voxel);
+    return cut < cuts->voxels + cuts->voxel_count && cut->voxel == voxel;
+}

@@ -64,6 +64,7 @@ void cuts_free(Cuts *cuts);
 
 /* The first cut voxel whose number is not below this one; the end of the array if there is none. */
 const CutVoxel *cuts_from(const Cuts *cuts, uint64_t voxel);
+bool cuts_has_voxel(const Cuts *cuts, uint64_t voxel);
 
 /* `optics` is NULL for a leaf that has none. */
 typedef bool (*LeafVisitor)(void *context, uint32_t *tissue, const CutOptics *optics);

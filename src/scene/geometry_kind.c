@@ -43,6 +43,24 @@ Material material_at(const Scene *scene, const double point[3]) {
     return kind->material_at ? kind->material_at(scene, point) : region_material(scene, 0);
 }
 
+void cell_visit_parts(const Geometry *geometry, uint64_t cell, PartVisitor visit, void *context) {
+    if (geometry_kind(geometry)->visit_parts)
+        geometry->kind->visit_parts(geometry, cell, visit, context);
+    else
+        visit(context, (CellPart){volume_tissue(geometry->volume, cell), 1, NAN});
+}
+
+static void add_share(void *context, CellPart part) {
+    CellPart *sum = context;
+    if (part.tissue == sum->tissue) sum->share += part.share;
+}
+
+double cell_share(const Geometry *geometry, uint64_t cell, uint32_t tissue) {
+    CellPart sum = {.tissue = tissue};
+    cell_visit_parts(geometry, cell, add_share, &sum);
+    return sum.share;
+}
+
 bool geometry_lacks_bulk(const Geometry *geometry) {
     return geometry_has_bulk(geometry) && !geometry->kind->bulk_data(geometry).count;
 }

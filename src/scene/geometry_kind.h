@@ -35,6 +35,14 @@ typedef struct {
     double mua, mus, n; /* a voxel may have coefficients of its own; outside there is only `n` */
 } Material;
 
+/* A piece of a voxel or an element. Several may have one tissue. */
+typedef struct {
+    uint32_t tissue; /* as in a Volume */
+    double share;    /* of the cell's volume */
+    double mua;      /* of a map, in a voxel that a surface cuts; otherwise NaN */
+} CellPart;
+typedef void (*PartVisitor)(void *context, CellPart part);
+
 /* Bulk data, such as a volume, is too large for the scene's text. It is sent and stored apart from that. */
 enum { MAX_BULK_ARRAYS = 8 };
 typedef struct {
@@ -81,6 +89,8 @@ typedef struct GeometryKind {
     /* These need the bulk data. See material_at, detector_place and detector_patch. */
     Material (*material_at)(const Scene *scene, const double point[3]);
     DetectorPlace (*place_detector)(const Geometry *geometry, const Detector *detector, double inward[3]);
+    /* Of a kind that has_labels, if a cell may hold several tissues. */
+    void (*visit_parts)(const Geometry *geometry, uint64_t cell, PartVisitor visit, void *context);
     /* Of a kind that has_mesh; false outside the tissue. */
     bool (*element_at)(const Geometry *geometry, const double point[3], uint32_t *element);
     /* For a surface that is not convex. `inward` is the normal that place_detector gave. */
@@ -117,6 +127,11 @@ static inline bool geometry_has_bulk(const Geometry *geometry) { return geometry
 /* Voxels need their volume. */
 Material material_at(const Scene *scene, const double point[3]);
 Material region_material(const Scene *scene, size_t region);
+
+/* Both are for a kind that has_labels, and need its volume. The second gives the share of a cell that a
+ * tissue holds. */
+void cell_visit_parts(const Geometry *geometry, uint64_t cell, PartVisitor visit, void *context);
+double cell_share(const Geometry *geometry, uint64_t cell, uint32_t tissue);
 
 /* Whether it has bulk data that has not been read. */
 bool geometry_lacks_bulk(const Geometry *geometry);

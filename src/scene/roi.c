@@ -1,6 +1,7 @@
 #include "scene/roi.h"
 
 #include "scene/angle.h"
+#include "scene/geometry_kind.h"
 
 #include <math.h>
 
@@ -60,11 +61,10 @@ Range roi_axis_bins(const Tally *tally, const Roi *roi, AxisKind kind) {
 }
 
 double roi_overlap(const Geometry *geometry, const Tally *tally, const Roi *roi, uint64_t bin) {
-    if (roi->label != ANY_LABEL) {
-        const uint32_t tissue = volume_tissue(geometry->volume, bin % geometry->volume->voxels);
-        if ((tissue ? geometry->tissues[tissue - 1].label : 0) != roi->label) return 0;
-    }
-    double share = 1;
+    double share = roi->label == ANY_LABEL ? 1 : 0;
+    for (uint32_t i = 0; roi->label != ANY_LABEL && i < geometry->tissue_count; i++)
+        if (geometry->tissues[i].label == roi->label)
+            share = cell_share(geometry, bin % geometry->volume->voxels, i + 1);
     for (AxisKind kind = AXIS_KINDS; kind-- > 0;) {
         const uint64_t bins = tally->axes[kind].bins;
         if (!bins) continue;

@@ -17,7 +17,7 @@ Axis roi_axis(const Geometry *geometry, const Tally *tally, AxisKind kind);
  */
 Range roi_axis_bins(const Tally *tally, const Roi *roi, AxisKind kind);
 /* The share, by measure, of a bin that lies in the ROI. Bins are numbered in C order. A label needs a tally
- * on voxels, and the geometry's volume. */
+ * on voxels or elements, and the geometry's volume. A box is taken only along the tally's own axes. */
 double roi_overlap(const Geometry *geometry, const Tally *tally, const Roi *roi, uint64_t bin);
 
 #endif

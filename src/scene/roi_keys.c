@@ -123,6 +123,11 @@ static void write_label(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, label_text(written_scene(writer), *(const uint64_t *)key_value(key, owner)).text);
 }
 
+/* A surface has tissue on at least one side. */
+static bool has_tissue(const Volume *volume, uint64_t voxel) {
+    return volume_tissue(volume, voxel) || cuts_has_voxel(&volume->cuts, voxel);
+}
+
 /* For an ROI of a tally on voxels. */
 static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Roi *roi) {
     const Range x = roi_axis_bins(tally, roi, AXIS_X), y = roi_axis_bins(tally, roi, AXIS_Y),
@@ -130,7 +135,7 @@ static bool holds_tissue(const Geometry *geometry, const Tally *tally, const Roi
     for (uint64_t i = x.first; i < x.end; i++)
         for (uint64_t j = y.first; j < y.end; j++)
             for (uint64_t k = z.first; k < z.end; k++)
-                if (volume_tissue(geometry->volume, (i * geometry->size[1] + j) * geometry->size[2] + k))
+                if (has_tissue(geometry->volume, (i * geometry->size[1] + j) * geometry->size[2] + k))
                     return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "analysis/query/cover.h"
 
 #include "analysis/query/clip.h"
+#include "analysis/query/portion.h"
 #include "tally/roi.h"
 
 #include <math.h>
@@ -176,12 +177,6 @@ static double place_element(const Cover *cover, CoveredBin *bin) {
     return is_outside ? 0 : count ? clip_tetrahedron(heights, count) : 1;
 }
 
-static bool has_voxel(const Selection *selection, const Geometry *geometry, uint64_t voxel) {
-    const uint32_t tissue = volume_tissue(geometry->volume, voxel);
-    if (!tissue) return selection->labels.count && selection->labels.lowest == 0;
-    return selection->skips_outside || labels_include(&selection->labels, &geometry->tissues[tissue - 1]);
-}
-
 bool selection_walk(View *view, const Selection *selection, BinVisitor visit, void *context,
                     TurbidError *error) {
     const Cover cover = cover_of(selection, view);
@@ -194,12 +189,15 @@ bool selection_walk(View *view, const Selection *selection, BinVisitor visit, vo
     CoveredBin bin = {0};
     for (uint64_t place = 0; place < places; place++) {
         const uint64_t number = locate(&cover, place, bin.index);
-        if (cover.volume && !has_voxel(selection, &view->with_volume.geometry, number % cover.volume->voxels))
-            continue;
+        const Portion portion = cover.volume ? portion_of(selection, view, number % cover.volume->voxels)
+                                             : (Portion){1, 1, false};
+        if (portion.share == 0) continue;
         Estimate value;
         if (!view_read(view, number, &value, error)) return false;
-        bin.value = value.mean;
-        bin.measure = bin_measure_in(cover.volume ? &cover.volume->mesh : NULL, &of_one_source, number);
+        bin.value = portion.factor * value.mean;
+        bin.is_sliver = portion.is_sliver;
+        bin.measure =
+            portion.share * bin_measure_in(cover.volume ? &cover.volume->mesh : NULL, &of_one_source, number);
         bin.share = (view->world.is_mesh ? place_element : place_against_faces)(&cover, &bin) *
                     roi_overlap(&view->scene->geometry, view->tally, &cover.box, number);
         visit(context, &bin);

@@ -21,8 +21,9 @@ size_t selection_faces(const Selection *selection, const View *view, Face faces[
 typedef struct {
     uint64_t index[AXIS_KINDS]; /* as stored */
     double depths[MAX_FACES];   /* of its centre within each of the faces, in their bin widths */
-    double value, measure;      /* of the whole bin */
+    double value, measure;      /* of the whole bin, or of its Portion */
     double share;               /* of that measure in the box */
+    bool is_sliver;             /* as in that */
 } CoveredBin;
 
 typedef void (*BinVisitor)(void *context, const CoveredBin *bin);

@@ -21,6 +21,7 @@ enum { OUTER, CUT, INNER, SHEETS };
 typedef struct {
     double threshold;
     Totals shared, whole; /* of the parts of bins in the region, and of the bins that are wholly in it */
+    Totals sound;         /* as `shared`, without slivers */
     double touched;       /* the integral of all those bins, uncut */
     Face faces[MAX_FACES];
     size_t face_count;
@@ -56,6 +57,7 @@ static void add_bin(void *context, const CoveredBin *bin) {
     sums->has_signs |= bin->value < 0;
     if (bin->share == 0) return;
     add_to(&sums->shared, bin->value, bin->share * bin->measure, sums->threshold);
+    if (!bin->is_sliver) add_to(&sums->sound, bin->value, bin->share * bin->measure, NAN);
     if (bin->share == 1) add_to(&sums->whole, bin->value, bin->measure, sums->threshold);
     sums->touched += bin->value * bin->measure;
     for (size_t kind = 0; kind < AXIS_KINDS && bin->value >= sums->threshold; kind++)
@@ -98,14 +100,21 @@ static Text coarse_faces(const BinSums *sums) {
 
 static bool sum_bins(View *view, const Selection *selection, const Geometry *geometry, BinSums *sums,
                      TurbidError *error) {
-    sums->shared = sums->whole = (Totals){.min = INFINITY, .max = -INFINITY};
+    sums->shared = sums->whole = sums->sound = (Totals){.min = INFINITY, .max = -INFINITY};
     sums->face_count = selection_faces(selection, view, sums->faces);
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
         for (size_t end = 0; end < 2; end++)
             sums->short_ends[kind][end] = is_cut_short(selection, view, geometry, kind, end)
                                               ? end * (view->tally->axes[kind].bins - 1)
                                               : UINT64_MAX;
-    return selection_walk(view, selection, add_bin, sums, error);
+    TRY(selection_walk(view, selection, add_bin, sums, error));
+    if (sums->sound.measure == 0) return true;
+    /* The noise of slivers would give the extremes. */
+    sums->shared.min = sums->sound.min;
+    sums->shared.max = sums->sound.max;
+    sums->whole.min = fmax(sums->whole.min, sums->sound.min);
+    sums->whole.max = fmin(sums->whole.max, sums->sound.max);
+    return true;
 }
 
 static Amount amount(bool is_known, double value, double least, double most) {

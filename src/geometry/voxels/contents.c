@@ -122,7 +122,12 @@ double share_beyond_plane(const double normal[3], double depth, double *slope) {
     return depth < 0 ? 1 - cubes / (6 * scale) : cubes / (6 * scale);
 }
 
-static double share_by_plane(const Cut *cut, const CutPlane *plane, uint32_t tissue) {
+static CellPart part_of(const Cut *cut, Link leaf, double share) {
+    return (CellPart){leaf_tissue(cut->words, leaf), share,
+                      LINK_KIND(leaf) == LINK_OPTICS ? CUT_RECORD(CutOptics, cut->words, leaf)->mua : NAN};
+}
+
+static void parts_by_plane(const Cut *cut, const CutPlane *plane, PartVisitor visit, void *context) {
     double normal[3], depth = plane->offset;
     for (size_t axis = 0; axis < 3; axis++) {
         normal[axis] = (double)plane->normal[axis] * cut->spacing[axis];
@@ -131,12 +136,12 @@ static double share_by_plane(const Cut *cut, const CutPlane *plane, uint32_t tis
     const double length = sqrt(dot_product(normal, normal));
     for (size_t axis = 0; axis < 3; axis++) normal[axis] /= length;
     const double beyond = share_beyond_plane(normal, depth / length, &(double){0});
-    return (leaf_tissue(cut->words, plane->sides[0]) == tissue ? 1 - beyond : 0) +
-           (leaf_tissue(cut->words, plane->sides[1]) == tissue ? beyond : 0);
+    visit(context, part_of(cut, plane->sides[0], 1 - beyond));
+    visit(context, part_of(cut, plane->sides[1], beyond));
 }
 
 /* The rays run along the axis that crosses the root's surface most steeply. */
-static double share_by_rays(const Cut *cut, uint32_t tissue) {
+static void parts_by_rays(const Cut *cut, PartVisitor visit, void *context) {
     const Triple normal = tangent_of(cut->words, cut->root, moved((Triple){{0}}, cut->spacing, 0.5F)).normal;
     size_t axis = 2;
     for (size_t i = 0; i < 2; i++)
@@ -144,7 +149,6 @@ static double share_by_rays(const Cut *cut, uint32_t tissue) {
     const float length = cut->spacing[axis];
     Triple point = {{0}}, direction = {{0}};
     direction.at[axis] = 1;
-    double within = 0;
     for (uint32_t ray = 0; ray < RAYS; ray++) {
         const uint32_t places[2] = {ray, ray * RAY_STRIDE % RAYS};
         for (size_t i = 0; i < 2; i++)
@@ -153,21 +157,23 @@ static double share_by_rays(const Cut *cut, uint32_t tissue) {
         float from = 0;
         while (from < length) {
             const Descent descent = descend(tree_in(cut), point, direction, from);
-            if (leaf_tissue(cut->words, descent.leaf) == tissue) within += fminf(descent.end, length) - from;
+            const double within = fminf(descent.end, length) - from;
+            visit(context, part_of(cut, descent.leaf, within / length / RAYS));
             from = descent.end;
         }
     }
-    return within / length / RAYS;
 }
 
-double voxel_share(const Geometry *geometry, uint64_t voxel, uint32_t tissue) {
+void voxel_visit_parts(const Geometry *geometry, uint64_t voxel, PartVisitor visit, void *context) {
     const uint64_t at[3] = {VOXEL_AT(voxel, geometry->size)};
     const Cut cut = cut_at(geometry, (const int64_t[]){(int64_t)at[0], (int64_t)at[1], (int64_t)at[2]});
-    if (!cut.root) return volume_tissue(geometry->volume, voxel) == tissue;
-    const CutPlane *plane = CUT_RECORD(CutPlane, cut.words, cut.root);
-    return LINK_KIND(cut.root) != LINK_QUADRIC && IS_LEAF(plane->sides[0]) && IS_LEAF(plane->sides[1])
-               ? share_by_plane(&cut, plane, tissue)
-               : share_by_rays(&cut, tissue);
+    const CutPlane *plane = cut.root ? CUT_RECORD(CutPlane, cut.words, cut.root) : NULL;
+    if (!plane)
+        visit(context, (CellPart){volume_tissue(geometry->volume, voxel), 1, NAN});
+    else if (LINK_KIND(cut.root) != LINK_QUADRIC && IS_LEAF(plane->sides[0]) && IS_LEAF(plane->sides[1]))
+        parts_by_plane(&cut, plane, visit, context);
+    else
+        parts_by_rays(&cut, visit, context);
 }
 
 /* A ray on its way through the voxels. */

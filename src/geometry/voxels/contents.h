@@ -8,9 +8,12 @@
 /* As material_at. */
 Material voxels_material_at(const Scene *scene, const double point[3]);
 uint32_t voxels_tissue_at(const Geometry *geometry, const double point[3]);
-/* The share of a voxel's volume that a tissue holds. It is exact for one plane, and otherwise integrated
+/* As cell_visit_parts. Shares are exact for one plane, and otherwise integrated
  * along a grid of rays, to about 1% of the voxel. */
-double voxel_share(const Geometry *geometry, uint64_t voxel, uint32_t tissue);
+void voxel_visit_parts(const Geometry *geometry, uint64_t voxel, PartVisitor visit, void *context);
+static inline double voxel_share(const Geometry *geometry, uint64_t voxel, uint32_t tissue) {
+    return cell_share(geometry, voxel, tissue);
+}
 
 /* The root of a voxel's tree; 0 if it is not cut, or if the indices lie beyond the volume. */
 Link voxel_root(const Geometry *geometry, const int64_t index[3]);

@@ -111,6 +111,7 @@ const GeometryKind voxels_geometry = {
     .faces_per_length = faces_per_length,
     .extent = extent,
     .material_at = voxels_material_at,
+    .visit_parts = voxel_visit_parts,
     .place_detector = place_detector,
     .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
