@@ -98,10 +98,10 @@ static Box region_box(const Geometry *geometry, size_t region) {
                 if (volume_tissue(geometry->volume, (at[0] * size[1] + at[1]) * size[2] + at[2]) ==
                     region + 1)
                     include_voxels(&box, geometry, at, skips);
-    return box.low[0] <= box.high[0] ? box : region_box_in_cuts(geometry, region);
+    return is_empty_box(&box) ? region_box_in_cuts(geometry, region) : box;
 }
 
-static Box roi_box(const Scene *scene, const Roi *roi) {
+Box roi_box(const Scene *scene, const Roi *roi) {
     const Tally *tally = &scene->tallies[roi->tally];
     Box box = whole_space();
     for (size_t i = 0; i < 3; i++) {

@@ -10,6 +10,8 @@ Roi goal_roi(const Scene *scene, Goal goal);
 /* The index among the geometry's regions of a region of interest's label; SIZE_MAX if it has none. */
 size_t roi_region(const Scene *scene, const Roi *roi);
 
+/* Holds what a region of interest has of the tissue. */
+Box roi_box(const Scene *scene, const Roi *roi);
 /* Holds the tissue whose light it counts. `size` gets the width of its smallest feature, or INFINITY. */
 Box goal_box(const Materials *materials, Goal goal, double *size);
 

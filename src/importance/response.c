@@ -162,7 +162,16 @@ static Term path_term(const Cells *cells, size_t cell, Quantity quantity) {
     return (Term){cell, mean, mean > 0 ? mean / cells->collisions[cell] : 0, 0, 1};
 }
 
-static size_t tally_response(const Cells *cells, Goal goal, Term *terms) {
+static double share_in_box(const Cells *cells, const Element *element, const Box *box) {
+    double point[3], share = 1;
+    scene_point(cells->map, element->middle, point);
+    for (size_t i = 0; i < 3; i++)
+        if (element->widths[i] > 0) share *= overlap(point[i], element->widths[i], box->low[i], box->high[i]);
+    return share;
+}
+
+/* `box`, unless it is NULL, stands for the tissue of the goal's label. */
+static size_t tally_response(const Cells *cells, Goal goal, const Box *box, Term *terms) {
     const Roi roi = goal_roi(cells->scene, goal);
     const Quantity quantity = cells->scene->tallies[roi.tally].quantity;
     const size_t region = roi_region(cells->scene, &roi);
@@ -174,7 +183,8 @@ static size_t tally_response(const Cells *cells, Goal goal, Term *terms) {
         Term term =
             leaves ? (Term){element.cell, element.conductance, 1, 0, 1} : path_term(cells, i, quantity);
         place_term(cells, &roi, goal.kind == GOAL_TALLY, &element, &term);
-        if (term.mean > 0 && region != SIZE_MAX) term.mean *= region_share(cells, element.cell, region);
+        if (term.mean > 0 && region != SIZE_MAX)
+            term.mean *= box ? share_in_box(cells, &element, box) : region_share(cells, element.cell, region);
         if (term.mean > 0) terms[count++] = term;
     }
     return count;
@@ -183,5 +193,10 @@ static size_t tally_response(const Cells *cells, Goal goal, Term *terms) {
 size_t goal_response(const Cells *cells, Goal goal, Term *terms) {
     if (goal.kind == GOAL_DETECTOR)
         return detector_response(cells, &cells->scene->detectors[goal.index], terms);
-    return tally_response(cells, goal, terms);
+    const size_t count = tally_response(cells, goal, NULL, terms);
+    const Roi roi = goal_roi(cells->scene, goal);
+    if (count || roi.label == ANY_LABEL) return count;
+    /* A thin tissue may lie between all the points at which the cells were sampled. */
+    const Box box = roi_box(cells->scene, &roi);
+    return is_empty_box(&box) ? 0 : tally_response(cells, goal, &box, terms);
 }

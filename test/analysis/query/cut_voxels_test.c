@@ -66,8 +66,8 @@ END_TEST
 
 START_TEST(importance_finds_a_film) {
     const char *text =
-        "units: mm\nphotons: 4000\nmedia: {gel: {mua: 0.7, mus: 3}, ink: {mua: 1, mus: 3}}\n" VOXELS
-        "fill: gel, shapes: [{type: slab, axis: z, from: 3.1, to: 3.15, medium: ink}]}\n" BROAD_BEAM TALLIES
+        "units: mm\nphotons: 20000\nmedia: {gel: {mua: 0.4, mus: 3}, ink: {mua: 1, mus: 3}}\n" VOXELS
+        "fill: gel, shapes: [{type: slab, axis: z, from: 3.1, to: 3.11, medium: ink}]}\n" BROAD_BEAM TALLIES
         "regions: {film: {tally: F, label: ink}}\n";
     Estimate found[2];
     for (size_t i = 0; i < 2; i++) {
