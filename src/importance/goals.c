@@ -92,6 +92,7 @@ static Box region_box(const Geometry *geometry, size_t region) {
     const uint64_t *size = geometry->size;
     const uint64_t skips[3] = {1 + size[0] / 128, 1 + size[1] / 128, 1 + size[2] / 128};
     uint64_t at[3];
+    if (!size[1] || !size[2]) return box;
     for (at[0] = 0; at[0] < size[0]; at[0] += skips[0])
         for (at[1] = 0; at[1] < size[1]; at[1] += skips[1])
             for (at[2] = 0; at[2] < size[2]; at[2] += skips[2])

@@ -68,7 +68,7 @@ static Text array_name(void *context, uint64_t array) {
     const Slice first = slice_single_bin((Slice){.tally = view->tally},
                                          array / arrays_per_frame(view) * cell_count(view->tally));
     Text name = {0};
-    strcpy(name.chars, array % arrays_per_frame(view) ? "stderr" : "mean");
+    text_list(&name, "%s", array % arrays_per_frame(view) ? "stderr" : "mean");
     for (AxisKind kind = 0; kind <= AXIS_TIME; kind++) {
         if (!first.held[kind]) continue;
         const size_t length = strlen(name.chars), room = sizeof name.chars - length;
