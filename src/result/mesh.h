@@ -20,7 +20,7 @@ typedef struct {
 MeshPath mesh_path(size_t index);
 
 /* Writes them all. A sweep's group must exist. */
-void meshes_write(Container *file, const Scene *scene, bool compress);
+void meshes_write(Container *file, const Scene *scene, bool is_shard);
 /* Whether the file has the elements that the scene states, which may be any count in a damaged one. */
 bool mesh_is_backed(Container *file, size_t index, const Geometry *geometry);
 /* Fills the geometry's volume, which has room for all, and checks it against the digest. */

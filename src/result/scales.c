@@ -122,7 +122,7 @@ static void add_names(Container *file, Axes *axes, const Scene *scene, AxisKind 
     axes_add_names(file, axes, AXIS_NAMES[kind], names, count);
 }
 
-static void add_indices(Container *file, Axes *axes, const char *name, uint64_t count) {
+void axes_add_indices(Container *file, Axes *axes, const char *name, uint64_t count) {
     const Array array =
         array_create(file, axes->group, name, TYPE_DOUBLE, list_shape(count), count >= COMPRESS_FROM);
     write_units(file, array.dataset, "1");
@@ -175,7 +175,7 @@ void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally
         if (is_named(kind))
             add_names(file, axes, scene, kind, axis->bins);
         else if (shown.counts_voxels || kind == AXIS_ELEMENT)
-            add_indices(file, axes, shown.name, axis->bins);
+            axes_add_indices(file, axes, shown.name, axis->bins);
         else
             add_bins(file, axes, scene, shown.kind, &shown.axis);
     }

@@ -21,6 +21,8 @@ void axes_add_tally(Container *file, Axes *axes, const Scene *scene, const Tally
 void axes_add_tissues(Container *file, Axes *axes, const Scene *scene);
 void axes_add_numbers(Container *file, Axes *axes, const char *name, const char *units, const double *values,
                       uint64_t count);
+/* Counted from 0. */
+void axes_add_indices(Container *file, Axes *axes, const char *name, uint64_t count);
 /* Of cells between these edges, with their centres as the scale. */
 void axes_add_cells(Container *file, Axes *axes, const char *name, const char *units, const double *edges,
                     uint64_t count);

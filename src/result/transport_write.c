@@ -66,7 +66,7 @@ void transport_write(Container *file, const Result *result, FileRole role) {
     table_set_free(&tables);
     if (scene->sweep) write_sweep(file, result);
     if (geometry_has_voxels(&scene->geometry) && !result->lacks_volume) voxels_write(file, scene);
-    if (geometry_has_mesh(&scene->geometry) && !result->lacks_volume) meshes_write(file, scene, !is_shard);
+    if (geometry_has_mesh(&scene->geometry) && !result->lacks_volume) meshes_write(file, scene, is_shard);
     if (scene->importance.map) importance_write(file, scene);
     if (is_shard && !scene->sweep) balance_write(file, result);
     if (!is_shard) estimates_write(file, result);

@@ -19,6 +19,8 @@ def read_vtu(path):
 
 result = h5py.File("out.h5")
 nodes, elements, labels = (result["mesh"][name][:] for name in ("nodes", "elements", "labels"))
+for name, scales in dict(nodes="node component", elements="element corner", labels="element").items():
+    assert [axis[0].name for axis in result["mesh"][name].dims] == [f"/mesh/{s}" for s in scales.split()]
 corners = nodes[elements]
 volumes = np.linalg.det(corners[:, 1:] - corners[:, :1]) / 6
 assert volumes[labels > 0].min() > 0

@@ -138,7 +138,8 @@ END_TEST
 START_TEST(a_mesh_that_is_not_the_scenes_is_damage) {
     turbid_result_free(run_scene(LIST("output=out.h5")));
     succeeded(command_run("/usr/bin/python3 -c \"import h5py; f = h5py.File('out.h5', 'r+'); m = f['mesh']; "
-                          "assert [(m[k].shape, str(m[k].dtype)) for k in m] == [((384, 4), 'uint32'), "
+                          "assert [(m[k].shape, str(m[k].dtype)) for k in ('elements', 'labels', 'nodes')] "
+                          "== [((384, 4), 'uint32'), "
                           "((384,), 'uint16'), ((125, 3), 'float64')]; "
                           "m['elements'][5, 0] = 4000000000\""));
     assert_refused(turbid_query("out.h5", "A", NULL, NULL, &error), "cannot read its mesh");
