@@ -217,6 +217,7 @@ static uint64_t most_elements(const Result *header) {
     const Scene *scene = &header->scene;
     const uint64_t *size = scene->geometry.size;
     return result_counters(header) + size[0] * size[1] * size[2] + scene->geometry.element_count +
+           scene->geometry.cut_words +
            (scene->records ? scene->records * (scene_region_count(scene) + 3) : 0);
 }
 

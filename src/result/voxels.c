@@ -41,6 +41,7 @@ static void write_labels(Container *file, const Axes *axes, const Geometry *geom
 }
 
 static void write_cuts(Container *file, const Cuts *cuts) {
+    release(file, group_create(file, file->root, VOLUME_CUTS));
     const Array voxels = array_create(file, file->root, VOLUME_CUT_VOXELS, TYPE_UINT32,
                                       (Shape){2, {cuts->voxel_count, 2}}, false);
     array_write(file, &voxels, (Range){0, 2 * cuts->voxel_count}, cuts->voxels);

@@ -49,9 +49,9 @@ extern const Loader NO_FILES_LOADER;
  * no points yet. After a failure the scene is zeroed. */
 bool scene_read_document(SceneSource *source, const Document *document, Scene *scene, TurbidError *error);
 
-/* Scenes whose keys give equal hashes have equal volumes. `has_maps` says whether that has
- * each voxel's mua and mus. */
-uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_maps);
+/* Scenes whose keys give equal hashes have equal volumes, if those have maps and cuts just as `like` has.
+ * More keys then count. NULL stands for neither. */
+uint64_t volume_keys_hash(const SceneSource *source, const Node *root, const Geometry *like);
 /* NULL if the scene of these keys has no twin. `twins` may be NULL. */
 const Scene *twins_find(const Twins *twins, const SceneSource *source, const Node *root);
 /* Adds the scene that these keys gave to the source's twins, if it has a volume. */

@@ -87,8 +87,7 @@ static bool add_volumes(const PointMaker *maker, const Geometry *first, Need *ne
         Tree tree = {0};
         const Node *root = point_keys(maker, index, &tree, &(TurbidError){0});
         const double voxels = root ? point_voxels(root, first) : 0;
-        const uint64_t hash =
-            voxels > 0 ? volume_keys_hash(&maker->source, root, first->has_coefficients) : 0;
+        const uint64_t hash = voxels > 0 ? volume_keys_hash(&maker->source, root, first) : 0;
         if (voxels > 0 && !memo_find(&seen, hash)) {
             ok = memo_add(&seen, hash, need, NULL, error);
             need->volumes++;

@@ -83,17 +83,14 @@ static uint64_t hash_index_steps(const Node *root, uint64_t hash) {
 static uint64_t hash_geometry(const SceneSource *source, const Node *root) {
     static const char *const NO_EFFECT[] = {"n_outside",        "walls",  "fresnel", "reentry",
                                             "scattering_plane", "digest", NULL};
-    /* These change the voxels only by moving them against the shapes, or by stretching smooth surfaces. */
+    /* These change the voxels only by moving them against the shapes. But see volume_keys_hash. */
     static const char *const PLACEMENT[] = {"origin", "spacing", NULL};
     const Node *units = node_find(root, "units");
     uint64_t hash = units ? node_hash(units, 0) : 0;
-    const bool smooths = smooths_labels(source, node_find(root, "geometry"));
-    if (smooths) hash = hash_index_steps(root, hash);
+    if (smooths_labels(source, node_find(root, "geometry"))) hash = hash_index_steps(root, hash);
     for (const Node *entry = first_entry(root, "geometry"); entry; entry = entry->next) {
         if (word_index(NO_EFFECT, entry->key) >= 0) continue;
-        const bool only_moves = word_index(PLACEMENT, entry->key) >= 0 &&
-                                !node_find(entry->parent, "shapes") &&
-                                !(smooths && strcmp(entry->key, "spacing") == 0);
+        const bool only_moves = word_index(PLACEMENT, entry->key) >= 0 && !node_find(entry->parent, "shapes");
         hash = only_moves ? text_hash(entry->key, hash) : node_hash(entry, hash);
     }
     /* Tissues name their media by index. */
@@ -111,9 +108,12 @@ static bool maps_depend_on_media(const SceneSource *source, const Node *root) {
     return has_mua != has_mus || node_find(geometry, "shapes");
 }
 
-uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_maps) {
+uint64_t volume_keys_hash(const SceneSource *source, const Node *root, const Geometry *like) {
     uint64_t hash = hash_geometry(source, root);
-    if (!has_maps) return hash;
+    const Node *geometry = node_find(root, "geometry");
+    const Node *spacing = like && like->cut_voxels && geometry ? node_find(geometry, "spacing") : NULL;
+    if (spacing) hash = node_hash(spacing, hash);
+    if (!like || !like->has_coefficients) return hash;
     const bool values_matter = maps_depend_on_media(source, root);
     for (const Node *medium = first_entry(root, "media"); medium; medium = medium->next)
         for (const Node *entry = medium->first; entry && entry->key; entry = entry->next) {
@@ -127,9 +127,9 @@ uint64_t volume_keys_hash(const SceneSource *source, const Node *root, bool has_
 
 const Scene *twins_find(const Twins *twins, const SceneSource *source, const Node *root) {
     if (!twins || !twins->scenes.root) return NULL;
-    const Scene *twin = memo_find(&twins->scenes, volume_keys_hash(source, root, false));
-    if (twin && twin->geometry.has_coefficients)
-        twin = memo_find(&twins->scenes, volume_keys_hash(source, root, true));
+    const Scene *twin = memo_find(&twins->scenes, volume_keys_hash(source, root, NULL));
+    if (twin && (twin->geometry.has_coefficients || twin->geometry.cut_voxels))
+        twin = memo_find(&twins->scenes, volume_keys_hash(source, root, &twin->geometry));
     /* A wrong digest is refused when the volume is made. */
     const Node *digest = twin ? node_find(node_find(root, "geometry"), "digest") : NULL;
     if (digest && (digest->kind != NODE_TEXT || strcmp(digest->text, twin->geometry.digest) != 0))
@@ -157,7 +157,6 @@ static bool add_if_new(Twins *twins, uint64_t hash, const Scene *scene, TurbidEr
 
 bool twins_add(const SceneSource *source, const Node *root, const Scene *scene, TurbidError *error) {
     if (!source->twins || !scene->geometry.volume) return true;
-    TRY(add_if_new(source->twins, volume_keys_hash(source, root, false), scene, error));
-    return !scene->geometry.has_coefficients ||
-           add_if_new(source->twins, volume_keys_hash(source, root, true), scene, error);
+    TRY(add_if_new(source->twins, volume_keys_hash(source, root, NULL), scene, error));
+    return add_if_new(source->twins, volume_keys_hash(source, root, &scene->geometry), scene, error);
 }

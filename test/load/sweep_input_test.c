@@ -156,8 +156,8 @@ START_TEST(ranges_give_round_numbers_and_take_settings) {
 END_TEST
 
 START_TEST(equal_volumes_are_shared) {
-    Scene scene =
-        read_well(VOXELS "sweep: {geometry.shapes.0.radius: [1, 2, 1.01], seed: [1, 2]}", (Settings){0});
+    Scene scene = read_well(VOXELS "sweep: {geometry.shapes.0.radius: [1, 2, 1.01], seed: [1, 2]}",
+                            (Settings){(const char *const[]){"geometry.surfaces=faces"}, 1});
     for (size_t i = 0; i < 6; i++)
         ck_assert_int_eq(point_of(&scene, i)->geometry.volume == scene.geometry.volume, i / 2 != 1);
     ck_assert_ptr_eq(point_of(&scene, 2)->geometry.volume, point_of(&scene, 3)->geometry.volume);

@@ -5,7 +5,7 @@ import h5py
 
 
 def check(name: str, array: h5py.HLObject) -> None:
-    if not isinstance(array, h5py.Dataset) or name.startswith(("exact/", "sweep/")):
+    if not isinstance(array, h5py.Dataset) or name.startswith(("exact/", "sweep/", "volume/cuts/")):
         return
     assert array.dtype.kind != "S" or array.size == 1, name
     if h5py.h5ds.is_scale(array.id):

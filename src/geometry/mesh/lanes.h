@@ -12,7 +12,8 @@ INLINE Vector from_anchor(const GeometryModel *geometry, const Location *at, Vec
     return add_scaled(point, vector_of(geometry->center), vf(1));
 }
 
-/* The nearest of the planes that the ray heads out through. Only in a sliver can there be none. */
+/* The nearest of the planes that the ray heads out through. A sliver's planes are too alike to tell which of
+ * its neighbours comes next, so a packet that lies well beyond a face goes through that one at once. */
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
                                      Vector direction, vfloat length) {
     (void)lanes;
@@ -23,8 +24,11 @@ INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Locati
         gather_quad(face_plane(geometry, side), at->cell * 4U, plane);
         const Vector normal = {plane[0], plane[1], plane[2]};
         const vfloat approach = dot(normal, direction);
-        const vfloat distance = (plane[3] - dot(normal, at->position)) / approach;
-        const vmask is_nearer = both(less(vf(LEAST_APPROACH), approach), less(distance, nearest));
+        const vfloat depth = plane[3] - dot(normal, at->position),
+                     distance = depth / maximum(approach, vf(LEAST_APPROACH));
+        const vmask is_exit =
+            either(less(vf(LEAST_APPROACH), approach), less(depth, vf(-4 * geometry->rounding)));
+        const vmask is_nearer = both(is_exit, less(distance, nearest));
         nearest = select_float(is_nearer, distance, nearest);
         face = select_uint(is_nearer, vu(side), face);
     }
@@ -49,19 +53,15 @@ INLINE vuint element_beyond(const Location *at, vuint beyond, vmask lanes) {
 }
 
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
-    (void)direction;
     const vuint beyond = beyond_face(geometry, at);
     const vmask is_inner = less_uint(beyond, vu(BEYOND_OUTSIDE));
     const vuint region = element_region(geometry, element_beyond(at, beyond, is_inner));
     vfloat plane[4];
     gather_quad(face_plane(geometry, 0), at->cell * 4U + at->tracker.side, plane);
-    return (Surface){select_uint(is_inner, region, vu(0)),
-                     at->cell,
-                     {plane[0], plane[1], plane[2]},
-                     lanes,
-                     geometry->refracts ? lanes : no_lanes(),
-                     no_lanes(),
-                     false};
+    const Vector normal = {plane[0], plane[1], plane[2]};
+    const vmask heads_out = both(lanes, less(vf(0), dot(normal, direction)));
+    return (Surface){select_uint(is_inner, region, vu(0)),        at->cell,   normal, lanes,
+                     geometry->refracts ? heads_out : no_lanes(), no_lanes(), false};
 }
 
 INLINE Vector surface_point(const GeometryModel *geometry, const Location *at, const Surface *surface,

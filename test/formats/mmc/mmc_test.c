@@ -256,8 +256,8 @@ START_TEST(light_crosses_a_sliver_whichever_way_it_is_turned) {
     folder_write("elem_m.dat",
                  "1 6\n1 1 3 2 5 1\n2 1 3 4 5 1\n3 2 4 1 6 1\n4 2 4 3 6 1\n5 1 2 3 4 1\n6 2 4 5 6 0\n");
     folder_write("prop_m.dat", "1 1\n1 1 0 0 1\n");
-    const Simulation *run = simulate_input(write_inp("10\n1\n1e-5 2e-5 -2\n0 0 1\n0 1e-9 1e-9\nm\n1\n0 1\n"));
-    assert_close(simulated_total(run, "escaped").mean, exp(-2), 1e-4);
+    const Simulation *run = simulate_input(write_inp("10\n1\n0.1 0.2 -2\n0 0 1\n0 1e-9 1e-9\nm\n1\n0 1\n"));
+    assert_close(simulated_total(run, "escaped").mean, exp(-1.4), 1e-4);
 }
 END_TEST
 

@@ -23,7 +23,7 @@ START_TEST(no_light_escapes_from_a_sealed_hole) {
 END_TEST
 
 START_TEST(without_reentry_light_ends_in_the_hole) {
-    const Simulation *run = simulate(CAVITY("reentry: false,") POINT_SOURCE);
+    const Simulation *run = simulate(CAVITY("reentry: false, surfaces: faces,") POINT_SOURCE);
     ck_assert_double_gt(simulated_total(run, "escaped").mean, 0.05);
 }
 END_TEST
