@@ -1,6 +1,6 @@
 #include "result/voxels.h"
 
-#include "geometry/common/tissues.h"
+#include "result/labels.h"
 #include "result/scales.h"
 
 #include <string.h>
@@ -25,18 +25,9 @@ static void write_coefficient(Container *file, const char *path, const Axes *axe
 }
 
 static void write_labels(Container *file, const Axes *axes, const Geometry *geometry) {
-    const Volume *volume = geometry->volume;
     const Array array = array_create(file, file->root, VOLUME_LABELS, TYPE_UINT16, axes->shape, true);
     axes_attach(file, axes, array.dataset);
-    uint16_t labels[CHUNK_ELEMENTS];
-    for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
-        span = chunk_at(&array.shape, span.end);
-        for (uint64_t i = span.first; i < span.end; i++) {
-            const uint32_t tissue = volume_tissue(volume, i);
-            labels[i - span.first] = tissue ? (uint16_t)geometry->tissues[tissue - 1].label : 0;
-        }
-        array_write(file, &array, span, labels);
-    }
+    labels_write(file, &array, geometry);
     release(file, array.dataset);
 }
 
@@ -74,18 +65,7 @@ static void read_whole(Container *file, const char *path, Handle type, uint64_t 
 
 void voxels_read(Container *file, const Geometry *geometry) {
     const Volume *volume = geometry->volume;
-    uint16_t tissue_of[MAX_LABEL + 1] = {0};
-    tissues_by_label(geometry, tissue_of);
-    const Array array = array_open(file, VOLUME_LABELS, TYPE_UINT16);
-    require(file, shape_elements(&array.shape) == volume->voxels);
-    uint16_t labels[CHUNK_ELEMENTS] = {0};
-    for (Range span = {0}; span.end < volume->voxels && !file->failed;) {
-        span = chunk_at(&array.shape, span.end);
-        array_read(file, &array, span, labels);
-        for (uint64_t i = span.first; i < span.end; i++)
-            volume_set_tissue(volume, i, tissue_of[labels[i - span.first]]);
-    }
-    release(file, array.dataset);
+    labels_read(file, VOLUME_LABELS, geometry);
     if (volume->mua) {
         read_whole(file, VOLUME_MUA, TYPE_FLOAT, volume->voxels, volume->mua);
         read_whole(file, VOLUME_MUS, TYPE_FLOAT, volume->voxels, volume->mus);

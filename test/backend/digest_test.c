@@ -6,9 +6,13 @@
 #include "support/simulate.h"
 #include "support/suite.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void for_each_scene(void (*check)(const char *scene)) {
+    /* A scene's files are relative to it. */
+    ck_assert_int_eq(chdir(test_text("%s/test/scenes", getenv("TURBID_SOURCE"))), 0);
     const Command listing = command_run("ls " SOURCE_FILE("test/scenes") "/*.yaml");
     ck_assert_int_eq(listing.status, 0);
     for (const char *path = listing.out; *path; path = strchr(path, '\n') + 1)

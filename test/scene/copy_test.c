@@ -28,7 +28,7 @@ static void assert_copies(const char *path) {
 
 START_TEST(a_copy_outlives_its_original) {
     const Command copied =
-        command_run("cp " SOURCE_FILE("test/scenes") "/*.yaml " SOURCE_FILE("examples/table.yaml") " .");
+        command_run("cp " SOURCE_FILE("test/scenes") "/* " SOURCE_FILE("examples/table.yaml") " .");
     ck_assert_int_eq(copied.status, 0);
     glob_t found;
     ck_assert_int_eq(glob(folder_path("*.yaml"), 0, NULL, &found), 0);

@@ -37,14 +37,7 @@ static void read_media(Draft *draft, const Node *list, Domain *domain) {
         mcx_refuse(draft, list, "expected a list of the outside and %zu to %d media", least, MAX_TISSUES);
     for (const Node *node = list->first; node && !draft->has_failed; node = node->next) {
         domain->lines[domain->count] = line_of(node);
-        double *medium = domain->media[domain->count++];
-        if (node->kind == NODE_LIST) {
-            json_reals(draft, node, PROPERTIES, PROPERTIES, medium);
-            continue;
-        }
-        json_check_keys(draft, node, "mua mus g n name");
-        for (size_t i = 0; i < PROPERTIES; i++)
-            medium[i] = json_real(draft, json_need(draft, node, PROPERTY_NAMES[i]), 0);
+        mcx_read_medium(draft, node, domain->media[domain->count++]);
     }
 }
 
