@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-importance
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -24,6 +24,9 @@ bench-mcx: $(BUILD)/turbid
 bench-mmc: $(BUILD)/turbid
 	$(if $(and $(MMC),$(MESHES)),,$(error Name an installed MMC and its inputs: make bench-mmc MMC=path MESHES='a.json b.json'))
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/mmc.py "$(MMC)" $(MESHES) $(BENCH_FLAGS)
+
+bench-surfaces: $(BUILD)/turbid
+	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/surfaces.py $(if $(ATLAS),"$(ATLAS)") examples/vessel.yaml $(BENCH_FLAGS)
 
 bench-importance: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/importance.py $(if $(ATLAS),--atlas "$(ATLAS)") \

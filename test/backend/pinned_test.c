@@ -3,7 +3,7 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
-enum { PINNED_PHYSICS_VERSION = 2 };
+enum { PINNED_PHYSICS_VERSION = 3 };
 
 static const struct {
     const char *example;
@@ -11,15 +11,17 @@ static const struct {
     const char *digest;
 } PINS[] = {
     {"banana", 2000, "08a3d090ad106110962ea6da5a0a5fc1"},
+    {"finger", 2000, "731e71fca951ed037d598f051e85e728"},
     {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
+    {"lens", 2000, "7b3b54f5252e8f18a2e5f84be3d4736c"},
     {"milk", 2000, "209a1f697aeae99dcb736266bb0a639a"},
-    {"regions", 2000, "2760a2764de6385fa313f170f7e2ac9c"},
+    {"regions", 2000, "1d34d7db1880387e9be9bf14f90a1cc3"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
     {"skin", 2000, "870958eb6aabc5f1ed7fee25bfbe0bd1"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
-    {"tumour", 2000, "9cf8a1d8552cd2130a585b84ed76d073"},
-    {"vessel", 2000, "a712c173756b9fef63d15918b8b020fe"},
+    {"tumour", 2000, "05a51a07af61d75b1b4f92383c4cf677"},
+    {"vessel", 2000, "b6d18ecec13cb529c0d77539415c4cee"},
 };
 
 enum { PIN_COUNT = sizeof PINS / sizeof *PINS };

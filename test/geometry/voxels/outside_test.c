@@ -36,7 +36,8 @@ START_TEST(a_hole_does_not_count_as_dark) {
     succeeded(command_run(TURBID " run s.yaml"));
     assert_stopped(command_run(TURBID " query s.h5 --box x=0:1,y=0:1,z=0:1"), 2, "outside the media");
     const char *row = succeeded(command_run(TURBID " query s.h5 --box x=0:5,y=0:1,z=0:1 --json")).out;
-    ck_assert_double_eq(json_number(row, "measure"), 2);
+    /* 5 less the integral of sqrt(9 - y^2 - z^2) over the unit square. */
+    assert_close(json_number(row, "measure"), 2.1142, 1e-3);
     ck_assert_double_gt(json_number(row, "min"), 0);
 }
 END_TEST
