@@ -81,9 +81,13 @@ INLINE float float_of(const vfloat *vector, uint32_t lane) {
 INLINE vmask only_lane(uint32_t lane) { return mask_from_bits(1U << lane); }
 
 /* For work that is done one lane at a time. */
+#ifdef __CUDACC__ /* there is one lane, and the loop below crashes nvcc 13.0 */
+#define EACH_LANE(lane, mask) for (uint32_t lane = 0, lane##s_left = mask; lane##s_left; lane##s_left = 0)
+#else
 #define EACH_LANE(lane, mask)                                                                                \
-    for (uint32_t lane##s_left = mask_bits(mask), lane;                                                      \
+    for (uint32_t lane##s_left = mask_bits(mask), lane = 0;                                                  \
          lane##s_left && ((lane) = lowest_lane(lane##s_left), true); lane##s_left &= lane##s_left - 1)
+#endif
 
 /* Between one lane of `count` vectors, and as many words in a row. */
 INLINE void store_lane(uint32_t *words, const void *vectors, size_t count, uint32_t lane) {
