@@ -82,10 +82,10 @@ INLINE vmask only_lane(uint32_t lane) { return mask_from_bits(1U << lane); }
 
 /* For work that is done one lane at a time. */
 #ifdef __CUDACC__ /* there is one lane, and the loop below crashes nvcc 13.0 */
-#define EACH_LANE(lane, mask) for (uint32_t lane = 0, lane##s_left = mask; lane##s_left; lane##s_left = 0)
+#define EACH_LANE(lane, mask) for (uint32_t lane = 0, lane##s_left = (mask); lane##s_left; lane##s_left = 0)
 #else
 #define EACH_LANE(lane, mask)                                                                                \
-    for (uint32_t lane##s_left = mask_bits(mask), lane = 0;                                                  \
+    for (uint32_t lane##s_left = mask_bits(mask), (lane) = 0;                                                \
          lane##s_left && ((lane) = lowest_lane(lane##s_left), true); lane##s_left &= lane##s_left - 1)
 #endif
 

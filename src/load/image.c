@@ -1,4 +1,5 @@
 /* The files or arrays that a geometry of voxels names, read into an image. */
+#include "geometry/voxels/smoothing.h"
 #include "load/files.h"
 #include "load/volume_file.h"
 #include "result/result.h"
@@ -164,13 +165,17 @@ static bool read_cuts(const char *path, Image *image, TurbidError *error) {
 }
 
 /* The surfaces within a result's voxels hold as long as those keep their size and their maps. A scene with
- * the result's digest takes the volume just as it is. */
-static bool take_surfaces(const Reader *reader, const Node *name, const Geometry *held, const char *path,
+ * the result's digest has had its shapes painted. */
+static bool take_surfaces(const Reader *reader, const Node *name, const Scene *stored, const char *path,
                           Image *image, const Geometry *geometry) {
+    const Geometry *held = &stored->geometry;
     bool fit = geometry->surfaces == SURFACES_SMOOTH && !node_find(name->parent, "mua_file") &&
                !node_find(name->parent, "mus_file");
     for (size_t axis = 0; axis < 3; axis++) fit &= geometry->spacing[axis] == held->spacing[axis];
-    image->has_shapes = image->has_all_cuts = fit && strcmp(geometry->digest, held->digest) == 0;
+    image->has_shapes = fit && strcmp(geometry->digest, held->digest) == 0;
+    image->has_all_cuts =
+        fit && held->surfaces == SURFACES_SMOOTH &&
+        (held->shape_count || have_same_steps(geometry, scene_so_far(reader)->media, stored));
     TurbidError cause;
     return !fit || !held->cut_voxels || read_cuts(path, image, &cause) ||
            refuse_file(reader, name, path, &cause);
@@ -192,7 +197,7 @@ static bool read_result(const Reader *reader, const Node *name, const Scene *sto
         file->dataset = PART_KEYS[part].in_result;
         if (!read_part(reader, name, part, file, image, geometry)) return false;
     }
-    return take_surfaces(reader, name, held, file->path, image, geometry);
+    return take_surfaces(reader, name, stored, file->path, image, geometry);
 }
 
 static bool read_named(const Reader *reader, const Node *node, Part part, Image *image, Geometry *geometry) {

@@ -1,9 +1,24 @@
 #include "scene/source.h"
+#include "scene/source_kind.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
 #include <math.h>
 #include <string.h>
+
+/* A Gaussian beam has 1e-7 of its light beyond four times its root mean square radius. */
+static double dipping_radius(const Source *source, const Beam *beam) {
+    const bool is_beam =
+        beam->spread == SPREAD_COLLIMATED || beam->spread == SPREAD_CONE || beam->spread == SPREAD_GAUSSIAN;
+    if (!is_beam || source->kind->has_depth || source->entry == ENTRY_DIRECT || source->starts_in_voxel)
+        return 0;
+    if (beam->shape != SHAPE_EDGES)
+        return (beam->shape == SHAPE_GAUSSIAN ? 4 : 1) *
+               sqrt((double)beam->least_square + beam->square_range);
+    double square = 0;
+    for (size_t i = 0; i < 6; i++) square += (double)beam->edges[i / 3][i % 3] * beam->edges[i / 3][i % 3];
+    return sqrt(square) / 2;
+}
 
 /* For light that travels along `direction`, a unit vector. */
 static SourcePlacement placement_of(const Builder *builder, const Source *source, const double direction[3],
@@ -12,6 +27,7 @@ static SourcePlacement placement_of(const Builder *builder, const Source *source
     source_center(source, placement.position);
     *beam = beam_of(source, material_at(builder->scene, placement.position).n);
     placement.is_parallel = is_parallel(beam);
+    placement.radius = dipping_radius(source, beam);
     placement.is_point = beam->shape == SHAPE_POINT;
     if (builder->geometry->place_source)
         builder->geometry->place_source(&builder->scene->geometry, &placement);

@@ -20,8 +20,8 @@ static const struct {
     {"skin", 2000, "870958eb6aabc5f1ed7fee25bfbe0bd1"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
-    {"tumour", 2000, "05a51a07af61d75b1b4f92383c4cf677"},
-    {"vessel", 2000, "b6d18ecec13cb529c0d77539415c4cee"},
+    {"tumour", 2000, "d7b57d5bdca7ac32e477332a0213edc1"},
+    {"vessel", 2000, "a3d9126f4af675a4a19a409f94c134d8"},
 };
 
 enum { PIN_COUNT = sizeof PINS / sizeof *PINS };

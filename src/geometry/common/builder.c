@@ -14,3 +14,13 @@ double mean_steps_in_regions(const Scene *scene, double (*depth)(const Scene *sc
     }
     return mean;
 }
+
+void let_beam_dip(const SurfaceFinder *surface, const Geometry *geometry, double rounding,
+                  SourcePlacement *placement) {
+    const double steepest_dip = 16; /* the tangent of the tilt, which is then 86 degrees */
+    const double reach = fmin(steepest_dip * placement->radius, geometry_sizes(geometry).width);
+    if (reach == 0) return;
+    const double distance =
+        surface->nearest_entry(geometry, placement->position, placement->direction, reach);
+    if (isfinite(distance) && distance >= -rounding) placement->back_up = fmax(placement->back_up, reach);
+}

@@ -5,12 +5,13 @@
 #define TURBID_GEOMETRY_COMMON_BUILDER_H
 
 #include "geometry/common/arena.h"
-#include "scene/scene.h"
+#include "geometry/common/patch.h"
 
 /* A source on its way into the model. */
 typedef struct {
     const Source *source;
     bool is_parallel, is_point; /* its rays all have one direction; one starting point */
+    double radius;              /* of a beam that may dip into a surface; 0 for any other source */
     double direction[3];        /* a unit vector */
     /* `place_source` may change the rest. */
     double position[3]; /* of its centre */
@@ -35,6 +36,10 @@ typedef struct {
     bool has_voids;              /* light that has left may come back: see GEOMETRY_HAS_VOIDS */
     bool has_cell_optics;        /* each cell has its own mua and mus */
 } GeometryBuild;
+
+/* Sets `back_up` for a beam whose centre lies on the surface or outside it, and that may dip into it. */
+void let_beam_dip(const SurfaceFinder *surface, const Geometry *geometry, double rounding,
+                  SourcePlacement *placement);
 
 typedef struct {
     /* Optional. May move a parallel beam up to the surface: in double precision a distant one keeps its

@@ -21,14 +21,19 @@ typedef uint64_t Offset;
 #define LOW_SIDE(axis) (1U << (axis))
 #define HIGH_SIDE(axis) (8U << (axis))
 
+/* The outside is looked for at so many distances behind a ray, each 4 times the last, up to `back_up`. */
+enum { BACK_UP_TRIES = 5 };
+#define BACK_UP_DISTANCE(site, attempt) ((site)->back_up / (float)(1 << 2 * (BACK_UP_TRIES - 1 - (attempt))))
+
 /* Where a source lies, as far as a geometry needs to know that for its rays. */
 typedef struct {
     /* The sides that the source lies beyond. All its light then comes from outside, even where the rim of a
      * tilted beam dips into the tissue. */
     uint32_t beyond;
     bool starts_in_cell; /* a ray starts in the cell that holds its point, whichever way it heads */
-    float back_up;       /* a ray that starts in tissue comes from outside, if that lies so far behind it */
-    float extent[3];     /* bounds the size of its rays' coordinates, and so their rounding errors */
+    float back_up;   /* a ray that starts in tissue comes from outside, if that lies within this length behind
+                        it */
+    float extent[3]; /* bounds the size of its rays' coordinates, and so their rounding errors */
 } SourceSite;
 
 #endif

@@ -92,10 +92,14 @@ INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite
     Flight flight = {ray, vf(0), {vf(0), vf(0), vf(0)}, except(all_lanes(), lanes), probe};
     EACH_LANE(lane, lanes) {
         const Triple from = triple_of(&probe.point, lane), direction = triple_of(&ray.direction, lane);
-        const MeshEntry entry =
+        MeshEntry entry =
             first_entry(geometry, from, direction, earliest_entry(geometry, site, from, direction));
-        const uint32_t element =
+        uint32_t element =
             entry.distance <= geometry->rounding ? NO_ELEMENT : starting_element(geometry, from, direction);
+        for (uint32_t i = 0; i < BACK_UP_TRIES && site->back_up > 0 && element != NO_ELEMENT; i++) {
+            entry = first_entry(geometry, from, direction, -BACK_UP_DISTANCE(site, i));
+            if (entry.distance < 0) element = NO_ELEMENT;
+        }
         if (element == NO_ELEMENT)
             fly_to_entry(geometry, &flight, lane, entry);
         else

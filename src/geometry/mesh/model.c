@@ -1,4 +1,5 @@
 #include "geometry/common/builder.h"
+#include "geometry/mesh/surface.h"
 #include "geometry/mesh/tables.h"
 #include "scene/source_kind.h"
 
@@ -14,6 +15,7 @@ static void place_source(const Geometry *geometry, SourcePlacement *placement) {
         if (source->position[axis] >= geometry->bounds[1][axis] - rounding)
             placement->beyond |= HIGH_SIDE(axis);
     }
+    if (mesh_tables(geometry)->has_voids) let_beam_dip(&MESH_SURFACE, geometry, rounding, placement);
 }
 
 /* The faces crossed and the collisions between two surfaces, by Cauchy's formula for the mean chord: 4 volume

@@ -86,19 +86,22 @@ CPU_NOINLINE void fly_straight(const GeometryModel *geometry, Flight *flight, vm
     }
 }
 
-/* For rays that start within the grid: the region at a distance ahead, as far as their own voxels tell. */
-INLINE void find_first_region(const GeometryModel *geometry, Flight *flight, vmask lanes, vfloat ahead) {
-    Probe *probe = &flight->probe;
+/* The region at a distance ahead of the probe, as far as its own voxel tells. */
+INLINE vuint region_ahead(const GeometryModel *geometry, vmask lanes, const Probe *probe, Vector direction,
+                          float ahead) {
     const vuint link = cell_region(geometry, voxel_number(&geometry->grid, probe->indices));
-    lanes = except(both(lanes, at_most(dot(flight->normal, flight->normal), vf(0))), flight->is_gone);
-    probe->region = select_uint(lanes, link, probe->region);
+    vuint region = select_uint(lanes, link, vu(0));
     EACH_LANE(lane, both(lanes, is_cut(link))) {
         const CutTree tree = tree_of(&geometry->grid, &link, lane);
-        const Link leaf = leaf_at(tree, triple_of(&probe->point, lane),
-                                  triple_of(&flight->ray.direction, lane), float_of(&ahead, lane));
-        probe->region = select_uint(only_lane(lane), vu(leaf_tissue(tree.words, leaf)), probe->region);
+        const Link leaf = leaf_at(tree, triple_of(&probe->point, lane), triple_of(&direction, lane), ahead);
+        region = select_uint(only_lane(lane), vu(leaf_tissue(tree.words, leaf)), region);
     }
-    probe->lead = masked(except(both(lanes, is_cut(link)), equal(probe->region, vu(0))), ahead);
+    return region;
+}
+
+INLINE vmask holds_tissue_at(const GeometryModel *geometry, vmask lanes, const Probe *probe,
+                             Vector direction) {
+    return except(lanes, equal(region_ahead(geometry, lanes, probe, direction, 0), vu(0)));
 }
 
 /* A bound on how far rounding moves the start of a source's rays. */
@@ -108,29 +111,19 @@ INLINE float source_rounding(const VoxelModel *grid, const SourceSite *site) {
     return 0x1p-21f * lengths;
 }
 
-/* The flight of rays that start so far back, with the region that they are in from `ahead` on. */
-NOINLINE Flight flight_from_behind(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
-                                   Ray ray, vfloat back, vfloat ahead) {
-    ray.position = add_scaled(ray.position, ray.direction, -back);
-    ray.path = mul_add(-back, ray.n, ray.path);
-    Flight flight = flight_into_grid(geometry, site, lanes, ray);
-    find_first_region(geometry, &flight, lanes, ahead);
-    return flight;
-}
-
-/* A source that lies on a surface shines through it, so a ray that has just entered starts again behind it.
+/* A source on the surface shines through it. One on a surface within starts in the region that it heads into.
  */
 INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
                                  Ray ray) {
-    const vfloat rounding = vf(source_rounding(&geometry->grid, site)), back = rounding + site->back_up;
-    const Flight flight = flight_from_behind(geometry, site, lanes, ray, vf(0), rounding);
-    const vmask is_inside = except(lanes, equal(flight.probe.region, vu(0)));
-    if (site->starts_in_cell || !any(is_inside)) return flight;
-    const Flight trial = flight_from_behind(geometry, site, is_inside, ray, back, vf(0));
-    const vmask backs_up = except(both(is_inside, equal(trial.probe.region, vu(0))), trial.is_gone);
-    if (!any(backs_up)) return flight;
-    return flight_from_behind(geometry, site, lanes, ray, masked(backs_up, back),
-                              select_float(backs_up, vf(0), rounding));
+    const float rounding = source_rounding(&geometry->grid, site);
+    const vfloat back =
+        site->starts_in_cell ? vf(0) : distance_to_back_up(geometry, site, lanes, ray, 2 * rounding);
+    Flight flight = flight_into_grid(geometry, site, lanes, backed_up(ray, back));
+    const vmask has_no_face = at_most(dot(flight.normal, flight.normal), vf(0));
+    const vmask starts_here = except(both(both(lanes, has_no_face), at_most(back, vf(0))), flight.is_gone);
+    flight.probe.region = region_ahead(geometry, starts_here, &flight.probe, ray.direction, rounding);
+    flight.probe.lead = select_float(equal(flight.probe.region, vu(0)), vf(0), vf(rounding));
+    return flight;
 }
 
 INLINE Flight flight_from_surface(const GeometryModel *geometry, const Location *at, Ray ray, Vector normal) {

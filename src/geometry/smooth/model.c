@@ -52,9 +52,9 @@ static void follow_smoothing(const Geometry *geometry, SourcePlacement *placemen
 }
 
 static void place_source(const Geometry *geometry, SourcePlacement *placement) {
-    voxels_builder.place_source(geometry, placement);
     if (!placement->source->starts_in_voxel && !placement->source->kind->has_depth)
         follow_smoothing(geometry, placement);
+    voxels_builder.place_source(geometry, placement);
 }
 
 static bool build_model(GeometryBuild *build, void *model) { return voxels_builder.build(build, model); }

@@ -3,6 +3,7 @@
 
 #include "geometry/common/tissues.h"
 #include "geometry/voxels/contents.h"
+#include "geometry/voxels/smoothing.h"
 
 #include <string.h>
 

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     Shape shape;
     const Solid *solid;
+    const double *spacing;
     Side sides[6];
     size_t side_count;
     Round round;
@@ -161,8 +162,13 @@ static Link convex_cut(const Shape *shape, CutWriter *writer, const Block *voxel
     return inside;
 }
 
+static void check_width(Convex *convex, const double along[3], double width) {
+    convex->shape.is_too_thin |= width < reach_along(&(Block){.spacing = convex->spacing}, along, THINNEST);
+}
+
 /* The two planes at these distances along a unit vector of the array's frame. */
 static void add_sides(Convex *convex, const double along[3], double from, double to) {
+    check_width(convex, along, to - from);
     for (int32_t sign = -1; sign <= 1; sign += 2) {
         Side side = {{sign * along[0], sign * along[1], sign * along[2]}, .offset = sign < 0 ? -from : to};
         side.is_across_axis = snap_to_axis(side.normal);
@@ -198,7 +204,9 @@ static void free_convex(Shape *shape) { free(shape); }
 Shape *convex_shape(const Geometry *geometry, const Solid *solid) {
     Convex *convex = malloc(sizeof *convex);
     if (!convex) return NULL;
-    *convex = (Convex){{convex_cover, convex_cut, convex_holds, free_convex}, .solid = solid};
+    *convex = (Convex){{convex_cover, convex_cut, convex_holds, .free = free_convex},
+                       .solid = solid,
+                       .spacing = geometry->spacing};
     const Turn turn = frame_turn(geometry);
     Round *round = &convex->round;
     double along[3];
@@ -217,5 +225,6 @@ Shape *convex_shape(const Geometry *geometry, const Solid *solid) {
         for (size_t i = 0; i < 3; i++)
             round->radii[i] = solid->type == SOLID_SPHERE ? solid->radius : solid->radii[i];
     }
+    for (size_t i = 0; i < round->axis_count; i++) check_width(convex, round->axes[i], 2 * round->radii[i]);
     return &convex->shape;
 }

@@ -165,7 +165,8 @@ NOINLINE Crossing regain_region(CutTree tree, Triple point, Triple direction, ui
     const Tangent tangent = tangent_of(tree.words, node, point);
     const Chord chord = chord_of(tree.words, node, point, direction);
     const bool is_within = chord.from <= 0 && 0 < chord.to;
-    const float back = (is_within ? 4 : -4) * CUT_CLEARANCE * width_across(tree.spacing, tangent.normal.at);
+    const float back =
+        (is_within ? 4.0f : -4.0f) * CUT_CLEARANCE * width_across(tree.spacing, tangent.normal.at);
     const Triple across = moved(point, tangent.normal.at, back - tangent.distance);
     if (leaf_tissue(tree.words, leaf_at(tree, across, direction, 0)) != region) return none;
     if (dot_of(tangent.normal.at, direction.at) * back < 0)

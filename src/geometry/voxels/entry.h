@@ -97,6 +97,46 @@ INLINE void start_in_voxel(const GeometryModel *geometry, Flight *flight, vmask 
     flight->is_gone = except(flight->is_gone, lanes);
 }
 
+/* Each kernel defines it. */
+INLINE vmask holds_tissue_at(const GeometryModel *geometry, vmask lanes, const Probe *probe,
+                             Vector direction);
+
+/* Of the point at a distance along a ray. */
+INLINE vmask is_in_tissue(const GeometryModel *geometry, vmask lanes, const Ray *ray, float distance) {
+    const VoxelModel *grid = grid_of(geometry);
+    const Vector point = add_scaled(ray->position, ray->direction, vf(distance));
+    Probe probe = probe_at(point, point);
+    EACH_AXIS(axis) {
+        const vfloat place = component(point, axis) / grid->spacing[axis] + grid->anchor[axis];
+        const vuint index = floor_index(place);
+        lanes = both(lanes, less_uint(index, vu(grid->size[axis])));
+        const vfloat whole = to_float((vint)minimum_uint(index, vu(grid->size[axis] - 1)));
+        set_component(&probe.indices, axis, all_lanes(), whole);
+        set_component(&probe.point, axis, all_lanes(), (place - whole) * grid->spacing[axis]);
+    }
+    return holds_tissue_at(geometry, lanes, &probe, ray->direction);
+}
+
+/* How far each ray must start behind its place, to come from outside: see `back_up` in a SourceSite. It is 0
+ * for one that does not. A ray within `rounding` of a surface lies on it. */
+NOINLINE vfloat distance_to_back_up(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
+                                    Ray ray, float rounding) {
+    vfloat back = vf(0);
+    lanes = is_in_tissue(geometry, lanes, &ray, rounding);
+    for (uint32_t i = 0; i <= (site->back_up > 0 ? BACK_UP_TRIES : 0) && any(lanes); i++) {
+        const float distance = rounding + (i ? BACK_UP_DISTANCE(site, i - 1) : 0);
+        const vmask inside = is_in_tissue(geometry, lanes, &ray, -distance);
+        back = select_float(except(lanes, inside), vf(distance), back);
+        lanes = inside;
+    }
+    return back;
+}
+
+INLINE Ray backed_up(Ray ray, vfloat distance) {
+    return (Ray){add_scaled(ray.position, ray.direction, -distance), ray.direction,
+                 mul_add(-distance, ray.n, ray.path), ray.n};
+}
+
 INLINE Flight flight_into_grid(const GeometryModel *geometry, const SourceSite *site, vmask lanes, Ray ray) {
     const VoxelModel *grid = grid_of(geometry);
     Vector place = ray.position, velocity = ray.direction;

@@ -17,8 +17,6 @@ extern const Record SOLID_RECORD;
  * maps. */
 bool shapes_paint(const Reader *reader, const Node *list, const Geometry *geometry, const uint16_t *tissue_of,
                   CutWriter *writer);
-/* In smoothing.c. It leaves alone the voxels that are cut already. */
-void labels_smooth(const Geometry *geometry, const Medium *media, CutWriter *writer);
 
 /* In defaults.c. Refuses a position that was left at [0, 0, 0] where that lies on an edge of the box. */
 bool voxels_check_default_points(const Node *root, const Scene *scene, TurbidError *error);

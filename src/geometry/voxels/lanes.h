@@ -21,7 +21,6 @@ typedef struct {
     vmask is_at_wall;      /* it has gone through the wall of that voxel which the flight's normal gives */
 } Probe;
 
-
 INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) { return voxel_region(geometry, cell); }
 INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return geometry; }
 
@@ -74,8 +73,15 @@ INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Sur
     at->cell = select_uint(reflects, surface->cell, at->cell);
 }
 
+INLINE vmask holds_tissue_at(const GeometryModel *geometry, vmask lanes, const Probe *probe,
+                             Vector direction) {
+    (void)direction;
+    return except(lanes, equal(cell_region(geometry, voxel_number(geometry, probe->indices)), vu(0)));
+}
+
 INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite *site, vmask lanes,
                                  Ray ray) {
+    if (site->back_up > 0) ray = backed_up(ray, distance_to_back_up(geometry, site, lanes, ray, 0));
     return flight_into_grid(geometry, site, lanes, ray);
 }
 

@@ -2,6 +2,7 @@
 
 #include "geometry/voxels/builder.h"
 #include "geometry/voxels/skyline.h"
+#include "geometry/voxels/surface.h"
 #include "scene/source_kind.h"
 
 #include <math.h>
@@ -33,6 +34,9 @@ static void place_source(const Geometry *geometry, SourcePlacement *placement) {
         if (index <= 0) placement->beyond |= LOW_SIDE(axis);
         if (index >= (double)geometry->size[axis]) placement->beyond |= HIGH_SIDE(axis);
     }
+    const Volume *volume = geometry->volume;
+    if (volume && volume_has_outside(volume))
+        let_beam_dip(&VOXEL_SURFACE, geometry, 1e-5 * geometry_sizes(geometry).cell, placement);
 }
 
 /* Room for a value in every cell, and in a slice of outside before the first. */
@@ -125,8 +129,7 @@ static bool prepare(const Geometry *geometry, Arena *arena, TurbidError *error) 
     VoxelModel *grid = &prepared.grid;
     TRY(arena_add(arena, &(Offset){0}, 1, sizeof prepared, error));
     TRY(add_cells(geometry, grid, arena, error));
-    if (prepared.has_outside && prepared.wants_skyline)
-        TRY(add_skyline(geometry->volume, grid, arena, error));
+    if (prepared.has_outside && prepared.wants_skyline) TRY(add_skyline(geometry, grid, arena, error));
     uint64_t *counts =
         arena_add(arena, &prepared.region_cells, geometry->tissue_count + 1, sizeof *counts, error);
     if (!counts) return false;

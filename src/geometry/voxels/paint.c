@@ -107,6 +107,13 @@ static bool paint_shape(const Reader *reader, const Node *item, const Solid *sol
     const Geometry *geometry = painter.geometry;
     Shape *shape = make_shape(reader, item, geometry, solid);
     TRY(shape);
+    if (geometry->surfaces == SURFACES_SMOOTH && shape->is_too_thin) {
+        shape->free(shape);
+        return refuse_node(
+            reader->error, item,
+            "this is thinner than %g of a voxel, which single precision cannot hold; use a finer 'spacing'",
+            THINNEST);
+    }
     painter.shape = shape;
     const int64_t size[3] = {(int64_t)geometry->size[0], (int64_t)geometry->size[1],
                              (int64_t)geometry->size[2]};

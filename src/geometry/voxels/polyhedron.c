@@ -1,67 +1,24 @@
-/* The inside of a closed surface of triangles: the points from which a ray crosses it an odd number of times.
- * Within a voxel, planes across the axes share out many triangles, and the planes of the few that are left
- * divide the rest. */
+/* The inside of a closed surface of triangles, as a shape. Within a voxel, planes across the axes share out
+ * many triangles, and the planes of the few that are left divide the rest. */
 #include "geometry/voxels/shape.h"
 
-#include "geometry/common/box_walk.h"
 #include "geometry/voxels/polygon.h"
+#include "geometry/voxels/shells.h"
 #include "scene/turn.h"
 #include "scene/vector.h"
 
-enum { TRIANGLES_IN_LEAF = 4, FEW_FACETS = 6 };
+enum { FEW_FACETS = 6 };
 /* As shares of a voxel: a facet that is so near to a plane lies in it, and one so narrow is left out. */
 static const double COPLANAR = 1e-10, NARROW = 1e-7;
-/* The frame of the rays, which is askew so that they meet no edge. It need not be square. */
-static const double RAY_AXES[3][3] = {{1, 0, -0.30901699437494745},
-                                      {0, 1, -0.41421356237309515},
-                                      {0.30901699437494745, 0.41421356237309515, 1}};
 
 typedef struct {
     Shape shape;
-    Triangles triangles;
-    double center[3], margin; /* of the tree's boxes */
-    BoxTree tree;
-    char *data;
+    Shells shells;
 } Polyhedron;
-
-static Triple in_tree(const Polyhedron *body, const double point[3]) {
-    double offset[3];
-    difference(point, body->center, offset);
-    return (Triple){{(float)offset[0], (float)offset[1], (float)offset[2]}};
-}
-
-static bool is_crossed(const double corners[3][3], const double point[3]) {
-    double seen[3][3], weights[3], height = 0;
-    for (size_t i = 0; i < 3; i++) {
-        double offset[3];
-        difference(corners[i], point, offset);
-        for (size_t axis = 0; axis < 3; axis++) seen[i][axis] = dot_product(RAY_AXES[axis], offset);
-    }
-    for (size_t i = 0; i < 3; i++) {
-        const double *a = seen[(i + 1) % 3], *b = seen[(i + 2) % 3];
-        weights[i] = a[0] * b[1] - a[1] * b[0];
-        height += weights[i] * seen[i][2];
-    }
-    return (weights[0] > 0 && weights[1] > 0 && weights[2] > 0 && height > 0) ||
-           (weights[0] < 0 && weights[1] < 0 && weights[2] < 0 && height < 0);
-}
-
-static bool is_inside(const Polyhedron *body, const double point[3]) {
-    const float direction[3] = {(float)RAY_AXES[2][0], (float)RAY_AXES[2][1], 1};
-    const Triple from = in_tree(body, point);
-    BoxWalk walk = box_walk(&body->tree, body->data);
-    for (size_t axis = 0; axis < 3; axis++)
-        if (from.at[axis] < walk.boxes[1].low[axis] || from.at[axis] > walk.boxes[1].high[axis]) return false;
-    const Stretch stretch = stretch_of(from.at, direction, 0, INFINITY);
-    bool is_odd = false;
-    while (next_item_along(&walk, &stretch))
-        is_odd ^= is_crossed((const double(*)[3])body->triangles.corners[walk.item], point);
-    return is_odd;
-}
 
 static bool polyhedron_holds(const Shape *shape, const double point[3], const double turned[3]) {
     (void)point;
-    return is_inside((const Polyhedron *)shape, turned);
+    return shells_enclose(&((const Polyhedron *)shape)->shells, turned);
 }
 
 /* A box whose coordinates count from the lowest corner of a block. */
@@ -94,11 +51,11 @@ static bool clip_to_cell(Facet *facet, Cell cell) {
 }
 
 /* The next triangle that may touch the block, counted from its lowest corner. */
-static bool next_facet(const Polyhedron *body, BoxWalk *walk, const Block *block, Facet *facet) {
+static bool next_facet(const Shells *body, BoxWalk *walk, const Block *block, Facet *facet) {
     double corner[3];
     difference(block->center, block->half_size, corner);
     const double reach = fmax(block->half_size[0], fmax(block->half_size[1], block->half_size[2]));
-    const Triple center = in_tree(body, block->center);
+    const Triple center = in_tree_of(body, block->center);
     while (next_item_near(walk, center.at, (float)(1.001 * reach)))
         if (facet_of_triangle((const double(*)[3])body->triangles.corners[walk->item], corner, facet))
             return true;
@@ -106,7 +63,7 @@ static bool next_facet(const Polyhedron *body, BoxWalk *walk, const Block *block
 }
 
 static Cover polyhedron_cover(const Shape *shape, const Block *block) {
-    const Polyhedron *body = (const Polyhedron *)shape;
+    const Shells *body = &((const Polyhedron *)shape)->shells;
     BoxWalk walk = box_walk(&body->tree, body->data);
     Facet facet;
     while (next_facet(body, &walk, block, &facet)) {
@@ -114,12 +71,12 @@ static Cover polyhedron_cover(const Shape *shape, const Block *block) {
         if (clip_to_cell(&facet, cell_of(block, snap_to_axis(plane.normal) ? -ON_FACE : TOUCHING)))
             return COVERS_PART;
     }
-    return is_inside(body, block->center) ? COVERS_ALL : COVERS_NONE;
+    return shells_enclose(body, block->center) ? COVERS_ALL : COVERS_NONE;
 }
 
 /* The work on one voxel. */
 typedef struct {
-    const Polyhedron *body;
+    const Shells *body;
     CutWriter *writer;
     double corner[3], size;
     Link inside, outside;
@@ -134,7 +91,7 @@ static Link leaf_near(const Cutting *cutting, const double place[3], const doubl
     double point[3];
     for (size_t axis = 0; axis < 3; axis++)
         point[axis] = cutting->corner[axis] + place[axis] + height * normal[axis];
-    return is_inside(cutting->body, point) ? cutting->inside : cutting->outside;
+    return shells_enclose(cutting->body, point) ? cutting->inside : cutting->outside;
 }
 
 static void keep_facet(const Cutting *cutting, Facets *facets, const Facet *facet) {
@@ -241,7 +198,7 @@ static Link divide_cell(const Cutting *cutting, Facets facets, Cell cell) {
 
 static Link polyhedron_cut(const Shape *shape, CutWriter *writer, const Block *voxel, Link inside,
                            Link outside) {
-    const Polyhedron *body = (const Polyhedron *)shape;
+    const Shells *body = &((const Polyhedron *)shape)->shells;
     Cutting cutting = {body, writer, .inside = inside, .outside = outside};
     cutting.size = fmin(voxel->spacing[0], fmin(voxel->spacing[1], voxel->spacing[2]));
     difference(voxel->center, voxel->half_size, cutting.corner);
@@ -254,54 +211,26 @@ static Link polyhedron_cut(const Shape *shape, CutWriter *writer, const Block *v
     return divide_cell(&cutting, facets, cell);
 }
 
-static Bounds triangle_bounds(const void *context, uint32_t item) {
-    const Polyhedron *body = context;
-    double(*corners)[3] = body->triangles.corners[item];
-    return bounds_of_points((const double *const[]){corners[0], corners[1], corners[2]}, 3, body->center,
-                            body->margin);
-}
-
-static void place_triangles(Polyhedron *body, const Geometry *geometry, const Solid *solid) {
-    const Turn turn = frame_turn(geometry);
-    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (uint64_t i = 0; i < 3 * body->triangles.count; i++) {
-        double *corner = body->triangles.corners[i / 3][i % 3];
-        for (size_t axis = 0; axis < 3; axis++)
-            corner[axis] = solid->scale * corner[axis] + solid->offset[axis];
-        turn_to_array(&turn, corner);
-        for (size_t axis = 0; axis < 3; axis++) {
-            low[axis] = fmin(low[axis], corner[axis]);
-            high[axis] = fmax(high[axis], corner[axis]);
-        }
-    }
-    for (size_t axis = 0; axis < 3; axis++) {
-        body->center[axis] = (low[axis] + high[axis]) / 2;
-        body->margin += 0x1p-19 * (high[axis] - low[axis]);
-    }
-}
-
 static void free_polyhedron(Shape *shape) {
-    Polyhedron *body = (Polyhedron *)shape;
-    free(body->triangles.corners);
-    free(body->data);
-    free(body);
+    shells_free(&((Polyhedron *)shape)->shells);
+    free(shape);
 }
 
 Shape *polyhedron_shape(const Geometry *geometry, const Solid *solid, Triangles *triangles) {
-    Polyhedron *body = malloc(sizeof *body);
+    const Turn turn = frame_turn(geometry);
+    for (uint64_t i = 0; i < 3 * triangles->count; i++) {
+        double *corner = triangles->corners[i / 3][i % 3];
+        for (size_t axis = 0; axis < 3; axis++)
+            corner[axis] = solid->scale * corner[axis] + solid->offset[axis];
+        turn_to_array(&turn, corner);
+    }
+    Shells shells = {.triangles = *triangles};
+    Polyhedron *body = shells_prepare(&shells) ? malloc(sizeof *body) : NULL;
     if (!body) {
-        free(triangles->corners);
+        shells_free(&shells);
         return NULL;
     }
-    *body = (Polyhedron){{polyhedron_cover, polyhedron_cut, polyhedron_holds, free_polyhedron},
-                         .triangles = *triangles};
-    place_triangles(body, geometry, solid);
-    Offset bytes = 0;
-    body->tree = box_tree_layout((uint32_t)triangles->count, TRIANGLES_IN_LEAF, &bytes);
-    body->data = malloc(bytes);
-    for (uint32_t i = 0; body->data && i < triangles->count; i++)
-        ((uint32_t *)(void *)(body->data + body->tree.items))[i] = i;
-    if (body->data && box_tree_build(&body->tree, body->data, triangle_bounds, body)) return &body->shape;
-    free_polyhedron(&body->shape);
-    return NULL;
+    *body =
+        (Polyhedron){{polyhedron_cover, polyhedron_cut, polyhedron_holds, .free = free_polyhedron}, shells};
+    return &body->shape;
 }

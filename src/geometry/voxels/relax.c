@@ -1,7 +1,8 @@
 /* The mean of the surfels' normals over a piece of surface is that piece's mean normal, however jagged they
  * are. So normals diffuse along the graph, which never mixes the two sides of a thin layer. Heights then
  * relax until each chord between neighbours is at right angles to their mean normal. That holds on a sphere
- * as on a plane, so nothing shrinks. */
+ * as on a plane, so nothing shrinks. Diffusion would take too long across the terraces of a gentle slope, so
+ * those start as ramps. */
 #include "geometry/voxels/relax.h"
 
 #include <math.h>
@@ -12,6 +13,8 @@
  * deviation is sqrt(2 RATE SWEEPS) = 3.1 surfels. */
 static const float RATE = 0.2F;
 enum { SWEEPS = 24 };
+/* In surfels. The sweeps even out narrower terraces. */
+enum { LEAST_RAMP = 5 };
 /* The mean normal of a plane's surfels is at least 0.57 long. It falls below this on a body under about 4
  * voxels across, whose opposite sides cancel. */
 static const float LEAST_MEAN = 0.15F;
@@ -32,6 +35,79 @@ static void start_surfel(void *context, uint32_t index, Voxel voxel) {
         voxel_kind(work->surfels, stepped(voxel, (Step){axis, 1})) > voxel_kind(work->surfels, voxel);
     work->values[index][axis] = work->planes[index].normal[axis] = rises ? 1 : -1;
     for (int32_t i = 0; i < 3; i++) work->centers[index][i] = (float)voxel.at[i] + (i == axis ? 0.5F : 0);
+}
+
+/* The straight run of surfels that leads away from a riser. */
+typedef struct {
+    uint32_t first, edge, length;
+    bool is_open; /* it ends in no other step */
+} Terrace;
+
+/* The surfel that is linked to the riser across one of its edges starts it, if that turns a corner. */
+static Terrace terrace_beside(const Surfels *surfels, uint32_t riser, uint32_t edge) {
+    const Surfel *items = surfels->items;
+    Terrace terrace = {.first = items[riser].links[edge]};
+    const int32_t axis = surfel_axis(&items[terrace.first]), along = surfel_axis(&items[riser]);
+    if (axis == along) return terrace;
+    terrace.edge = surfel_edge(axis, (Step){along, 1});
+    if (items[terrace.first].links[terrace.edge] == riser) terrace.edge ^= 1;
+    for (uint32_t at = terrace.first; !terrace.is_open && surfel_axis(&items[at]) == axis; terrace.length++) {
+        const uint32_t next = items[at].links[terrace.edge];
+        terrace.is_open = next == at || terrace.length == LONGEST_TERRACE;
+        at = next;
+    }
+    return terrace;
+}
+
+/* Tilts the near half of a terrace by 1 / width, so that it meets the middle of its riser. The fourth part of
+ * a value counts the ramps whose heights a surfel has. `rise` is half the riser's height, along the terrace's
+ * normal. */
+static void lay_ramp(const Relaxation *work, Terrace terrace, float width, int32_t axis, float sign,
+                     float rise) {
+    uint32_t at = terrace.first;
+    for (uint32_t i = 0; i < terrace.length && 2 * (float)i < width; i++) {
+        const float place = (float)i + 0.5F;
+        work->values[at][axis] += sign * fminf(width / 2 - (float)i, 1) / width;
+        work->values[at][3]++;
+        work->planes[at].height += rise * fmaxf(1 - 2 * place / width, 0);
+        at = work->surfels->items[at].links[terrace.edge];
+    }
+}
+
+/* A riser lies between two terraces that face one way. Of its two contours, that with the longer terraces
+ * counts. */
+static void spread_riser(const Relaxation *work, uint32_t riser) {
+    const Surfels *surfels = work->surfels;
+    const int32_t axis = surfel_axis(&surfels->items[riser]);
+    Terrace best[2] = {{0}};
+    int32_t across = 0;
+    for (uint32_t edge = 0; edge < 4; edge += 2) {
+        const Terrace pair[2] = {terrace_beside(surfels, riser, edge),
+                                 terrace_beside(surfels, riser, edge + 1)};
+        const int32_t own = edge_step(axis, edge).axis;
+        if (!pair[0].length || !pair[1].length ||
+            pair[0].length + pair[1].length <= best[0].length + best[1].length ||
+            work->planes[pair[0].first].normal[own] != work->planes[pair[1].first].normal[own])
+            continue;
+        memcpy(best, pair, sizeof pair);
+        across = own;
+    }
+    if (best[0].length + best[1].length < 2 * LEAST_RAMP) return;
+    const float sign = work->planes[riser].normal[axis], facing = work->planes[best[0].first].normal[across];
+    work->values[riser][axis] = 0;
+    work->values[riser][across] += facing;
+    for (size_t i = 0; i < 2; i++) {
+        const uint32_t own = best[i].length, other = best[1 - i].length;
+        const float width = (float)(best[i].is_open && !best[1 - i].is_open ? other : own);
+        lay_ramp(work, best[i], width, axis, sign, (i ? -0.5F : 0.5F) * facing);
+        work->values[riser][axis] += sign / width / 2;
+    }
+}
+
+static void start_ramps(const Relaxation *work) {
+    for (uint32_t i = 0; i < work->surfels->count; i++) spread_riser(work, i);
+    for (uint32_t i = 0; i < work->surfels->count; i++)
+        work->planes[i].height /= fmaxf(work->values[i][3], 1);
 }
 
 static void diffuse_normals(Relaxation *work) {
@@ -82,7 +158,7 @@ static void relax_heights(const Relaxation *work) {
     const uint32_t count = work->surfels->count;
     float *rises = (float *)work->values, *from = rises + count, *to = from + count;
     for (uint32_t i = 0; i < count; i++) rises[i] = neighbours_rise(work, i);
-    memset(from, 0, count * sizeof *from);
+    for (uint32_t i = 0; i < count; i++) from[i] = has_normal(&work->planes[i]) ? work->planes[i].height : 0;
     for (uint32_t sweep = 0; sweep < SWEEPS; sweep++) {
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t *links = work->surfels->items[i].links;
@@ -103,6 +179,7 @@ SurfelPlane *relax_surfels(const Surfels *surfels) {
     const bool has_room = work.planes && work.values && work.next && work.centers;
     if (has_room) {
         surfels_visit(surfels, start_surfel, &work);
+        start_ramps(&work);
         diffuse_normals(&work);
         take_normals(&work);
         relax_heights(&work);

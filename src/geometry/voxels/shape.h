@@ -11,6 +11,9 @@
  * voxel's edge then still finds its normal. */
 #define TOUCHING 1e-4
 
+/* The kernel skips 1e-6 of a voxel on the way through a shape, which is 1% of one so thin. */
+#define THINNEST 1e-4
+
 /* A box of whole voxels. */
 typedef struct {
     double center[3], half_size[3];
@@ -27,6 +30,7 @@ typedef struct Shape {
     /* `point` is in the frame of the input, and `turned` is the same in the array's. */
     bool (*holds)(const struct Shape *shape, const double point[3], const double turned[3]);
     void (*free)(struct Shape *shape);
+    bool is_too_thin;
 } Shape;
 
 /* Each returns NULL when memory runs out. In convex.c: any solid but a surface. */

@@ -15,7 +15,8 @@ static void mark_span(const VoxelModel *grid, float *skyline, const uint64_t fir
 }
 
 /* Each column's own tissue, for every octant. Any cut voxel may hold some. */
-static void mark_columns(const VoxelModel *grid, const Volume *volume, float *skyline) {
+static void mark_columns(const VoxelModel *grid, const Geometry *geometry, float *skyline) {
+    const Volume *volume = geometry->volume;
     for (uint64_t x = 0; x < grid->size[0]; x++)
         for (uint64_t y = 0; y < grid->size[1]; y++) {
             const uint64_t row = (x * grid->size[1] + y) * grid->size[2];
@@ -24,9 +25,8 @@ static void mark_columns(const VoxelModel *grid, const Volume *volume, float *sk
             while (first < end && !volume_tissue(volume, row + end - 1)) end--;
             if (first < end) mark_span(grid, skyline, (const uint64_t[]){x, y, first}, end - 1);
         }
-    const uint64_t size[3] = {grid->size[0], grid->size[1], grid->size[2]};
     for (uint64_t i = 0; i < volume->cuts.voxel_count; i++) {
-        const uint64_t at[3] = {VOXEL_AT(volume->cuts.voxels[i].voxel, size)};
+        const uint64_t at[3] = {VOXEL_AT(volume->cuts.voxels[i].voxel, geometry->size)};
         mark_span(grid, skyline, at, at[2]);
     }
 }
@@ -43,7 +43,7 @@ static void sweep_octant(float *skyline, int64_t columns, int64_t rows, uint32_t
         }
 }
 
-bool add_skyline(const Volume *volume, VoxelModel *grid, Arena *arena, TurbidError *error) {
+bool add_skyline(const Geometry *geometry, VoxelModel *grid, Arena *arena, TurbidError *error) {
     uint64_t columns = grid->size[0], rows = grid->size[1];
     for (; columns * rows > MOST_COLUMNS; grid->skyline_shift++) {
         columns = (columns + 1) / 2;
@@ -53,7 +53,7 @@ bool add_skyline(const Volume *volume, VoxelModel *grid, Arena *arena, TurbidErr
     if (!skyline) return false;
     grid->skyline_rows = (uint32_t)rows;
     for (uint64_t i = 0; i < columns * rows * OCTANTS; i++) skyline[i] = -INFINITY;
-    mark_columns(grid, volume, skyline);
+    mark_columns(grid, geometry, skyline);
     for (uint32_t octant = 0; octant < OCTANTS; octant++)
         sweep_octant(skyline, (int64_t)columns, (int64_t)rows, octant);
     return true;

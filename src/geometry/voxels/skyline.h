@@ -5,6 +5,6 @@
 #include "geometry/common/arena.h"
 #include "geometry/voxels/model.h"
 
-bool add_skyline(const Volume *volume, VoxelModel *grid, Arena *arena, TurbidError *error);
+bool add_skyline(const Geometry *geometry, VoxelModel *grid, Arena *arena, TurbidError *error);
 
 #endif

@@ -1,12 +1,13 @@
-/* Smooths the borders between labels where the refractive index steps. Each voxel keeps its tissue at its
- * centre, and each sheet of surface that passes near cuts off a piece for the tissue beyond. Lengths are in
- * voxels, and count from the voxel's centre. */
-#include "geometry/voxels/keys.h"
+/* Each voxel keeps its tissue at its centre, and each sheet of surface that passes near cuts off a piece for
+ * the tissue beyond. Lengths are in voxels, and count from the voxel's centre. */
+#include "geometry/voxels/smoothing.h"
 
 #include "geometry/voxels/contents.h"
 #include "geometry/voxels/cut_search.h"
 #include "geometry/voxels/relax.h"
 #include "scene/vector.h"
+
+#include <stdlib.h>
 
 /* Its 6 faces, and 4 of each of its 6 neighbours. */
 enum { MOST_NEAR = 30, MOST_SHEETS = 4, VOLUME_STEPS = 4 };
@@ -276,4 +277,16 @@ void labels_smooth(const Geometry *geometry, const Medium *media, CutWriter *wri
                     (!surfels.count || cut_voxels(geometry, &surfels, writer));
     writer->has_failed |= !ok;
     surfels_free(&surfels);
+}
+
+bool have_same_steps(const Geometry *one, const Medium *media, const Scene *other) {
+    const Geometry *geometry = &other->geometry;
+    uint16_t kinds[2][MAX_TISSUES + 1];
+    if (one->tissue_count != geometry->tissue_count || one->fresnel != geometry->fresnel ||
+        !find_kinds(one, media, kinds[0]) || !find_kinds(geometry, other->media, kinds[1]))
+        return false;
+    for (size_t i = 0; i < one->tissue_count; i++)
+        if (one->tissues[i].label != geometry->tissues[i].label || kinds[0][i + 1] != kinds[1][i + 1])
+            return false;
+    return true;
 }

@@ -76,23 +76,33 @@ static VoxelBox box_within(const Geometry *geometry, const int64_t center[3], do
 static void find_main_axis(const Geometry *geometry, const double point[3], double inward[3]) {
     int64_t index[3];
     volume_find_voxel(geometry, point, index);
-    const VoxelBox box = {{index[0] - 4, index[1] - 4, index[2] - 4},
-                          {index[0] + 4, index[1] + 4, index[2] + 4}};
+    /* A ball of 3 of the longest edges. Where those are far longer than the others, it is flattened. */
+    const double longest = fmax(geometry->spacing[0], fmax(geometry->spacing[1], geometry->spacing[2]));
+    double stretches[3];
+    VoxelBox box;
+    for (size_t axis = 0; axis < 3; axis++) {
+        stretches[axis] = fmin(longest / geometry->spacing[axis], 8);
+        box.first[axis] = index[axis] - (int64_t)(3 * stretches[axis]) - 1;
+        box.last[axis] = 2 * index[axis] - box.first[axis];
+    }
     memcpy(index, box.first, sizeof index);
     double gradient[3] = {0};
     do {
         double offset[3];
         for (size_t axis = 0; axis < 3; axis++)
-            offset[axis] =
-                (double)index[axis] + 0.5 - (point[axis] - geometry->origin[axis]) / geometry->spacing[axis];
+            offset[axis] = ((double)index[axis] + 0.5 -
+                            (point[axis] - geometry->origin[axis]) / geometry->spacing[axis]) /
+                           stretches[axis];
         const double weight =
             volume_has_tissue(geometry, index) ? fmax(0, 9 - dot_product(offset, offset)) : 0;
         for (size_t axis = 0; axis < 3; axis++)
-            gradient[axis] += weight * offset[axis] / geometry->spacing[axis];
+            gradient[axis] += weight * offset[axis] / (stretches[axis] * geometry->spacing[axis]);
     } while (next_voxel(&box, index));
     size_t main = 2;
     for (size_t axis = 2; axis-- > 0;)
         if (fabs(gradient[axis]) > fabs(gradient[main]) * (1 + VOXEL_ROUNDING)) main = axis;
+    /* Between the centres of voxels there may be only a thin shape, whose own normal then stands. */
+    if (is_zero_vector(gradient) && !is_zero_vector(inward)) return;
     memset(inward, 0, sizeof(double[3]));
     inward[main] = gradient[main] < 0 ? -1 : 1;
 }
@@ -210,18 +220,38 @@ static SurfacePoint nearest_cut(const Geometry *geometry, const double position[
     unit_vector(nearest.inward, nearest.inward);
     nearest.is_near = is_within_voxel(geometry, position, nearest.point);
     nearest.is_exact = passage->kind == LINK_PLANE || passage->kind == LINK_QUADRIC;
-    /* A ray may have met the step between two fitted planes, which says nothing of the slope. */
-    if (passage->kind == LINK_FITTED) find_main_axis(geometry, nearest.point, nearest.inward);
+    /* A ray may have met a step of a staircase, or one between two fitted planes, which says nothing of the
+     * slope. */
+    if (!nearest.is_exact) find_main_axis(geometry, nearest.point, nearest.inward);
+    return nearest;
+}
+
+/* Where voxels are long, the surface may be within one of them although its nearest point is not. */
+static SurfacePoint near_along_axes(const Geometry *geometry, const double position[3],
+                                    SurfacePoint nearest) {
+    double least = 1 + VOXEL_ROUNDING;
+    for (size_t i = 0; i < 6; i++) {
+        const size_t axis = i / 2;
+        double direction[3] = {0};
+        direction[axis] = i % 2 ? 1 : -1;
+        const double distance =
+            next_passage(geometry, position, direction, 0, least * geometry->spacing[axis]).distance;
+        if (isinf(distance)) continue;
+        least = distance / geometry->spacing[axis];
+        nearest = (SurfacePoint){{position[0], position[1], position[2]}, nearest.is_inside, .is_near = true};
+        nearest.point[axis] += distance * direction[axis];
+        find_main_axis(geometry, nearest.point, nearest.inward);
+    }
     return nearest;
 }
 
 static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
     SurfacePoint nearest = nearest_face(geometry, position);
-    if (!geometry->volume->cuts.voxel_count) return nearest;
     int64_t index[3];
     volume_find_voxel(geometry, position, index);
     if (voxel_root(geometry, index)) nearest.is_inside = voxels_tissue_at(geometry, position);
-    return nearest_cut(geometry, position, nearest);
+    if (geometry->volume->cuts.voxel_count) nearest = nearest_cut(geometry, position, nearest);
+    return nearest.is_near ? nearest : near_along_axes(geometry, position, nearest);
 }
 
 static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* In voxels. The outline of a smooth body has no corner between two straight runs of BROAD_RUN. A step
- * between two terraces of BROAD_TERRACE slopes too little to tell it from a ledge. */
+/* In voxels. The outline of a smooth body has no corner between two straight runs of BROAD_RUN. A lone step
+ * between two terraces of BROAD_TERRACE is a ledge. */
 enum { BROAD_RUN = 3, BROAD_TERRACE = 12 };
 /* With what smoothing needs beside them. */
 enum { BYTES_PER_SURFEL = 200 };
@@ -29,20 +29,19 @@ uint32_t surfel_between(const Surfels *surfels, Voxel voxel, Step step) {
 
 void surfels_visit(const Surfels *surfels, void (*visit)(void *context, uint32_t surfel, Voxel voxel),
                    void *context) {
-    for (uint64_t row = 0; row < surfels->size[0] * surfels->size[1]; row++)
-        for (uint32_t i = surfels->row_starts[row]; i < surfels->row_starts[row + 1]; i++)
-            visit(context, i,
-                  (Voxel){{(int32_t)(row / surfels->size[1]), (int32_t)(row % surfels->size[1]),
-                           (int32_t)(surfels->items[i].place / 4)}});
+    const uint32_t *row = surfels->row_starts;
+    for (int32_t x = 0; x < (int32_t)surfels->size[0]; x++)
+        for (int32_t y = 0; y < (int32_t)surfels->size[1]; y++, row++)
+            for (uint32_t i = row[0]; i < row[1]; i++)
+                visit(context, i, (Voxel){{x, y, (int32_t)(surfels->items[i].place / 4)}});
 }
 
 /* Adds the surfels of one row to `count`, and lists them if there is room. */
-static void scan_row(const Surfels *surfels, uint64_t row, uint64_t *count) {
+static void scan_row(const Surfels *surfels, uint64_t x, uint64_t y, uint64_t *count) {
     const Volume *volume = surfels->writer->volume;
-    const uint64_t *size = surfels->size;
+    const uint64_t *size = surfels->size, row = x * size[1] + y;
     /* At the far walls a voxel is compared with itself. */
-    uint64_t strides[3] = {row / size[1] + 1 < size[0] ? size[1] * size[2] : 0,
-                           row % size[1] + 1 < size[1] ? size[2] : 0, 1};
+    uint64_t strides[3] = {x + 1 < size[0] ? size[1] * size[2] : 0, y + 1 < size[1] ? size[2] : 0, 1};
     for (uint64_t z = 0, voxel = row * size[2]; z < size[2]; z++, voxel++) {
         const uint32_t own = volume_tissue(volume, voxel);
         strides[2] = z + 1 < size[2];
@@ -55,6 +54,16 @@ static void scan_row(const Surfels *surfels, uint64_t row, uint64_t *count) {
             ++*count;
         }
     }
+}
+
+/* The first scan counts, and the second skips the rows that have none. */
+static void scan_rows(const Surfels *surfels, uint64_t *count) {
+    uint32_t *end = surfels->row_starts + 1;
+    for (uint64_t x = 0; x < surfels->size[0]; x++)
+        for (uint64_t y = 0; y < surfels->size[1]; y++, end++) {
+            if (!surfels->items || *end > *count) scan_row(surfels, x, y, count);
+            *end = (uint32_t)*count;
+        }
 }
 
 /* A walk along the outline that a plane of voxels has. It keeps one kind at `voxel`, and the other across. */
@@ -116,15 +125,26 @@ static bool is_terrace(Run run) {
     return run.length >= BROAD_TERRACE || (run.end == TURN_END && run.length >= BROAD_RUN);
 }
 
+/* Whether a terrace ends in a low step that bends the other way than `bend`, and so goes on with a staircase.
+ * The contour is past its end. */
+static bool leads_to_step(const Surfels *surfels, Run terrace, Contour contour, Bend bend) {
+    if (terrace.end == TURN_END || terrace.end == TURN_NONE || terrace.end == bend) return false;
+    const Run riser = follow_run(surfels, &contour, BROAD_RUN);
+    return !is_broad(riser) && riser.end == bend;
+}
+
 /* Whether a corner belongs to the body, and not to a staircase. The contours lead away from it. A narrow face
  * beside a broad one is the rim of a plate, or a ledge, if another broad one follows. */
 static bool is_crease(const Surfels *surfels, Contour sides[2], Bend bend) {
-    const Run runs[2] = {follow_run(surfels, &sides[0], BROAD_TERRACE),
-                         follow_run(surfels, &sides[1], BROAD_TERRACE)};
+    const Run runs[2] = {follow_run(surfels, &sides[0], LONGEST_TERRACE),
+                         follow_run(surfels, &sides[1], LONGEST_TERRACE)};
     if (is_broad(runs[0]) == is_broad(runs[1])) return is_broad(runs[0]);
-    const size_t narrow = is_broad(runs[0]);
+    const size_t narrow = is_broad(runs[0]), broad = 1 - narrow;
     if (runs[narrow].end == bend) return is_broad(follow_run(surfels, &sides[narrow], BROAD_RUN));
-    return is_terrace(runs[1 - narrow]) && is_terrace(follow_run(surfels, &sides[narrow], BROAD_TERRACE));
+    if (!is_terrace(runs[broad])) return false;
+    const Run beyond = follow_run(surfels, &sides[narrow], LONGEST_TERRACE);
+    return is_terrace(beyond) && !leads_to_step(surfels, runs[broad], sides[broad], bend) &&
+           !leads_to_step(surfels, beyond, sides[narrow], runs[narrow].end);
 }
 
 static void link_surfel(void *context, uint32_t index, Voxel voxel) {
@@ -147,17 +167,13 @@ bool surfels_find(Surfels *surfels) {
     surfels->row_starts = calloc(rows + 1, sizeof *surfels->row_starts);
     TRY(surfels->row_starts);
     uint64_t count = 0;
-    for (uint64_t row = 0; row < rows; row++) {
-        scan_row(surfels, row, &count);
-        surfels->row_starts[row + 1] = (uint32_t)count;
-    }
+    scan_rows(surfels, &count);
     if (!count) return true;
     TRY(count < NO_SURFEL && memory_check(memory_room(""), count * BYTES_PER_SURFEL, 1, &(TurbidError){0}));
     surfels->items = calloc(count, sizeof *surfels->items);
     TRY(surfels->items);
     surfels->count = (uint32_t)count;
-    for (uint64_t row = 0, listed = 0; row < rows; row++)
-        if (surfels->row_starts[row + 1] > listed) scan_row(surfels, row, &listed);
+    scan_rows(surfels, &(uint64_t){0});
     surfels_visit(surfels, link_surfel, surfels);
     return true;
 }

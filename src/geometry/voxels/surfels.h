@@ -6,6 +6,8 @@
 #include "geometry/voxels/cut_writer.h"
 
 #define NO_SURFEL UINT32_MAX
+/* Steps that are farther apart are no slope. */
+enum { LONGEST_TERRACE = 128 };
 
 typedef struct {
     int32_t at[3];

@@ -26,6 +26,7 @@ static const char *const SOURCES[] = {
     "type: disk, radius: 4, position: [2, 3, -40], direction: [0.02, 0, 1]",
     "type: disk, radius: 0.9, position: [4, 3, 0], direction: [-1, 0, 1]",
     "type: cone, half_angle: 70, position: [2.5, 3, 0.5], direction: [1, 0, 1]",
+    "type: disk, radius: 0.4, position: [2.5, 3, 2], direction: [0, 1, 1]",
     "type: isotropic, position: [4.5, 3, 2.5]",
     "type: isotropic, position: [1, 3, 0]",
     "type: line, position: [0.5, 1, 2], end: [5.5, 5, 1]",

@@ -35,7 +35,7 @@ static int32_t in_slab(const double point[3], const Body *body) {
     return height > body->from && height <= body->to;
 }
 
-static const double TILTS[][3] = {{1, 0, 1}, {1, 1, 1}, {0.37, -0.58, 1}, {0.1, 0.03, -1}};
+static const double TILTS[][3] = {{1, 0, 1}, {1, 1, 1}, {0.37, -0.58, 1}, {0.1, 0.03, -1}, {0.06, 0, 1}};
 
 static Body slab_of(const double normal[3], double from, double to) {
     Body body = {.from = from, .to = to};
@@ -80,6 +80,52 @@ START_TEST(a_tilted_layer_one_voxel_thick_stays_a_plate) {
     const double once = exp(-0.5 * thickness);
     assert_close(simulated_signal(run, "ahead", 0).mean, 0.96 * 0.96 * once / (1 - pow(0.04 * once, 2)),
                  0.02);
+}
+END_TEST
+
+/* Its terraces are 16 voxels wide. At 70 degrees a step in place of the slope would reflect 0.13, not 0.15.
+ */
+START_TEST(a_gentle_slope_is_a_ramp) {
+    const Body body = slab_of((const double[]){1.0 / 16, 0, 1}, 0.01, INFINITY);
+    const double *normal = body.normal, sine = sin(70 * M_PI / 180), cosine = cos(70 * M_PI / 180);
+    const char *beam =
+        test_text("source: {type: disk, radius: 2, direction: [%.9f, 0, %.9f]}\n",
+                  cosine * normal[0] + sine * normal[2], cosine * normal[2] - sine * normal[0]);
+    const Simulation *run =
+        simulate(GEL "photons: 2000\ngeometry: {%s, labels: {1: it}}\n%s", labels_of(in_slab, &body), beam);
+    const Simulation *flat =
+        simulate(GEL "photons: 1\ngeometry: {type: layers, layers: [{medium: it, thickness: 1}]}\n" PENCIL(
+                     "0, 0, 0", "%.9f, 0, %.9f"),
+                 sine, cosine);
+    assert_close(simulated_total(run, "specular").mean, simulated_total(flat, "specular").mean, 0.02);
+}
+END_TEST
+
+/* Beside a step, the nearest face of a thick slice is the step's own. */
+START_TEST(a_detector_on_thick_slices_looks_along_the_normal) {
+    const Body body = slab_of((const double[]){0.06, 0, 1}, 0.01, INFINITY);
+    const char *detectors = "";
+    for (int32_t i = 0; i < 20; i++)
+        detectors = test_text("%s d%d: {position: [%g, 0, %g], radius: 1},", detectors, i, 0.8 * i,
+                              -0.06 * 3 * 0.8 * i);
+    const char *file = strstr(labels_of(in_slab, &body), "file: ");
+    const Scene *scene =
+        &simulate(GEL POINT_SOURCE "photons: 1\ndetectors: {%s}\ngeometry: {type: voxels, size: [40, 40, "
+                                   "40], spacing: [1, 1, 3], origin: [-20, -20, -60],\n"
+                                   "  %s, labels: {1: it}, surfaces: %s}",
+                  detectors, file, _i ? "smooth" : "faces")
+             ->scene;
+    for (size_t i = 0; i < 20; i++) ck_assert_double_gt(scene->detectors[i].direction[2], 0.95);
+}
+END_TEST
+
+START_TEST(a_stored_volume_is_refused_where_the_index_now_steps) {
+    folder_write("s.yaml",
+                 test_text(GEL POINT_SOURCE "photons: 10\ngeometry: {%s, labels: {1: it}, n_outside: 1.37}",
+                           labels_of(in_slab, &(Body){{0.6, 0, 0.8}, -3, 3})));
+    succeeded(command_run(TURBID " run s.yaml && " TURBID " check s.yaml > stored.yaml"));
+    assert_stopped(command_run(TURBID " run stored.yaml --set geometry.file=s.h5 --set geometry.n_outside=1"),
+                   2, "the volume is another");
 }
 END_TEST
 
@@ -201,9 +247,12 @@ START_TEST(no_light_sticks_in_a_jumble) {
 END_TEST
 
 SUITE(smoothing) {
-    tcase_add_loop_test(tests, a_tilted_half_space_acts_as_a_flat_one, 0, 4);
+    tcase_add_loop_test(tests, a_tilted_half_space_acts_as_a_flat_one, 0, 5);
     tcase_add_loop_test(tests, a_tilted_layer_one_voxel_thick_stays_a_plate, 0, 4);
     tcase_add_loop_test(tests, each_tissue_keeps_its_volume, 1, 8);
+    tcase_add_test(tests, a_gentle_slope_is_a_ramp);
+    tcase_add_loop_test(tests, a_detector_on_thick_slices_looks_along_the_normal, 0, 2);
+    tcase_add_test(tests, a_stored_volume_is_refused_where_the_index_now_steps);
     tcase_add_test(tests, a_ball_of_labels_focuses);
     tcase_add_test(tests, broad_flat_faces_and_their_corners_stay_as_they_are);
     tcase_add_test(tests, only_steps_of_the_index_are_smoothed);

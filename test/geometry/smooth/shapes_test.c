@@ -301,6 +301,33 @@ START_TEST(a_source_on_the_true_surface_shines_through_it) {
 }
 END_TEST
 
+START_TEST(a_tilted_beam_that_is_centred_on_a_surface_enters_whole) {
+    const Simulation *run = simulate(
+        CLEAR
+        "photons: 200\ngeometry: {%s, shapes: [{type: slab, axis: z, from: %g, to: 2, medium: glass}]}\n"
+        "source: {type: disk, radius: 0.4, position: [0, 0, %g], direction: [1, 0, 1]}",
+        cube_of(4), 0.3 * _i, 0.3 * _i);
+    assert_close(simulated_total(run, "specular").mean, reflectance(M_PI / 4, 1.5), 1e-5);
+}
+END_TEST
+
+/* Three octahedra on the z axis, as one file: the first two overlap, and the third is a hole in the first. */
+static void three_octahedra(int32_t i, int32_t j, double point[3]) {
+    static const double SCALES[] = {1, 0.5, 0.25}, HEIGHTS[] = {-0.5, 1, -0.6};
+    octahedron(i % 3, j, point);
+    for (size_t axis = 0; axis < 3; axis++)
+        point[axis] = SCALES[i / 3] * point[axis] + (axis == 2) * HEIGHTS[i / 3];
+}
+
+START_TEST(shells_that_overlap_are_one_body_and_one_within_is_a_hole) {
+    const Simulation *run =
+        simulate(MEDIUM("mua: 0.2, mus: 0") "photons: 1\ngeometry: {%s, shapes: [{type: surface, file: %s, "
+                                            "medium: it}]}\n" PENCIL("0.01, 0.02, -2", "0, 0, 1"),
+                 cube_of(VOXELS[_i]), stl_write("three.stl", 8, 4, three_octahedra));
+    assert_close(-log(simulated_total(run, "escaped").mean), 0.2 * ((3.6 - 0.06) - (0.7 - 0.06)), 1e-5);
+}
+END_TEST
+
 /* The same label has the map's mua beside the shape, and its medium's within. */
 START_TEST(a_shape_and_a_map_share_a_voxel) {
     const float map[2] = {0.25F, 0.5F};
@@ -344,6 +371,8 @@ SUITE(shapes) {
     tcase_add_loop_test(tests, shapes_that_abut_have_no_gap, 0, 3);
     tcase_add_loop_test(tests, a_detector_touches_the_true_surface, 0, 3);
     tcase_add_loop_test(tests, a_source_on_the_true_surface_shines_through_it, 0, 3);
+    tcase_add_loop_test(tests, a_tilted_beam_that_is_centred_on_a_surface_enters_whole, 0, 2);
+    tcase_add_loop_test(tests, shells_that_overlap_are_one_body_and_one_within_is_a_hole, 0, 3);
     tcase_add_test(tests, a_shape_and_a_map_share_a_voxel);
     tcase_add_loop_test(tests, a_stored_scene_runs_again_with_its_surfaces, 0, 2);
 }

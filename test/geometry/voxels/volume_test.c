@@ -234,6 +234,8 @@ START_TEST(bad_volumes_are_refused_with_their_cause) {
          "centre of no voxel"},
         {GRID "fill: clear, shapes: [{type: slab, axis: z, from: -1, to: 0, medium: dark}]",
          "no part of the volume"},
+        {GRID "fill: clear, shapes: [{type: slab, axis: z, from: 0.5, to: 0.50001, medium: dark}]",
+         "thinner than"},
         {GRID "fill: dark, walls: {y_min: periodic}", "one end of y"},
         {GRID "labels: {1: dark}", "'fill', 'shapes' or 'file'"},
         {"size: [2000, 2000, 2000], spacing: 1, fill: dark", "past the limits"},
