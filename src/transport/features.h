@@ -31,7 +31,10 @@ typedef uint32_t Features; /* a set of them */
  * coordinates. */
 #define BASIC_FEATURES                                                                                       \
     ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS) | CHEAP_FEATURES)
-#define TIMED_FEATURES (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS)
+/* Only in voxels is a position costly to find. */
+#define TIMED_FEATURES                                                                                       \
+    (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS |                                             \
+     (GEOMETRY_HAS_VOXELS ? 0 : FEATURE_POSITION_BINS))
 
 /* A name, the set, and whether it is compiled for this geometry. */
 /* clang-format off */

@@ -11,7 +11,7 @@ static const struct {
     const char *digest;
 } PINS[] = {
     {"banana", 2000, "08a3d090ad106110962ea6da5a0a5fc1"},
-    {"finger", 2000, "731e71fca951ed037d598f051e85e728"},
+    {"finger", 2000, "21ea9b7a0f5f80ffbeccbfc672cd6b5b"},
     {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
     {"lens", 2000, "7b3b54f5252e8f18a2e5f84be3d4736c"},
     {"milk", 2000, "209a1f697aeae99dcb736266bb0a639a"},

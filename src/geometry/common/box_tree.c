@@ -12,7 +12,7 @@ static const Bounds EMPTY = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINI
 
 BoxTree box_tree_layout(uint32_t count, uint32_t most_in_leaf, Offset *end) {
     BoxTree tree = {count, 1, .boxes = *end};
-    while ((uint64_t)tree.leaves * most_in_leaf < count) tree.leaves *= 2;
+    for (; (uint64_t)tree.leaves * most_in_leaf < count; tree.depth++) tree.leaves *= 2;
     tree.items = tree.boxes + 2 * sizeof(Bounds) * tree.leaves;
     *end = tree.items + (count + UINT64_C(1)) / 2 * 2 * sizeof(uint32_t);
     return tree;

@@ -10,9 +10,9 @@ typedef struct {
 } Bounds;
 
 typedef struct {
-    uint32_t count, leaves;
-    Offset boxes; /* Bounds, by node */
-    Offset items; /* uint32_t, leaf after leaf */
+    uint32_t count, leaves, depth; /* there are 2^depth leaves */
+    Offset boxes;                  /* Bounds, by node */
+    Offset items;                  /* uint32_t, leaf after leaf */
 } BoxTree;
 
 typedef Bounds (*ItemBounds)(const void *context, uint32_t item);

@@ -60,8 +60,8 @@ INLINE void visit_node(BoxWalk *walk, bool is_wanted) {
     }
     if (is_wanted) {
         const uint64_t leaf = node - tree->leaves;
-        walk->place = (uint32_t)(leaf * tree->count / tree->leaves);
-        walk->end = (uint32_t)((leaf + 1) * tree->count / tree->leaves);
+        walk->place = (uint32_t)(leaf * tree->count >> tree->depth);
+        walk->end = (uint32_t)((leaf + 1) * tree->count >> tree->depth);
     }
     while (node & 1) node >>= 1;
     walk->node = node ? node + 1 : 0;

@@ -2,7 +2,7 @@
 #ifndef TURBID_GEOMETRY_MESH_FLIGHT_H
 #define TURBID_GEOMETRY_MESH_FLIGHT_H
 
-#include "geometry/mesh/search.h"
+#include "geometry/mesh/entry.h"
 
 #define GEOMETRY_HAS_REGIONS 1
 #define GEOMETRY_HAS_CELLS 1
@@ -28,47 +28,43 @@ INLINE vuint beyond_face(const MeshModel *mesh, const Location *at) {
     return gather(GEOMETRY_ARRAY(mesh, uint32_t, beyond), at->cell * 4U + at->tracker.side);
 }
 
-INLINE void arrive_in(Flight *flight, vmask lanes, uint32_t element) {
-    flight->probe.cell = select_uint(lanes, vu(element), flight->probe.cell);
-    flight->probe.is_in_tissue = either(flight->probe.is_in_tissue, lanes);
-}
-
-/* Ends the flight of one lane at the entry, or for good if there is none. */
-INLINE void fly_to_entry(const MeshModel *mesh, Flight *flight, uint32_t lane, MeshEntry entry) {
-    const vmask own = only_lane(lane);
-    if (!(entry.distance < INFINITY)) {
-        flight->is_gone = either(flight->is_gone, own);
-        return;
-    }
-    arrive_in(flight, own, entry.face / 4);
-    flight->distance = select_float(own, flight->distance + entry.distance, flight->distance);
-    flight->probe.point = select_vector(own, vector_of(entry.point.at), flight->probe.point);
-    flight->normal =
-        select_vector(own, scaled(vector_of(face_plane(mesh, entry.face)), vf(-1)), flight->normal);
+/* Ends the flights at their entries, or for good where there is none. */
+INLINE void fly_to_entry(const MeshModel *mesh, Flight *flight, vmask lanes, const MeshEntry *entry) {
+    const vmask enters = both(lanes, less(entry->distance, vf(INFINITY)));
+    Probe *probe = &flight->probe;
+    vfloat plane[4];
+    gather_quad(face_plane(mesh, 0), entry->face, plane);
+    flight->is_gone = either(flight->is_gone, except(lanes, enters));
+    flight->distance = select_float(enters, flight->distance + entry->distance, flight->distance);
+    flight->normal = select_vector(enters, (Vector){-plane[0], -plane[1], -plane[2]}, flight->normal);
+    probe->point = select_vector(enters, entry->point, probe->point);
+    probe->cell = select_uint(enters, entry->face >> 2, probe->cell);
+    probe->is_in_tissue = either(probe->is_in_tissue, enters);
 }
 
 /* Rounding may have put light that left near a hollow edge just past the next face, so the search starts a
  * little behind it. The light itself never goes back. */
 CPU_NOINLINE void fly_straight(const GeometryModel *geometry, Flight *flight, vmask lanes) {
-    EACH_LANE(lane, except(lanes, either(flight->is_gone, flight->probe.is_in_tissue))) {
-        const Triple from = triple_of(&flight->probe.point, lane);
-        MeshEntry entry =
-            first_entry(geometry, from, triple_of(&flight->ray.direction, lane), -geometry->rounding);
-        if (entry.distance < 0) entry = (MeshEntry){0, from, entry.face};
-        fly_to_entry(geometry, flight, lane, entry);
-    }
+    lanes = except(lanes, either(flight->is_gone, flight->probe.is_in_tissue));
+    if (!any(lanes)) return;
+    MeshEntry entry =
+        first_entry(geometry, lanes, flight->probe.point, flight->ray.direction, vf(-geometry->rounding));
+    entry.point = select_vector(less(entry.distance, vf(0)), flight->probe.point, entry.point);
+    entry.distance = maximum(entry.distance, vf(0));
+    fly_to_entry(geometry, flight, lanes, &entry);
 }
 
 /* A ray from a source that lies beyond a side of the bounding box has come in by that side, even if it starts
  * past it. Returns the distance from which on it may enter. */
-INLINE float earliest_entry(const MeshModel *mesh, const SourceSite *site, Triple from, Triple direction) {
-    float least = 0;
+INLINE vfloat earliest_entry(const MeshModel *mesh, const SourceSite *site, Vector from, Vector direction) {
+    vfloat least = vf(0);
     EACH_AXIS(axis) {
-        const float cosine = direction.at[axis];
-        if (cosine == 0 || !(site->beyond & (cosine > 0 ? LOW_SIDE(axis) : HIGH_SIDE(axis)))) continue;
-        const float side = cosine > 0 ? -mesh->half_size[axis] : mesh->half_size[axis];
-        const float distance = (side - from.at[axis]) / cosine;
-        least = distance < least ? distance : least;
+        const vfloat cosine = component(direction, axis),
+                     side = flip_sign(vf(-mesh->half_size[axis]), bits_of(cosine));
+        const vmask comes_in =
+            either(both(all_lanes_if(site->beyond & LOW_SIDE(axis)), less(vf(0), cosine)),
+                   both(all_lanes_if(site->beyond & HIGH_SIDE(axis)), less(cosine, vf(0))));
+        least = minimum(masked(comes_in, (side - component(from, axis)) / cosine), least);
     }
     return least - mesh->rounding;
 }
@@ -90,21 +86,25 @@ INLINE Flight flight_from_source(const GeometryModel *geometry, const SourceSite
                                  Ray ray) {
     const Probe probe = {add_scaled(ray.position, vector_of(geometry->center), vf(-1)), vu(0), no_lanes()};
     Flight flight = {ray, vf(0), {vf(0), vf(0), vf(0)}, except(all_lanes(), lanes), probe};
-    EACH_LANE(lane, lanes) {
-        const Triple from = triple_of(&probe.point, lane), direction = triple_of(&ray.direction, lane);
-        MeshEntry entry =
-            first_entry(geometry, from, direction, earliest_entry(geometry, site, from, direction));
-        uint32_t element =
-            entry.distance <= geometry->rounding ? NO_ELEMENT : starting_element(geometry, from, direction);
-        for (uint32_t i = 0; i < BACK_UP_TRIES && site->back_up > 0 && element != NO_ELEMENT; i++) {
-            entry = first_entry(geometry, from, direction, -BACK_UP_DISTANCE(site, i));
-            if (entry.distance < 0) element = NO_ELEMENT;
-        }
-        if (element == NO_ELEMENT)
-            fly_to_entry(geometry, &flight, lane, entry);
-        else
-            arrive_in(&flight, only_lane(lane), element);
+    const MeshEntry entry = first_entry(geometry, lanes, probe.point, ray.direction,
+                                        earliest_entry(geometry, site, probe.point, ray.direction));
+    vmask inside = no_lanes();
+    EACH_LANE(lane, both(lanes, less(vf(geometry->rounding), entry.distance))) {
+        const uint32_t element =
+            starting_element(geometry, triple_of(&probe.point, lane), triple_of(&ray.direction, lane));
+        if (element == NO_ELEMENT) continue;
+        flight.probe.cell = select_uint(only_lane(lane), vu(element), flight.probe.cell);
+        inside = either(inside, only_lane(lane));
     }
+    fly_to_entry(geometry, &flight, except(lanes, inside), &entry);
+    for (uint32_t i = 0; i < BACK_UP_TRIES && site->back_up > 0 && any(inside); i++) {
+        const MeshEntry behind =
+            first_entry(geometry, inside, probe.point, ray.direction, vf(-BACK_UP_DISTANCE(site, i)));
+        const vmask has_entered = both(inside, less(behind.distance, vf(0)));
+        fly_to_entry(geometry, &flight, has_entered, &behind);
+        inside = except(inside, has_entered);
+    }
+    flight.probe.is_in_tissue = either(flight.probe.is_in_tissue, inside);
     return flight;
 }
 

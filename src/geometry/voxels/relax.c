@@ -40,12 +40,13 @@ static void start_surfel(void *context, uint32_t index, Voxel voxel) {
 /* The straight run of surfels that leads away from a riser. */
 typedef struct {
     uint32_t first, edge, length;
-    bool is_open; /* it ends in no other step */
+    bool is_open;  /* it ends in no other step */
+    bool is_crest; /* or a trough: its other step faces the other way */
 } Terrace;
 
 /* The surfel that is linked to the riser across one of its edges starts it, if that turns a corner. */
-static Terrace terrace_beside(const Surfels *surfels, uint32_t riser, uint32_t edge) {
-    const Surfel *items = surfels->items;
+static Terrace terrace_beside(const Relaxation *work, uint32_t riser, uint32_t edge) {
+    const Surfel *items = work->surfels->items;
     Terrace terrace = {.first = items[riser].links[edge]};
     const int32_t axis = surfel_axis(&items[terrace.first]), along = surfel_axis(&items[riser]);
     if (axis == along) return terrace;
@@ -54,22 +55,25 @@ static Terrace terrace_beside(const Surfels *surfels, uint32_t riser, uint32_t e
     for (uint32_t at = terrace.first; !terrace.is_open && surfel_axis(&items[at]) == axis; terrace.length++) {
         const uint32_t next = items[at].links[terrace.edge];
         terrace.is_open = next == at || terrace.length == LONGEST_TERRACE;
+        terrace.is_crest = work->planes[next].normal[along] == -work->planes[riser].normal[along];
         at = next;
     }
     return terrace;
 }
 
-/* Tilts the near half of a terrace by 1 / width, so that it meets the middle of its riser. The fourth part of
- * a value counts the ramps whose heights a surfel has. `rise` is half the riser's height, along the terrace's
- * normal. */
+/* Tilts the near half of a terrace by 1 / width, so that it meets the middle of its riser; a crest becomes a
+ * parabola. The fourth part of a value counts the ramps whose heights a surfel has. `rise` is half the
+ * riser's height, along the terrace's normal. */
 static void lay_ramp(const Relaxation *work, Terrace terrace, float width, int32_t axis, float sign,
                      float rise) {
     uint32_t at = terrace.first;
     for (uint32_t i = 0; i < terrace.length && 2 * (float)i < width; i++) {
-        const float place = (float)i + 0.5F;
-        work->values[at][axis] += sign * fminf(width / 2 - (float)i, 1) / width;
+        /* The share of the rise that is left at the surfel's near and far edges. */
+        float left[2] = {1 - 2 * (float)i / width, fmaxf(1 - 2 * (float)(i + 1) / width, 0)};
+        for (size_t end = 0; end < 2 && terrace.is_crest; end++) left[end] *= left[end];
+        work->values[at][axis] += sign * (left[0] - left[1]) / 2;
         work->values[at][3]++;
-        work->planes[at].height += rise * fmaxf(1 - 2 * place / width, 0);
+        work->planes[at].height += rise * (left[0] + left[1]) / 2;
         at = work->surfels->items[at].links[terrace.edge];
     }
 }
@@ -82,8 +86,7 @@ static void spread_riser(const Relaxation *work, uint32_t riser) {
     Terrace best[2] = {{0}};
     int32_t across = 0;
     for (uint32_t edge = 0; edge < 4; edge += 2) {
-        const Terrace pair[2] = {terrace_beside(surfels, riser, edge),
-                                 terrace_beside(surfels, riser, edge + 1)};
+        const Terrace pair[2] = {terrace_beside(work, riser, edge), terrace_beside(work, riser, edge + 1)};
         const int32_t own = edge_step(axis, edge).axis;
         if (!pair[0].length || !pair[1].length ||
             pair[0].length + pair[1].length <= best[0].length + best[1].length ||
@@ -92,7 +95,9 @@ static void spread_riser(const Relaxation *work, uint32_t riser) {
         memcpy(best, pair, sizeof pair);
         across = own;
     }
-    if (best[0].length + best[1].length < 2 * LEAST_RAMP) return;
+    if (!best[0].length) return;
+    for (size_t i = 0; i < 2; i++)
+        if (best[i].length < LEAST_RAMP && (!best[i].is_open || best[1 - i].length < LEAST_RAMP)) return;
     const float sign = work->planes[riser].normal[axis], facing = work->planes[best[0].first].normal[across];
     work->values[riser][axis] = 0;
     work->values[riser][across] += facing;
