@@ -7,7 +7,7 @@ CFLAGS ?= -O3 -g1
 PKG_CONFIG ?= pkg-config
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
-# YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
+# YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, ISAL_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
 include mk/mpi.mk
 HDF5_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags hdf5)
 HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs hdf5) -lhdf5_hl
@@ -16,6 +16,7 @@ CSV_LIBS ?= -lcsv
 JSON_LIBS ?= -ljson-c
 NIFTI_CFLAGS ?= -I/usr/include/nifti
 NIFTI_LIBS ?= -lnifti2 -lznz -lz
+ISAL_LIBS ?= -lisal
 CHECK_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check)
 CHECK_LIBS ?= $(shell $(PKG_CONFIG) --libs check)
 
@@ -26,7 +27,7 @@ EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
 HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(JSON_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
 COMPILE = $(CC) -std=c11 $(PREPROCESS) $(HEADER_PATHS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fopenmp -MMD -MP
 LINK = $(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) -lresolv -lm $(LDLIBS)
+LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) $(ISAL_LIBS) -lresolv -lm $(LDLIBS)
 system_includes = $(patsubst -I%,-isystem %,$(1))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
@@ -61,7 +62,7 @@ $(BUILD)/internal.a: $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
 	$(call step,AR) $(AR) qcs $@ $^
 
 $(BUILD)/src/parallel/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
-$(BUILD)/src/h5/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS))
+$(BUILD)/src/h5/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS) $(ISAL_CFLAGS))
 $(BUILD)/src/formats/nifti/%.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
 $(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(if $(filter -O3,$(CFLAGS)),-O1) $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS) $(HDF5_CFLAGS))
 $(BUILD)/%.o: %.c Makefile

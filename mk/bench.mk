@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -11,6 +11,9 @@ bench-scaling: $(BUILD)/turbid
 
 bench-sweep bench-scoring: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
+
+bench-fixed: $(BUILD)/turbid $(BUILD)/libturbid.so.0
+	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/fixed.py $(BENCH_FLAGS)
 
 bench-mcml: $(BUILD)/turbid
 	$(if $(MCML),,$(error Name an installed MCML 1.x: make bench-mcml MCML=path/to/mcml))

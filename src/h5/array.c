@@ -127,11 +127,6 @@ static hid_t select_box(Container *file, const Array *array, const Box *box) {
     return space;
 }
 
-static size_t element_size(Handle type) {
-    ENTER_HDF5();
-    return H5Tget_size(hdf5_type(type));
-}
-
 static bool is_blank(const Array *array, const void *values, size_t size) {
     const char *bytes = values;
     const size_t step = array->is_nan ? sizeof(double) : 1;

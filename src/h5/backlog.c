@@ -14,11 +14,14 @@ enum { CHUNKS_BEFORE_PACKERS = 8 };
 /* MPI may move a long message only while its sender is in MPI. So with this many packers, the calling thread
  * gains more by attending to them than by packing. */
 enum { PACKERS_TO_ATTEND = 4 };
+/* The first that storage_properties in array.c sets. */
+enum { SHUFFLE_FILTER = 1 };
 
 typedef struct {
     ChunkPlace place;
     RawChunk *raw;
     size_t room;
+    uint32_t skipped; /* a bit for each of the dataset's filters that the chunk goes without */
     PackedChunk packed;
 } Slot;
 
@@ -45,7 +48,7 @@ static void store(Container *file, Slot *slot) {
     ENTER_HDF5();
     require(file, slot->packed.bytes != NULL);
     if (!file->failed)
-        checked(file, H5Dwrite_chunk(slot->place.dataset, H5P_DEFAULT, 0, slot->place.start,
+        checked(file, H5Dwrite_chunk(slot->place.dataset, H5P_DEFAULT, slot->skipped, slot->place.start,
                                      slot->packed.length, slot->packed.bytes));
     release(file, slot->place.dataset);
     free(slot->packed.bytes);
@@ -86,6 +89,19 @@ static bool retain(hid_t handle) {
     return H5Iinc_ref(handle) >= 0;
 }
 
+/* Shuffling would scatter the bytes of a few numbers among zeros, which makes them slower to pack and larger.
+ * A sample decides. */
+static bool is_sparse(const uint8_t *values, size_t count, size_t size) {
+    enum { STRIDE = 61, ONE_IN = 8 };
+    size_t nonzero = 0;
+    for (size_t i = 0; size >= sizeof(uint64_t) && i < count; i += STRIDE) {
+        uint64_t word;
+        memcpy(&word, values + i * size, sizeof word);
+        nonzero += word != 0;
+    }
+    return size >= sizeof(uint64_t) && nonzero * STRIDE * ONE_IN < count;
+}
+
 void backlog_add(Container *file, const ChunkPlace *place, const void *values, size_t count) {
     if (!file->backlog) file->backlog = calloc(1, sizeof *file->backlog);
     Backlog *backlog = file->backlog;
@@ -97,7 +113,8 @@ void backlog_add(Container *file, const ChunkPlace *place, const void *values, s
     if (!backlog->threads) backlog->threads = writing_threads(file->threads);
     if (!backlog->waiting) plan_batch(backlog, file->packers);
     slot->place = *place;
-    *slot->raw = (RawChunk){place->count, place->size};
+    slot->skipped = is_sparse(values, count, place->size) ? SHUFFLE_FILTER : 0;
+    *slot->raw = slot->skipped ? (RawChunk){whole, 1} : (RawChunk){place->count, place->size};
     memcpy(slot->raw->elements, values, given);
     memset(slot->raw->elements + given, 0, whole - given);
     if (++backlog->waiting == backlog->own + backlog->sent) store_waiting(file);

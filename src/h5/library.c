@@ -64,6 +64,11 @@ hid_t hdf5_type(Handle type) {
     }
 }
 
+size_t element_size(Handle type) {
+    ENTER_HDF5();
+    return H5Tget_size(hdf5_type(type));
+}
+
 Extents extents_of(const uint64_t sizes[MAX_RANK]) {
     Extents extents;
     for (size_t axis = 0; axis < MAX_RANK; axis++) extents.along[axis] = sizes[axis];

@@ -28,6 +28,7 @@ void hdf5_leave(const HostHandler *host);
 hid_t checked(Container *file, hid_t outcome);
 /* HDF5's own handle for a type, which may be one of the TYPE_ constants. */
 hid_t hdf5_type(Handle type);
+size_t element_size(Handle type);
 
 typedef struct {
     hsize_t along[MAX_RANK];

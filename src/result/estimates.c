@@ -1,6 +1,7 @@
 #include "result/estimates.h"
 
 #include "base/threads.h"
+#include "h5/writers.h"
 #include "result/detected.h"
 #include "result/scales.h"
 #include "result/watch.h"
@@ -27,7 +28,6 @@ typedef struct {
     Sums sums;
     Series *list; /* NULL until move_to_series needs it */
     bool failed;
-    double (*values)[CHUNK_ELEMENTS]; /* two chunks, which the threads share */
 } Cursor;
 
 /* What one or two arrays hold. */
@@ -95,6 +95,9 @@ static bool is_dark(const Cursor *at, const Subject *subject, Range bins) {
 typedef struct {
     const Subject *subject;
     uint64_t each; /* the elements of one point */
+    Cursor *cursors;
+    uint32_t writers;        /* a single one shares each chunk among the threads */
+    double *values, *errors; /* of a chunk */
 } Filling;
 
 static void fill_subject(Cursor *at, void *context, uint64_t first, Range elements) {
@@ -106,8 +109,22 @@ static void fill_subject(Cursor *at, void *context, uint64_t first, Range elemen
         move_to_series(at, next / each);
         if (at->list)
             filling->subject->fill(at, filling->subject, (Range){next - start, end - start},
-                                   at->values[0] + (next - first), at->values[1] + (next - first));
+                                   filling->values + (next - first), filling->errors + (next - first));
     }
+}
+
+static bool make_chunk(void *context, uint32_t writer, Range chunk, void *const values[]) {
+    Filling filling = *(const Filling *)context;
+    Cursor *at = &filling.cursors[writer];
+    filling.values = values[0];
+    filling.errors = values[1];
+    move_to_series(at, chunk.first / filling.each);
+    if (at->failed || is_dark(at, filling.subject, chunk)) return false;
+    if (filling.writers == 1)
+        fill_on_threads(at, fill_subject, &filling, chunk);
+    else
+        fill_subject(at, &filling, chunk.first, chunk);
+    return !at->failed;
 }
 
 /* Without a second name, only the values are written. */
@@ -119,13 +136,10 @@ static void write_arrays(Cursor *at, const Axes *axes, const char *const names[2
     for (size_t i = 0; i < count; i++)
         arrays[i] = quantity_create(file, axes, names[i], units, is_nan_in_the_dark(at, subject, i));
     const uint64_t elements = shape_elements(&axes->shape);
-    Filling filling = {subject, elements / scene_points(&at->result->scene)};
-    for (Range chunk = {0}; chunk.end < elements && !file->failed;) {
-        chunk = chunk_at(&axes->shape, chunk.end);
-        if (is_dark(at, subject, chunk)) continue;
-        fill_on_threads(at, fill_subject, &filling, chunk);
-        for (size_t i = 0; i < count; i++) array_write(file, &arrays[i], chunk, at->values[i]);
-    }
+    Filling filling = {subject, elements / scene_points(&at->result->scene), at,
+                       .writers = array_writers(file, arrays, at->threads)};
+    arrays_write_made(file, arrays, count, filling.writers, (ChunkMaker){&filling, make_chunk});
+    for (uint32_t i = 0; i < at->threads; i++) require(file, !at[i].failed);
     for (size_t i = 0; i < count; i++) release(file, arrays[i].dataset);
 }
 
@@ -346,13 +360,12 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
                     .grid = scene->sweep ? &scene->sweep->grid : NULL,
                     .parts = parts_of(scene),
                     .point = UINT64_MAX,
-                    .scene = scene,
-                    .values = calloc(2, sizeof *start.values)};
+                    .scene = scene};
     start.all = series_list(scene, &start.series_count);
     Cursor *at = calloc(start.threads, sizeof *at);
     for (uint32_t i = 0; at && i < start.threads; i++) at[i] = start;
     if (at) move_to_series(at, 0);
-    require(file, at && start.all && start.values && !at->failed);
+    require(file, at && start.all && !at->failed);
     if (at && !file->failed) write(at);
     for (uint32_t i = 0; at && i < start.threads; i++) {
         scene_free(&at[i].made);
@@ -360,7 +373,6 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
     }
     free(at);
     free(start.all);
-    free((void *)start.values);
 }
 
 void estimates_write(Container *file, const Result *result) { with_cursor(file, result, write_all); }

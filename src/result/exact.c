@@ -1,7 +1,7 @@
 #include "result/exact.h"
 
 #include "base/threads.h"
-#include "h5/array.h"
+#include "h5/writers.h"
 #include "result/file_types.h"
 #include "result/format1.h"
 #include "result/problem_type.h"
@@ -86,19 +86,26 @@ bool problem_has_same_quanta(Problem problem, Problem other) {
     return same;
 }
 
+typedef struct {
+    const BlockMap *map;
+    const Sums *sums;
+    uint32_t threads; /* for each chunk */
+} Gathering;
+
+static bool gather_chunk(void *context, uint32_t writer, Range chunk, void *const values[]) {
+    (void)writer;
+    const Gathering *gathering = context;
+    return map_gather(gathering->map, gathering->sums, chunk, gathering->threads, values[0]);
+}
+
 static void write_sums(Container *file, Handle group, const BlockMap *map, const Result *result,
                        FileRole role) {
     const uint64_t counters = table_counters(&map->stored);
     const Array array = array_create(file, group, "sums", counter_sum_type(file), list_shape(counters),
                                      role == ROLE_RESULT && counters >= COMPRESS_SUMS_FROM);
-    StoredSum *values = allocate_chunk(&map->stored);
-    require(file, values != NULL);
-    const uint32_t threads = result_threads(result);
-    for (Range span = {0}; values && span.end < counters && !file->failed;) {
-        span = chunk_at(&array.shape, span.end);
-        if (map_gather(map, &result->sums, span, threads, values)) array_write(file, &array, span, values);
-    }
-    free(values);
+    const uint32_t threads = result_threads(result), writers = array_writers(file, &array, threads);
+    arrays_write_made(file, &array, 1, writers,
+                      (ChunkMaker){&(Gathering){map, &result->sums, threads / writers}, gather_chunk});
     release(file, array.dataset);
     release(file, array.type);
 }

@@ -106,6 +106,38 @@ StoredSum sums_at(const Sums *sums, uint64_t counter) {
     return value;
 }
 
+/* Of counters that may be non-zero, and that all have squares or all lack them. */
+static void read_stretch(const Sums *sums, Range counters, bool has_square, StoredSum *restrict values) {
+    const CounterSum *const sum = sums->sum + counters.first;
+    const double *const squares = has_square ? sums->squares + counters.first : NULL;
+    for (uint64_t i = 0; i < range_size(counters); i++)
+        values[i] = (StoredSum){sum[i], squares ? squares[i] : NAN};
+}
+
+/* The first of these counters that are alike: in having squares, and in whether they may be non-zero. */
+static Stretch first_alike(const Sums *sums, Range counters, bool *is_zero) {
+    const Range run = nonzero_run(sums->nonzero, counters.first, counters.end);
+    *is_zero = run.first > counters.first;
+    counters.end = *is_zero ? run.first : run.end;
+    if (counters.first >= sums->squared) return (Stretch){counters, true};
+    if (counters.end > sums->squared) counters.end = sums->squared;
+    return first_stretch(sums, counters);
+}
+
+void sums_read(const Sums *sums, Range counters, StoredSum *values) {
+    for (; sums->remote && range_size(counters); counters.first++) *values++ = sums_at(sums, counters.first);
+    while (range_size(counters)) {
+        bool is_zero;
+        const Stretch alike = first_alike(sums, counters, &is_zero);
+        const uint64_t count = range_size(alike.counters);
+        if (!is_zero) read_stretch(sums, alike.counters, !alike.is_gap, values);
+        for (uint64_t i = 0; is_zero && i < count; i++)
+            values[i] = (StoredSum){.squares = alike.is_gap ? NAN : 0};
+        values += count;
+        counters.first += count;
+    }
+}
+
 static void add_exactly(CounterSum *sum, uint64_t low, uint64_t high) {
     sum->high += high + __builtin_add_overflow(sum->low, low, &sum->low);
 }
@@ -156,25 +188,65 @@ static void fold_each(Sums *sums, Batch *batch, double per_item, Range run) {
     }
 }
 
-/* Whether a bin was hit is hard to predict, so groups of them are folded without asking. */
+enum { GROUP = 8, SWEEP = 256 * GROUP, GROUPS_AHEAD = 16 };
+
+/* Lists the groups that hold anything, by their distance from the run's start. */
+static uint32_t list_groups(const Batch *batch, Range run, uint16_t *groups) {
+    const uint64_t *const counts = batch->counts + run.first;
+    const int64_t *const carries = batch->carries + run.first;
+    uint32_t count = 0;
+    for (uint64_t first = 0; first < range_size(run); first += GROUP) {
+        uint64_t bits = 0;
+        for (uint64_t i = first; i < first + GROUP; i++) bits |= counts[i] | (uint64_t)carries[i];
+        __builtin_prefetch(counts + first + BLOCK_COUNTERS);
+        groups[count] = (uint16_t)first;
+        count += bits != 0;
+    }
+    return count;
+}
+
+/* Whether a bin was hit is hard to predict, so a group is folded without asking. */
+static void fold_group(Sums *sums, Batch *batch, double per_item, uint64_t first) {
+    uint64_t *const counts = batch->counts + first, bits = 0, carries = 0;
+    for (uint64_t i = 0; i < GROUP; i++) {
+        bits |= counts[i];
+        carries |= (uint64_t)batch->carries[first + i];
+    }
+    if (carries | bits >> 63 || first + GROUP > sums->squared) {
+        fold_each(sums, batch, per_item, (Range){first, first + GROUP});
+        return;
+    }
+    CounterSum *const sum = sums->sum + first;
+    double *const squares = sums->squares + first;
+    /* A fresh page that is read before it is written faults twice. */
+    if (!may_be_nonzero(sums->nonzero, first)) *(volatile double *)squares = 0;
+    for (uint64_t i = 0; i < GROUP; i++) {
+        const double rounded = (double)(int64_t)counts[i];
+        add_exactly(&sum[i], counts[i], 0);
+        squares[i] += rounded * rounded * per_item;
+    }
+    memset(counts, 0, GROUP * sizeof *counts);
+}
+
+static void prefetch_group(const Sums *sums, uint64_t first) {
+    __builtin_prefetch(sums->sum + first, 1);
+    __builtin_prefetch(sums->sum + first + GROUP / 2, 1);
+    __builtin_prefetch(sums->sum + first + GROUP - 1, 1);
+    if (first + GROUP > sums->squared) return;
+    __builtin_prefetch(sums->squares + first, 1);
+    __builtin_prefetch(sums->squares + first + GROUP - 1, 1);
+}
+
 static void fold_run(Sums *sums, Batch *batch, double per_item, Range run) {
-    enum { GROUP = 8 };
-    for (; range_size(run) >= GROUP; run.first += GROUP) {
-        uint64_t *const counts = batch->counts + run.first, bits = 0, carries = 0;
-        for (uint64_t i = 0; i < GROUP; i++) {
-            bits |= counts[i];
-            carries |= (uint64_t)batch->carries[run.first + i];
+    while (range_size(run) >= GROUP) {
+        const uint64_t size = range_size(run) < SWEEP ? range_size(run) / GROUP * GROUP : SWEEP;
+        uint16_t groups[SWEEP / GROUP];
+        const uint32_t count = list_groups(batch, (Range){run.first, run.first + size}, groups);
+        for (uint32_t i = 0; i < count + GROUPS_AHEAD; i++) {
+            if (i < count) prefetch_group(sums, run.first + groups[i]);
+            if (i >= GROUPS_AHEAD) fold_group(sums, batch, per_item, run.first + groups[i - GROUPS_AHEAD]);
         }
-        if (carries | bits >> 63 || run.first + GROUP > sums->squared) {
-            fold_each(sums, batch, per_item, (Range){run.first, run.first + GROUP});
-        } else if (bits) {
-            for (uint64_t i = 0; i < GROUP; i++) {
-                const double rounded = (double)(int64_t)counts[i];
-                add_exactly(&sums->sum[run.first + i], counts[i], 0);
-                sums->squares[run.first + i] += rounded * rounded * per_item;
-            }
-            memset(counts, 0, GROUP * sizeof *counts);
-        }
+        run.first += size;
     }
     fold_each(sums, batch, per_item, run);
 }
@@ -209,12 +281,61 @@ static double rounded_sum(CounterSum sum) {
 
 double sums_total(const Sums *sums, uint64_t counter) { return rounded_sum(sums_at(sums, counter).sum); }
 
-Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale) {
-    const StoredSum value = sums_at(sums, counter);
+static inline Estimate estimate_of(const Sums *sums, StoredSum value, double scale) {
     const double total = rounded_sum(value.sum);
     const double items = (double)sums->items, mean = sums->items ? total / items : NAN;
     if (sums->batches < 2 || isnan(value.squares)) return (Estimate){mean * scale, NAN};
     /* One item's variance, without bias for batches of any sizes. */
-    const double variance = fmax(0, value.squares - total * mean) / (double)(sums->batches - 1);
+    const double spread = value.squares - total * mean,
+                 variance = (spread > 0 ? spread : 0) / (double)(sums->batches - 1);
     return (Estimate){mean * scale, sqrt(variance / items) * scale};
+}
+
+Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale) {
+    return estimate_of(sums, sums_at(sums, counter), scale);
+}
+
+static void put_all(Estimate estimate, uint64_t count, double *means, double *errors) {
+    for (uint64_t i = 0; i < count; i++) means[i] = estimate.mean;
+    for (uint64_t i = 0; i < count; i++) errors[i] = estimate.error;
+}
+
+static bool is_dark_group(const CounterSum *sum, const double *squares) {
+    uint64_t bits = 0, words[GROUP] = {0};
+    if (squares) memcpy(words, squares, sizeof words);
+    for (uint64_t i = 0; i < GROUP; i++) bits |= sum[i].low | sum[i].high | words[i];
+    return !bits;
+}
+
+/* As for read_stretch. It passes over groups that hold nothing. */
+static void estimate_stretch(const Sums *sums, Stretch stretch, double scale, double *restrict means,
+                             double *restrict errors) {
+    const CounterSum *const sum = sums->sum + stretch.counters.first;
+    const double *const squares = stretch.is_gap ? NULL : sums->squares + stretch.counters.first;
+    const uint64_t count = range_size(stretch.counters);
+    for (uint64_t first = 0; first < count; first += GROUP) {
+        if (first + GROUP <= count && is_dark_group(sum + first, squares ? squares + first : NULL)) continue;
+        for (uint64_t i = first; i < first + GROUP && i < count; i++) {
+            const Estimate estimate =
+                estimate_of(sums, (StoredSum){sum[i], squares ? squares[i] : NAN}, scale);
+            means[i] = estimate.mean;
+            errors[i] = estimate.error;
+        }
+    }
+}
+
+void sums_estimate_all(const Sums *sums, Range counters, double scale, double *means, double *errors) {
+    for (; sums->remote && range_size(counters); counters.first++)
+        put_all(sums_estimate(sums, counters.first, scale), 1, means++, errors++);
+    while (range_size(counters)) {
+        bool is_zero;
+        const Stretch alike = first_alike(sums, counters, &is_zero);
+        const uint64_t count = range_size(alike.counters);
+        put_all(estimate_of(sums, (StoredSum){.squares = alike.is_gap ? NAN : 0}, scale), count, means,
+                errors);
+        if (!is_zero) estimate_stretch(sums, alike, scale, means, errors);
+        means += count;
+        errors += count;
+        counters.first += count;
+    }
 }

@@ -57,6 +57,8 @@ static inline bool sums_check_intact(const Sums *sums, TurbidError *error) {
 static inline bool sums_exist(const Sums *sums) { return sums->sum || sums->remote; }
 
 StoredSum sums_at(const Sums *sums, uint64_t counter);
+/* As sums_at for each, and quicker. */
+void sums_read(const Sums *sums, Range counters, StoredSum *values);
 /* Adds to a window, or to its first `count` counters. */
 void sums_add_window(Sums *sums, uint64_t first, const StoredSum *values, uint64_t count);
 
@@ -72,6 +74,8 @@ typedef struct {
 double sums_total(const Sums *sums, uint64_t counter);
 /* A counter's mean per item, times `scale`. */
 Estimate sums_estimate(const Sums *sums, uint64_t counter, double scale);
+/* As sums_estimate for each, and quicker. */
+void sums_estimate_all(const Sums *sums, Range counters, double scale, double *means, double *errors);
 
 /* Some of the counters, in the same memory, without `items` and `batches`. */
 Sums sums_span(const Sums *sums, uint64_t first, uint64_t count);

@@ -57,7 +57,7 @@ static CounterSum hash_of(const BlockTable *table, const Sums *sums, Range count
         for (Range span = {.end = run.first}; span.end < run.end;) {
             span =
                 (Range){span.end, run.end - span.end < BLOCK_COUNTERS ? run.end : span.end + BLOCK_COUNTERS};
-            for (uint64_t i = span.first; i < span.end; i++) values[i - span.first] = sums_at(sums, i);
+            sums_read(sums, span, values);
             table_hash_add(table, &hash, span, values);
         }
     }

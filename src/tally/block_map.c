@@ -110,8 +110,11 @@ static bool any_is_nonzero(const BlockMap *map, const Sums *sums, Range stored) 
 static void gather(const BlockMap *map, const Sums *sums, Range stored, StoredSum *values) {
     for (Range span; range_size(stored); stored.first += range_size(span)) {
         span = in_memory(map, stored);
-        for (uint64_t i = span.first; i < span.end; i++)
-            *values++ = i < sums->counters ? sums_at(sums, i) : (StoredSum){0};
+        const uint64_t end = span.end < sums->counters ? span.end : sums->counters,
+                       held = span.first < end ? end - span.first : 0;
+        sums_read(sums, (Range){span.first, span.first + held}, values);
+        memset(values + held, 0, (range_size(span) - held) * sizeof *values);
+        values += range_size(span);
     }
 }
 

@@ -202,11 +202,7 @@ static void row_estimate(const Tally *tally, const TallyLayout *layout, const Su
                          double *values, double *errors) {
     const uint64_t first = bin_counter(tally, layout, bins.first);
     const double scale = layout->quantum / bin_measure(tally, bins.first);
-    for (uint64_t i = 0; i < range_size(bins); i++) {
-        const Estimate value = sums_estimate(sums, first + i, scale);
-        values[i] = value.mean;
-        errors[i] = value.error;
-    }
+    sums_estimate_all(sums, (Range){first, first + range_size(bins)}, scale, values, errors);
 }
 
 /* Where too few histories give a detector's power an error, its times and frequencies have none either. */

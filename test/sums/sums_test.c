@@ -3,6 +3,8 @@
 #include "support/simulate.h"
 #include "support/suite.h"
 
+#include <math.h>
+
 enum { COUNTERS = 5, PARTS = 3 };
 
 static Int128 exact(const CounterSum *sum) { return (int64_t)sum->high * ((Int128)1 << 64) + sum->low; }
@@ -99,7 +101,58 @@ START_TEST(the_digest_covers_exact_sums_and_items_alone) {
 }
 END_TEST
 
+/* A few clusters of deposits in a mapped array, whose squares have gaps and end early. */
+static Sums patchy_sums(TestRandom *random, uint64_t counters, Int128 *total) {
+    Sums sums;
+    Batch batch;
+    ck_assert(sums_create_some(&sums, counters, counters - 5000, &(TurbidError){0}));
+    ck_assert(batch_create(&batch, counters, &(TurbidError){0}));
+    sums.gaps = (SquareGaps){.part_counters = 300000, .row_counters = 100000, .kept = 70001};
+    for (; sums.batches < 3; sums.batches++, sums.items += 10) {
+        for (uint64_t i = 0; i < 3000; i++) {
+            const uint64_t counter = counters - 1 - i % 40 * 23456 - random_below(random, 6000);
+            const Int128 amount = (int64_t)random_bits(random) >> random_below(random, 64);
+            batch_add(&batch, counter, i % 9 ? amount * amount >> 64 : amount);
+            *total += i % 9 ? amount * amount >> 64 : amount;
+        }
+        for (uint64_t stripe = 0; stripe < 3; stripe++) sums_fold(&sums, &batch, 10, stripe, 3);
+    }
+    batch_free(&batch);
+    return sums;
+}
+
+static bool is_same(double one, double other) { return one == other || (isnan(one) && isnan(other)); }
+
+START_TEST(many_counters_read_as_each_does_alone) {
+    enum { MOST = 3000 };
+    TestRandom random = {.seed = (uint64_t)_i};
+    Int128 total = 0;
+    Sums sums = patchy_sums(&random, MAPPED_FROM_COUNTERS + 77, &total);
+    static StoredSum values[MOST];
+    static double means[MOST], errors[MOST];
+    bool agree = true;
+    for (Range span = {0}; span.end < sums.counters;) {
+        span = (Range){span.end, span.end + 1 + random_below(&random, MOST)};
+        if (span.end > sums.counters) span.end = sums.counters;
+        sums_read(&sums, span, values);
+        sums_estimate_all(&sums, span, 0.3, means, errors);
+        for (uint64_t i = 0; i < range_size(span); i++) {
+            const StoredSum value = sums_at(&sums, span.first + i);
+            const Estimate estimate = sums_estimate(&sums, span.first + i, 0.3);
+            agree &= exact(&value.sum) == exact(&values[i].sum) &&
+                     is_same(value.squares, values[i].squares) && is_same(estimate.mean, means[i]) &&
+                     is_same(estimate.error, errors[i]);
+            total -= exact(&value.sum);
+        }
+    }
+    ck_assert(agree);
+    ck_assert(total == 0);
+    sums_free(&sums);
+}
+END_TEST
+
 SUITE(sums) {
+    tcase_add_loop_test(tests, many_counters_read_as_each_does_alone, 0, 2);
     tcase_add_loop_test(tests, any_grouping_of_deposits_gives_their_exact_sum, 0, 8);
     tcase_add_test(tests, carrying_makes_room_for_direct_deposits);
     tcase_add_test(tests, batches_of_one_give_the_textbook_error);

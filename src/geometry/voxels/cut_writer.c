@@ -74,6 +74,18 @@ void set_voxel_contents(CutWriter *writer, uint64_t voxel, Link contents) {
     fill_voxel(writer, voxel, leaf);
 }
 
+void fill_voxels(CutWriter *writer, Range voxels, Link leaf) {
+    const Volume *volume = writer->volume;
+    if (volume->width > 1 || volume->mua) {
+        for (uint64_t voxel = voxels.first; voxel < voxels.end; voxel++)
+            set_voxel_contents(writer, voxel, leaf);
+        return;
+    }
+    memset(volume->tissues + voxels.first, (int)leaf, range_size(voxels));
+    for (uint64_t voxel = voxels.first; writer->roots && voxel < voxels.end; voxel++)
+        if (writer->roots[voxel]) writer->roots[voxel] = 0; /* so that untouched pages stay so */
+}
+
 static bool list_roots(CutWriter *writer) {
     Cuts *cuts = &writer->volume->cuts;
     const uint64_t voxels = writer->roots ? writer->volume->voxels : 0;

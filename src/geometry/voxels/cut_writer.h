@@ -2,6 +2,7 @@
 #ifndef TURBID_GEOMETRY_VOXELS_CUT_WRITER_H
 #define TURBID_GEOMETRY_VOXELS_CUT_WRITER_H
 
+#include "base/range.h"
 #include "scene/scene.h"
 
 /* It remembers a failure, which cut_writer_finish reports. Zeroed but for its volume, it is empty. */
@@ -26,6 +27,8 @@ Link voxel_contents(CutWriter *writer, uint64_t voxel);
 /* A leaf makes the voxel whole. Otherwise the caller keeps the volume's own entries true at the centre. */
 void set_voxel_contents(CutWriter *writer, uint64_t voxel, Link contents);
 void fill_voxel(const CutWriter *writer, uint64_t voxel, CutOptics contents);
+/* As set_voxel_contents with a leaf, for each. */
+void fill_voxels(CutWriter *writer, Range voxels, Link leaf);
 
 /* The coefficients count only if the volume has maps. */
 Link add_leaf(CutWriter *writer, CutOptics contents);

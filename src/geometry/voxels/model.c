@@ -82,19 +82,31 @@ static bool add_cells(const Geometry *geometry, VoxelModel *grid, Arena *arena, 
     return true;
 }
 
+/* Adds a piece of cells to the counts of their regions, and returns the count of their faces between two
+ * regions. The first loop becomes vectors, and most pieces are of one region. */
+static inline uint32_t count_piece(const VoxelModel *grid, const char *piece, uint32_t width, uint8_t length,
+                                   uint64_t *counts) {
+    const int64_t row = grid->stride[1], slice = grid->stride[0];
+    uint8_t along = 0, across = 0;
+    for (int64_t cell = 0; cell < length; cell++) {
+        const uint32_t own = tissue_in(piece, width, cell);
+        along += (uint8_t)(own != tissue_in(piece, width, cell - 1));
+        across += (uint8_t)((own != tissue_in(piece, width, cell - row)) +
+                            (own != tissue_in(piece, width, cell - slice)));
+    }
+    if (!along) counts[tissue_in(piece, width, 0)] += length;
+    for (int64_t cell = 0; along && cell < length; cell++) counts[tissue_in(piece, width, cell)]++;
+    return (uint32_t)along + across;
+}
+
 /* Counts the cells of each region, and returns the count of faces between two regions. */
 static inline uint64_t count_cells(const VoxelModel *grid, const char *regions, uint32_t width,
                                    uint64_t *counts) {
-    const int64_t cells = grid->cells, row = grid->stride[1], slice = grid->stride[0];
-    uint64_t faces = 0;
-    for (int64_t cell = 0; cell < cells; cell++) {
-        const uint32_t own = tissue_in(regions, width, cell);
-        counts[own]++;
-        faces += (uint64_t)((own != tissue_in(regions, width, cell - 1)) +
-                            (own != tissue_in(regions, width, cell - row)) +
-                            (own != tissue_in(regions, width, cell - slice)));
-    }
-    return faces;
+    enum { PIECE = 32 };
+    uint64_t faces = 0, cell = 0;
+    for (; cell + PIECE <= grid->cells; cell += PIECE)
+        faces += count_piece(grid, regions + cell * width, width, PIECE, counts);
+    return faces + count_piece(grid, regions + cell * width, width, (uint8_t)(grid->cells - cell), counts);
 }
 
 static bool add_cuts(const Geometry *geometry, VoxelModel *grid, Arena *arena, TurbidError *error) {

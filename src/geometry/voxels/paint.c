@@ -33,10 +33,9 @@ static void fill_box(Painter *painter, const VoxelBox *box) {
     int64_t at[3] = {box->first[0], box->first[1], box->first[2]};
     for (; at[0] <= box->last[0]; at[0]++)
         for (at[1] = box->first[1]; at[1] <= box->last[1]; at[1]++) {
-            const uint64_t first = number_of(painter->geometry, at),
-                           last = first + (uint64_t)(box->last[2] - at[2]);
-            for (uint64_t voxel = first; voxel <= last; voxel++)
-                set_voxel_contents(painter->writer, voxel, painter->leaf);
+            const uint64_t first = number_of(painter->geometry, at);
+            fill_voxels(painter->writer, (Range){first, first + (uint64_t)(box->last[2] + 1 - at[2])},
+                        painter->leaf);
         }
     painter->covers_any = true;
 }
