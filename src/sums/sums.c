@@ -142,10 +142,16 @@ static void add_exactly(CounterSum *sum, uint64_t low, uint64_t high) {
     sum->high += high + __builtin_add_overflow(sum->low, low, &sum->low);
 }
 
+/* A fresh page of squares that is read before it is written faults twice. */
+static void touch_if_fresh(const Sums *sums, uint64_t counter) {
+    if (!may_be_nonzero(sums->nonzero, counter)) *(volatile double *)&sums->squares[counter] = 0;
+}
+
 void sums_add_at(Sums *sums, uint64_t counter, StoredSum value) {
     const bool has_square = value.squares != 0 && has_squares(sums, counter);
     if (!(value.sum.low | value.sum.high) && !has_square) return;
     add_exactly(&sums->sum[counter], value.sum.low, value.sum.high);
+    if (has_square) touch_if_fresh(sums, counter);
     if (has_square) sums->squares[counter] += value.squares;
     nonzero_mark(sums->nonzero, counter);
 }
@@ -218,8 +224,7 @@ static void fold_group(Sums *sums, Batch *batch, double per_item, uint64_t first
     }
     CounterSum *const sum = sums->sum + first;
     double *const squares = sums->squares + first;
-    /* A fresh page that is read before it is written faults twice. */
-    if (!may_be_nonzero(sums->nonzero, first)) *(volatile double *)squares = 0;
+    touch_if_fresh(sums, first);
     for (uint64_t i = 0; i < GROUP; i++) {
         const double rounded = (double)(int64_t)counts[i];
         add_exactly(&sum[i], counts[i], 0);
@@ -251,11 +256,14 @@ static void fold_run(Sums *sums, Batch *batch, double per_item, Range run) {
     fold_each(sums, batch, per_item, run);
 }
 
+Range stripe_of(uint64_t counters, uint64_t stripe, uint64_t stripes) {
+    const uint64_t blocks = blocks_for(counters), end = blocks * (stripe + 1) / stripes * BLOCK_COUNTERS;
+    return (Range){blocks * stripe / stripes * BLOCK_COUNTERS, end < counters ? end : counters};
+}
+
 void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64_t stripes) {
-    const uint64_t blocks = blocks_for(batch->counters),
-                   end = blocks * (stripe + 1) / stripes * BLOCK_COUNTERS;
-    EACH_NONZERO_RUN(run, batch->nonzero, blocks * stripe / stripes * BLOCK_COUNTERS,
-                     end < batch->counters ? end : batch->counters) {
+    const Range counters = stripe_of(batch->counters, stripe, stripes);
+    EACH_NONZERO_RUN(run, batch->nonzero, counters.first, counters.end) {
         EACH_STRETCH(stretch, sums, run) {
             Sums own = *sums;
             if (stretch.is_gap) own.squared = 0;

@@ -92,6 +92,8 @@ void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t ite
 /* Adds the counters of `from` to the first of `into`; the caller adds `items` and `batches`. */
 void sums_add(Sums *into, const Sums *from);
 void sums_add_at(Sums *sums, uint64_t counter, StoredSum value);
+/* The counters in one of so many stripes. */
+Range stripe_of(uint64_t counters, uint64_t stripe, uint64_t stripes);
 /* Moves one of so many stripes of a batch of `items` into the sums, leaving it zero in the batch. Threads may
  * fold different stripes at once; the caller counts the batch in `items` and `batches`. */
 void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64_t stripes);

@@ -1,3 +1,4 @@
+#include "sums/sparse_batch.h"
 #include "support/digest.h"
 #include "support/random.h"
 #include "support/simulate.h"
@@ -151,7 +152,47 @@ START_TEST(many_counters_read_as_each_does_alone) {
 }
 END_TEST
 
+/* The middle batch of the second case overflows the list. */
+START_TEST(a_list_of_deposits_folds_as_the_counters_do) {
+    enum { MANY = 1 << 22, STRIPES = 5 };
+    TestRandom random = {.seed = (uint64_t)_i};
+    Sums sums[2];
+    Batch batches[2];
+    for (size_t i = 0; i < 2; i++)
+        ck_assert(sums_create(&sums[i], MANY, &(TurbidError){0}) &&
+                  batch_create(&batches[i], MANY, &(TurbidError){0}));
+    SparseBatch *sparse = sparse_batch_create(&batches[1]);
+    for (uint32_t turn = 0; turn < 3; turn++) {
+        sparse_batch_begin(sparse, (Derivation){0});
+        for (uint32_t left = _i && turn == 1 ? 60000 : 5000; left; left--) {
+            const uint64_t counter = random_below(&random, 8) * (MANY / 8) + random_below(&random, 20000);
+            const double counts = ldexp(random_between(&random, -1, 2), (int)random_below(&random, 80));
+            for (size_t i = 0; i < 2; i++) batch_deposit(&batches[i], counter, counts);
+        }
+        sparse_batch_end(sparse);
+        ck_assert(!range_size(nonzero_run(batches[1].nonzero, 0, MANY)) == !(_i && turn));
+        for (uint64_t stripe = 0; stripe < STRIPES; stripe++) {
+            for (size_t i = 0; i < 2; i++) sums_fold(&sums[i], &batches[i], 7, stripe, STRIPES);
+            sparse_batch_fold(&sums[1], sparse, 7, stripe, STRIPES);
+        }
+        sparse_batch_clear(sparse);
+    }
+    bool agree = true;
+    for (uint64_t counter = 0; counter < MANY; counter++) {
+        const StoredSum one = sums_at(&sums[0], counter), other = sums_at(&sums[1], counter);
+        agree &= exact(&one.sum) == exact(&other.sum) && one.squares == other.squares;
+    }
+    ck_assert(agree);
+    sparse_batch_free(sparse);
+    for (size_t i = 0; i < 2; i++) {
+        sums_free(&sums[i]);
+        batch_free(&batches[i]);
+    }
+}
+END_TEST
+
 SUITE(sums) {
+    tcase_add_loop_test(tests, a_list_of_deposits_folds_as_the_counters_do, 0, 2);
     tcase_add_loop_test(tests, many_counters_read_as_each_does_alone, 0, 2);
     tcase_add_loop_test(tests, any_grouping_of_deposits_gives_their_exact_sum, 0, 8);
     tcase_add_test(tests, carrying_makes_room_for_direct_deposits);

@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "parallel/engine/leases.h"
 #include "parallel/engine/lockstep.h"
+#include "sums/sparse_batch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,6 +51,7 @@ static void close_pass(Pass *pass) {
     if (pass->state) executor_of(pass)->close(pass);
     for (uint32_t i = 0; pass->workers && i < pass->plan->threads; i++) {
         batch_free(&pass->workers[i].batch);
+        sparse_batch_free(pass->workers[i].sparse);
         record_set_free(&pass->workers[i].records);
     }
     free(pass->workers);

@@ -11,6 +11,7 @@
 /* What one worker thread fills, until it is folded into the accumulator or discarded. */
 typedef struct {
     Batch batch;
+    struct SparseBatch *sparse; /* NULL until a batch suits it */
     RecordSet records;
 } Worker;
 

@@ -1,6 +1,7 @@
 /* A worker thread under leases: it takes a batch, runs it, folds it, and saves if a save is due. */
 #include "base/clock.h"
 #include "parallel/engine/leases.h"
+#include "sums/sparse_batch.h"
 
 #include <math.h>
 
@@ -36,13 +37,15 @@ static bool note_batch(Leases *leases, Range items) {
 /* Threads start at different stripes, so that they seldom wait for each other. */
 static void fold_sums(Leases *leases, uint32_t thread, Range items) {
     const Pass *pass = leases->pass;
+    Worker *worker = &pass->workers[thread];
     const uint64_t counters = pass->job->counters;
     Sums sums =
         sums_span(&pass->accumulator->sums, part_start(pass_part(pass, items.first), counters), counters);
     for (uint32_t turn = 0; turn < STRIPES; turn++) {
         const uint64_t stripe = (turn + (uint64_t)thread * STRIPES / pass->plan->threads) % STRIPES;
         pthread_mutex_lock(&leases->stripes[stripe]);
-        sums_fold(&sums, &pass->workers[thread].batch, range_size(items), stripe, STRIPES);
+        sums_fold(&sums, &worker->batch, range_size(items), stripe, STRIPES);
+        if (worker->sparse) sparse_batch_fold(&sums, worker->sparse, range_size(items), stripe, STRIPES);
         pthread_mutex_unlock(&leases->stripes[stripe]);
     }
 }
@@ -70,11 +73,23 @@ static void wait_for_news(Leases *leases) {
     pthread_cond_wait(&leases->has_news, &leases->lock);
 }
 
+/* Hardware that wants many items at once keeps counters of its own. */
+static uint64_t run_items(Pass *pass, Worker *worker, Task *task) {
+    const Job *job = pass->job;
+    const bool is_sparse = !job->chunk_size && suits_sparse_batch(job->counters, range_size(task->items));
+    if (is_sparse && !worker->sparse) worker->sparse = sparse_batch_create(&worker->batch);
+    if (worker->sparse) sparse_batch_clear(worker->sparse);
+    if (worker->sparse && is_sparse) sparse_batch_begin(worker->sparse, job->derivation);
+    const uint64_t end = pass_run_items(pass, worker, task->items, &task->cut);
+    if (worker->sparse) sparse_batch_end(worker->sparse);
+    return end;
+}
+
 /* Runs one batch, and folds or discards it. Call it with the lock, which it releases during that work. */
 static void run_task(Leases *leases, uint32_t thread, Task *task) {
     Pass *pass = leases->pass;
     pthread_mutex_unlock(&leases->lock);
-    const uint64_t end = pass_run_items(pass, &pass->workers[thread], task->items, &task->cut);
+    const uint64_t end = run_items(pass, &pass->workers[thread], task);
     const double ran = clock_seconds();
 
     pthread_mutex_lock(&leases->lock);
