@@ -32,6 +32,7 @@ bool add_regions(const Builder *builder, const GeometryBuild *geometry);
 bool add_phases(const Builder *builder);
 bool add_tallies(const Builder *builder);
 bool add_rois(const Builder *builder);
+void choose_hop_deposits(const Builder *builder);
 bool add_windows(const Builder *builder);
 
 /* Reserves so many of a history's subtotals, in the scene and in each perturbation, and returns the first. */

@@ -5,7 +5,8 @@
 #include "transport/bins.h"
 #include "transport/packet.h"
 
-/* What one hop leaves, placed at one random point along it. The amounts are 0 in lanes that did not move. */
+/* A share of what one hop leaves, placed at a random point along it. The amounts are 0 in lanes that did not
+ * move. */
 typedef struct {
     vfloat coordinates[AXIS_Z + 1]; /* by AxisKind: source, detector, optical path, x, y, z */
     vfloat amounts[2];              /* by Quantity: weight absorbed, and weight integrated over length */
@@ -21,25 +22,36 @@ INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, 
     if (is_compiled(kernel, FEATURE_REPLAY)) coordinates[AXIS_DETECTOR] = packet->history.detector;
     if (is_compiled(kernel, FEATURE_TIME_BINS))
         coordinates[AXIS_TIME] = mul_add(distance, optics_at(kernel.model, packet).n, packet->path.high);
-    if (GEOMETRY_HAS_CELLS) deposit->cell = packet->at.cell;
+    const Vector local = add_scaled(packet->at.position, packet->direction, distance);
+#if GEOMETRY_HAS_VOXELS
+    deposit->cell = cell_at(geometry_of(kernel.model), &packet->at, local);
+#elif GEOMETRY_HAS_CELLS
+    deposit->cell = packet->at.cell;
+#endif
     if (!is_compiled(kernel, FEATURE_POSITION_BINS)) return;
-    const Vector point = from_anchor(geometry_of(kernel.model), &packet->at,
-                                     add_scaled(packet->at.position, packet->direction, distance));
+    const Vector point = from_anchor(geometry_of(kernel.model), &packet->at, local);
     EACH_AXIS(axis) coordinates[AXIS_X + axis] = component(point, axis);
 }
 
 /* A back end that holds steps scores a whole round at once, so that each tally is interpreted once for them
  * all. */
-INLINE uint32_t deposits_at_once(const Model *model) { return HELD_STEPS > 1 ? model->round_steps : 1; }
+INLINE uint32_t deposits_at_once(const Model *model) {
+    return HELD_STEPS > 1 ? model->round_steps * model->hop_deposits : 1;
+}
 
 /* `axes` is the tally's count of them, which the caller may know as a constant. */
 INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const History *history,
                            const Deposit *deposits) {
     Scorer *scorer = kernel.scorer;
     const TallyModel *tally = MODEL_ARRAY(kernel.model, TallyModel, tallies) + index;
+    /* On a processor a copy stays in registers, as the stores below cannot change it. */
+#ifndef __CUDACC__
+    const TallyModel copy = *tally;
+    if (__builtin_constant_p(axes)) tally = &copy;
+#endif
     const bool on_voxels =
         GEOMETRY_HAS_CELLS && (!is_compiled(kernel, FEATURE_POSITION_BINS) || tally->voxel_cells);
-    for (uint32_t i = 0; i < deposits_at_once(kernel.model); i++) {
+    for (uint32_t i = 0, count = deposits_at_once(kernel.model); i < count; i++) {
         const Deposit *deposit = &deposits[i];
         Bin bin = bin_along(tally->axes, axes, deposit->coordinates);
         if (on_voxels) bin = bin_in_voxel(tally, bin, deposit->cell);

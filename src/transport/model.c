@@ -57,6 +57,7 @@ static bool add_geometry(const Builder *builder, ModelCache *cache) {
     model->geometry_arrays = shared_arena_share(build.arrays);
     model->geometry.data = build.arrays ? build.arrays->arena.data : NULL;
     model->round_steps = round_steps(build.steps_between_events);
+    model->hop_deposits = build.hop_deposits;
     model->has_voids = build.has_voids;
     model->ignores_indices = build.ignores_indices;
     if (build.has_cell_optics) require_feature(builder, FEATURE_CELL_OPTICS);
@@ -78,6 +79,7 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_phases(&builder));
     TRY(add_tallies(&builder));
     TRY(add_rois(&builder));
+    choose_hop_deposits(&builder);
     TRY(add_windows(&builder));
     /* After the windows, whose limits depend on the kept paths: records must change no history. */
     if (scene->records) {

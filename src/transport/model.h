@@ -11,7 +11,7 @@
 #include "tally/detected.h"
 #include "transport/features.h"
 
-enum { MAX_ROUND_STEPS = 16 };
+enum { MAX_ROUND_STEPS = 16, MAX_ROUND_DEPOSITS = MAX_ROUND_STEPS * MAX_HOP_DEPOSITS };
 /* Of one history. Those of all lanes are numbered in 32 bits. */
 enum { MOST_SUBTOTALS = 1 << 24 };
 
@@ -193,6 +193,8 @@ typedef struct {
 
     float roulette_threshold, roulette_survival;
     uint32_t step_limit, round_steps;
+    uint32_t hop_deposits; /* at how many points a hop is scored: 1 or MAX_HOP_DEPOSITS */
+    bool scores_paths;     /* some tally, region of interest or replay needs those points */
     float path_limit;
     float first_hop; /* these two as in a Reach */
     bool hops_grow;

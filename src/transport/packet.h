@@ -20,6 +20,7 @@ typedef struct {
     const Model *model;
     Scorer *scorer;
     Features compiled;
+    uint32_t hop_deposits; /* the model's */
 } Kernel;
 
 INLINE bool is_compiled(Kernel kernel, Feature feature) { return kernel.compiled & (Features)feature; }

@@ -34,6 +34,9 @@ bool add_regions(const Builder *builder, const GeometryBuild *geometry) {
     if (!table) return false;
     set_medium(table, stride, &(Medium){.n = geometry->n_outside});
     for (size_t i = 0; i < inner; i++) set_medium(table + 1 + i, stride, scene_region_medium(scene, i));
+    float *longest_hops = table + REGION_LONGEST_HOP * stride;
+    for (size_t i = 0; geometry->longest_hop > 0 && i < count; i++)
+        longest_hops[i] = fminf(longest_hops[i], (float)geometry->longest_hop);
     if (geometry->n_below > 0) set_medium(table + 1 + inner, stride, &(Medium){.n = geometry->n_below});
     return true;
 }

@@ -28,13 +28,12 @@ INLINE void scorer_add_part(Scorer *scorer, uint64_t first_counter, vmask lanes,
 CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint replays, vuint cells,
                                    vfloat counts);
 
-/* The quick way for deposits along paths: counts below 2^31 from every lane, for one step of the round. A
- * processor holds them back until the same step of the next round, so that it never waits for memory. The
- * kernel calls scorer_prepare after a tally's deposits, and scorer_release once for each step before that
- * step's next deposits. */
-INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cells, vuint counts);
+/* The quick way for deposits along paths: counts below 2^31 from every lane, for one deposit of the round. A
+ * processor holds them back until the next round, so that it never waits for memory. The kernel calls
+ * scorer_prepare after a tally's deposits, and scorer_release once for each step before the next. */
+INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t deposit, vuint cells, vuint counts);
 INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally);
-INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step);
+INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step, uint32_t hop_deposits);
 
 INLINE bool scorer_takes_records(const Scorer *scorer);
 /* The records of detected photons. `paths` and `lineage` may be NULL, which stands for zeros. */

@@ -11,8 +11,9 @@
 /* The random samples of one step. */
 typedef struct {
     vfloat to_collision; /* -ln(xi) / mus */
-    vfloat deposit_xi;   /* uniform: chooses where along the hop its deposit is placed */
-    Vector turn;         /* the scattered direction of light that travels along +z */
+    vfloat deposit_xi;   /* uniform: chooses where along the hop its deposits are placed */
+    vfloat dither;
+    Vector turn; /* the scattered direction of light that travels along +z */
 } Samples;
 
 /* Which lanes do what, within a round. */
@@ -29,18 +30,24 @@ typedef struct {
 } Hop;
 
 /* A deposit's random numbers must be independent of the path so far, but may also decide the path to come. So
- * the deflection's number places the deposit too, and the azimuth's is its dither. */
-INLINE Samples draw_samples(Kernel kernel, Packet *packet, Deposit *deposit) {
+ * the deflection's number places the deposits too, and the azimuth's is their dither. */
+INLINE Samples draw_samples(Kernel kernel, Packet *packet) {
     const Optics optics = optics_at(kernel.model, packet);
     const vfloat for_length = uniform(draw(&packet->stream)), for_deflection = uniform(draw(&packet->stream));
     const vuint for_azimuth = draw(&packet->stream);
-    deposit->dither = uniform(for_azimuth);
     const vfloat cosine =
         is_used(kernel, FEATURE_MIXED_PHASES)
             ? mixed_deflection(kernel.model, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), optics.g,
                                for_deflection)
             : henyey_greenstein(optics.g, for_deflection);
-    return (Samples){minus_log(for_length) * optics.free_path, for_deflection, around_z(cosine, for_azimuth)};
+    return (Samples){minus_log(for_length) * optics.free_path, for_deflection, uniform(for_azimuth),
+                     around_z(cosine, for_azimuth)};
+}
+
+/* After a hop of that length. The margin is far wider than rounding. */
+INLINE vmask is_near_time_limit(const Model *model, const Packet *packet, vfloat length) {
+    return at_most(vf(model->path_limit * 0.9999f),
+                   mul_add(length, optics_at(model, packet).n, packet->path.high));
 }
 
 /* A hop ends at the collision, at a boundary, at the time limit, or at the medium's longest hop. Cutting it
@@ -50,13 +57,16 @@ INLINE Hop hop(Kernel kernel, const Packet *packet, vmask lanes, vfloat to_colli
     const Optics optics = optics_at(model, packet);
     vfloat longest = optics.longest_hop;
     vmask is_late = no_lanes();
-    if (is_compiled(kernel, FEATURE_OPTICAL_PATH)) {
+    if (hops_may_grow(kernel)) longest = minimum(longest, maximum(packet->path.high, vf(model->first_hop)));
+    const vmask may_be_late =
+        is_compiled(kernel, FEATURE_OPTICAL_PATH)
+            ? both(lanes, is_near_time_limit(model, packet, minimum(to_collision, longest)))
+            : no_lanes();
+    if (__builtin_expect(any(may_be_late), 0)) {
         const vfloat path_left = model->path_limit - packet->path.high - packet->path.low;
         const vfloat to_time_limit = maximum(path_left / optics.n, vf(0));
-        if (hops_may_grow(kernel))
-            longest = minimum(longest, maximum(packet->path.high, vf(model->first_hop)));
-        is_late = at_most(to_time_limit, minimum(to_collision, longest));
-        longest = minimum(longest, to_time_limit);
+        is_late = both(may_be_late, at_most(to_time_limit, minimum(to_collision, longest)));
+        longest = select_float(may_be_late, minimum(longest, to_time_limit), longest);
     }
     const vfloat free_length = minimum(to_collision, longest);
     Boundary boundary =
@@ -71,19 +81,45 @@ INLINE Hop hop(Kernel kernel, const Packet *packet, vmask lanes, vfloat to_colli
                  boundary};
 }
 
-/* Continuous absorption, by Beer's law. Over a hop of length s the weight integrates to
- * track = w (1 - exp(-mua s)) / mua, and w falls by mua track. Both are deposited at one point, whose
- * distance x along the hop is sampled from exp(-mua x). */
-INLINE void drop(Kernel kernel, Packet *packet, vfloat length, vfloat xi, Deposit *deposit) {
-    const Optics optics = optics_at(kernel.model, packet);
-    const vfloat effective_length = length * mean_decay(length * optics.mua);
-    const vfloat track = packet->weight.high * effective_length, part = xi * effective_length;
+/* Over a length s the weight w integrates to w times this: (1 - exp(-mua s)) / mua. */
+INLINE vfloat effective_length(vfloat length, vfloat mua) { return length * mean_decay(length * mua); }
+
+/* Cuts the hop into equal parts. Each deposits its integral of the weight at one point, whose distance x
+ * along the part is sampled from exp(-mua x). `effective` is the effective length of the whole hop. */
+INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vfloat effective,
+                          const Samples *samples, Deposit *deposits) {
+    const Model *model = kernel.model;
+    const uint32_t parts = kernel.hop_deposits;
     /* Absorption anywhere along a replayed hop dims the detected signal alike, so there x is uniform. */
     const bool is_replay = is_used(kernel, FEATURE_REPLAY);
-    place_deposit(kernel, packet, is_replay ? xi * length : part * log_ratio(part * optics.mua), deposit);
-    deposit->amounts[QUANTITY_FLUENCE] = is_replay ? packet->history.detected_weight * length : track;
-    deposit->amounts[QUANTITY_ABSORPTION] = track * optics.mua;
-    packet->weight = add_product(packet->weight, -track, optics.mua);
+    const vfloat mua = is_replay ? vf(0) : optics_at(model, packet).mua;
+    if (is_replay) effective = length;
+    if (parts > 1) {
+        length = length * (1.0f / MAX_HOP_DEPOSITS);
+        effective = effective_length(length, mua);
+    }
+    const vfloat reached = samples->deposit_xi * effective;
+    vfloat distance = reached * log_ratio(reached * mua),
+           amount = (is_replay ? packet->history.detected_weight : packet->weight.high) * effective;
+    UNROLL(3) for (uint32_t part = 0; part < MAX_HOP_DEPOSITS; part++) {
+        Deposit *deposit = &deposits[HELD_STEPS > 1 ? part : 0];
+        place_deposit(kernel, packet, distance, deposit);
+        deposit->amounts[QUANTITY_FLUENCE] = amount;
+        deposit->amounts[QUANTITY_ABSORPTION] = amount * mua;
+        deposit->dither = samples->dither;
+        if (HELD_STEPS == 1) score_deposits(kernel, packet, deposit);
+        if (parts == 1) return;
+        distance = distance + length;
+        amount = amount * mul_add(-mua, effective, vf(1));
+    }
+}
+
+/* Continuous absorption, by Beer's law: the weight falls by mua times its integral over the hop. */
+INLINE void drop(Kernel kernel, Packet *packet, vfloat length, const Samples *samples, Deposit *deposits) {
+    const vfloat mua = optics_at(kernel.model, packet).mua, effective = effective_length(length, mua);
+    if (!GEOMETRY_HAS_VOXELS || kernel.model->scores_paths)
+        deposit_along(kernel, packet, length, effective, samples, deposits);
+    packet->weight = add_product(packet->weight, -(packet->weight.high * effective), mua);
 }
 
 /* Moves the packet to the end of its hop. Returns the lanes that have come to a surface. */
@@ -113,8 +149,8 @@ INLINE void count_hop(Kernel kernel, Packet *packet, const Hop *taken) {
 
 /* Carries out a hop, and returns the lanes that have come to a surface. */
 INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Samples *samples,
-                      Deposit *deposit) {
-    drop(kernel, packet, taken->length, samples->deposit_xi, deposit);
+                      Deposit *deposits) {
+    drop(kernel, packet, taken->length, samples, deposits);
     const vmask at_surface = advance(kernel, packet, taken);
     spin(kernel, packet, taken->scatters, samples->turn);
     count_hop(kernel, packet, taken);
@@ -123,49 +159,63 @@ INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Sam
 
 /* Where the distance to a surface is costly, a packet that would reach one stays where it is, until
  * last_step. */
-INLINE void step(Kernel kernel, Packet *packet, Round *round, const Samples *samples, Deposit *deposit) {
+INLINE void step(Kernel kernel, Packet *packet, Round *round, const Samples *samples, Deposit *deposits) {
     Hop taken = hop(kernel, packet, round->stepping, samples->to_collision);
     if (GEOMETRY_HAS_COSTLY_DISTANCE) {
         taken.moves = except(taken.moves, taken.boundary.is_met);
         taken.length = masked(taken.moves, taken.free_length);
         taken.runs_out_of_time = both(taken.moves, taken.is_late);
     }
-    const vmask arrives = take_hop(kernel, packet, &taken, samples, deposit);
+    const vmask arrives = take_hop(kernel, packet, &taken, samples, deposits);
     (void)arrives; /* unused where the distance is costly */
     const vmask stops = GEOMETRY_HAS_COSTLY_DISTANCE ? taken.boundary.is_met : arrives;
     round->at_surface = either(round->at_surface, stops);
     round->stepping = except(except(taken.moves, stops), equal(packet->steps_left, vu(0)));
 }
 
-INLINE void last_step(Kernel kernel, Packet *packet, Round *round, const Samples *samples, Deposit *deposit) {
+INLINE void last_step(Kernel kernel, Packet *packet, Round *round, const Samples *samples,
+                      Deposit *deposits) {
     if (!GEOMETRY_HAS_COSTLY_DISTANCE) {
-        step(kernel, packet, round, samples, deposit);
+        step(kernel, packet, round, samples, deposits);
         return;
     }
     /* A packet that has waited is known to reach the surface before it collides. */
     const Hop taken = hop(kernel, packet, either(round->stepping, round->at_surface),
                           select_float(round->at_surface, vf(INFINITY), samples->to_collision));
-    round->at_surface = take_hop(kernel, packet, &taken, samples, deposit);
+    round->at_surface = take_hop(kernel, packet, &taken, samples, deposits);
 }
 
 /* Takes a round's steps, and returns the lanes that end on a surface. One pass of the loop holds three things
  * that a processor can work on side by side: a step, the next one's samples, and adding the deposits of the
  * round before. */
-INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
-    Deposit deposits[HELD_STEPS];
-    const uint32_t last = kernel.model->round_steps - 1;
+INLINE vmask run_steps(Kernel kernel, Packet *restrict packet, Deposit *restrict next) {
+    const Model *model = kernel.model;
     Round round = {is_alive(packet), no_lanes()};
-    Samples samples = draw_samples(kernel, packet, &deposits[0]);
-    for (uint32_t i = 0; i < last; i++) {
-        step(kernel, packet, &round, &samples, &deposits[HELD_STEPS > 1 ? i : 0]);
-        if (HELD_STEPS == 1) score_deposits(kernel, packet, deposits);
-        samples = draw_samples(kernel, packet, &deposits[HELD_STEPS > 1 ? i + 1 : 0]);
-        scorer_release(kernel.scorer, kernel.model, i);
+    Samples samples = draw_samples(kernel, packet);
+    for (uint32_t i = 1; i < model->round_steps; i++) {
+        step(kernel, packet, &round, &samples, next);
+        if (HELD_STEPS > 1) next += kernel.hop_deposits;
+        samples = draw_samples(kernel, packet);
+        scorer_release(kernel.scorer, model, i - 1, kernel.hop_deposits);
     }
-    last_step(kernel, packet, &round, &samples, &deposits[HELD_STEPS > 1 ? last : 0]);
-    scorer_release(kernel.scorer, kernel.model, last);
-    score_deposits(kernel, packet, deposits);
+    last_step(kernel, packet, &round, &samples, next);
+    scorer_release(kernel.scorer, model, model->round_steps - 1, kernel.hop_deposits);
     return round.at_surface;
+}
+
+/* The quick kernels have a loop of their own for each count of deposits. */
+INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
+    Deposit deposits[HELD_STEPS > 1 ? MAX_ROUND_DEPOSITS : 1];
+    vmask at_surface;
+    if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES)
+        at_surface = run_steps(kernel, packet, deposits);
+    else if (kernel.hop_deposits == 1)
+        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, kernel.compiled, 1}, packet, deposits);
+    else
+        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, kernel.compiled, MAX_HOP_DEPOSITS},
+                               packet, deposits);
+    if (HELD_STEPS > 1) score_deposits(kernel, packet, deposits);
+    return at_surface;
 }
 
 #endif

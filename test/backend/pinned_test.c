@@ -10,18 +10,18 @@ static const struct {
     uint32_t photons;
     const char *digest;
 } PINS[] = {
-    {"banana", 2000, "08a3d090ad106110962ea6da5a0a5fc1"},
+    {"banana", 2000, "31b1cddd4c3d33a1af16223645e48bb6"},
     {"finger", 2000, "21ea9b7a0f5f80ffbeccbfc672cd6b5b"},
-    {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
-    {"lens", 2000, "7b3b54f5252e8f18a2e5f84be3d4736c"},
-    {"milk", 2000, "209a1f697aeae99dcb736266bb0a639a"},
-    {"regions", 2000, "1d34d7db1880387e9be9bf14f90a1cc3"},
+    {"head", 2000, "a9b39a3843d2c8d432526afe6cc10429"},
+    {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
+    {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
+    {"regions", 2000, "15c76f1099567267745c10efb41763c2"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
-    {"skin", 2000, "870958eb6aabc5f1ed7fee25bfbe0bd1"},
+    {"skin", 2000, "eefaf4c56b794a76ada3087a290288dd"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
-    {"tumour", 2000, "d7b57d5bdca7ac32e477332a0213edc1"},
-    {"vessel", 2000, "a3d9126f4af675a4a19a409f94c134d8"},
+    {"tumour", 2000, "270f74264dc237a9a0f9ebf295cdac9a"},
+    {"vessel", 2000, "28f02cfefee5a67925eeb327cef126a0"},
 };
 
 enum { PIN_COUNT = sizeof PINS / sizeof *PINS };

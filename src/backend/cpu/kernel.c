@@ -134,13 +134,13 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
                             const atomic_bool *cut) {
     KernelState state;
     if (!state_open(&state, model, photons, batch)) return photons.first;
-    const Kernel kernel = {model, &state.scorer, features};
+    const Kernel kernel = {model, &state.scorer, features, model->hop_deposits};
     for (uint32_t i = 0; i < PACKETS; i++) refill(kernel, &state, &state.packets[i]);
     GracePeriod grace = {0};
     for (uint64_t deposits = 0; state.live_packets;) {
         run_round(kernel, &state);
         if (model->windows.keeps_lineages && batch->detected) offer_records(&state, batch->detected);
-        deposits += (uint64_t)model->round_steps * PACKETS * LANES;
+        deposits += (uint64_t)model->round_steps * model->hop_deposits * PACKETS * LANES;
         if (deposits >> 31) { /* each is below 2^31, so no count has yet wrapped */
             batch_carry(batch);
             deposits = 0;

@@ -16,6 +16,8 @@
 #include <stdlib.h>
 
 enum { QUEUE_LENGTH = 64 };
+/* Prefetching pays as soon as a tally outgrows the second cache. */
+enum { LEAST_PREFETCHED_CELLS = 1 << 17 };
 
 /* Deposits from a few lanes at a time. */
 typedef struct {
@@ -30,26 +32,23 @@ typedef struct {
     uint32_t subtotals[QUEUE_LENGTH + LANES], photons[QUEUE_LENGTH + LANES];
 } PartQueue;
 
-/* Deposits from all lanes, held back by one round. */
+/* A round's deposits in one tally, held back by one round. They are added LANES at a time. */
 typedef struct {
-    uint32_t cells[LANES], counts[LANES];
-} __attribute__((aligned(sizeof(vuint)))) Held;
-
-typedef struct {
-    Held held[MAX_ROUND_STEPS];
-    uint64_t *counts;
+    uint32_t cells[(MAX_ROUND_DEPOSITS + 1) * LANES], counts[(MAX_ROUND_DEPOSITS + 1) * LANES];
+    uint64_t *counters;
+    uint32_t length;
+    bool merges;    /* see merge_held */
     bool is_remote; /* its counters are too many for the cache, or on other ranks */
-} HeldTally;
+} __attribute__((aligned(64))) HeldTally;
 
 struct Scorer {
-    HeldTally tallies[MAX_TALLIES];
+    HeldTally *tallies;
     Batch *batch;
     Queue deposits, scores;
     PartQueue parts;
     uint64_t squares; /* as in a Layout */
     const Model *model;
     Subtotal *subtotals;
-    uint64_t nowhere[LANES]; /* takes the held deposits that have left as events */
 };
 
 INLINE double queued_counts(const Queue *queue, uint32_t i) {
@@ -180,47 +179,80 @@ CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint
                        floorf(amounts[lane]));
 }
 
-INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cells, vuint counts) {
-    Held *held = &scorer->tallies[tally].held[step];
-    memcpy(held->cells, &cells, sizeof cells);
-    memcpy(held->counts, &counts, sizeof counts);
+INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t deposit, vuint cells, vuint counts) {
+    HeldTally *held = &scorer->tallies[tally];
+    memcpy(held->cells + deposit * LANES, &cells, sizeof cells);
+    memcpy(held->counts + deposit * LANES, &counts, sizeof counts);
 }
 
-CPU_NOINLINE void send_held(Events *events, Held *held, uint32_t steps, uint64_t first_counter) {
-    for (const Held *end = held + steps; held < end; held++) {
+INLINE void keep_held(HeldTally *held, uint32_t *length, vmask lanes, vuint cells, vuint counts) {
+    pack_lanes(held->cells + *length, lanes, cells);
+    pack_lanes(held->counts + *length, lanes, counts);
+    *length += (uint32_t)__builtin_popcount(mask_bits(lanes));
+}
+
+/* Adds up each lane's consecutive deposits in one cell, which is exact. Returns the new length. */
+INLINE uint32_t merge_held(HeldTally *held, uint32_t deposits) {
+    vuint cells, counts, next_cells, next_counts;
+    memcpy(&cells, held->cells, sizeof cells);
+    memcpy(&counts, held->counts, sizeof counts);
+    uint32_t length = 0;
+    for (uint32_t i = 1; i < deposits; i++) {
+        memcpy(&next_cells, held->cells + i * LANES, sizeof cells);
+        memcpy(&next_counts, held->counts + i * LANES, sizeof counts);
+        /* Two counts below 2^31 cannot wrap. */
+        const vmask goes_on = except(equal(next_cells, cells), is_negative(from_bits(counts)));
+        keep_held(held, &length, except(all_lanes(), goes_on), cells, counts);
+        counts = select_uint(goes_on, counts, vu(0)) + next_counts;
+        cells = next_cells;
+    }
+    keep_held(held, &length, less_uint(vu(0), counts), cells, counts);
+    /* The last LANES are filled up with zeros for cells that are in use. */
+    memcpy(held->cells + length, &cells, sizeof cells);
+    memset(held->counts + length, 0, sizeof counts);
+    return (length + LANES - 1) / LANES * LANES;
+}
+
+CPU_NOINLINE void send_held(Events *events, const HeldTally *held, uint64_t first_counter) {
+    for (uint32_t first = 0; first < held->length; first += LANES) {
+        const uint32_t *cells = held->cells + first, *counts = held->counts + first;
         uint32_t offsets[LANES]; /* in a loop of their own, which becomes a few vector instructions */
         for (uint32_t lane = 0; lane < LANES; lane++)
-            offsets[lane] = event_slot((uint32_t)first_counter + held->cells[lane]) * (uint32_t)sizeof(Event);
+            offsets[lane] = event_slot((uint32_t)first_counter + cells[lane]) * (uint32_t)sizeof(Event);
         __asm__ volatile("" : : "r"(offsets) : "memory"); /* loads are quicker than taking lanes apart */
 #pragma GCC unroll 16
         for (uint32_t lane = 0; lane < LANES; lane++)
             events_add_in(events, (Event *)(void *)((char *)events->slots + offsets[lane]),
-                          first_counter + held->cells[lane], held->counts[lane]);
-        for (uint32_t lane = 0; lane < LANES; lane++) held->cells[lane] = lane;
+                          first_counter + cells[lane], counts[lane]);
     }
 }
 
 /* Has the counters fetched while the next round runs. */
-CPU_NOINLINE void prefetch_held(const Batch *batch, const Held *held, uint32_t steps,
-                                uint64_t first_counter) {
+CPU_NOINLINE void prefetch_held(const Batch *batch, const HeldTally *held, uint64_t first_counter) {
     const uint64_t *const counts = batch->counts;
     uint8_t *const blocks = batch->nonzero.blocks;
-    for (const Held *end = held + steps; held < end; held++)
+    for (const uint32_t *cells = held->cells, *end = cells + held->length; cells < end; cells += LANES)
+#pragma GCC unroll 16
         for (uint32_t lane = 0; lane < LANES; lane++) {
-            const uint64_t counter = first_counter + held->cells[lane];
+            const uint64_t counter = first_counter + cells[lane];
             __builtin_prefetch(&counts[counter], 1, 2);
             if (blocks) blocks[counter / BLOCK_COUNTERS] = true;
         }
 }
 
 INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
-    HeldTally *to = &scorer->tallies[tally];
-    if (!to->is_remote) return;
+    HeldTally *held = &scorer->tallies[tally];
+    if (scorer->batch->tracks) return;
+    const uint32_t deposits = model->round_steps * model->hop_deposits;
+    held->length = held->merges ? merge_held(held, deposits) : deposits * LANES;
+    if (!held->is_remote) return;
     const uint64_t first_counter = MODEL_ARRAY(model, TallyModel, tallies)[tally].first_counter;
-    if (scorer->batch->events)
-        send_held(scorer->batch->events, to->held, model->round_steps, first_counter);
-    else
-        prefetch_held(scorer->batch, to->held, model->round_steps, first_counter);
+    if (!scorer->batch->events) {
+        prefetch_held(scorer->batch, held, first_counter);
+        return;
+    }
+    send_held(scorer->batch->events, held, first_counter);
+    held->length = 0;
 }
 
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->batch->detected; }
@@ -237,22 +269,23 @@ CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint wor
 }
 
 /* The kernel calls it amid floating-point arithmetic, which leaves the integer units idle. */
-INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step) {
+INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step, uint32_t hop_deposits) {
     __asm__ volatile(""); /* keeps gcc from moving this into a loop of its own */
     for (uint32_t tally = 0; tally < model->path_tallies; tally++) {
-        const Held *held = &scorer->tallies[tally].held[step];
-        uint64_t *const counters = scorer->tallies[tally].counts;
+        const HeldTally *held = &scorer->tallies[tally];
+        uint64_t *const counters = held->counters;
+        const size_t first = (size_t)step * hop_deposits * LANES;
+        for (size_t next = first; next < first + (size_t)hop_deposits * LANES && next < held->length;
+             next += LANES)
 #pragma GCC unroll 16
-        for (uint32_t lane = 0; lane < LANES; lane++) counters[held->cells[lane]] += held->counts[lane];
+            for (size_t lane = 0; lane < LANES; lane++)
+                counters[held->cells[next + lane]] += held->counts[next + lane];
     }
 }
 
-/* Intel's third cache is slow enough for prefetching to pay as soon as a tally outgrows the second. */
-INLINE uint32_t least_prefetched_cells(void) {
-#ifdef __x86_64__
-    if (__builtin_cpu_is("intel")) return 1 << 17;
-#endif
-    return MAPPED_FROM_COUNTERS;
+INLINE void scorer_free(const Scorer *scorer) {
+    free(scorer->tallies);
+    free(scorer->subtotals);
 }
 
 /* For so many histories at once. */
@@ -261,29 +294,37 @@ CPU_NOINLINE bool scorer_open(Scorer *scorer, const Model *model, Batch *batch, 
     scorer->deposits = scorer->scores = scorer->parts.queue = (Queue){0};
     scorer->squares = model->scores;
     scorer->model = model;
-    memset(scorer->nowhere, 0, sizeof scorer->nowhere);
+    scorer->tallies = aligned_alloc(_Alignof(HeldTally), (model->path_tallies + 1) * sizeof(HeldTally));
+    scorer->subtotals = calloc((size_t)histories * model->subtotals + 1, sizeof(Subtotal));
+    if (!scorer->tallies || !scorer->subtotals) {
+        scorer_free(scorer);
+        return fail(&batch->failure, "out of memory for the histories' scores");
+    }
     for (uint32_t i = 0; i < model->path_tallies; i++) {
         const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + i;
-        const bool is_remote = batch->events || tally->cells >= least_prefetched_cells();
-        scorer->tallies[i] = (HeldTally){.counts = scorer->nowhere, .is_remote = is_remote && !batch->tracks};
+        const bool is_remote = batch->events || tally->cells >= LEAST_PREFETCHED_CELLS;
+        HeldTally *held = &scorer->tallies[i];
+        held->length = 0;
+        /* Hops that are scored at several points are longer than a bin, and seldom stay in one. */
+        held->merges = is_remote || model->hop_deposits == 1;
+        held->is_remote = is_remote;
         if (batch->events || batch->tracks) continue;
-        scorer->tallies[i].counts = batch->counts + tally->first_counter;
+        held->counters = batch->counts + tally->first_counter;
         if (!is_remote)
             nonzero_set(
                 batch->nonzero,
                 (Range){tally->first_counter, tally->first_counter + tally->cells + tally->outside_cells},
                 true);
     }
-    scorer->subtotals = calloc((size_t)histories * model->subtotals + 1, sizeof(Subtotal));
-    return scorer->subtotals || fail(&batch->failure, "out of memory for the histories' scores");
+    return true;
 }
 
 CPU_NOINLINE void scorer_close(Scorer *scorer, const Model *model) {
     drain_deposits(scorer);
     drain_scores(scorer);
     drain_parts(scorer);
-    for (uint32_t i = 0; i < model->round_steps; i++) scorer_release(scorer, model, i);
-    free(scorer->subtotals);
+    for (uint32_t i = 0; i < model->round_steps; i++) scorer_release(scorer, model, i, model->hop_deposits);
+    scorer_free(scorer);
 }
 
 #endif

@@ -86,8 +86,8 @@ INLINE void scorer_hold(Scorer *scorer, uint32_t tally, uint32_t step, vuint cel
 INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
     (void)scorer, (void)model, (void)tally;
 }
-INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step) {
-    (void)scorer, (void)model, (void)step;
+INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step, uint32_t hop_deposits) {
+    (void)scorer, (void)model, (void)step, (void)hop_deposits;
 }
 
 /* Replays run on the processor. */
@@ -140,7 +140,7 @@ INLINE bool take_photon(const Model *model, const GpuWork *work, Packet *packet)
 INLINE void transport_photons(const Model *model, Features features, const GpuWork *work, uint32_t block,
                               uint32_t thread) {
     Scorer scorer = {model, work, work->counts + block % work->copies * work->counters};
-    const Kernel kernel = {model, &scorer, features & ~(Features)FEATURE_REPLAY};
+    const Kernel kernel = {model, &scorer, features & ~(Features)FEATURE_REPLAY, model->hop_deposits};
     const uint32_t place = block * BLOCK_THREADS + thread;
     vfloat few_paths[FEW_PATHS];
     Compensated rois[MAX_ROIS];

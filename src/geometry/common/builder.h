@@ -32,6 +32,8 @@ typedef struct {
     double n_outside;
     double n_below;              /* of a second outside region, numbered after the others; 0 for none */
     double steps_between_events; /* about how many steps a packet takes before it meets a surface or ends */
+    double longest_hop;          /* 0 for no limit but the media's */
+    uint32_t hop_deposits;       /* at how many points a hop that long is to be scored; 0 stands for 1 */
     bool ignores_indices;        /* light enters without reflection or refraction */
     bool has_voids;              /* light that has left may come back: see GEOMETRY_HAS_VOIDS */
     bool has_cell_optics;        /* each cell has its own mua and mus */

@@ -32,7 +32,8 @@
 #ifndef GEOMETRY_IS_STACK
 #define GEOMETRY_IS_STACK 0
 #endif
-/* The geometry is cut into numbered cells, such as voxels. Every hop ends at a cell's face or sooner. */
+/* The geometry is cut into numbered cells, such as voxels. Hops are short: each ends at a cell's face or
+ * sooner, or else the geometry limits their length. */
 #ifndef GEOMETRY_HAS_CELLS
 #define GEOMETRY_HAS_CELLS 0
 #endif
@@ -125,6 +126,8 @@ INLINE void leave_surface(const GeometryModel *geometry, Location *at, const Sur
                           Vector direction, vmask reflects, vmask enters);
 
 #if GEOMETRY_HAS_VOXELS
+/* The cell that holds a point of the packet's hop, in the coordinates of `at`. */
+INLINE vuint cell_at(const GeometryModel *geometry, const Location *at, Vector point);
 /* From the anchor. */
 INLINE Vector cell_center(const GeometryModel *geometry, vuint cell);
 /* Only where each voxel has its own optics. The free path is 1 / mus. Both come in as they were. */

@@ -13,6 +13,9 @@
 /* Where an array starts in a block of data, in bytes. Unlike a pointer, it still holds on a GPU. */
 typedef uint64_t Offset;
 
+/* A hop is scored at one point, or at this many. */
+enum { MAX_HOP_DEPOSITS = 3 };
+
 /* Every geometry's model is a struct that starts with `const char *data`, the block of its arrays. */
 #define GEOMETRY_ARRAY(geometry, Type, field)                                                                \
     ((const Type *)(const void *)((geometry)->data + (geometry)->field))

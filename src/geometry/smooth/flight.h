@@ -3,6 +3,7 @@
 #define TURBID_GEOMETRY_SMOOTH_FLIGHT_H
 
 #include "geometry/smooth/model.h"
+#include "geometry/voxels/block_tracker.h"
 #include "geometry/voxels/cut_search.h"
 #include "geometry/voxels/regions.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     vfloat offset; /* as in a CutPlane */
     vmask needs_search;
     vfloat lead; /* at a surface: how far on the packet is past it */
+    BlockTracker block;
 } Tracker;
 typedef struct {
     Vector indices, point; /* of its voxel, and within that */
@@ -35,13 +37,16 @@ INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return &geomet
 
 /* A Link: the region, or the root of a cut voxel. The roots are many, so only those are fetched that may be
  * needed. */
-INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
-    const vuint region = voxel_region(&geometry->grid, cell);
+INLINE vuint link_of(const GeometryModel *geometry, vuint cell, vuint region) {
     const vmask may_be_cut = equal(region, vu(0));
     if (!any(may_be_cut)) return region;
     const vuint root =
         gather(GEOMETRY_ARRAY(&geometry->grid, Link, roots), select_uint(may_be_cut, cell, vu(0)));
     return select_uint(may_be_cut, root, region);
+}
+
+INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) {
+    return link_of(geometry, cell, voxel_region(&geometry->grid, cell));
 }
 
 #include "geometry/voxels/entry.h"

@@ -3,6 +3,7 @@
 #define TURBID_GEOMETRY_SMOOTH_LANES_H
 
 #include "geometry/smooth/flight.h"
+#include "geometry/voxels/block_walk.h"
 #include "geometry/voxels/walls.h"
 
 INLINE void forget_cuts(Tracker *tracker, vmask lanes) {
@@ -27,7 +28,8 @@ INLINE bool track_plane(CutTree tree, Location *at, uint32_t lane) {
 }
 
 INLINE void update_tracker(const GeometryModel *geometry, Location *at) {
-    const vuint link = at->tracker.link = cell_region(geometry, at->cell);
+    const vuint link = at->tracker.link =
+        link_of(geometry, at->cell, track_region(&geometry->grid, at, all_lanes()));
     forget_cuts(&at->tracker, all_lanes());
     EACH_LANE(lane, is_cut(link)) track_plane(tree_of(&geometry->grid, &link, lane), at, lane);
 }
@@ -61,7 +63,7 @@ INLINE Crossing crossing_in_lane(const VoxelModel *grid, const vuint *links, con
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
                                      Vector direction, vfloat length) {
     const Tracker *tracker = &at->tracker;
-    Boundary boundary = next_face(&geometry->grid, at->position, direction, length);
+    Boundary boundary = next_block_face(&geometry->grid, at, lanes, direction, length);
     const vfloat approach = dot(tracker->normal, direction);
     vfloat to_cut = maximum((tracker->offset - dot(tracker->normal, at->position)) / approach, vf(0));
     to_cut = select_float(less(vf(0), approach), to_cut, vf(INFINITY));
@@ -103,10 +105,11 @@ INLINE vmask enter_cuts(const VoxelModel *grid, Location *at, vmask lanes, Vecto
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary) {
+    if (!settle_at_faces(&geometry->grid, at, boundary, lanes)) return no_lanes();
     const vuint stride = pass_face(&geometry->grid, &boundary->face, lanes, direction, &at->position);
     at->cell = at->cell + stride;
     at->tracker.stride = select_uint(lanes, stride, at->tracker.stride);
-    const vuint region = voxel_region(&geometry->grid, at->cell);
+    const vuint region = track_region(&geometry->grid, at, lanes);
     const vmask moves_on = except(lanes, equal(stride, vu(0))),
                 may_be_cut = both(moves_on, equal(region, vu(0)));
     forget_cuts(&at->tracker, moves_on);
@@ -156,7 +159,8 @@ INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lan
                       masked(across[axis], flip_sign(vf(1), bits_of(component(direction, axis)))));
     }
     if (grid->has_walls) meet_walls(grid, at, across, &surface);
-    surface.next_region = select_uint(lanes, cell_region(geometry, at->cell), vu(0));
+    surface.next_region = select_uint(
+        lanes, link_of(geometry, at->cell, select_uint(lanes, track_region(grid, at, lanes), vu(1))), vu(0));
     at->tracker.lead = vf(0);
     EACH_LANE(lane, is_cut(surface.next_region)) {
         surface_in_tree(grid, at, &direction, lane, any(both(at_face, only_lane(lane))), &surface);

@@ -14,17 +14,22 @@ INLINE vfloat face_ahead(float spacing, vfloat cosine) {
 
 /* The face that a ray meets within `length`, if any. A ray along a face has a distance of NaN, and misses it.
  */
-INLINE Boundary next_face(const VoxelModel *grid, Vector from, Vector direction, vfloat length) {
+INLINE Boundary next_face_of_box(Vector low, Vector high, Vector from, Vector direction, vfloat length) {
     vmask across[3];
     EACH_AXIS(axis) {
         const vfloat cosine = component(direction, axis);
-        const vfloat distance = (face_ahead(grid->spacing[axis], cosine) - component(from, axis)) / cosine;
+        const vfloat face = select_float(is_negative(cosine), component(low, axis), component(high, axis));
+        const vfloat distance = (face - component(from, axis)) / cosine;
         across[axis] = less(distance, length);
         length = minimum(distance, length);
     }
     const vmask across_y_or_z = either(across[1], across[2]);
     const Face face = {{except(across[0], across_y_or_z), except(across[1], across[2]), across[2]}};
     return (Boundary){maximum(length, vf(0)), either(across[0], across_y_or_z), face};
+}
+
+INLINE Boundary next_face(const VoxelModel *grid, Vector from, Vector direction, vfloat length) {
+    return next_face_of_box((Vector){vf(0), vf(0), vf(0)}, vector_of(grid->spacing), from, direction, length);
 }
 
 /* Restates a point on the face as seen from the voxel beyond. Returns the change in the voxel's number. */

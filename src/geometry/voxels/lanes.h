@@ -2,6 +2,7 @@
 #ifndef TURBID_GEOMETRY_VOXELS_LANES_H
 #define TURBID_GEOMETRY_VOXELS_LANES_H
 
+#include "geometry/voxels/block_tracker.h"
 #include "geometry/voxels/regions.h"
 
 #define GEOMETRY_HAS_REGIONS 1
@@ -15,6 +16,7 @@ typedef struct {
 } Face;
 typedef struct {
     vuint stride; /* what the last hop added to the cell's number */
+    BlockTracker block;
 } Tracker;
 typedef struct {
     Vector indices, point; /* of its voxel, and within that */
@@ -24,10 +26,13 @@ typedef struct {
 INLINE vuint cell_region(const GeometryModel *geometry, vuint cell) { return voxel_region(geometry, cell); }
 INLINE const VoxelModel *grid_of(const GeometryModel *geometry) { return geometry; }
 
+#include "geometry/voxels/block_walk.h"
 #include "geometry/voxels/entry.h"
 #include "geometry/voxels/walls.h"
 
-INLINE void update_tracker(const GeometryModel *geometry, Location *at) { (void)geometry, (void)at; }
+INLINE void update_tracker(const GeometryModel *geometry, Location *at) {
+    if (geometry->has_blocks) track_block(geometry, at, all_lanes());
+}
 
 INLINE void cell_optics(const GeometryModel *geometry, const Location *at, Vector direction, vfloat *mua,
                         vfloat *free_path) {
@@ -37,16 +42,16 @@ INLINE void cell_optics(const GeometryModel *geometry, const Location *at, Vecto
 
 INLINE Boundary distance_to_boundary(const GeometryModel *geometry, const Location *at, vmask lanes,
                                      Vector direction, vfloat length) {
-    (void)lanes;
-    return next_face(geometry, at->position, direction, length);
+    return next_block_face(geometry, at, lanes, direction, length);
 }
 
 INLINE vmask pass_boundary(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction,
                            const Boundary *boundary) {
+    if (!settle_at_faces(geometry, at, boundary, lanes)) return no_lanes();
     const vuint stride = pass_face(geometry, &boundary->face, lanes, direction, &at->position);
     at->cell = at->cell + stride;
     at->tracker.stride = select_uint(lanes, stride, at->tracker.stride);
-    return except(lanes, equal(cell_region(geometry, at->cell), at->region));
+    return except(lanes, equal(track_region(geometry, at, lanes), at->region));
 }
 
 INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lanes, Vector direction) {
@@ -56,7 +61,7 @@ INLINE Surface surface_at(const GeometryModel *geometry, Location *at, vmask lan
                        false};
     last_face(geometry, at, lanes, surface.across);
     if (geometry->has_walls) meet_walls(geometry, at, surface.across, &surface);
-    surface.next_region = cell_region(geometry, at->cell);
+    surface.next_region = track_region(geometry, at, lanes);
     return surface;
 }
 
@@ -102,7 +107,7 @@ CPU_NOINLINE void fly_straight(const GeometryModel *geometry, Flight *flight, vm
 
 INLINE Location flight_location(const GeometryModel *geometry, const Flight *flight) {
     const vuint cell = voxel_number(geometry, flight->probe.indices);
-    return (Location){flight->probe.point, cell_region(geometry, cell), cell, {vu(0)}};
+    return (Location){flight->probe.point, cell_region(geometry, cell), cell, {.stride = vu(0)}};
 }
 
 INLINE void reflect_flight(const GeometryModel *geometry, Flight *flight, vmask lanes) {

@@ -1,5 +1,6 @@
 #include "geometry/voxels/model.h"
 
+#include "geometry/voxels/blocks.h"
 #include "geometry/voxels/builder.h"
 #include "geometry/voxels/skyline.h"
 #include "geometry/voxels/surface.h"
@@ -17,6 +18,7 @@ typedef struct {
     VoxelModel grid;        /* its sizes and offsets */
     Offset region_cells;    /* uint64_t: how many cells each region has */
     uint64_t surface_faces; /* how many faces lie between two regions */
+    double face_share;      /* see add_blocks */
 } Prepared;
 
 /* A coordinate in voxels. Rounding must not move a source that is meant to be on a face into the voxel beside
@@ -149,6 +151,9 @@ static bool prepare(const Geometry *geometry, Arena *arena, TurbidError *error) 
     prepared.surface_faces = grid->has_wide_regions ? count_cells(grid, regions, 2, counts)
                                                     : count_cells(grid, regions, 1, counts);
     if (geometry->volume->cuts.voxel_count) TRY(add_cuts(geometry, grid, arena, error));
+    prepared.face_share = 1;
+    if (!geometry->volume->mua)
+        TRY(add_blocks(grid, arena, geometry->volume->cuts.voxel_count, &prepared.face_share, error));
     memcpy(arena->data, &prepared, sizeof prepared);
     return true;
 }
@@ -162,14 +167,31 @@ static bool is_prepared_for(const SharedArena *arrays, const Geometry *geometry)
            prepared->wants_skyline == wants_skyline(geometry);
 }
 
-/* The faces crossed and the collisions between two surfaces, by Cauchy's formula for the mean chord: 4 volume
- * / area. */
-static double steps_between_surfaces(const Scene *scene, const Prepared *prepared, const VoxelModel *grid) {
+/* Chooses whether hops pass the faces within blocks, and returns the faces and limits that end a hop in a
+ * unit of length. Where nothing scatters, a beam's exact path through each voxel leaves no noise at all. */
+static double limit_hops(GeometryBuild *build, const Prepared *prepared, VoxelModel *grid, double mus) {
+    const double *spacing = build->scene->geometry.spacing;
+    const double per_voxel = (1 / spacing[0] + 1 / spacing[1] + 1 / spacing[2]) / 3;
+    grid->has_blocks = prepared->face_share < 1 && mus > 0;
+    if (!grid->has_blocks) return 1.5 * per_voxel;
+    /* With importance hops stay short, as packets must look at the map often. */
+    const bool has_long_hops = mus < 2 * per_voxel && !build->scene->importance.goal_count;
+    build->hop_deposits = has_long_hops ? MAX_HOP_DEPOSITS : 1;
+    build->longest_hop = build->hop_deposits / per_voxel; /* so that deposits lie at most a voxel apart */
+    return 1.5 * per_voxel * prepared->face_share + 0.5 / build->longest_hop;
+}
+
+/* The steps between two surfaces follow from Cauchy's formula for the mean chord: 4 volume / area. */
+static void plan_steps(GeometryBuild *build, const Prepared *prepared, VoxelModel *grid) {
     const uint64_t *cells = (const void *)((const char *)prepared + prepared->region_cells);
-    double steps = 0;
-    for (size_t i = 0; i < scene_region_count(scene); i++)
-        steps += (double)cells[i + 1] * (3 + 2 * grid->spacing[0] * scene_region_medium(scene, i)->mus);
-    return fmax(1, steps / fmax(1, (double)prepared->surface_faces));
+    double voxels = 0, mus_sum = 0;
+    for (size_t i = 0; i < scene_region_count(build->scene); i++) {
+        voxels += (double)cells[i + 1];
+        mus_sum += (double)cells[i + 1] * scene_region_medium(build->scene, i)->mus;
+    }
+    const double mus = mus_sum / fmax(1, voxels),
+                 chord = 2 * grid->spacing[0] * voxels / fmax(1, (double)prepared->surface_faces);
+    build->steps_between_events = fmax(1, chord * (mus + limit_hops(build, prepared, grid, mus)));
 }
 
 static bool build_model(GeometryBuild *build, void *model) {
@@ -183,6 +205,7 @@ static bool build_model(GeometryBuild *build, void *model) {
     *grid = prepared->grid;
     for (size_t axis = 0; axis < 3; axis++) {
         grid->spacing[axis] = (float)geometry->spacing[axis];
+        grid->per_length[axis] = (float)(1 / geometry->spacing[axis]);
         grid->anchor[axis] = (float)in_voxels(geometry, build->anchor, axis);
     }
     for (size_t i = 0; i < 6; i++) {
@@ -191,7 +214,7 @@ static bool build_model(GeometryBuild *build, void *model) {
     }
     grid->refracts = geometry->fresnel;
     build->n_outside = geometry->n_outside;
-    build->steps_between_events = steps_between_surfaces(build->scene, prepared, grid);
+    plan_steps(build, prepared, grid);
     build->ignores_indices = !geometry->fresnel;
     build->has_voids = prepared->has_outside && geometry->reentry;
     build->has_cell_optics = geometry->has_coefficients;
