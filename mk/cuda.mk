@@ -10,7 +10,8 @@ CUDA_EXACT := -fmad=false -prec-div=true -prec-sqrt=true -ftz=false
 CUDA_COMPILE = $(NVCC) -std=c++20 -O3 -arch=$(CUDA_ARCH) $(PREPROCESS) $(HEADER_PATHS) $(CUDA_EXACT) \
     $(if $(WERROR),-Werror all-warnings) -Xcompiler -fPIC $(NVCCFLAGS)
 CUDA_KERNELS := $(GEOMETRIES:%=$(KERNEL_BUILD)/src/backend/cuda/kernels/%.o)
-CUDA_OBJECTS := $(BUILD)/src/backend/cuda/device.o $(CUDA_KERNELS) $(KERNEL_BUILD)/src/backend/cuda/gather.o
+CUDA_HOST_OBJECTS := $(call objects,$(wildcard src/backend/cuda/*.c))
+CUDA_OBJECTS := $(CUDA_HOST_OBJECTS) $(CUDA_KERNELS) $(KERNEL_BUILD)/src/backend/cuda/fold.o
 # The static runtime looks for the driver only when called, so the program starts without one.
 CUDA_LIBS := -L$(CUDA_HOME)/lib64 -L$(CUDA_HOME)/lib -lcudart_static -lstdc++ -ldl -lrt
 PREPROCESS += -DTURBID_CUDA
@@ -24,7 +25,7 @@ $(CUDA_KERNELS): $(KERNEL_BUILD)/src/backend/cuda/kernels/%.o: src/backend/cuda/
 	$(call step,NVCC,"$< ($*)") $(CUDA_COMPILE) -DGEOMETRY=$* -MMD -MP -keep -keep-dir $(@D)/$* -c -o $@ $<
 	@mv $(@D)/$*/kernels.ptx $(@D)/$*.ptx && rm -r $(@D)/$*
 
-$(KERNEL_BUILD)/src/backend/cuda/gather.o: src/backend/cuda/gather.cu Makefile mk/cuda.mk
+$(KERNEL_BUILD)/src/backend/cuda/fold.o: src/backend/cuda/fold.cu Makefile mk/cuda.mk
 	@mkdir -p $(@D)
 	$(call step,NVCC,$<) $(CUDA_COMPILE) -MMD -MP -c -o $@ $<
 
@@ -32,7 +33,7 @@ $(KERNEL_BUILD)/src/backend/cuda/gather.o: src/backend/cuda/gather.cu Makefile m
 EMULATED_KERNELS := $(GEOMETRIES:%=$(BUILD)/test/backend/cuda/kernels/%.o)
 $(EMULATED_KERNELS): $(BUILD)/test/backend/cuda/kernels/%.o: test/backend/cuda/emulated_kernel.c Makefile
 	@mkdir -p $(@D)
-	$(call step,CC,"$< ($*)") $(COMPILE) $(FOLDER_FLAGS) -DGEOMETRY=$* -c -o $@ $<
+	$(call step,CC,"$< ($*)") $(COMPILE) $(FOLDER_FLAGS) $(if $(filter -O3,$(CFLAGS)),-O1) -DGEOMETRY=$* -c -o $@ $<
 
 $(BUILD)/test/backend/cuda/turbid: $(COMMAND_OBJECTS) $(BUILD)/test/backend/cuda/emulation.o $(EMULATED_KERNELS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(subst $(CUDA_LIBS),,$(LIBS))

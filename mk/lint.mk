@@ -33,7 +33,7 @@ lint-tidy:
 
 # Each geometry once, and each instruction set once.
 LINTED_KERNELS := $(call kernel_objects,scalar,$(GEOMETRIES)) $(call kernel_objects,$(filter-out scalar%,$(INSTRUCTION_SETS)),infinite)
-every-object: $(LIBRARY_OBJECTS) $(filter %/device.o,$(CUDA_OBJECTS)) $(COMMAND_OBJECTS) $(addprefix $(BUILD)/,$(LINTED_KERNELS)) \
+every-object: $(LIBRARY_OBJECTS) $(CUDA_HOST_OBJECTS) $(COMMAND_OBJECTS) $(addprefix $(BUILD)/,$(LINTED_KERNELS)) \
     $(filter %/voxels.o,$(EMULATED_KERNELS)) \
     $(call objects,$(filter-out src/% %/emulated_kernel.c $(if $(NVCC),,%/emulation.c),$(filter %.c,$(C_FILES))))
 

@@ -15,7 +15,13 @@ bool batch_create(Batch *batch, uint64_t counters, TurbidError *error) {
     return fail(error, "out of memory for a scoring array of %" PRIu64 " bins", counters);
 }
 
+bool batch_add_scatter(Batch *batch, TurbidError *error) {
+    if (!batch->scatter) batch->scatter = pages_reserve(batch->counters, sizeof(double));
+    return batch->scatter || fail(error, "out of memory for the errors of %" PRIu64 " bins", batch->counters);
+}
+
 void batch_free(Batch *batch) {
+    pages_release(batch->scatter, batch->counters, sizeof(double));
     pages_release(batch->counts, batch->counters, sizeof(uint64_t));
     pages_release(batch->carries, batch->counters, sizeof(int64_t));
     free(batch->nonzero.blocks);
@@ -57,6 +63,7 @@ void batch_clear(Batch *batch) {
         for (uint64_t i = run.first; i < run.end; i++) {
             if (batch->counts[i]) batch->counts[i] = 0;
             if (batch->carries[i]) batch->carries[i] = 0;
+            if (batch->scatter) batch->scatter[i] = 0;
         }
         nonzero_set(batch->nonzero, run, false);
     }

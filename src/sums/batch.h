@@ -14,6 +14,10 @@ typedef struct {
     uint64_t *counts;
     int64_t *carries; /* its pages stay untouched, and so cost no memory, unless a counter carries */
     NonzeroMap nonzero;
+    /* A device may run the items as several batches and add those up. It is told how many are wanted, and
+     * leaves how many it ran; 0 stands for 1. */
+    uint32_t pieces;
+    double *scatter; /* then, of each counter: the `squares` of Sums for them, less those for one batch */
     struct Events *events;     /* takes the deposits in place of the counters, if not NULL */
     struct Tracks *tracks;     /* in a replay, takes the deposits along paths; nothing else is then scored */
     struct RecordSet *records; /* gets the items' records; NULL if none are wanted */
@@ -22,6 +26,8 @@ typedef struct {
 } Batch;
 
 bool batch_create(Batch *batch, uint64_t counters, TurbidError *error);
+/* Makes room for `scatter`, if there is none yet. */
+bool batch_add_scatter(Batch *batch, TurbidError *error);
 void batch_free(Batch *batch);
 /* Some of the counters, in the same memory. */
 Batch batch_span(const Batch *batch, uint64_t first, uint64_t count);

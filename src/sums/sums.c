@@ -87,8 +87,8 @@ Sums sums_part(const Sums *sums, uint64_t part, uint64_t counters) {
     return span;
 }
 
-void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items) {
-    sums_add_at(sums, part_start(part, counters) + counters, one_batch_of(items));
+void sums_count_batches(Sums *sums, uint64_t part, uint64_t counters, uint64_t items, uint32_t batches) {
+    sums_add_at(sums, part_start(part, counters) + counters, (StoredSum){{items, 0}, batches});
 }
 
 static StoredSum fetch(const Sums *sums, uint64_t counter) {
@@ -271,6 +271,16 @@ void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64
         }
         nonzero_set(sums->nonzero, run, true);
         nonzero_set(batch->nonzero, run, false);
+    }
+}
+
+void sums_fold_scatter(Sums *sums, Batch *batch) {
+    EACH_NONZERO_RUN(run, batch->nonzero, 0, batch->counters) {
+        for (uint64_t i = run.first; i < run.end; i++) {
+            if (batch->scatter[i] == 0) continue;
+            if (has_squares(sums, i)) sums->squares[i] += batch->scatter[i];
+            batch->scatter[i] = 0;
+        }
     }
 }
 

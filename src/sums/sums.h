@@ -88,7 +88,7 @@ static inline StoredSum one_batch_of(uint64_t items) { return (StoredSum){{items
 /* The rest are not for remote sums. */
 
 void sums_clear(Sums *sums);
-void sums_count_batch(Sums *sums, uint64_t part, uint64_t counters, uint64_t items);
+void sums_count_batches(Sums *sums, uint64_t part, uint64_t counters, uint64_t items, uint32_t batches);
 /* Adds the counters of `from` to the first of `into`; the caller adds `items` and `batches`. */
 void sums_add(Sums *into, const Sums *from);
 void sums_add_at(Sums *sums, uint64_t counter, StoredSum value);
@@ -97,6 +97,8 @@ Range stripe_of(uint64_t counters, uint64_t stripe, uint64_t stripes);
 /* Moves one of so many stripes of a batch of `items` into the sums, leaving it zero in the batch. Threads may
  * fold different stripes at once; the caller counts the batch in `items` and `batches`. */
 void sums_fold(Sums *sums, Batch *batch, uint64_t items, uint64_t stripe, uint64_t stripes);
+/* Moves the scatter of a batch in several pieces into the sums. It comes before sums_fold. */
+void sums_fold_scatter(Sums *sums, Batch *batch);
 /* The operator of every reduction and merge. */
 void stored_sums_add(StoredSum *into, const StoredSum *from, size_t count);
 

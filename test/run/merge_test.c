@@ -143,7 +143,7 @@ static void save_uneven_shard(const Scene *scene) {
         job.run(job.context, ranges[i], &batch, &never);
         Sums own = sums_part(&accumulator.sums, 2 * i, parts.part_counters);
         sums_fold(&own, &batch, range_size(ranges[i]), 0, 1);
-        sums_count_batch(&accumulator.sums, 2 * i, parts.part_counters, range_size(ranges[i]));
+        sums_count_batches(&accumulator.sums, 2 * i, parts.part_counters, range_size(ranges[i]), 1);
     }
     const RunMetadata metadata = metadata_of_problem(transport_problem(scene), 0);
     ck_assert(accumulator_note_items(&accumulator, ranges, 2, 2, &error) && folder_make(folder_path("ck")));

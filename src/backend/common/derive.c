@@ -1,6 +1,6 @@
 #include "backend/common/derive.h"
 
-#include "tally/counters.h"
+#include "backend/common/derived.h"
 
 static void add_counters(Batch *batch, uint64_t to, uint64_t from, uint32_t count) {
     const Int128 total = batch_total(batch, from, count);
@@ -14,24 +14,6 @@ static void next_row(const TallyModel *tally, uint32_t indices[AXIS_KINDS]) {
         if (++*index < tally->axes[i].cells) return;
         *index = 0;
     }
-}
-
-static uint64_t cell_at(const TallyModel *tally, const uint32_t indices[AXIS_KINDS]) {
-    uint64_t cell = 0;
-    for (uint32_t i = 0; i < tally->axis_count; i++)
-        cell = cell * tally->axes[i].cells + indices[tally->axes[i].kind];
-    return cell;
-}
-
-static bool is_outside(const TallyModel *tally, const uint32_t indices[AXIS_KINDS]) {
-    bool outside = false;
-    for (uint32_t i = 0; i < tally->axis_count; i++)
-        outside |= indices[tally->axes[i].kind] == tally->axes[i].last_cell;
-    return outside;
-}
-
-static uint64_t width_of(const TallyModel *tally) {
-    return tally->frequency_count ? TRANSFORM_PARTS * tally->frequency_count : 1;
 }
 
 static void sum_from_parent(const TallyModel *tally, const TallyModel *parent, Batch *batch) {
@@ -54,7 +36,7 @@ static void sum_from_parent(const TallyModel *tally, const TallyModel *parent, B
 /* Of a row that is not outside along another axis, only the last cell can be. */
 static void sum_overflow(const TallyModel *tally, Batch *batch) {
     const AxisModel *along = &tally->axes[tally->axis_count - 1];
-    const uint64_t width = width_of(tally), outside = tally->first_counter + tally->cells * width;
+    const uint64_t width = TALLY_WIDTH(tally), outside = tally->first_counter + tally->cells * width;
     uint32_t indices[AXIS_KINDS] = {0};
     for (uint64_t row = 0; row < tally->cells; row += along->cells, next_row(tally, indices))
         for (uint64_t cell = is_outside(tally, indices) ? 0 : along->last_cell; cell < along->cells; cell++)
@@ -71,10 +53,13 @@ static void derive_in(const Model *model, Batch *batch) {
 }
 
 /* The light that never entered is the scene's own, with its squares. */
-static void complete_balance(const Model *model, const Batch *scene, Batch *perturbation) {
-    for (uint64_t first = 0; first <= 2 * model->scores; first += model->scores) {
-        batch_add(perturbation, first + TOTAL_SPECULAR, batch_value(scene, first + TOTAL_SPECULAR));
-        batch_add(perturbation, first + TOTAL_MISSED, batch_value(scene, first + TOTAL_MISSED));
+void complete_balances(const Model *model, Batch *batch) {
+    for (uint64_t i = 1; i <= model->perturbation_count; i++) {
+        const uint64_t row = i * model->perturbation_counters;
+        for (uint64_t first = 0; first <= 2 * model->scores; first += model->scores) {
+            batch_add(batch, row + first + TOTAL_SPECULAR, batch_value(batch, first + TOTAL_SPECULAR));
+            batch_add(batch, row + first + TOTAL_MISSED, batch_value(batch, first + TOTAL_MISSED));
+        }
     }
 }
 
@@ -85,11 +70,11 @@ void derive_tallies(const Model *model, Batch *batch) {
         Batch perturbation =
             batch_span(batch, i * model->perturbation_counters, model->perturbation_counters);
         derive_in(model, &perturbation);
-        complete_balance(model, batch, &perturbation);
     }
+    complete_balances(model, batch);
 }
 
-/* As complete_balance. */
+/* As complete_balances. */
 static void share_event(const Model *model, Events *events, uint64_t counter, Int128 amount) {
     const uint64_t total = counter % model->scores;
     if (counter >= 3 * model->scores || (total != TOTAL_SPECULAR && total != TOTAL_MISSED)) return;
@@ -104,18 +89,13 @@ static void derive_event(const void *context, Events *events, uint64_t counter, 
         share_event(model, events, counter, amount);
         row = counter - counter % model->perturbation_counters;
     }
-    const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies), *end = tallies + model->tally_count;
-    for (const TallyModel *tally = tallies; tally < end; tally++) {
-        const uint64_t width = width_of(tally), first = row + tally->first_counter, offset = counter - first;
-        if (!tally->has_overflow || offset >= tally->cells * width) continue;
-        uint32_t indices[AXIS_KINDS] = {0}, cell = (uint32_t)(offset / width);
-        for (uint32_t i = tally->axis_count; i-- > 0; cell /= tally->axes[i].cells)
-            indices[tally->axes[i].kind] = cell % tally->axes[i].cells;
-        if (is_outside(tally, indices))
-            events_add_any(events, first + tally->cells * width + offset % width, amount);
-        for (const TallyModel *child = tallies; child < end; child++)
-            if (child->parent == (uint32_t)(tally - tallies))
-                events_add_any(events, row + child->first_counter + cell_at(child, indices), amount);
+    for (uint32_t index = 0; index < model->tally_count; index++) {
+        const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + index;
+        const uint64_t offset = counter - row - tally->first_counter;
+        if (!tally->has_overflow || offset >= tally->cells * TALLY_WIDTH(tally)) continue;
+        uint64_t derived[MAX_TALLIES + 1];
+        const uint32_t count = list_derived(model, index, offset, derived);
+        for (uint32_t i = 0; i < count; i++) events_add_any(events, row + derived[i], amount);
     }
 }
 

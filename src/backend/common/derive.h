@@ -8,7 +8,9 @@
 /* Those are the tallies that have a parent, the last cell of each tally that has overflow cells, and the rest
  * of each perturbation's balance. */
 void derive_tallies(const Model *model, Batch *batch);
-/* The same for a batch of events, which derive_tallies leaves alone. */
+/* Only the last of those. */
+void complete_balances(const Model *model, Batch *batch);
+/* The same as derive_tallies for a batch of events, which that leaves alone. */
 Derivation derivation_of(const Model *model);
 
 #endif

@@ -5,9 +5,7 @@
 #define any any_lane /* CUDA has one of its own */
 #define restrict __restrict__
 
-static __device__ __forceinline__ uint64_t fetch_and_add(uint64_t *sum, uint64_t amount) {
-    return atomicAdd((unsigned long long *)sum, amount);
-}
+static __device__ __forceinline__ uint64_t clock_cycles(void) { return (uint64_t)clock64(); }
 
 #ifdef APPROXIMATE /* only to measure what equal bits cost */
 #include "lanes/math.h"
@@ -19,10 +17,21 @@ static __device__ __forceinline__ uint64_t fetch_and_add(uint64_t *sum, uint64_t
 #include "backend/common/names.h"
 #include "backend/cuda/thread.h"
 
+/* On a multiprocessor. With two, a thread may have 255 registers; with more the kernels spill. */
+#ifndef LEAST_BLOCKS
+#define LEAST_BLOCKS 2
+#endif
+
 template <Features features>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
+static __global__ void __launch_bounds__(BLOCK_THREADS, LEAST_BLOCKS)
     transport(const __grid_constant__ Model model, const __grid_constant__ GpuWork work) {
-    transport_photons(&model, features, &work, blockIdx.x, threadIdx.x);
+    __shared__ uint64_t own[OWN_COUNTS];
+    const Scorer scorer = scorer_of_block(&model, &work, blockIdx.x, own);
+    for (uint32_t i = threadIdx.x; i < OWN_COUNTS; i += BLOCK_THREADS) own[i] = 0;
+    __syncthreads();
+    transport_photons(scorer, features, blockIdx.x * BLOCK_THREADS + threadIdx.x);
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < OWN_COUNTS; i += BLOCK_THREADS) hand_in_own_count(&scorer, i);
 }
 
 /* Threads take photons until none are left, so there are only as many as can run at once. */
@@ -39,9 +48,7 @@ static cudaError_t start(const Model *model, GpuWork work, uint32_t multiprocess
 }
 
 cudaError_t NAME_FOR(gpu_start, GEOMETRY)(const Model *model, GpuWork work, uint32_t multiprocessors) {
-#define TRY_KERNEL(name, set, is_built)                                                                      \
-    if constexpr (is_built)                                                                                  \
-        if (HAS_ALL_FEATURES(set, model->features)) return start<set>(model, work, multiprocessors);
-    EACH_FEATURE_SET(TRY_KERNEL)
-    return cudaErrorInvalidValue;
+    constexpr Features usual = GEOMETRY_HAS_REGIONS ? TIMED_FEATURES : BASIC_FEATURES;
+    return HAS_ALL_FEATURES(usual, model->features) ? start<usual>(model, work, multiprocessors)
+                                                    : start<ALL_FEATURES>(model, work, multiprocessors);
 }

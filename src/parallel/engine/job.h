@@ -20,7 +20,7 @@ typedef struct Job {
      */
     uint64_t part_items;
     uint64_t batch_size;             /* as in a Schedule; the same on all ranks */
-    uint64_t chunk_size;             /* how many items this rank's hardware wants at once; 0 for a batch */
+    uint64_t chunk_size;             /* how many items a device wants at once, to run in `pieces`; else 0 */
     uint64_t affinity;               /* as in a Schedule */
     Derivation derivation;           /* what `run` leaves undone in a batch of events */
     void (*detach)(struct Job *job); /* for its creator: lets go of the hardware; may be NULL */

@@ -149,7 +149,7 @@ bool local_start(LocalScheduler *local, Task *task, double now) {
         task->state = TASK_SPECULATIVE;
         local->backup = (Range){0};
     } else {
-        if (!local->has_asked) send(local, MESSAGE_REQUEST, (Range){0});
+        if (!local->has_asked) send(local, MESSAGE_REQUEST, (Range){0, local->chunk_size});
         local->has_asked = true;
         return false;
     }

@@ -123,7 +123,7 @@ static uint32_t run_slice(Lockstep *lockstep, Range slice) {
     return barrier(lockstep, flags_after_slice(lockstep, start) | (is_cut ? MUST_DISCARD | MUST_STOP : 0U));
 }
 
-/* As sums_count_batch, on the rank that owns that counter. */
+/* As sums_count_batches, on the rank that owns that counter. */
 static void count_batch(const Lockstep *lockstep, uint64_t items) {
     const Pass *pass = lockstep->pass;
     const Place place = place_of(lockstep->part_start + pass->job->counters, lockstep->team->size);

@@ -1,5 +1,8 @@
 #include "parallel/engine/schedule.h"
 
+/* The errors of the bins are then known to a fifth. */
+enum { MOST_PIECES = 16, LEAST_PIECE_ITEMS = 32 };
+
 static uint64_t least(uint64_t one, uint64_t other) { return one < other ? one : other; }
 static int32_t octave_of(uint64_t offset) { return 63 - __builtin_clzll(offset); }
 
@@ -30,8 +33,13 @@ Range last_batches(Schedule schedule, Range range, uint64_t size) {
 }
 
 Range last_task(Schedule schedule, Range range, uint64_t chunk_size) {
-    const uint64_t size = least(chunk_size, offset_in_part(schedule, range.end - 1) / 4);
-    return last_batches(schedule, range, size);
+    return last_batches(schedule, range, least(chunk_size, offset_in_part(schedule, range.end - 1) + 1));
+}
+
+uint32_t pieces_of(Schedule schedule, Range task) {
+    const uint64_t size = range_size(task), so_far = offset_in_part(schedule, task.end - 1) + 1;
+    if (size <= so_far / 4) return 1;
+    return (uint32_t)(least(MOST_PIECES, size / LEAST_PIECE_ITEMS + 1) * size / so_far) + (size < so_far);
 }
 
 Range portion(Range items, uint64_t number, uint64_t count) {

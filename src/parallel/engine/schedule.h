@@ -18,8 +18,10 @@ Range batch_holding(Schedule schedule, uint64_t item);
 Range last_batches(Schedule schedule, Range range, uint64_t size);
 
 /* What a thread takes from the top of a range and folds as one: a batch, or for a `chunk_size` of more items
- * several, as far as that leaves enough others for an error bar. */
+ * several, within one part. */
 Range last_task(Schedule schedule, Range range, uint64_t chunk_size);
+/* As how many batches a device runs such a task: one, if that leaves enough others for an error bar. */
+uint32_t pieces_of(Schedule schedule, Range task);
 /* One of `count` nearly equal portions. */
 Range portion(Range items, uint64_t number, uint64_t count);
 

@@ -41,12 +41,15 @@ void scheduler_free(Scheduler *scheduler) {
 }
 
 /* Half a fair share of what is left, so that a rank needs few leases however long the run. It comes from
- * the top, which leaves the small batches for the end. */
+ * the top, which leaves the small batches for the end. A device gets its chunk, up to a fair share of all. */
 static void lease(Scheduler *scheduler, uint32_t rank) {
     RankLoad *load = &scheduler->loads[rank];
     const Schedule *schedule = &scheduler->schedule;
     const Range top = scheduler->pool.ranges[scheduler->pool.count - 1];
-    Range range = last_batches(*schedule, top, scheduler->pooled / 2 / scheduler->present);
+    const uint64_t half_share = scheduler->pooled / 2 / scheduler->present,
+                   share = (scheduler->items + scheduler->present - 1) / scheduler->present,
+                   chunk = load->chunk_size < share ? load->chunk_size : share;
+    Range range = last_batches(*schedule, top, chunk > half_share ? chunk : half_share);
     if (schedule->affinity && schedule->affinity <= scheduler->pooled / scheduler->present)
         range = last_batches(*schedule, top,
                              range_size(range) + (range.first - schedule->origin) % schedule->affinity);
@@ -191,7 +194,10 @@ void scheduler_receive(Scheduler *scheduler, const Message *message) {
     scheduler->folded += message->folded - load->folded;
     load->folded = message->folded;
     switch (message->kind) {
-    case MESSAGE_REQUEST: outbox_put(&scheduler->requests, *message); break;
+    case MESSAGE_REQUEST:
+        load->chunk_size = message->range.end;
+        outbox_put(&scheduler->requests, *message);
+        break;
     case MESSAGE_RELEASE:
         load->granted -= range_size(message->range);
         add_to_pool(scheduler, message->range);

@@ -11,8 +11,9 @@ typedef struct {
     uint64_t granted, folded; /* counts of items */
     bool may_hold_more;       /* it has had a lease since it was last revoked */
     bool has_left, is_silent;
-    bool is_asking; /* it was silent when its request came up */
-    Outbox held;    /* for when it is back */
+    bool is_asking;      /* it was silent when its request came up */
+    Outbox held;         /* for when it is back */
+    uint64_t chunk_size; /* as in its Job, which its requests give as the end of their range */
 } RankLoad;
 
 enum { MOST_RUNNERS = 8 };

@@ -21,14 +21,14 @@ void leases_save(Leases *leases) {
     pthread_mutex_unlock(&leases->lock);
 }
 
-static bool note_batch(Leases *leases, Range items) {
+static bool note_batches(Leases *leases, Range items, uint32_t batches) {
     Pass *pass = leases->pass;
     TurbidError error;
     pthread_mutex_lock(&leases->lock);
-    const bool entered = accumulator_note_items(pass->accumulator, &items, 1, 1, &error);
+    const bool entered = accumulator_note_items(pass->accumulator, &items, 1, batches, &error);
     if (entered && pass->job->part_items)
-        sums_count_batch(&pass->accumulator->sums, pass_part(pass, items.first), pass->job->counters,
-                         range_size(items));
+        sums_count_batches(&pass->accumulator->sums, pass_part(pass, items.first), pass->job->counters,
+                           range_size(items), batches);
     pthread_mutex_unlock(&leases->lock);
     if (!entered) pass_fail(pass, &error);
     return entered;
@@ -41,6 +41,7 @@ static void fold_sums(Leases *leases, uint32_t thread, Range items) {
     const uint64_t counters = pass->job->counters;
     Sums sums =
         sums_span(&pass->accumulator->sums, part_start(pass_part(pass, items.first), counters), counters);
+    if (worker->batch.pieces > 1) sums_fold_scatter(&sums, &worker->batch); /* a device has the rank's only thread */
     for (uint32_t turn = 0; turn < STRIPES; turn++) {
         const uint64_t stripe = (turn + (uint64_t)thread * STRIPES / pass->plan->threads) % STRIPES;
         pthread_mutex_lock(&leases->stripes[stripe]);
@@ -55,7 +56,8 @@ static double fold(Leases *leases, uint32_t thread, Range items) {
     const double start = clock_seconds();
     pthread_rwlock_rdlock(&leases->folding);
     const double waited = clock_seconds() - start;
-    if (note_batch(leases, items)) {
+    const uint32_t pieces = leases->pass->workers[thread].batch.pieces;
+    if (note_batches(leases, items, pieces ? pieces : 1)) {
         fold_sums(leases, thread, items);
         pass_fold_records(leases->pass, &leases->pass->workers[thread]);
     }
@@ -80,6 +82,7 @@ static uint64_t run_items(Pass *pass, Worker *worker, Task *task) {
     if (is_sparse && !worker->sparse) worker->sparse = sparse_batch_create(&worker->batch);
     if (worker->sparse) sparse_batch_clear(worker->sparse);
     if (worker->sparse && is_sparse) sparse_batch_begin(worker->sparse, job->derivation);
+    if (job->chunk_size) worker->batch.pieces = pieces_of(pass->schedule, task->items);
     const uint64_t end = pass_run_items(pass, worker, task->items, &task->cut);
     if (worker->sparse) sparse_batch_end(worker->sparse);
     return end;

@@ -1,11 +1,12 @@
 /* Stands in for the CUDA runtime and runs the GPU's threads on the processor, so that all of the back end but
- * the .cu files is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) in
- * the environment shape the machine. */
+ * the .cu files is tested without a GPU. GPU_COUNT, GPU_MIB and GPU_FAULT (the kernel that fails, from 1) and
+ * GPU_ROUNDS (of a thread in a launch) in the environment shape the machine. GPU_LOG names a file that gets a
+ * line for each launch, with its photons, and for each copy to the host, with its bytes. */
 #include "backend/cuda/emulation.h"
-#include "backend/cuda/gather.h"
+#include "backend/cuda/fold.h"
 
+#include <inttypes.h>
 #include <pthread.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,6 +16,14 @@ static uint64_t setting(const char *name, uint64_t usual) {
 }
 
 static uint64_t kernels_started;
+
+static void log_event(const char *kind, uint64_t amount) {
+    const char *path = getenv("GPU_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (!log) return;
+    fprintf(log, "%s %" PRIu64 "\n", kind, amount);
+    fclose(log);
+}
 
 const char *cudaGetErrorString(cudaError_t error) {
     return error == cudaErrorNoDevice ? "no device" : "emulated fault";
@@ -60,28 +69,9 @@ cudaError_t cudaMemset(void *devPtr, int value, size_t count) {
 }
 
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind) {
-    (void)kind;
+    if (kind == cudaMemcpyDeviceToHost) log_event("copy", count);
     memcpy(dst, src, count);
     return cudaSuccess;
-}
-
-cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-    (void)kind;
-    if (!stream || count != sizeof(uint64_t)) return cudaErrorInvalidValue;
-    __atomic_store_n((uint64_t *)dst, *(const uint64_t *)src, __ATOMIC_RELAXED);
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags) {
-    *pStream = malloc(1);
-    return flags == cudaStreamNonBlocking ? cudaSuccess : cudaErrorInvalidValue;
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaFree(stream); }
-
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return stream ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 /* A kernel runs beside the host. */
@@ -105,12 +95,14 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 static void *run_blocks(void *context) {
     Running *kernel = context;
     GpuWork *work = &kernel->work;
-    const uint64_t first = *work->next_photon, photons = work->end_photon - first;
+    uint64_t *next = &work->progress->next_photon;
+    const uint64_t first = *next, photons = work->end_photon - first;
     for (uint32_t block = 0; block < kernel->blocks; block++) {
         work->end_photon = first + photons * (block + 1) / kernel->blocks;
-        kernel->run(&kernel->model, work, block, block % BLOCK_THREADS);
-        if (*work->next_photon > work->end_photon) *work->next_photon = work->end_photon;
+        kernel->run(&kernel->model, work, block, setting("GPU_ROUNDS", 1 << 16));
+        if (*next > work->end_photon && block + 1 < kernel->blocks) *next = work->end_photon;
     }
+    log_event("launch", (*next < work->end_photon ? *next : work->end_photon) - first);
     return NULL;
 }
 
@@ -121,7 +113,7 @@ cudaError_t emulation_start(EmulatedThread *run, const Model *model, GpuWork wor
     return pthread_create(&running.thread, NULL, run_blocks, &running) ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
-cudaError_t gpu_start_gathering(GpuWork work) {
-    for (uint64_t counter = 0; counter < work.counters; counter++) gather_counter(&work, counter);
+cudaError_t gpu_start_folding(const Model *model, GpuFold fold) {
+    for (uint64_t thread = 0; thread < fold.threads; thread++) fold_in_thread(model, &fold, thread);
     return cudaSuccess;
 }

@@ -3,7 +3,8 @@
 
 #include "backend/cuda/work.h"
 
-typedef void EmulatedThread(const Model *model, const GpuWork *work, uint32_t block, uint32_t thread);
+/* Runs one thread of the block, whose clock ends the launch after so many rounds. */
+typedef void EmulatedThread(const Model *model, const GpuWork *work, uint32_t block, uint64_t rounds);
 /* Starts a kernel beside the host. */
 cudaError_t emulation_start(EmulatedThread *run, const Model *model, GpuWork work, uint32_t multiprocessors);
 
