@@ -281,6 +281,7 @@ void sums_fold_scatter(Sums *sums, Batch *batch) {
             if (has_squares(sums, i)) sums->squares[i] += batch->scatter[i];
             batch->scatter[i] = 0;
         }
+        nonzero_set(sums->nonzero, run, true);
     }
 }
 

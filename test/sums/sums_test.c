@@ -191,8 +191,27 @@ START_TEST(a_list_of_deposits_folds_as_the_counters_do) {
 }
 END_TEST
 
+/* Two batches of one item, which score 1 and 5: their squares are 26, and those of one batch 18. */
+START_TEST(the_scatter_of_a_batch_in_pieces_joins_its_squares) {
+    Sums sums;
+    Batch batch;
+    TurbidError error;
+    ck_assert(sums_create(&sums, MAPPED_FROM_COUNTERS, &error) &&
+              batch_create(&batch, MAPPED_FROM_COUNTERS, &error) && batch_add_scatter(&batch, &error));
+    batch_add(&batch, BLOCK_COUNTERS, 6);
+    batch.scatter[BLOCK_COUNTERS] = 8;
+    sums_fold_scatter(&sums, &batch);
+    sums_fold(&sums, &batch, 2, 0, 1);
+    ck_assert_double_eq(sums_at(&sums, BLOCK_COUNTERS).squares, 26);
+    ck_assert_double_eq(batch.scatter[BLOCK_COUNTERS], 0);
+    batch_free(&batch);
+    sums_free(&sums);
+}
+END_TEST
+
 SUITE(sums) {
     tcase_add_loop_test(tests, a_list_of_deposits_folds_as_the_counters_do, 0, 2);
+    tcase_add_test(tests, the_scatter_of_a_batch_in_pieces_joins_its_squares);
     tcase_add_loop_test(tests, many_counters_read_as_each_does_alone, 0, 2);
     tcase_add_loop_test(tests, any_grouping_of_deposits_gives_their_exact_sum, 0, 8);
     tcase_add_test(tests, carrying_makes_room_for_direct_deposits);
