@@ -41,7 +41,8 @@ static void fold_sums(Leases *leases, uint32_t thread, Range items) {
     const uint64_t counters = pass->job->counters;
     Sums sums =
         sums_span(&pass->accumulator->sums, part_start(pass_part(pass, items.first), counters), counters);
-    if (worker->batch.pieces > 1) sums_fold_scatter(&sums, &worker->batch); /* a device has the rank's only thread */
+    /* This needs no lock, as a device has the rank's only thread. */
+    if (worker->batch.pieces > 1) sums_fold_scatter(&sums, &worker->batch);
     for (uint32_t turn = 0; turn < STRIPES; turn++) {
         const uint64_t stripe = (turn + (uint64_t)thread * STRIPES / pass->plan->threads) % STRIPES;
         pthread_mutex_lock(&leases->stripes[stripe]);
