@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed bench-cost
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -14,6 +14,10 @@ bench-sweep bench-scoring: $(BUILD)/turbid
 
 bench-fixed: $(BUILD)/turbid $(BUILD)/libturbid.so.0
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/fixed.py $(BENCH_FLAGS)
+
+bench-cost: $(BUILD)/turbid
+	$(if $(OTHER),,$(error Name another build: make bench-cost OTHER=path/to/turbid))
+	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/cost.py "$(OTHER)" $(BENCH_FLAGS)
 
 bench-mcml: $(BUILD)/turbid
 	$(if $(MCML),,$(error Name an installed MCML 1.x: make bench-mcml MCML=path/to/mcml))
