@@ -226,7 +226,7 @@ typedef struct {
     char name[NAME_SIZE];
     Axis axes[AXIS_KINDS];
     Quantity quantity;
-    bool on_voxels; /* x, y and z are the geometry's, and each voxel gets the exact path through it */
+    bool on_voxels; /* x, y and z are the geometry's */
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
 } Tally;
 

@@ -33,6 +33,8 @@ INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, 
     EACH_AXIS(axis) coordinates[AXIS_X + axis] = component(point, axis);
 }
 
+enum { HELD_DEPOSITS = HELD_STEPS > 1 ? MAX_ROUND_DEPOSITS : 1 };
+
 /* A back end that holds steps scores a whole round at once, so that each tally is interpreted once for them
  * all. */
 INLINE uint32_t deposits_at_once(const Model *model) {
@@ -88,34 +90,39 @@ CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign
     }
 }
 
-INLINE vmask is_deposit_in_roi(const Model *model, const RoiModel *roi, const Deposit *deposit,
-                               vuint region) {
-#if GEOMETRY_HAS_VOXELS
-    if (roi->has_whole_voxels && roi->bound_count) {
-        const Vector center = cell_center(geometry_of(model), deposit->cell);
-        const vfloat coordinates[AXIS_Z + 1] = {vf(0),    vf(0),    deposit->coordinates[AXIS_TIME],
-                                                center.x, center.y, center.z};
-        return is_in_roi(roi, coordinates, region);
-    }
-#else
-    (void)model;
-#endif
-    return is_in_roi(roi, deposit->coordinates, region);
+/* Adds to the low part of a history's score, which is quick; carry_roi_scores follows. */
+INLINE void score_in_roi(const Model *model, const RoiModel *roi, Compensated *score, vuint region,
+                         const Deposit *deposits) {
+    vfloat low = score->low;
+    for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++)
+        low = low + masked(is_in_roi(roi, deposit->coordinates, region), deposit->amounts[roi->quantity]);
+    score->low = low;
 }
 
-/* Adds to the histories' scores so far. A packet stays in one region for a whole round. */
+/* A packet stays in one region for a whole round. Regions of whole voxels see deposits at the voxels'
+ * centres. */
 CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint region,
                                 const Deposit *deposits) {
+    Deposit centered[HELD_DEPOSITS];
+    bool are_centered = false;
     for (uint32_t i = 0; i < model->path_rois; i++) {
         const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
-        Compensated score = scores[i];
-        for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++)
-            score = add_product(
-                score,
-                masked(is_deposit_in_roi(model, roi, deposit, region), deposit->amounts[roi->quantity]),
-                vf(1));
-        scores[i] = score;
+        const bool needs_centers = GEOMETRY_HAS_VOXELS && roi->has_whole_voxels && roi->bound_count;
+#if GEOMETRY_HAS_VOXELS
+        for (uint32_t j = 0; needs_centers && !are_centered && j < deposits_at_once(model); j++) {
+            const Vector center = cell_center(geometry_of(model), deposits[j].cell);
+            memcpy(&centered[j], &deposits[j], sizeof *deposits);
+            EACH_AXIS(axis) centered[j].coordinates[AXIS_X + axis] = component(center, axis);
+        }
+#endif
+        are_centered |= needs_centers;
+        score_in_roi(model, roi, &scores[i], region, are_centered && needs_centers ? centered : deposits);
     }
+}
+
+/* At the end of each round, before the low parts grow large enough to lose digits. */
+INLINE void carry_roi_scores(const Model *model, Compensated *scores) {
+    for (uint32_t i = 0; i < model->path_rois; i++) scores[i] = add_product(scores[i], vf(0), vf(0));
 }
 
 INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {

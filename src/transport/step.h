@@ -205,7 +205,7 @@ INLINE vmask run_steps(Kernel kernel, Packet *restrict packet, Deposit *restrict
 
 /* The quick kernels have a loop of their own for each count of deposits. */
 INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
-    Deposit deposits[HELD_STEPS > 1 ? MAX_ROUND_DEPOSITS : 1];
+    Deposit deposits[HELD_DEPOSITS];
     vmask at_surface;
     if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES)
         at_surface = run_steps(kernel, packet, deposits);
@@ -215,6 +215,7 @@ INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
         at_surface = run_steps((Kernel){kernel.model, kernel.scorer, kernel.compiled, MAX_HOP_DEPOSITS},
                                packet, deposits);
     if (HELD_STEPS > 1) score_deposits(kernel, packet, deposits);
+    carry_roi_scores(kernel.model, packet->history.rois);
     return at_surface;
 }
 

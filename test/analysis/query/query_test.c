@@ -45,14 +45,16 @@ START_TEST(a_box_agrees_with_the_stored_array) {
             command_run(PYTHON_ON_RESULT(
                 "import json, numpy; a = f['tallies/map/mean'][2:5, 48:52]; "
                 "print(json.dumps(dict(integral=a.sum() / 200, mean=a.mean(), min=a.min(), max=a.max(), "
-                "measure=0.06, measure_above=(a >= 0.3).sum() / 200)))")))
+                "measure=0.06, measure_above=(a >= a.mean()).sum() / 200)))")))
             .out;
-    const char *answer = query("map --box x=-1.8:-1.5,y=0.4:0.6 --threshold 0.3");
+    const double mean = json_number(expected, "mean");
+    const char *answer = query(test_text("map --box x=-1.8:-1.5,y=0.4:0.6 --threshold %.17g", mean));
     ck_assert_double_gt(json_number(answer, "fraction_above"), 0);
     ck_assert_double_lt(json_number(answer, "fraction_above"), 1);
     const char *const keys[] = {"integral", "mean", "min", "max", "measure", "measure_above"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) assert_same(answer, expected, keys[i], 1);
-    ck_assert_str_eq(query("map --box ' Y = +.4 : 6e-1' --box x=-1.8:-1.5 --threshold 0.3"), answer);
+    ck_assert_str_eq(
+        query(test_text("map --box ' Y = +.4 : 6e-1' --box x=-1.8:-1.5 --threshold %.17g", mean)), answer);
 
     const char *dose = query("map --box x=-1.8:-1.5,y=0.4:0.6 --power 5mW --duration 2min --threshold 0.18");
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
