@@ -50,7 +50,7 @@ COMMAND_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 TEST_OBJECTS := $(call objects,$(filter %_test.c test/support/%,$(call sources,test/*)))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/programs/*.c))
 
-.PHONY: all test clean
+.PHONY: all test test-long clean
 .DEFAULT_GOAL := all
 all: $(BUILD)/turbid
 
@@ -77,9 +77,13 @@ $(BUILD)/test/suites: $(TEST_OBJECTS) $(BUILD)/internal.a
 $(TEST_PROGRAMS): %: %.o $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
+SUITES = quick
 # Suites run side by side, so a thread that waits must not spin.
 test: all $(BUILD)/test/suites $(TEST_PROGRAMS)
-	$(call step,TEST,$(BUILD)/test/suites) OMP_WAIT_POLICY=passive TURBID_BUILD=$(abspath $(BUILD)) TURBID_SOURCE=$(CURDIR) $(BUILD)/test/suites
+	$(call step,TEST,$(BUILD)/test/suites) OMP_WAIT_POLICY=passive TURBID_SUITES='$(SUITES)' TURBID_BUILD=$(abspath $(BUILD)) TURBID_SOURCE=$(CURDIR) $(BUILD)/test/suites
+
+test-long:
+	@$(MAKE) --no-print-directory SUITES=long test
 
 clean:
 	rm -rf $(BUILD)

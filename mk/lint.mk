@@ -46,4 +46,4 @@ $(COPIED_KERNELS): $(BUILD)/%: $(KERNEL_BUILD)/%
 test-sanitized: $(PLAIN_KERNELS:%=$(BUILD)/%)
 	OMPI_MCA_mca_base_env_list=LSAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	    LSAN_OPTIONS=suppressions=$(CURDIR)/test/leaks.supp:print_suppressions=0 \
-	    $(MAKE) --silent BUILD=$(BUILD)/sanitized KERNEL_BUILD=$(BUILD) CFLAGS='-Og -g1 $(SANITIZERS)' test
+	    $(MAKE) --silent BUILD=$(BUILD)/sanitized KERNEL_BUILD=$(BUILD) CFLAGS='-Og -g1 $(SANITIZERS)' SUITES='quick long' test

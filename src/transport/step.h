@@ -101,14 +101,13 @@ INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vf
     const vfloat reached = samples->deposit_xi * effective;
     vfloat distance = reached * log_ratio(reached * mua),
            amount = (is_replay ? packet->history.detected_weight : packet->weight.high) * effective;
-    UNROLL(3) for (uint32_t part = 0; part < MAX_HOP_DEPOSITS; part++) {
+    for (uint32_t part = 0; part < parts; part++) {
         Deposit *deposit = &deposits[HELD_STEPS > 1 ? part : 0];
         place_deposit(kernel, packet, distance, deposit);
         deposit->amounts[QUANTITY_FLUENCE] = amount;
         deposit->amounts[QUANTITY_ABSORPTION] = amount * mua;
         deposit->dither = samples->dither;
         if (HELD_STEPS == 1) score_deposits(kernel, packet, deposit);
-        if (parts == 1) return;
         distance = distance + length;
         amount = amount * mul_add(-mua, effective, vf(1));
     }
@@ -191,6 +190,15 @@ INLINE void last_step(Kernel kernel, Packet *packet, Round *round, const Samples
 INLINE vmask run_steps(Kernel kernel, Packet *restrict packet, Deposit *restrict next) {
     const Model *model = kernel.model;
     Round round = {is_alive(packet), no_lanes()};
+    /* A single lane gains nothing from that order, and one copy of the step compiles in half the time. */
+    if (LANES == 1 && !GEOMETRY_HAS_COSTLY_DISTANCE) {
+        for (uint32_t i = 0; i < model->round_steps; i++) {
+            const Samples samples = draw_samples(kernel, packet);
+            step(kernel, packet, &round, &samples, next + (HELD_STEPS > 1 ? i * kernel.hop_deposits : 0));
+            scorer_release(kernel.scorer, model, i, kernel.hop_deposits);
+        }
+        return round.at_surface;
+    }
     Samples samples = draw_samples(kernel, packet);
     for (uint32_t i = 1; i < model->round_steps; i++) {
         step(kernel, packet, &round, &samples, next);

@@ -15,12 +15,12 @@ static const struct {
     {"head", 2000, "a9b39a3843d2c8d432526afe6cc10429"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
-    {"regions", 2000, "15c76f1099567267745c10efb41763c2"},
+    {"regions", 2000, "722b12c3d07d5eaf6fac6a7708559abd"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
     {"skin", 2000, "eefaf4c56b794a76ada3087a290288dd"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
-    {"tumour", 2000, "270f74264dc237a9a0f9ebf295cdac9a"},
+    {"tumour", 2000, "6f039cbfde39bf3cdd3683fcd0db1ac8"},
     {"vessel", 2000, "28f02cfefee5a67925eeb327cef126a0"},
 };
 

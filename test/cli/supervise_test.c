@@ -155,7 +155,7 @@ START_TEST(misuse_is_explained) {
 }
 END_TEST
 
-SUITE(supervise) {
+LONG_SUITE(supervise) {
     tcase_add_checked_fixture(tests, write_scene, NULL);
     tcase_add_test(tests, a_launcher_that_hangs_is_ended_with_all_that_it_started);
     tcase_add_test(tests, the_status_is_that_of_the_run);

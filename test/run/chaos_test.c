@@ -9,4 +9,4 @@ START_TEST(killed_and_frozen_ranks_leave_the_digest_unchanged) {
 }
 END_TEST
 
-SUITE(chaos) { tcase_add_test(tests, killed_and_frozen_ranks_leave_the_digest_unchanged); }
+LONG_SUITE(chaos) { tcase_add_test(tests, killed_and_frozen_ranks_leave_the_digest_unchanged); }

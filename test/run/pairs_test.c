@@ -333,7 +333,7 @@ START_TEST(the_manual_lists_the_conflicts) {
 }
 END_TEST
 
-SUITE(pairs) {
+LONG_SUITE(pairs) {
     read_tables();
     plan_trials();
     tcase_add_checked_fixture(tests, write_inputs, NULL);

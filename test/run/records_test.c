@@ -311,7 +311,7 @@ START_TEST(records_need_detectors) {
 }
 END_TEST
 
-SUITE(records) {
+LONG_SUITE(records) {
     tcase_add_test(tests, records_obey_the_physics);
     tcase_add_test(tests, mean_paths_and_their_errors_follow_from_the_records);
     tcase_add_test(tests, a_full_buffer_keeps_the_lowest_numbers_and_counts_the_rest);

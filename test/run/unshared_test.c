@@ -104,7 +104,7 @@ START_TEST(the_drawn_seed_and_the_goals_outlast_the_host_of_rank_0) {
 }
 END_TEST
 
-SUITE(unshared) {
+LONG_SUITE(unshared) {
     tcase_add_checked_fixture(tests, write_scene, NULL);
     tcase_add_loop_test(tests, a_run_resumes_from_the_folders_of_other_hosts_and_removes_them, 0, 2);
     tcase_add_test(tests, the_shards_of_another_run_on_another_host_go_only_by_force);

@@ -34,9 +34,10 @@ void count_skipped(const char *reason) {
     score->skipped++;
 }
 
-void register_suite(const char *name, void (*add_tests)(TCase *tests)) {
-    const char *chosen = getenv("CK_RUN_SUITE");
-    if (chosen && strcmp(chosen, name) != 0) return;
+/* TURBID_SUITES may hold the words `quick` and `long`; without it both kinds run. */
+void register_suite(const char *name, bool is_long, void (*add_tests)(TCase *tests)) {
+    const char *chosen = getenv("CK_RUN_SUITE"), *kinds = getenv("TURBID_SUITES");
+    if (chosen ? strcmp(chosen, name) != 0 : kinds && !strstr(kinds, is_long ? "long" : "quick")) return;
     if (suite_count == MOST_SUITES) abort();
     suites[suite_count].name = name;
     suites[suite_count++].add_tests = add_tests;

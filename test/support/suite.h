@@ -5,8 +5,9 @@
 #pragma push_macro("fail")
 #include <check.h>
 #pragma pop_macro("fail")
+#include <stdbool.h>
 
-void register_suite(const char *name, void (*add_tests)(TCase *tests));
+void register_suite(const char *name, bool is_long, void (*add_tests)(TCase *tests));
 
 /* Ends a test that cannot run here. It counts as skipped, and the reason is printed. */
 #define skip_test(reason)                                                                                    \
@@ -17,9 +18,14 @@ void register_suite(const char *name, void (*add_tests)(TCase *tests));
 void count_skipped(const char *reason);
 
 /* Ends a test file: SUITE(name) { tcase_add_test(tests, ...); }. CK_RUN_SUITE=name runs that suite alone. */
-#define SUITE(name)                                                                                          \
+#define SUITE(name) DEFINE_SUITE(name, false)
+/* The same for one that `make test` leaves to `make test-long`. */
+#define LONG_SUITE(name) DEFINE_SUITE(name, true)
+#define DEFINE_SUITE(name, is_long)                                                                          \
     static void add_tests(TCase *tests);                                                                     \
-    __attribute__((constructor)) static void register_##name(void) { register_suite(#name, add_tests); }     \
+    __attribute__((constructor)) static void register_##name(void) {                                         \
+        register_suite(#name, is_long, add_tests);                                                           \
+    }                                                                                                        \
     static void add_tests(TCase *tests)
 
 #endif

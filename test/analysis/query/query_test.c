@@ -56,7 +56,8 @@ START_TEST(a_box_agrees_with_the_stored_array) {
     ck_assert_str_eq(
         query(test_text("map --box ' Y = +.4 : 6e-1' --box x=-1.8:-1.5 --threshold %.17g", mean)), answer);
 
-    const char *dose = query("map --box x=-1.8:-1.5,y=0.4:0.6 --power 5mW --duration 2min --threshold 0.18");
+    const char *dose = query(test_text(
+        "map --box x=-1.8:-1.5,y=0.4:0.6 --power 5mW --duration 2min --threshold %.17g", 0.6 * mean));
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         assert_same(dose, answer, keys[i], i < 4 ? 600 : 1);
     assert_has(dose, "\"units\": \"mJ/mm^2\", \"integral_units\": \"mJ\", \"measure_units\": \"mm^2\"");

@@ -292,7 +292,7 @@ START_TEST(summed_tallies_equal_scored_ones) {
         LAYER(a, 2)) "tallies:\n%s"
                      "  part: {quantity: absorption, overflow: %s%s}\n"
                      /* The finest tally decides where hops are scored, so all three scenes have the same. */
-                     "  fine: {quantity: fluence" R_AXIS Z_AXIS "}\n";
+                     "  small_bins: {quantity: fluence" R_AXIS Z_AXIS "}\n";
     const char *whole = "  whole: {quantity: absorption, overflow: true" TIME_AXIS R_AXIS Z_AXIS "}\n";
     const Simulation *summed = simulate(scene, whole, "true", AXES[_i]);
     const Simulation *alone[] = {simulate(scene, "", "true", AXES[_i]),

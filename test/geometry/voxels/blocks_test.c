@@ -93,7 +93,7 @@ START_TEST(voxels_match_the_same_bins_in_a_layer) {
 END_TEST
 
 START_TEST(fine_bins_get_more_points_and_the_same_paths) {
-    static const char SCENE[] = INFINITE("mua: 1, mus: 2, g: 0.5") POINT_SOURCE
+    static const char SCENE[] = INFINITE("mua: 1, mus: 5, g: 0.5") POINT_SOURCE
         "photons: 1e5\n"
         "tallies: {A: {quantity: absorption, x: {from: 0, to: 0.2, bins: %d}, y: {from: 0, to: 0.2, bins: "
         "%d}}}\n";
@@ -107,7 +107,7 @@ START_TEST(fine_bins_get_more_points_and_the_same_paths) {
 }
 END_TEST
 
-SUITE(blocks) {
+SUITE(voxel_blocks) {
     tcase_add_loop_test(tests, deposits_stay_in_the_voxels_of_their_tissue, 0, 6);
     tcase_add_loop_test(tests, a_beam_keeps_its_column_and_decays_by_beers_law, 0, 2);
     tcase_add_test(tests, voxels_match_the_same_bins_in_a_layer);

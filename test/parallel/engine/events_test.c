@@ -215,7 +215,7 @@ START_TEST(a_box_holds_what_is_nonzero_and_no_more) {
 }
 END_TEST
 
-SUITE(events) {
+LONG_SUITE(events) {
     tcase_add_checked_fixture(tests, write_cloud, NULL);
     tcase_add_test(tests, any_ranks_give_the_means_and_errors_of_a_histogram);
     tcase_add_test(tests, every_kind_of_deposit_has_its_events);
