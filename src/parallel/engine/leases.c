@@ -116,22 +116,28 @@ static void wait_for_request(Leases *leases, double now) {
     pthread_cond_clockwait(&leases->has_request, &leases->lock, CLOCK_MONOTONIC, &until);
 }
 
+static void stop_if_asked(Leases *leases) {
+    if (!leases->pass->must_stop) return;
+    pthread_mutex_lock(&leases->lock);
+    local_stop(&leases->local);
+    pthread_cond_broadcast(&leases->has_news);
+    pthread_mutex_unlock(&leases->lock);
+}
+
 static bool leases_poll(Pass *pass) {
     Leases *leases = pass->state;
     LocalScheduler *local = &leases->local;
     TurbidError error;
+    stop_if_asked(leases); /* before any work is handed out */
     if (!notice_losses(leases, &error) || !carry_messages(leases, &error)) {
         pass->is_isolated = true;
         pass_fail(pass, &error);
     }
     pass->items_done = leases->items_before + leases->scheduler.folded;
 
+    stop_if_asked(leases);
     const double now = clock_seconds();
     pthread_mutex_lock(&leases->lock);
-    if (pass->must_stop) {
-        local_stop(local);
-        pthread_cond_broadcast(&leases->has_news);
-    }
     prepare_save(leases, now);
     local_tick(local, now);
     const bool goes_on = !pass->is_isolated && (!local->has_left || leases->scheduler.present);
