@@ -15,7 +15,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { QUEUE_LENGTH = 64 };
+enum { QUEUE_LENGTH = 64, FIRST_MERGE_CREDIT = 1 << 12 };
 /* Prefetching pays as soon as a tally outgrows the second cache. */
 enum { LEAST_PREFETCHED_CELLS = 1 << 17 };
 
@@ -37,7 +37,8 @@ typedef struct {
     uint32_t cells[(MAX_ROUND_DEPOSITS + 1) * LANES], counts[(MAX_ROUND_DEPOSITS + 1) * LANES];
     uint64_t *counters;
     uint32_t length;
-    bool merges;    /* see merge_held */
+    /* Merging pays while it halves the deposits. This adds up by how much it has done better than that. */
+    int64_t merge_credit;
     bool is_remote; /* its counters are too many for the cache, or on other ranks */
 } __attribute__((aligned(64))) HeldTally;
 
@@ -244,7 +245,11 @@ INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
     HeldTally *held = &scorer->tallies[tally];
     if (scorer->batch->tracks) return;
     const uint32_t deposits = model->round_steps * model->hop_deposits;
-    held->length = held->merges ? merge_held(held, deposits) : deposits * LANES;
+    held->length = deposits * LANES;
+    if (held->is_remote || held->merge_credit > 0) {
+        held->length = merge_held(held, deposits);
+        held->merge_credit += (int64_t)deposits * LANES - 2 * (int64_t)held->length;
+    }
     if (!held->is_remote) return;
     const uint64_t first_counter = MODEL_ARRAY(model, TallyModel, tallies)[tally].first_counter;
     if (!scorer->batch->events) {
@@ -305,8 +310,7 @@ CPU_NOINLINE bool scorer_open(Scorer *scorer, const Model *model, Batch *batch, 
         const bool is_remote = batch->events || tally->cells >= LEAST_PREFETCHED_CELLS;
         HeldTally *held = &scorer->tallies[i];
         held->length = 0;
-        /* Hops that are scored at several points are longer than a bin, and seldom stay in one. */
-        held->merges = is_remote || model->hop_deposits == 1;
+        held->merge_credit = FIRST_MERGE_CREDIT;
         held->is_remote = is_remote;
         if (batch->events || batch->tracks) continue;
         held->counters = batch->counts + tally->first_counter;
