@@ -58,7 +58,7 @@ const Loader NO_FILES_LOADER = {refuse_image,  refuse_table, refuse_stored_table
                                 refuse_orders, refuse_mesh,  refuse_triangles};
 
 static void *duplicate(const void *items, size_t bytes, bool *ok) {
-    void *copy = items ? malloc(bytes) : NULL;
+    void *copy = items ? malloc(bytes ? bytes : 1) : NULL;
     *ok &= copy || !items;
     return copy ? memcpy(copy, items, bytes) : NULL;
 }

@@ -12,7 +12,7 @@ static const struct {
 } PINS[] = {
     {"banana", 2000, "31b1cddd4c3d33a1af16223645e48bb6"},
     {"finger", 2000, "21ea9b7a0f5f80ffbeccbfc672cd6b5b"},
-    {"head", 2000, "a9b39a3843d2c8d432526afe6cc10429"},
+    {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
     {"regions", 2000, "722b12c3d07d5eaf6fac6a7708559abd"},

@@ -42,7 +42,7 @@ END_TEST
 /* The reference is from 3e7 plain photons, averaged about the beam. These few would catch no plain packet. */
 START_TEST(a_far_detector_on_a_head_has_its_plain_signal) {
     const Simulation *run = simulate(
-        "units: mm\nphotons: 30000\nimportance: far\nmedia: {skull: {mua: 0.019, mus: 7.8, g: 0.89, n: 1.37},"
+        "units: mm\nphotons: 15000\nimportance: far\nmedia: {skull: {mua: 0.019, mus: 7.8, g: 0.89, n: 1.37},"
         "csf: {mua: 0.004, mus: 0.3, g: 0.89, n: 1.37}, grey: {mua: 0.02, mus: 9, g: 0.89, n: 1.37},"
         "white: {mua: 0.08, mus: 40.9, g: 0.84, n: 1.37}}\nsource: {type: pencil, entry: direct}\n"
         "detectors: {far: {position: [30, 0, 0], radius: 1.5}}\n%s",

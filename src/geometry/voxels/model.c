@@ -168,15 +168,14 @@ static bool is_prepared_for(const SharedArena *arrays, const Geometry *geometry)
 }
 
 /* Chooses whether hops pass the faces within blocks, and returns the faces and limits that end a hop in a
- * unit of length. Where nothing scatters, a beam's exact path through each voxel leaves no noise at all. */
+ * unit of length. Where nothing scatters, a beam's exact path through each voxel leaves no noise at all. With
+ * importance, packets must look at the map too often for blocks to pay. */
 static double limit_hops(GeometryBuild *build, const Prepared *prepared, VoxelModel *grid, double mus) {
     const double *spacing = build->scene->geometry.spacing;
     const double per_voxel = (1 / spacing[0] + 1 / spacing[1] + 1 / spacing[2]) / 3;
-    grid->has_blocks = prepared->face_share < 1 && mus > 0;
+    grid->has_blocks = prepared->face_share < 1 && mus > 0 && !build->scene->importance.goal_count;
     if (!grid->has_blocks) return 1.5 * per_voxel;
-    /* With importance hops stay short, as packets must look at the map often. */
-    const bool has_long_hops = mus < 2 * per_voxel && !build->scene->importance.goal_count;
-    build->hop_deposits = has_long_hops ? MAX_HOP_DEPOSITS : 1;
+    build->hop_deposits = mus < 2 * per_voxel ? MAX_HOP_DEPOSITS : 1;
     build->longest_hop = build->hop_deposits / per_voxel; /* so that deposits lie at most a voxel apart */
     return 1.5 * per_voxel * prepared->face_share + 0.5 / build->longest_hop;
 }
