@@ -68,7 +68,7 @@ START_TEST(launches_are_large_and_the_sums_are_copied_once) {
     ck_assert(launches.count == 16 && launches.least == 10000 && launches.most == 10000);
     /* A count and a scatter for each bin, and the carries of the totals. */
     const uint64_t bytes = logged("copy").total;
-    ck_assert(bytes > 16 * 10000 && bytes < 17 * 10000);
+    ck_assert(bytes > UINT64_C(16) * 10000 && bytes < UINT64_C(17) * 10000);
 }
 END_TEST
 

@@ -67,7 +67,7 @@ START_TEST(a_beam_keeps_its_column_and_decays_by_beers_law) {
                  _i ? 0.5 : 50);
     ck_assert(model_of(run).geometry.voxels.has_blocks);
     for (uint64_t z = 0; z < SIDE; z++)
-        assert_agrees(simulated_bin(run, "A", (29 * SIDE + 7) * SIDE + z),
+        assert_agrees(simulated_bin(run, "A", (UINT64_C(29) * SIDE + 7) * SIDE + z),
                       exp(-0.1 * (double)z) * (1 - exp(-0.1)) / 1e-3);
 }
 END_TEST
