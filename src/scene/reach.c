@@ -9,7 +9,7 @@ double medium_longest_hop(const Medium *medium) {
                 medium->mua > 0 ? LONGEST_ABSORPTION_DEPTH / medium->mua : INFINITY);
 }
 
-/* Where a hop ends at the next face of a cell at the latest. */
+/* Where each deposit stands for a path no longer than a cell's diagonal. */
 static Reach reach_in_cells(const Scene *scene, double diagonal) {
     Reach reach = {false, INFINITY, INFINITY, diagonal, LONGEST_ABSORPTION_DEPTH};
     if (scene->geometry.has_coefficients) return reach;
