@@ -38,7 +38,7 @@ static bool set_label(MeshRows *rows, uint64_t element, double label) {
                       rows->image->first_number + element, label, MAX_LABEL);
     rows->has_outside |= label < 1;
     rows->has_detector |= label == DETECTOR_LABEL;
-    rows->image->labels[element] = label < 1 ? 0 : (uint16_t)label;
+    rows->image->labels[element] = (uint16_t)(label < 1 ? 0 : label);
     return true;
 }
 
