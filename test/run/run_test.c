@@ -117,6 +117,8 @@ static int64_t peak_kib_after(const char *photons) {
 }
 
 START_TEST(memory_does_not_grow_with_the_photons) {
+    /* AddressSanitizer would hold on to what each batch frees. */
+    ck_assert_int_eq(setenv("ASAN_OPTIONS", "quarantine_size_mb=0", 1), 0);
     const int64_t few = peak_kib_after("1e5");
     /* A byte for each photon would be ten times the margin. */
     ck_assert_int_lt(peak_kib_after("2e7"), few + 2000);
