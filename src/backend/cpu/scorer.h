@@ -213,10 +213,12 @@ INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step, ui
         uint64_t *const counters = held->counters;
         const size_t first = (size_t)step * hop_deposits * LANES;
         for (size_t next = first; next < first + (size_t)hop_deposits * LANES && next < held->length;
-             next += LANES)
+             next += LANES) {
+            const uint32_t *cells = held->cells + next, *counts = held->counts + next;
+            __asm__("" : "+r"(cells), "+r"(counts)); /* or gcc keeps a pointer for each lane, in memory */
 #pragma GCC unroll 16
-            for (size_t lane = 0; lane < LANES; lane++)
-                counters[held->cells[next + lane]] += held->counts[next + lane];
+            for (size_t lane = 0; lane < LANES; lane++) counters[cells[lane]] += counts[lane];
+        }
     }
 }
 
