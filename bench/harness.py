@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import argparse
 import csv
 import json
+import math
 import os
 import shlex
 import statistics
@@ -111,6 +113,17 @@ def built_backends() -> list[str]:
 def interleave(first: Callable[[], Run], second: Callable[[], Run], pairs: int) -> list[tuple[Run, Run]]:
     """Runs the two in turn, so that a change in the machine's load falls on both."""
     return [(first(), second()) for _ in range(pairs)]
+
+
+def parse_peer_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Adds the options of a comparison with a peer to its own, and reads them all."""
+    parser.add_argument("--backend", default="auto", help="turbid's back end (default auto)")
+    parser.add_argument("--pairs", type=int, default=3, help="pairs of runs behind each ratio (default 3)")
+    parser.add_argument("--scale", type=float, default=1, help="a factor on the photons (default 1)")
+    options = parser.parse_args()
+    if not (options.pairs >= 1 and 0 < options.scale < math.inf):
+        parser.error("--scale and --pairs must be positive")
+    return options
 
 
 def print_heading() -> None:

@@ -57,12 +57,7 @@ def case_figures(mcml: Path, case: str, options: argparse.Namespace) -> list[Fig
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mcml", type=Path, help="the MCML executable")
-    parser.add_argument("--backend", default="auto", help="turbid's back end (default auto)")
-    parser.add_argument("--pairs", type=int, default=3, help="pairs of runs behind each ratio (default 3)")
-    parser.add_argument("--scale", type=float, default=1, help="a factor on the photons (default 1)")
-    options = parser.parse_args()
-    if not (options.pairs >= 1 and 0 < options.scale < math.inf):
-        parser.error("--scale and --pairs must be positive")
+    options = harness.parse_peer_options(parser)
     figures: list[Figure] = []
     harness.print_heading()
     for case in PHOTONS:

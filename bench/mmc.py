@@ -1,13 +1,12 @@
 """Times turbid against an installed MMC on one core, with the same input files, and compares the answers.
 
-MMC runs in the quickest of its modes for a CPU, which a short trial finds. turbid scores by element.
+MMC runs in the quickest of its modes for a CPU, which short trials find, `--pairs` of each. turbid scores by element.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-import math
 import shutil
 import sys
 import tempfile
@@ -56,12 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mmc", type=Path, help="the MMC executable")
     parser.add_argument("inputs", type=Path, nargs="+", help="MMC's .json inputs, each beside its mesh")
-    parser.add_argument("--backend", default="auto", help="turbid's back end (default auto)")
-    parser.add_argument("--pairs", type=int, default=3, help="pairs of runs, and trials of each mode (default 3)")
-    parser.add_argument("--scale", type=float, default=1, help="a factor on the photons (default 1)")
-    options = parser.parse_args()
-    if not (options.pairs >= 1 and 0 < options.scale < math.inf):
-        parser.error("--scale and --pairs must be positive")
+    options = harness.parse_peer_options(parser)
     figures: list[Figure] = []
     harness.print_heading()
     for scene in options.inputs:
