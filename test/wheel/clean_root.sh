@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: clean_root.sh PROGRAM WHEEL ROOT_ARCHIVE
-# Installs the wheel in a Debian root that has only Python, where it must give PROGRAM's digests. Needs root.
+# Installs the wheel in a Debian root that has only Python, where it must give PROGRAM's results. Needs root.
 set -eu
 
 program=$1 wheel=$2 archive=$3

@@ -8,14 +8,15 @@ import sys
 import unittest
 from pathlib import Path
 
-MILK, LINES = (json.loads(Path(f"{name}.json").read_text())["digest"] for name in ("milk", "lines"))
+DIGEST = json.loads(Path("milk.json").read_text())["digest"]
+ORDERS = json.loads(Path("lines.json").read_text())["orders"]
 
 TURBID = f"""
 import turbid
 result = turbid.run("milk.yaml", photons=2000, threads=2)
-assert result.summary["digest"] == "{MILK}"
-assert turbid.open("milk.h5").summary["digest"] == "{MILK}"
-assert turbid.run("lines.yaml").summary["digest"] == "{LINES}"
+assert result.summary["digest"] == "{DIGEST}"
+assert turbid.open("milk.h5").summary["digest"] == "{DIGEST}"
+assert turbid.run("lines.yaml").summary["orders"] == {ORDERS}
 result.save(name)
 """
 
@@ -37,11 +38,14 @@ class Installed(unittest.TestCase):
     def test_the_root_is_clean(self):
         self.assertEqual([name for name in ("cc", "make", "mpirun", "gnuplot") if shutil.which(name)], [])
 
-    def test_the_command_gives_the_checkouts_digests(self):
-        for line, digest in (("run milk.yaml -n 2000 -o a.h5", MILK), ("grating lines.yaml -o b.h5", LINES)):
-            done = command(f"{line} --json")
-            self.assertEqual(done.returncode, 0, done.stderr)
-            self.assertEqual(json.loads(done.stdout)["digest"], digest)
+    def summary(self, line):
+        done = command(f"{line} --json")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return json.loads(done.stdout)
+
+    def test_the_command_gives_the_checkouts_results(self):
+        self.assertEqual(self.summary("run milk.yaml -n 2000 -o a.h5")["digest"], DIGEST)
+        self.assertEqual(self.summary("grating lines.yaml -o b.h5")["orders"], ORDERS)
 
     def test_the_command_keeps_its_exit_status(self):
         self.assertEqual(command("run absent.yaml").returncode, 2)
