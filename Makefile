@@ -5,6 +5,7 @@ KERNEL_BUILD ?= $(BUILD)
 # Line numbers only: tracking variables for a debugger would take a third of the time to compile.
 CFLAGS ?= -O3 -g1
 PKG_CONFIG ?= pkg-config
+SUITES = quick
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
 # YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, ISAL_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
@@ -77,7 +78,6 @@ $(BUILD)/test/suites: $(TEST_OBJECTS) $(BUILD)/internal.a
 $(TEST_PROGRAMS): %: %.o $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBS)
 
-SUITES = quick
 # Suites run side by side, so a thread that waits must not spin.
 test: all $(BUILD)/test/suites $(TEST_PROGRAMS)
 	$(call step,TEST,$(BUILD)/test/suites) OMP_WAIT_POLICY=passive TURBID_SUITES='$(SUITES)' TURBID_BUILD=$(abspath $(BUILD)) TURBID_SOURCE=$(CURDIR) $(BUILD)/test/suites

@@ -99,6 +99,10 @@ typedef struct {
  * or "source.pattern". */
 bool turbid_scene_set_array(TurbidScene *scene, const char *key, const TurbidArray *array,
                             TurbidError *error);
+/* Puts a copy of array number N wherever the input has the text "<array N>". It stands for a file where the
+ * key could name one, also among the values of a sweep, and elsewhere for the nested lists of its numbers. */
+bool turbid_scene_fill_arrays(TurbidScene *scene, const TurbidArray *arrays, size_t count,
+                              TurbidError *error);
 /* Keeps a copy of the listener, for turbid_run and turbid_check. NULL removes it. */
 void turbid_scene_listen(TurbidScene *scene, const TurbidListener *listener);
 /* How many runs the input has. */
@@ -187,6 +191,10 @@ bool turbid_result_total(const TurbidResult *result, const char *name, double *m
  * NAME/power, and NAME/time_of_flight and NAME/modulated if it has them. Last come the totals of a sweep. A
  * grating has orders/reflected, orders/transmitted, and totals/reflected and so on as in its file. */
 const char *turbid_tally_name(const TurbidResult *result, size_t index);
+/* The summary's estimates, each read as a tally, for a sweep too: balance/PART, balance/tissues,
+ * regions/NAME, and a detector's NAME/packets and NAME/paths. They are numbered from 0; NULL past the last.
+ */
+const char *turbid_estimate_name(const TurbidResult *result, size_t index);
 /* The count of bins; 0 if there is no such tally. */
 size_t turbid_tally_size(const TurbidResult *result, const char *tally);
 /* Such as "1/cm^2"; NULL if there is no such tally. */
@@ -196,16 +204,21 @@ const char *turbid_tally_units(const TurbidResult *result, const char *tally);
 const char *turbid_tally_axis(const TurbidResult *result, const char *tally, size_t axis, size_t *bins);
 /* Empty for an axis of names or of a sweep; NULL if there is no such axis. */
 const char *turbid_tally_axis_units(const TurbidResult *result, const char *tally, size_t axis);
-/* The centre of a bin along an axis, or the swept number there; NaN if there is no such bin or number. */
+/* The centre of a bin along an axis, the swept number there, or the label of a tissue along `medium`; NaN if
+ * there is no such bin or number. */
 double turbid_tally_centre(const TurbidResult *result, const char *tally, size_t axis, size_t bin);
 /* Where a bin begins, or for the one past the last where the axis ends; NaN for an axis that is a list. */
 double turbid_tally_edge(const TurbidResult *result, const char *tally, size_t axis, size_t bin);
 /* The name at a place on an axis of names, such as of sources or swept texts; NULL on an axis of numbers. */
 const char *turbid_tally_label(const TurbidResult *result, const char *tally, size_t axis, size_t bin);
-/* Fills both arrays with `count` bins from number `first`, in C order. An error that is unknown is NaN. */
+/* Fills both arrays with `count` bins from number `first`, in C order. An error that is unknown is NaN. That
+ * of a grating's efficiency is the estimated error of truncation. */
 bool turbid_tally_read(TurbidResult *result, const char *tally, size_t first, size_t count, double *mean,
                        double *standard_error, TurbidError *error);
-/* The same for the phase lag, in degrees, of a tally with frequencies; its mean is the amplitude. */
+/* Whether the tally has an axis of frequencies, and so a phase. */
+bool turbid_tally_has_phase(const TurbidResult *result, const char *tally);
+/* As turbid_tally_read, for the phase lag, in degrees, of a tally with frequencies; its mean is the
+ * amplitude. */
 bool turbid_tally_read_phase(TurbidResult *result, const char *tally, size_t first, size_t count,
                              double *phase, double *standard_error, TurbidError *error);
 

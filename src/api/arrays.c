@@ -1,5 +1,6 @@
 #include "api/arrays.h"
 
+#include "scene/geometry_kind.h"
 #include "scene/turn.h"
 
 #include <math.h>
@@ -62,12 +63,22 @@ static ArrayAxis order_axis(OrderBox box, size_t index) {
                        .first = box.first[index]};
 }
 
+static ArrayAxis medium_axis(const Scene *scene) {
+    return (ArrayAxis){"medium", "", scene_region_count(scene), .label = medium_label,
+                       .tissues = geometry_has_labels(&scene->geometry) ? scene->geometry.tissues : NULL};
+}
+
+static ArrayAxis summary_axis(const Scene *scene, const SummaryArray *array, size_t index) {
+    if (array->by_source && index-- == 0)
+        return (ArrayAxis){AXIS_NAMES[AXIS_SOURCE], "", scene->source_count, .label = source_label};
+    return array->by_tissue && index == 0 ? medium_axis(scene) : (ArrayAxis){0};
+}
+
 static ArrayAxis records_axis(const Scene *scene, const NamedArray *array, size_t index) {
     const RecordColumn *column = &RECORD_COLUMNS[array->field];
     const uint64_t width = record_column_width(scene, column);
     if (index == 0) return (ArrayAxis){"record", "1", .size = array->rows};
-    if (index == 1 && column->word == RECORD_PATHS)
-        return (ArrayAxis){"medium", "", width, .label = medium_label};
+    if (index == 1 && column->word == RECORD_PATHS) return medium_axis(scene);
     if (index == 1 && width > 1) return (ArrayAxis){"component", "", width, .label = component_label};
     return (ArrayAxis){0};
 }
@@ -81,22 +92,28 @@ ArrayAxis array_axis(const Result *result, const NamedArray *array, size_t index
     }
     index -= grid->axis_count;
     if (array->kind == ARRAY_SERIES) return tally_axis(&result->scene, &array->series.tally, index);
+    if (array->kind == ARRAY_SUMMARY) return summary_axis(&result->scene, &array->summary, index);
     return array->field <= ORDERS_TRANSMITTED ? order_axis(result->gratings.box, index) : (ArrayAxis){0};
 }
 
-double array_grating_value(const Result *result, const NamedArray *array, uint64_t element) {
+Estimate array_grating_estimate(const Result *result, const NamedArray *array, uint64_t element) {
     const GratingSweep *gratings = &result->gratings;
-    if (array->field <= ORDERS_TRANSMITTED) {
-        const uint64_t each = box_orders(gratings->box);
-        const Efficiency order = gratings_order(gratings, &result->sums, element / each, element % each);
-        return array->field == ORDERS_REFLECTED ? order.reflected : order.transmitted;
+    const uint64_t each = array->field <= ORDERS_TRANSMITTED ? box_orders(gratings->box) : 1;
+    const uint64_t point = element / each;
+    const Truncation truncation = gratings_truncation(gratings, &result->sums, point);
+    const Efficiency part = array->field <= ORDERS_TRANSMITTED
+                                ? gratings_order(gratings, &result->sums, point, element % each)
+                                : gratings_totals(gratings, &result->sums, point).total;
+    switch (array->field) {
+    case ORDERS_REFLECTED:
+    case ALL_REFLECTED: return (Estimate){part.reflected, truncation.error};
+    case ORDERS_TRANSMITTED:
+    case ALL_TRANSMITTED: return (Estimate){part.transmitted, truncation.error};
+    case TRUNCATION_ERROR: return (Estimate){truncation.error, NAN};
+    default:
+        return (Estimate){
+            gratings->lacks_truncation || isnan(part.reflected) ? NAN : (double)truncation.orders, NAN};
     }
-    const Efficiency total = gratings_totals(gratings, &result->sums, element).total;
-    if (array->field <= ALL_TRANSMITTED)
-        return array->field == ALL_REFLECTED ? total.reflected : total.transmitted;
-    const Truncation truncation = gratings_truncation(gratings, &result->sums, element);
-    if (array->field == TRUNCATION_ERROR) return truncation.error;
-    return gratings->lacks_truncation || isnan(total.reflected) ? NAN : (double)truncation.orders;
 }
 
 static bool reserve(ArrayList *list, size_t more, TurbidError *error) {
@@ -138,6 +155,20 @@ static bool list_series(const Result *result, ArrayList *list, TurbidError *erro
     return ok;
 }
 
+static bool list_summary(const Result *result, ArrayList *list, TurbidError *error) {
+    size_t count;
+    SummaryArray *arrays = summary_arrays_list(&result->scene, &count);
+    const bool ok = arrays ? reserve(list, count, error) : fail(error, "out of memory");
+    for (size_t i = 0; ok && i < count; i++) {
+        NamedArray array = {ARRAY_SUMMARY, .summary = arrays[i]};
+        snprintf(array.name, sizeof array.name, "%s", arrays[i].name);
+        snprintf(array.units, sizeof array.units, "%s", arrays[i].units);
+        append(list, result, array);
+    }
+    free(arrays);
+    return ok;
+}
+
 static bool list_records(const RecordTable *table, ArrayList *list, TurbidError *error) {
     const Scene *scene = &table->result->scene;
     NamedArray array = {ARRAY_RECORDS, .detector = table->detector};
@@ -158,6 +189,9 @@ bool arrays_list(const Result *result, ResultFile *file, ArrayList *list, Turbid
     *list = (ArrayList){0};
     TRY(result->kind == PROBLEM_GRATING ? list_grating(result, list, error)
                                         : list_series(result, list, error));
+    list->first_of_summary = list->count;
+    if (result->kind == PROBLEM_TRANSPORT && !summary_is_derived(&result->summary))
+        TRY(list_summary(result, list, error));
     list->first_of_records = list->count;
     if (!result->scene.records || !summary_is_done(&result->summary)) return true;
     for (size_t i = 0; i < result->scene.detector_count; i++)

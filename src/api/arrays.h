@@ -4,6 +4,7 @@
 
 #include "result/detected.h"
 #include "result/result.h"
+#include "result/summary_arrays.h"
 
 typedef struct {
     const char *name, *units;
@@ -13,25 +14,28 @@ typedef struct {
     Axis bins;
     double first;
     bool has_edges;
+    const Tissue *tissues; /* along the media of voxels or a mesh, whose labels are the coordinates */
     const char *(*label)(const Scene *scene, size_t place); /* for an axis of names */
 } ArrayAxis;
 
-typedef enum { ARRAY_SERIES, ARRAY_GRATING, ARRAY_RECORDS } ArrayKind;
+typedef enum { ARRAY_SERIES, ARRAY_GRATING, ARRAY_SUMMARY, ARRAY_RECORDS } ArrayKind;
 
 typedef struct {
     ArrayKind kind;
     char name[3 * NAME_SIZE], units[UNITS_SIZE];
     uint64_t size;
-    Series series; /* of ARRAY_SERIES */
-    size_t field;  /* of the others: which of a grating's figures, or of the RECORD_COLUMNS */
+    Series series;        /* of ARRAY_SERIES */
+    SummaryArray summary; /* of ARRAY_SUMMARY */
+    size_t field;         /* of the others: which of a grating's figures, or of the RECORD_COLUMNS */
     size_t detector;
     uint64_t rows; /* of records */
 } NamedArray;
 
-/* Those of records come last. The owner frees the items, which borrow from the result. */
+/* Those of the summary and then those of records come last. The owner frees the items, which borrow from the
+ * result. */
 typedef struct {
     NamedArray *items;
-    size_t count, first_of_records;
+    size_t count, first_of_summary, first_of_records;
 } ArrayList;
 
 /* `file` is NULL for a result in memory. */
@@ -44,6 +48,6 @@ const SweepGrid *result_grid(const Result *result);
 /* Numbered from the slowest. Past the last it is zeroed. */
 ArrayAxis array_axis(const Result *result, const NamedArray *array, size_t index);
 /* One element of an ARRAY_GRATING, from a result that has its sums. */
-double array_grating_value(const Result *result, const NamedArray *array, uint64_t element);
+Estimate array_grating_estimate(const Result *result, const NamedArray *array, uint64_t element);
 
 #endif

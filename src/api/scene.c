@@ -211,41 +211,6 @@ bool turbid_scene_set(TurbidScene *scene, const char *const *options, TurbidErro
     return scene->comm ? comm_agree(scene->comm, ok, error) : ok;
 }
 
-static bool view_of(const TurbidArray *array, ArrayView *view, TurbidError *error) {
-    static const struct {
-        const char *name;
-        uint64_t bytes;
-    } TYPES[ELEMENT_TYPES] = {[ELEMENT_UINT8] = {"uint8", 1},     [ELEMENT_INT8] = {"int8", 1},
-                              [ELEMENT_UINT16] = {"uint16", 2},   [ELEMENT_INT16] = {"int16", 2},
-                              [ELEMENT_UINT32] = {"uint32", 4},   [ELEMENT_INT32] = {"int32", 4},
-                              [ELEMENT_UINT64] = {"uint64", 8},   [ELEMENT_INT64] = {"int64", 8},
-                              [ELEMENT_FLOAT32] = {"float32", 4}, [ELEMENT_FLOAT64] = {"float64", 8}};
-    *view = (ArrayView){.data = array->data, .rank = array->rank};
-    while (view->type < ELEMENT_TYPES && strcmp(TYPES[view->type].name, array->type) != 0) view->type++;
-    if (view->type == ELEMENT_TYPES)
-        return refuse(error, "an array must hold integers, float32 or float64, not '%s'", array->type);
-    if (array->rank < 1 || array->rank > MAX_ARRAY_RANK)
-        return refuse(error, "an array must have 1 to %d axes, not %zu", MAX_ARRAY_RANK, array->rank);
-    uint64_t stride = TYPES[view->type].bytes;
-    for (size_t axis = array->rank; axis-- > 0; stride *= array->shape[axis]) {
-        view->shape[axis] = array->shape[axis];
-        view->strides[axis] = array->strides ? array->strides[axis] : (int64_t)stride;
-    }
-    return true;
-}
-
-bool turbid_scene_set_array(TurbidScene *scene, const char *key, const TurbidArray *array,
-                            TurbidError *error) {
-    TRY(scene_check_idle(scene, error));
-    ArrayView view;
-    TurbidError cause;
-    if (!view_of(array, &view, &cause)) return refuse(error, "%s: %s", key, cause.message);
-    runs_clear(&scene->runs);
-    for (size_t i = 0; i < input_run_count(scene->input); i++)
-        TRY(document_set_array(input_document(scene->input, i), key, &view, error));
-    return true;
-}
-
 void turbid_scene_listen(TurbidScene *scene, const TurbidListener *listener) {
     scene->listener = listener ? *listener : (TurbidListener){0};
 }

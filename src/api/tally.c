@@ -8,7 +8,14 @@
 #include <string.h>
 
 const char *turbid_tally_name(const TurbidResult *result, size_t index) {
-    return index < result->arrays.first_of_records ? result->arrays.items[index].name : NULL;
+    return index < result->arrays.first_of_summary ? result->arrays.items[index].name : NULL;
+}
+
+const char *turbid_estimate_name(const TurbidResult *result, size_t index) {
+    const ArrayList *list = &result->arrays;
+    return index < list->first_of_records - list->first_of_summary
+               ? list->items[list->first_of_summary + index].name
+               : NULL;
 }
 
 const char *turbid_records_name(const TurbidResult *result, size_t index) {
@@ -48,6 +55,7 @@ double turbid_tally_centre(const TurbidResult *result, const char *tally, size_t
     double number;
     if (bin >= found.size) return NAN;
     if (found.key) return found.key->is_numeric && parse_real(found.key->values[bin], &number) ? number : NAN;
+    if (found.tissues) return (double)found.tissues[bin].label;
     return found.bins.bins ? axis_center(&found.bins, bin) : found.first + (double)bin;
 }
 
@@ -90,10 +98,13 @@ static bool read_records(const TurbidResult *result, const NamedArray *array, Ra
 }
 
 static bool read_grating(TurbidResult *result, const NamedArray *array, Range elements, double *values,
-                         TurbidError *error) {
+                         double *errors, TurbidError *error) {
     TRY(result_handle_load_points(result, error));
-    for (uint64_t i = elements.first; i < elements.end; i++)
-        *values++ = array_grating_value(&result->result, array, i);
+    for (uint64_t i = elements.first; i < elements.end; i++) {
+        const Estimate estimate = array_grating_estimate(&result->result, array, i);
+        *values++ = estimate.mean;
+        *errors++ = estimate.error;
+    }
     return true;
 }
 
@@ -111,9 +122,15 @@ static bool read_component(TurbidResult *result, const char *tally, Component co
     const ResultSource source = result_handle_source(result);
     if (array->kind == ARRAY_SERIES)
         return source_read_series(&source, &array->series, component, bins, values, errors, error);
+    if (array->kind == ARRAY_GRATING) return read_grating(result, array, bins, values, errors, error);
     for (size_t i = 0; i < count; i++) errors[i] = NAN;
-    return (array->kind == ARRAY_RECORDS ? read_records(result, array, bins, values, error)
-                                         : read_grating(result, array, bins, values, error));
+    if (array->kind == ARRAY_RECORDS) return read_records(result, array, bins, values, error);
+    return source_read_summary_array(&source, &array->summary, bins, values, errors, error);
+}
+
+bool turbid_tally_has_phase(const TurbidResult *result, const char *tally) {
+    const NamedArray *array = arrays_find(&result->arrays, tally);
+    return array && tally_components(&array->series.tally) > COMPONENT_PHASE;
 }
 
 bool turbid_tally_read(TurbidResult *result, const char *tally, size_t first, size_t count, double *mean,

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t ELEMENT_BYTES[ELEMENT_TYPES] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+const size_t ELEMENT_BYTES[ELEMENT_TYPES] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
 /* Above the count of any volume or table. */
 static const double MAX_ELEMENTS = 0x1p31;
 /* No address space spans more bytes. */
@@ -18,7 +18,8 @@ enum { FEW_BYTES = 1 << 20 };
 
 static bool check_view(const ArrayView *view, TurbidError *error) {
     if (!view || !view->data) return refuse(error, "the array has no data");
-    if ((uint32_t)view->type >= ELEMENT_TYPES) return refuse(error, "the array's element type is unknown");
+    if ((uint32_t)view->type >= ELEMENT_TYPES)
+        return refuse(error, "an array must hold integers, float32 or float64");
     if (view->rank < 1 || view->rank > MAX_ARRAY_RANK)
         return refuse(error, "an array must have 1 to %d dimensions, not %zu", MAX_ARRAY_RANK, view->rank);
     double count = 1, span = 0;
@@ -35,16 +36,26 @@ static bool check_view(const ArrayView *view, TurbidError *error) {
     return bytes <= FEW_BYTES || memory_check(memory_room(""), bytes, 1, error);
 }
 
+/* Called with a constant width, so that each copy is one instruction. */
+static inline void gather_row(char *to, const char *row, int64_t count, int64_t stride, size_t width) {
+    for (int64_t k = 0; k < count; k++, to += width) memcpy(to, row + k * stride, width);
+}
+
 static void gather(const ArrayView *view, const NumberArray *array) {
     const size_t width = ELEMENT_BYTES[array->type];
     int64_t strides[MAX_ARRAY_RANK] = {0};
     memcpy(strides, view->strides, view->rank * sizeof *strides);
+    const int64_t count = (int64_t)array->shape[2];
     char *to = array->elements;
     for (int64_t i = 0; i < (int64_t)array->shape[0]; i++)
-        for (int64_t j = 0; j < (int64_t)array->shape[1]; j++) {
+        for (int64_t j = 0; j < (int64_t)array->shape[1]; j++, to += (size_t)count * width) {
             const char *row = (const char *)view->data + (i * strides[0] + j * strides[1]);
-            for (int64_t k = 0; k < (int64_t)array->shape[2]; k++, to += width)
-                memcpy(to, row + k * strides[2], width);
+            switch (width) {
+            case 1: gather_row(to, row, count, strides[2], 1); break;
+            case 2: gather_row(to, row, count, strides[2], 2); break;
+            case 4: gather_row(to, row, count, strides[2], 4); break;
+            default: gather_row(to, row, count, strides[2], 8);
+            }
         }
 }
 

@@ -22,12 +22,13 @@ typedef enum {
     ELEMENT_FLOAT64,
     ELEMENT_TYPES
 } ElementType;
+extern const size_t ELEMENT_BYTES[ELEMENT_TYPES];
 
 /* A caller's array. Element (i, j, k) lies i strides[0] + j strides[1] + k strides[2] bytes from `data`, as
  * in NumPy. A stride may be negative or zero, and the elements need no alignment. */
 typedef struct {
     const void *data;
-    ElementType type;
+    ElementType type; /* ELEMENT_TYPES for one that is refused */
     size_t rank;
     uint64_t shape[MAX_ARRAY_RANK];
     int64_t strides[MAX_ARRAY_RANK];

@@ -91,19 +91,6 @@ bool document_apply(Document *document, Settings settings, TurbidError *error) {
     return commit_if(ok, document, &changed);
 }
 
-static bool fill_array(Tree *tree, Node *node, const ArrayView *view, TurbidError *error) {
-    TurbidError cause;
-    NumberArray *array = number_array_create(view, &cause);
-    if (!array) {
-        error_at(error, node->origin, node, "%s", cause.message);
-        error->status = cause.status;
-        return false;
-    }
-    const bool ok = tree_set_array(tree, node, array, error);
-    number_array_release(array);
-    return ok;
-}
-
 static bool put_array(Document *document, const char *key, const ArrayView *array, TurbidError *error) {
     Tree *tree = &document->tree;
     /* Messages name the change as the setting that would make it. */
@@ -115,11 +102,18 @@ static bool put_array(Document *document, const char *key, const ArrayView *arra
     if (changes_sweep(key)) forget_changes(document);
     TRY(note_change(document, origin, error));
     Node *node = setting_clear(tree, document->root, key, origin, error);
-    return node && fill_array(tree, node, array, error);
+    return node && node_fill_with_array(tree, node, array, error);
 }
 
 bool document_set_array(Document *document, const char *key, const ArrayView *array, TurbidError *error) {
     Document changed;
     const bool ok = document_copy(document, &changed, error) && put_array(&changed, key, array, error);
+    return commit_if(ok, document, &changed);
+}
+
+bool document_fill_placeholders(Document *document, const Placeholders *arrays, TurbidError *error) {
+    Document changed;
+    const bool ok = document_copy(document, &changed, error) &&
+                    placeholders_fill(&changed.tree, changed.root, arrays, error);
     return commit_if(ok, document, &changed);
 }

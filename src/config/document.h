@@ -2,7 +2,7 @@
 #ifndef TURBID_CONFIG_DOCUMENT_H
 #define TURBID_CONFIG_DOCUMENT_H
 
-#include "config/array.h"
+#include "config/placeholders.h"
 #include "config/settings.h"
 #include "config/tree.h"
 
@@ -32,5 +32,6 @@ void document_free(Document *document);
 bool document_apply(Document *document, Settings settings, TurbidError *error);
 /* In place of a file's name. Whether it suits the key is checked when the document is read. */
 bool document_set_array(Document *document, const char *key, const ArrayView *array, TurbidError *error);
+bool document_fill_placeholders(Document *document, const Placeholders *arrays, TurbidError *error);
 
 #endif

@@ -5,7 +5,6 @@
 #include "result/detected.h"
 #include "result/scales.h"
 #include "result/watch.h"
-#include "tally/roi.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +19,8 @@ typedef struct {
     Parts parts;
     Series *all; /* those of the result's own scene */
     size_t series_count;
+    SummaryArray *summaries;
+    size_t summary_count;
     /* The point that is being written. */
     uint64_t point;
     const Scene *scene;
@@ -34,9 +35,9 @@ typedef struct {
 typedef struct Subject {
     /* Gives the elements `span` of the cursor's point. */
     void (*fill)(const Cursor *at, const struct Subject *subject, Range span, double *values, double *errors);
-    size_t index; /* of a series, total or ROI */
+    size_t index; /* of a series */
     Component component;
-    ReadingKind reading;
+    const SummaryArray *summary;
     bool is_sparse; /* the bins of a tally, without a sweep, of which only the non-zero ones need writing */
 } Subject;
 
@@ -148,12 +149,6 @@ static void put(Estimate estimate, double *value, double *error) {
     *error = estimate.error;
 }
 
-static void fill_totals(const Cursor *at, const Subject *subject, Range span, double *values,
-                        double *errors) {
-    for (uint64_t i = span.first; i < span.end; i++)
-        put(total_estimate(at->scene, &at->layout, &at->sums, subject->index + i), values++, errors++);
-}
-
 static void fill_bins(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
     series_estimate(&at->list[subject->index], &at->sums, subject->component, span, values, errors);
 }
@@ -170,23 +165,11 @@ static void fill_outside(const Cursor *at, const Subject *subject, Range span, d
     series_estimate(&outside, &at->sums, subject->component, span, values, errors);
 }
 
-static void fill_readings(const Cursor *at, const Subject *subject, Range span, double *values,
-                          double *errors) {
-    const size_t detector = at->list[subject->index].detector;
+static void fill_summary_array(const Cursor *at, const Subject *subject, Range span, double *values,
+                               double *errors) {
     for (uint64_t i = span.first; i < span.end; i++)
-        put((Estimate){detector_reading(at->scene, &at->layout, &at->sums, detector, subject->reading, i), 0},
-            values++, errors++);
-}
-
-static void fill_paths(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
-    const size_t detector = at->list[subject->index].detector, tissues = scene_region_count(at->scene);
-    for (uint64_t i = span.first; i < span.end; i++)
-        put(detector_path(&at->layout, &at->sums, detector, i / tissues, i % tissues), values++, errors++);
-}
-
-static void fill_roi(const Cursor *at, const Subject *subject, Range span, double *values, double *errors) {
-    for (uint64_t source = span.first; source < span.end; source++)
-        put(roi_estimate(at->scene, &at->layout, &at->sums, subject->index, source), values++, errors++);
+        put(summary_array_estimate(subject->summary, at->scene, &at->layout, &at->sums, i), values++,
+            errors++);
 }
 
 /* The axes of a group that `part` has too. It borrows them. */
@@ -213,19 +196,15 @@ static void write_component(Cursor *at, const Axes *axes, const char *prefix, co
     write_arrays(at, axes, (const char *const[]){names[0], names[1]}, units, subject);
 }
 
-static void write_readings(Cursor *at, const Axes *axes, const Series *series, size_t index) {
-    const Scene *scene = &at->result->scene;
-    for (ReadingKind kind = FIRST_EXTRA_READING; kind < READING_KINDS; kind++)
-        write_arrays(at, axes, (const char *const[]){READINGS[kind].name, NULL}, "1",
-                     &(Subject){fill_readings, index, .reading = kind});
-    if (scene->records) write_records(at->file, axes->group, at->result, &at->layout, series->detector);
-    if (!at->layout.detector_paths[series->detector]) return;
-    Axes paths = axes_create(at->file, axes->group, "paths", at->grid);
-    axes_add_tally(at->file, &paths, scene, &series->tally);
-    axes_add_tissues(at->file, &paths, scene);
-    write_arrays(at, &paths, COMPONENT_DATASETS[COMPONENT_MEAN], UNITS_NAMES[scene->units],
-                 &(Subject){fill_paths, .index = index});
-    axes_close(at->file, &paths);
+static void write_summary_array(Cursor *at, const Axes *axes, const SummaryArray *array) {
+    write_arrays(at, axes, array->datasets, array->units, &(Subject){fill_summary_array, .summary = array});
+}
+
+/* What a detector's group holds beside its power. */
+static void write_readings(Cursor *at, const Axes *axes, size_t detector) {
+    for (const SummaryArray *array = at->summaries; array < at->summaries + at->summary_count; array++)
+        if (array->kind == OF_PACKETS && array->index == detector) write_summary_array(at, axes, array);
+    if (at->result->scene.records) write_records(at->file, axes->group, at->result, &at->layout, detector);
 }
 
 static void write_series(Cursor *at, size_t index) {
@@ -241,7 +220,7 @@ static void write_series(Cursor *at, size_t index) {
             write_component(at, &fewer, "outside_", &outside.tally,
                             &(Subject){fill_outside, index, .component = component});
     }
-    if (series.is_reading) write_readings(at, &axes, &series, index);
+    if (series.is_reading) write_readings(at, &axes, series.detector);
     axes_close(at->file, &axes);
 }
 
@@ -296,25 +275,14 @@ static void write_balance(Cursor *at) {
     free(totals);
 }
 
-static void write_tissues(Cursor *at) {
-    Axes axes = axes_create(at->file, at->file->root, "tissues", at->grid);
-    axes_add_tissues(at->file, &axes, &at->result->scene);
-    write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], "1",
-                 &(Subject){fill_totals, .index = TOTAL_OF_REGIONS});
-    axes_close(at->file, &axes);
-}
-
-static void write_rois(Cursor *at) {
+static void write_summary_group(Cursor *at, const SummaryArray *array) {
     const Scene *scene = &at->result->scene;
-    const Handle group = group_create(at->file, at->file->root, "regions");
-    for (size_t i = 0; i < scene->roi_count; i++) {
-        Axes axes = axes_create(at->file, group, scene->rois[i].name, at->grid);
+    Axes axes = axes_create(at->file, at->file->root, array->group, at->grid);
+    if (array->by_source)
         axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_SOURCE] = scene_source_axis(scene)});
-        write_arrays(at, &axes, COMPONENT_DATASETS[COMPONENT_MEAN], roi_units(scene, i),
-                     &(Subject){fill_roi, .index = i});
-        axes_close(at->file, &axes);
-    }
-    release(at->file, group);
+    if (array->by_tissue) axes_add_tissues(at->file, &axes, scene);
+    write_summary_array(at, &axes, array);
+    axes_close(at->file, &axes);
 }
 
 enum { POINT_PHOTONS, POINT_PRECISION, POINT_IS_MET };
@@ -344,12 +312,13 @@ static void write_all(Cursor *at) {
     Container *file = at->file;
     write_balance(at);
     if (at->grid) write_points(at);
-    if (absorbing_regions(&at->layout) && !at->parts.perturbations) write_tissues(at);
-    if (at->scene->roi_count) write_rois(at);
+    if (at->scene->roi_count) release(file, group_create(file, file->root, "regions"));
     release(file, group_create(file, file->root, "tallies"));
     if (at->scene->detector_count) release(file, group_create(file, file->root, "detectors"));
     for (size_t i = 0; i < at->series_count && !file->failed; i++)
         if (!at->all[i].is_total) write_series(at, i); /* write_balance has written the totals */
+    for (const SummaryArray *array = at->summaries; array < at->summaries + at->summary_count; array++)
+        if (array->kind != OF_TOTAL && array->kind != OF_PACKETS) write_summary_group(at, array);
 }
 
 static void with_cursor(Container *file, const Result *result, void (*write)(Cursor *at)) {
@@ -362,10 +331,11 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
                     .point = UINT64_MAX,
                     .scene = scene};
     start.all = series_list(scene, &start.series_count);
+    start.summaries = summary_arrays_list(scene, &start.summary_count);
     Cursor *at = calloc(start.threads, sizeof *at);
     for (uint32_t i = 0; at && i < start.threads; i++) at[i] = start;
     if (at) move_to_series(at, 0);
-    require(file, at && start.all && !at->failed);
+    require(file, at && start.all && start.summaries && !at->failed);
     if (at && !file->failed) write(at);
     for (uint32_t i = 0; at && i < start.threads; i++) {
         scene_free(&at[i].made);
@@ -373,6 +343,7 @@ static void with_cursor(Container *file, const Result *result, void (*write)(Cur
     }
     free(at);
     free(start.all);
+    free(start.summaries);
 }
 
 void estimates_write(Container *file, const Result *result) { with_cursor(file, result, write_all); }

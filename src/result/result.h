@@ -7,6 +7,7 @@
 
 #include "base/range.h"
 #include "result/problem.h"
+#include "result/summary_arrays.h"
 #include "tally/records.h"
 
 enum { FORMAT_VERSION = 2 };
@@ -130,6 +131,9 @@ uint64_t result_nonzero_counters(ResultFile *file);
 /* Checks every array against its checksums, in little memory. */
 bool result_verify(ResultFile *file, const Result *header, TurbidError *error);
 
+/* `each` counts the elements of one point. The errors of a count are left alone. */
+bool result_read_summary_array(ResultFile *file, const SummaryArray *array, uint64_t each, Range elements,
+                               double *values, double *standard_error, TurbidError *error);
 /* The values or the phases of some bins of a series, numbered in C order, those of a sweep point after point.
  */
 bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,

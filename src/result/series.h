@@ -43,8 +43,6 @@ typedef struct {
 } Reading;
 
 typedef enum { READING_MEAN, READING_ERROR, READING_PACKETS, READING_KINDS } ReadingKind;
-/* Those before it are the series of the power. */
-#define FIRST_EXTRA_READING READING_PACKETS
 extern const Reading READINGS[READING_KINDS];
 
 double detector_reading(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector,

@@ -125,6 +125,14 @@ bool result_read_series(ResultFile *file, const Series *series, Component compon
     return series_intact(file, series, error);
 }
 
+bool result_read_summary_array(ResultFile *file, const SummaryArray *array, uint64_t each, Range elements,
+                               double *values, double *standard_error, TurbidError *error) {
+    for (size_t i = 0; i < 2 && array->datasets[i]; i++)
+        read_part(&file->container, array->group, array->datasets[i], file->points * each, elements,
+                  i ? standard_error : values);
+    return intact(file, array->name, error);
+}
+
 static bool verify_series(ResultFile *file, const Series *series, TurbidError *error) {
     Container *container = &file->container;
     for (size_t i = 0; i < 2 * tally_components(&series->tally); i++) {

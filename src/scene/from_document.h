@@ -58,5 +58,7 @@ const Scene *twins_find(const Twins *twins, const SceneSource *source, const Nod
 bool twins_add(const SceneSource *source, const Node *root, const Scene *scene, TurbidError *error);
 /* Gives the memo a copy of the scene, and returns that; NULL on failure. */
 Scene *memo_add_scene(Memo *memo, uint64_t hash, const Scene *scene, TurbidError *error);
+/* The last parts of the keys that may name the file of a volume, a mesh or a table; ended by NULL. */
+extern const char *const SCENE_FILE_KEYS[];
 
 #endif

@@ -9,6 +9,9 @@ bool is_scene_atlas(const Node *map) {
            (map->depth == 2 && strcmp(map->key, "labels") == 0);
 }
 
+const char *const SCENE_FILE_KEYS[] = {"file",           "mua_file", "mus_file",    "nodes",  "elements",
+                                       "element_labels", "pattern",  "phase_table", "orders", NULL};
+
 /* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
     static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",

@@ -10,21 +10,52 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One array of a result in memory: a series, or else one of the summary's. */
+typedef struct {
+    const Series *series;
+    Component component;
+    const SummaryArray *summary;
+    uint64_t each; /* the elements of one point */
+} Wanted;
+
 /* What a count is worth may differ between the points of a sweep, so each has a layout of its own. */
-static bool estimate(const Scene *scene, const Sums *sums, const Series *series, Component component,
-                     Range bins, double *values, double *errors, TurbidError *error) {
-    if (series->is_total) {
-        const Layout layout = layout_of(scene);
-        const Estimate total = total_estimate(scene, &layout, sums, series->total);
-        *values = total.mean;
-        *errors = total.error;
+static bool estimate(const Scene *scene, const Sums *sums, const Wanted *wanted, Range bins, double *values,
+                     double *errors, TurbidError *error) {
+    const Layout layout = layout_of(scene);
+    if (wanted->summary) {
+        for (uint64_t i = bins.first; i < bins.end; i++) {
+            const Estimate value = summary_array_estimate(wanted->summary, scene, &layout, sums, i);
+            *values++ = value.mean;
+            *errors++ = value.error;
+        }
         return true;
     }
     size_t count;
-    Series *list = series_list(scene, &count);
+    Series *list = series_list_for_layout(scene, &layout, &count);
     if (!list) return fail(error, "out of memory");
-    series_estimate(series_find(list, count, series->name), sums, component, bins, values, errors);
+    series_estimate(series_find(list, count, wanted->series->name), sums, wanted->component, bins, values,
+                    errors);
     free(list);
+    return true;
+}
+
+static bool estimate_points(const Result *result, const Wanted *wanted, Range bins, double *values,
+                            double *errors, TurbidError *error) {
+    const Scene *scene = &result->scene;
+    if (!scene->sweep) return estimate(scene, &result->sums, wanted, bins, values, errors, error);
+    const Parts parts = parts_of(scene);
+    const uint64_t each = wanted->each;
+    for (uint64_t first = bins.first, end; first < bins.end; first = end) {
+        const uint64_t start = first - first % each, done = first - bins.first;
+        end = start + each < bins.end ? start + each : bins.end;
+        const Sums own = point_sums(scene, &parts, &result->sums, first / each);
+        Scene point;
+        TRY(scene_point_make(scene, first / each, &point, error));
+        const bool ok = estimate(&point, &own, wanted, (Range){first - start, end - start}, values + done,
+                                 errors + done, error);
+        scene_free(&point);
+        TRY(ok);
+    }
     return true;
 }
 
@@ -47,23 +78,18 @@ bool source_read_series(const ResultSource *source, const Series *series, Compon
         copy_derived(source, series, bins, values, errors);
         return true;
     }
-    const Scene *scene = &source->result->scene;
-    const Sums *sums = &source->result->sums;
-    if (!scene->sweep) return estimate(scene, sums, series, component, bins, values, errors, error);
-    const Parts parts = parts_of(scene);
-    const uint64_t each = tally_bins(&series->tally);
-    for (uint64_t first = bins.first, end; first < bins.end; first = end) {
-        const uint64_t start = first - first % each, done = first - bins.first;
-        end = start + each < bins.end ? start + each : bins.end;
-        const Sums own = point_sums(scene, &parts, sums, first / each);
-        Scene point;
-        TRY(scene_point_make(scene, first / each, &point, error));
-        const bool ok = estimate(&point, &own, series, component, (Range){first - start, end - start},
-                                 values + done, errors + done, error);
-        scene_free(&point);
-        TRY(ok);
-    }
-    return true;
+    const SummaryArray total = {OF_TOTAL, .index = series->total};
+    const Wanted wanted = {series, component, series->is_total ? &total : NULL, tally_bins(&series->tally)};
+    return estimate_points(source->result, &wanted, bins, values, errors, error);
+}
+
+bool source_read_summary_array(const ResultSource *source, const SummaryArray *array, Range elements,
+                               double *values, double *errors, TurbidError *error) {
+    const uint64_t each = summary_array_size(array, &source->result->scene);
+    if (source->file)
+        return result_read_summary_array(source->file, array, each, elements, values, errors, error);
+    return estimate_points(source->result, &(Wanted){.summary = array, .each = each}, elements, values,
+                           errors, error);
 }
 
 bool source_load_volume(const ResultSource *source, TurbidError *error) {

@@ -3,6 +3,7 @@
 #define TURBID_ANALYSIS_VIEW_SOURCE_H
 
 #include "result/derived.h"
+#include "result/summary_arrays.h"
 
 /* It owns nothing. What an analysis loads from the file, such as the volume, stays in `result`. */
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
 /* Bins are numbered in C order, and those of a sweep point after point. */
 bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
                         double *values, double *errors, TurbidError *error);
+bool source_read_summary_array(const ResultSource *source, const SummaryArray *array, Range elements,
+                               double *values, double *errors, TurbidError *error);
 /* Gives the scene its volume, if it has voxels or a mesh. */
 bool source_load_volume(const ResultSource *source, TurbidError *error);
 /* Makes a scene with that point's geometry and media, which the caller frees. It has its volume, unless that

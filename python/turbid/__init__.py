@@ -1,0 +1,32 @@
+"""Monte Carlo simulation of light in tissue: arrays in, labelled arrays out.
+
+>>> result = turbid.run("head.yaml", photons=1e6)
+>>> result["fluence"]["mean"].sel(y=0, method="nearest").plot()
+"""
+
+from ._errors import Error, InputError, NotConverged, Unfinished, Warning
+from ._library import backends, physics_version, version
+from ._result import Mesh, Result, open
+from ._run import check, run
+from ._tools import convolve, export, merge, plot, query
+
+__version__ = version()
+__all__ = [
+    "Error",
+    "InputError",
+    "Mesh",
+    "NotConverged",
+    "Result",
+    "Unfinished",
+    "Warning",
+    "backends",
+    "check",
+    "convolve",
+    "export",
+    "merge",
+    "open",
+    "physics_version",
+    "plot",
+    "query",
+    "run",
+]
