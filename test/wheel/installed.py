@@ -31,7 +31,7 @@ assert numpy.allclose(scipy.linalg.inv(matrix) @ matrix, numpy.eye(300))
 
 
 def command(line):
-    return subprocess.run(["turbid", *line.split()], capture_output=True, text=True, timeout=60)
+    return subprocess.run(["turbid", *line.split()], check=False, capture_output=True, text=True, timeout=60)
 
 
 class Installed(unittest.TestCase):
