@@ -62,7 +62,8 @@ static RealText element_text(const NumberArray *array, uint64_t index) {
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_ARRAY_RANK deep
 static bool spell_out(Tree *tree, Node *node, const NumberArray *array, size_t axis, uint64_t *next,
                       TurbidError *error) {
-    if (axis == array->rank) return tree_set_text(tree, node, element_text(array, (*next)++).text, error);
+    if (axis == array->rank || axis == MAX_ARRAY_RANK)
+        return tree_set_text(tree, node, element_text(array, (*next)++).text, error);
     node->kind = NODE_LIST;
     node->text = NULL;
     for (uint64_t i = 0; i < array->shape[axis]; i++) {
