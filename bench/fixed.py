@@ -1,9 +1,8 @@
-"""Times what a run costs besides its photons: large grids, many regions, many shapes and calls of the library."""
+"""Times what a run costs besides its photons: large grids, many regions, many shapes and calls from Python."""
 
 from __future__ import annotations
 
 import argparse
-import ctypes
 import json
 import math
 import random
@@ -15,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import harness
+import numpy as np
+import turbid
 from harness import BenchError, Figure
 
 Scene = dict[str, Any]
@@ -64,29 +65,14 @@ def run(scene: Scene, *options: object) -> tuple[float, float]:
     return done.seconds, processor_seconds() - before
 
 
-def open_library() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(harness.BUILD / "libturbid.so.0"))
-    library.turbid_scene_parse.restype = library.turbid_run.restype = ctypes.c_void_p
-    library.turbid_tally_size.restype = ctypes.c_size_t
-    return library
-
-
-def call(library: ctypes.CDLL, scene: Scene) -> float:
-    """The seconds from the scene's text to its fluence in two new arrays, with its photons, on one thread."""
-    error = ctypes.create_string_buffer(1 << 16)  # larger than a TurbidError
+def call(scene: Scene) -> float:
+    """The seconds from a dict with an array of labels to the fluence as xarray data, with its photons, on one thread."""
+    geometry = {key: value for key, value in scene["geometry"].items() if key not in ("fill", "size")}
+    geometry |= {"file": np.ones(scene["geometry"]["size"], np.uint8), "labels": {1: "tissue"}}
     start = time.perf_counter()
-    parsed = ctypes.c_void_p(library.turbid_scene_parse(json.dumps(scene).encode(), None, error))
-    result = ctypes.c_void_p(library.turbid_run(parsed, 1, error) if parsed else None)
-    if not result:
-        raise BenchError("the library refused a scene")
-    bins = library.turbid_tally_size(result, b"fluence")
-    means, errors = (ctypes.c_double * bins)(), (ctypes.c_double * bins)()
-    library.turbid_tally_read(result, b"fluence", ctypes.c_size_t(0), ctypes.c_size_t(bins), means, errors, error)
-    library.turbid_result_free(result)
-    library.turbid_scene_free(parsed)
+    fluence = turbid.run(scene | {"geometry": geometry}, threads=1)["fluence"]["mean"]
     seconds = time.perf_counter() - start
-    side = scene["geometry"]["size"][0]
-    if not 0 < means[(side // 2 * side + side // 2) * side] < math.inf:
+    if not 0 < fluence.sel(x=0.01, y=0.01, z=0, method="nearest") < math.inf:
         raise BenchError("no light is where the beam enters")
     return seconds
 
@@ -100,15 +86,15 @@ def figures_of(runs: int) -> list[Figure]:
     def alone(scene: Scene) -> float:
         return run(scene, "--threads", 1)[1]
 
-    library, each = open_library(), range(runs)
+    each = range(runs)
     small, large = cube(20, 0.5, 100, TISSUE, tallies=FLUENCE), cube(200, 0.1, 100, TISSUE, tallies=FLUENCE)
     return [
         *grid_figures("460^3, lit in part", cube(460, 0.2, 2000, TISSUE, tallies=FLUENCE), runs),
         *grid_figures("460^3, lit thinly all over", cube(460, 0.2, 2000, CLEAR, tallies=FLUENCE), runs),
         Figure("256 regions against 2", "x", [alone(with_regions(256)) / alone(with_regions(2)) for _ in each]),
         *(Figure(f"1,000 cylinders, {kind}", "s", [alone(with_cylinders(kind)) for _ in each]) for kind in ("faces", "smooth")),
-        Figure("a call on 20^3", "ms", [1e3 * call(library, small) for _ in range(10 * runs)]),
-        Figure("a call on 200^3", "ms", [1e3 * call(library, large) for _ in each]),
+        Figure("a call on 20^3", "ms", [1e3 * call(small) for _ in range(10 * runs)]),
+        Figure("a call on 200^3", "ms", [1e3 * call(large) for _ in each]),
     ]
 
 

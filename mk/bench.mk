@@ -12,8 +12,8 @@ bench-scaling: $(BUILD)/turbid
 bench-sweep bench-scoring: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
 
-bench-fixed: $(BUILD)/turbid $(BUILD)/libturbid.so.0
-	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/fixed.py $(BENCH_FLAGS)
+bench-fixed: all python
+	TURBID_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath $(BUILD)/python) $(TEST_PYTHON) -B bench/fixed.py $(BENCH_FLAGS)
 
 bench-cost: $(BUILD)/turbid
 	$(if $(OTHER),,$(error Name another build: make bench-cost OTHER=path/to/turbid))

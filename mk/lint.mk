@@ -19,14 +19,15 @@ lint-layers:
 lint-shell:
 	shellcheck $(SHELL_FILES)
 
-# Debian 12 has no ruff, so it comes from its makers' package.
-RUFF ?= $(BUILD)/tools/bin/ruff
-$(BUILD)/tools/bin/ruff:
+# Debian 12 has no ruff, so the Python tools come from their makers' packages, with the types that mypy reads.
+TOOLS := $(BUILD)/tools/bin
+$(TOOLS)/mypy:
 	$(PYTHON) -m venv $(BUILD)/tools
-	$(BUILD)/tools/bin/pip install --quiet 'ruff>=0.14,<0.15'
+	$(TOOLS)/pip install --quiet 'ruff>=0.14,<0.15' 'mypy>=1.18,<1.19' numpy xarray types-tqdm hatchling
 
-lint-python: $(RUFF)
-	$(RUFF) check --quiet --no-cache bench test
+lint-python: $(TOOLS)/mypy
+	$(TOOLS)/ruff check --quiet --no-cache .
+	$(TOOLS)/mypy --cache-dir $(BUILD)/tools/cache
 
 lint-tidy:
 	@$(MAKE) --silent BUILD=$(BUILD)/lint CC=scripts/tidy-cc CFLAGS=-O0 WERROR=-Werror every-object

@@ -103,7 +103,7 @@ def _long_name(name: str, variable: str) -> str:
 
 def _apart_from(taken: list[str], key: str) -> str:
     """As in the result's file."""
-    return f"sweep.{key}" if key in (*taken, "mean", "stderr", "phase", "phase_stderr") else key
+    return f"sweep.{key}" if key in (*taken, "phase", "phase_stderr") else key
 
 
 def _read(function: Callable[..., Any], result: int, name: str, axes: list[Axis]) -> list[NDArray[Any]]:

@@ -89,6 +89,8 @@ def start(work: Callable[[], T], then: Callable[[], None] = lambda: None) -> Fut
     def carry_out() -> None:
         try:
             outcome.set_result(work())
+        except _errors.Error as error:
+            outcome.set_exception(error.with_traceback(None))  # where in this thread would only hide the cause
         except BaseException as error:
             outcome.set_exception(error)
         then()
@@ -108,4 +110,6 @@ def finish(outcome: Future[T], events: Events) -> T:
         events.show()
     finally:
         events.close_bar()
+    if (error := outcome.exception()) is not None:
+        raise error
     return outcome.result()

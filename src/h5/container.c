@@ -51,6 +51,9 @@ Container container_create(const char *path) {
 static Container open_with(const char *path, unsigned mode) {
     Container file = {.is_written = mode == H5F_ACC_RDWR};
     const hid_t access = access_properties(&file);
+    /* HDF5 refuses a file that the process has open with other locking, as h5py may, unless the drivers
+     * differ. With nothing to log, this driver does what the default one does. */
+    if (!file.is_written) checked(&file, H5Pset_fapl_log(access, NULL, 0, 0));
     file.root = checked(&file, H5Fopen(path, mode, access));
     release(&file, access);
     return file;

@@ -66,7 +66,7 @@ def test_a_mask_and_a_broadcast_array_are_labels(cube):
 
 def test_arrays_stand_for_lists_tables_and_patterns(slab):
     lists = {
-        "source": {"type": "pattern", "position": [0.1, 0, 0], "width": 1, "height": 1, "pattern": [[1, 0.25], [0, 2]]},
+        "source": {"type": "rectangle", "position": [0.1, 0, 0], "width": 1, "height": 1, "pattern": [[1, 0.25], [0, 2]]},
         "media.skin.phase_table": [[0, 9], [90, 1], [180, 2]],
         "seed": 2**64 - 1,
     }
@@ -106,7 +106,7 @@ ELEMENTS = np.array([[0, 1, 2, 3], [0, 1, 2, 4]])
 @pytest.fixture
 def mesh_scene(cube):
     cube["geometry"] = {"type": "mesh", "labels": {1: "white", 2: "black"}}
-    cube["source"] = {"type": "point", "position": [1, 1, 0.5]}
+    cube["source"] = {"type": "isotropic", "position": [1, 1, 0.5]}
     cube["tallies"]["absorption"]["grid"] = "elements"
     return cube
 

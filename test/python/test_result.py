@@ -78,9 +78,8 @@ def test_the_columns_of_a_sweep_share_an_axis(examples):
 
 
 def test_a_label_named_like_an_axis_stays_apart(slab):
-    slab["tallies"] = {"depth": {"quantity": "fluence", "z": {"from": 0, "to": 2, "bins": 4}}}
-    slab["sweep"] = {"z": ["thin", "thick"], "media.skin.mus": {"with": "z", "values": [1, 2]}, "labels": ["z"]}
-    assert turbid.run(slab)["depth"]["mean"].sel({"sweep.z": "thick"}).dims == ("z",)
+    slab["sweep"] = {"medium": ["a", "b"], "media.skin.mus": {"with": "medium", "values": [1, 2]}, "labels": ["medium"]}
+    assert turbid.run(slab)["tissues"]["mean"].sel({"sweep.medium": "b"}).dims == ("medium",)
 
 
 def test_a_grating_has_orders_and_errors(examples):
@@ -92,8 +91,8 @@ def test_a_grating_has_orders_and_errors(examples):
 
 def test_a_grating_that_misses_its_tolerance_raises_with_its_result(examples):
     with pytest.raises(turbid.NotConverged) as caught:
-        turbid.run(examples / "gratings/lines.yaml", set={"grating.period": 40, "tolerance": 1e-12, "max_orders": 110})
-    assert caught.value.result["truncation_error"]["mean"] > 1e-12
+        turbid.run(examples / "gratings/lines.yaml", set={"tolerance": 1e-8, "max_orders": 6})
+    assert caught.value.result["truncation_error"]["mean"] > 1e-8
 
 
 def test_arrays_are_copied_once_and_outlive_the_result(cube):
@@ -148,7 +147,7 @@ def test_a_result_survives_pickling(everything):
 
 
 def test_released_results_open_whole(examples):
-    paths = sorted((examples.parent / "test/fixtures").glob("*-v1*.h5"))
+    paths = [path for path in (examples.parent / "test/fixtures").glob("*-v1*.h5") if "piece" not in path.name]
     assert paths
     for path in paths:
         result = turbid.open(path)
@@ -182,6 +181,6 @@ def test_the_tools_work_on_saved_results(slab):
     assert merged.summary["digest"] == turbid.run(slab).summary["digest"]
     assert turbid.convolve("both.h5", "wide.h5", flat=1)["dose"]["mean"].dims == ("z", "r")
     answer = turbid.query("both.h5", box="z=0:2")
-    assert answer["integral"]["mean"] == pytest.approx(merged["absorbed"]["mean"].item(), rel=1e-2)
+    assert answer["integral"] == pytest.approx(merged["absorbed"]["mean"].item(), rel=1e-2)
     turbid.export("both.h5", output="dose.csv")
     assert len(Path("dose.csv").read_text().splitlines()) == 1 + 50 * 4

@@ -23,9 +23,9 @@ def test_warnings_come_from_the_callers_line(slab):
 
 def test_a_run_that_is_out_of_time_resumes(slab):
     with pytest.raises(turbid.Unfinished, match="saved holds"):
-        turbid.run(slab, photons=1e12, max_time=0.2, checkpoint="saved")
-    done = turbid.merge(["saved"], "part.h5").summary["photons"]
-    assert done > 0
+        turbid.run(slab, photons=1e6, threads=1, max_time=0.01, checkpoint="saved")
+    resumed = turbid.run(slab, photons=1e6, checkpoint="saved")
+    assert resumed.summary["digest"] == turbid.run(slab, photons=1e6).summary["digest"]
 
 
 def test_ctrl_c_ends_a_run_that_shows_progress_and_keeps_its_photons(slab):
