@@ -9,14 +9,14 @@ import unittest
 from pathlib import Path
 
 DIGEST = json.loads(Path("milk.json").read_text())["digest"]
-ORDERS = json.loads(Path("lines.json").read_text())["orders"]
+GRATING = json.loads(Path("lines.json").read_text())
 
 TURBID = f"""
 import turbid
 result = turbid.run("milk.yaml", photons=2000, threads=2)
 assert result.summary["digest"] == "{DIGEST}"
 assert turbid.open("milk.h5").summary["digest"] == "{DIGEST}"
-assert turbid.run("lines.yaml").summary["orders"] == {ORDERS}
+assert turbid.run("lines.yaml")["totals/reflected"]["mean"].item() == {GRATING["reflected"]}
 result.save(name)
 """
 
@@ -45,7 +45,7 @@ class Installed(unittest.TestCase):
 
     def test_the_command_gives_the_checkouts_results(self):
         self.assertEqual(self.summary("run milk.yaml -n 2000 -o a.h5")["digest"], DIGEST)
-        self.assertEqual(self.summary("grating lines.yaml -o b.h5")["orders"], ORDERS)
+        self.assertEqual(self.summary("grating lines.yaml -o b.h5")["orders"], GRATING["orders"])
 
     def test_the_command_keeps_its_exit_status(self):
         self.assertEqual(command("run absent.yaml").returncode, 2)
