@@ -4,7 +4,7 @@
 TEST_PYTHON ?= /usr/bin/python3
 PACKAGE := $(BUILD)/python/turbid
 
-.PHONY: python test-python
+.PHONY: python test-python test-examples
 python: $(patsubst python/turbid/%,$(PACKAGE)/%,$(wildcard python/turbid/*.py python/turbid/py.typed)) $(PACKAGE)/libturbid.so.0
 
 $(PACKAGE)/libturbid.so.0: $(BUILD)/libturbid.so.0
@@ -12,11 +12,19 @@ $(PACKAGE)/libturbid.so.0: $(BUILD)/libturbid.so.0
 $(PACKAGE)/%: python/turbid/%
 	@install -D -m 644 $< $@
 
+# $(call pytest,FOLDER)
+pytest = $(call step,TEST,$(1)) OMP_WAIT_POLICY=passive PYTHONPATH=$(abspath $(BUILD)/python) TURBID_BUILD=$(abspath $(BUILD)) \
+    $(TEST_PYTHON) -B -m pytest --quiet -p no:cacheprovider $(1) $(PYTEST_FLAGS)
+
 test-python: all python
-	$(call step,TEST,test/python) OMP_WAIT_POLICY=passive PYTHONPATH=$(abspath $(BUILD)/python) TURBID_BUILD=$(abspath $(BUILD)) \
-	    $(TEST_PYTHON) -B -m pytest --quiet -p no:cacheprovider test/python $(PYTEST_FLAGS)
+	$(call pytest,test/python)
 
 # The quick tests include these, but not under the sanitizers, which Python would have to load first.
 ifeq ($(SUITES),quick)
 test: test-python
 endif
+
+# The answers of the examples take longer.
+test-long: test-examples
+test-examples: all python
+	$(call pytest,test/examples)

@@ -63,7 +63,7 @@ class Result(Mapping[str, "xarray.Dataset"]):
     """
 
     summary: dict[str, Any]
-    """What `turbid info --json` prints; for a sweep, of the run as a whole."""
+    """What `--json` prints; for a sweep, of the run as a whole."""
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
@@ -71,6 +71,8 @@ class Result(Mapping[str, "xarray.Dataset"]):
         with handle.use() as result:
             self.summary = json.loads(c.turbid_result_summary(result))
             self._names = _list_names(result)
+            if "totals/reflected" in self._names and not _datasets.swept_keys(result):
+                self.summary |= self.points[0]  # a grating's efficiencies
 
     def __getitem__(self, name: str) -> xarray.Dataset:
         name = self._full_name(name)

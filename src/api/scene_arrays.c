@@ -24,6 +24,9 @@ bool turbid_scene_set_array(TurbidScene *scene, const char *key, const TurbidArr
                             TurbidError *error) {
     TRY(scene_check_idle(scene, error));
     const ArrayView view = view_of(array);
+    if (view.type == ELEMENT_TYPES)
+        return refuse(error, "%s: an array must hold integers, float32 or float64, not '%s'", key,
+                      array->type);
     runs_clear(&scene->runs);
     for (size_t i = 0; i < input_run_count(scene->input); i++)
         TRY(document_set_array(input_document(scene->input, i), key, &view, error));

@@ -19,7 +19,7 @@ enum { FEW_BYTES = 1 << 20 };
 static bool check_view(const ArrayView *view, TurbidError *error) {
     if (!view || !view->data) return refuse(error, "the array has no data");
     if ((uint32_t)view->type >= ELEMENT_TYPES)
-        return refuse(error, "an array must hold integers, float32 or float64");
+        return refuse(error, "the array's element type must be one of the integers, float32 or float64");
     if (view->rank < 1 || view->rank > MAX_ARRAY_RANK)
         return refuse(error, "an array must have 1 to %d dimensions, not %zu", MAX_ARRAY_RANK, view->rank);
     double count = 1, span = 0;

@@ -59,7 +59,7 @@ START_TEST(an_array_stands_for_a_volume_or_a_table) {
                    "complex64");
     assert_refused(
         turbid_scene_set_array(scene, "geometry.file", &(TurbidArray){raw, "uint8", 4, shape, NULL}, &error),
-        "1 to 3 axes");
+        "1 to 3 dimensions");
 
 #define PATTERN "source={type: rectangle, position: [0.5, 0.7, 0], direction: [0, 0, 1], width: 1, height: 1}"
     const double pixels[2][3] = {{1, 0, 2}, {0.5, 3, 1}};

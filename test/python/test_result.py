@@ -89,6 +89,13 @@ def test_a_grating_has_orders_and_errors(examples):
     assert order["mean"].item() == pytest.approx(0.418766, abs=1e-3)  # grcwa
 
 
+def test_the_summary_of_one_grating_is_the_commands(examples, command):
+    [expected] = command("grating", examples / "gratings/lines.yaml")
+    summary = turbid.run(examples / "gratings/lines.yaml").summary
+    assert summary.keys() >= expected.keys()
+    assert summary["orders"] == expected["orders"]
+
+
 def test_a_grating_that_misses_its_tolerance_raises_with_its_result(examples):
     with pytest.raises(turbid.NotConverged) as caught:
         turbid.run(examples / "gratings/lines.yaml", set={"tolerance": 1e-8, "max_orders": 6})

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 os.environ["MPLBACKEND"] = "agg"
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture(autouse=True)
