@@ -98,18 +98,23 @@ static bool refuse_missing_type(const Reader *reader, const Variants *variants, 
     return refuse_missing(&(Key){.name = "type"}, &choices, node, reader->error);
 }
 
+static const Node *find_rival(const Key *key, const Node *node) {
+    return node_later(key->rival ? node_find(node, key->rival) : NULL,
+                      key->other_rival ? node_find(node, key->other_rival) : NULL);
+}
+
 /* A setting displaces what was given before it and no longer fits: a rival key, or the keys of another type.
  */
 static bool read_key(const Reader *reader, const Record *record, const Key *key, const Node *node,
                      void *fields) {
-    const Node *entry = node_find(node, key->name), *rival = key->rival ? node_find(node, key->rival) : NULL;
+    const Node *entry = node_find(node, key->name), *rival = find_rival(key, node);
     if (!applies(record, key, fields))
         return !entry || check_displaced(entry, node_find(node, record->keys->name), reader->error);
     if (!entry)
         return rival || !key->required || refuse_missing(key, &(Hint){.typed = ""}, node, reader->error);
     if (node_later(entry, rival) == rival) return true;
     if (rival && rival->origin.setting == entry->origin.setting)
-        return refuse_node(reader->error, rival, "give either '%s' or '%s', not both", key->name, key->rival);
+        return refuse_node(reader->error, rival, "give either '%s' or '%s', not both", key->name, rival->key);
     return key->value->read(reader, key, entry, fields);
 }
 

@@ -138,11 +138,17 @@ static bool starts_with_key(const char *text, const char *key) {
     return strncmp(text, key, length) == 0 && strchr(".=", text[length]);
 }
 
+/* Whether one dotted key starts with a rival of the other's first part. */
+static bool start_with_rivals(const char *const *rivals, const char *one, const char *other) {
+    for (size_t i = 0; rivals && rivals[i]; i++)
+        if (starts_with_key(one, rivals[i]) && starts_with_key(other, rivals[i ^ 1])) return true;
+    return false;
+}
+
 bool setting_overrides(const char *const *rivals, const char *key, const char *earlier) {
-    const char *dot = strrchr(key, '.'), *last = dot ? dot + 1 : key;
-    const size_t length = (size_t)(last - key);
-    if (strncmp(key, earlier, length) != 0) return false;
-    const ptrdiff_t rival = word_index(rivals, last);
-    return starts_with_key(earlier + length, last) ||
-           (rival >= 0 && starts_with_key(earlier + length, rivals[rival ^ 1]));
+    if (starts_with_key(earlier, key)) return true;
+    size_t parted = 0; /* the start of the first part in which they differ */
+    for (size_t i = 0; key[i] && key[i] == earlier[i]; i++)
+        if (key[i] == '.') parted = i + 1;
+    return start_with_rivals(rivals, key + parted, earlier + parted);
 }

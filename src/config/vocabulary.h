@@ -24,6 +24,7 @@ typedef struct {
     const char *const *maps_of_names;  /* the user chooses their keys; all other keys are in lower case */
     const char *const *optional_texts; /* they take words or files, and an input may leave them out */
     const char *const *numbers[DIMENSIONS]; /* they take numbers of each dimension */
+    const char *const *in_nanometres;       /* whole keys, whose lengths are not in the input's units */
 } Vocabulary;
 
 #define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})

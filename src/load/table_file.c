@@ -318,7 +318,7 @@ SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node 
     if (name->array) return table_of_array(name, rows, error);
     TableFile file = {
         .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
-    file.fewest_columns = !strcmp(key->name, "orders") ? 3 : !strcmp(key->name, "phase_table") ? 2 : 1;
+    file.fewest_columns = !strcmp(key->name, "orders") ? 3 : strstr(key->name, "table") ? 2 : 1;
     SharedTable *table = NULL;
     if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {
         rows->kind = NODE_LIST;

@@ -40,7 +40,13 @@ static void walk_table(const Walk *walk, const NumberTable *table) {
         shared_table_release(table->shared);
 }
 
-static void walk_medium(Walk *walk, void *medium) { walk_table(walk, &((Medium *)medium)->phase_table); }
+static void walk_spectrum(Walk *walk, void *spectrum) { walk_table(walk, &((Spectrum *)spectrum)->table); }
+
+static void walk_medium(Walk *walk, void *item) {
+    Medium *medium = item;
+    walk_table(walk, &medium->phase_table);
+    WALK_ARRAY(walk, medium->absorbers, medium->absorber_count, NULL);
+}
 
 static void walk_source(Walk *walk, void *item) {
     const Source *source = item;
@@ -61,6 +67,7 @@ static void walk_tally(Walk *walk, void *tally) {
 static void walk_scene(Walk *walk, Scene *scene) {
     const GeometryKind *kind = geometry_kind(&scene->geometry);
     if (kind->walk) kind->walk(walk, &scene->geometry);
+    WALK_ARRAY(walk, scene->spectra, scene->spectrum_count, walk_spectrum);
     WALK_ARRAY(walk, scene->media, scene->media_count, walk_medium);
     WALK_ARRAY(walk, scene->sources, scene->source_count, walk_source);
     WALK_ARRAY(walk, scene->detectors, scene->detector_count, walk_detector);

@@ -2,6 +2,8 @@
 #include "config/number.h"
 #include "config/words.h"
 #include "scene/phase.h"
+#include "scene/spectra.h"
+#include "scene/spectra_keys.h"
 #include "scene/table_keys.h"
 
 #include <math.h>
@@ -42,17 +44,32 @@ static bool check_second_term(const Medium *medium, const Node *node, TurbidErro
     return (g2 && weight2) || refuse_node(error, given, "a second term needs both 'g2' and 'weight2'");
 }
 
+/* A setting inside a map that an earlier setting has displaced would change nothing. */
+static bool check_displaced(const Node *map, const Node *rival, TurbidError *error) {
+    if (!map || !rival || node_later(map, rival) == map) return true;
+    const Node *latest = node_latest_within(map);
+    return node_later(rival, latest) == rival ||
+           refuse_node(error, latest, "'%s' was set before, in place of '%s'", rival->key, map->key);
+}
+
 /* Up to here, `mus` holds musp if that was given. */
 static bool finish_medium(const Reader *reader, const Node *node, void *fields) {
     Medium *medium = fields;
     if (!check_second_term(medium, node, reader->error)) return false;
-    const Node *musp = node_find(node, "musp");
-    if (!musp || node_later(node_find(node, "mus"), musp) != musp) return true;
+    const Node *law = node_find(node, "scattering");
+    const Node *musp = node_later(node_find(node, "mus"), node_find(node, "musp"));
+    TRY(check_displaced(node_find(node, "absorbers"), node_find(node, "mua"), reader->error));
+    TRY(check_displaced(law, musp, reader->error));
+    if (medium->scattering.is_given) {
+        musp = law;
+        medium->mus = medium->scattering.musp_500 * scattering_factor(scene_so_far(reader), medium);
+    }
+    if (!musp || strcmp(musp->key, "mus") == 0) return true;
     const Node *culprit = node_later(musp, node_find(node, "g"));
     const double g = medium_mean_cosine(medium);
     if (g >= 1) return refuse_node(reader->error, culprit, "musp needs g below 1, as mus = musp / (1 - g)");
-    if (reads_stored(reader) ||
-        (scene_input(reader)->heads_sweep && node->has_swept_key && !musp->origin.is_swept))
+    if (musp != law && (reads_stored(reader) ||
+                        (scene_input(reader)->heads_sweep && node->has_swept_key && !musp->origin.is_swept)))
         medium->musp = medium->mus;
     medium->mus /= 1 - g;
     return medium->mus <= MAX_COEFFICIENT ||
@@ -72,17 +89,25 @@ static void write_musp(Writer *writer, const Key *key, const void *owner) {
 static const ValueType MUSP_VALUE = {read_musp, write_musp};
 
 static bool has_musp(const void *medium) { return ((const Medium *)medium)->musp != 0; }
-static bool has_no_musp(const void *medium) { return !has_musp(medium); }
+static bool has_law(const void *medium) { return ((const Medium *)medium)->scattering.is_given; }
+static bool has_mus(const void *medium) { return !has_musp(medium) && !has_law(medium); }
+static bool has_absorbers(const void *medium) { return ((const Medium *)medium)->absorber_count; }
+static bool has_mua(const void *medium) { return !has_absorbers(medium); }
 static bool has_table(const void *medium) { return ((const Medium *)medium)->phase_table.rows; }
 static bool has_no_table(const void *medium) { return !has_table(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
 static const Key MEDIUM_KEYS[] = {
-    {KEY(Medium, mua, REAL_VALUE), .required = true, .most = MAX_COEFFICIENT},
-    {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .most = MAX_COEFFICIENT,
-     .is_written = has_no_musp},
-    {"musp", &MUSP_VALUE, offsetof(Medium, mus), .rival = "mus", .most = MAX_COEFFICIENT,
-     .is_written = has_musp},
+    {KEY(Medium, mua, REAL_VALUE), .required = true, .rival = "absorbers", .most = MAX_COEFFICIENT,
+     .is_written = has_mua},
+    {KEY(Medium, absorbers, ABSORBERS_VALUE), .rival = "mua",
+     .count_offset = offsetof(Medium, absorber_count), .is_written = has_absorbers},
+    {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .other_rival = "scattering",
+     .most = MAX_COEFFICIENT, .is_written = has_mus},
+    {"musp", &MUSP_VALUE, offsetof(Medium, mus), .rival = "mus", .other_rival = "scattering",
+     .most = MAX_COEFFICIENT, .is_written = has_musp},
+    {KEY(Medium, scattering, RECORD_VALUE), .rival = "mus", .other_rival = "musp",
+     .record = &SCATTERING_RECORD, .is_written = has_law},
     {KEY(Medium, g, REAL_VALUE), .least = -1, .most = 1, .rival = "phase_table", .is_written = has_no_table},
     {KEY(Medium, g2, REAL_VALUE), .least = -1, .most = 1, .is_written = has_second_term},
     {KEY(Medium, weight2, REAL_VALUE), .most = 1, .is_written = has_second_term},

@@ -5,6 +5,7 @@
 #include "scene/compare.h"
 #include "scene/copy.h"
 #include "scene/points_maker.h"
+#include "scene/spectra.h"
 #include "scene/text.h"
 
 #include <inttypes.h>
@@ -29,6 +30,10 @@ static bool check_labels(const DocumentSweep *sweep, const Scene *first, TurbidE
         if (key->is_label && (is_axis || word_index(ARRAYS, key->name) >= 0))
             return refuse_at(error, sweep->origins[i], "results use the name '%s'; give the label another",
                              key->name);
+        if (key->is_label && strcmp(key->name, "wavelength") == 0 && has_spectral_media(first))
+            return refuse_at(error, sweep->origins[i],
+                             "as a label, 'wavelength' would not reach the media's absorbers and scattering; "
+                             "take it out of 'labels'");
     }
     return true;
 }
@@ -65,7 +70,10 @@ static double point_voxels(const Node *root, const Geometry *first) {
 static bool may_have_volumes(const DocumentSweep *sweep, const Geometry *first) {
     if (first->kind && !geometry_has_bulk(first)) return false;
     for (const SweptKey *key = sweep->grid.keys; key < sweep->grid.keys + sweep->grid.key_count; key++)
-        if (is_within(key->name, "geometry") || (first->has_coefficients && is_within(key->name, "media")))
+        if (is_within(key->name, "geometry") ||
+            (first->has_coefficients &&
+             (is_within(key->name, "media") || is_within(key->name, "wavelength") ||
+              is_within(key->name, "spectra"))))
             return true;
     return false;
 }

@@ -24,7 +24,7 @@
 /* The kernel numbers a tally's bins in 32 bits. */
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
-enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256 };
+enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256, MAX_SPECTRA = 256 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
@@ -35,6 +35,25 @@ typedef struct {
     struct SharedTable *shared; /* holds the values; the scene has a reference to it */
 } NumberTable;
 
+/* A user's absorption spectrum: rows of a wavelength in nm and mua per `units`. */
+typedef struct {
+    char name[NAME_SIZE];
+    NumberTable table;
+    Units units;
+} Spectrum;
+
+/* The name is that of a spectrum, or one of those in spectra.h. */
+typedef struct {
+    char name[NAME_SIZE];
+    double amount;
+} Absorber;
+
+/* musp = musp_500 (wavelength / 500 nm)^-power */
+typedef struct {
+    bool is_given;
+    double musp_500, power;
+} Scattering;
+
 typedef struct {
     char name[NAME_SIZE];
     double mua, mus; /* per length */
@@ -42,6 +61,10 @@ typedef struct {
     double g2, weight2;      /* a second Henyey-Greenstein term, and its share */
     NumberTable phase_table; /* in place of both: degrees or cosines, and values per solid angle */
     double musp;             /* kept, to be stored in place of mus, if a sweep may change g; otherwise 0 */
+    /* If these are given, mua and mus follow from them, and they are stored instead. */
+    Absorber *absorbers; /* by name */
+    size_t absorber_count;
+    Scattering scattering;
 } Medium;
 
 /* Room for a struct that only one kind of geometry or source knows. It starts as zeros. */
@@ -273,6 +296,9 @@ typedef struct {
     Roulette roulette;
     double time_limit;   /* INFINITY for none */
     uint64_t step_limit; /* 0 if each point of a sweep chooses its own default */
+    double wavelength;   /* in nm; 0 if not given */
+    Spectrum *spectra;
+    size_t spectrum_count;
     Medium *media;
     size_t media_count;
     Geometry geometry;

@@ -7,6 +7,7 @@
 #include "scene/lifetime.h"
 #include "scene/source.h"
 #include "scene/source_kind.h"
+#include "scene/spectra_keys.h"
 #include "scene/sweep.h"
 
 #include <math.h>
@@ -33,6 +34,8 @@ static const Record ROULETTE_RECORD = {ROULETTE_KEYS, sizeof(Roulette), &(const 
 static bool has_named_sources(const void *scene) { return ((const Scene *)scene)->sources[0].name[0]; }
 static bool has_one_source(const void *scene) { return !has_named_sources(scene); }
 static bool has_step_limit(const void *scene) { return ((const Scene *)scene)->step_limit; }
+static bool has_wavelength(const void *scene) { return ((const Scene *)scene)->wavelength != 0; }
+static bool has_spectra(const void *scene) { return ((const Scene *)scene)->spectrum_count; }
 static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != MC2_FLUX; }
 static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
@@ -96,6 +99,9 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, time_limit, REAL_VALUE), .above_least = true, .most = INFINITY},
     {KEY(Scene, step_limit, COUNT_VALUE), .least_count = 1, .most_count = MAX_STEP_LIMIT,
      .is_written = has_step_limit},
+    {KEY(Scene, wavelength, REAL_VALUE), WAVELENGTH, .is_written = has_wavelength},
+    {KEY(Scene, spectra, NAMED_RECORDS_VALUE), .record = &SPECTRUM_RECORD,
+     .count_offset = offsetof(Scene, spectrum_count), .most_count = MAX_SPECTRA, .is_written = has_spectra},
     {KEY(Scene, media, NAMED_RECORDS_VALUE), .required = true, .record = &MEDIUM_RECORD,
      .count_offset = offsetof(Scene, media_count), .most_count = MAX_ATLAS_KEYS},
     {KEY(Scene, geometry, RECORD_VALUE), .required = true, .record = &GEOMETRY_RECORD},

@@ -78,13 +78,15 @@ Sweep *sweep_with_goals(Sweep *sweep, const Goal *goals, size_t count) {
 
 /* Without its volume and its tables, which points share. */
 static size_t scene_bytes(const Scene *scene) {
-    size_t numbers = 0;
+    size_t numbers = 0, absorbers = 0;
+    for (size_t i = 0; i < scene->media_count; i++) absorbers += scene->media[i].absorber_count;
     for (size_t i = 0; i < scene->detector_count; i++) numbers += scene->detectors[i].modulation.bins;
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Axis *frequencies = tally_frequencies(&scene->tallies[i]);
         numbers += frequencies ? frequencies->bins : 0;
     }
     return sizeof *scene + scene->geometry.tissue_count * sizeof(Tissue) + numbers * sizeof(double) +
+           absorbers * sizeof(Absorber) + scene->spectrum_count * sizeof(Spectrum) +
            scene->media_count * sizeof(Medium) + scene->source_count * sizeof(Source) +
            scene->detector_count * sizeof(Detector) + scene->tally_count * sizeof(Tally) +
            scene->roi_count * sizeof(Roi) + scene->geometry.layer_count * sizeof(Layer) +

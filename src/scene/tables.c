@@ -2,9 +2,13 @@
 
 #include "scene/sweep.h"
 
-static size_t table_count(const Scene *scene) { return scene->media_count + 2 * scene->source_count; }
+static size_t table_count(const Scene *scene) {
+    return scene->spectrum_count + scene->media_count + 2 * scene->source_count;
+}
 
 static const NumberTable *table_at(const Scene *scene, size_t index) {
+    if (index < scene->spectrum_count) return &scene->spectra[index].table;
+    index -= scene->spectrum_count;
     if (index < scene->media_count) return &scene->media[index].phase_table;
     index -= scene->media_count;
     return index % 2 ? &scene->sources[index / 2].orders : &scene->sources[index / 2].pattern;

@@ -115,6 +115,9 @@ uint64_t volume_keys_hash(const SceneSource *source, const Node *root, const Geo
     if (spacing) hash = node_hash(spacing, hash);
     if (!like || !like->has_coefficients) return hash;
     const bool values_matter = maps_depend_on_media(source, root);
+    const Node *wavelength = node_find(root, "wavelength"), *spectra = node_find(root, "spectra");
+    if (values_matter && wavelength) hash = node_hash(wavelength, hash);
+    if (values_matter && spectra) hash = node_hash(spectra, hash);
     for (const Node *medium = first_entry(root, "media"); medium; medium = medium->next)
         for (const Node *entry = medium->first; entry && entry->key; entry = entry->next) {
             if (strcmp(entry->key, "n") == 0) continue;

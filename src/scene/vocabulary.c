@@ -9,14 +9,15 @@ bool is_scene_atlas(const Node *map) {
            (map->depth == 2 && strcmp(map->key, "labels") == 0);
 }
 
-const char *const SCENE_FILE_KEYS[] = {"file",           "mua_file", "mus_file",    "nodes",  "elements",
-                                       "element_labels", "pattern",  "phase_table", "orders", NULL};
+const char *const SCENE_FILE_KEYS[] = {"file",     "mua_file",       "mus_file", "nodes",
+                                       "elements", "element_labels", "pattern",  "phase_table",
+                                       "orders",   "table",          NULL};
 
 /* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
     static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
                                        "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
-                                       "pattern", "phase_table", NULL};
+                                       "pattern", "phase_table", "table",       NULL};
     const char *dot = strrchr(key, '.');
     if (strcmp(key, "importance") == 0) return true;
     return dot && (word_index(KEYS, dot + 1) >= 0 ||
@@ -25,19 +26,23 @@ static bool takes_name(const char *key) {
 
 /* A grating's keys are among them, since a source names those under `at`. */
 const Vocabulary SCENE_VOCABULARY = {
-    .rivals = WORD_LIST("mus", "musp", "g", "phase_table", "fill", "file", "source", "sources"),
+    .rivals = WORD_LIST("mua", "absorbers", "mus", "musp", "mus", "scattering", "musp", "scattering", "g",
+                        "phase_table", "fill", "file", "source", "sources"),
     .takes_name = takes_name,
-    .maps_of_names = WORD_LIST("media", "sources", "detectors", "tallies", "regions", "at"),
+    .maps_of_names =
+        WORD_LIST("media", "sources", "detectors", "tallies", "regions", "at", "spectra", "absorbers"),
+    .in_nanometres = WORD_LIST("wavelength"),
     .optional_texts = WORD_LIST("sources", "detectors", "tallies", "regions", "mc2", "file", "pattern",
                                 "phase", "orders", "spread", "entry", "walls", "shape", "fill", "fresnel",
                                 "reentry", "dataset", "polarization", "importance"),
     .numbers = {
-        [DIMENSION_NONE] = WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na",
-                                     "weight", "seed", "direction"),
+        [DIMENSION_NONE] =
+            WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na", "weight",
+                      "seed", "direction", "blood", "saturation", "water", "fat", "melanin"),
         [DIMENSION_LENGTH] = WORD_LIST("thickness", "radius", "inner_radius", "waist", "rayleigh_range",
                                        "width", "height", "focus", "position", "end", "edge_1", "edge_2",
                                        "edge_3", "spacing", "origin", "wavelength", "period"),
-        [DIMENSION_PER_LENGTH] = WORD_LIST("mua", "mus", "musp"),
+        [DIMENSION_PER_LENGTH] = WORD_LIST("mua", "mus", "musp", "musp_500", "baseline"),
         [DIMENSION_ANGLE] = WORD_LIST("half_angle", "divergence", "divergence_along", "azimuth_from",
                                       "azimuth_to", "phase", "theta", "phi"),
         [DIMENSION_TIME] = WORD_LIST("time_limit"),

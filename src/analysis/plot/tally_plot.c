@@ -129,10 +129,11 @@ static bool plot_curve(View *view, const Slice *slice, Component component, Axis
 }
 
 static const char *key_units(const Scene *scene, const SweptKey *key) {
-    static const char *const COEFFICIENTS[] = {"mua", "mus", "musp", NULL};
+    static const char *const COEFFICIENTS[] = {"mua", "mus", "musp", "musp_500", "baseline", NULL};
     static const char *const LENGTHS[] = {"thickness", "radius", "inner_radius", "waist", "width",
                                           "height",    NULL};
     const char *dot = strrchr(key->name, '.');
+    if (!key->is_label && strcmp(key->name, "wavelength") == 0) return "nm";
     if (dot && word_index(COEFFICIENTS, dot + 1) >= 0) return scene->units == UNITS_MM ? "1/mm" : "1/cm";
     return dot && word_index(LENGTHS, dot + 1) >= 0 ? UNITS_NAMES[scene->units] : "1";
 }

@@ -126,19 +126,21 @@ static bool is_painted(const Geometry *geometry, const uint16_t *tissue_of, size
 /* Refuses to set or sweep a coefficient that a map overrides in all of its medium's voxels. */
 static bool check_settings(const Reader *reader, const Node *node, const Image *image,
                            const Geometry *geometry, const uint16_t *tissue_of) {
-    static const char *const KEYS[] = {"mua", "mus", "musp"};
+    static const char *const KEYS[] = {"mua", "absorbers", "mus", "musp", "scattering"};
     for (size_t i = 0; i < geometry->tissue_count; i++) {
         const size_t index = geometry->tissues[i].medium;
         const Node *medium =
             node_find(node_find(node->parent, "media"), scene_so_far(reader)->media[index].name);
         for (size_t key = 0; key < sizeof KEYS / sizeof *KEYS; key++) {
-            const Node *given = (key ? image->mus : image->mua) ? node_find(medium, KEYS[key]) : NULL;
+            const bool is_mus = key >= 2;
+            const Node *given = (is_mus ? image->mus : image->mua) ? node_find(medium, KEYS[key]) : NULL;
+            if (given) given = node_latest_within(given);
             if (given && given->origin.setting && !medium->origin.setting &&
                 !is_painted(geometry, tissue_of, index))
                 return refuse_node(reader->error, given,
                                    "this would change nothing, since a map gives the %s of every voxel of "
                                    "this medium; change the map, or paint the medium with a shape",
-                                   key ? "mus" : "mua");
+                                   is_mus ? "mus" : "mua");
         }
     }
     return true;
