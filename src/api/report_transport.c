@@ -6,6 +6,7 @@
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
 #include "scene/goals.h"
+#include "scene/optode.h"
 #include "scene/source.h"
 #include "scene/turn.h"
 #include "sums/histories.h"
@@ -192,6 +193,25 @@ static void print_records(FILE *out, const Result *result) {
     fprintf(out, "records: %" PRIu64 " kept, %" PRIu64 " past the limit\n", counts.kept, counts.lost);
 }
 
+static void print_snapped(FILE *out, const Scene *scene, const char *where) {
+    size_t printed = 0;
+    for (size_t i = 0; i < optode_count(scene); i++) {
+        const Optode optode = scene_optode(scene, i);
+        if (!optode.snap.is_done) continue;
+        if (!printed++) fprintf(out, "snapped to the surface%s:\n", where);
+        fprintf(out, "  %-11s moved %.4g %s to [%.6g, %.6g, %.6g]\n", optode.name, optode.snap.distance,
+                UNITS_NAMES[scene->units], optode.position[0], optode.position[1], optode.position[2]);
+    }
+}
+
+static bool print_first_snapped(FILE *out, const Sweep *sweep, TurbidError *error) {
+    Scene first;
+    const bool ok = sweep_make_point(sweep, 0, &first, error);
+    if (ok) print_snapped(out, &first, ", at the first point");
+    scene_free(&first);
+    return ok;
+}
+
 /* Only the first point that deserves each kind of warning gets it. */
 static bool report_points(const Report *report, const Result *result, TurbidError *error) {
     const SweepGrid *grid = &result->scene.sweep->grid;
@@ -216,6 +236,8 @@ bool report_transport(const Report *report, const Result *result, TurbidError *e
     if (has_points) TRY(report_points(report, result, error));
     if (report->as_json) return has_points || report_line(report, result_json(result), error);
     print_heading(report->out, report->name, result);
+    if (!sweep) print_snapped(report->out, &result->scene, "");
+    if (has_points) TRY(print_first_snapped(report->out, sweep, error));
     if (sweep) print_point_photons(report->out, result);
     if (sweep)
         report_sweep(report->out, &sweep->grid);

@@ -6,6 +6,8 @@
 #include "result/watch.h"
 #include "scene/geometry_kind.h"
 #include "scene/goals.h"
+#include "scene/optode.h"
+#include "scene/source.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
@@ -188,6 +190,24 @@ void put_point(Json line, const SweepGrid *grid, uint64_t point) {
     }
 }
 
+static void put_snapped(Json line, const Scene *scene) {
+    Json snapped = {0}, groups[2] = {{0}};
+    for (size_t i = 0; i < optode_count(scene); i++) {
+        const Optode optode = scene_optode(scene, i);
+        if (!optode.snap.is_done) continue;
+        if (!snapped.failed) snapped = put_object(line, "snapped");
+        Json *group = &groups[optode.is_source];
+        if (!group->failed) *group = put_object(snapped, optode.is_source ? "sources" : "detectors");
+        const Json object = put_object(*group, optode.name);
+        put_real(object, "moved", optode.snap.distance);
+        const Json position = put_list(object, "position");
+        for (size_t axis = 0; axis < 3; axis++) put_real(position, NULL, optode.position[axis]);
+        if (is_zero_vector(optode.direction)) continue;
+        const Json direction = put_list(object, "direction");
+        for (size_t axis = 0; axis < 3; axis++) put_real(direction, NULL, optode.direction[axis]);
+    }
+}
+
 static void put_readings(Json line, const Summary *summary, const Scene *scene, const Sums *sums) {
     const Json balance = put_object(line, "balance");
     for (size_t i = 0; i < summary->balance_count; i++)
@@ -195,6 +215,7 @@ static void put_readings(Json line, const Summary *summary, const Scene *scene, 
     const Layout layout = layout_of(scene);
     if (summary_has_tissues(summary, scene)) put_tissues(line, scene, &layout, sums);
     if (scene->separate_sources) put_sources(line, scene);
+    put_snapped(line, scene);
     if (scene->detector_count) put_detectors(line, scene, &layout, sums);
     if (scene->roi_count) put_rois(line, scene, &layout, sums);
     if (scene->records && summary_is_done(summary)) {

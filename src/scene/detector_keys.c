@@ -4,6 +4,7 @@
 #include "scene/axis_keys.h"
 #include "scene/conflicts.h"
 #include "scene/detector.h"
+#include "scene/snap.h"
 #include "scene/source.h"
 #include "scene/turn.h"
 #include "scene/vector.h"
@@ -41,6 +42,7 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     TurbidError *error = reader->error;
     if (!scene_so_far(reader)->geometry.kind->has_surface)
         return refuse_node(error, node, "%s", conflict_text(INFINITE_WITH_DETECTORS).chars);
+    TRY(snap_finish(reader, node, &detector->snap));
     TRY(check_outline(detector, node, error));
     TRY(check_vector(detector, detector->direction, node_find(node, "direction"), error));
     TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));
@@ -57,6 +59,8 @@ static bool is_rectangle(const void *detector) { return ((const Detector *)detec
 static bool is_round(const void *detector) { return !is_rectangle(detector); }
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
 static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
+static bool wants_snap(const void *detector) { return ((const Detector *)detector)->snap.is_wanted; }
+static bool is_snapped(const void *detector) { return ((const Detector *)detector)->snap.is_done; }
 static bool is_mask(const void *detector) { return ((const Detector *)detector)->mask; }
 
 static const Key DETECTOR_KEYS[] = {
@@ -68,6 +72,7 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, width, REAL_VALUE), .rival = "radius", SIZE, .is_written = is_rectangle},
     {KEY(Detector, height, REAL_VALUE), .rival = "radius", SIZE, .is_written = is_rectangle},
     {KEY(Detector, x_axis, POINT_VALUE), COORDINATE, .is_written = has_x_axis},
+    SNAP_KEYS(Detector, wants_snap, is_snapped),
     {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
     {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
     {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},

@@ -28,6 +28,13 @@ typedef struct {
     double roughness; /* the height of its steps; 0 where it is level */
 } Patch;
 
+/* The point of the outer surface that is nearest to a position. */
+typedef struct {
+    double position[3];
+    double point[3];
+    double inward[3]; /* the unit normal, smoothed over steps and facets; stays zero if no point is nearest */
+} Foot;
+
 /* What lies at a point. */
 typedef struct {
     const Medium *medium; /* NULL outside, and on the surface */
@@ -89,6 +96,8 @@ typedef struct GeometryKind {
     /* These need the bulk data. See material_at, detector_place and detector_patch. */
     Material (*material_at)(const Scene *scene, const double point[3]);
     DetectorPlace (*place_detector)(const Geometry *geometry, const Detector *detector, double inward[3]);
+    /* Of a kind that has_surface. The walls of closed cavities do not count. False when memory runs out. */
+    bool (*find_feet)(const Geometry *geometry, Foot *feet, size_t count);
     /* Of a kind that has_labels, if a cell may hold several tissues. */
     void (*visit_parts)(const Geometry *geometry, uint64_t cell, PartVisitor visit, void *context);
     /* Of a kind that has_mesh; false outside the tissue. */

@@ -174,6 +174,12 @@ typedef struct {
  * ENTRY_ALWAYS_REFRACT holds even in voxels without `fresnel`. */
 typedef enum { ENTRY_REFRACT, ENTRY_DIRECT, ENTRY_WINDOW, ENTRY_ALWAYS_REFRACT } Entry;
 
+/* `snap` of a source or detector. Once it has been moved, its position and direction are the new ones. */
+typedef struct {
+    bool is_wanted, is_done; /* only the head of a sweep keeps the first */
+    double distance;
+} Snap;
+
 /* source_kind.h has its operations. A field keeps its default in a kind that has no such key. */
 typedef struct Source {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
@@ -182,6 +188,7 @@ typedef struct Source {
     double position[3];
     double direction[3]; /* as given: not zero, of any length */
     double x_axis[3];    /* what the width and azimuth 0 follow; zero if not given */
+    Snap snap;
     Entry entry;
     double weight;
     bool starts_in_voxel; /* a photon on a face starts in the voxel that holds its point, whichever way it
@@ -265,6 +272,7 @@ typedef struct {
     double width, height;        /* 0 in a disk */
     double x_axis[3];            /* the width follows this as closely as it can */
     double na;                   /* INFINITY for any angle */
+    Snap snap;
     Axis time, modulation;
     bool exclusive; /* later detectors do not get the light that it catches */
     bool mask;      /* likewise, and it counts none itself */

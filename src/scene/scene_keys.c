@@ -5,6 +5,7 @@
 #include "scene/detector_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
+#include "scene/snap.h"
 #include "scene/source.h"
 #include "scene/source_kind.h"
 #include "scene/spectra_keys.h"
@@ -63,6 +64,7 @@ static bool check_launches(const Node *root, const Scene *scene, TurbidError *er
 
 /* The defaults that depend on other keys. */
 static bool choose_defaults(const Reader *reader, const Node *root, Scene *scene) {
+    TRY(optodes_snap(root, scene, reader->error));
     TRY(detectors_place(reader, root, scene));
     if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
     return true;

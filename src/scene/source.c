@@ -43,6 +43,11 @@ bool source_frame(const Source *source, double frame[3][3]) {
     return follows_line;
 }
 
+bool has_azimuths(const Source *source) {
+    return source->width != 0 || source->height != 0 || source->azimuth_to - source->azimuth_from < 360 ||
+           source->orders.rows;
+}
+
 double signed_sine(double degrees) {
     const double angle = remainder(degrees, 360), size = fabs(angle);
     return copysign(sine_of_degrees(fmin(size, 180 - size)), angle);

@@ -24,6 +24,8 @@ void source_line(const Source *source, double line[3]);
 /* Unit vectors: two across the direction, and then along it. The first follows a line, or else `x_axis`, as
  * closely as it can; false if there is neither, or if the direction is along it. */
 bool source_frame(const Source *source, double frame[3][3]);
+/* Whether turning `x_axis` about the direction changes its light. */
+bool has_azimuths(const Source *source);
 
 /* The sine of any angle in degrees. */
 double signed_sine(double degrees);

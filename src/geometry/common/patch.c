@@ -157,6 +157,12 @@ static Patch patch_around(const SurfaceFinder *finder, const Geometry *geometry,
     return patch;
 }
 
+void smoothed_normal(const SurfaceFinder *finder, const Geometry *geometry, const SurfacePoint *nearest,
+                     double radius, double inward[3]) {
+    const Patch patch = patch_around(finder, geometry, nearest, radius);
+    memcpy(inward, patch.normal, sizeof patch.normal);
+}
+
 /* Of the least disk that holds it. */
 static double outer_radius(const Detector *detector) {
     return detector->radius +
@@ -167,8 +173,7 @@ DetectorPlace place_on_surface(const SurfaceFinder *finder, const Geometry *geom
                                const Detector *detector, double inward[3]) {
     const SurfacePoint nearest = finder->nearest_point(geometry, detector->position);
     if (nearest.is_near) {
-        const Patch patch = patch_around(finder, geometry, &nearest, outer_radius(detector));
-        memcpy(inward, patch.normal, sizeof patch.normal);
+        smoothed_normal(finder, geometry, &nearest, outer_radius(detector), inward);
         return DETECTOR_IN_CONTACT;
     }
     difference(nearest.point, detector->position, inward);

@@ -6,6 +6,8 @@
 
 /* In voxels. A position that was meant to lie on a face misses it by less. */
 #define VOXEL_ROUNDING 1e-6
+/* As a share of a face: a Foot keeps so far from its rim, where a pencil beam could miss the tissue. */
+#define RIM_MARGIN 1e-3
 
 typedef struct {
     double point[3];
@@ -24,6 +26,11 @@ typedef struct {
     double (*nearest_entry)(const Geometry *geometry, const double point[3], const double direction[3],
                             double range);
 } SurfaceFinder;
+
+/* Of the plane that fits the surface within `radius` of a point on it, or within a few voxels if that is
+ * more. It points into the tissue. */
+void smoothed_normal(const SurfaceFinder *finder, const Geometry *geometry, const SurfacePoint *nearest,
+                     double radius, double inward[3]);
 
 /* As `place_detector` and `detector_patch` in a GeometryKind. */
 DetectorPlace place_on_surface(const SurfaceFinder *finder, const Geometry *geometry,

@@ -44,12 +44,26 @@ static Material material_in_cylinder(const Scene *scene, const double point[3]) 
                                                                         : region_material(scene, 0);
 }
 
-static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
-    const double *position = detector->position;
+/* Returns the distance to the axis. */
+static double towards_axis(const double position[3], double inward[3]) {
     const double from_axis = sqrt(position[0] * position[0] + position[1] * position[1]);
     for (size_t axis = 0; axis < 2 && from_axis > 0; axis++) inward[axis] = 0 - position[axis] / from_axis;
-    return detector_place_at_height(from_axis - cylinder_radius(geometry),
+    return from_axis;
+}
+
+static DetectorPlace place_detector(const Geometry *geometry, const Detector *detector, double inward[3]) {
+    return detector_place_at_height(towards_axis(detector->position, inward) - cylinder_radius(geometry),
                                     CONTACT_TOLERANCE * cylinder_radius(geometry));
+}
+
+static bool find_feet(const Geometry *geometry, Foot *feet, size_t count) {
+    for (Foot *foot = feet; foot < feet + count; foot++) {
+        towards_axis(foot->position, foot->inward);
+        for (size_t axis = 0; axis < 2; axis++)
+            foot->point[axis] = 0 - cylinder_radius(geometry) * foot->inward[axis];
+        foot->point[2] = foot->position[2];
+    }
+    return true;
 }
 
 const GeometryKind cylinder_geometry = {
@@ -61,4 +75,5 @@ const GeometryKind cylinder_geometry = {
     .extent = extent,
     .material_at = material_in_cylinder,
     .place_detector = place_detector,
+    .find_feet = find_feet,
 };

@@ -79,6 +79,17 @@ static DetectorPlace place_detector(const Geometry *geometry, const Detector *de
                      : detector_place_at_height(z - depth, CONTACT_TOLERANCE * depth);
 }
 
+static bool find_feet(const Geometry *geometry, Foot *feet, size_t count) {
+    const double depth = depth_of(geometry);
+    for (Foot *foot = feet; foot < feet + count; foot++) {
+        const bool is_at_top = foot->position[2] <= depth / 2;
+        for (size_t axis = 0; axis < 2; axis++) foot->point[axis] = foot->position[axis];
+        foot->point[2] = is_at_top ? 0 : depth;
+        foot->inward[2] = is_at_top ? 1 : -1;
+    }
+    return true;
+}
+
 const GeometryKind layers_geometry = {
     .name = "layers",
     .has_surface = true,
@@ -94,4 +105,5 @@ const GeometryKind layers_geometry = {
     .extent = extent,
     .material_at = material_in_layers,
     .place_detector = place_detector,
+    .find_feet = find_feet,
 };

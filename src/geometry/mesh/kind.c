@@ -96,6 +96,7 @@ const GeometryKind mesh_geometry = {
     .material_at = material_in_mesh,
     .element_at = mesh_element_at,
     .place_detector = place_detector,
+    .find_feet = mesh_find_feet,
     .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
     .allocate_bulk = allocate_bulk,

@@ -1,9 +1,12 @@
 #include "geometry/mesh/surface.h"
 
+#include "geometry/mesh/cavities.h"
 #include "geometry/mesh/faces.h"
 #include "geometry/mesh/search.h"
 #include "geometry/mesh/tables.h"
 #include "scene/vector.h"
+
+#include <stdlib.h>
 
 /* A mesh's faces cut the corners of the body that it stands for, by less than this share of their edges. */
 static const double CONTACT_SHARE = 0.25;
@@ -54,11 +57,7 @@ static bool lies_over(const Triangle *triangle, const double point[3]) {
     return fmin(areas[0] / total, fmin(areas[1] / total, areas[2] / total)) > -1e-9;
 }
 
-static double distance_between(const double a[3], const double b[3]) {
-    double offset[3];
-    difference(a, b, offset);
-    return sqrt(dot_product(offset, offset));
-}
+static double distance_between(const double a[3], const double b[3]) { return sqrt(squared_distance(a, b)); }
 
 /* Returns the distance. */
 static double nearest_in_triangle(const Triangle *triangle, const double position[3], double point[3]) {
@@ -90,8 +89,10 @@ static double longest_side(const Triangle *triangle) {
     return longest;
 }
 
-/* Of faces that are equally near, as on an edge, the one that faces most along z gives the normal. */
-static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
+/* Of faces that are equally near, as on an edge, the one that faces most along z gives the normal. `skipped`
+ * is optional, and marks outer faces. `face` gets the nearest. */
+static SurfacePoint nearest_among(const Geometry *geometry, const double position[3], const bool *skipped,
+                                  Triangle *face) {
     const MeshModel *model = &mesh_tables(geometry)->model;
     SurfacePoint nearest = {.is_inside = mesh_element_at(geometry, position, &(uint32_t){0}),
                             .is_exact = true};
@@ -99,18 +100,24 @@ static SurfacePoint nearest_point(const Geometry *geometry, const double positio
     double least = INFINITY;
     BoxWalk walk = box_walk(&model->surface, model->data);
     while (next_item_near(&walk, from.at, (float)(1.001 * least))) {
+        if (skipped && skipped[walk.item]) continue;
         const Triangle triangle = outer_triangle(geometry, walk.item);
         double point[3] = {0};
         const double distance = nearest_in_triangle(&triangle, position, point);
         const bool is_tie = fabs(distance - least) < 1e-3 * model->least_hop;
         if (is_tie ? fabs(triangle.normal[2]) <= fabs(nearest.inward[2]) : distance > least) continue;
         least = distance;
+        *face = triangle;
         memcpy(nearest.point, point, sizeof point);
         for (size_t axis = 0; axis < 3; axis++) nearest.inward[axis] = 0 - triangle.normal[axis];
         nearest.is_near =
             distance <= fmin(CONTACT_SHARE * longest_side(&triangle), geometry_sizes(geometry).contact);
     }
     return nearest;
+}
+
+static SurfacePoint nearest_point(const Geometry *geometry, const double position[3]) {
+    return nearest_among(geometry, position, NULL, &(Triangle){0});
 }
 
 static double nearest_entry(const Geometry *geometry, const double point[3], const double direction[3],
@@ -133,3 +140,26 @@ static double nearest_entry(const Geometry *geometry, const double point[3], con
 }
 
 const SurfaceFinder MESH_SURFACE = {nearest_point, nearest_entry};
+
+static void find_foot(const Geometry *geometry, const bool *in_cavity, Foot *foot) {
+    Triangle face = {0};
+    SurfacePoint nearest = nearest_among(geometry, foot->position, in_cavity, &face);
+    if (!face.corners[0]) return;
+    const bool is_on_rim = !lies_over(&face, foot->position);
+    for (size_t axis = 0; axis < 3 && is_on_rim; axis++) {
+        const double center = (face.corners[0][axis] + face.corners[1][axis] + face.corners[2][axis]) / 3;
+        nearest.point[axis] += RIM_MARGIN * (center - nearest.point[axis]);
+    }
+    memcpy(foot->point, nearest.point, sizeof foot->point);
+    /* Faces that are larger than a few times the reach of contact are taken to be meant as flat. */
+    const double radius = fmin(longest_side(&face), 4 * geometry_sizes(geometry).contact);
+    smoothed_normal(&MESH_SURFACE, geometry, &nearest, radius, foot->inward);
+}
+
+bool mesh_find_feet(const Geometry *geometry, Foot *feet, size_t count) {
+    bool *in_cavity = mark_cavity_faces(geometry);
+    if (!in_cavity) return false;
+    for (size_t i = 0; i < count; i++) find_foot(geometry, in_cavity, &feet[i]);
+    free(in_cavity);
+    return true;
+}

@@ -8,5 +8,7 @@
 bool mesh_element_at(const Geometry *geometry, const double point[3], uint32_t *element);
 
 extern const SurfaceFinder MESH_SURFACE;
+/* As `find_feet` in a GeometryKind. */
+bool mesh_find_feet(const Geometry *geometry, Foot *feet, size_t count);
 
 #endif

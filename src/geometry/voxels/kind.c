@@ -1,6 +1,7 @@
 /* A box of voxels, each of which holds a tissue or is outside, as in MCX. Each tissue is a region. */
 #include "geometry/common/tissues.h"
 #include "geometry/voxels/contents.h"
+#include "geometry/voxels/feet.h"
 #include "geometry/voxels/keys.h"
 #include "geometry/voxels/surface.h"
 #include "scene/copy.h"
@@ -113,6 +114,7 @@ const GeometryKind voxels_geometry = {
     .material_at = voxels_material_at,
     .visit_parts = voxel_visit_parts,
     .place_detector = place_detector,
+    .find_feet = voxels_find_feet,
     .detector_patch = patch_under,
     .bulk_bytes = bulk_bytes,
     .allocate_bulk = allocate_bulk,

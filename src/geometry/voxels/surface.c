@@ -32,9 +32,8 @@ bool next_voxel(const VoxelBox *box, int64_t index[3]) {
     return false;
 }
 
-/* Returns the squared distance to the nearest point of a voxel. */
-static double nearest_in_voxel(const Geometry *geometry, const int64_t index[3], const double position[3],
-                               double point[3]) {
+double nearest_in_voxel(const Geometry *geometry, const int64_t index[3], const double position[3],
+                        double point[3]) {
     double square = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         const double low = geometry->origin[axis] + (double)index[axis] * geometry->spacing[axis];
@@ -58,8 +57,7 @@ static double nearest_in_box(const Geometry *geometry, const VoxelBox *box, cons
     return least;
 }
 
-/* The voxels within `reach` of one, as far as the layer just outside the volume. */
-static VoxelBox box_within(const Geometry *geometry, const int64_t center[3], double reach, bool *is_whole) {
+VoxelBox box_within(const Geometry *geometry, const int64_t center[3], double reach, bool *is_whole) {
     VoxelBox box;
     *is_whole = true;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -71,9 +69,7 @@ static VoxelBox box_within(const Geometry *geometry, const int64_t center[3], do
     return box;
 }
 
-/* The axis along which the share of tissue rises fastest around a point. On an edge z comes
- * first. */
-static void find_main_axis(const Geometry *geometry, const double point[3], double inward[3]) {
+void find_main_axis(const Geometry *geometry, const double point[3], double inward[3]) {
     int64_t index[3];
     volume_find_voxel(geometry, point, index);
     /* A ball of 3 of the longest edges. Where those are far longer than the others, it is flattened. */

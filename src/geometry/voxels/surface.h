@@ -16,6 +16,14 @@ typedef struct {
 /* Steps through a box in C order; false after its last voxel. */
 bool next_voxel(const VoxelBox *box, int64_t index[3]);
 
+/* The voxels within `reach` of one, as far as the layer just outside the volume. */
+VoxelBox box_within(const Geometry *geometry, const int64_t center[3], double reach, bool *is_whole);
+/* Returns the squared distance to the nearest point of a voxel. */
+double nearest_in_voxel(const Geometry *geometry, const int64_t index[3], const double position[3],
+                        double point[3]);
+/* The axis along which the share of tissue rises fastest around a point. On an edge z comes first. */
+void find_main_axis(const Geometry *geometry, const double point[3], double inward[3]);
+
 extern const SurfaceFinder VOXEL_SURFACE;
 
 #endif

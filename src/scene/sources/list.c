@@ -1,4 +1,5 @@
 /* Reads a source of any listed type, with the keys that all of them have. */
+#include "scene/snap.h"
 #include "scene/sources/parts.h"
 
 #define LIST_SOURCE(kind) &(kind),
@@ -44,16 +45,20 @@ static bool finish_source(const Reader *reader, const Node *node, void *fields) 
         return refuse_key(reader->error, node, "starts_in_voxel", "this geometry has no voxels");
     if (is_zero_vector(source->direction))
         return refuse_key(reader->error, node, "direction", "must not be zero");
+    TRY(snap_finish(reader, node, &source->snap));
     if (reads_stored(reader) || (scene_input(reader)->heads_sweep && node->has_swept_key))
         leave_defaults_open(source, node);
     return !source->kind->finish || source->kind->finish(reader, node, source);
 }
 
 WHEN(is_named, source->name[0])
+WHEN(wants_snap, source->snap.is_wanted)
+WHEN(is_snapped, source->snap.is_done)
 WHEN(starts_in_voxel, source->starts_in_voxel)
 WHEN(has_vacuum_flight, source->vacuum_flight)
 
 static const Key SOURCE_KEYS[] = {
+    SNAP_KEYS(Source, wants_snap, is_snapped),
     {KEY(Source, entry, WORD_VALUE), .words = ENTRY_NAMES},
     {KEY(Source, starts_in_voxel, SWITCH_VALUE), .is_written = starts_in_voxel},
     {KEY(Source, vacuum_flight, SWITCH_VALUE), .is_written = has_vacuum_flight},

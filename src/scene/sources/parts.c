@@ -45,12 +45,6 @@ bool finish_spread(const Reader *reader, const Node *node, Source *source) {
            refuse_key(error, node, "spread", "only a line has a fan");
 }
 
-/* Whether turning the source about its direction changes its light. */
-static bool has_azimuths(const Source *source) {
-    return source->width != 0 || source->height != 0 || source->azimuth_to - source->azimuth_from < 360 ||
-           source->orders.rows;
-}
-
 bool finish_x_axis(const Reader *reader, const Node *node, Source *source) {
     double frame[3][3];
     if (node_find(node, "x_axis") && !source_frame(source, frame))
