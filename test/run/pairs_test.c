@@ -54,6 +54,7 @@ static const Feature FEATURES[] = {
     {"a time limit", .keys = SET("time_limit=0.02")},
     {"several sources", .keys = SET("sources.b={type: isotropic, position: [0, 0.3, 1]}")},
     {"separate sources", .needs = "several sources", .keys = SET("separate_sources=true")},
+    {"snap", .needs = "detectors", .keys = SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"relaunch", .keys = SET("relaunch=true")},
     {"mc2_patterns", .needs = "separate sources", .keys = SET("mc2_patterns=true")},
     {"a negative pattern", .keys = SET("sources.a.pattern=[[4, -1], [2, 3]]")},

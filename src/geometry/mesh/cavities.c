@@ -50,7 +50,7 @@ bool *mark_cavity_faces(const Geometry *geometry) {
     const Mesh *mesh = &geometry->volume->mesh;
     const MeshModel *model = &mesh_tables(geometry)->model;
     const OuterFace *faces = GEOMETRY_ARRAY(model, OuterFace, outer_faces);
-    const uint32_t count = model->surface.item_count;
+    const uint32_t count = model->surface.count;
     ShellNode *forest = calloc(mesh->node_count, sizeof *forest);
     bool *marks = forest ? calloc(count + 1, sizeof *marks) : NULL;
     if (marks) {
