@@ -8,6 +8,7 @@
 #include "support/scenes.h"
 #include "support/simulate.h"
 #include "support/suite.h"
+#include "support/summary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,11 +76,12 @@ START_TEST(optodes_land_on_the_outer_surface_and_light_enters_head_on) {
 }
 END_TEST
 
-/* A staircase lies within half a voxel's diagonal of its sphere. */
+/* A staircase lies within half a voxel's diagonal of its sphere. Light meets a tread within 55 degrees of its
+ * normal, which reflects under 6%, and the next stair may catch some of that. */
 static const struct {
     const char *surfaces;
-    double most_error, most_tilt;
-} BALLS[] = {{"smooth", 1e-4, 1e-3}, {"faces", 0.87, 0.25}};
+    double most_error, most_tilt, least_specular, most_specular;
+} BALLS[] = {{"smooth", 1e-4, 1e-3, 0.02777, 0.02779}, {"faces", 0.87, 0.25, 0, 0.06}};
 
 START_TEST(from_anywhere_a_source_lands_on_a_ball_and_aims_at_its_centre) {
     char geometry[256];
@@ -99,7 +101,8 @@ START_TEST(from_anywhere_a_source_lands_on_a_ball_and_aims_at_its_centre) {
         ck_assert_double_gt(-dot_product(source.direction, source.position) / radius,
                             cos(BALLS[_i].most_tilt));
         ck_assert_double_eq(simulated_total(run, "missed").mean, 0);
-        ck_assert_double_gt(simulated_total(run, "specular").mean, 0.0277);
+        ck_assert_double_gt(simulated_total(run, "specular").mean, BALLS[_i].least_specular);
+        ck_assert_double_lt(simulated_total(run, "specular").mean, BALLS[_i].most_specular);
     }
 }
 END_TEST
@@ -128,7 +131,7 @@ START_TEST(each_point_of_a_sweep_snaps_and_a_stored_result_says_how_far) {
     const char *out = succeeded(command_run(TURBID " run s.yaml -o s.h5 >/dev/null && " TURBID
                                                    " info s.h5 && " TURBID " info s.h5 --json"))
                           .out;
-    ck_assert_msg(strstr(out, "moved 3 mm to [5, 0, 0]") && strstr(out, "\"moved\":2"), "%s", out);
+    ck_assert_msg(strstr(out, "moved 3 mm to [5, 0, 0]") && strstr(out, "\"moved\": 2"), "%s", out);
 }
 END_TEST
 

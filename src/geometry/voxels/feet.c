@@ -37,7 +37,9 @@ static Sample sample_at(const Geometry *geometry, const double position[3], cons
     return sample;
 }
 
-static void search_box(Exterior *exterior, const VoxelBox *box, const double position[3], Sample *best) {
+/* `only_step` is STEPS for all. */
+static void search_box(Exterior *exterior, const VoxelBox *box, const double position[3], size_t only_step,
+                       Sample *best) {
     const Geometry *geometry = exterior->geometry;
     const double cell = geometry_sizes(geometry).cell;
     double bound = sqrt(best->square) + cell, center[3];
@@ -47,6 +49,7 @@ static void search_box(Exterior *exterior, const VoxelBox *box, const double pos
         voxel_center(geometry, index, center);
         if (squared_distance(center, position) > bound * bound) continue;
         for (size_t step = 0; step < STEPS; step++) {
+            if (only_step != STEPS && step != only_step) continue;
             const Crossing crossing = step_crossing(exterior, index, step);
             if (isinf(crossing.passage.distance)) continue;
             const Sample sample = sample_at(geometry, position, index, step, crossing);
@@ -69,7 +72,7 @@ static Sample nearest_sample(Exterior *exterior, const double position[3]) {
     Sample best = {.square = INFINITY};
     for (bool is_done = false; !is_done;) {
         const VoxelBox box = box_within(geometry, center, reach, &is_done);
-        search_box(exterior, &box, position, &best);
+        search_box(exterior, &box, position, STEPS, &best);
         is_done |= best.square <= to_center + reach * reach;
         reach = isinf(best.square) ? 1.5 * reach
                                    : reach / 64 + sqrt(fmax(best.square - to_center, reach * reach));
@@ -140,6 +143,22 @@ static void find_normal(const Geometry *geometry, const Passage *passage, Foot *
     }
 }
 
+/* Light along the smoothed normal would graze the side of a stair, and much of it would be reflected. So the
+ * point goes to the nearest tread. */
+static void step_onto_tread(Exterior *exterior, const double inward[3], Sample *sample) {
+    size_t main = sample->axis;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (fabs(inward[axis]) > fabs(inward[main])) main = axis;
+    if (main == sample->axis) return;
+    const Geometry *geometry = exterior->geometry;
+    const VoxelBox box = box_within(geometry, sample->index, 0, &(bool){false});
+    Sample tread = {.square = INFINITY};
+    search_box(exterior, &box, sample->point, 2 * main + (inward[main] > 0), &tread);
+    if (isinf(tread.square)) return;
+    if (!tread.crossing.is_cut) leave_rim(geometry, &tread);
+    *sample = tread;
+}
+
 static void find_foot(Exterior *exterior, Foot *foot) {
     const Geometry *geometry = exterior->geometry;
     Sample sample = nearest_sample(exterior, foot->position);
@@ -150,6 +169,8 @@ static void find_foot(Exterior *exterior, Foot *foot) {
         leave_rim(geometry, &sample);
     memcpy(foot->point, sample.point, sizeof foot->point);
     find_normal(geometry, &sample.crossing.passage, foot);
+    if (sample.crossing.passage.kind == LINK_TISSUE) step_onto_tread(exterior, foot->inward, &sample);
+    memcpy(foot->point, sample.point, sizeof foot->point);
 }
 
 bool voxels_find_feet(const Geometry *geometry, Foot *feet, size_t count) {
