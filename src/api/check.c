@@ -3,11 +3,21 @@
 #include "api/paths.h"
 #include "api/session.h"
 #include "base/memory.h"
+#include "config/number.h"
 #include "run/budget.h"
 #include "scene/sweep.h"
+#include "tally/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* Those that the text does not show. */
+static void print_coefficients(const Scene *scene, FILE *out) {
+    for (const Medium *medium = scene->media; medium < scene->media + scene->media_count; medium++)
+        if (medium->absorber_count || medium->scattering.is_given)
+            fprintf(out, "# %s at %s nm: mua %s, mus %s\n", medium->name, real_text(scene->wavelength).text,
+                    real_text(medium->mua).text, real_text(medium->mus).text);
+}
 
 static bool print_scene(const Session *session, const Scene *scene, FILE *out, TurbidError *error) {
     const Communicator *comm = session->comm;
@@ -21,6 +31,9 @@ static bool print_scene(const Session *session, const Scene *scene, FILE *out, T
     if (scene->geometry.is_from_world)
         fputs("# the positions above are turned to the volume's axes; results are in the world's\n", out);
     if (scene->sweep) fprintf(out, "# points: %" PRIu64 "\n", scene_points(scene));
+    if (scene->sweep && scene->sweep->reuses_paths)
+        fprintf(out, "# sets of photons: %" PRIu64 "\n", parts_of(scene).count);
+    print_coefficients(scene, out);
     const uint64_t bytes = run_peak_bytes(comm, scene, options);
     fprintf(out, "# memory per rank: %s (%" PRIu64 " bytes) with " OPTION("threads") " %" PRIu32 "\n",
             byte_text(bytes).text, bytes, run_threads(comm, options));

@@ -9,9 +9,6 @@ const Conflict CONFLICTS[CONFLICT_KINDS] = {
                                   "it scores only light that leaves"},
     [REUSE_WITH_SENSITIVITY] = {"reuse_paths", "a sensitivity",
                                 "each point would score every detected path again, step by step"},
-    [REUSE_WITH_VOXEL_COEFFICIENTS] =
-        {"reuse_paths", "coefficients from a file",
-         "it follows the path in each medium, and here the voxels have their own coefficients"},
     [RELAUNCH_WITH_MC2_PATTERNS] =
         {"relaunch", "mc2_patterns",
          "it would make up each pattern's losses apart, but they are those of one source"},

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "scene/points_maker.h"
+#include "scene/sharing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,7 +139,8 @@ static bool read_head(Sweep *sweep, Scene *head, TurbidError *error) {
 
 static bool read_scene(SceneSource *source, DocumentSweep *keys, Scene *scene, TurbidError *error) {
     const Node *root = keys->base.root;
-    Node *reuse = node_find(root, "reuse_paths");
+    Node *reuse = node_find(root, "reuse_paths"), *shared = node_find(root, "shared_places");
+    if (shared) node_remove(shared);
     bool reuses_paths = false;
     if (reuse) {
         node_remove(reuse);
@@ -150,7 +152,10 @@ static bool read_scene(SceneSource *source, DocumentSweep *keys, Scene *scene, T
     Sweep *sweep = sweep_create(keys, source, error);
     TRY(sweep);
     sweep->reuses_paths = reuses_paths;
-    const bool ok = read_head(sweep, scene, error);
+    bool ok = read_head(sweep, scene, error);
+    /* A printed scene may have been edited, so an input's sharing is always found anew. */
+    if (ok && reuses_paths)
+        ok = sweep->maker->source.loader ? sharing_find(sweep, error) : sharing_read(shared, sweep, error);
     scene->sweep = sweep;
     /* Every point now has a twin. */
     sweep->maker->source.image = NULL;

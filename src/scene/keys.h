@@ -15,8 +15,8 @@
     .name = #field, .value = &(type), .offset = offsetof(Owner, own) + offsetof(Own, field)
 
 extern const ValueType MEDIUM_VALUE; /* the size_t index of a medium, given by its name */
-/* These two only write, since a sweep's keys are taken out of the tree before a scene is read. */
-extern const ValueType SWEEP_VALUE, REUSE_PATHS_VALUE;
+/* These only write, since a sweep's keys are taken out of the tree before a scene is read. */
+extern const ValueType SWEEP_VALUE, REUSE_PATHS_VALUE, SHARED_PLACES_VALUE;
 
 extern const Record MEDIUM_RECORD, GEOMETRY_RECORD, SOURCE_RECORD, DETECTOR_RECORD, TALLY_RECORD, ROI_RECORD;
 

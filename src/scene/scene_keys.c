@@ -5,6 +5,7 @@
 #include "scene/detector_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
+#include "scene/sharing.h"
 #include "scene/snap.h"
 #include "scene/source.h"
 #include "scene/source_kind.h"
@@ -126,6 +127,7 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, importance, IMPORTANCE_VALUE), .is_written = has_goals},
     {"sweep", &SWEEP_VALUE, .is_written = has_sweep},
     {"reuse_paths", &REUSE_PATHS_VALUE, .is_written = reuses_paths},
+    {"shared_places", &SHARED_PLACES_VALUE, .is_written = has_shared_places},
     {0},
 };
 

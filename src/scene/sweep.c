@@ -71,6 +71,7 @@ Sweep *sweep_with_goals(Sweep *sweep, const Goal *goals, size_t count) {
     *aimed = (Sweep){sweep->grid,        sweep->reuses_paths,           .maker = sweep->maker,
                      .owners = 1,        .unaimed = sweep_share(sweep), .goals = copy_goals(goals, count),
                      .goal_count = count};
+    memcpy(aimed->shared, sweep->shared, sizeof aimed->shared);
     if (aimed->goals) return aimed;
     sweep_release(aimed);
     return NULL;

@@ -7,6 +7,11 @@
 #include "config/places.h"
 #include "scene/scene.h"
 
+/* Along an axis, groups of `count` places that lie `stride` apart share their paths. */
+typedef struct {
+    uint64_t count, stride;
+} SharedPlaces;
+
 /* Its points ask for equal photon counts and have arrays with equal axes, and those with equal volumes share
  * one. */
 typedef struct Sweep {
@@ -19,6 +24,7 @@ typedef struct Sweep {
     struct Sweep *unaimed;
     Goal *goals;
     size_t goal_count;
+    SharedPlaces shared[MAX_SWEEP_AXES]; /* if it reuses paths */
 } Sweep;
 
 /* Both take NULL. */

@@ -4,6 +4,7 @@
 #include "config/grid_text.h"
 #include "scene/keys.h"
 #include "scene/points_maker.h"
+#include "scene/sharing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -202,7 +203,7 @@ bool points_rebuild(Sweep *sweep, PointMaking making, TurbidError *error) {
     return take_points(sweep, MAKERS[making], error);
 }
 
-/* scene_read_document takes both keys out of the tree, so they are only met where a sweep has set them. */
+/* scene_read_document takes these keys out of the tree, so they are only met where a sweep has set them. */
 static bool refuse_swept(const Reader *reader, const Key *key, const Node *node, void *owner) {
     (void)key, (void)owner;
     return refuse_node(reader->error, node, "this key cannot be swept");
@@ -220,3 +221,4 @@ static void write_reuse(Writer *writer, const Key *key, const void *scene) {
 
 const ValueType SWEEP_VALUE = {refuse_swept, write_sweep};
 const ValueType REUSE_PATHS_VALUE = {refuse_swept, write_reuse};
+const ValueType SHARED_PLACES_VALUE = {refuse_swept, sharing_write};

@@ -1,23 +1,24 @@
 #include "tally/parts.h"
 
 #include "scene/copy.h"
+#include "scene/sharing.h"
 #include "tally/layout.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 Parts parts_of(const Scene *scene) {
     const uint64_t counters = layout_of(scene).counters;
-    Parts parts = {1, 0, counters, counters, counters, scene->photons, {false}};
+    Parts parts = {1, 0, counters, counters, counters, scene->photons, {{0}}};
     const Sweep *sweep = scene->sweep;
     if (!sweep) return parts;
     const SweepGrid *grid = &sweep->grid;
     parts.perturbations = sweep->reuses_paths;
-    for (uint32_t i = 0; sweep->reuses_paths && i < grid->key_count; i++)
-        parts.is_reused[grid->keys[i].axis] |= fnmatch("media.*.mua", grid->keys[i].name, 0) == 0;
-    for (uint32_t axis = 0; axis < grid->axis_count; axis++)
-        *(parts.is_reused[axis] ? &parts.perturbations : &parts.count) *= grid->sizes[axis];
+    for (uint32_t axis = 0; axis < grid->axis_count; axis++) {
+        parts.shared[axis] = sweep->reuses_paths ? sweep->shared[axis] : (SharedPlaces){1, 1};
+        parts.perturbations *= parts.shared[axis].count;
+        parts.count *= grid->sizes[axis] / parts.shared[axis].count;
+    }
     parts.part_counters = (1 + parts.perturbations) * counters;
     parts.counters = parts.count * (parts.part_counters + 1);
     parts.items = parts.count * scene->photons;
@@ -25,7 +26,30 @@ Parts parts_of(const Scene *scene) {
 }
 
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation) {
-    return scene->sweep ? grid_join(&scene->sweep->grid, parts->is_reused, (Split){part, perturbation}) : 0;
+    if (!scene->sweep) return 0;
+    const SweepGrid *grid = &scene->sweep->grid;
+    uint64_t point = 0, step = 1;
+    for (uint32_t axis = grid->axis_count; axis-- > 0; step *= grid->sizes[axis]) {
+        const uint64_t count = parts->shared[axis].count, stride = parts->shared[axis].stride;
+        const uint64_t groups = grid->sizes[axis] / count, group = part % groups;
+        point += ((group / stride * count + perturbation % count) * stride + group % stride) * step;
+        part /= groups;
+        perturbation /= count;
+    }
+    return point;
+}
+
+/* The inverse of part_point. */
+static Split split_point(const SweepGrid *grid, const Parts *parts, uint64_t point) {
+    Split split = {0};
+    for (uint32_t axis = 0; axis < grid->axis_count; axis++) {
+        const uint64_t count = parts->shared[axis].count, stride = parts->shared[axis].stride;
+        const uint64_t place = grid_place(grid, point, axis);
+        split.outer =
+            split.outer * (grid->sizes[axis] / count) + place / (count * stride) * stride + place % stride;
+        split.inner = split.inner * count + place / stride % count;
+    }
+    return split;
 }
 
 bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
@@ -46,7 +70,7 @@ bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scen
         }
         scene_free(&point);
     }
-    return true;
+    return take_mua_from_media(base, error);
 }
 
 bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidError *error) {
@@ -65,7 +89,7 @@ bool scene_point_make(const Scene *scene, uint64_t index, Scene *point, TurbidEr
 
 Sums point_sums(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t point) {
     if (!scene->sweep) return *sums;
-    const Split split = grid_split(&scene->sweep->grid, parts->is_reused, point);
+    const Split split = split_point(&scene->sweep->grid, parts, point);
     const Sums whole = sums_part(sums, split.outer, parts->part_counters);
     Sums own = sums_span(&whole, parts->perturbations ? (1 + split.inner) * parts->scene_counters : 0,
                          parts->scene_counters);

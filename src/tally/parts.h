@@ -14,7 +14,7 @@ typedef struct {
     uint64_t count, perturbations;
     uint64_t scene_counters, part_counters; /* the second without the engine's */
     uint64_t counters, items;               /* of all parts */
-    bool is_reused[MAX_SWEEP_AXES];
+    SharedPlaces shared[MAX_SWEEP_AXES];
 } Parts;
 
 /* It does not need the sweep's points. */

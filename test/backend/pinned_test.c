@@ -18,6 +18,7 @@ static const struct {
     {"regions", 2000, "722b12c3d07d5eaf6fac6a7708559abd"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
     {"skin", 2000, "eefaf4c56b794a76ada3087a290288dd"},
+    {"skin_spectrum", 20, "44223b179a232158229bcea1d84eedd6"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
     {"tumour", 2000, "6f039cbfde39bf3cdd3683fcd0db1ac8"},

@@ -51,6 +51,8 @@ static const Feature FEATURES[] = {
     {"an infinite medium", "geometry", .keys = SET("geometry={type: infinite, medium: gel}") SET("roulette.threshold=0.1")},
     {"coefficients from a file", .needs = "voxels", .keys = SET("geometry.mus_file=mus.raw")},
     {"two phase terms", .keys = SET("media.gel.g2=-0.3") SET("media.gel.weight2=0.2")},
+    {"spectra", .keys = SET("wavelength=600") SET("spectra.dye={table: [[500, 1], [700, 3]], units: mm}")
+        SET("media.ink.absorbers={dye: 0.5, blood: 0.1, saturation: 0.5}")},
     {"a time limit", .keys = SET("time_limit=0.02")},
     {"several sources", .keys = SET("sources.b={type: isotropic, position: [0, 0.3, 1]}")},
     {"separate sources", .needs = "several sources", .keys = SET("separate_sources=true")},

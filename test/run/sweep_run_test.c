@@ -154,12 +154,10 @@ END_TEST
 START_TEST(paths_are_not_reused_where_they_cannot_be) {
     assert_stopped(command_run(RUN "table.yaml --set reuse_paths=true --set tallies.rings.quantity=fluence"),
                    2, "only light that leaves");
-    folder_write("table.yaml", SLAB "reuse_paths: true\nsweep: {media.top.g: [0, 0.5]}\n");
-    assert_stopped(command_run(RUN "table.yaml"), 2, "no key media.NAME.mua");
-    assert_stopped(command_run(TURBID " check table.yaml"), 2, "no key media.NAME.mua");
     folder_write("spectrum.csv", "media.top.mua,media.top.musp\n0.1,1\n0.2,2\n");
-    folder_write("table.yaml", SLAB "reuse_paths: true\nsweep: {file: spectrum.csv}\n");
-    assert_stopped(command_run(RUN "table.yaml"), 2, "more than mua changes");
+    folder_write("table.yaml", SLAB "sweep: {file: spectrum.csv}\n");
+    ck_assert(same_digests(succeeded(command_run(RUN "table.yaml -o plain.h5")),
+                           command_run(RUN "table.yaml --set reuse_paths=true"), 2));
 }
 END_TEST
 
