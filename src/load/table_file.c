@@ -29,6 +29,7 @@ typedef struct {
     size_t header_cells;   /* in the last row of headings, from its first that is not empty */
     bool is_indented;      /* whether the last line starts with one tab */
     bool lacks_first_heading;
+    bool is_spectrum; /* its wavelength takes the place of theta */
 } TableFile;
 
 /* Such as #N/A, #DIV/0! or #NAME? */
@@ -117,6 +118,7 @@ static bool is_named(const char *cell, const char *const *words) {
 static void note_heading(TableFile *file, size_t first) {
     static const char *const THETA[] = {"theta", "angle", "cos", "cosine", NULL}, *const PHI[] = {
                                                                                       "phi", "azimuth", NULL};
+    static const char *const WAVELENGTH[] = {"wavelength", "lambda", NULL};
     Sheet *sheet = &file->sheet;
     const size_t last = sheet->count - 1;
     const bool has_remarks = is_remarks_heading(sheet->cells[last]), is_blank = sheet->separator == ' ';
@@ -125,7 +127,7 @@ static void note_heading(TableFile *file, size_t first) {
     if (last == first) return;
     size_t theta = 0, phi = 0, angles = 0;
     for (size_t i = first; i <= last; i++) {
-        const bool is_theta = is_named(sheet->cells[i], THETA);
+        const bool is_theta = is_named(sheet->cells[i], file->is_spectrum ? WAVELENGTH : THETA);
         angles += is_theta;
         if (is_theta) theta = i + 1;
         if (is_named(sheet->cells[i], PHI)) phi = i + 1;
@@ -194,7 +196,7 @@ static bool starts_with_angles(const TableFile *file) {
 static void order_columns(TableFile *file) {
     const size_t theta = file->theta - 1 - file->margin, phi = file->phi - 1 - file->margin,
                  count = file->columns;
-    const bool is_phase = count == 2 && theta == 1 && !starts_with_angles(file);
+    const bool is_phase = count == 2 && theta == 1 && (file->is_spectrum || !starts_with_angles(file));
     const bool is_orders = count == 3 && theta < 3 && phi < 3;
     if ((file->headings && file->headings != count) || count != file->fewest_columns ||
         !(is_phase || is_orders))
@@ -318,6 +320,7 @@ SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node 
     if (name->array) return table_of_array(name, rows, error);
     TableFile file = {
         .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
+    file.is_spectrum = !strcmp(key->name, "table");
     file.fewest_columns = !strcmp(key->name, "orders") ? 3 : strstr(key->name, "table") ? 2 : 1;
     SharedTable *table = NULL;
     if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {

@@ -74,6 +74,8 @@ START_TEST(own_spectra_come_in_any_form) {
     const char *text = AT(625, "mus: 0, absorbers: {dye: 2, baseline: 0.5}") DYE("dye.csv");
     ck_assert(coefficients(text, NULL).mua == 3.5);
     ck_assert(coefficients(text, "spectra.dye.table=[[600, 10], [700, 30]]").mua == 3.5);
+    folder_write("swapped.csv", "mua,Wavelength\n10,600\n30,700\n");
+    ck_assert(coefficients(text, "spectra.dye.table=swapped.csv").mua == 3.5);
     ck_assert(coefficients(text, "spectra.dye.units=mm").mua == 30.5);
     ck_assert(
         coefficients(AT(625, "mus: 0, absorbers: {water: 1}"), "spectra.water={table: [[625, 4]], units: mm}")
