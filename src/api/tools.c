@@ -127,16 +127,26 @@ static bool analyse(const Call *call, Analysis analysis, TurbidError *error) {
 }
 
 static bool plot(const Call *call, const ResultSource *source, ViewOptions view, TurbidError *error) {
-    PlotOptions options = {view, .phase = options_find(call->options, "phase") != NULL};
+    const char **boxes = options_find_all(call->options, "box", error);
+    TRY(boxes);
+    PlotOptions options = {view,
+                           .phase = options_find(call->options, "phase") != NULL,
+                           .range = options_find(call->options, "range"),
+                           .boxes = boxes,
+                           .whole = options_find(call->options, "whole") != NULL,
+                           .no_optodes = options_find(call->options, "no-optodes") != NULL};
     if (options_find(call->options, "linear")) options.scale = SCALE_LINEAR;
     if (options_find(call->options, "log")) options.scale = SCALE_LOG;
     output_file_sweep(options_find(call->options, "output"));
-    return analysis_plot(source, &options, options_find(call->options, "output"), error);
+    const bool ok = analysis_plot(source, &options, options_find(call->options, "output"), error);
+    free((void *)boxes);
+    return ok;
 }
 
 bool turbid_plot(const char *path, const char *tally, const char *const *options,
                  const TurbidListener *listener, TurbidError *error) {
-    static const char *const KNOWN[] = {VIEW_OPTIONS, "output=", "linear", "log", "phase", NULL};
+    static const char *const KNOWN[] = {VIEW_OPTIONS, "output=", "linear", "log",        "phase",
+                                        "range=",     "box=",    "whole",  "no-optodes", NULL};
     TRY(options_check(options, KNOWN, error));
     TRY(output_is_named(options_find(options, "output"), error));
     if (options_find(options, "log") && options_find(options, "linear"))

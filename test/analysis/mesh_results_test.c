@@ -236,7 +236,7 @@ START_TEST(a_slice_is_outlined_and_passes_through_the_peak) {
     assert_ok(slice_flatten(&at.slice, &at.view, &error));
     ck_assert(at.slice.held[AXIS_Y] && fabs(slice_position(&at.slice, AXIS_Y) - 1.25) < 0.25);
     Outline outline;
-    assert_ok(outline_find(&at.view, &at.slice, AXIS_X, AXIS_Z, &outline, &error));
+    assert_ok(outline_find(&at.view, &at.slice, AXIS_X, AXIS_Z, NULL, &outline, &error));
     double length = 0;
     for (const Segment *line = outline.segments; line < outline.segments + outline.count; line++)
         length += hypot(line->to[0] - line->from[0], line->to[1] - line->from[1]);

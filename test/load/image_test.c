@@ -117,7 +117,7 @@ START_TEST(a_slice_is_outlined_where_tissues_meet) {
     for (uint64_t y = 0; y < 5; y++) {
         const Slice slice = {view.tally, .held[AXIS_Y] = true, .index[AXIS_Y] = y};
         Outline outline;
-        ck_assert(outline_find(&view, &slice, AXIS_X, AXIS_Z, &outline, &error));
+        ck_assert(outline_find(&view, &slice, AXIS_X, AXIS_Z, NULL, &outline, &error));
         ck_assert_uint_eq(outline.count, y == 1 ? 7 : 4);
         const Segment *side = &outline.segments[y == 1 ? 5 : 0];
         if (y == 1)

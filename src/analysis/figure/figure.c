@@ -2,6 +2,18 @@
 
 #include <math.h>
 
+/* A map longer than this against its width would be a sliver at true scale. */
+static const double MOST_ELONGATION = 5;
+
+double figure_error(const Figure *figure, size_t bin) {
+    return figure->errors && isfinite(figure->errors[bin]) ? figure->errors[bin] : 0;
+}
+
+double figure_true_ratio(const Figure *figure) {
+    const double ratio = (figure->up.to - figure->up.from) / (figure->across.to - figure->across.from);
+    return figure->same_scale && fmax(ratio, 1 / ratio) <= MOST_ELONGATION ? ratio : 0;
+}
+
 double figure_edge(const FigureAxis *axis, size_t bin) {
     if (!axis->points) return axis->from + (axis->to - axis->from) * (double)bin / (double)axis->bins;
     if (axis->bins == 1) return bin ? axis->to : axis->from;

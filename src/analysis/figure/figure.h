@@ -34,6 +34,20 @@ typedef struct {
     size_t count;
 } Outline;
 
+/* A named place in a map. */
+typedef struct {
+    const char *name;
+    double at[2];      /* across and up */
+    bool is_source;    /* or else a detector */
+    bool is_projected; /* it lies off the map's plane */
+} Marker;
+
+/* The ends of the scale of the values. One that is not given follows from the values. */
+typedef struct {
+    bool has_low, has_high;
+    double low, high;
+} ValueRange;
+
 typedef struct {
     const char *title, *subtitle; /* the second may be NULL */
     FigureAxis across, up;        /* a curve's `up` has no bins */
@@ -42,9 +56,24 @@ typedef struct {
     const double *errors;           /* half the width of a curve's band; may be NULL */
     const char *const *curve_names; /* if not NULL, each row is a curve with this name, and there is no map */
     Outline outline;                /* drawn over a map */
-    bool linear;                    /* else the scale of the values is logarithmic */
-    bool same_scale;                /* the axes of a map are alike, so that shapes should look true */
+    const Marker *markers;          /* likewise */
+    size_t marker_count;
+    ValueRange range;
+    bool linear;     /* else the scale of the values is logarithmic */
+    bool same_scale; /* the axes of a map are alike, so that shapes should look true */
 } Figure;
+
+/* 0 is across, and 1 up. */
+static inline const FigureAxis *figure_axis_of(const Figure *figure, size_t way) {
+    return way ? &figure->up : &figure->across;
+}
+static inline size_t figure_value_count(const Figure *figure) {
+    return figure->across.bins * (figure->up.bins ? figure->up.bins : 1);
+}
+/* 0 where it is not known. */
+double figure_error(const Figure *figure, size_t bin);
+/* A map's height over its width if it is drawn at true scale; otherwise 0. */
+double figure_true_ratio(const Figure *figure);
 
 /* Where a bin starts, or the stretch around a point; `bin` may equal the count of bins. */
 double figure_edge(const FigureAxis *axis, size_t bin);

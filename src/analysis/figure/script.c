@@ -1,16 +1,18 @@
 #include "analysis/figure/script.h"
 
-#include "base/text.h"
+#include "analysis/figure/captions.h"
+#include "analysis/figure/quote.h"
+#include "analysis/figure/scale.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-/* A map longer than this against its width would be a sliver at true scale. */
-static const double MOST_ELONGATION = 5;
-/* The share of a map's non-zero bins that may lie below its logarithmic scale: a few faint ones would
- * otherwise take up half the colours. */
-static const double FAINT_SHARE = 0.005;
+typedef struct {
+    const char *empty, *line; /* the colours of bins that have no value, and of what is drawn over the map */
+} Inks;
+
+static const Inks SEQUENTIAL_INKS = {"#bdbdbd", "white"}, DIVERGING_INKS = {"#d9d9d9", "#404040"};
 
 static const char VIRIDIS[] = "0 '#440154', 1 '#472d7b', 2 '#3b528b', 3 '#2c728e', 4 '#21918c', "
                               "5 '#28ae80', 6 '#5ec962', 7 '#addc30', 8 '#fde725'";
@@ -19,78 +21,6 @@ static const char *const CURVE_COLOURS[MAX_CURVES] = {"#0072b2", "#d55e00", "#00
                                                       "#e69f00", "#56b4e9", "#000000", "#808080"};
 
 enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100, LETTERS_ACROSS = 70 };
-
-typedef struct {
-    double low, high;
-    bool logarithmic;
-} Scale;
-
-static bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
-
-/* The bytes of the UTF-8 character that starts the text; 0 for one that is cut short or in another encoding.
- */
-static size_t character_bytes(const char *text) {
-    const unsigned char first = (unsigned char)*text;
-    const size_t bytes = first < 0x80   ? 1
-                         : first < 0xc2 ? 0
-                         : first < 0xe0 ? 2
-                         : first < 0xf0 ? 3
-                         : first < 0xf5 ? 4
-                                        : 0;
-    for (size_t i = 1; i < bytes; i++)
-        if (!continues_character(text[i])) return 0;
-    return bytes;
-}
-
-/* For use between double quotes. With every byte in octal, none can end the string or start a command. */
-static void write_bytes(FILE *script, const char *text, bool is_format) {
-    while (*text) {
-        const size_t bytes = character_bytes(text);
-        if (!bytes) fputs("\ufffd", script);
-        if (is_format && *text == '%') fputc('%', script);
-        for (size_t i = 0; i < bytes; i++)
-            fprintf(script, "\\%03o", (unsigned char)text[i] < ' ' ? ' ' : (unsigned char)text[i]);
-        text += bytes ? bytes : 1;
-    }
-}
-
-static void write_escaped(FILE *script, const char *text) { write_bytes(script, text, false); }
-
-/* gnuplot cuts a tic's label after 49 bytes. Names mostly differ at an end, so a long one loses its middle.
- */
-static Text shortened(const char *name) {
-    enum { MOST_BYTES = 49, KEPT_BYTES = 20 };
-    Text text = {0};
-    if (strlen(name) <= MOST_BYTES) {
-        text_list(&text, "%s", name);
-        return text;
-    }
-    const char *head = name + KEPT_BYTES, *tail = strchr(name, '\0') - KEPT_BYTES;
-    while (head > name && continues_character(*head)) head--;
-    while (continues_character(*tail)) tail++;
-    text_list(&text, "%.*s\u2026%s", (int)(head - name), name, tail);
-    return text;
-}
-
-static void write_units(FILE *script, const char *units) {
-    for (const char *at = units; *at; at++) {
-        if (at[0] == '^' && (at[1] == '2' || at[1] == '3'))
-            write_escaped(script, *++at == '2' ? "\u00b2" : "\u00b3");
-        else
-            write_escaped(script, (const char[5]){*at});
-    }
-}
-
-static void write_label(FILE *script, const char *axis, Label label) {
-    fprintf(script, "set %slabel \"", axis);
-    write_escaped(script, label.name);
-    if (strcmp(label.units, "1") != 0) {
-        fputs(" (", script);
-        write_units(script, label.units);
-        fputs(")", script);
-    }
-    fputs("\" noenhanced\n", script);
-}
 
 static void write_title(FILE *script, const Figure *figure) {
     fputs("set title \"", script);
@@ -123,7 +53,7 @@ static void write_named_tics(FILE *script, const char *name, const FigureAxis *a
         fputs("set xtics rotate by 45 right\n", script);
 }
 
-static void write_axis(FILE *script, const char *name, const FigureAxis *axis) {
+static void write_axis(FILE *script, const char *name, const FigureAxis *axis, const char *ink) {
     write_label(script, name, axis->label);
     fprintf(script, "set %srange [%.17e:%.17e]\n", name, axis->downwards ? axis->to : axis->from,
             axis->downwards ? axis->from : axis->to);
@@ -131,64 +61,33 @@ static void write_axis(FILE *script, const char *name, const FigureAxis *axis) {
     if (axis->names) write_named_tics(script, name, axis);
     for (size_t i = 0; i < axis->mark_count; i++)
         fprintf(script,
-                *name == 'x' ? "set arrow from first %.17e, graph 0 rto graph 0, graph 1 %s '#808080'\n"
-                             : "set arrow from graph 0, first %.17e rto graph 1, graph 0 %s 'white'\n",
-                axis->marks[i], "nohead front dashtype 2 linecolor");
+                *name == 'x' ? "set arrow from first %.17e, graph 0 rto graph 0, graph 1 %s '%s'\n"
+                             : "set arrow from graph 0, first %.17e rto graph 1, graph 0 %s '%s'\n",
+                axis->marks[i], "nohead front dashtype 2 linecolor", ink);
+}
+
+/* Zero, and the powers of ten beyond the knee. */
+static void write_signed_tics(FILE *script, Scale scale) {
+    fputs("set cbtics ('0' 0", script);
+    for (int32_t power = (int32_t)lround(log10(scale.knee)); pow(10, power) <= fmax(scale.high, -scale.low);
+         power++)
+        fprintf(script, ", '10^{%d}' %.9e, '\u221210^{%d}' %.9e", power, scale_place(scale, pow(10, power)),
+                power, scale_place(scale, -pow(10, power)));
+    fputs(")\n", script);
 }
 
 static void write_scale(FILE *script, const char *name, Label label, Scale scale) {
     write_label(script, name, label);
-    fprintf(script, "set %srange [%.17e:%.17e]\n", name, scale.low, scale.high);
-    if (scale.logarithmic) fprintf(script, "set logscale %s\nset format %s '10^{%%L}'\n", name, name);
-}
-
-static size_t value_count(const Figure *figure) {
-    return figure->across.bins * (figure->up.bins ? figure->up.bins : 1);
-}
-
-static double error_at(const Figure *figure, size_t bin) {
-    return figure->errors && isfinite(figure->errors[bin]) ? figure->errors[bin] : 0;
-}
-
-static Scale whole_decades(Scale scale) {
-    return (Scale){pow(10, ceil(log10(scale.low)) - 1), pow(10, floor(log10(scale.high)) + 1), true};
-}
-
-/* A logarithmic scale would show negative light as none. */
-static bool is_linear(const Figure *figure) {
-    for (size_t bin = 0; !figure->linear && bin < value_count(figure); bin++)
-        if (figure->values[bin] < 0) return true;
-    return figure->linear;
-}
-
-/* Spans the values and the top of their band. With none above zero it cannot be logarithmic. */
-static Scale scale_of(const Figure *figure) {
-    double least = 0, least_nonzero = INFINITY, greatest = 0;
-    for (size_t bin = 0; bin < value_count(figure); bin++) {
-        const double value = figure->values[bin];
-        least = fmin(least, value);
-        if (value > 0) least_nonzero = fmin(least_nonzero, value);
-        greatest = fmax(greatest, value + error_at(figure, bin));
-    }
-    if (is_linear(figure) || isinf(least_nonzero))
-        return (Scale){least, greatest > least ? greatest : 1, false};
-    return (Scale){least_nonzero, greatest, true};
-}
-
-static size_t count_lit_below(const Figure *figure, double limit) {
-    size_t count = 0;
-    for (size_t bin = 0; bin < value_count(figure); bin++)
-        count += figure->values[bin] > 0 && figure->values[bin] < limit;
-    return count;
-}
-
-static Scale colour_scale(const Figure *figure) {
-    Scale scale = scale_of(figure);
-    if (!scale.logarithmic) return scale;
-    const size_t faint = (size_t)(FAINT_SHARE * (double)count_lit_below(figure, INFINITY));
-    while (count_lit_below(figure, 2 * scale.low) <= faint) scale.low *= 2;
-    /* Only powers of ten are labelled, and a bar needs two labels. */
-    return scale.high < 100 * scale.low ? whole_decades(scale) : scale;
+    fprintf(script, "set %srange [%.17e:%.17e]\n", name, scale_place(scale, scale.low),
+            scale_place(scale, scale.high));
+    if (scale.knee > 0) write_signed_tics(script, scale);
+    if (!scale.logarithmic) return;
+    fprintf(script, "set logscale %s\nset format %s '10^{%%L}'\n", name, name);
+    /* A range that is given may hold fewer than two powers of ten. */
+    if (floor(log10(scale.high) + 1e-9) > ceil(log10(scale.low) - 1e-9)) return;
+    const double middle = sqrt(scale.low) * sqrt(scale.high);
+    fprintf(script, "set %stics ('%g' %.17e, '%.3g' %.17e, '%g' %.17e)\n", name, scale.low, scale.low, middle,
+            middle, scale.high, scale.high);
 }
 
 static double bin_width(const FigureAxis *axis) { return (axis->to - axis->from) / (double)axis->bins; }
@@ -201,49 +100,86 @@ static void write_outline(FILE *script, const Outline *outline) {
     fputs("END\nset clip two\n", script);
 }
 
-static void write_cells(FILE *script, const Figure *figure) {
+static void write_cells(FILE *script, const Figure *figure, Scale scale) {
     fputs("plot '-' using 1:3:1:2:3:4:5 with boxxyerror fillstyle solid linecolor palette\n", script);
-    const bool linear = is_linear(figure);
-    for (size_t bin = 0; bin < value_count(figure); bin++) {
+    for (size_t bin = 0; bin < figure_value_count(figure); bin++) {
         const size_t column = bin % figure->across.bins, row = bin / figure->across.bins;
-        const double value = figure->values[bin];
-        if (value > 0 || (linear && !isnan(value)))
+        const double place = scale_place(scale, figure->values[bin]);
+        if (!isnan(place))
             fprintf(script, "%.12g %.12g %.12g %.12g %.9g\n", figure_edge(&figure->across, column),
                     figure_edge(&figure->across, column + 1), figure_edge(&figure->up, row),
-                    figure_edge(&figure->up, row + 1), value);
+                    figure_edge(&figure->up, row + 1), place);
     }
     fputs("e\n", script);
 }
 
-static void write_map(FILE *script, const Figure *figure) {
+static void write_image(FILE *script, const Figure *figure, Scale scale, const char *ink) {
     const FigureAxis *across = &figure->across, *up = &figure->up;
-    write_axis(script, "y", up);
-    write_scale(script, "cb", figure->quantity, colour_scale(figure));
-    const double ratio = (up->to - up->from) / (across->to - across->from);
-    if (figure->same_scale && fmax(ratio, 1 / ratio) <= MOST_ELONGATION) fputs("set size ratio -1\n", script);
-    fprintf(script, "set palette defined (%s)\n", VIRIDIS);
-    /* Pixels that are not numbers are transparent, and show this. */
-    fputs("set object rectangle from graph 0,0 to graph 1,1 behind fillcolor '#e4e4e4' fillstyle solid "
-          "noborder\n"
-          "set rmargin at screen 0.82\nset cblabel offset 1,0\n",
-          script);
-    if (up->points) {
-        write_cells(script, figure);
-        return;
-    }
     if (figure->outline.count) write_outline(script, &figure->outline);
     fprintf(script,
-            "plot '-' binary array=(%zu,%zu) format='%%float64' dx=%.17e dy=%.17e origin=(%.17e,%.17e) "
-            "with image%s\n",
+            "plot '-' binary array=(%zu,%zu) format='%%float64' dx=%.17e dy=%.17e origin=(%.17e,%.17e) with "
+            "image",
             across->bins, up->bins, bin_width(across), bin_width(up), across->from + bin_width(across) / 2,
-            up->from + bin_width(up) / 2,
-            figure->outline.count ? ", $outline with lines linecolor 'white'" : "");
-    const bool linear = is_linear(figure);
-    for (size_t bin = 0; bin < value_count(figure); bin++) {
-        const double value = figure->values[bin];
-        const double pixel = value > 0 || linear ? value : NAN;
+            up->from + bin_width(up) / 2);
+    if (figure->outline.count) fprintf(script, ", $outline with lines linecolor '%s'", ink);
+    fputc('\n', script);
+    for (size_t bin = 0; bin < figure_value_count(figure); bin++) {
+        const double pixel = scale_place(scale, figure->values[bin]);
         fwrite(&pixel, sizeof pixel, 1, script);
     }
+}
+
+/* A source is a red disk and a detector a blue square, rimmed in white. Off the plane, they are hollow. */
+static void write_marker(FILE *script, const Marker *marker, const Caption *caption) {
+    const char *colour = marker->is_source ? "#d7191c" : "#0050c8";
+    const double sizes[] = {2, 1.5, 0.8};
+    for (size_t i = 0; i < (marker->is_projected ? 3 : 2); i++)
+        fprintf(script, "set label at %.17e, %.17e front point pointtype %d pointsize %g linecolor '%s'\n",
+                marker->at[0], marker->at[1], marker->is_source ? 7 : 5, sizes[i], i == 1 ? colour : "white");
+    if (!caption->has_room) return;
+    fputs("set label \"", script);
+    write_escaped(script, shortened(marker->name).chars);
+    fprintf(script,
+            "\" at %.17e, %.17e center front boxed noenhanced textcolor '%s' offset character %g, %g\n",
+            marker->at[0], marker->at[1], colour, caption->offset[0], caption->offset[1]);
+}
+
+static void write_markers(FILE *script, const Figure *figure) {
+    Caption captions[MAX_CAPTIONS];
+    captions_place(figure, MOST_NAME_BYTES, captions);
+    fputs("set style textbox opaque noborder margins 0.5, 0.5\n", script);
+    for (size_t i = 0; i < figure->marker_count; i++) write_marker(script, &figure->markers[i], &captions[i]);
+}
+
+static void write_palette(FILE *script, Scale scale) {
+    const double low = scale_place(scale, scale.low), high = scale_place(scale, scale.high);
+    if (scale.diverges)
+        fprintf(script,
+                "set palette defined (-1.0 '#053061', %.9f '#4393c3', %.9f 'white', %.9f '#d6604d', 1.0 "
+                "'#67001f')\n",
+                -1 - low / (high - low), -1 - 2 * low / (high - low), -low / (high - low));
+    else
+        fprintf(script, "set palette defined (%s)\n", VIRIDIS);
+}
+
+static void write_map(FILE *script, const Figure *figure) {
+    const Scale scale = colour_scale(figure);
+    const Inks *inks = scale.diverges ? &DIVERGING_INKS : &SEQUENTIAL_INKS;
+    write_axis(script, "y", &figure->up, inks->line);
+    write_scale(script, "cb", figure->quantity, scale);
+    if (figure_true_ratio(figure) > 0) fputs("set size ratio -1\n", script);
+    write_palette(script, scale);
+    /* Pixels that are not numbers are transparent, and show this. */
+    fprintf(
+        script,
+        "set object rectangle from graph 0,0 to graph 1,1 behind fillcolor '%s' fillstyle solid noborder\n",
+        inks->empty);
+    fputs("set rmargin at screen 0.82\nset cblabel offset 1,0\n", script);
+    if (figure->marker_count) write_markers(script, figure);
+    if (figure->up.points)
+        write_cells(script, figure, scale);
+    else
+        write_image(script, figure, scale, inks->line);
 }
 
 /* Each bin is a level step, or a point. A blank line breaks the curve where a logarithmic scale has no place
@@ -252,7 +188,7 @@ static void write_steps(FILE *script, const Figure *figure, size_t row, Scale sc
     fprintf(script, "$steps%.0zu << END\n", row);
     for (size_t bin = 0; bin < figure->across.bins; bin++) {
         const size_t cell = row * figure->across.bins + bin;
-        const double value = figure->values[cell], error = error_at(figure, cell);
+        const double value = figure->values[cell], error = figure_error(figure, cell);
         if (isnan(value) || (scale.logarithmic && value <= 0)) {
             fputs("\n", script);
             continue;
@@ -287,11 +223,7 @@ static void write_family(FILE *script, const Figure *figure) {
 }
 
 static void write_curve(FILE *script, const Figure *figure) {
-    Scale scale = scale_of(figure);
-    if (scale.logarithmic)
-        scale = whole_decades(scale);
-    else
-        scale.high += 0.05 * (scale.high - scale.low);
+    const Scale scale = curve_scale(figure);
     write_scale(script, "y", figure->quantity, scale);
     for (size_t row = 0; row == 0 || row < figure->up.bins; row++) write_steps(script, figure, row, scale);
     if (figure->curve_names) {
@@ -319,6 +251,6 @@ void script_write(FILE *script, const Figure *figure) {
     fputs("set encoding utf8\nset tics out nomirror scale 0.6,0.3\nset key noautotitle samplen 2 height 1\n",
           script);
     write_title(script, figure);
-    write_axis(script, "x", &figure->across);
+    write_axis(script, "x", &figure->across, "#808080");
     (figure->up.bins && !figure->curve_names ? write_map : write_curve)(script, figure);
 }

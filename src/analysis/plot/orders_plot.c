@@ -235,14 +235,16 @@ static bool describe_truncation(Drawing *drawing) {
     return true;
 }
 
-bool orders_plot(OrdersView *view, PlotScale scale, const char *path, TurbidError *error) {
+bool orders_plot(OrdersView *view, PlotScale scale, ValueRange range, const char *path, TurbidError *error) {
     uint32_t axes[MAX_SWEEP_AXES];
     while (places_free_axes(&view->places, axes) > 2) view->places.held[axes[0]] = true;
     const size_t count = places_free_axes(&view->places, axes);
-    Drawing drawing = {
-        view,
-        .figure = {.up.label = {"", "1"}, .quantity = {"efficiency", "1"}, .linear = scale != SCALE_LOG},
-        .error = error};
+    Drawing drawing = {view,
+                       .figure = {.up.label = {"", "1"},
+                                  .quantity = {"efficiency", "1"},
+                                  .range = range,
+                                  .linear = scale != SCALE_LOG},
+                       .error = error};
     text_list(&drawing.title, "diffraction efficiency");
     places_describe(&view->places, &drawing.subtitle);
     drawing.figure.title = drawing.title.chars;

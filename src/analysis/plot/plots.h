@@ -2,10 +2,12 @@
 #ifndef TURBID_ANALYSIS_PLOT_PLOTS_H
 #define TURBID_ANALYSIS_PLOT_PLOTS_H
 
+#include "analysis/figure/figure.h"
 #include "analysis/view/orders_view.h"
 #include "analysis/view/view.h"
 
-bool tally_plot(View *view, const PlotOptions *options, const char *path, TurbidError *error);
-bool orders_plot(OrdersView *view, PlotScale scale, const char *path, TurbidError *error);
+bool tally_plot(View *view, const PlotOptions *options, ValueRange range, const char *path,
+                TurbidError *error);
+bool orders_plot(OrdersView *view, PlotScale scale, ValueRange range, const char *path, TurbidError *error);
 
 #endif

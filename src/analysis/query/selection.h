@@ -2,6 +2,7 @@
 #ifndef TURBID_ANALYSIS_QUERY_SELECTION_H
 #define TURBID_ANALYSIS_QUERY_SELECTION_H
 
+#include "analysis/view/box.h"
 #include "analysis/view/slice.h"
 #include "base/text.h"
 #include "scene/labels.h"
@@ -17,9 +18,6 @@ Selection selection_whole(const View *view);
 
 /* The bins of a sensitivity hold totals; those of other tallies hold densities. */
 static inline bool holds_totals(const Tally *tally) { return tally->quantity == QUANTITY_SENSITIVITY; }
-static inline bool has_range(const View *view, size_t kind) {
-    return view->world.tally.axes[kind].bins && !is_listed(kind);
-}
 /* Physics version 1 summed a declared region from the shares of its bins. */
 static inline bool has_exact_regions(const View *view) {
     return view->source.result->summary.physics_version > 1;

@@ -20,7 +20,11 @@ typedef enum { SCALE_DEFAULT, SCALE_LINEAR, SCALE_LOG } PlotScale;
 typedef struct {
     ViewOptions view;
     PlotScale scale;
-    bool phase; /* draws the phase lag in place of the amplitude */
+    bool phase;               /* draws the phase lag in place of the amplitude */
+    const char *range;        /* of the values, such as "1e-6:0.1"; an end may be left out */
+    const char *const *boxes; /* ranges of the axes to show, as in QueryOptions */
+    bool whole;               /* does not crop the other axes of a map to where the light is */
+    bool no_optodes;
 } PlotOptions;
 
 typedef struct {

@@ -81,20 +81,20 @@ static bool outline_faces(const View *view, const Slice *slice, const AxisKind k
 }
 
 static bool outline_surfaces(const View *view, const Slice *slice, const AxisKind kinds[2], size_t normal,
-                             Outline *outline, TurbidError *error) {
+                             const Figure *frame, Outline *outline, TurbidError *error) {
     Section section = {
         &view->with_volume, view->world.is_turned ? view->world.turn : NO_TURN,
         .level = (view->world.is_mesh ? slice_position_in_mesh : slice_position)(slice, AXIS_X + normal)};
     for (size_t way = 0; way < 2; way++) {
         section.axes[way] = kinds[way] - AXIS_X;
-        section.from[way] = slice->tally->axes[kinds[way]].from;
-        section.to[way] = slice->tally->axes[kinds[way]].to;
+        section.from[way] = frame ? figure_axis_of(frame, way)->from : slice->tally->axes[kinds[way]].from;
+        section.to[way] = frame ? figure_axis_of(frame, way)->to : slice->tally->axes[kinds[way]].to;
     }
     return contour_find(&section, outline, error);
 }
 
-bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, Outline *outline,
-                  TurbidError *error) {
+bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, const Figure *frame,
+                  Outline *outline, TurbidError *error) {
     *outline = (Outline){0};
     if (!geometry_has_labels(&view->scene->geometry) || !is_cartesian(across) || !is_cartesian(up))
         return true;
@@ -104,6 +104,7 @@ bool outline_find(View *view, const Slice *slice, AxisKind across, AxisKind up, 
     const Geometry *geometry = &view->with_volume.geometry;
     if (!geometry->volume) return true;
     const bool has_only_faces = geometry_has_voxels(geometry) && !geometry->volume->cuts.voxel_count;
-    return (has_only_faces ? outline_faces : outline_surfaces)(view, slice, (const AxisKind[]){across, up},
-                                                               normal, outline, error);
+    const AxisKind kinds[] = {across, up};
+    return has_only_faces ? outline_faces(view, slice, kinds, normal, outline, error)
+                          : outline_surfaces(view, slice, kinds, normal, frame, outline, error);
 }

@@ -127,12 +127,13 @@ bool slice_hold(Slice *slice, View *view, const char *const *settings, TurbidErr
 
 typedef struct {
     double greatest, total;
-    uint64_t peak; /* the first bin with the greatest value */
+    uint64_t peak; /* the first bin with the greatest magnitude */
 } Brightness;
 
 static void add_brightness(void *context, uint64_t bin, Estimate value) {
     Brightness *light = context;
     if (isnan(value.mean)) return;
+    value.mean = fabs(value.mean);
     light->total += value.mean;
     if (value.mean > light->greatest || (value.mean == light->greatest && bin < light->peak))
         light->peak = bin;
@@ -148,7 +149,7 @@ typedef struct {
 /* Only the elements that reach the held planes count. */
 static void add_element(void *context, uint64_t bin, Estimate value) {
     MeshSearch *search = context;
-    if (!(value.mean > search->light.greatest)) return;
+    if (!(fabs(value.mean) > search->light.greatest)) return;
     for (AxisKind kind = AXIS_X; kind <= AXIS_Z; kind++) {
         if (!search->slice->held[kind]) continue;
         const double position = slice_position_in_mesh(search->slice, kind);

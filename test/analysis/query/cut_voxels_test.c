@@ -92,7 +92,7 @@ START_TEST(a_ball_has_its_volume_its_fluence_and_a_round_outline) {
     assert_ok(source.file && view_create(&view, &source, &(ViewOptions){.tally = "F"}, &error));
     Outline outline;
     assert_ok(outline_find(&view, &(Slice){view.tally, .held[AXIS_Y] = true, .index[AXIS_Y] = 2}, AXIS_X,
-                           AXIS_Z, &outline, &error));
+                           AXIS_Z, NULL, &outline, &error));
     const double radius = sqrt(1.7 * 1.7 - 0.6 * 0.6);
     double length = 0, farthest = 0;
     for (const Segment *line = outline.segments; line < outline.segments + outline.count; line++) {

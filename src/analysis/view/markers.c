@@ -1,0 +1,90 @@
+#include "analysis/view/markers.h"
+
+#include "scene/optode.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* As a share of the picture's size: an optode that is so near to its plane or its frame is in it. */
+static const double NEAR_SHARE = 0.03;
+
+static bool has_place(AxisKind kind) { return is_cartesian(kind) || kind == AXIS_R; }
+
+static double coordinate_of(const Tally *tally, AxisKind kind, const double position[3]) {
+    const double *center = tally->axes[kind].center;
+    return kind == AXIS_R ? hypot(position[0] - center[0], position[1] - center[1]) : position[kind - AXIS_X];
+}
+
+/* From the bins that the slice holds. */
+static double distance_off_plane(const Slice *slice, const double position[3]) {
+    double distance = 0;
+    for (AxisKind kind = AXIS_X; kind <= AXIS_R; kind++)
+        if (slice->held[kind])
+            distance = fmax(distance,
+                            fabs(coordinate_of(slice->tally, kind, position) - slice_position(slice, kind)) -
+                                axis_width(&slice->tally->axes[kind]) / 2);
+    return distance;
+}
+
+/* Whether the slice shows the light of this optode alone. */
+static bool is_chosen(const Scene *scene, const Slice *slice, size_t optode) {
+    const bool is_source = optode < scene->source_count;
+    const AxisKind kind = is_source ? AXIS_SOURCE : AXIS_DETECTOR;
+    return slice->held[kind] && slice->index[kind] == optode - (is_source ? 0 : scene->source_count);
+}
+
+/* A ring is marked on its band, since a source mostly lies at its centre. */
+static void move_onto_ring(const Detector *detector, AxisKind across, Optode *optode) {
+    if (detector->inner_radius > 0)
+        optode->position[across == AXIS_Y] += (detector->inner_radius + detector->radius) / 2;
+}
+
+static bool make_marker(const Scene *scene, size_t index, const Slice *slice, const AxisKind kinds[2],
+                        const Figure *figure, Marker *marker) {
+    Optode optode = scene_optode(scene, index);
+    const Detector *detector = optode.is_source ? NULL : &scene->detectors[index - scene->source_count];
+    if (detector && detector->mask) return false;
+    if (detector) move_onto_ring(detector, kinds[0], &optode);
+    *marker = (Marker){optode.name, .is_source = optode.is_source};
+    double size = 0;
+    for (size_t way = 0; way < 2; way++) {
+        const FigureAxis *axis = figure_axis_of(figure, way);
+        const double at = coordinate_of(slice->tally, kinds[way], optode.position),
+                     length = axis->to - axis->from;
+        if (at < axis->from - NEAR_SHARE * length || at > axis->to + NEAR_SHARE * length) return false;
+        marker->at[way] = at;
+        size = fmax(size, length);
+    }
+    marker->is_projected = distance_off_plane(slice, optode.position) > NEAR_SHARE * size;
+    return !marker->is_projected || is_chosen(scene, slice, index);
+}
+
+/* The head of a sweep has the keys of its first point, and has not snapped. */
+static bool differs_from_head(const View *view) {
+    const Scene *head = view->scene;
+    for (size_t i = 0; i < optode_count(head); i++)
+        if (scene_optode(head, i).snap.is_wanted) return true;
+    return view->point &&
+           (sweeps_key(head, "source") || sweeps_key(head, "sources") || sweeps_key(head, "detectors"));
+}
+
+bool markers_find(View *view, const Slice *slice, const AxisKind kinds[2], const Figure *figure,
+                  Markers *markers, TurbidError *error) {
+    if (!has_place(kinds[0]) || !has_place(kinds[1])) return true;
+    const Scene *scene = view->scene;
+    if (scene->sweep && differs_from_head(view)) {
+        TRY(source_load_point_scenes(&view->source, error));
+        TRY(sweep_make_point(scene->sweep, view->point, &markers->point, error));
+        scene = &markers->point;
+    }
+    markers->items = calloc(optode_count(scene), sizeof *markers->items);
+    if (!markers->items) return fail(error, "out of memory");
+    for (size_t i = 0; i < optode_count(scene); i++)
+        markers->count += make_marker(scene, i, slice, kinds, figure, &markers->items[markers->count]);
+    return true;
+}
+
+void markers_free(Markers *markers) {
+    free(markers->items);
+    scene_free(&markers->point);
+}
