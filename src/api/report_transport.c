@@ -8,6 +8,7 @@
 #include "scene/goals.h"
 #include "scene/optode.h"
 #include "scene/source.h"
+#include "scene/source_cells.h"
 #include "scene/turn.h"
 #include "sums/histories.h"
 #include "tally/roi.h"
@@ -126,6 +127,14 @@ static void print_point_photons(FILE *out, const Result *result) {
             most_part_photons(scene, &result->sums));
 }
 
+static void print_integrals(FILE *out, const Scene *scene) {
+    for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
+        if (source->values.rows)
+            fprintf(out, "the volume of source%s%s integrates to %.7g%s; results are per unit of its light\n",
+                    *source->name ? " " : "", source->name, source_integral(source),
+                    scene->sweep ? " at the first point" : "");
+}
+
 static void print_heading(FILE *out, const char *path, const Result *result) {
     const Summary *summary = &result->summary;
     fprintf(out, "%s: %s, %" PRIu64 " photon%s, seed %" PRIu64 "\n", path, summary->status, summary->photons,
@@ -142,6 +151,7 @@ static void print_heading(FILE *out, const char *path, const Result *result) {
                 geometry->element_count);
     if (result->scene.importance.goal_count)
         fprintf(out, "importance is on for %s\n", goal_names(&result->scene).chars);
+    print_integrals(out, &result->scene);
     print_target(out, result);
     fprintf(out, "digest %s\n", summary->digest);
 }

@@ -147,3 +147,17 @@ const ValueType REALS_VALUE = {read_reals, write_reals};
 const ValueType SWITCH_VALUE = {read_switch, write_switch};
 const ValueType COUNT_VALUE = {read_count, write_count};
 const ValueType WORD_VALUE = {read_word, write_word};
+
+static bool read_spacing(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    if (node->kind == NODE_LIST) return POINT_VALUE.read(reader, key, node, owner);
+    if (!REAL_VALUE.read(reader, key, node, owner)) return false;
+    double *spacing = key_field(key, owner);
+    spacing[1] = spacing[2] = spacing[0];
+    return true;
+}
+
+static void write_spacing(Writer *writer, const Key *key, const void *owner) {
+    POINT_VALUE.write(writer, key, owner);
+}
+
+const ValueType SPACING_VALUE = {read_spacing, write_spacing};

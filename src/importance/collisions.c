@@ -3,6 +3,7 @@
 #include "importance/box.h"
 #include "scene/beam.h"
 #include "scene/source.h"
+#include "scene/source_cells.h"
 
 #include <stdlib.h>
 
@@ -85,6 +86,34 @@ static double sample_offset(const Source *source, const Beam *beam, double peak,
     return fabs(source->pattern.values[pixel]) / peak + 1e-3;
 }
 
+/* Steps through a source's cells by their light. */
+typedef struct {
+    size_t next;
+    double so_far, total;
+} CellWalk;
+
+/* A place in the cell that holds this share of the light, counted from the first. The shares must rise. */
+static void walk_to_share(const Source *source, const Beam *beam, CellWalk *walk, double share, size_t ray,
+                          double offset[3]) {
+    while (walk->so_far <= share * walk->total && walk->next < source_cell_count(source))
+        walk->so_far += source_cell_light(source, walk->next++);
+    double place[3];
+    source_cell_middle(source, walk->next - 1, halton(ray, 2), halton(ray, 3), place);
+    for (size_t i = 0; i < 3; i++)
+        offset[i] =
+            place[0] * beam->edges[0][i] + place[1] * beam->edges[1][i] + place[2] * beam->edges[2][i];
+}
+
+/* A cylinder's rays count as radial. */
+static void move_to_tube(const Beam *beam, size_t ray, double offset[3], double direction[3]) {
+    const double degrees = 360 * halton(ray, 11);
+    for (size_t i = 0; i < 3; i++) {
+        direction[i] =
+            signed_sine(degrees) * beam->frame[1][i] + signed_sine(90 - degrees) * beam->frame[2][i];
+        offset[i] += beam->tube_radius * direction[i];
+    }
+}
+
 /* 1 - cos of the half angle of a cone that is about as wide as the beam's spread. */
 static double cone_versine(const Beam *beam) {
     switch (beam->spread) {
@@ -117,10 +146,14 @@ static void add_source(const Materials *materials, size_t index, size_t rays, Co
     source_center(source, center);
     const Beam beam = beam_of(source, material_at(scene, center).n);
     const double peak = source_peak(source);
+    CellWalk walk = {.total = source_total_light(source)};
     for (size_t ray = 0; ray < rays; ray++) {
         double start[3], direction[3];
         const double brightness = sample_offset(source, &beam, peak, ray, start);
+        if (beam.has_cells)
+            walk_to_share(source, &beam, &walk, ((double)ray + 0.5) / (double)rays, ray, start);
         sample_direction(&beam, ray, start, direction);
+        if (beam.tube_radius != 0) move_to_tube(&beam, ray, start, direction);
         for (size_t i = 0; i < 3; i++) start[i] += center[i];
         Collision *collision = &collisions->items[collisions->count];
         /* The deepest twentieth would only widen the part of the grid that is fine. */

@@ -1,5 +1,6 @@
 #include "load/files.h"
 
+#include "config/vocabulary.h"
 #include "geometry/kinds.h"
 #include "result/tables.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Memo tables;  /* SharedTable, by the key and the file's name */
     Memo orders;  /* GratingOrders, by the keys `file` and `at` */
     Memo results; /* the names of those that hold tables */
+    Memo volumes; /* SourceVolume, by the keys that choose its numbers */
 } Files;
 
 typedef struct {
@@ -85,17 +87,40 @@ static bool read_orders(const Reader *reader, const Node *source, Tree *tree, No
     return document_from_tree(rows, NULL, &orders->rows, reader->error);
 }
 
+static void release_source_volume(void *volume) {
+    shared_table_release(((SourceVolume *)volume)->values);
+    free(volume);
+}
+
+static const SourceVolume *read_source_volume(const Reader *reader, const Node *source,
+                                              const uint64_t size[3], RawOrder order) {
+    Memo *memo = &files_of(reader)->volumes;
+    uint64_t hash = scene_so_far(reader)->geometry.affine_code != 0;
+    for (const char *const *key = WORD_LIST("file", "dataset", "tally", "at", "size", "order"); *key; key++)
+        if (node_find(source, *key)) hash = node_hash(node_find(source, *key), text_hash(*key, hash));
+    SourceVolume *volume = memo_find(memo, hash);
+    if (volume) return volume;
+    volume = calloc(1, sizeof *volume);
+    if (!volume) error_set(reader->error, TURBID_FAILED, "out of memory");
+    const VolumeFile file = {.order = order, .size = {size[0], size[1], size[2]}};
+    if (volume && source_volume_read(reader, source, file, volume))
+        return memo_add(memo, hash, volume, release_source_volume, reader->error) ? volume : NULL;
+    if (volume) release_source_volume(volume);
+    return NULL;
+}
+
 static void free_files(void *state) {
     Files *files = state;
     memo_free(&files->tables);
     memo_free(&files->orders);
     memo_free(&files->results);
+    memo_free(&files->volumes);
     free(files);
 }
 
 bool source_with_files(InputFiles *opened, SceneSource *source, TurbidError *error) {
-    static const Loader LOADER = {image_read,  read_table,     read_stored_table,
-                                  read_orders, mesh_file_read, surface_file_read};
+    static const Loader LOADER = {image_read,     read_table,        read_stored_table, read_orders,
+                                  mesh_file_read, surface_file_read, read_source_volume};
     Files *files = calloc(1, sizeof *files);
     if (!files) return fail(error, "out of memory");
     files->opened = opened;

@@ -2,7 +2,9 @@
 #ifndef TURBID_LOAD_FILES_H
 #define TURBID_LOAD_FILES_H
 
+#include "config/grid.h"
 #include "config/input_file.h"
+#include "formats/volume/volume.h"
 #include "scene/from_document.h"
 
 /* A source for scene_read_document that opens each file once, and adds its path to `opened`. That is only
@@ -23,5 +25,10 @@ bool surface_file_read(const Reader *reader, const Node *name, Triangles *triang
 SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node *rows, TurbidError *error);
 /* In order_file.c. */
 bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node *rows, double *n);
+/* The point of a sweep's result that a source's `at` names. */
+bool choose_point(const SweepGrid *grid, const Node *source, uint64_t *point, TurbidError *error);
+/* In source_volume.c. `file` has only a size and an order. The caller releases the values, also after a
+ * failure. */
+bool source_volume_read(const Reader *reader, const Node *source, VolumeFile file, SourceVolume *volume);
 
 #endif

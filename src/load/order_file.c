@@ -42,7 +42,7 @@ static bool hold(Places *places, const Node *map, const char *prefix, TurbidErro
     return true;
 }
 
-static bool choose_point(const SweepGrid *grid, const Node *source, uint64_t *point, TurbidError *error) {
+bool choose_point(const SweepGrid *grid, const Node *source, uint64_t *point, TurbidError *error) {
     Places places = {.grid = grid};
     const Node *at = node_find(source, "at");
     if (at &&

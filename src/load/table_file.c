@@ -321,7 +321,9 @@ SharedTable *table_file_read(const Key *key, const Node *name, Tree *tree, Node 
     TableFile file = {
         .number = {.least = key->least, .most = key->most}, .tree = tree, .rows = rows, .remarks = SIZE_MAX};
     file.is_spectrum = !strcmp(key->name, "table");
-    file.fewest_columns = !strcmp(key->name, "orders") ? 3 : strstr(key->name, "table") ? 2 : 1;
+    const bool is_curve =
+        strstr(key->name, "table") || !strcmp(key->name, "irf") || !strcmp(key->name, "profile");
+    file.fewest_columns = !strcmp(key->name, "orders") ? 3 : is_curve ? 2 : 1;
     SharedTable *table = NULL;
     if (sheet_open(name, MAX_FILE_MIB, tree, &file.sheet, error)) {
         rows->kind = NODE_LIST;

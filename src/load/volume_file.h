@@ -5,6 +5,7 @@
 #include "formats/volume/volume.h"
 
 bool volume_file_read(VolumeFile *file, TurbidError *error);
+bool is_nifti_name(const char *path);
 bool is_hdf5_name(const char *path);
 
 #endif

@@ -8,6 +8,7 @@
 #include "scene/goals.h"
 #include "scene/optode.h"
 #include "scene/source.h"
+#include "scene/source_cells.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
@@ -208,6 +209,16 @@ static void put_snapped(Json line, const Scene *scene) {
     }
 }
 
+/* Of the sources that are volumes. A scene's one source is called "source". */
+static void put_integrals(Json line, const Scene *scene) {
+    Json integrals = {0};
+    for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++) {
+        if (!source->values.rows) continue;
+        if (!integrals.failed) integrals = put_object(line, "source_integrals");
+        put_real(integrals, *source->name ? source->name : "source", source_integral(source));
+    }
+}
+
 static void put_readings(Json line, const Summary *summary, const Scene *scene, const Sums *sums) {
     const Json balance = put_object(line, "balance");
     for (size_t i = 0; i < summary->balance_count; i++)
@@ -216,6 +227,7 @@ static void put_readings(Json line, const Summary *summary, const Scene *scene, 
     if (summary_has_tissues(summary, scene)) put_tissues(line, scene, &layout, sums);
     if (scene->separate_sources) put_sources(line, scene);
     put_snapped(line, scene);
+    put_integrals(line, scene);
     if (scene->detector_count) put_detectors(line, scene, &layout, sums);
     if (scene->roi_count) put_rois(line, scene, &layout, sums);
     if (scene->records && summary_is_done(summary)) {

@@ -36,7 +36,7 @@ bool tables_read_one(Container *file, const char *digest, SharedTable **table, T
     snprintf(path, sizeof path, GROUP "/%.32s", digest);
     const Array array = array_open(file, path, TYPE_DOUBLE);
     const uint64_t rows = array.shape.sizes[0], columns = array.shape.sizes[1];
-    require(file, array.shape.rank == 2 && rows && columns && rows <= MAX_TABLE_NUMBERS / columns);
+    require(file, array.shape.rank == 2 && rows && columns && rows <= MAX_SCENE_NUMBERS / columns);
     *table = NULL;
     const bool ok = file->failed || read_values(file, &array, table, error);
     release(file, array.dataset);

@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "parallel/engine/lockstep.h"
 #include "scene/geometry_kind.h"
+#include "scene/source_cells.h"
 #include "scene/tables.h"
 #include "sums/distribution.h"
 #include "transport/model.h"
@@ -47,7 +48,10 @@ static uint64_t model_table_bytes(const Scene *scene) {
         bytes += scene->media[i].phase_table.rows * KNOT_COLUMNS * sizeof(float);
     for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
         bytes += source->pattern.rows * source->pattern.columns * sizeof(uint32_t) +
-                 source->orders.rows * sizeof(SourceModel);
+                 source->orders.rows * sizeof(SourceModel) +
+                 source_cell_count(source) *
+                     (sizeof(AliasColumn) +
+                      (source->cells == CELLS_TETRAHEDRA ? sizeof(float[CORNER_NUMBERS]) : 0));
     return bytes;
 }
 

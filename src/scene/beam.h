@@ -30,6 +30,10 @@ typedef struct {
     bool is_array, has_pattern; /* an array's cells are points, from one end of an edge to the other */
     float depth, fringes[2][3]; /* two waves: their turns along the first two edges, and their phase */
     float peak;                 /* of the fringes' brightness */
+    bool has_cells;             /* see source_cells.h */
+    CellShape cell_shape;
+    float hollow;      /* as in a Source */
+    float tube_radius; /* of a line, which then lies along the frame's first axis */
 
     Spread spread;
     float opening;   /* 1 - cos(half angle) for a cone, sin(half angle) if Lambertian, otherwise an angle */
@@ -42,7 +46,8 @@ typedef struct {
 Beam beam_of(const struct Source *source, double n);
 
 static inline bool is_parallel(const Beam *beam) {
-    return beam->spread == SPREAD_COLLIMATED && beam->focus == 0 && beam->twist == 0;
+    return beam->spread == SPREAD_COLLIMATED && beam->focus == 0 && beam->twist == 0 &&
+           beam->tube_radius == 0;
 }
 
 /* Macros, so that a GPU can use them too. */

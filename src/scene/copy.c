@@ -52,12 +52,15 @@ static void walk_source(Walk *walk, void *item) {
     const Source *source = item;
     walk_table(walk, &source->pattern);
     walk_table(walk, &source->orders);
+    walk_table(walk, &source->profile);
+    walk_table(walk, &source->values);
 }
 
 static void walk_axis(Walk *walk, Axis *axis) { WALK_ARRAY(walk, axis->frequencies, axis->bins, NULL); }
 
 static void walk_detector(Walk *walk, void *detector) {
     walk_axis(walk, &((Detector *)detector)->modulation);
+    walk_table(walk, &((Detector *)detector)->irf);
 }
 
 static void walk_tally(Walk *walk, void *tally) {

@@ -4,6 +4,7 @@
 #include "scene/axis_keys.h"
 #include "scene/conflicts.h"
 #include "scene/detector.h"
+#include "scene/irf.h"
 #include "scene/snap.h"
 #include "scene/source.h"
 #include "scene/turn.h"
@@ -47,6 +48,7 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     TRY(check_vector(detector, detector->direction, node_find(node, "direction"), error));
     TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));
     if (detector->width == 0) memset(detector->x_axis, 0, sizeof detector->x_axis);
+    TRY(irf_check(detector, node, error));
     return check_frequencies(&detector->modulation, node_find(node, "modulation"), error);
 }
 
@@ -58,6 +60,7 @@ static bool has_x_axis(const void *detector) { return !is_zero_vector(((const De
 static bool is_rectangle(const void *detector) { return ((const Detector *)detector)->width != 0; }
 static bool is_round(const void *detector) { return !is_rectangle(detector); }
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
+static bool has_irf(const void *detector) { return ((const Detector *)detector)->irf.rows; }
 static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
 static bool wants_snap(const void *detector) { return ((const Detector *)detector)->snap.is_wanted; }
 static bool is_snapped(const void *detector) { return ((const Detector *)detector)->snap.is_done; }
@@ -76,6 +79,7 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
     {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
     {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
+    {KEY(Detector, irf, IRF_VALUE), .least = -1e30, .most = 1e30, .is_written = has_irf},
     {KEY(Detector, exclusive, SWITCH_VALUE), .is_written = is_exclusive},
     {KEY(Detector, mask, SWITCH_VALUE), .is_written = is_mask},
     {0},

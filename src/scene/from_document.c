@@ -55,8 +55,15 @@ static bool refuse_triangles(const Reader *reader, const Node *name, Triangles *
     return refuse_file(reader, name);
 }
 
-const Loader NO_FILES_LOADER = {refuse_image,  refuse_table, refuse_stored_table,
-                                refuse_orders, refuse_mesh,  refuse_triangles};
+static const SourceVolume *refuse_source_volume(const Reader *reader, const Node *source,
+                                                const uint64_t size[3], RawOrder order) {
+    (void)size, (void)order;
+    refuse_file(reader, source);
+    return NULL;
+}
+
+const Loader NO_FILES_LOADER = {refuse_image, refuse_table,     refuse_stored_table, refuse_orders,
+                                refuse_mesh,  refuse_triangles, refuse_source_volume};
 
 static void *duplicate(const void *items, size_t bytes, bool *ok) {
     void *copy = items ? malloc(bytes ? bytes : 1) : NULL;

@@ -5,6 +5,7 @@
 #include "config/keys.h"
 #include "scene/geometry_kind.h"
 #include "scene/image.h"
+#include "scene/source_cells.h"
 #include "scene/table_set.h"
 
 /* A closed surface, whose triangles may face either way. */
@@ -35,6 +36,9 @@ typedef struct {
     bool (*read_mesh)(const Reader *reader, const Node *node, Image *image);
     /* The closed surface in the file that `name` names. The caller frees it, even after a failure. */
     bool (*read_triangles)(const Reader *reader, const Node *name, Triangles *triangles);
+    /* What the `file` of a volume source holds. `size` is zeros if not given. The loader keeps it. */
+    const SourceVolume *(*read_source_volume)(const Reader *reader, const Node *source,
+                                              const uint64_t size[3], RawOrder order);
 } Loader;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 const char *const UNITS_NAMES[] = {"mm", "cm", NULL};
 const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", "fresnel", NULL};
+const char *const RAW_ORDER_NAMES[] = {"x_fastest", "z_fastest", NULL};
 const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lambertian", "even_angle",
                                     "zgaussian",  "gaussian",  "fan",  NULL};
 const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};

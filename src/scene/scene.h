@@ -204,6 +204,11 @@ typedef struct Source {
     NumberTable pattern;                                   /* columns along edge 1, rows along edge 2 */
     uint64_t slices;                                       /* into which the rows fall, along edge 3 */
     Fringes fringes;
+    NumberTable profile; /* of a line, which may have a radius: distances and brightness */
+    NumberTable values;  /* of a volume, which fills the three edges; see source_cells.h */
+    uint64_t size[3];
+    CellShape cells;
+    double hollow;      /* the innermost radius of rings or shells, over the outermost */
     NumberTable orders; /* of a grating, which may have a radius or a waist; see OrderColumn */
     double n;           /* in which their angles hold; 0 if not given */
 
@@ -274,8 +279,9 @@ typedef struct {
     double na;                   /* INFINITY for any angle */
     Snap snap;
     Axis time, modulation;
-    bool exclusive; /* later detectors do not get the light that it catches */
-    bool mask;      /* likewise, and it counts none itself */
+    NumberTable irf; /* see irf.h */
+    bool exclusive;  /* later detectors do not get the light that it catches */
+    bool mask;       /* likewise, and it counts none itself */
 } Detector;
 
 /* A region of interest. It is declared before the run, so that its integral is exact and gets an error bar.
@@ -333,6 +339,7 @@ typedef struct {
 /* The words of the input and the result, indexed by their enums; each list ends with NULL. */
 extern const char *const UNITS_NAMES[];
 extern const char *const WALL_NAMES[];
+extern const char *const RAW_ORDER_NAMES[];
 extern const char *const SPREAD_NAMES[];
 extern const char *const ENTRY_NAMES[];
 extern const char *const DETECTOR_SHAPE_NAMES[];

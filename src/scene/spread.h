@@ -1,4 +1,4 @@
-/* Which way light leaves each point of a source. docs/sources.md has the distributions. */
+/* Where light starts in a source, and which way it leaves. docs/sources.md has the distributions. */
 #ifndef TURBID_SCENE_SPREAD_H
 #define TURBID_SCENE_SPREAD_H
 
@@ -12,5 +12,8 @@ typedef enum {
     SPREAD_GAUSSIAN,
     SPREAD_FAN
 } Spread;
+
+/* The shapes of the cells of a volume source, and last those of a line's profile. */
+typedef enum { CELLS_BOXES, CELLS_RINGS, CELLS_SHELLS, CELLS_TETRAHEDRA, CELLS_RAMPS } CellShape;
 
 #endif

@@ -1,6 +1,7 @@
 #include "scene/table_keys.h"
 
 #include "config/number.h"
+#include "config/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,7 @@ static const ValueType TEXT_VALUE = {read_text, NULL};
 static const Key NAME_KEYS[] = {
     {KEY(TableName, rows, COUNT_VALUE), .required = true, .least_count = 1, .most_count = MAX_TABLE_NUMBERS},
     {KEY(TableName, columns, COUNT_VALUE), .required = true, .least_count = 1,
-     .most_count = MAX_TABLE_NUMBERS},
+     .most_count = MAX_SCENE_NUMBERS},
     {KEY(TableName, digest, TEXT_VALUE), .required = true},
     {KEY(TableName, file, TEXT_VALUE)},
     {0},
@@ -145,6 +146,39 @@ bool table_read(const Reader *reader, const Key *key, const Node *node, void *ow
     const bool ok = read_checked(reader, key, node, key_field(key, owner), check, &tree);
     tree_free(&tree);
     return ok;
+}
+
+bool table_adopt(const Reader *reader, const Key *key, const Node *node, SharedTable *table, void *owner) {
+    TRY(take_table(reader, table, key_field(key, owner)));
+    return check_limits(reader, key, key_field(key, owner), node);
+}
+
+bool table_heading_has(const Node *rows, const char *const *words, char word[HEADING_WORD_SIZE]) {
+    for (const char *at = rows->text && rows->kind == NODE_LIST ? rows->text : ""; *at;) {
+        const size_t letters = strspn(at, LETTERS), length = letters ? letters : 1;
+        snprintf(word, HEADING_WORD_SIZE, "%.*s", (int)(length < HEADING_WORD_SIZE ? length : 0), at);
+        if (word_index(words, word) >= 0) return true;
+        at += length;
+    }
+    return false;
+}
+
+bool table_check_curve(const NumberTable *table, const Node *rows, const char *along, TurbidError *error) {
+    if (table->columns != 2 || table->rows < 2)
+        return refuse_node(error, rows, "expected two or more rows [%s, value], not %zu of %zu numbers",
+                           along, table->rows, table->columns);
+    bool has_area = false;
+    for (size_t row = 0; row < table->rows; row++) {
+        const double *point = table->values + 2 * row;
+        if (point[1] < 0)
+            return refuse_node(error, table_row(rows, row),
+                               "the value %g is negative; put 0 where there is no light", point[1]);
+        if (row && point[0] < point[-2])
+            return refuse_node(error, table_row(rows, row), "the %s falls from %g to %g", along, point[-2],
+                               point[0]);
+        has_area |= row && (point[0] - point[-2]) * (point[1] + point[-1]) > 1e-200;
+    }
+    return has_area || refuse_node(error, rows, "there is no area under the curve");
 }
 
 static void write_name(Writer *writer, const SharedTable *table) {

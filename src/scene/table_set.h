@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* The kernel indexes a pattern's pixels and a phase function's rows in single precision. The first limit is
- * for each table, and the others are for all of a scene's. */
+ * for each table but a source's volume, and the others are for all of a scene's. */
 enum { MAX_TABLE_NUMBERS = 1 << 24, MAX_SCENE_NUMBERS = 1 << 26, MAX_SCENE_ROWS = 1 << 20 };
 enum { TABLE_DIGEST_SIZE = 33 };
 

@@ -2,8 +2,11 @@
 
 #include "scene/sweep.h"
 
+enum { SOURCE_TABLES = 4 };
+
 static size_t table_count(const Scene *scene) {
-    return scene->spectrum_count + scene->media_count + 2 * scene->source_count;
+    return scene->spectrum_count + scene->media_count + SOURCE_TABLES * scene->source_count +
+           scene->detector_count;
 }
 
 static const NumberTable *table_at(const Scene *scene, size_t index) {
@@ -11,7 +14,12 @@ static const NumberTable *table_at(const Scene *scene, size_t index) {
     index -= scene->spectrum_count;
     if (index < scene->media_count) return &scene->media[index].phase_table;
     index -= scene->media_count;
-    return index % 2 ? &scene->sources[index / 2].orders : &scene->sources[index / 2].pattern;
+    if (index >= SOURCE_TABLES * scene->source_count)
+        return &scene->detectors[index - SOURCE_TABLES * scene->source_count].irf;
+    const Source *source = &scene->sources[index / SOURCE_TABLES];
+    const NumberTable *tables[SOURCE_TABLES] = {&source->pattern, &source->orders, &source->profile,
+                                                &source->values};
+    return tables[index % SOURCE_TABLES];
 }
 
 TableTotals scene_table_totals(const Scene *scene) {

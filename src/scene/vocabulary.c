@@ -9,15 +9,15 @@ bool is_scene_atlas(const Node *map) {
            (map->depth == 2 && strcmp(map->key, "labels") == 0);
 }
 
-const char *const SCENE_FILE_KEYS[] = {"file",     "mua_file",       "mus_file", "nodes",
-                                       "elements", "element_labels", "pattern",  "phase_table",
-                                       "orders",   "table",          NULL};
+const char *const SCENE_FILE_KEYS[] = {
+    "file",   "mua_file", "mus_file", "nodes", "elements", "element_labels", "pattern", "phase_table",
+    "orders", "profile",  "irf",      "table", NULL};
 
 /* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
-    static const char *const KEYS[] = {"medium",  "fill",        "tally",       "label",    "file",
-                                       "dataset", "mua_file",    "mua_dataset", "mus_file", "mus_dataset",
-                                       "pattern", "phase_table", "table",       NULL};
+    static const char *const KEYS[] = {
+        "medium",   "fill",        "tally",   "label",       "file",  "dataset", "mua_file", "mua_dataset",
+        "mus_file", "mus_dataset", "pattern", "phase_table", "table", "profile", "irf",      NULL};
     const char *dot = strrchr(key, '.');
     if (strcmp(key, "importance") == 0) return true;
     return dot && (word_index(KEYS, dot + 1) >= 0 ||
@@ -34,7 +34,7 @@ const Vocabulary SCENE_VOCABULARY = {
     .in_nanometres = WORD_LIST("wavelength"),
     .optional_texts = WORD_LIST("sources", "detectors", "tallies", "regions", "mc2", "file", "pattern",
                                 "phase", "orders", "spread", "entry", "walls", "shape", "fill", "fresnel",
-                                "reentry", "dataset", "polarization", "importance"),
+                                "reentry", "dataset", "polarization", "profile", "irf", "importance"),
     .numbers = {
         [DIMENSION_NONE] =
             WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na", "weight",

@@ -4,6 +4,7 @@
 #define TURBID_TRANSPORT_BUILDER_H
 
 #include "geometry/common/builder.h"
+#include "tally/counters.h"
 #include "transport/model.h"
 
 typedef struct {
@@ -41,6 +42,10 @@ static inline uint32_t add_subtotals(const Builder *builder, uint32_t count) {
     return (builder->model->subtotals += count) - count;
 }
 
+/* For add_sources. */
+bool add_cells(const Builder *builder, const Source *source, CellsModel *cells);
+/* Gives the last tally, which is this part of the detector, the instrument's response if it has one. */
+bool add_irf(const Builder *builder, const Detector *detector, DetectorPart part);
 /* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);
 

@@ -2,6 +2,7 @@
 #ifndef TURBID_TRANSPORT_DETECT_H
 #define TURBID_TRANSPORT_DETECT_H
 
+#include "transport/irf.h"
 #include "transport/turns.h"
 
 /* The detected power, and in voxels that times the path in each region. */
@@ -49,8 +50,11 @@ NOINLINE void score_detection(const Model *model, Scorer *scorer, uint32_t index
         const Score power = {weight, light.dither, coordinates, vu(0)},
                     packet = {vf(1), vf(0), coordinates, vu(0)};
         for (uint32_t i = detector->first_tally; i < detector->end_tally; i++)
-            score_in_bin(model, scorer, &tallies[i], perturbation, lanes,
-                         tallies[i].counts_packets ? packet : power);
+            if (tallies[i].irf.is_used)
+                score_with_irf(model, scorer, &tallies[i], perturbation, lanes, power);
+            else
+                score_in_bin(model, scorer, &tallies[i], perturbation, lanes,
+                             tallies[i].counts_packets ? packet : power);
     }
     if (scorer_takes_records(scorer)) record_detection(model, scorer, index, &light, lanes, &ray);
 }

@@ -3,8 +3,7 @@
 #ifndef TURBID_TRANSPORT_EMIT_H
 #define TURBID_TRANSPORT_EMIT_H
 
-#include "transport/model.h"
-#include "transport/spin.h"
+#include "transport/emit_cells.h"
 
 typedef struct {
     Vector position, direction;
@@ -69,6 +68,7 @@ INLINE vfloat array_fraction(vfloat xi, uint32_t count) {
 INLINE Vector edged_place(const Model *model, const SourceModel *source, bool evenly, vmask lanes,
                           Stream *stream, vfloat *brightness) {
     const Beam *beam = &source->beam;
+    if (beam->has_cells) return place_in_cells(model, source, lanes, stream);
     const uint32_t *cells = beam->cells;
     Vector at = fringed_fractions(beam, evenly, lanes, stream);
     if (evenly && beam->depth != 0) *brightness = fringes_at(beam, at) / beam->peak;
@@ -144,6 +144,20 @@ INLINE Vector spread_out(const Beam *beam, vmask lanes, Stream *stream) {
     return rotated(normalised(combined(beam->frame, axis)), in_beam);
 }
 
+/* Moves a ray from a line to the cylinder around it. Its direction was drawn about the frame's last axis,
+ * which becomes the outward normal. */
+INLINE void move_to_tube(const Beam *beam, vmask lanes, Stream *stream, SourceRay *ray) {
+    const Vector drawn = beam->spread == SPREAD_COLLIMATED ? vector_of(beam->frame[2]) : ray->direction;
+    const vfloat sideways = dot(drawn, vector_of(beam->frame[1])),
+                 outwards = absolute(dot(drawn, vector_of(beam->frame[2])));
+    const Phasor turn = phasor(uniform_in(lanes, stream));
+    const Vector normal = normalised(combined(beam->frame, (Vector){vf(0), turn.sine, turn.cosine}));
+    const Vector tangential = {dot(drawn, vector_of(beam->frame[0])), sideways * turn.cosine,
+                               -sideways * turn.sine};
+    ray->position = add_scaled(ray->position, normal, vf(beam->tube_radius));
+    ray->direction = normalised(add_scaled(combined(beam->frame, tangential), normal, outwards));
+}
+
 /* If `evenly`, all places that shine are equally likely. */
 INLINE SourceRay emit(const Model *model, const SourceModel *source, bool evenly, vmask lanes,
                       Stream *stream) {
@@ -159,6 +173,7 @@ INLINE SourceRay emit(const Model *model, const SourceModel *source, bool evenly
         ray.position = add_scaled(ray.position, offset, vf(1));
     }
     if (beam->spread != SPREAD_COLLIMATED) ray.direction = spread_out(beam, lanes, stream);
+    if (beam->tube_radius != 0) move_to_tube(beam, lanes, stream, &ray);
     if (beam->focus != 0) ray.direction = normalised(add_scaled(ray.direction, offset, vf(-1 / beam->focus)));
     return ray;
 }

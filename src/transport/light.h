@@ -57,6 +57,20 @@ typedef struct {
     vuint cell;                /* of the geometry */
 } Score;
 
+INLINE Phasor wave_of(const Model *model, const TallyModel *tally, uint32_t frequency, Score score) {
+    const float *frequencies = (const float *)(const void *)(model->arena.data + tally->frequencies);
+    return phasor(score.coordinates[tally->transformed] * frequencies[frequency]);
+}
+
+/* Adds the weight times the wave to one frequency of a bin, which `place` numbers. */
+INLINE void score_wave(Scorer *scorer, const TallyModel *tally, uint64_t first, vmask lanes, vuint place,
+                       Phasor wave, Score score) {
+    const vfloat parts[TRANSFORM_PARTS] = {wave.cosine, wave.sine, wave.cosine + wave.sine};
+    for (uint32_t part = 0; part < TRANSFORM_PARTS; part++)
+        scorer_add(scorer, first, lanes, place * (uint32_t)TRANSFORM_PARTS + part,
+                   mul_add(score.weight * tally->counts_per_unit, parts[part], score.dither));
+}
+
 /* Adds the weight to the tally's bin. For each frequency f it adds weight times exp(2 pi i f x) instead,
  * where x is the transformed coordinate. */
 INLINE void score_in_bin(const Model *model, Scorer *scorer, const TallyModel *tally, uint32_t perturbation,
@@ -67,15 +81,9 @@ INLINE void score_in_bin(const Model *model, Scorer *scorer, const TallyModel *t
     const vuint cell = cell_of(tally, bin);
     const vfloat counts = score.weight * tally->counts_per_unit;
     if (!tally->frequency_count) scorer_add(scorer, first, lanes, cell, counts + score.dither);
-    const float *frequencies = (const float *)(const void *)(model->arena.data + tally->frequencies);
-    for (uint32_t i = 0; i < tally->frequency_count; i++) {
-        const Phasor wave = phasor(score.coordinates[tally->transformed] * frequencies[i]);
-        const vfloat parts[TRANSFORM_PARTS] = {wave.cosine, wave.sine, wave.cosine + wave.sine};
-        for (uint32_t part = 0; part < TRANSFORM_PARTS; part++)
-            scorer_add(scorer, first, lanes,
-                       (cell * tally->frequency_count + i) * (uint32_t)TRANSFORM_PARTS + part,
-                       mul_add(counts, parts[part], score.dither));
-    }
+    for (uint32_t i = 0; i < tally->frequency_count; i++)
+        score_wave(scorer, tally, first, lanes, cell * tally->frequency_count + i,
+                   wave_of(model, tally, i, score), score);
 }
 
 #endif

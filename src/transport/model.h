@@ -48,6 +48,19 @@ typedef struct {
     float mua, free_path, longest_hop, g, n;
 } MediumModel;
 
+/* A photon that draws this column starts in the column's own cell with that chance, or else in the alias. */
+typedef struct {
+    float chance;
+    uint32_t alias;
+} AliasColumn;
+
+/* Of a source that has cells: see scene/source_cells.h. */
+typedef struct {
+    uint32_t count, spare_bits; /* of 32 random ones, when a column is drawn */
+    Offset columns;             /* an AliasColumn for each */
+    Offset shapes;              /* floats: the two numbers of each ramp, or the corners of each tetrahedron */
+} CellsModel;
+
 /* A grating has one for each diffraction order. */
 typedef struct {
     Beam beam;
@@ -66,6 +79,7 @@ typedef struct {
     Offset even_pixels; /* the same if all pixels that shine were equally bright; only where rays are drawn
                            evenly */
     Offset brightness;  /* floats: the brightness over the peak; only there, and for negative light */
+    CellsModel cells;
 } SourceModel;
 
 /* The cell of a coordinate x is floor(x scale + offset), or `last_cell` if that is out of range. */
@@ -75,6 +89,17 @@ typedef struct {
     float scale, offset;
     float center[3];
 } AxisModel;
+
+/* An instrument's response. For frequencies, `table` has the cosine and sine of its transform at each. For
+ * times it has rows of `span` shares: those of successive bins, if the response starts 0, 1, ... IRF_STEPS
+ * steps into the first. */
+enum { IRF_STEPS = 64 };
+typedef struct {
+    Offset table; /* floats */
+    uint32_t span;
+    float start; /* of the response to light at time 0, in bins along the axis */
+    bool is_used;
+} IrfModel;
 
 #define NO_PARENT UINT32_MAX
 
@@ -91,6 +116,7 @@ typedef struct {
     AxisKind transformed; /* AXIS_X or AXIS_TIME, if it has frequencies */
     uint32_t frequency_count;
     Offset frequencies; /* floats: cycles per unit of that coordinate */
+    IrfModel irf;
 } TallyModel;
 
 typedef enum { DETECTS_IN_CONTACT, DETECTS_IN_FLIGHT, DETECTS_IN_BALL } DetectorKind;

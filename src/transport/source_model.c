@@ -74,7 +74,7 @@ static SourceModel source_model(const Builder *builder, Source source, const dou
     for (size_t i = 0; i < 3; i++) {
         model.position[i] = (float)(placement.position[i] - builder->model->anchor[i]);
         model.direction[i] = (float)direction[i];
-        model.site.extent[i] = fabsf(model.position[i]);
+        model.site.extent[i] = fabsf(model.position[i]) + model.beam.tube_radius;
         for (size_t edge = 0; edge < 3; edge++) model.site.extent[i] += fabsf(model.beam.edges[edge][i]);
     }
     return model;
@@ -111,12 +111,14 @@ static bool add_distribution(const Builder *builder, const NumberTable *pattern,
 typedef struct {
     Offset pattern, even_pixels, brightness;
     bool has_signs;
+    CellsModel cells;
 } Pixels;
 
 static bool add_pixels(const Builder *builder, const Source *source, Pixels *pixels) {
     const Scene *scene = builder->scene;
     const NumberTable *pattern = &source->pattern;
     const bool draws_evenly = scene->relaunch || counts_launches(scene);
+    TRY(add_cells(builder, source, &pixels->cells));
     pixels->has_signs = has_negative_light(source);
     if (!add_distribution(builder, pattern, size_of, &pixels->pattern) ||
         (draws_evenly && !add_distribution(builder, pattern, scene->relaunch ? one_unless_dark : always_one,
@@ -148,6 +150,7 @@ static void add_source(const Builder *builder, uint32_t index, const Pixels *pix
         added.pattern = pixels->pattern;
         added.even_pixels = pixels->even_pixels;
         added.brightness = pixels->brightness;
+        added.cells = pixels->cells;
         added.has_signs = pixels->has_signs;
         if (added.has_signs) require_feature(builder, FEATURE_SIGNS);
         model->weighs_sources |=

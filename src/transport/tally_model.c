@@ -100,6 +100,7 @@ static bool add_detector(const Builder *builder, size_t index, const Layout *lay
         if (!detector_tally(builder->scene, detector, part, &tally)) continue;
         if (!append(builder, &tally, &layout->detectors[index][part])) return false;
         tally_models(builder)[model->tally_count - 1].counts_packets = part == DETECTED_PACKETS;
+        TRY(add_irf(builder, detector, part));
     }
     made.power_counter = layout->detectors[index][DETECTED_POWER].first;
     made.first_path_counter = layout->detector_paths[index];

@@ -11,6 +11,7 @@ static const struct {
     const char *digest;
 } PINS[] = {
     {"banana", 2000, "31b1cddd4c3d33a1af16223645e48bb6"},
+    {"diffuser", 2000, "6b50856f3230f53c457b2f2646d4f36f"},
     {"finger", 2000, "21ea9b7a0f5f80ffbeccbfc672cd6b5b"},
     {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},

@@ -12,6 +12,7 @@
     "geometry: {type: voxels, size: [2, 2, 2], spacing: [0.5, 0.5, 0.5], origin: [-0.5, -0.5, 0], fill: "    \
     "it}\n"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+#define EDGES_OF_4 "position: [0, 0, 0], edge_1: [4, 0, 0], edge_2: [0, 4, 0], edge_3: [0, 0, 4]"
 #define DEGREE (M_PI / 180)
 
 /* Of the place, from the source's centre, and of the direction. */
@@ -57,6 +58,21 @@ static const struct {
     {CUBE("mua: 1, mus: 0, n: 1.25") SOURCE("fibre, radius: 0, na: 0.5, position: [0, 0, 0.7]"),
      {{UX, UX, 0.04}}},
     {IN_WATER("line, end: [6, 0, 12]"), {{X, X, 3}, {X, Z, 6}, {UZ, UZ, 1.0 / 3}}},
+    {IN_WATER("line, end: [0, 0, 6], radius: 2"), {{X, X, 2}, {Z, Z, 3}, {Y, UY, 2.0 / 3}, {UZ, UZ, 0.25}}},
+    {IN_WATER("line, end: [6, 0, 0], radius: 2, spread: isotropic"),
+     {{Z, UZ, 0.5}, {UX, UX, 1.0 / 3}, {Y, UZ, 0}}},
+    {IN_WATER("line, end: [0, 3, 4], radius: 2, spread: collimated"),
+     {{X, UX, 1}, {UY, UY, 0.32}, {UY, UZ, -0.24}}},
+    {IN_WATER("line, end: [6, 0, 0], profile: [[0, 0], [6, 5]]"), {{X, ONE, 1}, {X, X, 3}}},
+    {IN_WATER("line, end: [4, 0, 0], profile: [[0, 3], [0.5, 3], [0.5, 1], [1, 1]]"),
+     {{X, ONE, -0.5}, {X, X, 4.0 / 3}}},
+    {IN_WATER("volume, values: [[1, 0, 0, 0], [0, 0, 3, 0]], size: [2, 2, 2], spacing: [2, 4, 6], origin: "
+              "[1, 2, 3]"),
+     {{X, ONE, 0.5}, {Y, ONE, 1}, {Z, ONE, -3}, {Z, Z, 12}}},
+    {IN_WATER("volume, values: [[0, 0, 1, 1]], size: [1, 2, 2], cells: rings, hollow: 0.5, " EDGES_OF_4),
+     {{X, X, 1.25}, {Y, Y, 1.25}, {Z, ONE, 1}}},
+    {IN_WATER("volume, values: [[1, 1, 1]], size: [1, 1, 3], cells: shells, " EDGES_OF_4),
+     {{X, X, 0.8}, {Z, Z, 0.8}}},
     {IN_WATER("line, end: [0, 0, 1], spread: fan"), {{UX, UX, 0.5}, {UY, ONE, 0}, {UZ, UZ, 0}}},
     {IN_WATER("line, end: [0, 1, 0], direction: [1, 1, 0], spread: fan, half_angle: 90"),
      {{UX, ONE, 2 / M_PI}, {UY, UY, 0}}},

@@ -54,7 +54,7 @@ static bool refuse_default_point(const Geometry *geometry, const Node *node, con
 
 static bool check_position(const Geometry *geometry, const Source *source, const Node *node,
                            TurbidError *error) {
-    if (node_find(node, "position")) return true;
+    if (node_find(node, "position") || source->values.rows) return true;
     if (is_on_edge(geometry)) return refuse_default_point(geometry, node, "position", ON_EDGE, error);
     return !runs_along_face(geometry, source) ||
            refuse_default_point(geometry, node, "position",

@@ -24,18 +24,6 @@ static void write_size(Writer *writer, const Key *key, const void *owner) {
     write_list_end(writer);
 }
 
-static bool read_spacing(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    if (node->kind == NODE_LIST) return POINT_VALUE.read(reader, key, node, owner);
-    if (!REAL_VALUE.read(reader, key, node, owner)) return false;
-    double *spacing = key_field(key, owner);
-    spacing[1] = spacing[2] = spacing[0];
-    return true;
-}
-
-static void write_spacing(Writer *writer, const Key *key, const void *owner) {
-    POINT_VALUE.write(writer, key, owner);
-}
-
 static bool read_both_ends(const Reader *reader, const Key *key, const Node *node, void *owner) {
     Wall *low = key_field(key, owner);
     if (!WORD_VALUE.read(reader, key, node, owner)) return false;
@@ -148,7 +136,6 @@ static void write_affine(Writer *writer, const Key *key, const void *owner) {
 }
 
 const ValueType SIZE_VALUE = {read_size, write_size};
-static const ValueType SPACING_VALUE = {read_spacing, write_spacing};
 static const ValueType WALLS_VALUE = {read_walls, write_walls};
 static const ValueType FILL_VALUE = {read_fill, write_fill};
 static const ValueType AFFINE_VALUE = {read_affine, write_affine};
@@ -173,8 +160,7 @@ const Key VOXELS_KEYS[] = {
     {"mua_dataset", &TEXT_VALUE, .never_written = true},
     {"mus_file", &TEXT_VALUE, .never_written = true},
     {"mus_dataset", &TEXT_VALUE, .never_written = true},
-    {KEY(Geometry, order, WORD_VALUE), .words = (const char *const[]){"x_fastest", "z_fastest", NULL},
-     .never_written = true},
+    {KEY(Geometry, order, WORD_VALUE), .words = RAW_ORDER_NAMES, .never_written = true},
     {KEY(Geometry, frame, WORD_VALUE), .words = (const char *const[]){"array", "world", NULL},
      .never_written = true},
     {KEY(Geometry, shapes, RECORDS_VALUE), .record = &SOLID_RECORD,

@@ -40,6 +40,8 @@ static bool finish_edged(const Reader *reader, const Node *node, Source *source)
 }
 
 static bool check_pattern(const NumberTable *table, const Node *rows, TurbidError *error) {
+    if (table->rows * table->columns > MAX_TABLE_NUMBERS)
+        return refuse_node(error, rows, "a pattern may have at most %d numbers", MAX_TABLE_NUMBERS);
     for (size_t i = 0; i < table->rows * table->columns; i++)
         if (table->values[i] != 0) return true;
     return refuse_node(error, rows, "the pattern is dark everywhere");

@@ -1,6 +1,6 @@
 /* A source that sends a beam along each order of a grating. The orders are typed as a table, or taken from a
  * result of `turbid grating`. */
-#include "config/words.h"
+#include "config/vocabulary.h"
 #include "scene/sources/parts.h"
 #include "scene/table_keys.h"
 
@@ -12,18 +12,11 @@ static const double TOLERANCE = 1e-6;
 
 /* Refuses a file whose header says radians or per cent, which its numbers alone would not show. */
 static bool check_heading(const Node *rows, TurbidError *error) {
-    static const char *const RADIANS[] = {"rad", "mrad", "radian", "radians", NULL};
-    for (const char *at = rows->text; *at;) {
-        char word[16];
-        const size_t length = strspn(at, LETTERS);
-        snprintf(word, sizeof word, "%.*s", (int)(length < sizeof word ? length : 0), at);
-        if (word_index(RADIANS, word) >= 0 || *at == '%')
-            return refuse_node(
-                error, rows, "the header says '%s', but angles must be in degrees, and powers in shares of 1",
-                length ? word : "%");
-        at += length ? length : 1;
-    }
-    return true;
+    char word[HEADING_WORD_SIZE];
+    return !table_heading_has(rows, WORD_LIST("rad", "mrad", "radian", "radians", "%"), word) ||
+           refuse_node(error, rows,
+                       "the header says '%s', but angles must be in degrees, and powers in shares of 1",
+                       word);
 }
 
 static bool check_orders(const NumberTable *table, const Node *rows, TurbidError *error) {
@@ -32,7 +25,7 @@ static bool check_orders(const NumberTable *table, const Node *rows, TurbidError
                            "an order is [theta, phi, power], but this row has %zu numbers", table->columns);
     if (table->rows > MAX_ORDERS)
         return refuse_node(error, rows, "a source may have at most %d orders", MAX_ORDERS);
-    if (rows->text && rows->kind == NODE_LIST && !check_heading(rows, error)) return false;
+    TRY(check_heading(rows, error));
     const double *order = table->values;
     for (size_t row = 0; row < table->rows; row++, order += ORDER_COLUMNS) {
         if (fabs(order[ORDER_THETA]) >= 90)
@@ -54,13 +47,7 @@ static bool read_orders(const Reader *reader, const Key *key, const Node *node, 
     return table_read(reader, key, node, owner, check_orders);
 }
 
-/* For `file` and `at`, which read_result takes together. */
-static bool read_later(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    (void)reader, (void)key, (void)node, (void)owner;
-    return true;
-}
-
-static const ValueType ORDERS_VALUE = {read_orders, table_write}, RESULT_VALUE = {read_later, NULL};
+static const ValueType ORDERS_VALUE = {read_orders, table_write};
 
 static bool read_result(const Reader *reader, const Node *node, Source *source) {
     static const Key ORDERS = {KEY(Source, orders, ORDERS_VALUE), DEGREES};
@@ -109,8 +96,8 @@ static const Key GRATING_KEYS[] = {
     X_AXIS_KEY,
     {KEY(Source, radius, REAL_VALUE), .most = MAX_LENGTH, .is_written = has_radius},
     {KEY(Source, waist, REAL_VALUE), SIZE, .is_written = has_waist},
-    {"file", &RESULT_VALUE, .required = true, .rival = "orders", .never_written = true},
-    {"at", &RESULT_VALUE, .rival = "orders", .never_written = true},
+    {"file", &DEFERRED_VALUE, .required = true, .rival = "orders", .never_written = true},
+    {"at", &DEFERRED_VALUE, .rival = "orders", .never_written = true},
     {KEY(Source, orders, ORDERS_VALUE), .rival = "file", DEGREES},
     {KEY(Source, n, REAL_VALUE), .rival = "file", REFRACTIVE_INDEX, .is_written = has_index},
     {0},

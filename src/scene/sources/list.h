@@ -10,7 +10,7 @@
     apply(DISK_SOURCE) apply(FIBRE_SOURCE) apply(GAUSSIAN_SOURCE) \
     apply(LINE_SOURCE) \
     apply(RECTANGLE_SOURCE) apply(ARRAY_SOURCE) apply(BOX_SOURCE) \
-    apply(GRATING_SOURCE)
+    apply(VOLUME_SOURCE) apply(GRATING_SOURCE)
 // clang-format on
 
 #define DECLARE_SOURCE(kind) extern const SourceKind kind;

@@ -9,6 +9,13 @@ bool refuse_key(TurbidError *error, const Node *node, const char *key, const cha
     return false;
 }
 
+static bool read_later(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    (void)reader, (void)key, (void)node, (void)owner;
+    return true;
+}
+
+const ValueType DEFERRED_VALUE = {read_later, NULL};
+
 /* Refuses keys that the spread would ignore. */
 static bool check_spread_keys(const Source *source, const Node *node, TurbidError *error) {
     static const struct {

@@ -37,6 +37,9 @@ WHEN(has_focus, source->focus != 0)
 #define FOCUS_KEY {KEY(Source, focus, REAL_VALUE), COORDINATE, .is_written = has_focus}
 // clang-format on
 
+/* For the keys of a file, which the kind's `finish` reads together. */
+extern const ValueType DEFERRED_VALUE;
+
 /* Blames a key of the source's `node`, or that node if the key was left out. Returns false. */
 bool refuse_key(TurbidError *error, const Node *node, const char *key, const char *cause);
 /* For a type with SPREAD_KEYS, and for one with X_AXIS_KEY. */
