@@ -2,6 +2,7 @@
 
 const Conflict CONFLICTS[CONFLICT_KINDS] = {
     [INFINITE_WITH_DETECTORS] = {"an infinite medium", "detectors", "it has no surface for a detector"},
+    [INFINITE_WITH_SNAP] = {"an infinite medium", "snap", "it has no surface to snap to"},
     [INFINITE_WITH_EXIT_TALLIES] = {"an infinite medium", "a tally of light that leaves",
                                     "no light leaves it"},
     [REUSE_WITH_INNER_TALLIES] = {"reuse_paths", "a tally of fluence or absorption",

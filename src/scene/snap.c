@@ -1,5 +1,6 @@
 #include "scene/snap.h"
 
+#include "scene/conflicts.h"
 #include "scene/keys.h"
 #include "scene/source.h"
 #include "scene/source_kind.h"
@@ -11,7 +12,7 @@
 bool snap_finish(const Reader *reader, const Node *node, Snap *snap) {
     snap->is_done = node_find(node, "snapped_by");
     return !snap->is_wanted || scene_so_far(reader)->geometry.kind->has_surface ||
-           refuse_node(reader->error, node_find(node, "snap"), "this geometry has no surface to snap to");
+           refuse_node(reader->error, node_find(node, "snap"), "%s", conflict_text(INFINITE_WITH_SNAP).chars);
 }
 
 static bool take_foot(const Foot *foot, const Node *node, Snap *snap, TurbidError *error) {

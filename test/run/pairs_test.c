@@ -56,7 +56,6 @@ static const Feature FEATURES[] = {
     {"a time limit", .keys = SET("time_limit=0.02")},
     {"several sources", .keys = SET("sources.b={type: isotropic, position: [0, 0.3, 1]}")},
     {"separate sources", .needs = "several sources", .keys = SET("separate_sources=true")},
-    {"snap", .needs = "detectors", .keys = SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"relaunch", .keys = SET("relaunch=true")},
     {"mc2_patterns", .needs = "separate sources", .keys = SET("mc2_patterns=true")},
     {"a negative pattern", .keys = SET("sources.a.pattern=[[4, -1], [2, 3]]")},
@@ -65,6 +64,7 @@ static const Feature FEATURES[] = {
     {"an instrument response", .needs = "detectors", .keys = SET("detectors.ball.time={from: 0, to: 0.02, bins: 4}")
         SET("detectors.ball.irf=[[-0.004, 0], [0, 2], [0.01, 0]]")},
     {"detectors", .keys = SET("detectors.ball={shape: ball, position: [1, 0, 0], radius: 1, modulation: [0, 900]}")},
+    {"snap", .needs = "detectors", .keys = SET("sources.a.position=[0, 0.1, 0.25]") SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"a tally of fluence or absorption", .keys = SET("tallies.in={quantity: fluence, "
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},

@@ -77,7 +77,7 @@ bool markers_find(View *view, const Slice *slice, const AxisKind kinds[2], const
         TRY(sweep_make_point(scene->sweep, view->point, &markers->point, error));
         scene = &markers->point;
     }
-    markers->items = calloc(optode_count(scene), sizeof *markers->items);
+    markers->items = calloc(optode_count(scene) + 1, sizeof *markers->items);
     if (!markers->items) return fail(error, "out of memory");
     for (size_t i = 0; i < optode_count(scene); i++)
         markers->count += make_marker(scene, i, slice, kinds, figure, &markers->items[markers->count]);

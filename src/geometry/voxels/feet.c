@@ -23,15 +23,15 @@ typedef struct {
 /* On a whole face it is the nearest point of that face. */
 static Sample sample_at(const Geometry *geometry, const double position[3], const int64_t index[3],
                         size_t step, Crossing crossing) {
-    Sample sample = {.index = {index[0], index[1], index[2]}, .axis = step / 2, .crossing = crossing};
+    const size_t axis = step / 2;
+    Sample sample = {.index = {index[0], index[1], index[2]}, .axis = axis, .crossing = crossing};
     if (crossing.is_cut) {
         voxel_center(geometry, index, sample.point);
-        sample.point[step / 2] += step % 2 ? crossing.passage.distance : -crossing.passage.distance;
+        sample.point[axis] += step % 2 ? crossing.passage.distance : -crossing.passage.distance;
     } else {
         nearest_in_voxel(geometry, index, position, sample.point);
-        sample.point[step / 2] =
-            geometry->origin[step / 2] +
-            (double)(index[step / 2] + (int64_t)(step % 2)) * geometry->spacing[step / 2];
+        sample.point[axis] =
+            geometry->origin[axis] + (double)(index[axis] + (int64_t)(step % 2)) * geometry->spacing[axis];
     }
     sample.square = squared_distance(sample.point, position);
     return sample;
