@@ -61,9 +61,9 @@ static const Feature FEATURES[] = {
     {"a negative pattern", .keys = SET("sources.a.pattern=[[4, -1], [2, 3]]")},
     {"a diffuser", .keys = SET("sources.c={type: line, position: [0, 0, 0.3], end: [0.5, 0, 0.6], radius: 0.1, profile: [[0, 1], [1, 3]]}")},
     {"a volume source", .keys = SET("sources.d={type: volume, file: mus.raw, size: [4, 4, 4], spacing: 0.2, origin: [0, 0, 0]}")},
+    {"detectors", .keys = SET("detectors.ball={shape: ball, position: [1, 0, 0], radius: 1, modulation: [0, 900]}")},
     {"an instrument response", .needs = "detectors", .keys = SET("detectors.ball.time={from: 0, to: 0.02, bins: 4}")
         SET("detectors.ball.irf=[[-0.004, 0], [0, 2], [0.01, 0]]")},
-    {"detectors", .keys = SET("detectors.ball={shape: ball, position: [1, 0, 0], radius: 1, modulation: [0, 900]}")},
     {"snap", .needs = "detectors", .keys = SET("sources.a.position=[0, 0.1, 0.25]") SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"a tally of fluence or absorption", .keys = SET("tallies.in={quantity: fluence, "
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
