@@ -37,6 +37,7 @@ static const char *detector_label(const Scene *scene, size_t place) {
 static const char *medium_label(const Scene *scene, size_t place) {
     return scene_region_medium(scene, place)->name;
 }
+static const char *key_label(const Scene *scene, size_t place) { return scene->derivatives[place].key; }
 static const char *component_label(const Scene *scene, size_t place) {
     (void)scene;
     return AXIS_NAMES[AXIS_X + place];
@@ -71,7 +72,13 @@ static ArrayAxis medium_axis(const Scene *scene) {
 static ArrayAxis summary_axis(const Scene *scene, const SummaryArray *array, size_t index) {
     if (array->by_source && index-- == 0)
         return (ArrayAxis){AXIS_NAMES[AXIS_SOURCE], "", scene->source_count, .label = source_label};
-    return array->by_tissue && index == 0 ? medium_axis(scene) : (ArrayAxis){0};
+    if (index > 0 || array->axis == BY_NOTHING) return (ArrayAxis){0};
+    if (array->axis == BY_TISSUE) return medium_axis(scene);
+    const char *name = SUMMARY_AXIS_NAMES[array->axis];
+    const uint64_t length = summary_array_length(array, scene);
+    if (array->axis == BY_KEY) return (ArrayAxis){name, "", length, .label = key_label};
+    return (ArrayAxis){name, "s", length,
+                       .bins = {length, .frequencies = scene->detectors[array->index].lags}};
 }
 
 static ArrayAxis records_axis(const Scene *scene, const NamedArray *array, size_t index) {

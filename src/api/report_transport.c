@@ -11,6 +11,7 @@
 #include "scene/source_cells.h"
 #include "scene/turn.h"
 #include "sums/histories.h"
+#include "tally/derivatives.h"
 #include "tally/roi.h"
 
 #include <inttypes.h>
@@ -40,6 +41,43 @@ static void print_tissues(FILE *out, const Result *result, const Layout *layout)
             total_estimate(&result->scene, layout, result_summary_sums(result), TOTAL_OF_REGIONS + i), "");
 }
 
+static void print_derivative(FILE *out, const Derivative *derivative, Estimate value) {
+    fputs("    slope in", out);
+    print_estimate(out, derivative->key, value);
+}
+
+static void print_means(FILE *out, const Result *result, const Layout *layout, size_t index, size_t source) {
+    const Scene *scene = &result->scene;
+    const Sums *sums = result_summary_sums(result);
+    for (size_t tissue = 0; has_means(layout, index, MEAN_PATHS) && tissue < scene_region_count(scene);
+         tissue++) {
+        const Estimate path = detected_mean(layout, sums, index, MEAN_PATHS, source, tissue);
+        if (!(path.mean > 0)) continue;
+        fputs("    mean path in", out);
+        print_region(out, scene, tissue, path, UNITS_NAMES[scene->units]);
+    }
+    for (size_t i = 0; i < scene->derivative_count; i++) {
+        print_derivative(out, &scene->derivatives[i],
+                         detector_derivative(scene, layout, sums, index, source, i));
+        const Estimate relative = relative_derivative(scene, layout, sums, index, source, i);
+        if (isfinite(relative.error))
+            fprintf(out, " (%.5g +- %.2g of the signal)", relative.mean, relative.error);
+        fputc('\n', out);
+    }
+}
+
+static void print_total(FILE *out, const Result *result, const Layout *layout, size_t total) {
+    const Scene *scene = &result->scene;
+    print_estimate(out, result->summary.balance[total].name, result->summary.balance[total].value);
+    fputc('\n', out);
+    for (size_t i = 0; i < scene->derivative_count; i++) {
+        const Estimate slope = total_derivative(scene, layout, result_summary_sums(result), total, i);
+        if (slope.mean == 0) continue;
+        print_derivative(out, &scene->derivatives[i], slope);
+        fputc('\n', out);
+    }
+}
+
 static void print_detector(FILE *out, const Result *result, const Layout *layout, size_t index) {
     const Scene *scene = &result->scene;
     for (size_t source = 0; source < source_results(scene); source++) {
@@ -51,13 +89,7 @@ static void print_detector(FILE *out, const Result *result, const Layout *layout
         if (scene->separate_sources) fprintf(out, " from %s", scene->sources[source].name);
         fprintf(out, " (%.0f packet%s)\n", values[READING_PACKETS],
                 plural((uint64_t)values[READING_PACKETS]));
-        for (size_t tissue = 0; layout->detector_paths[index] && tissue < absorbing_regions(layout);
-             tissue++) {
-            const Estimate path = detector_path(layout, result_summary_sums(result), index, source, tissue);
-            if (!(path.mean > 0)) continue;
-            fputs("    mean path in", out);
-            print_region(out, scene, tissue, path, UNITS_NAMES[scene->units]);
-        }
+        print_means(out, result, layout, index, source);
     }
 }
 
@@ -182,11 +214,8 @@ static void suggest_importance(FILE *out, const Result *result, const Layout *la
 static void print_readings(FILE *out, const Result *result) {
     const Summary *summary = &result->summary;
     fputs("balance:\n", out);
-    for (size_t i = 0; i < summary->balance_count; i++) {
-        print_estimate(out, summary->balance[i].name, summary->balance[i].value);
-        fputc('\n', out);
-    }
     const Layout layout = layout_of(&result->scene);
+    for (size_t i = 0; i < summary->balance_count; i++) print_total(out, result, &layout, i);
     print_tissues(out, result, &layout);
     if (result->scene.detector_count) fputs("detected, of the launched power:\n", out);
     for (size_t i = 0; i < result->scene.detector_count; i++) print_detector(out, result, &layout, i);

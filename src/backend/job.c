@@ -81,12 +81,18 @@ uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
     enum { MOST_IN_FLIGHT = 48 };
     const uint32_t regions = (uint32_t)scene_region_count(scene);
     const bool splits = scene->importance.goal_count;
-    if (regions <= FEW_PATHS && !splits) return 0; /* as good as none */
-    const uint64_t each = detectors_with_subtotals(scene) * (1 + regions * PATH_PARTS) +
-                          (splits ? TOTAL_OF_REGIONS + scene->roi_count : 0);
+    size_t lags = 0;
+    for (size_t i = 0; i < scene->detector_count; i++)
+        if (scene->detectors[i].lag_count > lags) lags = scene->detectors[i].lag_count;
+    const uint64_t means = regions + lags + scene->derivative_count;
+    if (means <= FEW_PATHS && !splits) return 0; /* as good as none */
+    const uint64_t each = detectors_with_subtotals(scene) * (1 + means * MEAN_PARTS) +
+                          (splits ? TOTAL_OF_REGIONS * (1 + scene->derivative_count) + scene->roi_count : 0);
     const uint64_t subtotals = regions + (1 + perturbations) * each;
-    const uint32_t kept_paths = perturbations || scene->detector_count ? regions : 0;
-    const uint64_t bank = splits ? bank_depth(kept_paths) * BANK_ENTRY_WORDS(kept_paths) : 0;
+    const PathShape kept_paths = {perturbations || scene->detector_count || scene->derivative_count ? regions
+                                                                                                    : 0,
+                                  scene->records || lags || scene->derivative_count ? PATH_ROWS : 1};
+    const uint64_t bank = splits ? bank_depth(regions) * BANK_ENTRY_WORDS(kept_paths) : 0;
     return MOST_IN_FLIGHT *
            (subtotals * sizeof(Subtotal) + (PATH_VECTORS(kept_paths) + bank) * sizeof(float));
 }

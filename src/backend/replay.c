@@ -18,7 +18,7 @@ typedef struct {
     Job first;   /* what finds the photons */
     Model again; /* borrows the data of the first's */
     KernelEntry *kernel;
-    uint32_t kept_paths; /* of the first's model */
+    PathShape kept_paths; /* of the first's model */
 } Replayer;
 
 /* Of one batch. */
@@ -161,7 +161,9 @@ bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidErro
     again->features |= FEATURE_REPLAY;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
-    again->detector_count = again->kept_paths = again->path_rois = again->roi_count = again->subtotals = 0;
+    again->kept_paths = (PathShape){0};
+    again->detector_count = again->derivative_count = again->path_rois = again->roi_count = again->subtotals =
+        0;
     again->detects_in_flight = false;
     job->context = replayer;
     job->run = run_and_replay;

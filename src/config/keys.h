@@ -27,8 +27,8 @@ extern const ValueType SPACING_VALUE; /* the same, or one that stands for three 
 extern const ValueType COUNT_VALUE;   /* a uint64_t from `least_count` to `most_count` */
 extern const ValueType WORD_VALUE;    /* an enum, given as one of `words` */
 extern const ValueType SWITCH_VALUE;  /* a bool */
-/* A list of 1 to `most_count` of the reals above, held as an allocated array with its length at
- * `count_offset`. */
+/* A list of 1 to `most_count` of the reals above, or {from, to, steps}, held as an allocated array with its
+ * length at `count_offset`. */
 extern const ValueType REALS_VALUE;
 /* In records.c. */
 extern const ValueType RECORD_VALUE; /* a struct that `record` describes */

@@ -1,17 +1,15 @@
 /* Reads the value of a `sweep` key: lists, ranges and the columns of a CSV file. */
 #include "config/sweep.h"
 
-#include "base/c_locale.h"
 #include "config/columns.h"
 #include "config/grid_text.h"
 #include "config/keys.h"
 #include "config/number.h"
 #include "config/settings.h"
+#include "config/steps.h"
 #include "config/words.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,14 +20,6 @@ typedef struct {
     TurbidError *error;
 } SweepReader;
 
-typedef enum { SCALE_LINEAR, SCALE_LOG } Scale;
-
-typedef struct {
-    double from, to;
-    uint64_t steps;
-    Scale scale;
-} Steps;
-
 /* For keys that are looked up where they are used. */
 static bool read_nothing(const Reader *reader, const Key *key, const Node *node, void *owner) {
     (void)reader, (void)key, (void)node, (void)owner;
@@ -37,15 +27,8 @@ static bool read_nothing(const Reader *reader, const Key *key, const Node *node,
 }
 static const ValueType ANY_VALUE = {read_nothing, NULL};
 
-static const Key STEPS_KEYS[] = {
-    {KEY(Steps, from, REAL_VALUE), .required = true, .least = -1e30, .most = 1e30},
-    {KEY(Steps, to, REAL_VALUE), .required = true, .least = -1e30, .most = 1e30},
-    {KEY(Steps, steps, COUNT_VALUE), .required = true, .least_count = 2, .most_count = MAX_SWEPT_VALUES},
-    {KEY(Steps, scale, WORD_VALUE), .words = (const char *const[]){"linear", "log", NULL}},
-    {.name = "with", .value = &ANY_VALUE},
-    {0},
-};
-static const Record STEPS_RECORD = {STEPS_KEYS, .size = sizeof(Steps)};
+static const Key SWEPT_STEPS_KEYS[] = {
+    STEPS_KEYS(MAX_SWEPT_VALUES), {.name = "with", .value = &ANY_VALUE}, {0}};
 static const Key LISTED_KEYS[] = {
     {.name = "values", .value = &ANY_VALUE}, {.name = "with", .value = &ANY_VALUE}, {0}};
 static const Record LISTED_RECORD = {.keys = LISTED_KEYS};
@@ -147,35 +130,14 @@ static bool read_list(SweepReader *reader, const Node *entry, const Node *list) 
     return value != NULL;
 }
 
-/* Inner values keep 12 digits, so that they read as they would be typed, whichever libm made them. */
-static double step_value(const Steps *steps, uint64_t step) {
-    if (step == 0 || step == steps->steps - 1) return step ? steps->to : steps->from;
-    const double share = (double)step / (double)(steps->steps - 1);
-    const double value = steps->scale == SCALE_LOG
-                             ? exp(log(steps->from) * (1 - share) + log(steps->to) * share)
-                             : steps->from * (1 - share) + steps->to * share;
-    if (steps->scale == SCALE_LINEAR && fabs(value) < 8 * DBL_EPSILON * fabs(steps->from)) return 0;
-    char text[32];
-    const locale_t previous = enter_c_locale();
-    snprintf(text, sizeof text, "%.12g", value);
-    const double rounded = strtod(text, NULL);
-    leave_c_locale(previous);
-    return rounded;
-}
-
 static bool read_steps(SweepReader *reader, const Node *entry) {
     TurbidError *error = reader->error;
     Steps steps = {0};
-    if (!record_read(&(Reader){.error = error}, &STEPS_RECORD, entry, &steps)) return false;
-    if (steps.scale == SCALE_LOG && (steps.from <= 0 || steps.to <= 0))
-        return refuse_node(error, entry, "on a log scale, 'from' and 'to' must be above 0");
+    TRY(steps_read(SWEPT_STEPS_KEYS, entry, &steps, error));
     const Node **values = add_entry(reader, entry, steps.steps);
     Tree *tree = &reader->sweep->base.tree;
-    double before = NAN;
     for (uint64_t i = 0; values && i < steps.steps; i++) {
         const double value = step_value(&steps, i);
-        if (value == before) return refuse_node(error, entry, "'from' and 'to' are too close for the steps");
-        before = value;
         Node *node = tree_add(tree, NULL, NULL, node_latest_within(entry)->origin, error);
         if (!node || !tree_set_text(tree, node, real_text(value).text, error)) return false;
         values[i] = node;

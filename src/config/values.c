@@ -1,6 +1,7 @@
 /* The values that hold no keys: numbers, points and words. */
 #include "config/keys.h"
 #include "config/number.h"
+#include "config/steps.h"
 #include "config/words.h"
 
 #include <inttypes.h>
@@ -80,8 +81,19 @@ static void write_point(Writer *writer, const Key *key, const void *owner) {
     write_real_list(writer, key_value(key, owner), 3);
 }
 
+static bool read_stepped_reals(const Key *key, const Node *node, void *owner, TurbidError *error) {
+    Steps steps = {0};
+    TRY(steps_read((const Key[]){STEPS_KEYS(key->most_count), {0}}, node, &steps, error));
+    TRY(read_bounded(key, node_find(node, "from"), &steps.from, error));
+    TRY(read_bounded(key, node_find(node, "to"), &steps.to, error));
+    double *numbers = key_allocate(key, owner, steps.steps, sizeof *numbers, error);
+    for (uint64_t i = 0; numbers && i < steps.steps; i++) numbers[i] = step_value(&steps, i);
+    return numbers != NULL;
+}
+
 static bool read_reals(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    if (!expect_list(key, node, "a list of numbers", reader->error)) return false;
+    if (node->kind == NODE_MAP) return read_stepped_reals(key, node, owner, reader->error);
+    if (!expect_list(key, node, "a list of numbers, or {from, to, steps}", reader->error)) return false;
     double *number = key_allocate(key, owner, node->count, sizeof *number, reader->error);
     for (const Node *item = node->first; number && item; item = item->next)
         if (!read_bounded(key, item, number++, reader->error)) return false;

@@ -4,22 +4,34 @@
 #include "result/scales.h"
 #include "tally/parts.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT] = {{"number", RECORD_NUMBER, .is_whole = true},
-                                                          {"source", RECORD_SOURCE, .is_whole = true},
-                                                          {"weight", .word = RECORD_WEIGHT},
-                                                          {"time", .word = RECORD_OPTICAL_PATH},
-                                                          {"position", .word = RECORD_POSITION},
-                                                          {"direction", .word = RECORD_DIRECTION},
-                                                          {"paths", .word = RECORD_PATHS},
-                                                          {"point", RECORD_POINT, .is_whole = true}};
+/* Records of earlier physics versions lack their scatterings and momentum transfer. */
+enum { FIRST_WITH_COLLISIONS = 4 };
+
+const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT] = {
+    {"number", RECORD_NUMBER, .is_whole = true},
+    {"source", RECORD_SOURCE, .is_whole = true},
+    {"weight", .word = RECORD_WEIGHT},
+    {"time", .word = RECORD_OPTICAL_PATH},
+    {"position", .word = RECORD_POSITION},
+    {"direction", .word = RECORD_DIRECTION},
+    {"paths", .word = RECORD_PATHS},
+    {"scatterings", RECORD_PATHS, .row = ROW_SCATTERINGS},
+    {"momentum_transfer", RECORD_PATHS, .row = ROW_MOMENTUM},
+    {"point", RECORD_POINT, .is_whole = true}};
 
 const char *record_column_units(const Scene *scene, const RecordColumn *column) {
-    if (column->word == RECORD_POSITION || column->word == RECORD_PATHS) return UNITS_NAMES[scene->units];
+    if (column->word == RECORD_POSITION || (column->word == RECORD_PATHS && column->row == ROW_LENGTH))
+        return UNITS_NAMES[scene->units];
     return column->word == RECORD_OPTICAL_PATH ? "ns" : "1";
+}
+
+size_t record_column_word(const Scene *scene, const RecordColumn *column) {
+    return column->word + column->row * scene_region_count(scene);
 }
 
 uint64_t record_column_width(const Scene *scene, const RecordColumn *column) {
@@ -45,10 +57,12 @@ void record_vector(const uint32_t *words, RecordWord word, const double anchor[3
     turn_to_world(turn, vector);
 }
 
-static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, RecordWord word,
+static Cell cell_of(const Result *result, const Turn *turn, uint64_t record, const RecordColumn *column,
                     size_t component) {
+    const RecordWord word = column->word;
     const Records *records = &result->records;
-    const uint32_t *bits = &records->words[record * records->width + word];
+    const uint32_t *bits =
+        &records->words[record * records->width + record_column_word(&result->scene, column)];
     if (word == RECORD_NUMBER) return (Cell){.whole = records->numbers[record]};
     if (word == RECORD_SOURCE || word == RECORD_POINT) return (Cell){.whole = *bits};
     if (word == RECORD_OPTICAL_PATH)
@@ -88,6 +102,11 @@ bool record_table_rows(const RecordTable *table, uint64_t *rows, TurbidError *er
 
 bool record_table_read(const RecordTable *table, const RecordColumn *column, Range elements, void *values,
                        TurbidError *error) {
+    if (table->file && column->row != ROW_LENGTH &&
+        table->result->summary.physics_version < FIRST_WITH_COLLISIONS) {
+        for (uint64_t i = 0; i < range_size(elements); i++) ((double *)values)[i] = NAN;
+        return true;
+    }
     if (table->file) {
         const Array array = open_column(table, column);
         array_read(&table->file->container, &array, elements, values);
@@ -102,7 +121,7 @@ bool record_table_read(const RecordTable *table, const RecordColumn *column, Ran
         if (!is_of_detector(&result->records, record, table->detector)) continue;
         for (uint64_t i = 0; i < width; i++, element++) {
             if (element < elements.first || element >= elements.end) continue;
-            const Cell cell = cell_of(result, &turn, record, column->word, i);
+            const Cell cell = cell_of(result, &turn, record, column, i);
             memcpy((char *)values + (element - elements.first) * sizeof cell, &cell, sizeof cell);
         }
     }
@@ -135,12 +154,11 @@ bool record_table_point(const RecordTable *table, uint64_t point, Range *rows, T
 }
 
 /* The axes of a group of records, in this order. */
-enum { BY_NUMBER, BY_COMPONENT, BY_TISSUE };
+enum { BY_NUMBER, BY_COMPONENT, BY_REGION };
 
 /* `rows` lists the detector's records, and `buffer` holds a chunk. The caller releases the dataset. */
 static Handle write_column(Container *file, const Axes *axes, const Result *result, size_t column,
                            const uint64_t *rows, Cell *buffer) {
-    const RecordWord word = RECORD_COLUMNS[column].word;
     const Shape shape = axes->shape;
     const uint64_t count = shape.sizes[0], width = shape.rank > 1 ? shape.sizes[1] : 1;
     const Array array =
@@ -151,7 +169,8 @@ static Handle write_column(Container *file, const Axes *axes, const Result *resu
     for (Range span = {0}; span.end < count * width && !file->failed;) {
         span = chunk_at(&shape, span.end);
         for (uint64_t i = span.first; i < span.end; i++)
-            buffer[i - span.first] = cell_of(result, &turn, rows[i / width], word, i % width);
+            buffer[i - span.first] =
+                cell_of(result, &turn, rows[i / width], &RECORD_COLUMNS[column], i % width);
         array_write(file, &array, span, buffer);
     }
     return array.dataset;
@@ -159,7 +178,7 @@ static Handle write_column(Container *file, const Axes *axes, const Result *resu
 
 /* Borrows the table's scales. */
 static Axes column_axes(const Axes *table, RecordWord word) {
-    const int across = word == RECORD_PATHS ? BY_TISSUE : BY_COMPONENT;
+    const int across = word == RECORD_PATHS ? BY_REGION : BY_COMPONENT;
     return (Axes){
         table->group,
         {word >= RECORD_POSITION ? 2 : 1, {table->shape.sizes[BY_NUMBER], table->shape.sizes[across]}},

@@ -9,11 +9,12 @@
 typedef struct {
     const char *name; /* of its dataset */
     RecordWord word;
+    PathRow row;   /* where the word is RECORD_PATHS */
     bool is_whole; /* of uint64_t; otherwise of double */
 } RecordColumn;
 
 /* Only a sweep has the last, `point`. */
-enum { RECORD_COLUMN_COUNT = 8 };
+enum { RECORD_COLUMN_COUNT = 10 };
 extern const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT];
 static inline size_t record_columns(const Scene *scene) { return RECORD_COLUMN_COUNT - !scene->sweep; }
 
@@ -23,6 +24,8 @@ void record_vector(const uint32_t *words, RecordWord word, const double anchor[3
                    double vector[3]);
 
 const char *record_column_units(const Scene *scene, const RecordColumn *column);
+/* Where the column starts in a record. */
+size_t record_column_word(const Scene *scene, const RecordColumn *column);
 /* The numbers in one row. */
 uint64_t record_column_width(const Scene *scene, const RecordColumn *column);
 

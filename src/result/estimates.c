@@ -280,7 +280,16 @@ static void write_summary_group(Cursor *at, const SummaryArray *array) {
     Axes axes = axes_create(at->file, at->file->root, array->group, at->grid);
     if (array->by_source)
         axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_SOURCE] = scene_source_axis(scene)});
-    if (array->by_tissue) axes_add_tissues(at->file, &axes, scene);
+    const char *name = SUMMARY_AXIS_NAMES[array->axis];
+    const uint64_t length = summary_array_length(array, scene);
+    if (array->axis == BY_TISSUE) axes_add_tissues(at->file, &axes, scene);
+    if (array->axis == BY_LAG)
+        axes_add_numbers(at->file, &axes, name, "s", scene->detectors[array->index].lags, length);
+    if (array->axis == BY_KEY) {
+        const char *keys[MAX_DERIVATIVES];
+        for (size_t i = 0; i < length; i++) keys[i] = scene->derivatives[i].key;
+        axes_add_names(at->file, &axes, name, keys, length);
+    }
     write_summary_array(at, &axes, array);
     axes_close(at->file, &axes);
 }

@@ -35,7 +35,8 @@ static bool read_column(const RecordTable *table, const RecordColumn *column, ui
         if (column->is_whole)
             store_whole(&result->records, first + i, column->word, cells[i].whole);
         else
-            store_real(result, first + i / width, column->word + i % width, cells[i].real);
+            store_real(result, first + i / width, record_column_word(&result->scene, column) + i % width,
+                       cells[i].real);
     free(cells);
     return ok;
 }

@@ -9,6 +9,7 @@
 #include "scene/optode.h"
 #include "scene/source.h"
 #include "scene/source_cells.h"
+#include "tally/derivatives.h"
 #include "tally/records.h"
 #include "tally/roi.h"
 
@@ -137,11 +138,52 @@ static void put_sources(Json line, const Scene *scene) {
 static void put_paths(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
                       size_t detector) {
     const Json list = put_list(object, "paths");
-    for (size_t tissue = 0; tissue < absorbing_regions(layout); tissue++) {
+    for (size_t tissue = 0; tissue < scene_region_count(scene); tissue++) {
         Estimate paths[MAX_SOURCES] = {0};
         for (size_t source = 0; source < source_results(scene); source++)
-            paths[source] = detector_path(layout, sums, detector, source, tissue);
+            paths[source] = detected_mean(layout, sums, detector, MEAN_PATHS, source, tissue);
         put_estimates(put_region(list, scene, tissue), scene, paths);
+    }
+}
+
+static void put_g1(Json object, const Scene *scene, const Layout *layout, const Sums *sums, size_t detector) {
+    const Json list = put_list(object, "g1");
+    for (size_t lag = 0; lag < scene->detectors[detector].lag_count; lag++) {
+        Estimate values[MAX_SOURCES] = {0};
+        for (size_t source = 0; source < source_results(scene); source++)
+            values[source] = detected_mean(layout, sums, detector, MEAN_G1, source, lag);
+        const Json entry = put_object(list, NULL);
+        put_short_real(entry, "lag", scene->detectors[detector].lags[lag]);
+        put_estimates(entry, scene, values);
+    }
+}
+
+static void put_detector_derivatives(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
+                                     size_t detector) {
+    const Json plain = put_object(object, "derivatives"),
+               relative = put_object(object, "relative_derivatives");
+    for (size_t i = 0; i < scene->derivative_count; i++) {
+        Estimate slopes[MAX_SOURCES] = {0}, ratios[MAX_SOURCES] = {0};
+        for (size_t source = 0; source < source_results(scene); source++) {
+            slopes[source] = detector_derivative(scene, layout, sums, detector, source, i);
+            ratios[source] = relative_derivative(scene, layout, sums, detector, source, i);
+        }
+        put_estimates(put_object(plain, scene->derivatives[i].key), scene, slopes);
+        put_estimates(put_object(relative, scene->derivatives[i].key), scene, ratios);
+    }
+}
+
+static void put_balance(Json line, const Summary *summary, const Scene *scene, const Layout *layout,
+                        const Sums *sums) {
+    const Json balance = put_object(line, "balance");
+    for (size_t total = 0; total < summary->balance_count; total++) {
+        const Json part = put_object(balance, summary->balance[total].name);
+        put_estimate(part, summary->balance[total].value);
+        if (!scene->derivative_count) continue;
+        const Json slopes = put_object(part, "derivatives");
+        for (size_t i = 0; i < scene->derivative_count; i++)
+            put_estimate(put_object(slopes, scene->derivatives[i].key),
+                         total_derivative(scene, layout, sums, total, i));
     }
 }
 
@@ -163,7 +205,10 @@ static void put_detectors(Json line, const Scene *scene, const Layout *layout, c
                 put_real(place.parent, place.key, detector_reading(scene, layout, sums, i, kind, source));
         }
         put_reliability(detector, scene, layout, sums, (Goal){GOAL_DETECTOR, i});
-        if (layout->detector_paths[i]) put_paths(detector, scene, layout, sums, i);
+        if (has_means(layout, i, MEAN_PATHS)) put_paths(detector, scene, layout, sums, i);
+        if (has_means(layout, i, MEAN_G1)) put_g1(detector, scene, layout, sums, i);
+        if (has_means(layout, i, MEAN_DERIVATIVES))
+            put_detector_derivatives(detector, scene, layout, sums, i);
     }
 }
 
@@ -220,10 +265,8 @@ static void put_integrals(Json line, const Scene *scene) {
 }
 
 static void put_readings(Json line, const Summary *summary, const Scene *scene, const Sums *sums) {
-    const Json balance = put_object(line, "balance");
-    for (size_t i = 0; i < summary->balance_count; i++)
-        put_estimate(put_object(balance, summary->balance[i].name), summary->balance[i].value);
     const Layout layout = layout_of(scene);
+    put_balance(line, summary, scene, &layout, sums);
     if (summary_has_tissues(summary, scene)) put_tissues(line, scene, &layout, sums);
     if (scene->separate_sources) put_sources(line, scene);
     put_snapped(line, scene);

@@ -2,11 +2,17 @@
 
 #include "result/series.h"
 #include "scene/sweep.h"
+#include "tally/derivatives.h"
 #include "tally/roi.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* The keys of derivatives differ in their units. */
+static const char PER_KEY[] = "1/key";
+
+const char *const SUMMARY_AXIS_NAMES[] = {NULL, "medium", "lag", "key"};
 
 /* Its name is `first/second`, and its group that name in `folder`. */
 static SummaryArray array_of(SummaryArrayKind kind, size_t index, const char *folder, const char *first,
@@ -20,7 +26,7 @@ static SummaryArray array_of(SummaryArrayKind kind, size_t index, const char *fo
 static SummaryArray tissues_array(void) {
     SummaryArray array = array_of(OF_TISSUES, 0, "", "balance", "tissues");
     snprintf(array.group, sizeof array.group, "/tissues");
-    array.by_tissue = true;
+    array.axis = BY_TISSUE;
     return array;
 }
 
@@ -41,17 +47,30 @@ static SummaryArray packets_array(const Scene *scene, size_t detector) {
     return array;
 }
 
-static SummaryArray paths_array(const Scene *scene, size_t detector) {
-    SummaryArray array = array_of(OF_PATHS, detector, "/detectors", scene->detectors[detector].name, "paths");
-    array.units = UNITS_NAMES[scene->units];
+static SummaryArray detector_array(const Scene *scene, size_t detector, SummaryArrayKind kind) {
+    static const char *const NAMES[] = {[OF_PATHS] = "paths",
+                                        [OF_G1] = "g1",
+                                        [OF_DERIVATIVES] = "derivatives",
+                                        [OF_RELATIVE_DERIVATIVES] = "relative_derivatives"};
+    SummaryArray array = array_of(kind, detector, "/detectors", scene->detectors[detector].name, NAMES[kind]);
     array.by_source = scene->separate_sources;
-    array.by_tissue = true;
+    array.axis = kind == OF_PATHS ? BY_TISSUE : kind == OF_G1 ? BY_LAG : BY_KEY;
+    if (kind != OF_G1) array.units = kind == OF_PATHS ? UNITS_NAMES[scene->units] : PER_KEY;
+    return array;
+}
+
+static SummaryArray total_derivatives_array(size_t total) {
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s/derivatives", TOTAL_NAMES[total]);
+    SummaryArray array = array_of(OF_TOTAL_DERIVATIVES, total, "", "balance", name);
+    array.axis = BY_KEY;
+    array.units = PER_KEY;
     return array;
 }
 
 SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     SummaryArray *list =
-        calloc(TOTAL_OF_REGIONS + 1 + scene->roi_count + 2 * scene->detector_count, sizeof *list);
+        calloc(2 * TOTAL_OF_REGIONS + 1 + scene->roi_count + 5 * scene->detector_count, sizeof *list);
     *count = 0;
     if (!list) return NULL;
     const Layout layout = layout_of(scene);
@@ -63,24 +82,44 @@ SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     for (size_t i = 0; i < scene->roi_count; i++) list[(*count)++] = roi_array(scene, i);
     for (size_t i = 0; i < scene->detector_count; i++) {
         list[(*count)++] = packets_array(scene, i);
-        if (layout.detector_paths[i]) list[(*count)++] = paths_array(scene, i);
+        if (has_means(&layout, i, MEAN_PATHS)) list[(*count)++] = detector_array(scene, i, OF_PATHS);
+        if (has_means(&layout, i, MEAN_G1)) list[(*count)++] = detector_array(scene, i, OF_G1);
+        if (!has_means(&layout, i, MEAN_DERIVATIVES)) continue;
+        list[(*count)++] = detector_array(scene, i, OF_DERIVATIVES);
+        list[(*count)++] = detector_array(scene, i, OF_RELATIVE_DERIVATIVES);
     }
+    for (size_t i = 0; scene->derivative_count && i < balance_count(scene); i++)
+        list[(*count)++] = total_derivatives_array(i);
     return list;
 }
 
+uint64_t summary_array_length(const SummaryArray *array, const Scene *scene) {
+    switch (array->axis) {
+    case BY_TISSUE: return scene_region_count(scene);
+    case BY_LAG: return scene->detectors[array->index].lag_count;
+    case BY_KEY: return scene->derivative_count;
+    default: return 1;
+    }
+}
+
 uint64_t summary_array_size(const SummaryArray *array, const Scene *scene) {
-    return (array->by_source ? scene->source_count : 1) * (array->by_tissue ? scene_region_count(scene) : 1);
+    return (array->by_source ? scene->source_count : 1) * summary_array_length(array, scene);
 }
 
 Estimate summary_array_estimate(const SummaryArray *array, const Scene *scene, const Layout *layout,
                                 const Sums *sums, uint64_t element) {
-    const size_t index = array->index, tissues = scene_region_count(scene);
+    const size_t index = array->index, length = summary_array_length(array, scene);
+    const size_t source = element / length, place = element % length;
     switch (array->kind) {
     case OF_TOTAL: return total_estimate(scene, layout, sums, index);
-    case OF_TISSUES: return total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + element);
-    case OF_ROI: return roi_estimate(scene, layout, sums, index, element);
+    case OF_TISSUES: return total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + place);
+    case OF_ROI: return roi_estimate(scene, layout, sums, index, source);
     case OF_PACKETS:
-        return (Estimate){detector_reading(scene, layout, sums, index, READING_PACKETS, element), NAN};
-    default: return detector_path(layout, sums, index, element / tissues, element % tissues);
+        return (Estimate){detector_reading(scene, layout, sums, index, READING_PACKETS, source), NAN};
+    case OF_PATHS: return detected_mean(layout, sums, index, MEAN_PATHS, source, place);
+    case OF_G1: return detected_mean(layout, sums, index, MEAN_G1, source, place);
+    case OF_TOTAL_DERIVATIVES: return total_derivative(scene, layout, sums, index, place);
+    case OF_DERIVATIVES: return detector_derivative(scene, layout, sums, index, source, place);
+    default: return relative_derivative(scene, layout, sums, index, source, place);
     }
 }

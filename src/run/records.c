@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 RecordSet records_wanted(const Scene *scene, uint64_t first_photon) {
-    RecordSet set = record_set_of((uint32_t)(RECORD_PATHS + scene_region_count(scene)), scene->records);
+    RecordSet set = record_set_of((uint32_t)record_width(scene), scene->records);
     if (scene->sweep) set.first_part = (Range){first_photon, first_photon + scene->photons};
     return set;
 }

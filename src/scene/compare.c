@@ -29,7 +29,9 @@ static bool same_detectors(const Scene *one, const Scene *other) {
     for (size_t i = 0; i < one->detector_count; i++) {
         const Detector *a = &one->detectors[i], *b = &other->detectors[i];
         if (strcmp(a->name, b->name) != 0 || !same_axis(&a->time, &b->time) ||
-            !same_axis(&a->modulation, &b->modulation))
+            !same_axis(&a->modulation, &b->modulation) ||
+            !same_axis(&(Axis){a->lag_count, .frequencies = a->lags},
+                       &(Axis){b->lag_count, .frequencies = b->lags}))
             return false;
     }
     return true;
@@ -40,6 +42,13 @@ static bool same_rois(const Scene *one, const Scene *other) {
     for (size_t i = 0; i < one->roi_count; i++)
         if (strcmp(one->rois[i].name, other->rois[i].name) != 0 || one->rois[i].tally != other->rois[i].tally)
             return false;
+    return true;
+}
+
+static bool same_derivatives(const Scene *one, const Scene *other) {
+    if (one->derivative_count != other->derivative_count) return false;
+    for (size_t i = 0; i < one->derivative_count; i++)
+        if (strcmp(one->derivatives[i].key, other->derivatives[i].key) != 0) return false;
     return true;
 }
 
@@ -76,6 +85,7 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->geometry.kind != other->geometry.kind) return "the type of geometry";
     if (scene_region_count(one) != scene_region_count(other)) return "the count of layers or tissues";
     if (!same_separate_sources(one, other)) return "their separate sources";
+    if (!same_derivatives(one, other)) return "derivatives";
     if (!same_detectors(one, other)) return "the names or axes of detectors";
     if (has_tally_on_elements(one) && one->geometry.element_count != other->geometry.element_count)
         return "the count of elements, which is an axis of a tally";

@@ -58,9 +58,11 @@ static void walk_source(Walk *walk, void *item) {
 
 static void walk_axis(Walk *walk, Axis *axis) { WALK_ARRAY(walk, axis->frequencies, axis->bins, NULL); }
 
-static void walk_detector(Walk *walk, void *detector) {
-    walk_axis(walk, &((Detector *)detector)->modulation);
-    walk_table(walk, &((Detector *)detector)->irf);
+static void walk_detector(Walk *walk, void *item) {
+    Detector *detector = item;
+    WALK_ARRAY(walk, detector->lags, detector->lag_count, NULL);
+    walk_axis(walk, &detector->modulation);
+    walk_table(walk, &detector->irf);
 }
 
 static void walk_tally(Walk *walk, void *tally) {
@@ -75,6 +77,7 @@ static void walk_scene(Walk *walk, Scene *scene) {
     WALK_ARRAY(walk, scene->sources, scene->source_count, walk_source);
     WALK_ARRAY(walk, scene->detectors, scene->detector_count, walk_detector);
     WALK_ARRAY(walk, scene->tallies, scene->tally_count, walk_tally);
+    WALK_ARRAY(walk, scene->derivatives, scene->derivative_count, NULL);
     WALK_ARRAY(walk, scene->rois, scene->roi_count, NULL);
     WALK_ARRAY(walk, scene->importance.goals, scene->importance.goal_count, NULL);
     if (walk->copies)

@@ -49,6 +49,8 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));
     if (detector->width == 0) memset(detector->x_axis, 0, sizeof detector->x_axis);
     TRY(irf_check(detector, node, error));
+    if (detector->lag_count && !(scene_so_far(reader)->wavelength > 0))
+        return refuse_node(error, node_find(node, "g1"), "it needs the scene's 'wavelength', in nm");
     return check_frequencies(&detector->modulation, node_find(node, "modulation"), error);
 }
 
@@ -61,6 +63,7 @@ static bool is_rectangle(const void *detector) { return ((const Detector *)detec
 static bool is_round(const void *detector) { return !is_rectangle(detector); }
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
 static bool has_irf(const void *detector) { return ((const Detector *)detector)->irf.rows; }
+static bool has_lags(const void *detector) { return ((const Detector *)detector)->lag_count; }
 static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
 static bool wants_snap(const void *detector) { return ((const Detector *)detector)->snap.is_wanted; }
 static bool is_snapped(const void *detector) { return ((const Detector *)detector)->snap.is_done; }
@@ -80,6 +83,8 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
     {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
     {KEY(Detector, irf, IRF_VALUE), .least = -1e30, .most = 1e30, .is_written = has_irf},
+    {"g1", &REALS_VALUE, offsetof(Detector, lags), .count_offset = offsetof(Detector, lag_count), .most = 1e9,
+     .most_count = MAX_LAGS, .is_written = has_lags},
     {KEY(Detector, exclusive, SWITCH_VALUE), .is_written = is_exclusive},
     {KEY(Detector, mask, SWITCH_VALUE), .is_written = is_mask},
     {0},

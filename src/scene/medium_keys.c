@@ -97,6 +97,8 @@ static bool has_table(const void *medium) { return ((const Medium *)medium)->pha
 static bool has_no_table(const void *medium) { return !has_table(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
+static bool has_motion(const void *medium) { return ((const Medium *)medium)->brownian_diffusion != 0; }
+
 static const Key MEDIUM_KEYS[] = {
     {KEY(Medium, mua, REAL_VALUE), .required = true, .rival = "absorbers", .most = MAX_COEFFICIENT,
      .is_written = has_mua},
@@ -114,6 +116,7 @@ static const Key MEDIUM_KEYS[] = {
     {KEY(Medium, phase_table, PHASE_TABLE_VALUE), .least = -1e30, .most = 1e30, .rival = "g",
      .is_written = has_table},
     {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
+    {KEY(Medium, brownian_diffusion, REAL_VALUE), .most = 1e9, .is_written = has_motion},
     {0},
 };
 

@@ -25,6 +25,7 @@
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
 enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256, MAX_SPECTRA = 256 };
+enum { MAX_DERIVATIVES = 64, MAX_LAGS = 1000 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
@@ -65,7 +66,17 @@ typedef struct {
     Absorber *absorbers; /* by name */
     size_t absorber_count;
     Scattering scattering;
+    double brownian_diffusion; /* of its scatterers, in length^2 / s */
 } Medium;
+
+enum { DERIVATIVE_KEY_SIZE = 2 * NAME_SIZE + 32 };
+
+/* A key of a medium, which changes either its mua or its mus. */
+typedef struct {
+    char key[DERIVATIVE_KEY_SIZE]; /* such as "media.skin.mua" */
+    size_t medium;
+    bool is_of_scattering;
+} Derivative;
 
 /* Room for a struct that only one kind of geometry or source knows. It starts as zeros. */
 typedef union {
@@ -280,8 +291,10 @@ typedef struct {
     Snap snap;
     Axis time, modulation;
     NumberTable irf; /* see irf.h */
-    bool exclusive;  /* later detectors do not get the light that it catches */
-    bool mask;       /* likewise, and it counts none itself */
+    double *lags; /* of its field autocorrelation g1, in s; owned by the scene */
+    size_t lag_count;
+    bool exclusive; /* later detectors do not get the light that it catches */
+    bool mask;      /* likewise, and it counts none itself */
 } Detector;
 
 /* A region of interest. It is declared before the run, so that its integral is exact and gets an error bar.
@@ -329,6 +342,8 @@ typedef struct {
     size_t tally_count;
     Roi *rois;
     size_t roi_count;
+    Derivative *derivatives;
+    size_t derivative_count;
     Importance importance;
     /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
      * The head of a sweep goes on with those of each further point. NULL otherwise. */

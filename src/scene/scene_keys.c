@@ -2,6 +2,7 @@
 #include "config/number.h"
 #include "scene/ambiguity.h"
 #include "scene/conflicts.h"
+#include "scene/derivatives.h"
 #include "scene/detector_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
@@ -42,6 +43,7 @@ static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != M
 static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
 static bool has_rois(const void *scene) { return ((const Scene *)scene)->roi_count; }
+static bool has_derivatives(const void *scene) { return ((const Scene *)scene)->derivative_count; }
 static bool has_goals(const void *scene) { return ((const Scene *)scene)->importance.goal_count; }
 static bool has_records(const void *scene) { return ((const Scene *)scene)->records; }
 static bool has_separate_sources(const void *scene) { return ((const Scene *)scene)->separate_sources; }
@@ -124,6 +126,8 @@ static const Key SCENE_KEYS[] = {
      .count_offset = offsetof(Scene, tally_count), .most_count = MAX_TALLIES},
     {"regions", &NAMED_RECORDS_VALUE, offsetof(Scene, rois), .record = &ROI_RECORD,
      .count_offset = offsetof(Scene, roi_count), .most_count = MAX_ROIS, .is_written = has_rois},
+    {KEY(Scene, derivatives, DERIVATIVES_VALUE), .count_offset = offsetof(Scene, derivative_count),
+     .most_count = MAX_DERIVATIVES, .is_written = has_derivatives},
     {KEY(Scene, importance, IMPORTANCE_VALUE), .is_written = has_goals},
     {"sweep", &SWEEP_VALUE, .is_written = has_sweep},
     {"reuse_paths", &REUSE_PATHS_VALUE, .is_written = reuses_paths},

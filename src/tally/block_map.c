@@ -13,13 +13,19 @@ static size_t find_block(const BlockTable *table, const char *name, size_t guess
     return SIZE_MAX;
 }
 
+/* Only the names of squares and products have a dot. Results of physics versions before 4 have mean paths
+ * only in voxels and meshes. */
+static bool may_be_absent(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return strchr(name, '.') || (slash != strchr(name, '/') && strcmp(slash, "/paths") == 0);
+}
+
 static bool connect_blocks(BlockMap *map) {
     for (size_t i = 0; i < map->stored.count; i++) map->blocks[i] = SIZE_MAX;
     for (size_t i = 0; i < map->memory.count; i++) {
         const Block *block = &map->memory.blocks[i];
         const size_t found = find_block(&map->stored, block->name, i);
-        /* Only the names of squares and products have a dot. */
-        if (found == SIZE_MAX && strchr(block->name, '.')) continue;
+        if (found == SIZE_MAX && may_be_absent(block->name)) continue;
         if (found == SIZE_MAX || map->stored.blocks[found].rank != block->rank ||
             memcmp(map->stored.blocks[found].shape, block->shape, block->rank * sizeof *block->shape) != 0)
             return false;

@@ -12,7 +12,7 @@ typedef struct {
 } BlockMap;
 
 /* Pairs the two tables. False if they differ in a block's shape or in their rows, if the stored one lacks
- * more than sums of squares and products, or when memory runs out. */
+ * more than sums of squares and products and mean paths, or when memory runs out. */
 bool map_connect(BlockMap *map);
 void map_free(BlockMap *map);
 

@@ -34,9 +34,15 @@ typedef enum {
     DETECTOR_PARTS
 } DetectorPart;
 
-/* A detector's counters for the path in one tissue: weight * path, and the sum of that count and the weight's
- * count. The squares of the second give the covariance of path and weight. */
-enum { PATH_WEIGHTED, PATH_PLUS_WEIGHT, PATH_PARTS };
+/* A detector averages these over its light: the length in each region, g1 at each lag, and the factor of each
+ * derivative. */
+typedef enum { MEAN_PATHS, MEAN_G1, MEAN_DERIVATIVES, MEAN_KINDS } MeanKind;
+/* The counters of one mean: weight * value, and the sum of that count and the weight's count. The squares of
+ * the second give the covariance of value and weight. */
+enum { MEAN_WEIGHTED, MEAN_PLUS_WEIGHT, MEAN_PARTS };
+
+/* Of weight times the factor in transport/derivatives.h, which is a length or a number. */
+#define DERIVATIVE_QUANTUM 0x1p-40
 
 /* What an exported .mc2 needs to normalise a separate source as MCX does. LAUNCH_ENTERED sums the weight that
  * entered the tissue. For LAUNCH_EVEN_RAY each photon draws a second ray, uniformly over the source. It sums

@@ -17,8 +17,18 @@ typedef enum {
     RECORD_OPTICAL_PATH,
     RECORD_POSITION,
     RECORD_DIRECTION = RECORD_POSITION + 3,
-    RECORD_PATHS = RECORD_DIRECTION + 3 /* one length for each region, if the model keeps them */
+    RECORD_PATHS = RECORD_DIRECTION + 3 /* the PathRows follow */
 } RecordWord;
+
+/* What a photon keeps for each region: see transport/paths.h. */
+typedef enum { ROW_LENGTH, ROW_SCATTERINGS, ROW_MOMENTUM, PATH_ROWS } PathRow;
+
+/* Zeroed, it keeps nothing. */
+typedef struct {
+    uint32_t regions;
+    uint32_t rows; /* only the first, or all */
+} PathShape;
+#define PATH_WORDS(shape) ((size_t)(shape).rows * (shape).regions)
 
 enum { BRIEF_RECORD_WORDS = RECORD_OPTICAL_PATH };
 /* Where packets split, a replay needs to know which of a photon's packets was detected. Such a record ends in

@@ -110,6 +110,14 @@ static double roi_quantum(const Cursor *at, const Roi *roi) {
     return tally_quantum(at, tally) * (at->reach.hops_grow ? 16 : 1);
 }
 
+/* A whole packet's path across a voxel or an element, or without those over a unit of length, is below 2^45
+ * counts. */
+static double path_quantum(const Geometry *geometry) {
+    const double across =
+        geometry->spacing[0] + geometry->spacing[1] + geometry->spacing[2] + geometry->longest_edge;
+    return ldexp(quantum_for(across > 0 ? across : 1), -14);
+}
+
 static void append_detector_scores(Cursor *at, Moment moment, Layout *places) {
     const Scene *scene = at->scene;
     for (size_t i = 0; i < scene->detector_count; i++) {
@@ -119,15 +127,21 @@ static void append_detector_scores(Cursor *at, Moment moment, Layout *places) {
             append_tally(at, (BlockName){"detectors", scene->detectors[i].name, power.name}, &power,
                          moment_quantum(WEIGHT_QUANTUM, moment));
     }
-    const double *spacing = scene->geometry.spacing;
-    /* A whole packet's path across a voxel or an element is below 2^45 counts. */
-    const double across = spacing[0] + spacing[1] + spacing[2] + scene->geometry.longest_edge;
-    const double path_quantum = ldexp(quantum_for(across), -14);
-    const uint64_t shape[] = {source_results(scene), scene_region_count(scene), PATH_PARTS};
-    for (size_t i = 0; geometry_has_labels(&scene->geometry) && i < scene->detector_count; i++) {
-        places->detector_paths[i] = at->layout->counters;
-        places->path_quanta[i] = append_block(at, (BlockName){"detectors", scene->detectors[i].name, "paths"},
-                                              shape, 3, moment_quantum(path_quantum, moment));
+    static const char *const NAMES[MEAN_KINDS] = {"paths", "g1", "derivatives"};
+    const double quanta[MEAN_KINDS] = {path_quantum(&scene->geometry), WEIGHT_QUANTUM, DERIVATIVE_QUANTUM};
+    for (size_t i = 0; i < scene->detector_count; i++) {
+        const Detector *detector = &scene->detectors[i];
+        const uint64_t counts[MEAN_KINDS] = {scene_region_count(scene), detector->lag_count,
+                                             scene->derivative_count};
+        for (MeanKind kind = 0; kind < MEAN_KINDS; kind++) {
+            MeanLayout *means = &places->means[i][kind];
+            *means = (MeanLayout){at->layout->counters, .count = counts[kind]};
+            if (means->count)
+                means->quantum =
+                    append_block(at, (BlockName){"detectors", detector->name, NAMES[kind]},
+                                 (const uint64_t[]){source_results(scene), means->count, MEAN_PARTS}, 3,
+                                 moment_quantum(quanta[kind], moment));
+        }
     }
 }
 
@@ -146,6 +160,12 @@ static void append_scores(Cursor *at, Moment moment, Layout *places) {
                                               &(uint64_t){scene_region_count(scene)}, 1, weight);
     places->totals = at->layout->counters;
     append_detector_scores(at, moment, places);
+    places->derivatives = at->layout->counters;
+    if (scene->derivative_count)
+        places->derivative_quantum =
+            append_block(at, (BlockName){"balance", "derivatives", ""},
+                         (const uint64_t[]){scene->derivative_count, TOTAL_OF_REGIONS}, 2,
+                         moment_quantum(DERIVATIVE_QUANTUM, moment));
     places->rois = at->layout->counters;
     for (size_t i = 0; i < scene->roi_count; i++)
         places->roi_quanta[i] = append_block(at, (BlockName){"regions", scene->rois[i].name, ""},
@@ -230,7 +250,6 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
     layout->counters = 0;
     layout->region_quantum = 0;
     memset(layout->detectors, 0, scene->detector_count * sizeof *layout->detectors);
-    memset(layout->detector_paths, 0, scene->detector_count * sizeof *layout->detector_paths);
     Cursor at = {scene, scene_reach(scene), layout, blocks, .moment = ""};
     append_scores_and_squares(&at);
     append_fourths(&at);

@@ -30,19 +30,29 @@ typedef struct {
     const Mesh *mesh; /* of a tally on elements, for their volumes; NULL until a stored scene has its mesh */
 } TallyLayout;
 
+/* A detector's means of one kind. Each separate source has `count` of them, each with its MEAN_PARTS. */
+typedef struct {
+    uint64_t first, count;
+    double quantum; /* 0 without any, and in a stored result that lacks them */
+} MeanLayout;
+
+static inline uint64_t mean_counter(const MeanLayout *means, uint64_t source, uint64_t index) {
+    return means->first + (source * means->count + index) * MEAN_PARTS;
+}
+
 typedef struct {
     uint64_t counters;
-    /* The first `scores` counters are the totals, the detectors' powers and paths, and the ROIs. Their
-     * squares follow, as in a TallyLayout; `squares` is 0 for a stored result that lacks them. */
+    /* The first `scores` counters are the totals, the detectors' powers and means, the derivatives and the
+     * ROIs. Their squares follow, as in a TallyLayout; `squares` is 0 for a stored result that lacks them. */
     uint64_t scores, squares;
     /* With importance: the first of the FOURTH_BANDS for each detector's power and then for each ROI, from
      * each separate source. Otherwise 0. */
     uint64_t fourths;
     uint64_t totals; /* the balance and the regions */
     double balance_quantum, region_quantum;
-    /* In voxels each detector sums, for each separate source and then each tissue, the PATH_PARTS. */
-    uint64_t detector_paths[MAX_DETECTORS]; /* the first counter; 0 for none */
-    double path_quanta[MAX_DETECTORS];
+    MeanLayout means[MAX_DETECTORS][MEAN_KINDS];
+    uint64_t derivatives; /* the first of TOTAL_OF_REGIONS counters for each derivative of the balance */
+    double derivative_quantum;
     uint64_t rois; /* the first counter of theirs: one for each ROI and separate source */
     double roi_quanta[MAX_ROIS];
     uint64_t launches; /* the first of the LAUNCH_PARTS of each source, or 0; see counts_launches */

@@ -95,18 +95,24 @@ static double error_along(const Estimate parts[TRANSFORM_PARTS], double a, doubl
     return variance < 0 ? 0 : sqrt(variance);
 }
 
-/* A ratio, whose error to first order is that of the weighted path less the ratio times the weight. */
-Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, size_t source,
-                       size_t tissue) {
+/* A ratio, whose error to first order is that of the weighted value less the ratio times the weight. The
+ * scores of a derivative have both signs, so there the weight alone tells whether enough histories carry it.
+ */
+Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
+                       size_t index) {
     const TallyLayout *power = &layout->detectors[detector][DETECTED_POWER];
-    const uint64_t first =
-        layout->detector_paths[detector] + (source * absorbing_regions(layout) + tissue) * PATH_PARTS;
-    const uint64_t counters[] = {first + PATH_WEIGHTED, power->first + source, first + PATH_PLUS_WEIGHT};
+    const MeanLayout *means = &layout->means[detector][kind];
+    const uint64_t first = mean_counter(means, source, index);
+    const uint64_t counters[] = {first + MEAN_WEIGHTED, power->first + source, first + MEAN_PLUS_WEIGHT};
     Estimate parts[TRANSFORM_PARTS];
-    for (size_t i = 0; i < TRANSFORM_PARTS; i++)
-        parts[i] = score_estimate(sums, layout_score(layout, counters[i], power->bins), 1);
+    for (size_t i = 0; i < TRANSFORM_PARTS; i++) {
+        const Score score = layout_score(layout, counters[i], power->bins);
+        parts[i] = score_estimate(sums, score, 1);
+        if (kind == MEAN_DERIVATIVES && counters[i] != power->first + source)
+            parts[i].error = error_of_sum(score_moments(sums, score)) / (double)sums->items;
+    }
     if (!(fabs(parts[1].mean) > 0)) return (Estimate){NAN, NAN};
-    const double ratio = parts[0].mean / parts[1].mean, unit = layout->path_quanta[detector] / power->quantum;
+    const double ratio = parts[0].mean / parts[1].mean, unit = means->quantum / power->quantum;
     return (Estimate){ratio * unit, error_along(parts, 1, -ratio) / fabs(parts[1].mean) * unit};
 }
 

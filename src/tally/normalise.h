@@ -23,9 +23,13 @@ size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entri
 /* The count of regions whose absorption is kept apart; 0 for a geometry of one medium. */
 size_t absorbing_regions(const Layout *layout);
 
-/* The mean partial path length in a tissue, sum(weight * path) / sum(weight), of the light that a detector in
- * voxels detected. `source` is 0 unless the sources are separate. NaN if it detected none. */
-Estimate detector_path(const Layout *layout, const Sums *sums, size_t detector, size_t source, size_t tissue);
+/* sum(weight * value) / sum(weight) over a detector's light, such as the mean path in the region `index`.
+ * `source` is 0 unless the sources are separate. NaN if it detected none. */
+Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
+                       size_t index);
+static inline bool has_means(const Layout *layout, size_t detector, MeanKind kind) {
+    return layout->means[detector][kind].quantum != 0;
+}
 
 /* The mean over the photons of one source, in a scene that counts_launches. */
 double launch_mean(const Scene *scene, const Layout *layout, const Sums *sums, size_t source,

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static size_t record_width(const Scene *scene) { return RECORD_PATHS + scene_region_count(scene); }
+
+size_t record_width(const Scene *scene) { return RECORD_PATHS + PATH_ROWS * scene_region_count(scene); }
 
 uint64_t records_bytes(const Scene *scene) {
     /* A photon that splits may be detected many times; 16 is a generous average. */

@@ -33,5 +33,7 @@ typedef struct {
 RecordCounts record_counts(const Scene *scene, const Sums *sums);
 /* From the sums of one point. */
 RecordCounts point_record_counts(const Scene *scene, const Layout *layout, const Sums *sums);
+/* The words of one record. */
+size_t record_width(const Scene *scene);
 
 #endif

@@ -21,6 +21,8 @@ typedef enum {
     BANK_PATH,
     BANK_PATH_LOW,
     BANK_REGION_PATH,
+    BANK_SCATTERINGS,
+    BANK_MOMENTUM,
     BANK_STEPS_LEFT,
     BANK_COPIES,
     BANK_NEXT_COPY,
@@ -32,9 +34,11 @@ enum { BITS_PER_SPLIT = 3, SPLITS_PER_WORD = 10 };
 
 #define BANK_ENTRY_WORDS(kept_paths) (BANK_WORDS + PATH_VECTORS(kept_paths) + LINEAGE_WORDS)
 
-/* Less deep where very many regions make an entry large. */
-static inline uint32_t bank_depth(uint32_t kept_paths) {
-    const size_t fitting = (1 << 16) / BANK_ENTRY_WORDS(kept_paths);
+/* Less deep where very many regions make an entry large. What is scored must change no history, so this does
+ * not depend on the paths that are kept. */
+static inline uint32_t bank_depth(uint32_t regions) {
+    const PathShape lengths = {regions, 1};
+    const size_t fitting = (1 << 16) / BANK_ENTRY_WORDS(lengths);
     return fitting > MOST_BANK_DEPTH ? MOST_BANK_DEPTH : fitting < 8 ? 8 : (uint32_t)fitting;
 }
 

@@ -4,7 +4,7 @@
 #define TURBID_TRANSPORT_BUILDER_H
 
 #include "geometry/common/builder.h"
-#include "tally/counters.h"
+#include "tally/layout.h"
 #include "transport/model.h"
 
 typedef struct {
@@ -46,6 +46,12 @@ static inline uint32_t add_subtotals(const Builder *builder, uint32_t count) {
 bool add_cells(const Builder *builder, const Source *source, CellsModel *cells);
 /* Gives the last tally, which is this part of the detector, the instrument's response if it has one. */
 bool add_irf(const Builder *builder, const Detector *detector, DetectorPart part);
+/* Has packets keep their length in each region, and perhaps their collisions there too. */
+void keep_paths(const Builder *builder, bool counts_collisions);
+
+/* These two are for add_tallies. */
+bool add_derivatives(const Builder *builder, const Layout *layout);
+bool add_lags(const Builder *builder, const Detector *detector, DetectorModel *model);
 /* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);
 

@@ -3,27 +3,50 @@
 #define TURBID_TRANSPORT_DETECT_H
 
 #include "transport/irf.h"
+#include "transport/derivatives.h"
 #include "transport/turns.h"
 
-/* The detected power, and in voxels that times the path in each region. */
+/* One of the values that a detector averages over its light, in counts for a weight of one count. */
+INLINE vfloat averaged_value(const Model *model, const DetectorModel *detector, const Light *light,
+                             uint32_t kind, uint32_t index) {
+    if (kind == MEAN_DERIVATIVES) return derivative_factor(model, light, index);
+    if (!light->paths) return vf(kind == MEAN_G1);
+    if (kind == MEAN_PATHS) return light->paths[index] * model->per_path_unit;
+    const float *rates = (const float *)(const void *)(model->arena.data + detector->decorrelation);
+    const float *lags = (const float *)(const void *)(model->arena.data + detector->lags);
+    return decay(paths_sum(light->paths, model->kept_paths, ROW_MOMENTUM, rates) * lags[index]);
+}
+
+CPU_NOINLINE void score_detected(Scorer *scorer, const DetectorModel *detector, const Light *light,
+                                 vmask lanes, uint64_t counter, vuint cell, vfloat counts, vuint subtotal) {
+    if (detector->detects_again)
+        scorer_add_part(scorer, counter, lanes, cell, counts, subtotal, light->number);
+    else
+        scorer_add_history(scorer, counter, lanes, cell, counts);
+}
+
+/* The detected power, and that times each value that is averaged. */
 INLINE void score_signal(const Model *model, Scorer *scorer, const DetectorModel *detector,
                          uint32_t perturbation, const Light *light, vmask lanes, vfloat weight) {
     const uint64_t first = perturbation * model->perturbation_counters;
     const vuint source = model->separates_sources ? light->source : vu(0);
-    const vuint subtotal =
+    vuint subtotal =
         light->subtotals + (detector->first_subtotal + perturbation * model->perturbation_subtotals);
-    const uint32_t parts = 1 + (detector->first_path_counter ? model->kept_paths * PATH_PARTS : 0);
     const vfloat power = weight * (float)(1 / WEIGHT_QUANTUM);
-    for (uint32_t part = 0; part < parts; part++) {
-        const vuint cell = part ? source * (parts - 1) + (part - 1) : source;
-        const uint64_t counter = first + (part ? detector->first_path_counter : detector->power_counter);
-        const vfloat path = part && light->paths ? light->paths[(part - 1) / PATH_PARTS] : vf(0);
-        const vfloat weighted = mul_add(path * model->per_path_unit, power, light->dither);
-        const vfloat counts = part && (part - 1) % PATH_PARTS == PATH_WEIGHTED ? weighted : weighted + power;
-        if (detector->detects_again)
-            scorer_add_part(scorer, counter, lanes, cell, counts, subtotal + part, light->number);
-        else
-            scorer_add_history(scorer, counter, lanes, cell, counts);
+    score_detected(scorer, detector, light, lanes, first + detector->power_counter, source,
+                   light->dither + power, subtotal);
+    UNROLL(1) for (uint32_t kind = 0; kind < MEAN_KINDS; kind++) {
+        const uint32_t count = detector->mean_counts[kind];
+        for (uint32_t i = 0; i < count; i++) {
+            const vfloat weighted =
+                weighted_counts(averaged_value(model, detector, light, kind, i), power, light->dither);
+            UNROLL(1) for (uint32_t part = 0; part < MEAN_PARTS; part++) {
+                subtotal = subtotal + 1;
+                score_detected(scorer, detector, light, lanes, first + detector->mean_counters[kind],
+                               (source * count + i) * (uint32_t)MEAN_PARTS + part,
+                               part == MEAN_WEIGHTED ? weighted : weighted + power, subtotal);
+            }
+        }
     }
 }
 

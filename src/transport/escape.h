@@ -70,6 +70,9 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
                                                 at.z,   none, none,           angle};
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
     score_exit_rois(model, scorer, &light, lanes, exit, coordinates);
+    if (model->derivative_count)
+        score_total_derivatives(model, scorer, light, lanes,
+                                GEOMETRY_IS_STACK ? side_total(exit->normal) : vu(TOTAL_ESCAPED));
     EACH_PERTURBATION(perturbation, model) {
         const vfloat weight = weight_in(model, &light, perturbation);
         for (uint32_t i = model->path_tallies; i < model->exit_tallies_end; i++) {
@@ -86,7 +89,8 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
 }
 
 INLINE bool scores_escapes(const Model *model) {
-    return model->path_tallies < model->exit_tallies_end || model->perturbation_count;
+    return model->path_tallies < model->exit_tallies_end || model->perturbation_count ||
+           model->derivative_count;
 }
 
 INLINE bool scores_exits(const Model *model) { return scores_escapes(model) || model->detector_count; }

@@ -20,7 +20,8 @@ typedef enum {
     FEATURE_PLANAR_SCATTERING = 1 << 6,
     FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */
     FEATURE_REPLAY = 1 << 8,      /* detected photons run again, to score sensitivities */
-    FEATURE_SPLITS = 1 << 9       /* weight windows; see CHEAP_FEATURES */
+    FEATURE_SPLITS = 1 << 9,      /* weight windows; see CHEAP_FEATURES */
+    FEATURE_COLLISIONS = 1 << 10  /* a packet counts its scatterings and its momentum transfer */
 } Feature;
 
 typedef uint32_t Features; /* a set of them */

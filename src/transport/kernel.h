@@ -28,6 +28,9 @@ INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {
     leave_region(kernel, packet, lanes);
     if (may_keep_paths(kernel) && kernel.model->perturbation_count)
         end_in_perturbations(kernel.model, kernel.scorer, packet, lanes, TOTAL_EXPIRED);
+    if (may_keep_paths(kernel) && kernel.model->derivative_count)
+        score_total_derivatives(kernel.model, kernel.scorer, light_of(kernel.model, packet), lanes,
+                                vu(TOTAL_EXPIRED));
     end_packet(kernel, packet, lanes, TOTAL_EXPIRED);
 }
 

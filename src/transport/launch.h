@@ -195,6 +195,7 @@ INLINE void launch(Kernel kernel, Packet *packet, vmask lanes, const Start *star
         packet->region_path = select_float(lanes, start->path, packet->region_path);
         paths_clear(packet->paths, kernel.model->kept_paths, lanes);
     }
+    if (is_compiled(kernel, FEATURE_COLLISIONS)) forget_collisions(packet, lanes);
     score_start(kernel, packet, lanes, start);
 }
 

@@ -41,8 +41,13 @@ typedef struct {
 INLINE vfloat weight_in(const Model *model, const Light *light, uint32_t perturbation) {
     if (!perturbation || !light->paths) return light->weight;
     const float *excess =
-        MODEL_ARRAY(model, float, perturbations) + (size_t)(perturbation - 1) * model->kept_paths;
-    return light->weight * decay(paths_depth(light->paths, model->kept_paths, excess));
+        MODEL_ARRAY(model, float, perturbations) + (size_t)(perturbation - 1) * model->kept_paths.regions;
+    return light->weight * decay(paths_sum(light->paths, model->kept_paths, ROW_LENGTH, excess));
+}
+
+/* The counts of a weight, itself in counts, times a value. A scorer takes no more negative ones than this. */
+INLINE vfloat weighted_counts(vfloat value, vfloat power, vfloat dither) {
+    return maximum(mul_add(value, power, dither), vf(-0x1p62f));
 }
 
 /* Runs over the perturbations, or without any over the scene itself. */

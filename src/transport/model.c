@@ -81,11 +81,7 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_rois(&builder));
     choose_hop_deposits(&builder);
     TRY(add_windows(&builder));
-    /* After the windows, whose limits depend on the kept paths: records must change no history. */
-    if (scene->records) {
-        model->kept_paths = (uint32_t)scene_region_count(scene);
-        require_feature(&builder, FEATURE_OPTICAL_PATH);
-    }
+    if (scene->records) keep_paths(&builder, true);
     return true;
 }
 

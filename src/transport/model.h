@@ -8,6 +8,7 @@
 #include "geometry/list.h"
 #include "scene/beam.h"
 #include "scene/scene.h"
+#include "tally/counters.h"
 #include "tally/detected.h"
 #include "transport/features.h"
 
@@ -136,7 +137,10 @@ typedef struct {
     float turned_radius, turned_height;
     uint32_t first_subtotal;
     uint32_t first_tally, end_tally; /* the tallies of its packets, times and modulation */
-    uint64_t power_counter, first_path_counter;
+    uint64_t power_counter;
+    uint64_t mean_counters[MEAN_KINDS]; /* the first of each kind */
+    uint32_t mean_counts[MEAN_KINDS];
+    Offset lags, decorrelation; /* floats, for g1: each lag, and each region's rate */
 } DetectorModel;
 
 /* One coordinate's range in a region of interest. The axis has only its kind and centre. */
@@ -242,10 +246,15 @@ typedef struct {
 
     Offset detectors;
     uint32_t detector_count;
-    uint32_t kept_paths;    /* for how many regions a packet keeps its path length: all or none */
+    PathShape kept_paths;   /* for all regions or none */
     float per_path_unit;    /* turns weight counts times length into the counts of a detector's path */
     bool detects_in_flight; /* some detector does */
     bool keeps_records;
+
+    Offset
+        derivatives; /* floats: for each, a factor for every region's length, and then for its scatterings */
+    uint64_t derivative_counter; /* as `derivatives` in a Layout */
+    uint32_t derivative_count, first_derivative_subtotal;
 
     /* A history has a Subtotal for each region, and then for each perturbation those of the detectors.
      * Where packets split, the totals and the regions of interest have theirs among the latter. */

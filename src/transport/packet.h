@@ -73,6 +73,9 @@ typedef struct {
     Compensated region_weight; /* the weight when absorption was last added to the region's total */
     vfloat *paths;             /* see paths.h; only if the model keeps them */
     vfloat region_path;        /* the optical path up to which those lengths go */
+    /* With FEATURE_COLLISIONS, what has yet to be added to the paths. */
+    vuint scatterings;
+    vfloat momentum;
 } Packet;
 
 INLINE vmask is_alive(const Packet *packet) { return less(vf(0), packet->weight.high); }
@@ -85,6 +88,11 @@ INLINE bool hops_may_grow(Kernel kernel) {
 /* Whether the kernel has the code for the lengths of paths. In one region they follow from the time. */
 INLINE bool may_keep_paths(Kernel kernel) {
     return GEOMETRY_HAS_REGIONS || is_compiled(kernel, FEATURE_OPTICAL_PATH);
+}
+
+INLINE void forget_collisions(Packet *packet, vmask lanes) {
+    packet->scatterings = select_uint(lanes, vu(0), packet->scatterings);
+    packet->momentum = select_float(lanes, vf(0), packet->momentum);
 }
 
 INLINE Optics optics_at(const Model *model, const Packet *packet) {

@@ -19,7 +19,6 @@ bool model_add_perturbations(const Scene *scene, const double *mua, size_t count
     model->subtotals = (uint32_t)subtotals;
     model->perturbation_count = (uint32_t)count;
     model->perturbation_counters = layout_of(scene).counters;
-    model->kept_paths = (uint32_t)regions;
-    require_feature(&builder, FEATURE_OPTICAL_PATH);
+    keep_paths(&builder, false);
     return excess != NULL;
 }

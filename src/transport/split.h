@@ -67,6 +67,8 @@ INLINE void bank_copies(const Model *model, const Packet *packet, vmask lanes, v
     words[BANK_PATH] = bits_of(packet->path.high);
     words[BANK_PATH_LOW] = bits_of(packet->path.low);
     words[BANK_REGION_PATH] = bits_of(packet->region_path);
+    words[BANK_SCATTERINGS] = packet->scatterings;
+    words[BANK_MOMENTUM] = bits_of(packet->momentum);
     words[BANK_STEPS_LEFT] = packet->steps_left;
     words[BANK_COPIES] = copies;
     words[BANK_NEXT_COPY] = vu(1);
@@ -134,6 +136,8 @@ INLINE void revive_from_bank(const Model *model, Packet *packet, vmask lanes) {
     packet->path.high = select_float(lanes, from_bits(words[BANK_PATH]), packet->path.high);
     packet->path.low = select_float(lanes, from_bits(words[BANK_PATH_LOW]), packet->path.low);
     packet->region_path = select_float(lanes, from_bits(words[BANK_REGION_PATH]), packet->region_path);
+    packet->scatterings = select_uint(lanes, words[BANK_SCATTERINGS], packet->scatterings);
+    packet->momentum = select_float(lanes, from_bits(words[BANK_MOMENTUM]), packet->momentum);
     packet->steps_left = select_uint(lanes, words[BANK_STEPS_LEFT], packet->steps_left);
     const vfloat weight = from_bits(words[BANK_WEIGHT]);
     packet->weight = select_compensated(lanes, weight, packet->weight);

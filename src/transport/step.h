@@ -136,6 +136,9 @@ INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, Vector turn) {
                                  ? rotated_in_plane(packet->direction, turn, plane_normal)
                                  : rotated(packet->direction, turn);
     packet->direction = select_vector(lanes, scattered, packet->direction);
+    if (!is_used(kernel, FEATURE_COLLISIONS)) return;
+    packet->scatterings = select_uint(lanes, packet->scatterings + 1, packet->scatterings);
+    packet->momentum = packet->momentum + masked(lanes, 1.0f - turn.z);
 }
 
 /* Counts the hop against the limits of steps and of time. */

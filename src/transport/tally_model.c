@@ -103,14 +103,17 @@ static bool add_detector(const Builder *builder, size_t index, const Layout *lay
         TRY(add_irf(builder, detector, part));
     }
     made.power_counter = layout->detectors[index][DETECTED_POWER].first;
-    made.first_path_counter = layout->detector_paths[index];
-    if (made.first_path_counter) {
-        require_feature(builder, FEATURE_OPTICAL_PATH);
-        model->kept_paths = (uint32_t)scene_region_count(builder->scene);
-        model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->path_quanta[index]);
+    keep_paths(builder, false);
+    TRY(add_lags(builder, detector, &made));
+    model->per_path_unit = (float)(WEIGHT_QUANTUM / layout->means[index][MEAN_PATHS].quantum);
+    uint32_t scores = 1;
+    for (MeanKind kind = 0; kind < MEAN_KINDS; kind++) {
+        made.mean_counters[kind] = layout->means[index][kind].first;
+        made.mean_counts[kind] = (uint32_t)layout->means[index][kind].count;
+        scores += made.mean_counts[kind] * MEAN_PARTS;
     }
     made.detects_again |= model->splits;
-    if (made.detects_again) made.first_subtotal = add_subtotals(builder, 1 + model->kept_paths * PATH_PARTS);
+    if (made.detects_again) made.first_subtotal = add_subtotals(builder, scores);
     model->detects_in_flight |= made.kind == DETECTS_IN_FLIGHT;
     model->source_is_fixed &= !model->detects_in_flight;
     made.end_tally = model->tally_count;
@@ -165,6 +168,7 @@ bool add_tallies(const Builder *builder) {
         (FourthsModel){layout.fourths, layout.totals, layout.rois, (uint32_t)source_results(scene)};
     model->subtotals = geometry_has_regions(&scene->geometry) ? model->inner_regions : 0;
     if (model->splits) model->first_total_subtotal = add_subtotals(builder, TOTAL_OF_REGIONS);
+    TRY(add_derivatives(builder, &layout));
     model->separates_sources = scene->separate_sources;
     model->keeps_records = scene->records > 0;
     uint32_t places[MAX_TALLIES] = {0};

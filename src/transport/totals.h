@@ -52,14 +52,19 @@ INLINE void score_region(Scorer *scorer, Packet *packet, vmask lanes, Compensate
                                           select_float(lanes, weight.low, before.low)};
 }
 
-/* Brings the region's absorption and the packet's path length in it up to date. */
+/* Brings the region's absorption and the packet's path in it up to date. */
 INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
     if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, packet->weight);
-    if (!may_keep_paths(kernel) || !kernel.model->kept_paths) return;
+    const PathShape shape = kernel.model->kept_paths;
+    if (!may_keep_paths(kernel) || !shape.regions) return;
+    const vuint region = GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1);
     const vfloat length = (packet->path.high - packet->region_path) / optics_at(kernel.model, packet).n;
-    paths_add(packet->paths, kernel.model->kept_paths, lanes,
-              GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), length);
+    paths_add(packet->paths, shape, ROW_LENGTH, lanes, region, length);
     packet->region_path = select_float(lanes, packet->path.high, packet->region_path);
+    if (!is_used(kernel, FEATURE_COLLISIONS)) return;
+    paths_add(packet->paths, shape, ROW_SCATTERINGS, lanes, region, to_float((vint)packet->scatterings));
+    paths_add(packet->paths, shape, ROW_MOMENTUM, lanes, region, packet->momentum);
+    forget_collisions(packet, lanes);
 }
 
 CPU_NOINLINE void score_path_rois(const Model *model, Scorer *scorer, const Packet *packet, vmask lanes) {

@@ -32,7 +32,7 @@ static bool add_map(const Builder *builder, const ImportanceMap *map) {
     model->windows =
         (WindowModel){.center = {(float)(map->center[0] - anchor[0]), (float)(map->center[1] - anchor[1])},
                       .most_lead = (float)fmin(map->most_lead, ENDLESS),
-                      .bank_depth = bank_depth(model->kept_paths),
+                      .bank_depth = bank_depth(model->inner_regions),
                       .is_radial = map->is_radial,
                       .keeps_lineages = model->replayed_tallies > 0};
     if (map->most_round_steps && model->round_steps > map->most_round_steps)

@@ -11,9 +11,9 @@ typedef struct {
 } RecordShape;
 #define RECORD_SIZE(shape) ((shape).words + (shape).paths + (shape).lineage)
 
-static inline RecordShape record_shape(const DetectedPhotons *detected, uint32_t path_count) {
+static inline RecordShape record_shape(const DetectedPhotons *detected, PathShape paths) {
     const RecordShape shape = {(uint32_t)(detected->is_brief ? (int)BRIEF_RECORD_WORDS : (int)RECORD_PATHS),
-                               detected->is_brief ? 0 : path_count,
+                               detected->is_brief ? 0 : (uint32_t)PATH_WORDS(paths),
                                detected->has_lineages ? (uint32_t)LINEAGE_WORDS : 0};
     return shape;
 }

@@ -77,7 +77,7 @@ CPU_NOINLINE void free_lanes(const KernelState *state, const Model *model) {
 /* Zeros for the paths of all packets, and room for their banks. False when memory runs out. */
 CPU_NOINLINE bool allocate_lanes(KernelState *state, const Model *model) {
     const size_t vectors = PACKETS * PATH_VECTORS(model->kept_paths), words = PACKETS * bank_words(model);
-    const bool has_many = model->kept_paths > FEW_PATHS;
+    const bool has_many = PATH_VECTORS(model->kept_paths) > FEW_PATHS;
     if (!has_many) memset(state->few_paths, 0, vectors * sizeof(vfloat));
     state->many_paths = has_many ? pages_reserve(vectors, sizeof(vfloat)) : NULL;
     state->banks = words ? malloc(words * sizeof *state->banks) : NULL;

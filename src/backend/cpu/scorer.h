@@ -195,9 +195,9 @@ INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->batch->detected; }
 
 CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                    const vfloat *paths, uint32_t path_count, const vuint *lineage) {
+                                    const vfloat *paths, PathShape path_shape, const vuint *lineage) {
     DetectedPhotons *detected = scorer->batch->detected;
-    const RecordShape shape = record_shape(detected, path_count);
+    const RecordShape shape = record_shape(detected, path_shape);
     for (uint32_t left = mask_bits(lanes); left; left &= left - 1) {
         uint32_t *record = detected_add(detected, RECORD_SIZE(shape));
         if (record) write_record(record, shape, lowest_lane(left), words, paths, lineage);

@@ -80,7 +80,7 @@ typedef struct {
 /* The most that a record of this model has. */
 static uint32_t record_words(const Model *model) {
     const uint32_t lineage = model->windows.keeps_lineages ? LINEAGE_WORDS : 0;
-    if (model->keeps_records) return RECORD_PATHS + model->kept_paths + lineage;
+    if (model->keeps_records) return RECORD_PATHS + (uint32_t)PATH_WORDS(model->kept_paths) + lineage;
     return model->replayed_tallies ? BRIEF_RECORD_WORDS + lineage : 0;
 }
 
@@ -91,12 +91,12 @@ static uint64_t records_per_thread(const Model *model) {
 }
 
 static uint32_t parked_words(const Model *model) {
-    return PARKED_PACKET_WORDS + model->path_rois +
-           (model->kept_paths > FEW_PATHS ? 0 : (model->kept_paths + 1) / 2);
+    const size_t paths = PATH_VECTORS(model->kept_paths);
+    return PARKED_PACKET_WORDS + model->path_rois + (paths > FEW_PATHS ? 0 : (uint32_t)(paths + 1) / 2);
 }
 
 static BlockWords block_words(const Model *model) {
-    const uint64_t paths = model->kept_paths > FEW_PATHS ? PATH_VECTORS(model->kept_paths) : 0;
+    const uint64_t vectors = PATH_VECTORS(model->kept_paths), paths = vectors > FEW_PATHS ? vectors : 0;
     return (BlockWords){(uint64_t)BLOCK_THREADS * model->subtotals * sizeof(Subtotal) / sizeof(uint64_t),
                         (uint64_t)BLOCK_THREADS * parked_words(model), BLOCK_THREADS / 2 * paths,
                         BLOCK_THREADS / 2 * records_per_thread(model) * record_words(model),

@@ -125,8 +125,8 @@ CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->work->record_shape.words; }
 
 CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                    const vfloat *paths, uint32_t path_count, const vuint *lineage) {
-    (void)path_count;
+                                    const vfloat *paths, PathShape path_shape, const vuint *lineage) {
+    (void)path_shape;
     const GpuWork *work = scorer->work;
     if (!lanes) return;
     const uint64_t place = fetch_and_add(&work->progress->record_count, 1);
@@ -178,8 +178,8 @@ static_assert(sizeof(Parked) <= PARKED_PACKET_WORDS * sizeof(uint64_t), "PARKED_
 NOINLINE void move_lists(const Model *model, Compensated *to_rois, float *to_paths, const Compensated *rois,
                          const float *paths) {
     UNROLL(1) for (uint32_t i = 0; i < model->path_rois; i++) to_rois[i] = rois[i];
-    if (model->kept_paths > FEW_PATHS) return;
-    UNROLL(1) for (uint32_t i = 0; i < model->kept_paths; i++) to_paths[i] = paths[i];
+    if (PATH_VECTORS(model->kept_paths) > FEW_PATHS) return;
+    UNROLL(1) for (uint32_t i = 0; i < PATH_WORDS(model->kept_paths); i++) to_paths[i] = paths[i];
 }
 
 INLINE Compensated *parked_rois(Parked *parked) {
