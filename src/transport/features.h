@@ -32,16 +32,16 @@ typedef uint32_t Features; /* a set of them */
  * coordinates. */
 #define BASIC_FEATURES                                                                                       \
     ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS) | CHEAP_FEATURES)
-/* Only in voxels is a position costly to find. */
+/* Derivatives, records and g1 need the collisions. Only in voxels is a position costly to find. */
 #define TIMED_FEATURES                                                                                       \
-    (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS |                                             \
+    (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS | FEATURE_COLLISIONS |                        \
      (GEOMETRY_HAS_VOXELS ? 0 : FEATURE_POSITION_BINS))
 
 /* A name, the set, and whether it is compiled for this geometry. */
 /* clang-format off */
 #define EACH_FEATURE_SET(apply) \
     apply(basic, BASIC_FEATURES, true) \
-    apply(timed, TIMED_FEATURES, GEOMETRY_HAS_REGIONS) \
+    apply(timed, TIMED_FEATURES, !GEOMETRY_IS_INFINITE) \
     apply(general, ALL_FEATURES, true)
 /* clang-format on */
 

@@ -214,17 +214,18 @@ INLINE vmask run_steps(Kernel kernel, Packet *restrict packet, Deposit *restrict
     return round.at_surface;
 }
 
-/* The quick kernels have a loop of their own for each count of deposits. */
+/* The quick kernels have a loop of their own for each count of deposits, and one that counts collisions. */
 INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
     Deposit deposits[HELD_DEPOSITS];
     vmask at_surface;
-    if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES)
+    const Features others = kernel.compiled & ~(Features)FEATURE_COLLISIONS;
+    if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES || is_used(kernel, FEATURE_COLLISIONS))
         at_surface = run_steps(kernel, packet, deposits);
     else if (kernel.hop_deposits == 1)
-        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, kernel.compiled, 1}, packet, deposits);
+        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, 1}, packet, deposits);
     else
-        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, kernel.compiled, MAX_HOP_DEPOSITS},
-                               packet, deposits);
+        at_surface =
+            run_steps((Kernel){kernel.model, kernel.scorer, others, MAX_HOP_DEPOSITS}, packet, deposits);
     if (HELD_STEPS > 1) score_deposits(kernel, packet, deposits);
     carry_roi_scores(kernel.model, packet->history.rois);
     return at_surface;

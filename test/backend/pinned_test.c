@@ -3,7 +3,7 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
-enum { PINNED_PHYSICS_VERSION = 3 };
+enum { PINNED_PHYSICS_VERSION = 4 };
 
 static const struct {
     const char *example;
@@ -18,7 +18,7 @@ static const struct {
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
     {"regions", 2000, "722b12c3d07d5eaf6fac6a7708559abd"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
-    {"skin", 2000, "eefaf4c56b794a76ada3087a290288dd"},
+    {"skin", 2000, "f976303e750b7c20314744139354c4c1"},
     {"skin_spectrum", 20, "44223b179a232158229bcea1d84eedd6"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
