@@ -7,21 +7,23 @@ from scipy.optimize import least_squares
 import turbid
 
 KEYS = ["media.tissue.absorbers.blood", "media.tissue.absorbers.saturation"]
-WAVELENGTHS = np.arange(500, 651, 10)
+WAVELENGTHS = np.arange(510, 631, 6)
 SCENE = {
     "units": "mm",
     "media": {"tissue": {"absorbers": {"water": 0.65}, "scattering": {"musp_500": 2, "power": 1.3}, "g": 0.8, "n": 1.4}},
     "geometry": {"type": "layers", "layers": [{"medium": "tissue", "thickness": "inf"}]},
     "source": {"type": "fibre", "radius": 0.1, "na": 0.22},
-    "detectors": {"probe": {"position": [1, 0, 0], "radius": 0.1, "na": 0.22}},
+    "detectors": {"probe": {"inner_radius": 1.3, "radius": 1.7, "na": 0.5}},  # a ring of fibres
     "importance": "probe",
     "derivatives": KEYS,
-    "sweep": {"wavelength": WAVELENGTHS},
 }
 
 
-def simulate(values: np.ndarray, seed: int = 1) -> turbid.Result:
-    return turbid.run(SCENE, photons=2e4, seed=seed, set=dict(zip(KEYS, values)), quiet=True)
+def simulate(values: np.ndarray, first_seed: int = 1) -> turbid.Result:
+    """Each wavelength has a seed of its own, since the fit takes their errors to be independent."""
+    seeds = {"with": "wavelength", "values": first_seed + np.arange(len(WAVELENGTHS))}
+    scene = SCENE | {"sweep": {"wavelength": WAVELENGTHS, "seed": seeds}}
+    return turbid.run(scene, photons=2e4, set=dict(zip(KEYS, values)), quiet=True)
 
 
 def fit(measured: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -49,7 +51,7 @@ def fit(measured: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def measure(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Stands in for a spectrometer: other photons than the fit's, and their errors."""
-    probe = simulate(values, seed=2)["probe"]
+    probe = simulate(values, first_seed=1000)["probe"]
     return probe["mean"].values, probe["stderr"].values
 
 
