@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from ctypes import c_size_t
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 _COUNTED_AXES = ("element", "record")
 _WHOLE_AXES = ("m", "n")
 _WHOLE_COLUMNS = ("source", "point")
+_PAIR_AXES = ("channel", "detector")
+_MOST_AT_ONCE = 1 << 22
+
+Opener = Callable[[], AbstractContextManager[int]]
 
 
 class Axis(NamedTuple):
@@ -62,17 +67,27 @@ def read_edges(result: int, name: str, index: int, bins: int) -> NDArray[np.floa
     return np.array([c.turbid_tally_edge(result, tally, index, place) for place in range(bins + 1)])
 
 
-def read_tally(result: int, name: str) -> xarray.Dataset:
+def read_tally(result: int, name: str, use: Opener) -> xarray.Dataset:
+    """`use` gives the result again, for a sensitivity that is too large to read at once."""
     import xarray
 
     axes = axes_of(result, name)
     parts = [(c.turbid_tally_read, ("mean", "stderr"), units_of(result, name))]
     if c.turbid_tally_has_phase(result, encode(name)):
         parts.append((c.turbid_tally_read_phase, ("phase", "phase_stderr"), "deg"))
+    is_lazy = math.prod(axis.size for axis in axes) > _MOST_AT_ONCE and any(axis.name in _PAIR_AXES for axis in axes)
+
+    def read(function: Callable[..., Any]) -> list[Any]:
+        if not is_lazy:
+            return _read(function, result, name, axes)
+        from ._lazy import lazy_arrays
+
+        return lazy_arrays(use, function, name, tuple(axis.size for axis in axes))
+
     variables = {
         variable: ([axis.name for axis in axes], values, {"units": units, "long_name": _long_name(name, variable)})
         for function, pair, units in parts
-        for variable, values in zip(pair, _read(function, result, name, axes))
+        for variable, values in zip(pair, read(function))
     }
     return xarray.Dataset(variables, _coordinates(result, name, axes))
 

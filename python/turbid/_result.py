@@ -77,9 +77,11 @@ class Result(Mapping[str, "xarray.Dataset"]):
     def __getitem__(self, name: str) -> xarray.Dataset:
         name = self._full_name(name)
         if name not in self._datasets:
-            read = _datasets.read_records if name.endswith("/records") else _datasets.read_tally
             with self._handle.use() as result:
-                self._datasets[name] = read(result, name)
+                if name.endswith("/records"):
+                    self._datasets[name] = _datasets.read_records(result, name)
+                else:
+                    self._datasets[name] = _datasets.read_tally(result, name, self._handle.use)
         return self._datasets[name].copy()
 
     def __contains__(self, name: object) -> bool:
@@ -131,7 +133,7 @@ class Result(Mapping[str, "xarray.Dataset"]):
         _worker.finish(_worker.start(write), _worker.Events())
 
     def close(self) -> None:
-        """Frees the sums or closes the file now. Datasets that were read stay valid."""
+        """Frees the sums or closes the file now. Datasets that were read stay valid, but for large sensitivities."""
         self._handle.close()
 
     def __enter__(self) -> Result:

@@ -76,6 +76,7 @@ static ArrayAxis summary_axis(const Scene *scene, const SummaryArray *array, siz
     if (array->axis == BY_TISSUE) return medium_axis(scene);
     const char *name = SUMMARY_AXIS_NAMES[array->axis];
     const uint64_t length = summary_array_length(array, scene);
+    if (array->axis == BY_CHANNEL) return (ArrayAxis){name, "", length, .label = detector_label};
     if (array->axis == BY_KEY) return (ArrayAxis){name, "", length, .label = key_label};
     return (ArrayAxis){name, "s", length,
                        .bins = {length, .frequencies = scene->detectors[array->index].lags}};

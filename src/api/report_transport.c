@@ -4,6 +4,7 @@
 #include "result/point.h"
 #include "result/reliability.h"
 #include "result/watch.h"
+#include "scene/channels.h"
 #include "scene/geometry_kind.h"
 #include "scene/goals.h"
 #include "scene/optode.h"
@@ -81,6 +82,7 @@ static void print_total(FILE *out, const Result *result, const Layout *layout, s
 static void print_detector(FILE *out, const Result *result, const Layout *layout, size_t index) {
     const Scene *scene = &result->scene;
     for (size_t source = 0; source < source_results(scene); source++) {
+        if (!scene_wants_pair(scene, (Pair){source, index})) continue;
         double values[READING_KINDS];
         for (ReadingKind kind = 0; kind < READING_KINDS; kind++)
             values[kind] = detector_reading(scene, layout, result_summary_sums(result), index, kind, source);

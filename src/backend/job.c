@@ -1,4 +1,5 @@
 /* A scene as a job for the engine. */
+#include "backend/adjoint.h"
 #include "backend/backend.h"
 #include "backend/common/derive.h"
 #include "backend/replay.h"
@@ -26,16 +27,18 @@ static bool build_model(const Scene *scene, PointOptions options, Model *model, 
                          "share the detectors among several runs");
 }
 
-static bool attach(const Backend *backend, uint32_t rank_on_node, Job *job, TurbidError *error) {
+static bool attach(const Scene *scene, const Backend *backend, uint32_t rank_on_node, Job *job,
+                   TurbidError *error) {
     const Model *model = job->context;
-    /* Replays always run on the processor. */
+    /* Replays, and light that runs backwards, always run on the processor. */
     const Backend *processor = backend->kernel ? backend : backend_choose("auto", error);
     KernelEntry *kernel = processor->kernel(model->geometry_index);
     job->run = kernel;
     job->batch_size = batch_size_for(job->counters);
     job->derivation = derivation_of(model);
     if (backend->attach) TRY(backend->attach(job, rank_on_node, error));
-    return !model->replayed_tallies || replay_attach(job, model, kernel, error);
+    if (model->replayed_tallies) TRY(replay_attach(job, scene, model, kernel, error));
+    return !model->field_count || adjoint_attach(job, scene, model, kernel, error);
 }
 
 bool point_job_create(const Scene *scene, PointOptions options, Job *job, TurbidError *error) {
@@ -43,7 +46,7 @@ bool point_job_create(const Scene *scene, PointOptions options, Job *job, Turbid
     if (!model) return fail(error, "out of memory");
     *job = (Job){.counters = (1 + options.perturbations) * layout_of(scene).counters, .context = model};
     if (build_model(scene, options, model, error) &&
-        attach(options.backend, options.rank_on_node, job, error))
+        attach(scene, options.backend, options.rank_on_node, job, error))
         return true;
     transport_job_free(job);
     return false;
@@ -59,7 +62,7 @@ bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t r
 Scene scene_for_records(const Scene *scene) {
     Scene untallied = *scene;
     for (size_t i = 0; scene->importance.goal_count && i < scene->tally_count; i++)
-        if (scene->tallies[i].quantity == QUANTITY_SENSITIVITY) return untallied;
+        if (is_replayed(&scene->tallies[i])) return untallied;
     untallied.tally_count = untallied.roi_count = 0;
     return untallied;
 }

@@ -19,6 +19,9 @@ typedef struct {
     Model again; /* borrows the data of the first's */
     KernelEntry *kernel;
     PathShape kept_paths; /* of the first's model */
+    uint32_t detectors;
+    bool has_channels;
+    uint16_t channels[]; /* for each source and detector, 1 + its channel, or 0 */
 } Replayer;
 
 /* Of one batch. */
@@ -84,9 +87,17 @@ static size_t replay_some(Pass *pass, Replay *replays, size_t count, double *wei
     return used;
 }
 
+#define UNWANTED UINT32_MAX
+
+/* A record's place along AXIS_DETECTOR. */
+static uint32_t pair_of(const Replayer *replayer, const uint32_t *words) {
+    if (!replayer->has_channels) return words[RECORD_DETECTOR];
+    return replayer->channels[words[RECORD_SOURCE] * replayer->detectors + words[RECORD_DETECTOR]] - 1U;
+}
+
 static Replay replay_of(const Pass *pass, const uint32_t *words) {
     const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
-    Replay replay = {(uint32_t)photon,     (uint32_t)(photon >> 32), words[RECORD_DETECTOR],
+    Replay replay = {(uint32_t)photon,     (uint32_t)(photon >> 32), pair_of(pass->replayer, words),
                      words[RECORD_WEIGHT], words[RECORD_STEPS],      .lineage = {0}};
     memcpy(replay.lineage, words + pass->shape.words + pass->shape.paths,
            pass->shape.lineage * sizeof *words);
@@ -114,7 +125,8 @@ static void replay_detected(DetectedPhotons *detected) {
             continue;
         }
         if (pass->records) detected_append(pass->records, words, size - pass->shape.lineage);
-        if (words[RECORD_STEPS]) replays[count++] = replay_of(pass, words);
+        if (words[RECORD_STEPS] && pair_of(pass->replayer, words) != UNWANTED)
+            replays[count++] = replay_of(pass, words);
     }
     detected->take_at = detected->count + REPLAYS_AT_ONCE * size;
     if (replays && pass->shape.lineage) qsort(replays, count, sizeof *replays, compare_replays);
@@ -153,12 +165,18 @@ static void detach(Job *job) {
     if (job->detach) job->detach(job);
 }
 
-bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidError *error) {
-    Replayer *replayer = malloc(sizeof *replayer);
+bool replay_attach(Job *job, const Scene *scene, const Model *model, KernelEntry *kernel,
+                   TurbidError *error) {
+    const size_t pairs = scene->channel_count ? scene->source_count * scene->detector_count : 0;
+    Replayer *replayer = calloc(1, sizeof *replayer + pairs * sizeof *replayer->channels);
     if (!replayer) return fail(error, "out of memory");
-    *replayer = (Replayer){*job, *model, kernel, model->kept_paths};
+    *replayer = (Replayer){*job, *model, kernel, model->kept_paths, model->detector_count, pairs > 0};
+    for (size_t i = 0; i < scene->channel_count; i++) {
+        const Pair pair = scene->channels[i].pair;
+        replayer->channels[pair.source * scene->detector_count + pair.detector] = (uint16_t)(i + 1);
+    }
     Model *again = &replayer->again;
-    again->features |= FEATURE_REPLAY;
+    again->features = (model->features | FEATURE_REPLAY) & ~(Features)FEATURE_FIELDS;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
     again->kept_paths = (PathShape){0};

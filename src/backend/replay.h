@@ -7,6 +7,6 @@
 #include "transport/model.h"
 
 /* Has a processor's kernel replay after each of the job's batches. The job's `detach` undoes it. */
-bool replay_attach(Job *job, const Model *model, KernelEntry *kernel, TurbidError *error);
+bool replay_attach(Job *job, const Scene *scene, const Model *model, KernelEntry *kernel, TurbidError *error);
 
 #endif

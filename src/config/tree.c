@@ -254,3 +254,11 @@ void error_mask_controls(TurbidError *error) {
     for (char *at = error->message; *at; at++)
         if ((uint8_t)*at < ' ' || *at == '\x7f') *at = '?';
 }
+
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
+bool node_is_swept_within(const Node *node) {
+    bool is_swept = node->has_swept_key || node->origin.is_swept;
+    for (const Node *child = node->first; child && !is_swept; child = child->next)
+        is_swept = node_is_swept_within(child);
+    return is_swept;
+}

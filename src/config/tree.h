@@ -75,6 +75,8 @@ void node_remove(Node *node);
 const Node *node_later(const Node *one, const Node *other);
 /* What the last setting inside `node` gave, or else `node`: the one to blame for the whole. */
 const Node *node_latest_within(const Node *node);
+/* Whether a sweep has set or removed it, or anything in it. */
+bool node_is_swept_within(const Node *node);
 
 /* Both go on from `seed`. The second covers all within the node, and which setting gave each part. */
 uint64_t text_hash(const char *text, uint64_t seed);

@@ -3,6 +3,7 @@
 #include "importance/goals.h"
 #include "importance/grid.h"
 #include "importance/response.h"
+#include "scene/channels.h"
 #include "scene/source.h"
 
 #include <stdlib.h>
@@ -156,6 +157,13 @@ static uint64_t gate_of(const Axis *gates, TimeSteps steps, size_t step) {
     return (uint64_t)fmin(fmax(part * (double)gates->bins, 0), (double)gates->bins - 1);
 }
 
+/* With channels, a source's photons are aimed only at its own detectors. Where the detectors run backwards
+ * there are none, and regions take their place. */
+static bool is_wanted(const Scene *scene, size_t result, Goal goal) {
+    return goal.kind != (scene->detector_count ? GOAL_DETECTOR : GOAL_ROI) ||
+           scene_wants_pair(scene, (Pair){result, goal.index});
+}
+
 static void add_goal(const Fields *fields, Goal goal) {
     const TimeSteps steps = fields->steps;
     const Axis gates = steps.count ? goal_gates(fields->cells->scene, goal) : (Axis){0};
@@ -170,7 +178,8 @@ static void add_goal(const Fields *fields, Goal goal) {
                gate_of(&gates, steps, gate.end_step) == gate_of(&gates, steps, gate.first_step))
             gate.end_step++;
         gate.weight = (double)(gate.end_step - gate.first_step) / (double)(end - first);
-        for (gate.result = 0; gate.result < fields->results; gate.result++) add_gate(fields, &gate);
+        for (gate.result = 0; gate.result < fields->results; gate.result++)
+            if (is_wanted(fields->cells->scene, gate.result, goal)) add_gate(fields, &gate);
     }
 }
 

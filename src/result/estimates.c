@@ -211,12 +211,16 @@ static void write_series(Cursor *at, size_t index) {
     const Series series = at->all[index], outside = outside_of(&series);
     Axes axes = axes_create(at->file, at->file->root, series.group, at->grid);
     axes_add_tally(at->file, &axes, &at->result->scene, &series.tally);
-    const bool is_sparse = at->sums.nonzero.blocks && !at->grid && index < at->scene->tally_count;
+    const bool has_fields = is_adjoint(&series.tally);
+    const bool is_sparse =
+        at->sums.nonzero.blocks && !at->grid && index < at->scene->tally_count && !has_fields;
+    const bool is_stored =
+        !has_fields || (shape_elements(&axes.shape) <= MOST_STORED_PRODUCTS && !at->sums.remote);
     const Axes fewer = axes_within(at, &axes, &series.tally, &outside.tally);
-    for (Component component = 0; component < tally_components(&series.tally); component++) {
+    for (Component component = 0; is_stored && component < tally_components(&series.tally); component++) {
         write_component(at, &axes, "", &series.tally,
                         &(Subject){fill_bins, index, .component = component, .is_sparse = is_sparse});
-        if (!series.is_reading)
+        if (!series.is_reading && !has_fields)
             write_component(at, &fewer, "outside_", &outside.tally,
                             &(Subject){fill_outside, index, .component = component});
     }
@@ -290,6 +294,8 @@ static void write_summary_group(Cursor *at, const SummaryArray *array) {
         for (size_t i = 0; i < length; i++) keys[i] = scene->derivatives[i].key;
         axes_add_names(at->file, &axes, name, keys, length);
     }
+    if (array->axis == BY_CHANNEL)
+        axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_DETECTOR] = counting_axis(length)});
     write_summary_array(at, &axes, array);
     axes_close(at->file, &axes);
 }

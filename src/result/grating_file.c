@@ -14,7 +14,7 @@ static void add_orders(Container *file, Axes *axes, OrderBox box, size_t axis) {
 }
 
 /* Two numbers for an element of a group's arrays. */
-typedef void (*Pair)(const Result *result, uint64_t element, double pair[2]);
+typedef void (*PairReader)(const Result *result, uint64_t element, double pair[2]);
 
 static void order_pair(const Result *result, uint64_t element, double pair[2]) {
     const uint64_t each = box_orders(result->gratings.box);
@@ -37,7 +37,7 @@ static void truncation_pair(const Result *result, uint64_t point, double pair[2]
     pair[0] = truncation.error;
 }
 
-static void write_pair(Container *file, const Axes *axes, const char *const names[2], Pair pair_at,
+static void write_pair(Container *file, const Axes *axes, const char *const names[2], PairReader pair_at,
                        const Result *result) {
     double *values = calloc(CHUNK_ELEMENTS, 2 * sizeof *values);
     require(file, values != NULL);

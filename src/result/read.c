@@ -2,6 +2,7 @@
 #include "result/exact.h"
 #include "result/file_types.h"
 #include "result/problem_type.h"
+#include "scene/adjoint.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -216,8 +217,8 @@ bool verify_part(ResultFile *file, const char *path, const char *part, TurbidErr
 static uint64_t most_elements(const Result *header) {
     const Scene *scene = &header->scene;
     const uint64_t *size = scene->geometry.size;
-    return result_counters(header) + size[0] * size[1] * size[2] + scene->geometry.element_count +
-           scene->geometry.cut_words +
+    return result_counters(header) + (has_adjoint_tally(scene) ? MOST_STORED_PRODUCTS : 0) +
+           size[0] * size[1] * size[2] + scene->geometry.element_count + scene->geometry.cut_words +
            (scene->records ? scene->records * (scene_region_count(scene) + 3) : 0);
 }
 

@@ -134,6 +134,8 @@ bool result_verify(ResultFile *file, const Result *header, TurbidError *error);
 /* `each` counts the elements of one point. The errors of a count are left alone. */
 bool result_read_summary_array(ResultFile *file, const SummaryArray *array, uint64_t each, Range elements,
                                double *values, double *standard_error, TurbidError *error);
+/* False for an adjoint tally whose values are to be multiplied from the exact sums. */
+bool result_stores_series(ResultFile *file, const Series *series);
 /* The values or the phases of some bins of a series, numbered in C order, those of a sweep point after point.
  */
 bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,

@@ -117,9 +117,10 @@ void axes_close(Container *file, const Axes *axes) {
 }
 
 static void add_names(Container *file, Axes *axes, const Scene *scene, AxisKind kind, uint64_t count) {
-    const char *names[MAX_SOURCES + MAX_DETECTORS];
+    const char *names[MAX_CHANNELS];
+    _Static_assert((int)MAX_CHANNELS >= MAX_SOURCES + MAX_DETECTORS, "the longest list of names");
     for (uint64_t i = 0; i < count; i++) names[i] = entry_name(scene, kind, i);
-    axes_add_names(file, axes, AXIS_NAMES[kind], names, count);
+    axes_add_names(file, axes, axis_name(scene, kind), names, count);
 }
 
 void axes_add_indices(Container *file, Axes *axes, const char *name, uint64_t count) {

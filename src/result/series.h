@@ -19,6 +19,10 @@ typedef struct {
     bool is_map;               /* the importance map; it has no layout, group or errors */
 } Series;
 
+/* A file has the values of an adjoint tally only up to this many. Others are multiplied from its exact sums
+ * as they are read. */
+enum { MOST_STORED_PRODUCTS = 1 << 22 };
+
 /* Without its layout. */
 Series tally_series(const Tally *tally);
 /* The tallies come first, in the scene's order. The caller frees the list; NULL when memory runs out. */

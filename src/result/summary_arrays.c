@@ -12,7 +12,7 @@
 /* The keys of derivatives differ in their units. */
 static const char PER_KEY[] = "1/key";
 
-const char *const SUMMARY_AXIS_NAMES[] = {NULL, "medium", "lag", "key"};
+const char *const SUMMARY_AXIS_NAMES[] = {NULL, "medium", "lag", "key", "channel"};
 
 /* Its name is `first/second`, and its group that name in `folder`. */
 static SummaryArray array_of(SummaryArrayKind kind, size_t index, const char *folder, const char *first,
@@ -27,6 +27,13 @@ static SummaryArray tissues_array(void) {
     SummaryArray array = array_of(OF_TISSUES, 0, "", "balance", "tissues");
     snprintf(array.group, sizeof array.group, "/tissues");
     array.axis = BY_TISSUE;
+    return array;
+}
+
+static SummaryArray channels_array(void) {
+    SummaryArray array = array_of(OF_CHANNELS, 0, "", "channels", "power");
+    snprintf(array.group, sizeof array.group, "/channels");
+    array.axis = BY_CHANNEL;
     return array;
 }
 
@@ -70,7 +77,7 @@ static SummaryArray total_derivatives_array(size_t total) {
 
 SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     SummaryArray *list =
-        calloc(2 * TOTAL_OF_REGIONS + 1 + scene->roi_count + 5 * scene->detector_count, sizeof *list);
+        calloc(2 * TOTAL_OF_REGIONS + 2 + scene->roi_count + 5 * scene->detector_count, sizeof *list);
     *count = 0;
     if (!list) return NULL;
     const Layout layout = layout_of(scene);
@@ -79,6 +86,7 @@ SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     /* Reused paths do not tell where light was absorbed. */
     if (absorbing_regions(&layout) && !(scene->sweep && scene->sweep->reuses_paths))
         list[(*count)++] = tissues_array();
+    if (scene->channel_count) list[(*count)++] = channels_array();
     for (size_t i = 0; i < scene->roi_count; i++) list[(*count)++] = roi_array(scene, i);
     for (size_t i = 0; i < scene->detector_count; i++) {
         list[(*count)++] = packets_array(scene, i);
@@ -97,6 +105,7 @@ uint64_t summary_array_length(const SummaryArray *array, const Scene *scene) {
     switch (array->axis) {
     case BY_TISSUE: return scene_region_count(scene);
     case BY_LAG: return scene->detectors[array->index].lag_count;
+    case BY_CHANNEL: return scene->channel_count;
     case BY_KEY: return scene->derivative_count;
     default: return 1;
     }
@@ -113,6 +122,7 @@ Estimate summary_array_estimate(const SummaryArray *array, const Scene *scene, c
     switch (array->kind) {
     case OF_TOTAL: return total_estimate(scene, layout, sums, index);
     case OF_TISSUES: return total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + place);
+    case OF_CHANNELS: return channel_power(scene, layout, sums, place);
     case OF_ROI: return roi_estimate(scene, layout, sums, index, source);
     case OF_PACKETS:
         return (Estimate){detector_reading(scene, layout, sums, index, READING_PACKETS, source), NAN};

@@ -9,6 +9,7 @@ typedef enum {
     OF_TOTAL,
     OF_TISSUES,
     OF_ROI,
+    OF_CHANNELS,
     OF_PACKETS,
     OF_PATHS,
     OF_G1,
@@ -16,7 +17,7 @@ typedef enum {
     OF_DERIVATIVES,
     OF_RELATIVE_DERIVATIVES
 } SummaryArrayKind;
-typedef enum { BY_NOTHING, BY_TISSUE, BY_LAG, BY_KEY } SummaryAxis;
+typedef enum { BY_NOTHING, BY_TISSUE, BY_LAG, BY_KEY, BY_CHANNEL } SummaryAxis;
 /* Their names in results. */
 extern const char *const SUMMARY_AXIS_NAMES[];
 

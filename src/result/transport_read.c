@@ -117,6 +117,12 @@ static bool series_intact(const ResultFile *file, const Series *series, TurbidEr
     return intact(file, part, error);
 }
 
+bool result_stores_series(ResultFile *file, const Series *series) {
+    char path[4 * NAME_SIZE];
+    snprintf(path, sizeof path, "%s/%s", series->group, COMPONENT_DATASETS[COMPONENT_MEAN][0]);
+    return !is_adjoint(&series->tally) || has_link(&file->container, path);
+}
+
 bool result_read_series(ResultFile *file, const Series *series, Component component, Range bins,
                         double *values, double *standard_error, TurbidError *error) {
     for (size_t i = 0; i < 2; i++)
@@ -135,7 +141,8 @@ bool result_read_summary_array(ResultFile *file, const SummaryArray *array, uint
 
 static bool verify_series(ResultFile *file, const Series *series, TurbidError *error) {
     Container *container = &file->container;
-    for (size_t i = 0; i < 2 * tally_components(&series->tally); i++) {
+    const size_t arrays = result_stores_series(file, series) ? 2 * tally_components(&series->tally) : 0;
+    for (size_t i = 0; i < arrays; i++) {
         char path[4 * NAME_SIZE];
         snprintf(path, sizeof path, "%s/%s", series->group, COMPONENT_DATASETS[i / 2][i % 2]);
         const Array array = array_open(container, path, NO_HANDLE);

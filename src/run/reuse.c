@@ -5,11 +5,11 @@
 
 static bool check_scene(const Scene *scene, TurbidError *error) {
     for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++) {
-        const bool is_replayed = tally->quantity == QUANTITY_SENSITIVITY;
+        const bool is_sensitivity = tally->quantity == QUANTITY_SENSITIVITY;
         if (!is_on_surface(tally->quantity))
             return refuse(
                 error, "tallies.%s: %s", tally->name,
-                conflict_text(is_replayed ? REUSE_WITH_SENSITIVITY : REUSE_WITH_INNER_TALLIES).chars);
+                conflict_text(is_sensitivity ? REUSE_WITH_SENSITIVITY : REUSE_WITH_INNER_TALLIES).chars);
     }
     return true;
 }

@@ -42,7 +42,7 @@ static size_t list_grids(const Scene *scene, CounterGrid grids[MAX_TALLIES]) {
     for (size_t i = 0; i < count; i++) {
         CounterGrid *grid = &grids[i];
         *grid = (CounterGrid){.first = layout.tallies[i].first};
-        for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
+        for (AxisKind kind = 0; kind < AXIS_KINDS && !is_adjoint(&scene->tallies[i]); kind++)
             if (axis_cells(&scene->tallies[i], kind) > 1)
                 grid->sizes[grid->axes++] = (uint32_t)axis_cells(&scene->tallies[i], kind);
         if (layout.tallies[i].width > 1 || !grid->axes)

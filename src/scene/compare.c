@@ -1,5 +1,6 @@
 #include "scene/compare.h"
 
+#include "scene/adjoint.h"
 #include "scene/turn.h"
 
 #include <string.h>
@@ -16,7 +17,7 @@ static bool same_tallies(const Scene *one, const Scene *other) {
     for (size_t i = 0; i < one->tally_count; i++) {
         const Tally *a = &one->tallies[i], *b = &other->tallies[i];
         if (strcmp(a->name, b->name) != 0 || a->quantity != b->quantity || a->on_voxels != b->on_voxels ||
-            a->overflow != b->overflow)
+            a->overflow != b->overflow || a->method != b->method || a->coefficient != b->coefficient)
             return false;
         for (size_t kind = 0; kind < AXIS_KINDS; kind++)
             if (!same_axis(&a->axes[kind], &b->axes[kind])) return false;
@@ -33,6 +34,24 @@ static bool same_detectors(const Scene *one, const Scene *other) {
             !same_axis(&(Axis){a->lag_count, .frequencies = a->lags},
                        &(Axis){b->lag_count, .frequencies = b->lags}))
             return false;
+    }
+    return true;
+}
+
+static bool same_channels(const Scene *one, const Scene *other) {
+    if (one->channel_count != other->channel_count) return false;
+    for (size_t i = 0; i < one->channel_count; i++)
+        if (strcmp(one->channels[i].name, other->channels[i].name) != 0) return false;
+    return true;
+}
+
+static bool same_field_sizes(const Scene *one, const Scene *other) {
+    for (size_t i = 0; i < one->tally_count; i++) {
+        if (!is_adjoint(&one->tallies[i])) continue;
+        Fields a, b;
+        fields_of(one, &one->tallies[i], &a);
+        fields_of(other, &other->tallies[i], &b);
+        if (a.cells != b.cells) return false;
     }
     return true;
 }
@@ -87,9 +106,11 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (!same_separate_sources(one, other)) return "their separate sources";
     if (!same_derivatives(one, other)) return "derivatives";
     if (!same_detectors(one, other)) return "the names or axes of detectors";
+    if (!same_channels(one, other)) return "their channels";
     if (has_tally_on_elements(one) && one->geometry.element_count != other->geometry.element_count)
         return "the count of elements, which is an axis of a tally";
     if (!same_tallies(one, other)) return "the names, quantities or axes of tallies";
+    if (!same_field_sizes(one, other)) return "the bins that lie within a tally's 'reach'";
     if (has_tally_on_voxels(one) && !same_turn(one, other)) return "the orientation of their volumes";
     return same_rois(one, other) ? NULL : "the names or tallies of regions";
 }

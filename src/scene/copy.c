@@ -76,6 +76,7 @@ static void walk_scene(Walk *walk, Scene *scene) {
     WALK_ARRAY(walk, scene->media, scene->media_count, walk_medium);
     WALK_ARRAY(walk, scene->sources, scene->source_count, walk_source);
     WALK_ARRAY(walk, scene->detectors, scene->detector_count, walk_detector);
+    WALK_ARRAY(walk, scene->channels, scene->channel_count, NULL);
     WALK_ARRAY(walk, scene->tallies, scene->tally_count, walk_tally);
     WALK_ARRAY(walk, scene->derivatives, scene->derivative_count, NULL);
     WALK_ARRAY(walk, scene->rois, scene->roi_count, NULL);

@@ -25,7 +25,7 @@
 #define MAX_TALLY_BINS UINT64_C(4200000000)
 enum { MAX_TALLIES = 64, MAX_LAYERS = 10000, MAX_SOURCES = 256, MAX_DETECTORS = 256, MAX_FREQUENCIES = 1000 };
 enum { MAX_TISSUES = 65535, MAX_LABEL = UINT16_MAX, MAX_SHAPES = 10000, MAX_ROIS = 256, MAX_SPECTRA = 256 };
-enum { MAX_DERIVATIVES = 64, MAX_LAGS = 1000 };
+enum { MAX_DERIVATIVES = 64, MAX_LAGS = 1000, MAX_CHANNELS = 4096 };
 
 typedef enum { UNITS_MM, UNITS_CM } Units;
 
@@ -268,10 +268,17 @@ typedef struct {
     double *frequencies; /* ascending, in cycles per length or MHz; owned by the scene */
 } Axis;
 
+typedef enum { METHOD_REPLAY, METHOD_ADJOINT } Method;
+typedef enum { COEFFICIENT_MUA, COEFFICIENT_MUSP } Coefficient;
+
 typedef struct {
     char name[NAME_SIZE];
     Axis axes[AXIS_KINDS];
     Quantity quantity;
+    /* Of a sensitivity. `reach` is the longest detour from a source to a detector that its fields hold. */
+    Method method;
+    Coefficient coefficient;
+    double reach;
     bool on_voxels; /* x, y and z are the geometry's */
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
 } Tally;
@@ -291,11 +298,21 @@ typedef struct {
     Snap snap;
     Axis time, modulation;
     NumberTable irf; /* see irf.h */
-    double *lags; /* of its field autocorrelation g1, in s; owned by the scene */
+    double *lags;    /* of its field autocorrelation g1, in s; owned by the scene */
     size_t lag_count;
     bool exclusive; /* later detectors do not get the light that it catches */
     bool mask;      /* likewise, and it counts none itself */
 } Detector;
+
+/* Indices of a result of the sources, and of a detector. */
+typedef struct {
+    size_t source, detector;
+} Pair;
+
+typedef struct {
+    char name[2 * NAME_SIZE]; /* SOURCE-DETECTOR */
+    Pair pair;
+} Channel;
 
 /* A region of interest. It is declared before the run, so that its integral is exact and gets an error bar.
  * It has the quantity and the coordinates of a tally, but not its bins. */
@@ -337,6 +354,9 @@ typedef struct {
     double power;      /* in W, of all sources or of each separate one; 0 if not given */
     Detector *detectors;
     size_t detector_count;
+    /* If there are any, a sensitivity has them along AXIS_DETECTOR, and has no AXIS_SOURCE. */
+    Channel *channels;
+    size_t channel_count;
     uint64_t records; /* how many detected photons are recorded at most, over all detectors */
     Tally *tallies;
     size_t tally_count;
@@ -386,6 +406,13 @@ static inline Axis counting_axis(uint64_t bins) {
 Axis scene_source_axis(const Scene *scene);
 
 static inline bool is_on_surface(Quantity quantity) { return quantity >= QUANTITY_REFLECTANCE; }
+static inline bool is_adjoint(const Tally *tally) { return tally->method == METHOD_ADJOINT; }
+static inline bool is_replayed(const Tally *tally) {
+    return tally->quantity == QUANTITY_SENSITIVITY && !is_adjoint(tally);
+}
+static inline const char *axis_name(const Scene *scene, size_t kind) {
+    return kind == AXIS_DETECTOR && scene->channel_count ? "channel" : AXIS_NAMES[kind];
+}
 static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQUENCY; }
 static inline bool is_cartesian(size_t kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
 static inline bool is_on_elements(const Tally *tally) { return tally->axes[AXIS_ELEMENT].bins; }

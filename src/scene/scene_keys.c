@@ -1,6 +1,8 @@
 /* The keys at the top of a scene, with their defaults and limits. docs/scene.md describes every key. */
 #include "config/number.h"
+#include "scene/adjoint.h"
 #include "scene/ambiguity.h"
+#include "scene/channels.h"
 #include "scene/conflicts.h"
 #include "scene/derivatives.h"
 #include "scene/detector_keys.h"
@@ -44,7 +46,11 @@ static bool has_power(const void *scene) { return ((const Scene *)scene)->power 
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
 static bool has_rois(const void *scene) { return ((const Scene *)scene)->roi_count; }
 static bool has_derivatives(const void *scene) { return ((const Scene *)scene)->derivative_count; }
-static bool has_goals(const void *scene) { return ((const Scene *)scene)->importance.goal_count; }
+static bool has_channels(const void *scene) { return ((const Scene *)scene)->channel_count; }
+/* Without the key, an adjoint tally would be a goal. */
+static bool has_goals(const void *scene) {
+    return ((const Scene *)scene)->importance.goal_count || has_adjoint_tally(scene);
+}
 static bool has_records(const void *scene) { return ((const Scene *)scene)->records; }
 static bool has_separate_sources(const void *scene) { return ((const Scene *)scene)->separate_sources; }
 static bool relaunches(const void *scene) { return ((const Scene *)scene)->relaunch; }
@@ -89,7 +95,8 @@ static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     TRY(check_sources(node, scene, reader->error));
     if (scene->records && !scene->detector_count)
         return refuse_node(reader->error, node_find(node, "records"), "they need detectors");
-    return scene->source_count || refuse_node(reader->error, node_find(node, "sources"), "there are none");
+    if (!scene->source_count) return refuse_node(reader->error, node_find(node, "sources"), "there are none");
+    return adjoint_finish(reader, node, scene);
 }
 
 #define SOURCES                                                                                              \
@@ -121,6 +128,7 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, detectors, NAMED_RECORDS_VALUE), .record = &DETECTOR_RECORD,
      .count_offset = offsetof(Scene, detector_count), .most_count = MAX_DETECTORS,
      .is_written = has_detectors},
+    {"channels", &CHANNELS_VALUE, .most_count = MAX_CHANNELS, .is_written = has_channels},
     {KEY(Scene, records, COUNT_VALUE), .most_count = 1000000000, .is_written = has_records},
     {KEY(Scene, tallies, NAMED_RECORDS_VALUE), .record = &TALLY_RECORD,
      .count_offset = offsetof(Scene, tally_count), .most_count = MAX_TALLIES},

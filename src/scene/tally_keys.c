@@ -78,7 +78,7 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
         return refuse_node(error, quantity, "a %s has no top or bottom; use escape", geometry->name);
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
-        if (axis && !is_on_surface(tally->quantity))
+        if (axis && !is_on_surface(tally->quantity) && !(kind == AXIS_MODULATION && is_adjoint(tally)))
             return refuse_node(error, axis, "only reflectance, transmittance and escape have this axis");
         if (axis && is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
     }
@@ -118,7 +118,7 @@ static const ValueType GRID_VALUE = {read_grid, write_grid};
 
 static bool check_beside_grid(const Tally *tally, const Node *node, TurbidError *error) {
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins && kind != AXIS_ELEMENT)
+        if (tally->axes[kind].bins && kind != AXIS_ELEMENT && !(kind == AXIS_MODULATION && is_adjoint(tally)))
             return refuse_node(error, node_find(node, AXIS_NAMES[kind]),
                                "beside 'grid: %s' the only axis is time", grid_name(tally));
     return !tally->overflow ||
@@ -136,10 +136,33 @@ static void take_axes_from_voxels(const Geometry *geometry, Tally *tally) {
 static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node, TurbidError *error) {
     const Node *quantity = node_find(node, "quantity");
     if (!scene->detector_count) return refuse_node(error, quantity, "sensitivity needs a detector");
-    if (tally->overflow || tally->axes[AXIS_TIME].bins)
-        return refuse_node(error, quantity, "sensitivity has no time axis or overflow");
-    tally->axes[AXIS_DETECTOR] = counting_axis(scene->detector_count);
+    if (tally->overflow) return refuse_node(error, quantity, "sensitivity has no overflow");
+    tally->axes[AXIS_DETECTOR] =
+        counting_axis(scene->channel_count ? scene->channel_count : scene->detector_count);
+    if (scene->channel_count) tally->axes[AXIS_SOURCE] = (Axis){0};
     return true;
+}
+
+static bool check_method(const Tally *tally, const Node *node, TurbidError *error) {
+    const Node *method = node_find(node, "method"), *coefficient = node_find(node, "coefficient");
+    const Node *reach = node_find(node, "reach");
+    if (tally->quantity != QUANTITY_SENSITIVITY) {
+        const Node *stray = method ? method : coefficient ? coefficient : reach;
+        return !stray || refuse_node(error, stray, "only a sensitivity has this key");
+    }
+    const Axis *axes = tally->axes;
+    if (is_adjoint(tally)) {
+        if (is_on_elements(tally) && isfinite(tally->reach) && reach)
+            return refuse_node(error, reach, "elements lie in no order, so fields on them are not cropped");
+        return is_on_cells(tally) || (axes[AXIS_X].bins && axes[AXIS_Y].bins && axes[AXIS_Z].bins) ||
+               refuse_node(error, method,
+                           "the adjoint method multiplies two fields bin by bin, so its bins must be small "
+                           "every way: give 'grid', or x, y and z");
+    }
+    const Node *stray = tally->coefficient == COEFFICIENT_MUA ? reach : coefficient;
+    if (axes[AXIS_TIME].bins) stray = node_find(node, "time");
+    if (axes[AXIS_MODULATION].bins) stray = node_find(node, "modulation");
+    return !stray || refuse_node(error, stray, "a sensitivity has this only with 'method: adjoint'");
 }
 
 static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
@@ -148,6 +171,7 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     const Scene *scene = scene_so_far(reader);
     tally->axes[AXIS_SOURCE] = scene_source_axis(scene);
     if (tally->quantity == QUANTITY_SENSITIVITY) TRY(add_detector_axis(scene, tally, node, reader->error));
+    TRY(check_method(tally, node, reader->error));
     TRY(check_quantity(scene, tally, node, reader->error));
     if (is_on_cells(tally)) TRY(check_beside_grid(tally, node, reader->error));
     if (tally->on_voxels) take_axes_from_voxels(&scene->geometry, tally);
@@ -160,7 +184,8 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     const Axis *frequencies = tally_frequencies(tally);
     double bins = frequencies ? TRANSFORM_PARTS * (double)frequencies->bins : 1; /* tally_bins could wrap */
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) bins *= (double)axis_cells(tally, kind);
-    if (bins <= (double)MAX_TALLY_BINS) return true;
+    /* The bins of an adjoint tally have no counters; adjoint_finish checks those of its fields. */
+    if (bins <= (is_adjoint(tally) ? 0x1p50 : (double)MAX_TALLY_BINS)) return true;
     const double bytes = bins * (double)(sizeof(CounterSum) + sizeof(uint64_t));
     error_at(reader->error, node_latest_within(node)->origin, node,
              "%.0f bins would need at least %.0f GiB of memory, or %.0f ranks of 4 GiB with " OPTION(
@@ -178,9 +203,16 @@ static bool has_modulation(const void *tally) { return ((const Tally *)tally)->a
 static bool has_geometry_grid(const void *tally) { return is_on_cells(tally); }
 static bool has_own_grid(const void *tally) { return !is_on_cells(tally); }
 static bool has_overflow(const void *tally) { return ((const Tally *)tally)->overflow; }
+static bool has_method(const void *tally) { return is_adjoint(tally); }
+
+static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFICIENTS[] = {"mua", "musp",
+                                                                                           NULL};
 
 static const Key TALLY_KEYS[] = {
     {KEY(Tally, quantity, WORD_VALUE), .required = true, .words = QUANTITY_NAMES},
+    {KEY(Tally, method, WORD_VALUE), .words = METHODS, .is_written = has_method},
+    {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
+    {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},
     {"grid", &GRID_VALUE, .is_written = has_geometry_grid},
     {AXIS_KEY("time", AXIS_TIME), .record = &LINEAR_AXIS_RECORD},
     {AXIS_KEY("x", AXIS_X), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},

@@ -61,7 +61,7 @@ ShownAxis shown_axis(const Scene *scene, const Tally *tally, AxisKind kind) {
     static const char *const INDICES[] = {"voxel_i", "voxel_j", "voxel_k"};
     const Axis *axis = &tally->axes[kind];
     if (!tally->on_voxels || kind < AXIS_X || kind > AXIS_Z)
-        return (ShownAxis){AXIS_NAMES[kind], kind, *axis, false};
+        return (ShownAxis){axis_name(scene, kind), kind, *axis, false};
     const Turn turn = scene_turn(scene);
     if (turn_is_oblique(&turn))
         return (ShownAxis){INDICES[kind - AXIS_X],

@@ -1,8 +1,11 @@
 #include "tally/layout.h"
 
+#include "scene/adjoint.h"
+#include "scene/channels.h"
 #include "scene/reach.h"
 #include "scene/source.h"
 #include "scene/sweep.h"
+#include "tally/adjoint.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,9 +23,9 @@ uint64_t tally_pairs(const Tally *tally) {
     return detectors ? axis_cells(tally, AXIS_SOURCE) * detectors : 1;
 }
 
-uint64_t signal_counter(const Tally *tally, const TallyLayout *layout, uint64_t pair) {
-    const uint64_t detectors = tally->axes[AXIS_DETECTOR].bins;
-    return layout->signals.first + pair % detectors * (axis_cells(tally, AXIS_SOURCE) + 1) + pair / detectors;
+uint64_t signal_counter(const TallyLayout *layout, uint64_t pair) {
+    const Pair own = scene_pair(layout->scene, pair);
+    return layout->signals.first + own.detector * (source_results(layout->scene) + 1) + own.source;
 }
 
 bool detector_tally(const Scene *scene, const Detector *detector, DetectorPart part, Tally *tally) {
@@ -98,7 +101,7 @@ static double tally_quantum(const Cursor *at, const Tally *tally) {
     const double quantum =
         quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
     /* Split packets can be very light. A sensitivity's squares leave no room for a finer quantum. */
-    const bool is_finer = at->scene->importance.goal_count && tally->quantity != QUANTITY_SENSITIVITY;
+    const bool is_finer = at->scene->importance.goal_count && !is_replayed(tally);
     return is_finer ? quantum * 0x1p-12 : quantum;
 }
 
@@ -235,13 +238,28 @@ static void append_detector_bins(Cursor *at) {
 }
 
 static void append_sensitivity_moments(Cursor *at, BlockName name, const Tally *tally, TallyLayout *place) {
-    set_signals(place, &at->layout->detectors[0][DETECTED_POWER]);
     at->moment = ".squares";
     const TallyLayout squares = append_tally(at, name, tally, place->quantum * place->quantum);
     at->moment = ".products";
     place->product_quantum = append_tally(at, name, tally, place->quantum * PRODUCT_WEIGHT_QUANTUM).quantum;
     at->moment = "";
     place->squares = squares.quantum != 0 ? squares.first - place->first : 0;
+}
+
+static TallyLayout append_fields(Cursor *at, const Tally *tally) {
+    Fields fields;
+    fields_of(at->scene, tally, &fields);
+    TallyLayout place = {at->layout->counters, tally_bins(tally),
+                         fields.cells * fields.moments * fields.slots, .width = 1, .scene = at->scene};
+    place.quantum = append_block(at, (BlockName){"tallies", tally->name, "fields"},
+                                 &(uint64_t){place.cells + 1}, 1, tally_quantum(at, tally));
+    Tally signal;
+    TallyLayout own;
+    if (adjoint_signal(tally, &place, 0, &signal, &own))
+        place.product_quantum = append_block(
+            at, (BlockName){"tallies", tally->name, "signals"},
+            (const uint64_t[]){at->scene->detector_count, own.cells + 1, own.width}, 3, WEIGHT_QUANTUM);
+    return place;
 }
 
 /* A Layout is large and a sweep needs one for each point, so the entries that the scene does not use are left
@@ -257,11 +275,14 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Tally *tally = &scene->tallies[i];
         const BlockName name = {"tallies", tally->name, ""};
-        layout->tallies[i] = append_tally(&at, name, tally, tally_quantum(&at, tally));
+        layout->tallies[i] = is_adjoint(tally) ? append_fields(&at, tally)
+                                               : append_tally(&at, name, tally, tally_quantum(&at, tally));
         if (is_on_elements(tally) && scene->geometry.volume)
             layout->tallies[i].mesh = &scene->geometry.volume->mesh;
-        if (tally->quantity == QUANTITY_SENSITIVITY)
-            append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
+        if (tally->quantity != QUANTITY_SENSITIVITY) continue;
+        layout->tallies[i].scene = scene;
+        set_signals(&layout->tallies[i], &layout->detectors[0][DETECTED_POWER]);
+        if (is_replayed(tally)) append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
     }
     return at.count;
 }

@@ -9,7 +9,9 @@
 /* Where one tally's counters lie. Its cells are its bins in C order, apart from frequencies, with some more:
  * - with `overflow`, one at the end of each axis but the source's, for what fell outside that axis;
  * - on voxels, one at the end of x, y and z, which stays empty;
- * - a last one for all that is in no bin. A sensitivity has one for each pair of a source and a detector. */
+ * - a last one for all that is in no bin. A sensitivity has one for each pair of a source and a detector.
+ * An adjoint tally instead has the counters of its Fields as its cells, then the last one, and then its
+ * signals: see tally/adjoint.h. Their quantum is `product_quantum`. */
 typedef struct {
     uint64_t first; /* the counter of cell 0 */
     uint64_t bins;  /* as users see them */
@@ -28,6 +30,7 @@ typedef struct {
     double product_quantum;
     bool has_signs;   /* of a detector: as in its Layout */
     const Mesh *mesh; /* of a tally on elements, for their volumes; NULL until a stored scene has its mesh */
+    const Scene *scene; /* of a sensitivity, for its pairs */
 } TallyLayout;
 
 /* A detector's means of one kind. Each separate source has `count` of them, each with its MEAN_PARTS. */
@@ -74,7 +77,7 @@ bool detector_tally(const Scene *scene, const Detector *detector, DetectorPart p
 /* The pairs of a source and a detector that a sensitivity has; 1 for other tallies. */
 uint64_t tally_pairs(const Tally *tally);
 /* The counter of a pair's detected power. */
-uint64_t signal_counter(const Tally *tally, const TallyLayout *layout, uint64_t pair);
+uint64_t signal_counter(const TallyLayout *layout, uint64_t pair);
 
 /* The counter of a bin that is numbered in C order; for a transform, that of its PART_COSINE. */
 uint64_t bin_counter(const Tally *tally, const TallyLayout *layout, uint64_t bin);

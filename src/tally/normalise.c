@@ -1,6 +1,7 @@
 #include "tally/normalise.h"
 
 #include "scene/source.h"
+#include "tally/adjoint.h"
 #include "tally/score.h"
 
 #include <math.h>
@@ -134,8 +135,21 @@ static uint64_t pair_of(const Tally *tally, const TallyLayout *layout, uint64_t 
 }
 
 static Estimate signal_of(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair) {
-    return score_estimate(sums, signal_score(tally, layout, signal_counter(tally, layout, pair)),
+    return score_estimate(sums, signal_score(tally, layout, signal_counter(layout, pair)),
                           layout->signals.quantum);
+}
+
+Estimate pair_power(const TallyLayout *layout, const Sums *sums, uint64_t pair) {
+    const Score score = signal_score(&(Tally){0}, layout, signal_counter(layout, pair));
+    return score_estimate(sums, score, layout->signals.quantum * (double)score.shares);
+}
+
+Estimate channel_power(const Scene *scene, const Layout *layout, const Sums *sums, size_t channel) {
+    const Pair pair = scene->channels[channel].pair;
+    Tally power;
+    detector_tally(scene, &scene->detectors[pair.detector], DETECTED_POWER, &power);
+    return bin_estimate(&power, &layout->detectors[pair.detector][DETECTED_POWER], sums, COMPONENT_MEAN,
+                        pair.source);
 }
 
 bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const Sums *sums, Range bins) {
@@ -150,7 +164,7 @@ bool are_zero_in_the_dark(const Tally *tally, const TallyLayout *layout, const S
  * in turn, as they lie far apart. */
 static void add_covariance(const Tally *tally, const TallyLayout *layout, const Sums *sums, uint64_t pair,
                            Range bins, const double *ratios, double *errors) {
-    const Moments y = score_moments(sums, signal_score(tally, layout, signal_counter(tally, layout, pair)));
+    const Moments y = score_moments(sums, signal_score(tally, layout, signal_counter(layout, pair)));
     const double unit = layout->signals.quantum;
     for (uint64_t i = 0; i < range_size(bins); i++)
         if (ratios[i] > 0 && !isnan(errors[i]))
@@ -224,6 +238,10 @@ static void forget_weak_errors(const Tally *tally, const TallyLayout *layout, co
 
 void bins_estimate(const Tally *tally, const TallyLayout *layout, const Sums *sums, Component component,
                    Range bins, double *values, double *errors) {
+    if (is_adjoint(tally)) {
+        adjoint_estimate(tally, layout, sums, component, bins, values, errors);
+        return;
+    }
     const uint64_t row = even_row(tally, layout);
     for (uint64_t bin = bins.first, end; bin < bins.end; bin = end) {
         const uint64_t at = bin - bins.first;

@@ -31,6 +31,10 @@ static inline bool has_means(const Layout *layout, size_t detector, MeanKind kin
     return layout->means[detector][kind].quantum != 0;
 }
 
+/* The detected power of one of a sensitivity's pairs, and of one of the scene's channels. */
+Estimate pair_power(const TallyLayout *layout, const Sums *sums, uint64_t pair);
+Estimate channel_power(const Scene *scene, const Layout *layout, const Sums *sums, size_t channel);
+
 /* The mean over the photons of one source, in a scene that counts_launches. */
 double launch_mean(const Scene *scene, const Layout *layout, const Sums *sums, size_t source,
                    LaunchPart part);
@@ -64,6 +68,7 @@ void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE])
 const char *axis_units(const Scene *scene, AxisKind kind);
 static inline bool is_named(size_t kind) { return kind == AXIS_SOURCE || kind == AXIS_DETECTOR; }
 static inline const char *entry_name(const Scene *scene, size_t kind, size_t index) {
+    if (kind == AXIS_DETECTOR && scene->channel_count) return scene->channels[index].name;
     return kind == AXIS_SOURCE ? scene->sources[index].name : scene->detectors[index].name;
 }
 /* Names and frequencies are listed; the other axes have bins with edges. */

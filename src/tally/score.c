@@ -1,5 +1,7 @@
 #include "tally/score.h"
 
+#include "scene/source.h"
+
 #include <math.h>
 
 Score layout_score(const Layout *layout, uint64_t counter, uint64_t shares) {
@@ -12,7 +14,8 @@ Score tally_score(const Tally *tally, const TallyLayout *layout, uint64_t counte
 }
 
 Score signal_score(const Tally *tally, const TallyLayout *layout, uint64_t counter) {
-    return (Score){counter, layout->signals.squares, axis_cells(tally, AXIS_SOURCE),
+    return (Score){counter, layout->signals.squares,
+                   layout->scene ? source_results(layout->scene) : axis_cells(tally, AXIS_SOURCE),
                    layout->has_signs ? layout->signals.quantum : 0};
 }
 

@@ -6,6 +6,16 @@
 #include "lanes/math.h"
 #include "transport/model.h"
 
+/* A share of what one hop leaves, placed at a random point along it. The amounts are 0 in lanes that did not
+ * move. */
+typedef struct {
+    vfloat coordinates[AXIS_Z + 1]; /* by AxisKind: source, detector, optical path, x, y, z */
+    vfloat amounts[2];              /* by Quantity: weight absorbed, and weight integrated over length */
+    vfloat dither;                  /* see scorer.h */
+    vuint cell;                     /* of the geometry */
+    Vector direction;               /* only with FEATURE_FIELDS */
+} Deposit;
+
 INLINE vfloat coordinate_along(const AxisModel *axis, const vfloat *coordinates) {
     if (axis->kind != AXIS_R && axis->kind != AXIS_RADIUS) return coordinates[axis->kind];
     const Vector offset = {coordinates[AXIS_X] - axis->center[0], coordinates[AXIS_Y] - axis->center[1],

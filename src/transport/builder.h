@@ -52,6 +52,23 @@ void keep_paths(const Builder *builder, bool counts_collisions);
 /* These two are for add_tallies. */
 bool add_derivatives(const Builder *builder, const Layout *layout);
 bool add_lags(const Builder *builder, const Detector *detector, DetectorModel *model);
+
+/* The optode that each result of a model's sources is, and a factor on its field. NULL stands for the scene's
+ * own sources. */
+typedef struct {
+    size_t count;
+    const size_t *numbers;
+    const double *gains;
+} FieldOptodes;
+
+bool add_fields(const Builder *builder, const FieldOptodes *optodes);
+/* For an entry that has its detector: lists the faces up to that distance from it. `area` gets their count
+ * times the largest's area. */
+bool add_faces(const Builder *builder, const Detector *detector, double distance, DiffuseEntry *entry,
+               double *area);
+AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind);
+bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *model);
+
 /* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);
 

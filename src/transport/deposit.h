@@ -3,16 +3,8 @@
 #define TURBID_TRANSPORT_DEPOSIT_H
 
 #include "transport/bins.h"
+#include "transport/fields.h"
 #include "transport/packet.h"
-
-/* A share of what one hop leaves, placed at a random point along it. The amounts are 0 in lanes that did not
- * move. */
-typedef struct {
-    vfloat coordinates[AXIS_Z + 1]; /* by AxisKind: source, detector, optical path, x, y, z */
-    vfloat amounts[2];              /* by Quantity: weight absorbed, and weight integrated over length */
-    vfloat dither;                  /* see scorer.h */
-    vuint cell;                     /* of the geometry */
-} Deposit;
 
 /* At that distance ahead of the packet. */
 INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, Deposit *deposit) {
@@ -22,6 +14,7 @@ INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, 
     if (is_compiled(kernel, FEATURE_REPLAY)) coordinates[AXIS_DETECTOR] = packet->history.detector;
     if (is_compiled(kernel, FEATURE_TIME_BINS))
         coordinates[AXIS_TIME] = mul_add(distance, optics_at(kernel.model, packet).n, packet->path.high);
+    if (is_compiled(kernel, FEATURE_FIELDS)) deposit->direction = packet->direction;
     const Vector local = add_scaled(packet->at.position, packet->direction, distance);
 #if GEOMETRY_HAS_VOXELS
     deposit->cell = cell_at(geometry_of(kernel.model), &packet->at, local);
@@ -127,6 +120,9 @@ INLINE void carry_roi_scores(const Model *model, Compensated *scores) {
 
 INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {
     const Model *model = kernel.model;
+    if (is_used(kernel, FEATURE_FIELDS))
+        score_fields(model, kernel.scorer, packet->history.source, optics_at(model, packet).n, deposits,
+                     deposits_at_once(model));
     if (model->path_rois) score_in_rois(model, packet->history.rois, packet->at.region, deposits);
     if ((is_used(kernel, FEATURE_SPLITS) || is_used(kernel, FEATURE_SIGNS)) &&
         !is_used(kernel, FEATURE_REPLAY)) {

@@ -15,6 +15,7 @@ typedef struct {
     vmask
         is_random; /* its way in took random numbers, so that of the next photon on the same ray may differ */
     vfloat brightness; /* as in a SourceRay; its sign is the photon's */
+    Vector normal;     /* inwards, where it entered; only enter_diffusely reads it */
 } Start;
 
 /* The photons that one source is launching. */
@@ -96,6 +97,7 @@ INLINE void enter_directly(const Model *model, const Launch *launch, Start *star
     }
     const vfloat path = maximum(mul_add(masked(arrival.enters, arrival.distance), n, start->path), vf(0));
     start->at = arrival.location;
+    start->normal = select_vector(arrival.enters, arrival.normal, start->normal);
     start->path = source->vacuum_flight ? path / n : path;
     start->misses = except(arrival.is_outside, arrival.enters);
     start->weight = select_float(start->misses, vf(0), start->weight);
@@ -153,6 +155,7 @@ CPU_NOINLINE void enter_through_voids(const Model *model, const Launch *launch, 
                                         &flight, launch->lanes);
     const vmask enters = both(arrives, less(vf(0), dot(flight.normal, flight.normal)));
     start->direction = flight.ray.direction;
+    start->normal = flight.normal;
     if (refracts_on_entry(model, source)) {
         const vmask is_trapped = refract_among_voids(model, launch, &flight, enters, start);
         start->specular = select_float(is_trapped, vf(1), start->specular);

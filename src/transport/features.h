@@ -21,7 +21,8 @@ typedef enum {
     FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */
     FEATURE_REPLAY = 1 << 8,      /* detected photons run again, to score sensitivities */
     FEATURE_SPLITS = 1 << 9,      /* weight windows; see CHEAP_FEATURES */
-    FEATURE_COLLISIONS = 1 << 10  /* a packet counts its scatterings and its momentum transfer */
+    FEATURE_COLLISIONS = 1 << 10, /* a packet counts its scatterings and its momentum transfer */
+    FEATURE_FIELDS = 1 << 11      /* the optodes' fields of adjoint sensitivities */
 } Feature;
 
 typedef uint32_t Features; /* a set of them */

@@ -2,6 +2,7 @@
 #ifndef TURBID_TRANSPORT_LAUNCH_H
 #define TURBID_TRANSPORT_LAUNCH_H
 
+#include "transport/diffuse_entry.h"
 #include "transport/emit.h"
 #include "transport/enter.h"
 
@@ -24,10 +25,13 @@ INLINE Start start_on(const SourceRay *ray, const SourceModel *source) {
 
 NOINLINE Start start_from(const Model *model, Launch *launch) {
     const SourceModel *source = launch->source;
-    const SourceRay ray = emit(model, source, launch->evenly, launch->lanes, launch->stream);
+    const SourceRay ray = source->diffuse.face_count
+                              ? ray_to_face(model, launch)
+                              : emit(model, source, launch->evenly, launch->lanes, launch->stream);
     launch->light.weight = flip_sign(launch->light.weight, bits_of(ray.brightness));
     Start start = start_on(&ray, source);
     enter(model, launch, &start);
+    if (source->diffuse.opening > 0) enter_diffusely(model, launch, &start);
     if (source->transmission < 1) {
         start.weight = start.weight * source->transmission;
         start.specular = linear(start.specular, 1 - source->transmission, source->transmission);

@@ -62,6 +62,45 @@ typedef struct {
     Offset shapes;              /* floats: the two numbers of each ramp, or the corners of each tetrahedron */
 } CellsModel;
 
+typedef enum { DETECTS_IN_CONTACT, DETECTS_IN_FLIGHT, DETECTS_IN_BALL } DetectorKind;
+
+typedef struct {
+    DetectorKind kind;
+    float position[3];
+    float frame[3][3];                   /* unit vectors along its width, its height and its direction */
+    float least_square, greatest_square; /* of the distance from its centre */
+    float half_width, half_height;
+    float na;
+    float most_cosine; /* between the light's direction and the detector's: 0 if only its front detects */
+    float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
+    bool detects_again; /* it may detect a photon twice, so its scores need subtotals */
+    bool is_exclusive, is_mask;
+    /* Both 0 unless it is averaged over turns: how far across z and along z from its centre it detects. */
+    float turned_radius, turned_height;
+    uint32_t first_subtotal;
+    uint32_t first_tally, end_tally; /* the tallies of its packets, times and modulation */
+    uint64_t power_counter;
+    uint64_t mean_counters[MEAN_KINDS]; /* the first of each kind */
+    uint32_t mean_counts[MEAN_KINDS];
+    Offset lags, decorrelation; /* floats, for g1: each lag, and each region's rate */
+} DetectorModel;
+
+/* The floats of a listed face. */
+enum { FACE_CENTER = 0, FACE_INWARD = 3, FACE_WORDS = 6 };
+
+/* See diffuse_entry.h. */
+typedef struct {
+    float opening;      /* the sine of its half angle; 0 for an ordinary source */
+    bool is_about_axis; /* that cone lies about the source's direction, or else about the surface's normal */
+    float n;            /* outside */
+    DetectorModel detector;
+    /* On a staircase of voxels: the faces under the detector, and the area across each axis over the largest.
+     */
+    Offset faces;
+    uint32_t face_count;
+    float spacing[3], face_areas[3];
+} DiffuseEntry;
+
 /* A grating has one for each diffraction order. */
 typedef struct {
     Beam beam;
@@ -74,6 +113,7 @@ typedef struct {
     float position[3], direction[3];
     float path; /* the optical path that a photon at `position` has already flown */
     Entry entry;
+    DiffuseEntry diffuse;
     bool has_signs, vacuum_flight;
     /* Of a pattern, an entry for each pixel. */
     Offset pattern;     /* uint32_t: the cumulative distribution of its light, times 2^31 */
@@ -120,28 +160,20 @@ typedef struct {
     IrfModel irf;
 } TallyModel;
 
-typedef enum { DETECTS_IN_CONTACT, DETECTS_IN_FLIGHT, DETECTS_IN_BALL } DetectorKind;
+/* What an optode has in a FieldModel: its FieldBox, and the bits of a float, its counts per unit. */
+enum { FIELD_LOW = 0, FIELD_SIZE = 3, FIELD_FIRST = 6, FIELD_GAIN, FIELD_WORDS };
 
+/* The Fields of an adjoint tally. */
 typedef struct {
-    DetectorKind kind;
-    float position[3];
-    float frame[3][3];                   /* unit vectors along its width, its height and its direction */
-    float least_square, greatest_square; /* of the distance from its centre */
-    float half_width, half_height;
-    float na;
-    float most_cosine; /* between the light's direction and the detector's: 0 if only its front detects */
-    float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
-    bool detects_again; /* it may detect a photon twice, so its scores need subtotals */
-    bool is_exclusive, is_mask;
-    /* Both 0 unless it is averaged over turns: how far across z and along z from its centre it detects. */
-    float turned_radius, turned_height;
-    uint32_t first_subtotal;
-    uint32_t first_tally, end_tally; /* the tallies of its packets, times and modulation */
-    uint64_t power_counter;
-    uint64_t mean_counters[MEAN_KINDS]; /* the first of each kind */
-    uint32_t mean_counts[MEAN_KINDS];
-    Offset lags, decorrelation; /* floats, for g1: each lag, and each region's rate */
-} DetectorModel;
+    uint64_t first_counter;
+    Offset optodes; /* FIELD_WORDS for each result of the model's sources */
+    AxisModel axes[3];
+    bool is_on_elements;
+    uint32_t moments, slots;
+    float steps_per_path;     /* of time; 0 without gates */
+    uint32_t frequency_count; /* these two as in a TallyModel */
+    Offset frequencies;
+} FieldModel;
 
 /* One coordinate's range in a region of interest. The axis has only its kind and centre. */
 typedef struct {
@@ -240,6 +272,10 @@ typedef struct {
     const Replay *replays; /* in a replay these are the items, in place of photon numbers */
     uint64_t scores;       /* as in a Layout */
     FourthsModel fourths;
+
+    Offset fields;
+    uint32_t field_count;
+    bool is_backward; /* see adjoint_model.h */
 
     Offset rois; /* regions of interest: first those that are scored along paths */
     uint32_t path_rois, roi_count;

@@ -1,11 +1,12 @@
 #include "scene/geometry_kind.h"
 #include "scene/source.h"
+#include "tally/adjoint.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
 #include <math.h>
 
-static AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind) {
+AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind) {
     const Axis *axis = &tally->axes[kind];
     const double scale = (double)axis->bins / (axis->to - axis->from);
     const double start = kind >= AXIS_X && kind <= AXIS_Z ? builder->model->anchor[kind - AXIS_X] : 0;
@@ -19,7 +20,7 @@ static AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind
     return model;
 }
 
-static bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *model) {
+bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *model) {
     const Axis *axis = tally_frequencies(tally);
     if (!axis) return true;
     const bool is_modulation = axis == &tally->axes[AXIS_MODULATION];
@@ -90,6 +91,18 @@ static size_t parent_of(const Scene *scene, const Layout *layout, size_t tally) 
     return parent;
 }
 
+/* The detector's signal in the gates, or at the frequencies, of each adjoint tally. */
+static bool add_adjoint_signals(const Builder *builder, size_t detector, const Layout *layout) {
+    for (size_t i = 0; i < builder->scene->tally_count; i++) {
+        const Tally *tally = &builder->scene->tallies[i];
+        Tally signal;
+        TallyLayout place;
+        if (is_adjoint(tally) && adjoint_signal(tally, &layout->tallies[i], detector, &signal, &place))
+            TRY(append(builder, &signal, &place));
+    }
+    return true;
+}
+
 static bool add_detector(const Builder *builder, size_t index, const Layout *layout) {
     Model *model = builder->model;
     const Detector *detector = &builder->scene->detectors[index];
@@ -102,6 +115,7 @@ static bool add_detector(const Builder *builder, size_t index, const Layout *lay
         tally_models(builder)[model->tally_count - 1].counts_packets = part == DETECTED_PACKETS;
         TRY(add_irf(builder, detector, part));
     }
+    TRY(add_adjoint_signals(builder, index, layout));
     made.power_counter = layout->detectors[index][DETECTED_POWER].first;
     keep_paths(builder, false);
     TRY(add_lags(builder, detector, &made));
@@ -126,7 +140,7 @@ static bool add_replayed_tallies(const Builder *builder, const Layout *layout) {
     Model *model = builder->model;
     const Features features = model->features;
     for (size_t i = 0; i < builder->scene->tally_count; i++) {
-        if (builder->scene->tallies[i].quantity != QUANTITY_SENSITIVITY) continue;
+        if (!is_replayed(&builder->scene->tallies[i])) continue;
         if (!append(builder, &builder->scene->tallies[i], &layout->tallies[i])) return false;
         tally_models(builder)[model->tally_count - 1].quantity = QUANTITY_FLUENCE;
         model->replayed_tallies++;
@@ -160,7 +174,8 @@ bool add_tallies(const Builder *builder) {
     const Scene *scene = builder->scene;
     Model *model = builder->model;
     const Layout layout = layout_of(scene);
-    TRY(builder_add(builder, &model->tallies, scene->tally_count + DETECTOR_PARTS * scene->detector_count,
+    TRY(builder_add(builder, &model->tallies,
+                    scene->tally_count + (DETECTOR_PARTS + scene->tally_count) * scene->detector_count,
                     sizeof(TallyModel)));
     TRY(builder_add(builder, &model->detectors, scene->detector_count, sizeof(DetectorModel)));
     model->scores = layout.scores;
@@ -178,5 +193,6 @@ bool add_tallies(const Builder *builder) {
     model->exit_tallies_end = model->tally_count;
     for (size_t i = 0; i < scene->detector_count; i++) TRY(add_detector(builder, i, &layout));
     TRY(add_group(builder, &layout, SUMMED_FROM_PARENT, places));
+    TRY(add_fields(builder, &(FieldOptodes){.count = source_results(scene)}));
     return add_replayed_tallies(builder, &layout);
 }

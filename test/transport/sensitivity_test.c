@@ -230,9 +230,10 @@ END_TEST
 
 START_TEST(unsuitable_scenes_are_refused) {
     assert_scene_refused(SLAB PENCIL_ALONG_Z MAP(""), "needs a detector");
-    assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("time: {from: 0, to: 1, bins: 2}"), "no time axis");
+    assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("time: {from: 0, to: 1, bins: 2}"),
+                         "only with 'method: adjoint'");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("overflow: true"), "overflow");
-    assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("modulation: [100]"), "have this axis");
+    assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("modulation: [100]"), "only with 'method: adjoint'");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("spatial_frequency: [1]"), "have this axis");
     assert_scene_refused(WATCHED PENCIL_ALONG_Z MAP("angle: {from: 0, to: 90, bins: 2}"), "have this axis");
     folder_write("s.yaml", WATCHED PENCIL_ALONG_Z MAP("r: {from: 0, to: 1, bins: 4}"));

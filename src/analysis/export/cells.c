@@ -73,8 +73,8 @@ static Text array_name(void *context, uint64_t array) {
         if (!first.held[kind]) continue;
         const size_t length = strlen(name.chars), room = sizeof name.chars - length;
         if (is_named(kind))
-            snprintf(name.chars + length, room, " %s=%s", AXIS_NAMES[kind],
-                     entry_name(view->scene, kind, first.index[kind]));
+            snprintf(name.chars + length, room, " %s=%s", axis_name(view->scene, kind),
+                     view_entry_name(view, kind, first.index[kind]));
         else
             snprintf(name.chars + length, room, " %s=%.12g", AXIS_NAMES[kind], slice_position(&first, kind));
     }

@@ -22,7 +22,9 @@ static bool write_view(View *view, const TallyFormat *format, const char *const 
             error,
             "the tally %s is on the elements of a mesh, but a %s holds a grid; export it as .vtu or .csv",
             view->series.name, format->extension);
-    for (; at && *at; at++) TRY(places_hold(&view->places, *at, error));
+    for (; at && *at; at++)
+        TRY(format->write == mc2_export ? places_hold(&view->places, *at, error)
+                                        : view_hold(view, *at, error));
     if (!format->holds_sweeps) TRY(view_choose_point(view, error));
     return format->write(view, path, error);
 }

@@ -14,7 +14,7 @@ static void write_header(FILE *stream, const View *view) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!view->tally->axes[kind].bins) continue;
         if (is_named(kind))
-            fprintf(stream, "%s,", AXIS_NAMES[kind]);
+            fprintf(stream, "%s,", axis_name(view->scene, kind));
         else if (kind == AXIS_ELEMENT)
             fprintf(stream, "element,x (%s),y (%s),z (%s),volume (%s^3),label,", length, length, length,
                     length);
@@ -40,7 +40,7 @@ static void write_centres(FILE *stream, const View *view, uint64_t bin) {
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++) {
         if (!single.held[kind]) continue;
         if (is_named(kind))
-            csv_write_name(stream, entry_name(view->scene, kind, single.index[kind]));
+            csv_write_name(stream, view_entry_name(view, kind, single.index[kind]));
         else if (kind == AXIS_ELEMENT)
             write_element(stream, &view->with_volume.geometry, single.index[kind]);
         else if (view->world.is_turned && is_cartesian(kind))

@@ -60,7 +60,7 @@ FigureAxis crop_figure_axis(const Crop *crop, const View *view, AxisKind kind, u
     const Scene *scene = view->scene;
     const Axis *axis = &view->world.tally.axes[kind];
     const Range bins = crop->bins[kind];
-    FigureAxis drawn = {{AXIS_NAMES[kind], axis_units(scene, kind)},
+    FigureAxis drawn = {{axis_name(scene, kind), axis_units(scene, kind)},
                         axis_edge(axis, bins.first),
                         axis_edge(axis, bins.end),
                         range_size(bins) < most_bins ? range_size(bins) : most_bins,

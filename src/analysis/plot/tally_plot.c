@@ -22,7 +22,7 @@ static Text describe_held_axes(const View *view, const Slice *slice) {
         if (!slice->held[kind]) continue;
         const Axis *axis = &view->world.tally.axes[kind];
         const uint64_t index = slice->index[kind];
-        const char *name = AXIS_NAMES[kind], *units = axis_units(view->scene, kind);
+        const char *name = axis_name(view->scene, kind), *units = axis_units(view->scene, kind);
         if (is_named(kind))
             text_list(&text, "%s %s", name, entry_name(view->scene, kind, index));
         else if (is_frequency(kind))

@@ -116,7 +116,7 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "'turbid export' gives them with their phases",
                       view->series.name);
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
-        const char *name = AXIS_NAMES[kind];
+        const char *name = axis_name(scene, kind);
         const uint64_t bins = view->tally->axes[kind].bins;
         if (!is_named(kind) && selection->entries.held[kind])
             return refuse(error, OPTION("at") ": %s takes a range; give it with " OPTION("box") " %s=FROM:TO",
@@ -162,7 +162,7 @@ Text selection_describe(const Selection *selection, const View *view) {
         const Axis *axis = &view->world.tally.axes[kind];
         const double from = selection->box.from[kind], to = selection->box.to[kind];
         if (axis->bins && is_named(kind))
-            text_list(&text, "%s %s", AXIS_NAMES[kind],
+            text_list(&text, "%s %s", axis_name(scene, kind),
                       entry_name(scene, kind, selection->entries.index[kind]));
         else if (axis->bins && (!isnan(from) || !isnan(to)))
             text_list(&text, "%s from %g to %g %s", AXIS_NAMES[kind], selection_end(selection, view, kind, 0),

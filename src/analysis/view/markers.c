@@ -29,6 +29,10 @@ static double distance_off_plane(const Slice *slice, const double position[3]) {
 /* Whether the slice shows the light of this optode alone. */
 static bool is_chosen(const Scene *scene, const Slice *slice, size_t optode) {
     const bool is_source = optode < scene->source_count;
+    if (scene->channel_count && slice->held[AXIS_DETECTOR]) {
+        const Pair pair = scene->channels[slice->index[AXIS_DETECTOR]].pair;
+        return optode == pair.source || optode == scene->source_count + pair.detector;
+    }
     const AxisKind kind = is_source ? AXIS_SOURCE : AXIS_DETECTOR;
     return slice->held[kind] && slice->index[kind] == optode - (is_source ? 0 : scene->source_count);
 }

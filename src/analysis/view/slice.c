@@ -91,12 +91,13 @@ static bool hold_entry(Slice *slice, const Scene *scene, size_t kind, const char
         text_list(&entries, "%s",
                   is_named(kind) ? entry_name(scene, kind, i) : real_text(axis_center(axis, i)).text);
     }
-    return refuse(error, OPTION("at") ": there is no %s '%s'; there are: %s", AXIS_NAMES[kind], text,
+    return refuse(error, OPTION("at") ": there is no %s '%s'; there are: %s", axis_name(scene, kind), text,
                   entries.chars);
 }
 
 static bool hold(Slice *slice, const View *view, size_t kind, const char *text, TurbidError *error) {
-    if (slice->held[kind]) return refuse(error, OPTION("at") ": %s is given twice", AXIS_NAMES[kind]);
+    if (slice->held[kind])
+        return refuse(error, OPTION("at") ": %s is given twice", axis_name(view->scene, kind));
     return is_listed(kind) ? hold_entry(slice, view->scene, kind, text, error)
                            : hold_at(slice, view, kind, text, error);
 }
@@ -110,9 +111,10 @@ static bool hold_setting(Slice *slice, const View *view, const char *setting, Tu
         text_list(&names, "%s", view->places.grid->keys[i].name);
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
         if (!slice->tally->axes[kind].bins) continue;
-        if (strlen(AXIS_NAMES[kind]) == length && strncmp(setting, AXIS_NAMES[kind], length) == 0)
+        const char *name = axis_name(view->scene, kind);
+        if (strlen(name) == length && strncmp(setting, name, length) == 0)
             return hold(slice, view, kind, setting + length + 1, error);
-        text_list(&names, "%s", AXIS_NAMES[kind]);
+        text_list(&names, "%s", name);
     }
     return refuse(error, OPTION("at") ": the tally %s has no axis '%.*s'; it has: %s", view->series.name,
                   (int)length, setting, *names.chars ? names.chars : "none");

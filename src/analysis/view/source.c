@@ -67,13 +67,23 @@ static void copy_derived(const ResultSource *source, const Series *series, Range
     memcpy(errors, source->values[index].error + bins.first, range_size(bins) * sizeof *errors);
 }
 
+/* What an adjoint tally is multiplied from: the exact sums, and each point's volume as far as it is stored.
+ */
+static bool load_fields(const ResultSource *source, TurbidError *error) {
+    Result *result = source->result;
+    if (sums_exist(&result->sums) && !geometry_lacks_bulk(&result->scene.geometry)) return true;
+    return result_read_inputs(source->file, result, error) && result_read_sums(source->file, result, error);
+}
+
 bool source_read_series(const ResultSource *source, const Series *series, Component component, Range bins,
                         double *values, double *errors, TurbidError *error) {
     if (series->is_map) {
         map_series_read(&source->result->scene, series, bins, values, errors);
         return true;
     }
-    if (source->file) return result_read_series(source->file, series, component, bins, values, errors, error);
+    if (source->file && result_stores_series(source->file, series))
+        return result_read_series(source->file, series, component, bins, values, errors, error);
+    if (source->file) TRY(load_fields(source, error));
     if (source->values) {
         copy_derived(source, series, bins, values, errors);
         return true;

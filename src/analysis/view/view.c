@@ -39,12 +39,12 @@ static bool choose_series(View *view, const char *path, const char *name, Turbid
 
 /* Bins are numbered through all points here. Small tallies are read for many points at once. */
 static Range window_around(const View *view, uint64_t bin) {
-    const uint64_t bins = tally_bins(view->tally), all = bins * grid_points(view->places.grid);
+    const uint64_t bins = tally_bins(&view->series.tally), all = bins * grid_points(view->places.grid);
     if (all > bins && bins < SHARED_WINDOW_BINS) {
         const uint64_t size = SHARED_WINDOW_BINS / bins * bins, first = bin - bin % size;
         return (Range){first, first + size < all ? first + size : all};
     }
-    const Range chunk = tally_chunk(view->tally, bin % bins);
+    const Range chunk = tally_chunk(&view->series.tally, bin % bins);
     return (Range){bin - bin % bins + chunk.first, bin - bin % bins + chunk.end};
 }
 
@@ -106,6 +106,38 @@ void view_close(View *view) {
         free(view->windows[i].errors);
     }
     *view = (View){0};
+}
+
+static bool find_entry(const Scene *scene, AxisKind kind, uint64_t count, const char *name, uint64_t *index,
+                       TurbidError *error) {
+    Text names = {0};
+    for (*index = 0; *index < count; ++*index) {
+        if (strcmp(name, entry_name(scene, kind, *index)) == 0) return true;
+        text_list(&names, "%s", entry_name(scene, kind, *index));
+    }
+    return refuse(error, OPTION("at") ": there is no %s '%s'; there are: %s", axis_name(scene, kind), name,
+                  names.chars);
+}
+
+static bool hold_entry(View *view, AxisKind kind, const char *name, TurbidError *error) {
+    const uint64_t count = view->series.tally.axes[kind].bins;
+    if (view->tally->axes[kind].bins != count)
+        return refuse(error, OPTION("at") ": %s is given twice", axis_name(view->scene, kind));
+    TRY(find_entry(view->scene, kind, count, name, &view->entries[kind], error));
+    view->narrowed = *view->tally;
+    view->narrowed.axes[kind] = counting_axis(1);
+    view->tally = &view->narrowed;
+    return true;
+}
+
+bool view_hold(View *view, const char *setting, TurbidError *error) {
+    for (AxisKind kind = 0; is_named(kind); kind++) {
+        const char *name = axis_name(view->scene, kind);
+        const size_t length = strlen(name);
+        if (view->tally->axes[kind].bins && strncmp(setting, name, length) == 0 && setting[length] == '=')
+            return hold_entry(view, kind, setting + length + 1, error);
+    }
+    return places_hold(&view->places, setting, error);
 }
 
 bool view_choose_point(View *view, TurbidError *error) {
@@ -178,9 +210,19 @@ bool view_read_total(View *view, const char *name, double *mean, TurbidError *er
     return ok;
 }
 
+static uint64_t bin_in_series(const View *view, uint64_t bin) {
+    const Tally *whole = &view->series.tally;
+    const uint64_t detectors = axis_cells(view->tally, AXIS_DETECTOR);
+    const uint64_t each = tally_bins(view->tally) / axis_cells(view->tally, AXIS_SOURCE) / detectors;
+    const uint64_t source = view->entries[AXIS_SOURCE] + bin / each / detectors,
+                   detector = view->entries[AXIS_DETECTOR] + bin / each % detectors;
+    return (source * axis_cells(whole, AXIS_DETECTOR) + detector) * each + bin % each;
+}
+
 bool view_read_component(View *view, Component component, uint64_t bin, Estimate *value, TurbidError *error) {
     Window *window = &view->windows[component];
-    bin += view->point * tally_bins(view->tally);
+    if (view->tally == &view->narrowed) bin = bin_in_series(view, bin);
+    bin += view->point * tally_bins(&view->series.tally);
     if (bin < window->bins.first || bin >= window->bins.end) {
         const Range span = window_around(view, bin);
         window->bins = (Range){0};

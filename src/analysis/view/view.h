@@ -18,8 +18,11 @@ typedef struct {
     ResultSource source;
     const Scene *scene; /* the result's; in a sweep, that of the first point */
     Series series;
-    const Tally *tally; /* that of the series */
-    WorldGrid world;    /* the same in the coordinates that users give and read */
+    const Tally *tally; /* that of the series, or `narrowed` */
+    /* The same with one entry along some named axes, and which that is: see view_hold. */
+    Tally narrowed;
+    uint64_t entries[AXIS_DETECTOR + 1];
+    WorldGrid world; /* the same in the coordinates that users give and read */
     char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
     double factor;
     Places places;     /* the points of a sweep that are chosen */
@@ -37,6 +40,12 @@ bool view_create(View *view, const ResultSource *source, const ViewOptions *opti
 /* Reads another series from now on. The units stay those of the first. */
 bool view_turn_to(View *view, const Series *series, TurbidError *error);
 void view_close(View *view);
+
+/* Takes KEY=VALUE for a swept key, or AXIS=NAME to keep one source, detector or channel of the tally. */
+bool view_hold(View *view, const char *setting, TurbidError *error);
+static inline const char *view_entry_name(const View *view, size_t kind, size_t index) {
+    return entry_name(view->scene, kind, view->entries[kind] + index);
+}
 
 /* Makes `point` the one that `places` leaves, and refuses if it leaves several. It passes without a sweep. */
 bool view_choose_point(View *view, TurbidError *error);

@@ -89,17 +89,20 @@ INLINE void add_fourth(const Scorer *scorer, const Batch *batch, uint64_t counte
     add_counts(scorer, batch, first + from.band, -from.counts);
 }
 
-/* A replay, which has tracks, drops these scores: its histories were counted in their first run. */
+/* A replay, which has tracks, drops the histories' scores: they were counted in their first run. So does
+ * light that runs backwards, which is no part of the scene's. */
+INLINE bool drops_scores(const Scorer *scorer) { return scorer->batch->tracks || scorer->model->is_backward; }
+
 CPU_NOINLINE void drain_scores(Scorer *scorer) {
     Queue *queue = &scorer->scores;
     const Batch batch = counters_of(scorer);
     const uint64_t base = queue->base, squares = scorer->squares;
-    for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : queue->length; i < length; i++) {
+    for (uint32_t i = 0, length = drops_scores(scorer) ? 0 : queue->length; i < length; i++) {
         const double counts = queued_counts(queue, i);
         add_with_square(scorer, &batch, base + queue->cells[i], squares, counts, square_of(counts));
     }
     if (scorer->model->splits)
-        for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : queue->length; i < length; i++)
+        for (uint32_t i = 0, length = drops_scores(scorer) ? 0 : queue->length; i < length; i++)
             add_fourth(scorer, &batch, base + queue->cells[i], 0, queued_counts(queue, i));
     queue->length = 0;
 }
@@ -109,7 +112,7 @@ CPU_NOINLINE void drain_parts(Scorer *scorer) {
     const Batch batch = counters_of(scorer);
     const uint64_t base = parts->queue.base, squares = scorer->squares;
     const bool splits = scorer->model->splits;
-    for (uint32_t i = 0, length = scorer->batch->tracks ? 0 : parts->queue.length; i < length; i++) {
+    for (uint32_t i = 0, length = drops_scores(scorer) ? 0 : parts->queue.length; i < length; i++) {
         const double counts = queued_counts(&parts->queue, i);
         const uint64_t counter = base + parts->queue.cells[i];
         Subtotal *subtotal = &scorer->subtotals[parts->subtotals[i]];

@@ -6,7 +6,7 @@
 #include <nifti2_io.h>
 #include <unistd.h>
 
-static const AxisKind IMAGE_AXES[] = {AXIS_X, AXIS_Y, AXIS_Z, AXIS_TIME, AXIS_SOURCE};
+static const AxisKind IMAGE_AXES[] = {AXIS_X, AXIS_Y, AXIS_Z, AXIS_TIME, AXIS_DETECTOR, AXIS_SOURCE};
 enum { IMAGE_AXIS_COUNT = sizeof IMAGE_AXES / sizeof *IMAGE_AXES };
 
 /* From a bin's indices to its centre in mm: in the space of the input image, or else in the scene's. */
@@ -56,13 +56,17 @@ static void place_header(nifti_1_header *header, const Scene *scene, const Tally
 /* The caller frees it; NULL when memory runs out. */
 static nifti_1_header *make_header(const TallyImage *image) {
     int64_t dimensions[8] = {0, 1, 1, 1, 1, 1, 1, 1};
-    for (int64_t i = 0; i < IMAGE_AXIS_COUNT; i++) {
-        /* A sensitivity has no time, and its detectors take that place. */
-        const bool is_detector = IMAGE_AXES[i] == AXIS_TIME && image->tally->axes[AXIS_DETECTOR].bins;
-        const uint64_t bins = image->tally->axes[is_detector ? AXIS_DETECTOR : IMAGE_AXES[i]].bins;
-        if (!bins) continue;
-        dimensions[0] = i + 1;
-        dimensions[i + 1] = (int64_t)bins;
+    const Axis *axes = image->tally->axes;
+    /* In a sensitivity without time, the detectors take that place. */
+    const AxisKind skipped = !axes[AXIS_DETECTOR].bins ? AXIS_DETECTOR
+                             : axes[AXIS_TIME].bins    ? AXIS_KINDS
+                                                       : AXIS_TIME;
+    for (int64_t i = 0, place = 0; i < IMAGE_AXIS_COUNT; i++) {
+        if (IMAGE_AXES[i] == skipped) continue;
+        place++;
+        if (!axes[IMAGE_AXES[i]].bins) continue;
+        dimensions[0] = place;
+        dimensions[place] = (int64_t)axes[IMAGE_AXES[i]].bins;
     }
     nifti_1_header *header = nifti_make_new_n1_header(dimensions, NIFTI_TYPE_FLOAT32);
     if (!header) return NULL;

@@ -76,11 +76,10 @@ static bool take_labels(const Node *node, const Image *image, Geometry *geometry
     return true;
 }
 
-typedef enum { ABSORPTION, SCATTERING } Coefficient;
+typedef enum { ABSORPTION, SCATTERING } MapKind;
 
 /* Moves one coefficient from the image to the volume, or else takes it from the media. Outside it is 0. */
-static bool take_coefficient(const Reader *reader, Coefficient which, Image *image,
-                             const Geometry *geometry) {
+static bool take_coefficient(const Reader *reader, MapKind which, Image *image, const Geometry *geometry) {
     Volume *volume = geometry->volume;
     const bool is_mua = which == ABSORPTION;
     float **from = is_mua ? &image->mua : &image->mus, **to = is_mua ? &volume->mua : &volume->mus;

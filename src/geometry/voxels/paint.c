@@ -92,14 +92,6 @@ static Shape *make_shape(const Reader *reader, const Node *item, const Geometry 
     return shape;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep
-static bool is_swept_within(const Node *node) {
-    bool is_swept = node->has_swept_key || node->origin.is_swept;
-    for (const Node *child = node->first; child && !is_swept; child = child->next)
-        is_swept = is_swept_within(child);
-    return is_swept;
-}
-
 /* A shape with a medium that covers nothing is taken for a mistake, unless a sweep varies the geometry. A
  * shape with only a label, as in MCX's files, may lie anywhere. */
 static bool paint_shape(const Reader *reader, const Node *item, const Solid *solid, Painter painter) {
@@ -119,7 +111,7 @@ static bool paint_shape(const Reader *reader, const Node *item, const Solid *sol
     paint_box(&painter, &(VoxelBox){.last = {size[0] - 1, size[1] - 1, size[2] - 1}});
     shape->free(shape);
     if (painter.covers_any || painter.writer->has_failed || solid->medium == SIZE_MAX ||
-        is_swept_within(item->parent->parent))
+        node_is_swept_within(item->parent->parent))
         return true;
     return refuse_node(
         reader->error, item, "%s",
