@@ -70,7 +70,7 @@ static const Feature FEATURES[] = {
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
     {"a sensitivity", .needs = "detectors", .keys = SET("tallies.banana={quantity: sensitivity, z: {from: 0, to: 1, bins: 3}}")},
-    {"an adjoint sensitivity", .needs = "detectors", .keys = SET("tallies.fields={quantity: sensitivity, method: adjoint, "
+    {"an adjoint sensitivity", .needs = "a sensitivity", .keys = SET("tallies.fields={quantity: sensitivity, method: adjoint, "
         "x: {from: -1, to: 1, bins: 2}, y: {from: -1, to: 1, bins: 2}, z: {from: 0, to: 1, bins: 2}, modulation: [300]}")},
     {"channels", .needs = "a sensitivity", .keys = SET("channels=[[a, ball]]")},
     {"a region inside", .needs = "a tally of fluence or absorption", .keys = SET("regions.deep={tally: in, box: {z: [0.7, 1]}}")},
