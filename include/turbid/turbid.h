@@ -202,7 +202,7 @@ const char *turbid_tally_units(const TurbidResult *result, const char *tally);
 /* The name of an axis, numbered from 0 with the slowest first, and its count of bins; NULL past the last. The
  * axes of a sweep come first, each named by its first key. */
 const char *turbid_tally_axis(const TurbidResult *result, const char *tally, size_t axis, size_t *bins);
-/* Empty for an axis of names or of a sweep; NULL if there is no such axis. */
+/* Empty for an axis of names, and for a swept key without known units; NULL if there is no such axis. */
 const char *turbid_tally_axis_units(const TurbidResult *result, const char *tally, size_t axis);
 /* The centre of a bin along an axis, the swept number there, or the label of a tissue along `medium`; NaN if
  * there is no such bin or number. */

@@ -135,7 +135,9 @@ def _coordinates(result: int, name: str, axes: list[Axis]) -> dict[str, Any]:
     own = list(coordinates)
     for key, (key_name, index) in enumerate(swept_keys(result) if axes and axes[0].is_swept else []):
         values = list(numbered(c.turbid_sweep_value, result, key))
-        coordinates[_apart_from(own, key_name)] = (axes[index].name, _as_numbers(values))
+        coordinate = _apart_from(own, key_name)
+        units = decode(c.turbid_tally_axis_units(result, encode(name), index)) if coordinate == axes[index].name else ""
+        coordinates[coordinate] = (axes[index].name, _as_numbers(values), {"units": units} if units else {})
     return coordinates
 
 

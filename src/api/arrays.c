@@ -1,6 +1,7 @@
 #include "api/arrays.h"
 
 #include "scene/geometry_kind.h"
+#include "scene/swept_units.h"
 #include "scene/turn.h"
 
 #include <math.h>
@@ -96,7 +97,8 @@ ArrayAxis array_axis(const Result *result, const NamedArray *array, size_t index
     const SweepGrid *grid = result_grid(result);
     if (index < grid->axis_count) {
         const SweptKey *key = grid_axis_key(grid, (uint32_t)index);
-        return (ArrayAxis){key->name, "", grid->sizes[index], .key = key};
+        const char *units = result->kind == PROBLEM_GRATING ? "" : swept_key_units(&result->scene, key);
+        return (ArrayAxis){key->name, units, grid->sizes[index], .key = key};
     }
     index -= grid->axis_count;
     if (array->kind == ARRAY_SERIES) return tally_axis(&result->scene, &array->series.tally, index);

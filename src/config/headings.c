@@ -138,8 +138,7 @@ static Unit unit_of(const char *text) {
 
 bool is_unit(const char *text) { return unit_of(text).dimension != DIMENSIONS; }
 
-/* By the last part of the key that is no index; DIMENSIONS if that does not tell. */
-static Dimension dimension_of(const SweptDocument *document, const char *key) {
+Dimension key_dimension(const Vocabulary *vocabulary, const char *key) {
     char parts[MAX_KEY_BYTES + 1];
     snprintf(parts, sizeof parts, "%.*s", MAX_KEY_BYTES, key);
     char *dot = strrchr(parts, '.');
@@ -148,14 +147,13 @@ static Dimension dimension_of(const SweptDocument *document, const char *key) {
         dot = strrchr(parts, '.');
     }
     Dimension dimension = DIMENSION_NONE;
-    while (dimension < DIMENSIONS &&
-           word_index(document->vocabulary->numbers[dimension], dot ? dot + 1 : parts) < 0)
+    while (dimension < DIMENSIONS && word_index(vocabulary->numbers[dimension], dot ? dot + 1 : parts) < 0)
         dimension++;
     return dimension;
 }
 
 bool key_has_dimension(const SweptDocument *document, const char *key) {
-    return dimension_of(document, key) != DIMENSIONS;
+    return key_dimension(document->vocabulary, key) != DIMENSIONS;
 }
 
 bool heading_check_unit(const SweptDocument *document, const char *key, const char *unit, Origin origin,
@@ -171,7 +169,8 @@ bool heading_check_unit(const SweptDocument *document, const char *key, const ch
     const char *const names[] = {
         [DIMENSION_NONE] = "plain numbers", [DIMENSION_LENGTH] = length, [DIMENSION_PER_LENGTH] = length,
         [DIMENSION_ANGLE] = "deg",          [DIMENSION_TIME] = "ns",     [DIMENSION_POWER] = "W"};
-    const Dimension wanted = key_has_dimension(document, key) ? dimension_of(document, key) : given.dimension;
+    const Dimension wanted =
+        key_has_dimension(document, key) ? key_dimension(document->vocabulary, key) : given.dimension;
     return (wanted == given.dimension && is_same_word(names[wanted], given.name)) ||
            refuse_at(error, origin,
                      "the column '%.80s' is in %.40s, but the input takes it in %s%.40s; convert its numbers",

@@ -21,6 +21,8 @@ bool heading_resembles_key(const SweptDocument *document, const char *heading);
 char *heading_cut_unit(char *heading);
 /* Such as 1/mm, [cm^-1], degrees, or a dash for none. */
 bool is_unit(const char *text);
+/* By the last part of the key that is no index; DIMENSIONS if that does not tell. */
+Dimension key_dimension(const Vocabulary *vocabulary, const char *key);
 /* Whether the key's values are numbers of a known dimension. */
 bool key_has_dimension(const SweptDocument *document, const char *key);
 /* Refuses a unit other than that in which the document takes the key. */

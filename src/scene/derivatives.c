@@ -34,7 +34,8 @@ static bool find_medium(const Scene *scene, const Node *item, size_t *medium, Tu
     const char *text = item->text;
     const char *end = strncmp(text, MEDIA, strlen(MEDIA)) == 0 ? strchr(text + strlen(MEDIA), '.') : NULL;
     if (!end || strlen(text) >= DERIVATIVE_KEY_SIZE)
-        return refuse_node(error, item, "expected the key of a medium, such as media.skin.mua, not '%.80s'", text);
+        return refuse_node(error, item, "expected the key of a medium, such as media.skin.mua, not '%.80s'",
+                           text);
     char name[DERIVATIVE_KEY_SIZE];
     snprintf(name, sizeof name, "%.*s", (int)((size_t)(end - text) - strlen(MEDIA)), text + strlen(MEDIA));
     Hint hint = {.typed = name};
@@ -50,23 +51,53 @@ static bool check_scattering(const Scene *scene, const Node *item, const Derivat
     const Node *root = item;
     while (root->parent) root = root->parent;
     if (node_find(node_find(root, "geometry"), "mus_file"))
-        return refuse_node(error, item, "the voxels have their own mus, from 'mus_file'; a sensitivity gives the slope in each");
+        return refuse_node(
+            error, item,
+            "the voxels have their own mus, from 'mus_file'; a sensitivity gives the slope in each");
     if (medium_mean_cosine(medium) >= 1 && strcmp(key_in_medium(derivative), "mus") != 0)
         return refuse_node(error, item, "musp needs g below 1, as mus = musp / (1 - g)");
-    return medium->mus > 0 ||
-           refuse_node(error, item, "no photon scatters in '%s', so none shows what scattering there would do; give it a mus above 0", medium->name);
+    return medium->mus > 0 || refuse_node(error, item,
+                                          "no photon scatters in '%s', so none shows what scattering there "
+                                          "would do; give it a mus above 0",
+                                          medium->name);
 }
 
-static bool read_derivative(const Scene *scene, const Node *item, Derivative *derivative, TurbidError *error) {
+/* The medium may list an amount of 0 outside its spectrum, but the slope in it is unknown there. */
+static bool check_spectrum(const Scene *scene, const Node *item, const Derivative *derivative,
+                           TurbidError *error) {
+    static const char ABSORBERS[] = "absorbers.";
+    const char *key = key_in_medium(derivative);
+    if (strncmp(key, ABSORBERS, strlen(ABSORBERS)) != 0) return true;
+    const Medium *medium = &scene->media[derivative->medium];
+    const Absorber *absorber = medium_absorber(medium, key + strlen(ABSORBERS));
+    if (!absorber)
+        return refuse_node(error, item, "'%s' has no '%.80s'; give it one, which may be 0", medium->name,
+                           key);
+    Curve lacking = {0};
+    absorber_slope(scene, medium, absorber, &lacking);
+    return !lacking.name ||
+           refuse_node(error, item,
+                       "the wavelength is outside the spectrum of %s, so there is no slope in it",
+                       lacking.name);
+}
+
+static bool read_derivative(const Scene *scene, const Node *item, Derivative *derivative,
+                            TurbidError *error) {
     TRY(expect_kind(item, NODE_TEXT, "a key, such as media.skin.mua", error));
     TRY(find_medium(scene, item, &derivative->medium, error));
     snprintf(derivative->key, sizeof derivative->key, "%s", item->text);
     for (const Derivative *earlier = scene->derivatives; earlier < derivative; earlier++)
-        if (strcmp(earlier->key, derivative->key) == 0) return refuse_node(error, item, "'%s' is repeated", item->text);
+        if (strcmp(earlier->key, derivative->key) == 0)
+            return refuse_node(error, item, "'%s' is repeated", item->text);
     const char *key = key_in_medium(derivative);
+    TRY(check_spectrum(scene, item, derivative, error));
     if (!find_slopes(scene, derivative, &(double){0}, &(double){0}))
-        return refuse_node(error, item, "there is no derivative in '%s'; the choices are mua, mus, musp, and the numbers under the medium's 'absorbers' or 'scattering'", key);
-    derivative->is_of_scattering = strncmp(key, "mus", strlen("mus")) == 0 || strncmp(key, "scattering.", strlen("scattering.")) == 0;
+        return refuse_node(error, item,
+                           "there is no derivative in '%s'; the choices are mua, mus, musp, and the numbers "
+                           "under the medium's 'absorbers' or 'scattering'",
+                           key);
+    derivative->is_of_scattering =
+        strncmp(key, "mus", strlen("mus")) == 0 || strncmp(key, "scattering.", strlen("scattering.")) == 0;
     return !derivative->is_of_scattering || check_scattering(scene, item, derivative, error);
 }
 

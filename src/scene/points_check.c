@@ -30,10 +30,12 @@ static bool check_labels(const DocumentSweep *sweep, const Scene *first, TurbidE
         if (key->is_label && (is_axis || word_index(ARRAYS, key->name) >= 0))
             return refuse_at(error, sweep->origins[i], "results use the name '%s'; give the label another",
                              key->name);
-        if (key->is_label && strcmp(key->name, "wavelength") == 0 && has_spectral_media(first))
+        if (key->is_label && strcmp(key->name, "wavelength") == 0 &&
+            (has_spectral_media(first) || has_g1(first)))
             return refuse_at(error, sweep->origins[i],
-                             "as a label, 'wavelength' would not reach the media's absorbers and scattering; "
-                             "take it out of 'labels'");
+                             "as a label, 'wavelength' would not reach %s; take it out of 'labels'",
+                             has_spectral_media(first) ? "the media's absorbers and scattering"
+                                                       : "the detectors' g1");
     }
     return true;
 }

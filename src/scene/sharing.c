@@ -1,6 +1,7 @@
 #include "scene/sharing.h"
 
 #include "base/hash.h"
+#include "scene/spectra.h"
 #include "scene/text.h"
 
 #include <fnmatch.h>
@@ -46,8 +47,8 @@ static bool follows_media(Scene *point, bool *follows, TurbidError *error) {
     return true;
 }
 
-/* Of all that decides a point's paths; the rest is wiped from the point. The wavelength and the spectra act
- * only through mua and mus. */
+/* Of all that decides a point's paths; the rest is wiped from the point. The spectra act only through mua and
+ * mus, and so does the wavelength unless it sets the wavenumber of a g1. */
 static bool hash_paths(Scene *point, uint64_t *hash, TurbidError *error) {
     for (Medium *medium = point->media; medium < point->media + point->media_count; medium++) {
         medium->mua = 0;
@@ -57,7 +58,7 @@ static bool hash_paths(Scene *point, uint64_t *hash, TurbidError *error) {
     TRY(take_mua_from_media(point, error));
     Scene plain = *point;
     plain.step_limit = 0; /* its default follows mua; the paths get the greatest */
-    plain.wavelength = 0;
+    if (!has_g1(point)) plain.wavelength = 0;
     plain.spectrum_count = 0;
     char *text = scene_identity(&plain);
     if (!text) return fail(error, "out of memory");

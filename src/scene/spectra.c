@@ -101,3 +101,9 @@ bool has_spectral_media(const Scene *scene) {
         if (scene->media[i].absorber_count || scene->media[i].scattering.is_given) return true;
     return false;
 }
+
+bool has_g1(const Scene *scene) {
+    for (size_t i = 0; i < scene->detector_count; i++)
+        if (scene->detectors[i].lag_count) return true;
+    return false;
+}

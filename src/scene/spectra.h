@@ -29,5 +29,7 @@ bool medium_slopes(const Scene *scene, const Medium *medium, const char *key, do
 
 /* Whether any medium has absorbers or a law of scattering. */
 bool has_spectral_media(const Scene *scene);
+/* Whether any detector has a g1, whose wavenumber follows the wavelength. */
+bool has_g1(const Scene *scene);
 
 #endif

@@ -1,6 +1,8 @@
 /* What config/ must know about a scene's keys, to hold them and to sweep them. */
+#include "config/headings.h"
 #include "config/words.h"
 #include "scene/from_document.h"
+#include "scene/swept_units.h"
 
 #include <string.h>
 
@@ -48,3 +50,16 @@ const Vocabulary SCENE_VOCABULARY = {
         [DIMENSION_TIME] = WORD_LIST("time_limit"),
         [DIMENSION_POWER] = WORD_LIST("power"),
     }};
+
+const char *swept_key_units(const Scene *scene, const SweptKey *key) {
+    /* The keys under a source's `at` are in the units of another result. */
+    if (key->is_label || !key->is_numeric || strstr(key->name, ".at.")) return "";
+    if (word_index(SCENE_VOCABULARY.in_nanometres, key->name) >= 0) return "nm";
+    switch (key_dimension(&SCENE_VOCABULARY, key->name)) {
+    case DIMENSION_LENGTH: return UNITS_NAMES[scene->units];
+    case DIMENSION_PER_LENGTH: return scene->units == UNITS_MM ? "1/mm" : "1/cm";
+    case DIMENSION_ANGLE: return "deg";
+    case DIMENSION_TIME: return "ns";
+    default: return ""; /* the only `power` that may be swept is an exponent */
+    }
+}

@@ -97,6 +97,17 @@ def test_other_keys_follow_by_the_chain_rule(probe):
         assert saturation == pytest.approx(np.diff(result[name]["mean"].values[::2])[0] / 0.02, rel=1e-3)
 
 
+def test_g1_follows_a_swept_wavelength(probe):
+    probe["media"]["skin"]["brownian_diffusion"] = 1e-6
+    probe["detectors"]["ball"]["g1"] = [1e-4, 4e-4]
+    probe |= {"photons": 500, "reuse_paths": True, "sweep": {"wavelength": [700, 1400], "media.skin.mua": [0.1, 0.2]}}
+    g1 = turbid.run(probe)["ball/g1"]["mean"]
+    np.testing.assert_allclose(g1[0, :, 0], g1[1, :, 1], rtol=1e-5)  # it depends on lag / wavelength^2
+    probe |= {"wavelength": 700, "sweep": probe["sweep"] | {"labels": ["wavelength"]}}
+    with pytest.raises(turbid.InputError, match="as a label, 'wavelength' would not reach"):
+        turbid.run(probe)
+
+
 def test_separate_sources_have_their_own_slopes(probe):
     alone = turbid.run(probe, seed=2)["ball/derivatives"]
     probe["sources"] = {"a": {"type": "pencil"}, "b": probe.pop("source")}
@@ -140,6 +151,11 @@ def test_records_count_collisions(slab):
     [
         ({"derivatives": ["media.skn.mua"]}, "did you mean 'skin'"),
         ({"derivatives": ["media.skin.g"]}, "no derivative in 'g'"),
+        ({"derivatives": ["media.skin.absorbers.fat"]}, "'skin' has no 'absorbers.fat'"),
+        (
+            {"wavelength": 400, "media.skin.absorbers": {"fat": 0}, "derivatives": ["media.skin.absorbers.fat"]},
+            "outside the spectrum of fat",
+        ),
         ({"derivatives": ["seed"]}, "the key of a medium"),
         ({"derivatives": [KEYS[0]] * 2}, "repeated"),
         ({"media.skin.mus": 0}, "no photon scatters"),

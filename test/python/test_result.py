@@ -77,6 +77,17 @@ def test_the_columns_of_a_sweep_share_an_axis(examples):
     assert reflected.sel(wavelength=500)["media.tissue.mua"] == 0.23
 
 
+def test_swept_axes_have_their_units(slab):
+    slab["media"]["skin"] = {"mua": 1, "scattering": {"musp_500": 1, "power": 1}, "n": 1.4}
+    units = {"wavelength": "nm", "media.skin.mua": "1/cm", "source.position.0": "cm"}
+    units["media.skin.scattering.power"] = None
+    slab["source"]["position"] = [0, 0, 0]
+    slab["sweep"] = {key: [500, 600] if key == "wavelength" else [1, 2] for key in units}
+    slab["sweep"]["media.skin.g"] = {"with": "media.skin.scattering.power", "values": [0, 0.5]}
+    reflected = turbid.run(slab | {"units": "cm"}, photons=10)["reflected"]
+    assert {key: axis.attrs.get("units") for key, axis in reflected.coords.items()} == units | {"media.skin.g": None}
+
+
 def test_a_label_named_like_an_axis_stays_apart(slab):
     slab["sweep"] = {"medium": ["a", "b"], "media.skin.mus": {"with": "medium", "values": [1, 2]}, "labels": ["medium"]}
     assert turbid.run(slab)["tissues"]["mean"].sel({"sweep.medium": "b"}).dims == ("medium",)

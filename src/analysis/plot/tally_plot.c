@@ -4,7 +4,7 @@
 #include "analysis/plot/map_plot.h"
 #include "analysis/plot/plots.h"
 #include "base/text.h"
-#include "config/words.h"
+#include "scene/swept_units.h"
 #include "tally/parts.h"
 
 #include <math.h>
@@ -96,13 +96,8 @@ static bool plot_curve(View *view, const Picture *picture, AxisKind kind, Figure
 }
 
 static const char *key_units(const Scene *scene, const SweptKey *key) {
-    static const char *const COEFFICIENTS[] = {"mua", "mus", "musp", "musp_500", "baseline", NULL};
-    static const char *const LENGTHS[] = {"thickness", "radius", "inner_radius", "waist", "width",
-                                          "height",    NULL};
-    const char *dot = strrchr(key->name, '.');
-    if (!key->is_label && strcmp(key->name, "wavelength") == 0) return "nm";
-    if (dot && word_index(COEFFICIENTS, dot + 1) >= 0) return scene->units == UNITS_MM ? "1/mm" : "1/cm";
-    return dot && word_index(LENGTHS, dot + 1) >= 0 ? UNITS_NAMES[scene->units] : "1";
+    const char *units = swept_key_units(scene, key);
+    return *units ? units : "1";
 }
 
 static bool make_axis(const View *view, uint32_t index, SweptAxis *axis, TurbidError *error) {
