@@ -39,8 +39,8 @@ def test_ctrl_c_ends_a_run_that_shows_progress_and_keeps_its_photons(slab):
         while b"photons/s" not in shown and process.poll() is None:
             shown += process.stderr.read1()
         process.send_signal(signal.SIGINT)
-        last_line = process.communicate(timeout=60)[1].decode().splitlines()[-1]
-    saved = int(re.match(r"KeyboardInterrupt: .* holds (\d+) of", last_line)[1])
+        told = process.communicate(timeout=60)[1].decode()
+    saved = int(re.search(r"KeyboardInterrupt: .* holds (\d+) of", told)[1])
     assert turbid.merge(["long.h5.checkpoint"], "part.h5").summary["photons"] == saved > 0
 
 
