@@ -3,6 +3,13 @@ NVCC ?= $(shell command -v nvcc)
 # Machine code for this generation of GPUs, and code that the driver compiles for later ones.
 CUDA_ARCH ?= sm_80
 
+# Only these ask whether CUDA is built in. They are compiled again when that changes.
+CUDA_AWARE := $(call objects,src/backend/backend.c test/backend/cuda/cuda_test.c test/run/pairs_test.c)
+CUDA_CHOICE := $(BUILD)/found/$(if $(NVCC),with,without)-cuda
+$(CUDA_AWARE): $(CUDA_CHOICE)
+$(CUDA_CHOICE):
+	@mkdir -p $(@D) && rm -f $(@D)/with*-cuda && touch $@
+
 ifneq ($(NVCC),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 # Equal bits need every operation correctly rounded, and none fused but those that the source fuses.
@@ -14,7 +21,7 @@ CUDA_HOST_OBJECTS := $(call objects,$(wildcard src/backend/cuda/*.c))
 CUDA_OBJECTS := $(CUDA_HOST_OBJECTS) $(CUDA_KERNELS) $(KERNEL_BUILD)/src/backend/cuda/fold.o
 # The static runtime looks for the driver only when called, so the program starts without one.
 CUDA_LIBS := -L$(CUDA_HOME)/lib64 -L$(CUDA_HOME)/lib -lcudart_static -lstdc++ -ldl -lrt
-PREPROCESS += -DTURBID_CUDA
+$(CUDA_AWARE): PREPROCESS += -DTURBID_CUDA
 LIBS += $(CUDA_LIBS)
 $(BUILD)/internal.a $(BUILD)/test/neon/digest: $(CUDA_OBJECTS)
 $(BUILD)/src/backend/cuda/%.o $(BUILD)/test/backend/cuda/%.o: FOLDER_FLAGS = -Itest -isystem $(CUDA_HOME)/include
@@ -37,7 +44,7 @@ $(EMULATED_KERNELS): $(BUILD)/test/backend/cuda/kernels/%.o: test/backend/cuda/e
 
 $(BUILD)/test/backend/cuda/turbid: $(COMMAND_OBJECTS) $(BUILD)/test/backend/cuda/emulation.o $(EMULATED_KERNELS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(subst $(CUDA_LIBS),,$(LIBS))
-test: $(BUILD)/test/backend/cuda/turbid
+test: $(if $(filter long,$(SUITES))$(CK_RUN_SUITE),$(BUILD)/test/backend/cuda/turbid)
 test: export TURBID_PTX = $(abspath $(KERNEL_BUILD)/src/backend/cuda/kernels)
 
 -include $(CUDA_KERNELS:.o=.d) $(EMULATED_KERNELS:.o=.d)

@@ -20,7 +20,7 @@ test-python: all python
 	$(call pytest,test/python)
 
 # The quick tests include these, but not under the sanitizers, which Python would have to load first.
-ifeq ($(SUITES),quick)
+ifeq ($(SUITES)$(CK_RUN_SUITE),quick)
 test: test-python
 endif
 

@@ -56,7 +56,8 @@ START_TEST(a_far_detector_on_a_head_has_its_plain_signal) {
     assert_agrees_with(simulated_signal(run, "far", 0), ((Estimate){1.928e-6, 0.009e-6}));
     for (size_t i = 0; _i && i < scene_region_count(&run->scene); i++)
         if (!strcmp(scene_region_medium(&run->scene, i)->name, "grey"))
-            assert_agrees_with(detector_path(&run->layout, &run->sums, 0, 0, i), ((Estimate){13.2, 0.2}));
+            assert_agrees_with(detected_mean(&run->layout, &run->sums, 0, MEAN_PATHS, 0, i),
+                               ((Estimate){13.2, 0.2}));
 }
 END_TEST
 

@@ -72,7 +72,7 @@ START_TEST(errors_match_the_spread_between_seeds) {
             seed);
         const Estimate figures[FIGURES] = {
             simulated_signal(run, "d", 1), simulated_total(run, "roulette"),
-            simulated_tissue(run, 0),      detector_path(&run->layout, &run->sums, 0, 1, 0),
+            simulated_tissue(run, 0),      detected_mean(&run->layout, &run->sums, 0, MEAN_PATHS, 1, 0),
             simulated_bin(run, "all", 1),  simulated_bin(run, "some", 3)};
         for (size_t i = 0; i < FIGURES; i++) values[i][seed] = figures[i];
         assert_close(figures[4].error, figures[3].error, 0.01);

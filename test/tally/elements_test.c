@@ -54,7 +54,7 @@ START_TEST(elements_add_up_to_the_totals) {
     for (size_t i = 0; i < 2; i++) {
         assert_close(absorbed[i], simulated_tissue(run, i).mean, 1e-5);
         assert_close(tracks[i] * scene_region_medium(&run->scene, i)->mua, absorbed[i], 1e-5);
-        assert_close(paths[i], detector_path(&run->layout, &run->sums, 0, 0, i).mean, 1e-4);
+        assert_close(paths[i], detected_mean(&run->layout, &run->sums, 0, MEAN_PATHS, 0, i).mean, 1e-4);
     }
 }
 END_TEST

@@ -49,8 +49,9 @@ START_TEST(a_map_sums_to_its_pairs_mean_path) {
         if (pair % DETECTORS == UNLIT) continue;
         double whole = 0, binned = outside_of(run, TOP, pair).mean;
         for (size_t tissue = 0; tissue < 2; tissue++) {
-            const double path =
-                detector_path(&run->layout, &run->sums, pair % DETECTORS, pair / DETECTORS, tissue).mean;
+            const double path = detected_mean(&run->layout, &run->sums, pair % DETECTORS, MEAN_PATHS,
+                                              pair / DETECTORS, tissue)
+                                    .mean;
             assert_close(sum_in_tissue(run, pair, tissue), path, ROUNDING);
             whole += path;
         }

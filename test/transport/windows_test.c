@@ -165,7 +165,7 @@ END_TEST
                          "regions: {core: {tally: A, box: {z: [1, 2]}}}"
 
 static Estimate path_in(const Simulation *run, size_t tissue) {
-    return detector_path(&run->layout, &run->sums, 0, 0, tissue);
+    return detected_mean(&run->layout, &run->sums, 0, MEAN_PATHS, 0, tissue);
 }
 
 /* The replay must find each detected packet's own ancestors, or the two sums would differ. */

@@ -45,6 +45,9 @@ static bool finish_source(const Reader *reader, const Node *node, void *fields) 
         return refuse_key(reader->error, node, "starts_in_voxel", "this geometry has no voxels");
     if (is_zero_vector(source->direction))
         return refuse_key(reader->error, node, "direction", "must not be zero");
+    if (source->snap.is_wanted && source->kind == &VOLUME_SOURCE)
+        return refuse_node(reader->error, node_find(node, "snap"),
+                           "a volume of light lies where its cells are, and has no one point to move");
     TRY(snap_finish(reader, node, &source->snap));
     if (reads_stored(reader) || (scene_input(reader)->heads_sweep && node->has_swept_key))
         leave_defaults_open(source, node);

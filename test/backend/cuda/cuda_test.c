@@ -223,7 +223,7 @@ START_TEST(the_ptx_rounds_every_operation_correctly) {
 }
 END_TEST
 
-SUITE(cuda) {
+LONG_SUITE(cuda) {
     tcase_add_test(tests, the_code_of_a_gpu_thread_gives_the_digest_of_every_scene);
     tcase_add_test(tests, counters_carry_past_64_bits);
     tcase_add_test(tests, launches_are_large_and_the_sums_are_copied_once);

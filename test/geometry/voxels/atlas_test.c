@@ -29,14 +29,14 @@ START_TEST(labels_without_voxels_change_no_result) {
     const Simulation *many = simulate(BLOCK, labels);
     ck_assert_uint_eq(many->scene.geometry.volume->width, unused + 2 > 255 ? 2 : 1);
     for (size_t i = 0; i < 2; i++) {
-        const Estimate path = detector_path(&few->layout, &few->sums, 0, 0, i),
-                       again = detector_path(&many->layout, &many->sums, 0, 0, unused + i);
+        const Estimate path = detected_mean(&few->layout, &few->sums, 0, MEAN_PATHS, 0, i),
+                       again = detected_mean(&many->layout, &many->sums, 0, MEAN_PATHS, 0, unused + i);
         ck_assert_double_gt(path.mean, 0);
         ck_assert(again.mean == path.mean && again.error == path.error);
         ck_assert_double_eq(simulated_tissue(many, unused + i).mean, simulated_tissue(few, i).mean);
         ck_assert_double_eq(simulated_tissue(many, unused + i).error, simulated_tissue(few, i).error);
     }
-    ck_assert_double_eq(detector_path(&many->layout, &many->sums, 0, 0, 0).mean, 0);
+    ck_assert_double_eq(detected_mean(&many->layout, &many->sums, 0, MEAN_PATHS, 0, 0).mean, 0);
     for (uint64_t voxel = 0; voxel < many->scene.geometry.volume->voxels; voxel++)
         ck_assert_double_eq(simulated_bin(many, "map", voxel).mean, simulated_bin(few, "map", voxel).mean);
 }

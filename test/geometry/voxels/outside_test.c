@@ -105,8 +105,8 @@ START_TEST(a_detector_in_a_gap_may_catch_a_photon_again) {
     const double r = 0.25, t = exp(-0.1), passed = (1 - r) * (1 - r) * t / (1 - r * r * t * t),
                  reflected = r + r * t * passed;
     assert_agrees(simulated_signal(run, "gap", 0), passed / (1 - reflected * reflected));
-    assert_close(simulated_bin(run, "map", 0).mean, detector_path(&run->layout, &run->sums, 0, 0, 0).mean,
-                 1e-5);
+    assert_close(simulated_bin(run, "map", 0).mean,
+                 detected_mean(&run->layout, &run->sums, 0, MEAN_PATHS, 0, 0).mean, 1e-5);
 }
 END_TEST
 
