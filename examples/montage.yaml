@@ -1,6 +1,6 @@
 # Two sources and three detectors on a small round head, and what each channel sees of it.
 units: mm
-photons: 5e5
+photons: 1e5
 media:
   scalp: {mua: 0.018, musp: 0.8, g: 0, n: 1.4}
   skull: {mua: 0.012, musp: 0.9, g: 0, n: 1.4}

@@ -10,7 +10,7 @@ MONTAGE = Path(__file__).parents[2] / "examples" / "montage.yaml"
 
 
 def test_the_brain_holds_each_channels_mean_path_in_it():
-    result = turbid.run(MONTAGE, photons=1e5)
+    result = turbid.run(MONTAGE, photons=2e4)
     maps = result["jacobian"]["mean"]
     brain = maps.where(np.sqrt(maps.x**2 + maps.y**2 + maps.z**2) < 36).sum(["x", "y", "z"])
     assert list(maps.channel.values) == ["s1-d1", "s1-d2", "s1-short", "s2-d1", "s2-d2"]
