@@ -70,12 +70,12 @@ START_TEST(absorption_matches_replay) {
     const uint64_t each = CASES[_i].geometry ? 1 : ELEMENTS_PER_CUBE;
     double adjoint[SEEDS], replay[SEEDS];
     for (int seed = 0; seed < SEEDS; seed++) {
-        const Simulation *run =
-            simulate(MEDIA "geometry: {%s}\ndetectors: {d: {%s}}\n"
-                           "tallies: {map: {quantity: sensitivity, method: adjoint, %s}, again: {quantity: "
-                           "sensitivity, %s}}",
-                     seed, PHOTONS, 0.03, 2.0, CASES[_i].n, CASES[_i].geometry ? CASES[_i].geometry : mesh,
-                     CASES[_i].detector, CASES[_i].bins, CASES[_i].bins);
+        const Simulation *run = simulate(
+            MEDIA "geometry: {%s}\ndetectors: {d: {%s}}\n"
+                  "tallies: {map: {quantity: sensitivity, method: adjoint, %s}, again: {quantity: "
+                  "sensitivity, %s}}",
+            seed, 2 * PHOTONS, 0.03, 2.0, CASES[_i].n, CASES[_i].geometry ? CASES[_i].geometry : mesh,
+            CASES[_i].detector, CASES[_i].bins, CASES[_i].bins);
         adjoint[seed] = layer_sum(run, "map", 0, each);
         replay[seed] = layer_sum(run, "again", 0, each);
     }

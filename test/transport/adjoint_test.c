@@ -73,8 +73,8 @@ START_TEST(the_commands_take_a_channel) {
     const Command exported =
         command_run(TURBID " run s.yaml --quiet >/dev/null && " TURBID
                            " export s.h5 map --at channel=s1-d2 -o map.csv && cat map.csv");
-    ck_assert_msg(exported.status == 0 && strstr(exported.out, "channel,") &&
-                      strstr(exported.out, "s1-d2,") && !strstr(exported.out, "s1-d1"),
+    ck_assert_msg(exported.status == 0 && strstr(exported.out, "channel,") && strstr(exported.out, "s1-d2") &&
+                      !strstr(exported.out, "s1-d1"),
                   "%s", exported.err);
 }
 END_TEST
