@@ -76,7 +76,7 @@ static const Feature FEATURES[] = {
     {"a region inside", .needs = "a tally of fluence or absorption", .keys = SET("regions.deep={tally: in, box: {z: [0.7, 1]}}")},
     {"a region of light that leaves", .needs = "a tally of light that leaves", .keys = SET("regions.side={tally: out, box: {x: [0, 1]}}")},
     {"derivatives", .keys = SET("derivatives=[media.gel.mua, media.ink.mua]")},
-    {"g1", .needs = "detectors", .keys = SET("wavelength=800") SET("media.gel.brownian_diffusion=1e-5") SET("detectors.ball.g1=[1e-4]")},
+    {"g1", .needs = "detectors", .keys = SET("wavelength=600") SET("media.gel.brownian_diffusion=1e-5") SET("detectors.ball.g1=[1e-4]")},
     {"importance for a detector", "importance", "detectors", .keys = SET("importance=ball")},
     {"importance for a region", "importance", "a region inside", .keys = SET("importance=deep")},
     {"reuse_paths", .keys = SET("reuse_paths=true") SET("sweep.media.gel.mua=[0.3, 0.5]")},
