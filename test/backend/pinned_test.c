@@ -16,6 +16,7 @@ static const struct {
     {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
+    {"montage", 2000, "e8227bbb97de78726f77b2f0ddc52948"},
     {"regions", 2000, "722b12c3d07d5eaf6fac6a7708559abd"},
     {"shells", 2000, "74a99cb689e0711dd19d891778ee45d6"},
     {"skin", 2000, "f976303e750b7c20314744139354c4c1"},
