@@ -13,7 +13,8 @@ static Estimate scaled(Estimate estimate, double scale) {
 /* Scores of both signs cancel, so their sum need not tell whether enough histories carry it. */
 static Estimate estimate_of(Moments moments, const Sums *sums, bool is_carried) {
     const bool is_known = is_carried || effective_histories(moments) >= LEAST_HISTORIES;
-    return (Estimate){moments.sum / (double)sums->items, is_known ? error_of_sum(moments) / (double)sums->items : NAN};
+    return (Estimate){moments.sum / (double)sums->items,
+                      is_known ? error_of_sum(moments) / (double)sums->items : NAN};
 }
 
 /* Whether a history that ends in `end` counts for `total`. Absorbed is what does not end otherwise. */
@@ -39,7 +40,8 @@ Estimate total_derivative(const Scene *scene, const Layout *layout, const Sums *
                           size_t derivative) {
     if (total == TOTAL_SPECULAR || total == TOTAL_MISSED || total == TOTAL_ROULETTE) return (Estimate){0, 0};
     const bool is_carried = !isnan(total_estimate(scene, layout, sums, total).error);
-    const double scale = layout->derivative_quantum * derivative_scale(scene, &scene->derivatives[derivative]);
+    const double scale =
+        layout->derivative_quantum * derivative_scale(scene, &scene->derivatives[derivative]);
     return scaled(estimate_of(total_moments(scene, layout, sums, total, derivative), sums, is_carried),
                   total == TOTAL_ABSORBED ? -scale : scale);
 }
@@ -55,9 +57,11 @@ Estimate detector_derivative(const Scene *scene, const Layout *layout, const Sum
                              size_t source, size_t derivative) {
     const MeanLayout *means = &layout->means[detector][MEAN_DERIVATIVES];
     const uint64_t sources = layout->detectors[detector][DETECTED_POWER].bins;
-    const Score score = layout_score(layout, mean_counter(means, source, derivative) + MEAN_WEIGHTED, sources);
+    const Score score =
+        layout_score(layout, mean_counter(means, source, derivative) + MEAN_WEIGHTED, sources);
     return scaled(estimate_of(score_moments(sums, score), sums, has_error(layout, sums, detector, source)),
-                  means->quantum * (double)sources * derivative_scale(scene, &scene->derivatives[derivative]));
+                  means->quantum * (double)sources *
+                      derivative_scale(scene, &scene->derivatives[derivative]));
 }
 
 Estimate relative_derivative(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector,

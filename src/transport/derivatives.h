@@ -16,16 +16,16 @@ INLINE vfloat derivative_factor(const Model *model, const Light *light, uint32_t
     return of_lengths + paths_sum(light->paths, shape, ROW_SCATTERINGS, factors + shape.regions);
 }
 
-/* For a packet that ends in `total`, which is not escaped where there are sides. Without splits it is the whole
- * history, so the host can add that total's sums and squares to those of the totals that contain it. */
+/* For a packet that ends in `total`, which is not escaped where there are sides. Without splits it is the
+ * whole history, so the host can add that total's sums and squares to those of the totals that contain it. */
 CPU_NOINLINE void score_total_derivatives(const Model *model, Scorer *scorer, Light light, vmask lanes,
                                           vuint total) {
     const vmask has_left = except(lanes, equal(total, vu(TOTAL_EXPIRED)));
     EACH_PERTURBATION(perturbation, model) {
         const vfloat power = weight_in(model, &light, perturbation) * (float)(1 / WEIGHT_QUANTUM);
         const uint64_t first = perturbation * model->perturbation_counters + model->derivative_counter;
-        const vuint subtotals =
-            light.subtotals + (model->first_derivative_subtotal + perturbation * model->perturbation_subtotals);
+        const vuint subtotals = light.subtotals + (model->first_derivative_subtotal +
+                                                   perturbation * model->perturbation_subtotals);
         for (uint32_t i = 0; i < model->derivative_count; i++) {
             const vfloat counts = weighted_counts(derivative_factor(model, &light, i), power, light.dither);
             const uint32_t row = i * TOTAL_OF_REGIONS;

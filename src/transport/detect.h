@@ -2,8 +2,8 @@
 #ifndef TURBID_TRANSPORT_DETECT_H
 #define TURBID_TRANSPORT_DETECT_H
 
-#include "transport/irf.h"
 #include "transport/derivatives.h"
+#include "transport/irf.h"
 #include "transport/turns.h"
 
 /* One of the values that a detector averages over its light, in counts for a weight of one count. */

@@ -16,7 +16,8 @@
 enum { FEW_PATHS = 32 };
 
 /* The vectors that the paths take. A back end has room at hand for FEW_PATHS of them. */
-#define PATH_VECTORS(shape) (PATH_WORDS(shape) + ((shape).regions <= FEW_PATHS ? 0 : (size_t)(shape).regions + 1))
+#define PATH_VECTORS(shape)                                                                                  \
+    (PATH_WORDS(shape) + ((shape).regions <= FEW_PATHS ? 0 : (size_t)(shape).regions + 1))
 
 INLINE size_t lane_place(size_t vector, uint32_t lane) { return (vector * LANES + lane) * sizeof(float); }
 
@@ -70,7 +71,8 @@ INLINE void paths_add(vfloat *paths, PathShape shape, PathRow row, vmask lanes, 
     }
     amount = masked(lanes, amount);
     paths += (size_t)row * shape.regions;
-    for (uint32_t i = 0; i < shape.regions; i++) paths[i] = paths[i] + masked(equal(region, vu(i + 1)), amount);
+    for (uint32_t i = 0; i < shape.regions; i++)
+        paths[i] = paths[i] + masked(equal(region, vu(i + 1)), amount);
 }
 
 CPU_NOINLINE void clear_listed_paths(vfloat *paths, PathShape shape, vmask lanes) {
@@ -91,7 +93,8 @@ INLINE void paths_clear(vfloat *paths, PathShape shape, vmask lanes) {
     for (size_t i = 0; i < PATH_WORDS(shape); i++) paths[i] = select_float(lanes, vf(0), paths[i]);
 }
 
-CPU_NOINLINE vfloat listed_sum(const vfloat *paths, PathShape shape, const vfloat *row, const float *factors) {
+CPU_NOINLINE vfloat listed_sum(const vfloat *paths, PathShape shape, const vfloat *row,
+                               const float *factors) {
     float sums[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++) {
         sums[lane] = 0;
