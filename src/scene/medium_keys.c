@@ -5,6 +5,7 @@
 #include "scene/spectra.h"
 #include "scene/spectra_keys.h"
 #include "scene/table_keys.h"
+#include "scene/thermal_keys.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,6 +56,7 @@ static bool check_displaced(const Node *map, const Node *rival, TurbidError *err
 /* Up to here, `mus` holds musp if that was given. */
 static bool finish_medium(const Reader *reader, const Node *node, void *fields) {
     Medium *medium = fields;
+    medium->has_grueneisen = node_find(node, "grueneisen") != NULL;
     if (!check_second_term(medium, node, reader->error)) return false;
     const Node *law = node_find(node, "scattering");
     const Node *musp = node_later(node_find(node, "mus"), node_find(node, "musp"));
@@ -97,6 +99,7 @@ static bool has_table(const void *medium) { return ((const Medium *)medium)->pha
 static bool has_no_table(const void *medium) { return !has_table(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
+static bool has_grueneisen(const void *medium) { return ((const Medium *)medium)->has_grueneisen; }
 static bool has_motion(const void *medium) { return ((const Medium *)medium)->brownian_diffusion != 0; }
 
 static const Key MEDIUM_KEYS[] = {
@@ -117,6 +120,8 @@ static const Key MEDIUM_KEYS[] = {
      .is_written = has_table},
     {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
     {KEY(Medium, brownian_diffusion, REAL_VALUE), .most = 1e9, .is_written = has_motion},
+    {KEY(Medium, grueneisen, REAL_VALUE), .most = 100, .is_written = has_grueneisen},
+    {KEY(Medium, thermal, RECORD_VALUE), .record = &THERMAL_RECORD},
     {0},
 };
 

@@ -55,6 +55,26 @@ typedef struct {
     double musp_500, power;
 } Scattering;
 
+/* In SI units, whatever the scene's. All zeros if it was not given. */
+typedef struct {
+    double conductivity, heat_capacity, perfusion; /* W/(m K), J/(m^3 K), 1/s */
+    double frequency_factor, activation_energy;    /* of Arrhenius damage: 1/s, J/mol; 0 for none */
+} Thermal;
+
+typedef enum { COOLING_NOT_GIVEN, COOLING_INSULATED, COOLING_HELD, COOLING_COOLED } CoolingKind;
+
+typedef struct {
+    CoolingKind kind;
+    double transfer; /* of a cooled surface, in W/(m^2 K) */
+} Cooling;
+
+/* All zeros if it was not given. */
+typedef struct {
+    double body_temperature; /* degrees Celsius */
+    Cooling surface;
+    Cooling sides[6]; /* in its place, for what faces one way; in the order of a Geometry's walls */
+} Heat;
+
 typedef struct {
     char name[NAME_SIZE];
     double mua, mus; /* per length */
@@ -67,6 +87,9 @@ typedef struct {
     size_t absorber_count;
     Scattering scattering;
     double brownian_diffusion; /* of its scatterers, in length^2 / s */
+    Thermal thermal;
+    double grueneisen;
+    bool has_grueneisen;
 } Medium;
 
 enum { DERIVATIVE_KEY_SIZE = 2 * NAME_SIZE + 32 };
@@ -240,7 +263,11 @@ typedef enum {
     QUANTITY_SENSITIVITY, /* -d ln(signal) / d mua of each bin, for each detector */
     QUANTITY_REFLECTANCE,
     QUANTITY_TRANSMITTANCE,
-    QUANTITY_ESCAPE
+    QUANTITY_ESCAPE,
+    SCORED_QUANTITIES, /* ends the names that an input may give; the rest are derived from an absorption */
+    QUANTITY_TEMPERATURE,
+    QUANTITY_DAMAGE,
+    QUANTITY_PRESSURE
 } Quantity;
 
 /* In the order of a tally's array, slowest first. The last two have no bins but a list of frequencies, at
@@ -365,6 +392,7 @@ typedef struct {
     Derivative *derivatives;
     size_t derivative_count;
     Importance importance;
+    Heat heat;
     /* In a scene from a result: the quantum of each of its layout_blocks, or 0 for one that the file lacks.
      * The head of a sweep goes on with those of each further point. NULL otherwise. */
     double *quanta;
@@ -405,7 +433,10 @@ static inline Axis counting_axis(uint64_t bins) {
 /* Has no bins unless the sources are separate. */
 Axis scene_source_axis(const Scene *scene);
 
-static inline bool is_on_surface(Quantity quantity) { return quantity >= QUANTITY_REFLECTANCE; }
+static inline bool is_derived(Quantity quantity) { return quantity > SCORED_QUANTITIES; }
+static inline bool is_on_surface(Quantity quantity) {
+    return quantity >= QUANTITY_REFLECTANCE && !is_derived(quantity);
+}
 static inline bool is_adjoint(const Tally *tally) { return tally->method == METHOD_ADJOINT; }
 static inline bool is_replayed(const Tally *tally) {
     return tally->quantity == QUANTITY_SENSITIVITY && !is_adjoint(tally);

@@ -14,6 +14,7 @@
 #include "scene/source_kind.h"
 #include "scene/spectra_keys.h"
 #include "scene/sweep.h"
+#include "scene/thermal_keys.h"
 
 #include <math.h>
 
@@ -137,6 +138,7 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, derivatives, DERIVATIVES_VALUE), .count_offset = offsetof(Scene, derivative_count),
      .most_count = MAX_DERIVATIVES, .is_written = has_derivatives},
     {KEY(Scene, importance, IMPORTANCE_VALUE), .is_written = has_goals},
+    {KEY(Scene, heat, RECORD_VALUE), .record = &HEAT_RECORD},
     {"sweep", &SWEEP_VALUE, .is_written = has_sweep},
     {"reuse_paths", &REUSE_PATHS_VALUE, .is_written = reuses_paths},
     {"shared_places", &SHARED_PLACES_VALUE, .is_written = has_shared_places},

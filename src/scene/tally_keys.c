@@ -1,5 +1,6 @@
 /* The keys of a tally. */
 #include "config/number.h"
+#include "config/words.h"
 #include "scene/axis_keys.h"
 #include "scene/conflicts.h"
 #include "scene/transform.h"
@@ -84,6 +85,21 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
     }
     return true;
 }
+
+/* Only a result holds a derived quantity. */
+static bool read_quantity(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    const char *const *derived = QUANTITY_NAMES + QUANTITY_TEMPERATURE;
+    if (!reads_stored(reader) || node->kind != NODE_TEXT || word_index(derived, node->text) < 0)
+        return WORD_VALUE.read(reader, key, node, owner);
+    ((Tally *)owner)->quantity = (Quantity)(QUANTITY_TEMPERATURE + word_index(derived, node->text));
+    return true;
+}
+
+static void write_quantity(Writer *writer, const Key *key, const void *owner) {
+    WORD_VALUE.write(writer, key, owner);
+}
+
+static const ValueType QUANTITY_VALUE = {read_quantity, write_quantity};
 
 enum { GRID_VOXELS, GRID_ELEMENTS };
 static const char *const GRIDS[] = {"voxels", "elements", NULL};
@@ -209,7 +225,7 @@ static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFIC
                                                                                            NULL};
 
 static const Key TALLY_KEYS[] = {
-    {KEY(Tally, quantity, WORD_VALUE), .required = true, .words = QUANTITY_NAMES},
+    {KEY(Tally, quantity, QUANTITY_VALUE), .required = true, .words = QUANTITY_NAMES},
     {KEY(Tally, method, WORD_VALUE), .words = METHODS, .is_written = has_method},
     {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
     {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},

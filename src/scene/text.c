@@ -5,6 +5,8 @@
 #include "scene/keys.h"
 #include "scene/points_maker.h"
 #include "scene/sharing.h"
+#include "scene/tables.h"
+#include "scene/thermal_keys.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,7 +28,9 @@ char *scene_identity(const Scene *scene) {
     geometry_forget_shapes(&plain.geometry);
     plain.photons = plain.seed = 1;
     plain.records = 0;
-    return scene_to_yaml(&plain);
+    char *text = scene_forget_heat(&plain) ? scene_to_yaml(&plain) : NULL;
+    free(plain.media);
+    return text;
 }
 
 /* Uses up the source. */
@@ -61,6 +65,20 @@ bool plain_scene_read(const char *name, const char *text, const GeometryKind *co
                       const TableSet *tables, Scene *scene, TurbidError *error) {
     return parse_and_read((SceneSource){.geometries = geometries, .loader = &NO_FILES_LOADER}, name, text,
                           tables, scene, error);
+}
+
+bool scene_reread(const char *name, const Scene *scene, const GeometryKind *const *geometries,
+                  Settings settings, Document *document, Scene *changed, TurbidError *error) {
+    char *text = scene_to_yaml(scene);
+    TableSet tables = {0};
+    const bool ok =
+        ((text && scene_list_named_tables(scene, false, &tables)) || fail(error, "out of memory")) &&
+        document_parse_stored(name, text, is_scene_atlas, document, error) &&
+        document_apply(document, settings, error) &&
+        read_text(&(SceneSource){.geometries = geometries}, &tables, document, changed, error);
+    table_set_free(&tables);
+    free(text);
+    return ok;
 }
 
 char *points_to_yaml(const Scene *scene, const uint64_t *photons) {

@@ -3,6 +3,7 @@
 #define TURBID_SCENE_TEXT_H
 
 #include "base/error.h"
+#include "config/document.h"
 #include "scene/geometry_kind.h"
 #include "scene/sweep.h"
 #include "scene/table_set.h"
@@ -10,7 +11,8 @@
 /* The scene with every default spelt out. Reading it back gives the same scene to the bit, and equal scenes
  * give equal text. The caller frees it; NULL when memory runs out. */
 char *scene_to_yaml(const Scene *scene);
-/* The same without the seed, the photon count and the limit of records: equal for runs that may be merged. */
+/* The same without the seed, the photon count, the limit of records and the thermal keys: equal for runs that
+ * may be merged. */
 char *scene_identity(const Scene *scene);
 
 /* Reads the text of scene_to_yaml. It opens no file, and leaves a geometry without its volume and a sweep
@@ -22,6 +24,11 @@ bool stored_scene_read(const char *name, const char *text, const GeometryKind *c
 /* The same, but as an input that names no file: defaults are chosen, and shapes are painted into a volume. */
 bool plain_scene_read(const char *name, const char *text, const GeometryKind *const *geometries,
                       const TableSet *tables, Scene *scene, TurbidError *error);
+
+/* Writes a scene without a sweep, and reads it back as a stored one with these settings. `document` starts as
+ * zeros and tells where each key stands; free it also after a failure. */
+bool scene_reread(const char *name, const Scene *scene, const GeometryKind *const *geometries,
+                  Settings settings, Document *document, Scene *changed, TurbidError *error);
 
 /* One YAML document for each point of a scene's sweep. `photons` has the count that each states, or is NULL
  * for the one asked for. The caller frees the text; NULL when memory runs out. */

@@ -289,7 +289,11 @@ void outside_tally(const Tally *tally, const TallyLayout *layout, Tally *outside
 }
 
 void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE]) {
-    static const char *const POWERS[] = {"", "", "^2", "^3"};
+    static const char *const POWERS[] = {"", "", "^2", "^3"}, *const DERIVED[] = {"K", "1", "Pa"};
+    if (is_derived(tally->quantity)) {
+        snprintf(units, UNITS_SIZE, "%s", DERIVED[tally->quantity - QUANTITY_TEMPERATURE]);
+        return;
+    }
     const char *length = UNITS_NAMES[scene->units];
     int32_t per_length = tally->quantity == QUANTITY_FLUENCE ? -1 : 0;
     for (size_t kind = 0; kind < AXIS_KINDS; kind++)
