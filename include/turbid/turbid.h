@@ -124,6 +124,10 @@ TurbidResult *turbid_run(const TurbidScene *scene, uint32_t threads, TurbidError
 /* Refuses what turbid_run would, but for the state of its outputs. The listener gets the text of `turbid
  * check`: the scene with its defaults spelt out, and the memory that it needs. */
 bool turbid_check(const TurbidScene *scene, TurbidError *error);
+/* Draws the scene with its sources and detectors, as `turbid plot` does with an input, and with that
+ * command's options but for `set` and `run`. `map` is "labels", "mua", "mus", or NULL for the first. */
+bool turbid_scene_plot(const TurbidScene *scene, const char *map, const char *const *options,
+                       TurbidError *error);
 
 /* These four may be called at any time, from any thread or a signal handler. */
 /* Has the scene's run, or else its next one, save its checkpoint if it has one and end soon. */

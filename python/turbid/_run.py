@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from . import _worker
 from ._errors import Error, InputError, NotConverged, Unfinished
-from ._input import Input, Scene
+from ._input import Input, Scene, list_options
 from ._library import BAD_INPUT, Failure, c, call, text_list
 from ._result import Handle, Result
 
@@ -62,6 +62,17 @@ def check(scene: Scene, *, set: Mapping[str, Any] | None = None, **options: Any)
     session.carry_out(lambda: Input(scene, set, options), lambda pointer: call(c.turbid_check, pointer))
     session.events.warn(stacklevel=2)
     return session.events.text
+
+
+def plot_scene(scene: Scene, name: bytes | None, settings: Mapping[str, Any] | None, options: dict[str, Any]) -> None:
+    """`turbid.plot` for a scene that may hold arrays."""
+    chosen = {"run": options.pop("run", None)}
+    flags = text_list(list_options(options))
+    session = _Session(None, _worker.Events())
+    session.carry_out(
+        lambda: Input(scene, settings, chosen), lambda pointer: call(c.turbid_scene_plot, pointer, name, flags)
+    )
+    session.events.warn(stacklevel=3)
 
 
 class _Session:

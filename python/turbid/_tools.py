@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import _worker
-from ._input import PathLike, encode_path, list_options
+from ._input import PathLike, Scene, encode_path, list_options
 from ._library import c, call, encode, text_list
 from ._result import Result, open
+from ._run import plot_scene
 
 
 def merge(paths: Iterable[PathLike], output: PathLike, **options: Any) -> Result:
@@ -25,9 +26,14 @@ def convolve(path: PathLike, output: PathLike, **options: Any) -> Result:
     return open(output)
 
 
-def plot(path: PathLike, tally: str | None = None, *, output: PathLike, **options: Any) -> None:
-    """Draws a tally with gnuplot."""
-    _use(c.turbid_plot, _operands(path, tally), {"output": output, **options})
+def plot(
+    path: Scene, tally: str | None = None, *, output: PathLike, set: Mapping[str, Any] | None = None, **options: Any
+) -> None:
+    """Draws a result's tally with gnuplot, or the "labels", "mua" or "mus" of a scene as `run` takes it."""
+    if isinstance(path, Mapping) or set is not None:
+        plot_scene(path, None if tally is None else encode(tally), set, {"output": output, **options})
+    else:
+        _use(c.turbid_plot, _operands(path, tally), {"output": output, **options})
 
 
 def export(path: PathLike, tally: str | None = None, *, output: PathLike, **options: Any) -> None:

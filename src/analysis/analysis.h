@@ -9,6 +9,9 @@
 /* The end of `path` tells the format: .png, .svg or .pdf. */
 bool analysis_plot(const ResultSource *source, const PlotOptions *options, const char *path,
                    TurbidError *error);
+/* The same for a scene's own map, which the options name in place of a tally; by default "labels". */
+bool analysis_plot_scene(const Scene *scene, const PlotOptions *options, const char *path,
+                         TurbidError *error);
 /* The same: .csv, .nii, .nii.gz or .mc2. */
 bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
                      TurbidError *error);

@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 #include "analysis/convolve/spread.h"
 #include "api/options.h"
+#include "api/plot.h"
 #include "api/report.h"
 #include "config/number.h"
 #include "result/efficiencies_read.h"
@@ -106,6 +107,7 @@ typedef struct {
     const char *path, *tally;
     Options options;
     const TurbidListener *listener;
+    const PlotOptions *plot; /* of turbid_plot */
 } Call;
 
 typedef bool (*Analysis)(const Call *call, const ResultSource *source, ViewOptions view, TurbidError *error);
@@ -127,31 +129,23 @@ static bool analyse(const Call *call, Analysis analysis, TurbidError *error) {
 }
 
 static bool plot(const Call *call, const ResultSource *source, ViewOptions view, TurbidError *error) {
-    const char **boxes = options_find_all(call->options, "box", error);
-    TRY(boxes);
-    PlotOptions options = {view,
-                           .phase = options_find(call->options, "phase") != NULL,
-                           .range = options_find(call->options, "range"),
-                           .boxes = boxes,
-                           .whole = options_find(call->options, "whole") != NULL,
-                           .no_optodes = options_find(call->options, "no-optodes") != NULL};
-    if (options_find(call->options, "linear")) options.scale = SCALE_LINEAR;
-    if (options_find(call->options, "log")) options.scale = SCALE_LOG;
-    output_file_sweep(options_find(call->options, "output"));
-    const bool ok = analysis_plot(source, &options, options_find(call->options, "output"), error);
-    free((void *)boxes);
-    return ok;
+    PlotOptions options = *call->plot;
+    options.view = view;
+    return analysis_plot(source, &options, options_find(call->options, "output"), error);
 }
 
 bool turbid_plot(const char *path, const char *tally, const char *const *options,
                  const TurbidListener *listener, TurbidError *error) {
-    static const char *const KNOWN[] = {VIEW_OPTIONS, "output=", "linear", "log",        "phase",
-                                        "range=",     "box=",    "whole",  "no-optodes", NULL};
-    TRY(options_check(options, KNOWN, error));
-    TRY(output_is_named(options_find(options, "output"), error));
-    if (options_find(options, "log") && options_find(options, "linear"))
-        return refuse(error, "give either " OPTION("linear") " or " OPTION("log") ", not both");
-    return analyse(&(Call){path, tally, options, listener}, plot, error);
+    if (is_input_file(path)) return plot_input_file(path, tally, options, listener, error);
+    if (options_find(options, "set") || options_find(options, "run"))
+        return refuse(
+            error, OPTION("set") " and " OPTION("run") " are for a scene, but %s is not one that can be read",
+            path);
+    PlotOptions picture;
+    const bool ok = plot_options_read(options, tally, &picture, error) &&
+                    analyse(&(Call){path, tally, options, listener, &picture}, plot, error);
+    plot_options_free(&picture);
+    return ok;
 }
 
 static bool export_tally(const Call *call, const ResultSource *source, ViewOptions view, TurbidError *error) {
@@ -163,7 +157,7 @@ bool turbid_export(const char *path, const char *tally, const char *const *optio
                    const TurbidListener *listener, TurbidError *error) {
     TRY(options_check(options, (const char *const[]){VIEW_OPTIONS, "output=", NULL}, error));
     TRY(output_is_named(options_find(options, "output"), error));
-    return analyse(&(Call){path, tally, options, listener}, export_tally, error);
+    return analyse(&(Call){path, tally, options, .listener = listener}, export_tally, error);
 }
 
 static bool query(const Call *call, const ResultSource *source, ViewOptions view, TurbidError *error) {
@@ -196,5 +190,5 @@ bool turbid_query(const char *path, const char *tally, const char *const *option
     for (Options option = options; option && *option; option++)
         labels += option_if_named(*option, "label") != NULL;
     if (labels > 1) return refuse(error, OPTION("label") " is given twice");
-    return analyse(&(Call){path, tally, options, listener}, query, error);
+    return analyse(&(Call){path, tally, options, .listener = listener}, query, error);
 }

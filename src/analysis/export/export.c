@@ -37,6 +37,13 @@ static bool export_tally(const ResultSource *source, const ViewOptions *options,
     if (!format)
         return refuse(error, "cannot export to '%s': the name must end in .csv, .vtu, .nii, .nii.gz or .mc2",
                       path);
+    TRY(result_check_transport(source->name, source->result, error));
+    SummaryArray array;
+    if (summary_view_find(source->result, options->tally, &array)) {
+        SummaryView of_array;
+        return summary_view_create(&of_array, source, &array, options, error) &&
+               summary_csv_export(&of_array, path, error);
+    }
     View view;
     const bool ok =
         view_create(&view, source, options, error) && write_view(&view, format, options->at, path, error);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
+const Format FORMAT_CSV = {".csv", "),stderr (", "a table that turbid exported"};
 
 static void write_header(FILE *stream, const View *view) {
     const char *length = UNITS_NAMES[view->scene->units];

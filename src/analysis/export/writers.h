@@ -3,7 +3,9 @@
 #define TURBID_ANALYSIS_EXPORT_WRITERS_H
 
 #include "analysis/view/orders_view.h"
+#include "analysis/view/summary_view.h"
 #include "analysis/view/view.h"
+#include "formats/export_file.h"
 
 /* A header with units, then a row per bin in C order: its swept values, its centre on each axis, mean and
  * standard error. An element has its number, centre, volume and label. */
@@ -15,5 +17,8 @@ bool mc2_export(View *view, const char *path, TurbidError *error);
 
 /* A row for each point and order, with the point's totals. */
 bool orders_csv_export(OrdersView *view, const char *path, TurbidError *error);
+
+extern const Format FORMAT_CSV;
+bool summary_csv_export(SummaryView *view, const char *path, TurbidError *error);
 
 #endif

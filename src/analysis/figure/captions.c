@@ -44,10 +44,12 @@ void captions_place(const Figure *figure, size_t most_letters, Caption *captions
         taken[count] = marker_box(figure, frame, &figure->markers[count]);
     for (size_t i = 0; i < figure->marker_count; i++) {
         const double half = (double)strnlen(figure->markers[i].name, most_letters) / 2 + 0.5;
+        /* A name starts on the side that its arrow leaves free. */
+        const double first = figure->markers[i].direction[1] * (figure->up.downwards ? -1 : 1) > 0 ? -1 : 1;
         captions[i].has_room = false;
         for (size_t place = 0; place < (size_t)6 * ROWS && !captions[i].has_room; place++) {
             const size_t row = place / 6;
-            const double side = (const double[]){0, 1, -1}[place % 3], sign = place / 3 % 2 ? -1 : 1;
+            const double side = (const double[]){0, 1, -1}[place % 3], sign = place / 3 % 2 ? -first : first;
             const double across = side * (half + 0.5), up = sign * (0.95 + 1.05 * (double)row);
             taken[count] = (Box){{taken[i].middle[0] + across, taken[i].middle[1] + up}, {half, 0.5}};
             captions[i] = (Caption){{across, up}, is_clear(&taken[count], frame, taken, count)};

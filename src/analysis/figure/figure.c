@@ -1,9 +1,21 @@
 #include "analysis/figure/figure.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A map longer than this against its width would be a sliver at true scale. */
 static const double MOST_ELONGATION = 5;
+
+/* The array doubles whenever its count is a power of two. */
+bool outline_add(Outline *outline, const double from[2], const double to[2]) {
+    if (!(outline->count & (outline->count - 1))) {
+        Segment *more = reallocarray(outline->segments, 2 * outline->count + 1, sizeof *more);
+        if (!more) return false;
+        outline->segments = more;
+    }
+    outline->segments[outline->count++] = (Segment){{from[0], from[1]}, {to[0], to[1]}};
+    return true;
+}
 
 double figure_error(const Figure *figure, size_t bin) {
     return figure->errors && isfinite(figure->errors[bin]) ? figure->errors[bin] : 0;

@@ -11,7 +11,7 @@ typedef struct {
     const char *units; /* "1" for none; ^2 and ^3 are raised */
 } Label;
 
-enum { MAX_MARKS = 64, MAX_CURVES = 8 };
+enum { MAX_MARKS = 64, MAX_CURVES = 8, MAX_CONTOURS = 16 };
 
 typedef struct {
     Label label;
@@ -34,12 +34,27 @@ typedef struct {
     size_t count;
 } Outline;
 
+/* False when memory runs out. */
+bool outline_add(Outline *outline, const double from[2], const double to[2]);
+
+/* Where a map has one value. */
+typedef struct {
+    double level;
+    const char *units;
+    Outline lines;
+    size_t longest_count; /* its first segments are those of its longest line */
+    double label_at[2];
+} Contour;
+
 /* A named place in a map. */
 typedef struct {
     const char *name;
     double at[2];      /* across and up */
     bool is_source;    /* or else a detector */
-    bool is_projected; /* it lies off the map's plane */
+    bool is_projected; /* it lies off the map's plane, or beyond its frame */
+    /* These may be zero. The second are from its centre to its rim: see Footprint. */
+    double direction[2], halves[3][2];
+    bool is_round;
 } Marker;
 
 /* The ends of the scale of the values. One that is not given follows from the values. */
@@ -58,6 +73,11 @@ typedef struct {
     Outline outline;                /* drawn over a map */
     const Marker *markers;          /* likewise */
     size_t marker_count;
+    const Contour *contours; /* likewise */
+    size_t contour_count;
+    const char *const *class_names; /* if not NULL, each value of a map is the index of one of these */
+    size_t class_count;
+    bool is_scene; /* the map is of tissue, not of light: it has no noise, and is empty only outside */
     ValueRange range;
     bool linear;     /* else the scale of the values is logarithmic */
     bool same_scale; /* the axes of a map are alike, so that shapes should look true */
@@ -70,6 +90,7 @@ static inline const FigureAxis *figure_axis_of(const Figure *figure, size_t way)
 static inline size_t figure_value_count(const Figure *figure) {
     return figure->across.bins * (figure->up.bins ? figure->up.bins : 1);
 }
+static inline bool is_curve(const Figure *figure) { return !figure->up.bins || figure->curve_names; }
 /* 0 where it is not known. */
 double figure_error(const Figure *figure, size_t bin);
 /* A map's height over its width if it is drawn at true scale; otherwise 0. */

@@ -49,7 +49,7 @@ Text shortened(const char *name) {
     return text;
 }
 
-static void write_units(FILE *script, const char *units) {
+void write_raised(FILE *script, const char *units) {
     for (const char *at = units; *at; at++) {
         if (at[0] == '^' && (at[1] == '2' || at[1] == '3'))
             write_escaped(script, *++at == '2' ? "\u00b2" : "\u00b3");
@@ -63,7 +63,7 @@ void write_label(FILE *script, const char *axis, Label label) {
     write_escaped(script, label.name);
     if (strcmp(label.units, "1") != 0) {
         fputs(" (", script);
-        write_units(script, label.units);
+        write_raised(script, label.units);
         fputs(")", script);
     }
     fputs("\" noenhanced\n", script);

@@ -13,6 +13,9 @@ enum { MOST_NAME_BYTES = 49 };
 void write_bytes(FILE *script, const char *text, bool is_format);
 void write_escaped(FILE *script, const char *text);
 
+/* Likewise, with ^2 and ^3 raised. */
+void write_raised(FILE *script, const char *units);
+
 Text shortened(const char *name);
 /* The command that labels the axis "x", "y" or "cb". */
 void write_label(FILE *script, const char *axis, Label label);

@@ -22,7 +22,7 @@ static Scale span_of(const Figure *figure) {
     double least = 0, least_nonzero = INFINITY, greatest = 0;
     for (size_t bin = 0; bin < figure_value_count(figure); bin++) {
         const double value = figure->values[bin];
-        least = fmin(least, value);
+        least = fmin(least, value < 0 && is_curve(figure) ? value - figure_error(figure, bin) : value);
         if (value > 0) least_nonzero = fmin(least_nonzero, value);
         greatest = fmax(greatest, value + figure_error(figure, bin));
     }
@@ -71,7 +71,7 @@ static Scale without_faintest(const Figure *figure, Scale scale) {
 
 Scale colour_scale(const Figure *figure) {
     Scale scale = span_of(figure);
-    if (scale.logarithmic) scale = without_faintest(figure, scale);
+    if (scale.logarithmic) scale = figure->is_scene ? whole_decades(scale) : without_faintest(figure, scale);
     if (scale.low < 0) {
         scale.high = figure->range.has_high && figure->range.high > 0 ? figure->range.high
                                                                       : fmax(scale.high, -scale.low);

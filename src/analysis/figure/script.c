@@ -1,6 +1,6 @@
 #include "analysis/figure/script.h"
 
-#include "analysis/figure/captions.h"
+#include "analysis/figure/overlays.h"
 #include "analysis/figure/quote.h"
 #include "analysis/figure/scale.h"
 
@@ -12,13 +12,20 @@ typedef struct {
     const char *empty, *line; /* the colours of bins that have no value, and of what is drawn over the map */
 } Inks;
 
-static const Inks SEQUENTIAL_INKS = {"#bdbdbd", "white"}, DIVERGING_INKS = {"#d9d9d9", "#404040"};
+static const Inks SEQUENTIAL_INKS = {"#bdbdbd", "white"}, DIVERGING_INKS = {"#d9d9d9", "#404040"},
+                  SCENE_INKS = {"white", "#404040"};
 
 static const char VIRIDIS[] = "0 '#440154', 1 '#472d7b', 2 '#3b528b', 3 '#2c728e', 4 '#21918c', "
                               "5 '#28ae80', 6 '#5ec962', 7 '#addc30', 8 '#fde725'";
 
 static const char *const CURVE_COLOURS[MAX_CURVES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                       "#e69f00", "#56b4e9", "#000000", "#808080"};
+
+/* Light, so that lines and markers show on them. */
+static const char *const CLASS_COLOURS[] = {"#f3d9b1", "#a6cee3", "#fb9a99", "#b2df8a", "#cab2d6", "#fdbf6f",
+                                            "#8dd3c7", "#ffffb3", "#bc80bd", "#bdbdbd", "#80b1d3", "#fccde5",
+                                            "#c49c74", "#66c2a5", "#e5c100", "#8c96c6"};
+enum { CLASS_COLOUR_COUNT = sizeof CLASS_COLOURS / sizeof *CLASS_COLOURS };
 
 enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100, LETTERS_ACROSS = 70 };
 
@@ -35,7 +42,11 @@ static void write_title(FILE *script, const Figure *figure) {
 /* Powers of ten alone would leave a short axis bare. */
 static void write_log_tics(FILE *script, const char *name, const FigureAxis *axis) {
     fprintf(script, "set logscale %s\n", name);
-    if (axis->to > 1000 * axis->from) return;
+    if (axis->to > 1000 * axis->from) {
+        fprintf(script, "set format %s '10^{%%L}'\n", name);
+        return;
+    }
+    fprintf(script, "set format %s '%%g'\n", name);
     for (int32_t power = (int32_t)floor(log10(axis->from)); pow(10, power) < axis->to; power++)
         fprintf(script, "set %stics add (2e%d, 5e%d)\n", name, power, power);
 }
@@ -92,16 +103,9 @@ static void write_scale(FILE *script, const char *name, Label label, Scale scale
 
 static double bin_width(const FigureAxis *axis) { return (axis->to - axis->from) / (double)axis->bins; }
 
-static void write_outline(FILE *script, const Outline *outline) {
-    fputs("$outline << END\n", script);
-    for (const Segment *line = outline->segments; line < outline->segments + outline->count; line++)
-        fprintf(script, "%.12g %.12g\n%.12g %.12g\n\n", line->from[0], line->from[1], line->to[0],
-                line->to[1]);
-    fputs("END\nset clip two\n", script);
-}
-
 static void write_cells(FILE *script, const Figure *figure, Scale scale) {
-    fputs("plot '-' using 1:3:1:2:3:4:5 with boxxyerror fillstyle solid linecolor palette\n", script);
+    fputs("plot '-' using 1:3:1:2:3:4:5 with boxxyerror fillstyle solid linecolor palette", script);
+    overlays_plot(script, figure, "white");
     for (size_t bin = 0; bin < figure_value_count(figure); bin++) {
         const size_t column = bin % figure->across.bins, row = bin / figure->across.bins;
         const double place = scale_place(scale, figure->values[bin]);
@@ -115,40 +119,16 @@ static void write_cells(FILE *script, const Figure *figure, Scale scale) {
 
 static void write_image(FILE *script, const Figure *figure, Scale scale, const char *ink) {
     const FigureAxis *across = &figure->across, *up = &figure->up;
-    if (figure->outline.count) write_outline(script, &figure->outline);
     fprintf(script,
             "plot '-' binary array=(%zu,%zu) format='%%float64' dx=%.17e dy=%.17e origin=(%.17e,%.17e) with "
             "image",
             across->bins, up->bins, bin_width(across), bin_width(up), across->from + bin_width(across) / 2,
             up->from + bin_width(up) / 2);
-    if (figure->outline.count) fprintf(script, ", $outline with lines linecolor '%s'", ink);
-    fputc('\n', script);
+    overlays_plot(script, figure, ink);
     for (size_t bin = 0; bin < figure_value_count(figure); bin++) {
         const double pixel = scale_place(scale, figure->values[bin]);
         fwrite(&pixel, sizeof pixel, 1, script);
     }
-}
-
-/* A source is a red disk and a detector a blue square, rimmed in white. Off the plane, they are hollow. */
-static void write_marker(FILE *script, const Marker *marker, const Caption *caption) {
-    const char *colour = marker->is_source ? "#d7191c" : "#0050c8";
-    const double sizes[] = {2, 1.5, 0.8};
-    for (size_t i = 0; i < (marker->is_projected ? 3 : 2); i++)
-        fprintf(script, "set label at %.17e, %.17e front point pointtype %d pointsize %g linecolor '%s'\n",
-                marker->at[0], marker->at[1], marker->is_source ? 7 : 5, sizes[i], i == 1 ? colour : "white");
-    if (!caption->has_room) return;
-    fputs("set label \"", script);
-    write_escaped(script, shortened(marker->name).chars);
-    fprintf(script,
-            "\" at %.17e, %.17e center front boxed noenhanced textcolor '%s' offset character %g, %g\n",
-            marker->at[0], marker->at[1], colour, caption->offset[0], caption->offset[1]);
-}
-
-static void write_markers(FILE *script, const Figure *figure) {
-    Caption captions[MAX_CAPTIONS];
-    captions_place(figure, MOST_NAME_BYTES, captions);
-    fputs("set style textbox opaque noborder margins 0.5, 0.5\n", script);
-    for (size_t i = 0; i < figure->marker_count; i++) write_marker(script, &figure->markers[i], &captions[i]);
 }
 
 static void write_palette(FILE *script, Scale scale) {
@@ -162,20 +142,43 @@ static void write_palette(FILE *script, Scale scale) {
         fprintf(script, "set palette defined (%s)\n", VIRIDIS);
 }
 
+/* The colour bar is the key. With too many classes for a colour each, it names only some. */
+static void write_classes(FILE *script, const Figure *figure) {
+    const size_t count = figure->class_count;
+    if (!count) {
+        fputs("unset colorbox\nset cbrange [0:1]\n", script);
+        return;
+    }
+    fprintf(script, "set cbrange [-0.5:%zu.5]\nset palette defined (", count - 1);
+    if (count > CLASS_COLOUR_COUNT) fputs(VIRIDIS, script);
+    for (size_t i = 0; i < count && count <= CLASS_COLOUR_COUNT; i++)
+        fprintf(script, "%s%zu '%s', %zu '%s'", i ? ", " : "", i, CLASS_COLOURS[i], i + 1, CLASS_COLOURS[i]);
+    fputs(")\nset rmargin at screen 0.76\n", script);
+    for (size_t i = 0; i < count; i += 1 + (count - 1) / CLASS_COLOUR_COUNT) {
+        fprintf(script, "set cbtics %s (\"", i ? "add" : "noenhanced scale 0");
+        write_bytes(script, shortened(figure->class_names[i]).chars, true);
+        fprintf(script, "\" %zu)\n", i);
+    }
+}
+
 static void write_map(FILE *script, const Figure *figure) {
-    const Scale scale = colour_scale(figure);
-    const Inks *inks = scale.diverges ? &DIVERGING_INKS : &SEQUENTIAL_INKS;
+    const Scale scale = figure->class_names ? (Scale){0} : colour_scale(figure);
+    const Inks *inks = figure->is_scene ? &SCENE_INKS : scale.diverges ? &DIVERGING_INKS : &SEQUENTIAL_INKS;
     write_axis(script, "y", &figure->up, inks->line);
-    write_scale(script, "cb", figure->quantity, scale);
     if (figure_true_ratio(figure) > 0) fputs("set size ratio -1\n", script);
-    write_palette(script, scale);
     /* Pixels that are not numbers are transparent, and show this. */
     fprintf(
         script,
         "set object rectangle from graph 0,0 to graph 1,1 behind fillcolor '%s' fillstyle solid noborder\n",
         inks->empty);
     fputs("set rmargin at screen 0.82\nset cblabel offset 1,0\n", script);
-    if (figure->marker_count) write_markers(script, figure);
+    if (figure->class_names)
+        write_classes(script, figure);
+    else {
+        write_scale(script, "cb", figure->quantity, scale);
+        write_palette(script, scale);
+    }
+    overlays_define(script, figure);
     if (figure->up.points)
         write_cells(script, figure, scale);
     else
@@ -252,5 +255,5 @@ void script_write(FILE *script, const Figure *figure) {
           script);
     write_title(script, figure);
     write_axis(script, "x", &figure->across, "#808080");
-    (figure->up.bins && !figure->curve_names ? write_map : write_curve)(script, figure);
+    (is_curve(figure) ? write_curve : write_map)(script, figure);
 }

@@ -33,11 +33,7 @@ bool crop_create(Crop *crop, View *view, const Slice *slice, const PlotOptions *
         const bool is_given = !isnan(box.from[kind]) || !isnan(box.to[kind]);
         crop->bins[kind] = (Range){0, slice->tally->axes[kind].bins};
         crop->is_fixed[kind] = is_given || options->whole;
-        if (is_given && slice->held[kind])
-            return refuse(
-                error,
-                OPTION("box") ": this picture does not lie along %s; choose its plane with " OPTION("at"),
-                AXIS_NAMES[kind]);
+        if (is_given && slice->held[kind]) return refuse_box_off_plane(kind, error);
         if (is_given) crop_narrow(crop, view, kind, box.from[kind], box.to[kind]);
     }
     return true;

@@ -3,9 +3,11 @@
 #include "analysis/figure/captions.h"
 #include "analysis/figure/light.h"
 #include "analysis/figure/picture.h"
+#include "analysis/plot/contours.h"
+#include "analysis/plot/plots.h"
 #include "analysis/view/markers.h"
 #include "analysis/view/outline.h"
-#include "scene/geometry_kind.h"
+#include "scene/optode.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,12 +45,10 @@ static void add_to_map(void *context, uint64_t bin, Estimate value) {
 /* Gives the figure the axes and values of the picture's crop. */
 static bool read_map(Map *map, View *view, TurbidError *error) {
     const Picture *picture = map->picture;
-    const Geometry *geometry = &view->scene->geometry;
     Figure *figure = &map->figure;
     figure->across = crop_figure_axis(&picture->crop, view, map->kinds[0], MAX_CELLS);
     figure->up = crop_figure_axis(&picture->crop, view, map->kinds[1], MAX_CELLS);
-    figure->up.downwards =
-        map->kinds[1] == AXIS_Z && geometry_kind(geometry)->has_top_and_bottom && !geometry->affine_code;
+    figure->up.downwards = map->kinds[1] == AXIS_Z && is_depth_down(view->scene, picture->options);
     const size_t cells = figure_value_count(figure);
     free(map->means);
     free(map->counts);
@@ -72,12 +72,72 @@ static bool crop_to_light(Map *map, View *view, TurbidError *error) {
     bool has_changed = false;
     for (size_t way = 0; way < 2; way++) {
         const FigureAxis *axis = figure_axis_of(&map->figure, way);
+        if (map->picture->options->mirror && map->kinds[way] == AXIS_R) extent[way][0] = axis->from;
         if (crop->is_fixed[map->kinds[way]] || (extent[way][0] == axis->from && extent[way][1] == axis->to))
             continue;
         crop_narrow(crop, view, map->kinds[way], extent[way][0], extent[way][1]);
         has_changed = true;
     }
     return !has_changed || read_map(map, view, error);
+}
+
+static bool mirror(Map *map, TurbidError *error) {
+    const size_t way = map->kinds[1] == AXIS_R;
+    Figure *figure = &map->figure;
+    FigureAxis *axis = way ? &figure->up : &figure->across;
+    if (map->kinds[way] != AXIS_R || axis->from != 0)
+        return refuse(error, OPTION("mirror") " needs a map along r that starts at r = 0");
+    const size_t columns = figure->across.bins, half = axis->bins;
+    axis->from = -axis->to;
+    axis->bins *= 2;
+    double *both = calloc(figure_value_count(figure), sizeof *both);
+    if (!both) return fail(error, "out of memory");
+    for (size_t cell = 0; cell < figure_value_count(figure); cell++) {
+        size_t at[2] = {cell % figure->across.bins, cell / figure->across.bins};
+        at[way] = at[way] < half ? half - 1 - at[way] : at[way] - half;
+        both[cell] = map->means[at[1] * columns + at[0]];
+    }
+    free(map->means);
+    figure->values = map->means = both;
+    return true;
+}
+
+/* r runs along x from the tally's axis. A tally that sums over the third axis gets the first source's plane.
+ */
+static Section section_under(const Map *map, const View *view) {
+    const Slice *slice = map->picture->slice;
+    const double *center = slice->tally->axes[AXIS_R].center;
+    Section section = {&view->with_volume, .turn = view->world.is_turned ? view->world.turn : NO_TURN};
+    for (size_t way = 0; way < 2; way++) {
+        const bool is_r = map->kinds[way] == AXIS_R;
+        section.axes[way] = is_r ? 0 : map->kinds[way] - AXIS_X;
+        section.from[way] = figure_axis_of(&map->figure, way)->from + (is_r ? center[0] : 0);
+        section.to[way] = figure_axis_of(&map->figure, way)->to + (is_r ? center[0] : 0);
+    }
+    const size_t normal = section_normal(&section);
+    if (map->kinds[0] == AXIS_R)
+        section.level = center[1];
+    else if (slice->held[AXIS_X + normal])
+        section.level =
+            (view->world.is_mesh ? slice_position_in_mesh : slice_position)(slice, AXIS_X + normal);
+    else
+        section.level = scene_optode(&view->with_volume, 0).position[normal];
+    return section;
+}
+
+/* Replaces the figure's values by the scene's. */
+static bool paint_scene(const Map *map, View *view, SectionMap *under, Figure *figure, TurbidError *error) {
+    const PlotOptions *options = map->picture->options;
+    Property property = PROPERTY_LABELS;
+    if (!property_find(options->over, &property))
+        return refuse(error, OPTION("over") " takes labels, mua or mus, not '%s'", options->over);
+    if (!is_cartesian(map->kinds[1]) || !(is_cartesian(map->kinds[0]) || map->kinds[0] == AXIS_R))
+        return refuse(error, OPTION("over") " needs a map along two of x, y and z, or along r and z");
+    TRY(view_load_volume(view, error));
+    TRY(check_has_tissues(&view->with_volume, error));
+    const Section section = section_under(map, view);
+    figure->range = map->picture->range;
+    return section_paint(&section, property, options->scale, under, figure, error);
 }
 
 static bool annotate_and_draw(Map *map, View *view, const char *path, TurbidError *error) {
@@ -89,7 +149,14 @@ static bool annotate_and_draw(Map *map, View *view, const char *path, TurbidErro
                markers_find(view, slice, map->kinds, &figure, &markers, error));
     figure.markers = markers.items;
     figure.marker_count = markers.count;
-    ok = ok && picture_write(&figure, path, error);
+    const PlotOptions *options = map->picture->options;
+    Contours contours = {0};
+    SectionMap under = {0};
+    ok = ok && contours_add(&contours, options, &figure, error) &&
+         (!options->over || paint_scene(map, view, &under, &figure, error)) &&
+         picture_write(&figure, path, error);
+    section_map_free(&under);
+    contours_free(&contours);
     markers_free(&markers);
     free(figure.outline.segments);
     return ok;
@@ -100,8 +167,14 @@ bool map_plot(View *view, Picture *picture, const AxisKind kinds[2], Figure figu
     /* The array has z before r, but z is drawn upright. */
     const size_t across = kinds[0] == AXIS_Z ? 1 : 0;
     figure.same_scale = is_length(kinds[0]) && is_length(kinds[1]);
+    /* The scale that is asked for is that of the colours. */
+    if (picture->options->over) {
+        figure.range = (ValueRange){0};
+        figure.linear = picture->options->phase;
+    }
     Map map = {picture, figure, .kinds = {kinds[across], kinds[1 - across]}};
     const bool ok = read_map(&map, view, error) && crop_to_light(&map, view, error) &&
+                    (!picture->options->mirror || mirror(&map, error)) &&
                     annotate_and_draw(&map, view, path, error);
     free(map.means);
     free(map.counts);

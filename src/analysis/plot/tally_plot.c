@@ -1,6 +1,7 @@
 /* Pictures of a tally. */
 #include "analysis/figure/picture.h"
 #include "analysis/figure/swept_axis.h"
+#include "analysis/plot/contours.h"
 #include "analysis/plot/map_plot.h"
 #include "analysis/plot/plots.h"
 #include "base/text.h"
@@ -72,7 +73,10 @@ static bool fill_and_draw(View *view, const Picture *picture, Figure figure, Arr
     }
     figure.values = values;
     figure.errors = view->series.is_map ? NULL : errors;
-    ok = ok && picture_write(&figure, path, error);
+    Contours contours = {0};
+    ok = ok && contours_add(&contours, picture->options, &figure, error) &&
+         picture_write(&figure, path, error);
+    contours_free(&contours);
     free(values);
     free(errors);
     return ok;
@@ -100,28 +104,27 @@ static const char *key_units(const Scene *scene, const SweptKey *key) {
     return *units ? units : "1";
 }
 
-static bool make_axis(const View *view, uint32_t index, SweptAxis *axis, TurbidError *error) {
-    const SweptKey *key = grid_axis_key(view->places.grid, index);
-    return swept_axis_make(key, view->places.grid->sizes[index], key_units(view->scene, key), axis, error);
+bool sweep_axis_make(const Scene *scene, const SweepGrid *grid, uint32_t index, SweptAxis *axis,
+                     TurbidError *error) {
+    const SweptKey *key = grid_axis_key(grid, index);
+    return swept_axis_make(key, grid->sizes[index], key_units(scene, key), axis, error);
 }
 
 /* Draws a curve, several or a map. If the slice has a free axis, the figure comes with that as `across`. */
 static bool plot_sweep(View *view, const Picture *picture, Figure figure, const char *path,
                        TurbidError *error) {
-    const size_t values = places_count(&view->places) * slice_bins(picture->slice);
-    if (values > MAX_DRAWN_VALUES)
-        return refuse(error, "%zu values are too many to draw; hold an axis with " OPTION("at"), values);
+    TRY(check_drawn_count(places_count(&view->places) * slice_bins(picture->slice), error));
     uint32_t indices[MAX_SWEEP_AXES];
     const size_t count = places_free_axes(&view->places, indices);
     SweptAxis axes[2] = {0};
-    bool ok = make_axis(view, indices[0], &axes[0], error) &&
-              (count == 1 || make_axis(view, indices[1], &axes[1], error));
+    bool ok = sweep_axis_make(view->scene, view->places.grid, indices[0], &axes[0], error) &&
+              (count == 1 || sweep_axis_make(view->scene, view->places.grid, indices[1], &axes[1], error));
     /* The shorter axis gives the curves. */
     const bool is_turned =
         count == 2 && axes[1].drawn.bins <= MAX_CURVES && axes[1].drawn.bins < axes[0].drawn.bins;
     if (figure.across.bins || count == 2) figure.up = axes[is_turned].drawn;
     if (!figure.across.bins) figure.across = axes[count == 2 && !is_turned].drawn;
-    if (figure.up.bins && figure.up.bins <= MAX_CURVES)
+    if (figure.up.bins && figure.up.bins <= MAX_CURVES && !has_entries(picture->options->contours))
         figure.curve_names = (const char *const *)axes[is_turned].names;
     ok = ok && fill_and_draw(view, picture, figure, is_turned ? FASTER_UP : FASTER_ACROSS, path, error);
     swept_axis_free(&axes[0]);
@@ -143,6 +146,19 @@ static bool sweep_flatten(Slice *slice, View *view, TurbidError *error) {
     return true;
 }
 
+static bool check_map_options(const View *view, const Picture *picture, TurbidError *error) {
+    const PlotOptions *options = picture->options;
+    const size_t own = slice_free_axes(picture->slice, (AxisKind[AXIS_KINDS]){0}),
+                 swept = places_free_axes(&view->places, (uint32_t[MAX_SWEEP_AXES]){0});
+    if (own + swept < 2 && has_entries(options->contours))
+        return refuse(error, OPTION("contour") " needs a map, but this picture is a curve");
+    return own == 2 || !(options->over || options->mirror || options->depth_down) ||
+           refuse(error, OPTION("%s") " needs a map along two of the tally's axes",
+                  options->over     ? "over"
+                  : options->mirror ? "mirror"
+                                    : "depth-down");
+}
+
 static bool plot_slice(View *view, Picture *picture, const char *path, TurbidError *error) {
     const Slice *slice = picture->slice;
     const PlotOptions *options = picture->options;
@@ -154,6 +170,7 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
                       view->series.name);
     if (picture->component >= tally_components(view->tally))
         return refuse(error, OPTION("phase") ": the tally %s has no frequencies", view->series.name);
+    TRY(check_map_options(view, picture, error));
     char quantity[NAME_SIZE];
     snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity,
              tally_frequencies(view->tally) ? " amplitude" : "");

@@ -11,5 +11,10 @@ static inline bool has_range(const View *view, size_t kind) {
 Roi box_whole(void);
 /* Narrows it by a text such as "x=-1:1,z=2:". */
 bool box_read(Roi *box, const View *view, const char *text, TurbidError *error);
+static inline bool refuse_box_off_plane(size_t kind, TurbidError *error) {
+    return refuse(error,
+                  OPTION("box") ": this picture does not lie along %s; choose its plane with " OPTION("at"),
+                  AXIS_NAMES[kind]);
+}
 
 #endif

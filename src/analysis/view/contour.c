@@ -1,10 +1,6 @@
 /* Marching squares: each border is found by bisection where it crosses a side of a square. */
 #include "analysis/view/contour.h"
 
-#include "scene/geometry_kind.h"
-
-#include <stdlib.h>
-
 /* Along each side there are about as many squares as a picture has pixels. */
 enum { SQUARES = 640, BISECTIONS = 8 };
 
@@ -13,12 +9,21 @@ typedef struct {
     size_t tissue; /* 0 outside */
 } Sample;
 
-static Sample sample_at(const Section *section, double across, double up) {
+Material section_material(const Section *section, double across, double up) {
     double point[3] = {section->level, section->level, section->level};
     point[section->axes[0]] = across;
     point[section->axes[1]] = up;
     turn_to_array(&section->turn, point);
-    const Material material = material_at(section->scene, point);
+    return material_at(section->scene, point);
+}
+
+bool check_has_tissues(const Scene *scene, TurbidError *error) {
+    return !geometry_lacks_bulk(&scene->geometry) ||
+           refuse(error, "the result does not store the volume of this point; plot its scene");
+}
+
+static Sample sample_at(const Section *section, double across, double up) {
+    const Material material = section_material(section, across, up);
     return (Sample){{across, up}, material.medium ? material.region + 1 : 0};
 }
 
@@ -37,17 +42,6 @@ static Sample crossing(const Section *section, Sample one, Sample other) {
     return middle;
 }
 
-/* The array doubles whenever its count is a power of two. */
-static bool add_segment(Outline *outline, const double from[2], const double to[2]) {
-    if (!(outline->count & (outline->count - 1))) {
-        Segment *more = reallocarray(outline->segments, 2 * outline->count + 1, sizeof *more);
-        TRY(more);
-        outline->segments = more;
-    }
-    outline->segments[outline->count++] = (Segment){{from[0], from[1]}, {to[0], to[1]}};
-    return true;
-}
-
 /* The corners are in order around the square. Three or four borders meet at the mean of their crossings. */
 static bool trace_square(const Section *section, const Sample corners[4], Outline *outline) {
     Sample crossings[4];
@@ -55,10 +49,10 @@ static bool trace_square(const Section *section, const Sample corners[4], Outlin
     for (size_t i = 0; i < 4; i++)
         if (corners[i].tissue != corners[(i + 1) % 4].tissue)
             crossings[count++] = crossing(section, corners[i], corners[(i + 1) % 4]);
-    if (count == 2) return add_segment(outline, crossings[0].at, crossings[1].at);
+    if (count == 2) return outline_add(outline, crossings[0].at, crossings[1].at);
     double mean[2] = {0};
     for (size_t i = 0; i < 2 * count; i++) mean[i % 2] += crossings[i / 2].at[i % 2] / (double)count;
-    for (size_t i = 0; i < count; i++) TRY(add_segment(outline, crossings[i].at, mean));
+    for (size_t i = 0; i < count; i++) TRY(outline_add(outline, crossings[i].at, mean));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/view/markers.h"
 
+#include "analysis/view/footprint.h"
 #include "scene/optode.h"
 
 #include <math.h>
@@ -7,6 +8,8 @@
 
 /* As a share of the picture's size: an optode that is so near to its plane or its frame is in it. */
 static const double NEAR_SHARE = 0.03;
+/* The same in a picture of a scene, which is there to show faults. */
+static const double EXACT_SHARE = 0.002;
 
 static bool has_place(AxisKind kind) { return is_cartesian(kind) || kind == AXIS_R; }
 
@@ -88,7 +91,43 @@ bool markers_find(View *view, const Slice *slice, const AxisKind kinds[2], const
     return true;
 }
 
+static Marker project(const Scene *scene, size_t index, const Section *section, Text *caption) {
+    const Optode optode = scene_optode(scene, index);
+    const Footprint shape = footprint_of(scene, index);
+    const bool is_aimed = !optode.is_source || scene->sources[index].spread != SPREAD_ISOTROPIC;
+    Marker marker = {caption->chars, .is_source = optode.is_source, .is_round = shape.is_round};
+    Text place = {0};
+    bool is_beyond = false;
+    for (size_t way = 0; way < 2; way++) {
+        const size_t axis = section->axes[way];
+        marker.at[way] = fmin(fmax(optode.position[axis], section->from[way]), section->to[way]);
+        marker.direction[way] = is_aimed ? optode.direction[axis] : 0;
+        if (marker.at[way] == optode.position[axis]) continue;
+        text_list(&place, "%s = %.4g", AXIS_NAMES[AXIS_X + axis], optode.position[axis]);
+        is_beyond = true;
+    }
+    for (size_t side = 0; side < 3 && !is_beyond; side++)
+        for (size_t way = 0; way < 2; way++)
+            marker.halves[side][way] = shape.halves[side][section->axes[way]];
+    const size_t normal = section_normal(section);
+    if (fabs(optode.position[normal] - section->level) > EXACT_SHARE * (section->to[0] - section->from[0]))
+        text_list(&place, "%s = %.4g", AXIS_NAMES[AXIS_X + normal], optode.position[normal]);
+    marker.is_projected = *place.chars;
+    text_list(caption, marker.is_projected ? "%s (%s)" : "%s", optode.name, place.chars);
+    return marker;
+}
+
+bool markers_find_all(const Scene *scene, const Section *section, Markers *markers, TurbidError *error) {
+    markers->items = calloc(optode_count(scene), sizeof *markers->items);
+    markers->captions = calloc(optode_count(scene), sizeof *markers->captions);
+    if (!markers->items || !markers->captions) return fail(error, "out of memory");
+    for (size_t i = 0; i < optode_count(scene); i++)
+        markers->items[markers->count++] = project(scene, i, section, &markers->captions[i]);
+    return true;
+}
+
 void markers_free(Markers *markers) {
+    free(markers->captions);
     free(markers->items);
     scene_free(&markers->point);
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+static inline bool has_entries(const char *const *list) { return list && *list; }
+
 /* Which of a result's values to take, and how to scale them. */
 typedef struct {
     const char *tally;     /* needed if there are several; for a grating, "reflected" or "transmitted" */
@@ -25,6 +27,10 @@ typedef struct {
     const char *const *boxes; /* ranges of the axes to show, as in QueryOptions */
     bool whole;               /* does not crop the other axes of a map to where the light is */
     bool no_optodes;
+    const char *const *contours; /* values at which a map gets lines, each as a QueryOptions' threshold */
+    const char *over;            /* "labels", "mua" or "mus" gives the colours, and the tally only contours */
+    bool mirror;                 /* shows r on both sides of the axis */
+    bool depth_down;             /* z runs downwards in any geometry */
 } PlotOptions;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analysis/view/view.h"
 
 #include "analysis/view/map_series.h"
+#include "analysis/view/summary_view.h"
 #include "base/text.h"
 #include "result/chunk.h"
 #include "tally/parts.h"
@@ -33,7 +34,11 @@ static bool choose_series(View *view, const char *path, const char *name, Turbid
     free(list);
     if (view->tally) return true;
     if (!count) return refuse(error, "%s has no tallies: its scene asks for none", path);
-    if (name) return refuse(error, "%s has no tally '%s'; it has: %s", path, name, names.chars);
+    Text arrays = {0};
+    summary_view_list_names(view->source.result, &arrays);
+    if (name)
+        return refuse(error, "%s has no tally '%s'; it has: %s%s%s", path, name, names.chars,
+                      *arrays.chars ? "; plot and export also take: " : "", arrays.chars);
     return refuse(error, "%s has several tallies; name one of: %s", path, names.chars);
 }
 
