@@ -5,6 +5,8 @@
 #include "analysis/figure/figure.h"
 
 enum { MAX_CAPTIONS = 512 };
+/* The length of a marker's arrow over that of the frame, for a direction that lies in the plane. */
+#define ARROW_SHARE 0.1
 
 /* The middle of a name from its marker, in letters to the right and lines upwards. */
 typedef struct {
@@ -12,8 +14,8 @@ typedef struct {
     bool has_room;
 } Caption;
 
-/* For up to MAX_CAPTIONS markers; the earlier ones get the better places. Longer names are shortened to
- * `most_letters`. */
+/* For up to MAX_CAPTIONS markers; the hollow and then the earlier ones get the better places. Longer names
+ * are shortened to `most_letters`. */
 void captions_place(const Figure *figure, size_t most_letters, Caption *captions);
 
 #endif

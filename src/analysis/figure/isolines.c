@@ -19,10 +19,9 @@ static double centre_of(const FigureAxis *axis, size_t bin) {
     return axis->points ? axis->points[bin] : (figure_edge(axis, bin) + figure_edge(axis, bin + 1)) / 2;
 }
 
-static Corner corner_at(const Figure *map, size_t column, size_t row, double empty) {
+static Corner corner_at(const Figure *map, size_t column, size_t row) {
     const double value = map->values[row * map->across.bins + column];
-    return (Corner){{centre_of(&map->across, column), centre_of(&map->up, row)},
-                    isnan(value) ? empty : value};
+    return (Corner){{centre_of(&map->across, column), centre_of(&map->up, row)}, value};
 }
 
 /* Light fades exponentially, so values of one sign are interpolated in their logarithm. */
@@ -72,15 +71,14 @@ static void join(const Lines *lines, size_t square, size_t other) {
     lines->parents[root_of(lines, other)] = root_of(lines, square);
 }
 
-static bool trace_squares(const Figure *map, double empty, const Lines *lines, Contour *contour) {
+static bool trace_squares(const Figure *map, const Lines *lines, Contour *contour) {
     const size_t columns = map->across.bins;
     for (size_t square = 0; square < figure_value_count(map); square++) {
         const size_t column = square % columns, row = square / columns, before = contour->lines.count;
         lines->parents[square] = square;
         if (!column || !row) continue;
-        const Corner corners[] = {corner_at(map, column - 1, row - 1, empty),
-                                  corner_at(map, column, row - 1, empty), corner_at(map, column, row, empty),
-                                  corner_at(map, column - 1, row, empty)};
+        const Corner corners[] = {corner_at(map, column - 1, row - 1), corner_at(map, column, row - 1),
+                                  corner_at(map, column, row), corner_at(map, column - 1, row)};
         TRY(trace_square(map, corners, contour));
         for (size_t i = before; i < contour->lines.count; i++) lines->squares[i] = square;
         if (is_crossed(corners, 0, contour->level)) join(lines, square, square - columns);
@@ -105,12 +103,12 @@ static void put_longest_first(const Lines *lines, Contour *contour) {
     }
 }
 
-bool isolines_trace(const Figure *map, double empty, Contour *contour) {
+bool isolines_trace(const Figure *map, Contour *contour) {
     const size_t count = figure_value_count(map);
     size_t *memory = calloc(4 * count, sizeof *memory);
     TRY(memory);
     const Lines lines = {memory, memory + count, memory + 2 * count};
-    const bool ok = trace_squares(map, empty, &lines, contour);
+    const bool ok = trace_squares(map, &lines, contour);
     if (ok) put_longest_first(&lines, contour);
     free(memory);
     return ok;

@@ -4,9 +4,9 @@
 
 #include "analysis/figure/figure.h"
 
-/* Finds the lines at the contour's level, between the centres of the cells. An empty cell counts as `empty`,
- * and ends a line if that is NaN. False when memory runs out; the caller frees the segments in any case. */
-bool isolines_trace(const Figure *map, double empty, Contour *contour);
+/* Finds the lines at the contour's level, between the centres of the cells. An empty cell ends a line, since
+ * it may lie outside the tissue. False when memory runs out; the caller frees the segments in any case. */
+bool isolines_trace(const Figure *map, Contour *contour);
 /* Finds a place for each label on its line, clear of the frame, the markers and the other labels. */
 void isolines_place_labels(const Figure *map, Contour *contours, size_t count);
 

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Of the frame, for a direction that lies in the plane. */
-static const double ARROW_SHARE = 0.1;
 enum { RIM_POINTS = 72 };
 
 static const char *colour_of(const Marker *marker) { return marker->is_source ? "#d7191c" : "#0050c8"; }

@@ -44,7 +44,7 @@ bool contours_add(Contours *contours, const PlotOptions *options, Figure *figure
     if (options->over) text_list(&contours->subtitle, "contours of %s", figure->quantity.name);
     for (Contour *contour = contours->items; contour < contours->items + contours->count; contour++) {
         contour->units = units;
-        if (!isolines_trace(figure, options->phase ? NAN : 0, contour)) return fail(error, "out of memory");
+        if (!isolines_trace(figure, contour)) return fail(error, "out of memory");
         if (!contour->lines.count && has_entries(options->contours))
             text_list(&contours->subtitle, "no contour at %g %s", contour->level,
                       strcmp(units, "1") != 0 ? units : "");

@@ -19,7 +19,7 @@ START_TEST(a_fading_spot_has_circles_that_carry_the_label) {
     const FigureAxis axis = {.from = -10, .to = 10, .bins = BINS};
     const Figure map = {.across = axis, .up = axis, .values = values};
     Contour contour = {.level = exp(-radius)};
-    ck_assert(isolines_trace(&map, 0, &contour));
+    ck_assert(isolines_trace(&map, &contour));
     ck_assert_uint_eq(contour.lines.count, contour.longest_count + 4);
     const double tolerance = width * width / (8 * (radius - width));
     double length = 0;

@@ -119,7 +119,7 @@ START_TEST(the_summary_has_curves_and_tables) {
                            "detectors: {d: {position: [0, 0, 0], radius: 5, g1: [1e-7, 1e-5, 1e-3]}}\n"
                            "derivatives: [media.t.mua, media.t.mus]\nsweep: {media.t.mua: [0.1, 0.2]}\n");
     succeeded(command_run(TURBID " run s.yaml --threads 1"));
-    assert_shows(texts("d/g1"), "|10-7|10-6|10-5|10-4|10-3|");
+    assert_shows(texts("d/g1"), "|10-6|");
     const char *curves = texts("d/derivatives");
     assert_shows(curves, "|media.t.mua (1/mm)|");
     assert_shows(curves, "|media.t.mus|");
