@@ -1,6 +1,6 @@
 # Photodynamic therapy: a red beam of 100 mW on skin. The coefficients are typical at 630 nm.
 units: mm
-photons: 1e6
+photons: 5e6
 power: 0.1
 media:
   epidermis: {mua: 0.3, musp: 4, g: 0.8, n: 1.4}

@@ -14,6 +14,7 @@ static const struct {
     {"diffuser", 2000, "6b50856f3230f53c457b2f2646d4f36f"},
     {"finger", 2000, "21ea9b7a0f5f80ffbeccbfc672cd6b5b"},
     {"head", 2000, "7d221e7fb538f9f48606acdc8bd0528c"},
+    {"isodose", 2000, "5815bb476fa8023d09d976887d4dd631"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
     {"montage", 2000, "e8227bbb97de78726f77b2f0ddc52948"},
