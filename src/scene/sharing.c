@@ -1,6 +1,7 @@
 #include "scene/sharing.h"
 
 #include "base/hash.h"
+#include "scene/scaling.h"
 #include "scene/spectra.h"
 #include "scene/text.h"
 
@@ -54,6 +55,11 @@ static bool hash_paths(Scene *point, uint64_t *hash, TurbidError *error) {
         medium->mua = 0;
         medium->absorber_count = 0;
         medium->scattering.is_given = false;
+    }
+    Medium *scaled = scaling_medium(point);
+    if (scaled) {
+        scaled->mus = 1;
+        scaled->musp = 0;
     }
     TRY(take_mua_from_media(point, error));
     Scene plain = *point;

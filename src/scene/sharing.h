@@ -1,4 +1,5 @@
-/* Which points of a sweep share their paths: those whose scenes differ only in their media's mua. */
+/* Which points of a sweep share their paths: those whose scenes differ only in their media's mua, or in
+ * the mus of a scene that scales (scaling.h). */
 #ifndef TURBID_SCENE_SHARING_H
 #define TURBID_SCENE_SHARING_H
 

@@ -16,7 +16,7 @@ typedef struct {
  * one. */
 typedef struct Sweep {
     SweepGrid grid;
-    bool reuses_paths; /* points that differ only in mua are scored from one set of paths */
+    bool reuses_paths; /* points are scored from one set of paths where they can: see sharing.h */
     char digest[24];   /* see points_digest */
     struct PointMaker *maker;
     uint32_t owners; /* changed atomically */

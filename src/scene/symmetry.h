@@ -9,4 +9,7 @@
  * are round, upright and on the line. `center` is set only if so. */
 bool scene_averages_over_turns(const Scene *scene, double center[2]);
 
+/* Whether the light in each of the tally's bins is the same after any turn about the first source. */
+bool tally_is_round(const Scene *scene, const Tally *tally);
+
 #endif

@@ -1,9 +1,11 @@
 #include "tally/parts.h"
 
 #include "scene/copy.h"
+#include "scene/scaling.h"
 #include "scene/sharing.h"
 #include "tally/layout.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,23 +54,48 @@ static Split split_point(const SweepGrid *grid, const Parts *parts, uint64_t poi
     return split;
 }
 
+/* The paths run with the greatest mus. `scales` comes with the mus of each row. */
+static void scale_rows(Scene *base, Medium *scaled, uint64_t rows, double *mua, double *scales) {
+    for (uint64_t row = 0; row < rows; row++) scaled->mus = fmax(scaled->mus, scales[row]);
+    for (uint64_t row = 0; row < rows; row++) {
+        scales[row] = scaled->mus / scales[row];
+        mua[row * base->media_count + (size_t)(scaled - base->media)] *= scales[row];
+    }
+}
+
+static bool read_rows(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double *mua,
+                      TurbidError *error) {
+    Medium *scaled = scaling_medium(base);
+    double *scales = mua + parts->perturbations * base->media_count;
+    for (uint64_t row = 0; row < parts->perturbations; row++) {
+        Scene point;
+        TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, row), &point, error));
+        if (point.step_limit > base->step_limit) base->step_limit = point.step_limit;
+        for (size_t i = 0; i < base->media_count; i++) mua[row * base->media_count + i] = point.media[i].mua;
+        scales[row] = scaled ? point.media[scaled - base->media].mus : 1;
+        bool is_served = true;
+        for (size_t i = 0; i < base->media_count; i++)
+            is_served &= &base->media[i] == scaled || point.media[i].mus == base->media[i].mus;
+        scene_free(&point);
+        if (!is_served)
+            return refuse(error, "shared_places: points that differ in mus cannot share paths in this scene");
+    }
+    if (scaled) scale_rows(base, scaled, parts->perturbations, mua, scales);
+    return true;
+}
+
 bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
                      TurbidError *error) {
     *mua = NULL;
     TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, 0), base, error));
     base->records = scene->records;
     if (!parts->perturbations) return true;
-    double *next = *mua = calloc(parts->perturbations * base->media_count, sizeof *next);
-    if (!next) return fail(error, "out of memory");
-    for (uint64_t row = 0; row < parts->perturbations; row++) {
-        Scene point;
-        TRY(sweep_make_point(scene->sweep, part_point(scene, parts, part, row), &point, error));
-        if (point.step_limit > base->step_limit) base->step_limit = point.step_limit;
-        for (size_t i = 0; i < base->media_count; i++) {
-            *next++ = point.media[i].mua;
-            if (point.media[i].mua < base->media[i].mua) base->media[i].mua = point.media[i].mua;
-        }
-        scene_free(&point);
+    double *rows = *mua = calloc(parts->perturbations * (base->media_count + 1), sizeof *rows);
+    if (!rows) return fail(error, "out of memory");
+    TRY(read_rows(scene, parts, part, base, rows, error));
+    for (size_t i = 0; i < parts->perturbations * base->media_count; i++) {
+        Medium *medium = &base->media[i % base->media_count];
+        if (i < base->media_count || rows[i] < medium->mua) medium->mua = rows[i];
     }
     return take_mua_from_media(base, error);
 }

@@ -1,6 +1,6 @@
 /* Where the points of a sweep lie among a run's items and counters. Stored sums depend on it.
  *
- * A part is the photons of one point, or with reused paths those of all the points that differ only in mua,
+ * A part is the photons of one point, or with reused paths those of all the points that share them,
  * its perturbations. Parts follow one another in the items and in the counters. A part's counters are those
  * of its scene, then those of each perturbation, then the engine's one. Without a sweep there is only the
  * scene's. */
@@ -25,7 +25,8 @@ static inline uint64_t part_point_count(const Parts *parts) {
 /* `perturbation` is 0 where there are none. */
 uint64_t part_point(const Scene *scene, const Parts *parts, uint64_t part, uint64_t perturbation);
 /* The scene in which a part's photons run. With reused paths it has the least mua of each medium, so that no
- * weight grows, and `mua` gets a row for each perturbation; otherwise that is NULL. The caller frees both,
+ * weight grows, and `mua` gets a row for each perturbation; otherwise that is NULL. After the rows comes the
+ * scale of each: its lengths over the part's, by which its row has been multiplied. The caller frees both,
  * also after a failure. */
 bool part_scene_make(const Scene *scene, const Parts *parts, uint64_t part, Scene *base, double **mua,
                      TurbidError *error);

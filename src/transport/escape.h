@@ -3,6 +3,7 @@
 #define TURBID_TRANSPORT_ESCAPE_H
 
 #include "transport/detect.h"
+#include "transport/scaled.h"
 
 /* The top is where the outward normal is along -z. */
 INLINE vmask on_side(const Exit *exit, vmask lanes, Quantity side) {
@@ -68,6 +69,10 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
     const Vector at = exit->ray.position;
     const vfloat coordinates[AXIS_ANGLE + 1] = {source, none, exit->ray.path, at.x, at.y,
                                                 at.z,   none, none,           angle};
+    if (GEOMETRY_IS_STACK && model->has_scales) {
+        score_scaled_escape(model, scorer, packet, lanes, coordinates);
+        return;
+    }
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
     score_exit_rois(model, scorer, &light, lanes, exit, coordinates);
     if (model->derivative_count)
@@ -84,7 +89,8 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
         if (!perturbation) continue;
         end_in_perturbation(model, scorer, packet, perturbation, lanes, TOTAL_ESCAPED, weight);
         if (GEOMETRY_IS_STACK)
-            score_share(model, scorer, packet, perturbation, lanes, side_total(exit->normal), weight);
+            score_share(model, scorer, packet, perturbation, lanes, side_total(exit->normal),
+                        absolute(weight));
     }
 }
 

@@ -50,7 +50,8 @@ NOINLINE void score_with_irf(const Model *model, Scorer *scorer, const TallyMode
         const Phasor wave = wave_of(model, tally, i, score);
         const Phasor seen = {mul_add(wave.cosine, vf(gain[0]), wave.sine * -gain[1]),
                              mul_add(wave.cosine, vf(gain[1]), wave.sine * gain[0])};
-        score_wave(scorer, tally, first, lanes, cell * tally->frequency_count + i, seen, score);
+        score_wave(scorer, tally, first, lanes,
+                   (cell * tally->frequency_count + i) * (uint32_t)TRANSFORM_PARTS, seen, score);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef TURBID_TRANSPORT_LIGHT_H
 #define TURBID_TRANSPORT_LIGHT_H
 
+#include "lanes/bessel.h"
 #include "transport/bins.h"
 #include "transport/totals.h"
 
@@ -67,28 +68,53 @@ INLINE Phasor wave_of(const Model *model, const TallyModel *tally, uint32_t freq
     return phasor(score.coordinates[tally->transformed] * frequencies[frequency]);
 }
 
-/* Adds the weight times the wave to one frequency of a bin, which `place` numbers. */
+/* Adds the weight times the wave to one frequency of a bin, whose counters start at `place`. */
 INLINE void score_wave(Scorer *scorer, const TallyModel *tally, uint64_t first, vmask lanes, vuint place,
                        Phasor wave, Score score) {
     const vfloat parts[TRANSFORM_PARTS] = {wave.cosine, wave.sine, wave.cosine + wave.sine};
     for (uint32_t part = 0; part < TRANSFORM_PARTS; part++)
-        scorer_add(scorer, first, lanes, place * (uint32_t)TRANSFORM_PARTS + part,
+        scorer_add(scorer, first, lanes, place + part,
                    mul_add(score.weight * tally->counts_per_unit, parts[part], score.dither));
 }
 
-/* Adds the weight to the tally's bin. For each frequency f it adds weight times exp(2 pi i f x) instead,
- * where x is the transformed coordinate. */
-INLINE void score_in_bin(const Model *model, Scorer *scorer, const TallyModel *tally, uint32_t perturbation,
-                         vmask lanes, Score score) {
-    const uint64_t first = perturbation * model->perturbation_counters + tally->first_counter;
+/* Over all turns about the beam, exp(2 pi i f x) has the mean J0(2 pi f r). That is real, so neither the sine
+ * nor its covariance needs a count. */
+INLINE void score_round_waves(const Model *model, Scorer *scorer, const TallyModel *tally, uint64_t first,
+                              vmask lanes, vuint place, Score score) {
+    const float *frequencies = (const float *)(const void *)(model->arena.data + tally->frequencies);
+    const vfloat x = score.coordinates[AXIS_X], y = score.coordinates[AXIS_Y];
+    const vfloat r = square_root(minimum(mul_add(x, x, y * y), vf(0x1p126f)));
+    for (uint32_t i = 0; i < tally->frequency_count; i++)
+        scorer_add(
+            scorer, first, lanes, place + (i * TRANSFORM_PARTS + PART_COSINE),
+            mul_add(score.weight * tally->counts_per_unit, bessel_j0(r * frequencies[i]), score.dither));
+}
+
+/* Adds the weight to the tally's bin, in the counters of a scene that start at `first_row` + `rows`. For each
+ * frequency f it adds weight times exp(2 pi i f x) instead, where x is the transformed coordinate. */
+INLINE void score_in_rows(const Model *model, Scorer *scorer, const TallyModel *tally, uint64_t first_row,
+                          vuint rows, vmask lanes, Score score) {
+    const uint64_t first = first_row + tally->first_counter;
     Bin bin = bin_along(tally->axes, tally->axis_count, score.coordinates);
     if (GEOMETRY_HAS_CELLS && tally->voxel_cells) bin = bin_in_voxel(tally, bin, score.cell);
     const vuint cell = cell_of(tally, bin);
-    const vfloat counts = score.weight * tally->counts_per_unit;
-    if (!tally->frequency_count) scorer_add(scorer, first, lanes, cell, counts + score.dither);
+    if (!tally->frequency_count) {
+        scorer_add(scorer, first, lanes, rows + cell, score.weight * tally->counts_per_unit + score.dither);
+        return;
+    }
+    const vuint place = rows + cell * (tally->frequency_count * TRANSFORM_PARTS);
+    if (GEOMETRY_IS_STACK && tally->transformed == AXIS_R) {
+        score_round_waves(model, scorer, tally, first, lanes, place, score);
+        return;
+    }
     for (uint32_t i = 0; i < tally->frequency_count; i++)
-        score_wave(scorer, tally, first, lanes, cell * tally->frequency_count + i,
-                   wave_of(model, tally, i, score), score);
+        score_wave(scorer, tally, first, lanes, place + i * TRANSFORM_PARTS, wave_of(model, tally, i, score),
+                   score);
+}
+
+INLINE void score_in_bin(const Model *model, Scorer *scorer, const TallyModel *tally, uint32_t perturbation,
+                         vmask lanes, Score score) {
+    score_in_rows(model, scorer, tally, perturbation * model->perturbation_counters, vu(0), lanes, score);
 }
 
 #endif

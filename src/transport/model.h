@@ -154,7 +154,7 @@ typedef struct {
     bool counts_packets, has_overflow;
     uint32_t parent; /* a tally with more axes, from which this one is summed in place of being scored */
     AxisModel axes[AXIS_ANGLE + 1];
-    AxisKind transformed; /* AXIS_X or AXIS_TIME, if it has frequencies */
+    AxisKind transformed; /* if it has frequencies: AXIS_TIME, AXIS_X, or in a round scene AXIS_R */
     uint32_t frequency_count;
     Offset frequencies; /* floats: cycles per unit of that coordinate */
     IrfModel irf;
@@ -300,6 +300,9 @@ typedef struct {
     Offset perturbations; /* floats: for each, every region's mua less the scene's */
     uint64_t perturbation_counters;
     uint32_t perturbation_count;
+    bool has_scales;    /* they also differ in the scale of their lengths: see scaled.h */
+    Offset scales;      /* floats: one for each */
+    Offset scaled_rows; /* uint32_t: 0, 1, 2... times `perturbation_counters` */
 } Model;
 
 #define MODEL_ARRAY(model, Type, field) ((const Type *)(const void *)((model)->arena.data + (model)->field))
@@ -315,7 +318,8 @@ void model_cache_free(ModelCache *cache);
 /* Release the model with model_free, also after a failure. */
 bool model_build(const Scene *scene, Model *model, TurbidError *error);
 bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, TurbidError *error);
-/* `mua` has, for each perturbation, a value for each medium that is not below the scene's. The scene has no
+/* `mua` has, for each perturbation, a value for each medium that is not below the scene's, and then the
+ * scale of each, as from part_scene_make. The scene has no
  * tally along paths. Perturbations lack the regions' totals, and `roulette` is part of their `absorbed`. */
 bool model_add_perturbations(const Scene *scene, const double *mua, size_t count, Model *model,
                              TurbidError *error);

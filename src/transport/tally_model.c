@@ -1,5 +1,6 @@
 #include "scene/geometry_kind.h"
 #include "scene/source.h"
+#include "scene/symmetry.h"
 #include "tally/adjoint.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
@@ -25,6 +26,7 @@ bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *mod
     if (!axis) return true;
     const bool is_modulation = axis == &tally->axes[AXIS_MODULATION];
     model->transformed = is_modulation ? AXIS_TIME : AXIS_X;
+    if (!is_modulation && tally_is_round(builder->scene, tally)) model->transformed = AXIS_R;
     model->frequency_count = (uint32_t)axis->bins;
     const double scale =
         is_modulation ? 1e-3 / scene_light_speed(builder->scene) : 1; /* MHz are per 1000 ns */

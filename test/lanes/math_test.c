@@ -1,3 +1,4 @@
+#include "lanes/bessel.h"
 #include "lanes/math.h"
 #include "lanes/random.h"
 #include "scene/reach.h"
@@ -15,6 +16,7 @@ static double exact_mean_decay(double t) { return -expm1(-t) / t; }
 static double exact_log_ratio(double y) { return -log1p(-y) / y; }
 static double exact_sin_pi(double h) { return sin(M_PI * h); }
 static double exact_cos_pi(double h) { return cos(M_PI * h); }
+static double exact_j0(double turns) { return j0(2 * M_PI * turns); }
 
 static const struct {
     const char *name;
@@ -29,6 +31,7 @@ static const struct {
     {"log_ratio", log_ratio, exact_log_ratio, 0, 0.39346934f, true, 1.5e-6},
     {"sin_pi", sin_pi, exact_sin_pi, -0.5f, 0.5f, false, 1e-6},
     {"cos_pi", cos_pi, exact_cos_pi, -0.5f, 0.5f, false, 2e-7},
+    {"bessel_j0", bessel_j0, exact_j0, 0, 3, false, 1e-6},
 };
 
 START_TEST(polynomials_match_libm) {
@@ -42,6 +45,16 @@ START_TEST(polynomials_match_libm) {
     }
     if (getenv("SHOW_ERRORS")) fprintf(stderr, "%s: %.2g\n", POLYNOMIALS[_i].name, worst);
     ck_assert_msg(worst < POLYNOMIALS[_i].bound, "%s is off by %.2g", POLYNOMIALS[_i].name, worst);
+}
+END_TEST
+
+START_TEST(the_bessel_function_holds_far_out) {
+    ck_assert_float_eq(bessel_j0(0), 1);
+    ck_assert_float_eq(bessel_j0(INFINITY), 0);
+    float turns = 1;
+    for (uint32_t i = 0; i < 2000; i++, turns *= 1.01f)
+        ck_assert_double_eq_tol(bessel_j0(turns), exact_j0(turns),
+                                (turns < 0x1p22f ? 1e-6 : 1) / sqrt((double)turns));
 }
 END_TEST
 
@@ -68,6 +81,7 @@ END_TEST
 
 SUITE(math) {
     tcase_add_loop_test(tests, polynomials_match_libm, 0, sizeof POLYNOMIALS / sizeof *POLYNOMIALS);
+    tcase_add_test(tests, the_bessel_function_holds_far_out);
     tcase_add_test(tests, uniforms_are_symmetric_and_never_0_or_1);
     tcase_add_loop_test(tests, redrawn_hops_keep_the_exponential_tail, 1, 3);
 }
