@@ -45,11 +45,13 @@ def main() -> None:
         seconds, points = run_table(table, photons)
         alone = sum(transport_alone(scene, photons, point) for point in points)
         reusing, _ = run_table(table, photons, "--set", "reuse_paths=true")
+        sfdi, _ = run_table(harness.SOURCE / "examples" / "sfdi.yaml", photons)
     figures = [
         Figure(f"{len(points)} points, whole process", "s", [seconds]),
         Figure("against its own transport time", "x", [seconds / points[0]["seconds_transport"]]),
         Figure("against that of the points run alone", "x", [seconds / alone]),
-        Figure("speed-up from reusing paths", "x", [seconds / reusing]),
+        Figure("whole process, reusing paths", "s", [reusing]),
+        Figure("examples/sfdi.yaml, whole process", "s", [sfdi]),
     ]
     harness.print_heading()
     harness.print_figures(figures)
