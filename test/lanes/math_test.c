@@ -51,10 +51,11 @@ END_TEST
 START_TEST(the_bessel_function_holds_far_out) {
     ck_assert_float_eq(bessel_j0(0), 1);
     ck_assert_float_eq(bessel_j0(INFINITY), 0);
-    float turns = 1;
-    for (uint32_t i = 0; i < 2000; i++, turns *= 1.01f)
+    for (uint32_t i = 0; i < 2000; i++) {
+        const float turns = powf(1.01f, (float)i);
         ck_assert_double_eq_tol(bessel_j0(turns), exact_j0(turns),
                                 (turns < 0x1p22f ? 1e-6 : 1) / sqrt((double)turns));
+    }
 }
 END_TEST
 
