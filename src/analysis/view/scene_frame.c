@@ -38,7 +38,7 @@ static double find_body(const Scene *scene, double body[2][3]) {
     const Geometry *geometry = &scene->geometry;
     for (size_t i = 0; i < 3; i++) {
         double span[2] = {-INFINITY, INFINITY};
-        geometry_extent(geometry, &(Axis){0}, AXIS_X + i, span);
+        geometry_extent(geometry, &(Axis){0}, (AxisKind)(AXIS_X + i), span);
         body[0][i] = span[0];
         body[1][i] = span[1];
     }
