@@ -264,6 +264,10 @@ bool turbid_merge(const char *const *paths, const char *const *options, const Tu
                   TurbidError *error);
 bool turbid_convolve(const char *path, const char *const *options, const TurbidListener *listener,
                      TurbidError *error);
+bool turbid_heat(const char *path, const char *tally, const char *const *options,
+                 const TurbidListener *listener, TurbidError *error);
+bool turbid_pressure(const char *path, const char *tally, const char *const *options,
+                     const TurbidListener *listener, TurbidError *error);
 bool turbid_plot(const char *path, const char *tally, const char *const *options,
                  const TurbidListener *listener, TurbidError *error);
 bool turbid_export(const char *path, const char *tally, const char *const *options,

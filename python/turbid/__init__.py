@@ -8,7 +8,7 @@ from ._errors import Error, InputError, NotConverged, Unfinished, Warning
 from ._library import backends, physics_version, version
 from ._result import Mesh, Result, open
 from ._run import check, run
-from ._tools import convolve, export, merge, plot, query
+from ._tools import convolve, export, heat, merge, plot, pressure, query
 
 __version__ = version()
 __all__ = [
@@ -23,10 +23,12 @@ __all__ = [
     "check",
     "convolve",
     "export",
+    "heat",
     "merge",
     "open",
     "physics_version",
     "plot",
+    "pressure",
     "query",
     "run",
 ]

@@ -102,6 +102,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "mesh_size": (c_bool, c_void_p, c_size_t, _SIZE, _SIZE, _ERROR),
     "mesh_read": (c_bool, c_void_p, c_size_t, c_void_p, c_void_p, c_void_p, c_void_p, _ERROR),
     "merge": (c_bool, _TEXTS, _TEXTS, _LISTENER, _ERROR),
+    "heat": _TALLY_TOOL,
+    "pressure": _TALLY_TOOL,
     "convolve": (c_bool, c_char_p, _TEXTS, _LISTENER, _ERROR),
     "plot": _TALLY_TOOL,
     "export": _TALLY_TOOL,

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import _worker
-from ._input import PathLike, Scene, encode_path, list_options
+from ._input import Input, PathLike, Scene, encode_path, list_options
 from ._library import c, call, encode, text_list
 from ._result import Result, open
 from ._run import plot_scene
@@ -24,6 +24,16 @@ def convolve(path: PathLike, output: PathLike, **options: Any) -> Result:
     """A round beam's response from a pencil beam's; `flat` or `gaussian` is its radius."""
     _use(c.turbid_convolve, [encode_path(path)], {"output": output, **options})
     return open(output)
+
+
+def heat(path: PathLike, tally: str | None = None, *, output: PathLike, **options: Any) -> Result:
+    """The rise in temperature from an absorption tally. `set` is a dict of thermal keys."""
+    return _derive(c.turbid_heat, _operands(path, tally), output, options)
+
+
+def pressure(path: PathLike, tally: str | None = None, *, output: PathLike, **options: Any) -> Result:
+    """The initial pressure from an absorption tally, for a pulse of this `energy`."""
+    return _derive(c.turbid_pressure, _operands(path, tally), output, options)
 
 
 def plot(
@@ -49,6 +59,12 @@ def query(path: PathLike, tally: str | None = None, **options: Any) -> dict[str,
 
 def _operands(path: PathLike, tally: str | None) -> list[object]:
     return [encode_path(path), None if tally is None else encode(tally)]
+
+
+def _derive(tool: Callable[..., Any], operands: list[object], output: PathLike, options: dict[str, Any]) -> Result:
+    settings = [text.removeprefix("set=") for text in Input(None, options.pop("set", None), {}).options]
+    _use(tool, operands, {"output": output, "set": settings, **options})
+    return open(output)
 
 
 def _use(tool: Callable[..., Any], operands: list[object], options: Mapping[str, Any]) -> str:

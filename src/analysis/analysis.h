@@ -25,4 +25,10 @@ bool analysis_convolve(const ResultSource *pencil, const ConvolveOptions *option
 bool analysis_convolve_file(const char *path, const ConvolveOptions *options, Derived *wide,
                             TurbidError *error);
 
+/* Release `output` with derived_free, also after a failure. */
+bool analysis_heat(const ResultSource *source, const HeatOptions *options, Derived *output,
+                   TurbidError *error);
+bool analysis_pressure(const ResultSource *source, const PressureOptions *options, Derived *output,
+                       TurbidError *error);
+
 #endif

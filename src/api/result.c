@@ -3,6 +3,7 @@
 
 #include "api/options.h"
 #include "api/report.h"
+#include "result/derived.h"
 #include "run/output.h"
 
 #include <stdlib.h>
@@ -53,8 +54,8 @@ bool turbid_result_save(TurbidResult *result, const char *path, bool replace, Tu
     if (!summary_is_done(&result->result.summary) && !result->file)
         return refuse(error, "the run is unfinished, and has no result to save");
     if (summary_is_derived(&result->result.summary))
-        return refuse(error, "%s is a convolution, which has no exact sums to save; copy the file instead",
-                      result->name);
+        return refuse(error, "%s is %s, which has no exact sums to save; copy the file instead", result->name,
+                      derived_name(&result->result));
     struct stat existing;
     if (!replace && lstat(path, &existing) == 0) return refuse(error, "%s exists, and is kept", path);
     output_file_sweep(path);

@@ -5,6 +5,7 @@
 #include "api/plot.h"
 #include "api/report.h"
 #include "config/number.h"
+#include "formats/kwave/kwave.h"
 #include "result/efficiencies_read.h"
 #include "run/merge.h"
 #include "run/output.h"
@@ -80,7 +81,8 @@ static bool read_beam(Options options, ConvolveOptions *beam, TurbidError *error
 static bool save_derived(const RunOutput *output, const Derived *derived, TurbidError *error) {
     OutputFile file;
     TRY(output_file_begin(&file, output->path, error));
-    if (!derived_write(derived, file.temporary, output->path, error)) {
+    if (!derived_write(derived, file.temporary, output->path, error) ||
+        !kwave_append(derived, file.temporary, output->path, error)) {
         output_file_discard(&file);
         return false;
     }
@@ -191,4 +193,63 @@ bool turbid_query(const char *path, const char *tally, const char *const *option
         labels += option_if_named(*option, "label") != NULL;
     if (labels > 1) return refuse(error, OPTION("label") " is given twice");
     return analyse(&(Call){path, tally, options, .listener = listener}, query, error);
+}
+
+typedef bool (*Deriver)(const Call *call, const ResultSource *source, AbsorbedOptions absorbed,
+                        Derived *output, TurbidError *error);
+
+/* From an absorption tally to a new result. */
+static bool derive(const Call *call, Deriver deriver, TurbidError *error) {
+    const RunOutput output = output_of(call->options);
+    TRY(new_output_check(&output, &call->path, 1, error));
+    const char **at = options_find_all(call->options, "at", error),
+               **settings = options_find_all(call->options, "set", error);
+    Result result = {0};
+    Derived derived = {0};
+    const ResultSource source = {&result, at && settings ? result_open(call->path, &result, error) : NULL,
+                                 .name = call->path};
+    const bool ok = source.file &&
+                    deriver(call, &source, (AbsorbedOptions){call->tally, at, settings}, &derived, error) &&
+                    save_derived(&output, &derived, error);
+    derived_free(&derived);
+    result_close(source.file);
+    result_free(&result);
+    free((void *)settings);
+    free((void *)at);
+    return ok;
+}
+
+#define ABSORBED_OPTIONS "at=", "set=", "output=", "force"
+
+static bool heat(const Call *call, const ResultSource *source, AbsorbedOptions absorbed, Derived *output,
+                 TurbidError *error) {
+    HeatOptions options = {absorbed,
+                           .power = options_find(call->options, "power"),
+                           .duration = options_find(call->options, "duration"),
+                           .pulse = options_find(call->options, "pulse"),
+                           .period = options_find(call->options, "period"),
+                           .warn = warner_of(call->listener).callback,
+                           .context = (void *)call->listener};
+    TRY(options_read_count(call->options, "pulses", 1, UINT64_C(1000000000000), &options.pulses, error));
+    return analysis_heat(source, &options, output, error);
+}
+
+bool turbid_heat(const char *path, const char *tally, const char *const *options,
+                 const TurbidListener *listener, TurbidError *error) {
+    static const char *const KNOWN[] = {
+        ABSORBED_OPTIONS, "power=", "duration=", "pulse=", "period=", "pulses=", NULL};
+    TRY(options_check(options, KNOWN, error));
+    return derive(&(Call){path, tally, options, listener}, heat, error);
+}
+
+static bool pressure(const Call *call, const ResultSource *source, AbsorbedOptions absorbed, Derived *output,
+                     TurbidError *error) {
+    return analysis_pressure(source, &(PressureOptions){absorbed, options_find(call->options, "energy")},
+                             output, error);
+}
+
+bool turbid_pressure(const char *path, const char *tally, const char *const *options,
+                     const TurbidListener *listener, TurbidError *error) {
+    TRY(options_check(options, (const char *const[]){ABSORBED_OPTIONS, "energy=", NULL}, error));
+    return derive(&(Call){path, tally, options, listener}, pressure, error);
 }

@@ -20,6 +20,8 @@ const Command *const COMMANDS[] = {&COMMAND_RUN,
                                    &COMMAND_QUERY,
                                    &COMMAND_MERGE,
                                    &COMMAND_CONVOLVE,
+                                   &COMMAND_HEAT,
+                                   &COMMAND_PRESSURE,
                                    &COMMAND_GRATING,
                                    &COMMAND_SUPERVISE,
                                    NULL};

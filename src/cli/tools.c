@@ -14,6 +14,16 @@ static bool convolve(const Arguments *arguments, TurbidError *error) {
     return turbid_convolve(arguments->operands[0], given_options(arguments), &PRINTER, error);
 }
 
+static bool heat(const Arguments *arguments, TurbidError *error) {
+    return turbid_heat(arguments->operands[0], arguments->operands[1], given_options(arguments), &PRINTER,
+                       error);
+}
+
+static bool pressure(const Arguments *arguments, TurbidError *error) {
+    return turbid_pressure(arguments->operands[0], arguments->operands[1], given_options(arguments), &PRINTER,
+                           error);
+}
+
 static bool plot(const Arguments *arguments, TurbidError *error) {
     return turbid_plot(arguments->operands[0], arguments->operands[1], given_options(arguments), &PRINTER,
                        error);
@@ -82,6 +92,57 @@ const Command COMMAND_CONVOLVE = {
     .most_operands = 1,
     .options = CONVOLVE_OPTIONS,
     .act = convolve,
+};
+
+#define THERMAL_OPTION                                                                                       \
+    {                                                                                                        \
+        "set", 0, "KEY=VALUE",                                                                               \
+            "set 'heat', or a medium's 'thermal' or 'grueneisen', without a new run; repeatable"             \
+    }
+#define DERIVED_OUTPUT_OPTIONS                                                                               \
+    {"output", 'o', "FILE", "the new result"}, {                                                             \
+        "force", 0, NULL, "replace an existing output, but never the input"                                  \
+    }
+
+static const Option HEAT_OPTIONS[] = {
+    {"power", 0, "P", "the source's power while it is on, in W or as in 10mW (default: the scene's)"},
+    {"duration", 0, "T",
+     "the time from the start, in s or as in 2min (default: steady, or the last pulse's end)"},
+    {"pulse", 0, "T", "the length of a pulse, as in 5ms"},
+    {"period", 0, "T", "the time from the start of one pulse to that of the next"},
+    {"pulses", 0, "N", "their count (default: all that start within the duration)"},
+    THERMAL_OPTION,
+    POINT_OPTION,
+    DERIVED_OUTPUT_OPTIONS,
+    {0},
+};
+
+const Command COMMAND_HEAT = {
+    .name = "heat",
+    .usage = "RESULT [TALLY] --power P -o FILE [OPTION]...",
+    .purpose = "give the rise in temperature, and the damage, from an absorption tally",
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = HEAT_OPTIONS,
+    .act = heat,
+};
+
+static const Option PRESSURE_OPTIONS[] = {
+    {"energy", 0, "E", "the pulse's energy, in J or with a unit as in 20mJ"},
+    THERMAL_OPTION,
+    POINT_OPTION,
+    DERIVED_OUTPUT_OPTIONS,
+    {0},
+};
+
+const Command COMMAND_PRESSURE = {
+    .name = "pressure",
+    .usage = "RESULT [TALLY] --energy E -o FILE [OPTION]...",
+    .purpose = "give a pulse's initial photoacoustic pressure from an absorption tally",
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = PRESSURE_OPTIONS,
+    .act = pressure,
 };
 
 static const Option PLOT_OPTIONS[] = {

@@ -3,7 +3,7 @@
 #ifndef TURBID_IMPORTANCE_CELLS_H
 #define TURBID_IMPORTANCE_CELLS_H
 
-#include "importance/diffusion.h"
+#include "diffusion/diffusion.h"
 #include "importance/lattice.h"
 
 /* A cell, or the part of the surface in a cell that faces one way. */

@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *derived_name(const Result *result) {
+    const Scene *scene = &result->scene;
+    if (!scene->tally_count || !is_derived(scene->tallies->quantity)) return "a convolution";
+    return scene->tallies->quantity == QUANTITY_PRESSURE ? "a pressure" : "a temperature";
+}
+
 bool tally_values_create(TallyValues *values, const Tally *tally, TurbidError *error) {
     *values =
         (TallyValues){calloc(tally_bins(tally), sizeof(double)), calloc(tally_bins(tally), sizeof(double))};
@@ -71,6 +77,19 @@ bool totals_carry_over(const Result *from, Result *to, TurbidError *error) {
     block_table_free(&source);
     block_table_free(&target);
     return ok;
+}
+
+bool derived_carry_over(const Result *from, Result *to, TurbidError *error) {
+    if (!totals_carry_over(from, to, error)) return false;
+    to->summary = from->summary;
+    summary_drop_target(&to->summary);
+    snprintf(to->summary.status, WORD_SIZE, STATUS_DERIVED);
+    snprintf(to->summary.digest, WORD_SIZE, "none");
+    to->ranges = calloc(from->range_count, sizeof *to->ranges);
+    if (!to->ranges) return fail(error, "out of memory");
+    to->range_count = from->range_count;
+    memcpy(to->ranges, from->ranges, from->range_count * sizeof *to->ranges);
+    return true;
 }
 
 static void fill(Container *file, const Tally *tally, const char *part, uint64_t count,

@@ -14,6 +14,9 @@ typedef struct {
     TallyValues values[MAX_TALLIES]; /* by the scene's tallies */
 } Derived;
 
+/* For messages: what a result holds whose summary says that it is derived. */
+const char *derived_name(const Result *result);
+
 bool tally_values_create(TallyValues *values, const Tally *tally, TurbidError *error);
 void tally_values_free(TallyValues *values);
 void derived_free(Derived *derived);
@@ -23,6 +26,9 @@ bool scene_drop_squares(Scene *scene, TurbidError *error);
 /* Gives `to`, whose scene has the same geometry, sums that hold only the balance and the tissues of `from`,
  * with their quanta and their squares. */
 bool totals_carry_over(const Result *from, Result *to, TurbidError *error);
+
+/* The same, with its ranges and its summary, which then says that it is derived. */
+bool derived_carry_over(const Result *from, Result *to, TurbidError *error);
 
 /* Like result_write. */
 bool derived_write(const Derived *derived, const char *path, const char *name, TurbidError *error);

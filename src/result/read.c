@@ -1,4 +1,5 @@
 #include "h5/array.h"
+#include "result/derived.h"
 #include "result/exact.h"
 #include "result/file_types.h"
 #include "result/problem_type.h"
@@ -170,7 +171,7 @@ uint64_t result_nonzero_counters(ResultFile *file) {
 
 bool result_read_sums(ResultFile *file, Result *result, TurbidError *error) {
     if (summary_is_derived(&result->summary))
-        return refuse(error, "%s holds a convolution, which has no exact sums", file->path);
+        return refuse(error, "%s holds %s, which has no exact sums", file->path, derived_name(result));
     if (result->sums.sum) return true;
     Sums sums;
     if (!sums_create(&sums, result_counters(result), error)) return false;

@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "result/aim.h"
+#include "result/derived.h"
 #include "result/watch.h"
 #include "run/packers.h"
 
@@ -20,7 +21,7 @@ static bool has_this_physics(const char *path, const Result *held, TurbidError *
 /* Whether the result holds all of the run, its first items, or those of a merged checkpoint, with gaps. */
 static bool holds_run(const char *path, const Result *held, Problem problem, uint64_t first_photon,
                       TurbidError *error) {
-    if (summary_is_derived(&held->summary)) return refuse(error, "%s holds a convolution", path);
+    if (summary_is_derived(&held->summary)) return refuse(error, "%s holds %s", path, derived_name(held));
     TRY(has_this_physics(path, held, error));
     const ProblemSize size = problem_size(problem);
     TRY(aim_check(problem, result_problem(held), path, error));

@@ -99,20 +99,6 @@ static bool widen_scene(const Scene *pencil, const ConvolveOptions *plan, Tally 
     return ok;
 }
 
-/* The totals hold for any beam. */
-static bool carry_over(const Result *pencil, Result *wide, TurbidError *error) {
-    if (!totals_carry_over(pencil, wide, error)) return false;
-    wide->summary = pencil->summary;
-    summary_drop_target(&wide->summary);
-    snprintf(wide->summary.status, WORD_SIZE, STATUS_DERIVED);
-    snprintf(wide->summary.digest, WORD_SIZE, "none");
-    wide->ranges = calloc(pencil->range_count, sizeof *wide->ranges);
-    if (!wide->ranges) return fail(error, "out of memory");
-    wide->range_count = pencil->range_count;
-    memcpy(wide->ranges, pencil->ranges, pencil->range_count * sizeof *wide->ranges);
-    return true;
-}
-
 static Response response_of(const Pencil *pencil, size_t index) {
     const Result *result = pencil->result;
     const Layout layout = layout_of(&result->scene);
@@ -207,7 +193,7 @@ static bool convolve_tallies(const Pencil *pencil, const ConvolveOptions *plan, 
     text_list(&warning, "left out: %s", left_out.chars);
     if (*left_out.chars) warn(plan, warning.chars);
     TRY(widen_scene(scene, plan, tallies, count, &wide->result.scene, error));
-    return carry_over(pencil->result, &wide->result, error);
+    return derived_carry_over(pencil->result, &wide->result, error);
 }
 
 static bool convolve(const Pencil *pencil, const ConvolveOptions *plan, Derived *wide, TurbidError *error) {
@@ -222,7 +208,8 @@ static bool read_tallies(const ResultSource *source, TallyValues *values, Turbid
     TRY(result_check_transport(source->name, source->result, error));
     TRY(check_pencil(source->name, scene, error));
     if (summary_is_derived(&source->result->summary))
-        return refuse(error, "%s holds a convolution, which has no exact sums", source->name);
+        return refuse(error, "%s holds %s, which has no exact sums", source->name,
+                      derived_name(source->result));
     if (source->file) TRY(result_read_sums(source->file, source->result, error));
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Series series = tally_series(&scene->tallies[i]);

@@ -166,6 +166,8 @@ static void set_amounts(const BinSums *sums, const Overhang *overhang, Dose *dos
 
 /* NULL if the run has scored the selection as a declared region. */
 static const char *why_no_error(const View *view, const Dose *dose) {
+    if (is_derived(view->tally->quantity))
+        return "bins are correlated, and this result keeps no sums to estimate it from";
     if (summary_is_derived(&view->source.result->summary))
         return "a convolution keeps no sums to estimate it from";
     if (holds_totals(view->tally))

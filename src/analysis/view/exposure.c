@@ -9,6 +9,7 @@ static const double LEAST_AMOUNT = 1e-30, GREATEST_AMOUNT = 1e30;
 
 /* Micro is typed as u, as the micro sign and as the Greek letter. */
 static const char *const POWER_UNITS[] = {"W", "kW", "mW", "uW", "\u00b5W", "\u03bcW", "nW", NULL};
+static const double POWER_FACTORS[] = {1, 1e3, 1e-3, 1e-6, 1e-6, 1e-6, 1e-9};
 
 static const struct {
     const char *name;
@@ -35,24 +36,36 @@ static bool apply_power(const char *text, Exposure *exposure, TurbidError *error
         text);
 }
 
-static bool apply_duration(const char *text, Exposure *exposure, TurbidError *error) {
+bool duration_parse(const char *option, const char *text, double *seconds, TurbidError *error) {
     double amount = 0;
     const char *unit = read_amount(text, &amount);
     for (size_t i = 0; unit && DURATION_UNITS[i].name; i++) {
         if (strcmp(unit, DURATION_UNITS[i].name) != 0) continue;
-        exposure->seconds = amount * DURATION_UNITS[i].seconds;
+        *seconds = amount * DURATION_UNITS[i].seconds;
         return true;
     }
-    return refuse(
-        error,
-        OPTION("duration") " must be a positive number of s, min, h, ms, us or ns, such as 1.5min, not '%s'",
-        text);
+    return refuse(error, "%s must be a positive number of s, min, h, ms, us or ns, such as 1.5min, not '%s'",
+                  option, text);
+}
+
+bool amount_parse(const char *option, const char *text, char unit, double *amount, TurbidError *error) {
+    const char *typed = read_amount(text, amount);
+    if (typed && !*typed) return true;
+    for (size_t i = 0; typed && POWER_UNITS[i]; i++) {
+        const size_t prefix = strlen(POWER_UNITS[i]) - 1;
+        if (strncmp(typed, POWER_UNITS[i], prefix) != 0 || typed[prefix] != unit || typed[prefix + 1])
+            continue;
+        *amount *= POWER_FACTORS[i];
+        return true;
+    }
+    return refuse(error, "%s must be a positive number of %c, k%c, m%c, u%c or n%c, such as 20m%c, not '%s'",
+                  option, unit, unit, unit, unit, unit, unit, text);
 }
 
 bool exposure_parse(const char *power, const char *duration, Exposure *exposure, TurbidError *error) {
     *exposure = (Exposure){.factor = 1};
     return (!power || apply_power(power, exposure, error)) &&
-           (!duration || apply_duration(duration, exposure, error));
+           (!duration || duration_parse(OPTION("duration"), duration, &exposure->seconds, error));
 }
 
 bool exposure_complete(Exposure *exposure, double scene_power, TurbidError *error) {

@@ -13,6 +13,10 @@ typedef struct {
     double seconds;                /* of a duration that is not yet in `factor`, or 0 */
 } Exposure;
 
+/* Both give SI units, and name `option` in a refusal. `unit` is 'W' or 'J', which may have a prefix. */
+bool amount_parse(const char *option, const char *text, char unit, double *amount, TurbidError *error);
+bool duration_parse(const char *option, const char *text, double *seconds, TurbidError *error);
+
 /* From a power ("2", "5mW") and a duration ("10", "3 min"); either may be NULL. */
 bool exposure_parse(const char *power, const char *duration, Exposure *exposure, TurbidError *error);
 /* Takes in the duration and, if no power was given, the scene's: in W, or 0 if it has none. */

@@ -58,4 +58,25 @@ typedef struct {
     void *context;
 } ConvolveOptions;
 
+/* Which absorbed light gives heat or pressure. */
+typedef struct {
+    const char *tally;
+    const char *const *at;       /* the point of a sweep */
+    const char *const *settings; /* of thermal keys, such as "media.brain.grueneisen=0.2" */
+} AbsorbedOptions;
+
+/* Amounts are texts with units, as in ViewOptions. Without a duration or a pulse the heat is steady. */
+typedef struct {
+    AbsorbedOptions absorbed;
+    const char *power, *duration, *pulse, *period;
+    uint64_t pulses;                                  /* 0 for as many as start within the duration */
+    void (*warn)(void *context, const char *message); /* may be NULL */
+    void *context;
+} HeatOptions;
+
+typedef struct {
+    AbsorbedOptions absorbed;
+    const char *energy; /* of the pulse, in J or with a unit: "20mJ" */
+} PressureOptions;
+
 #endif

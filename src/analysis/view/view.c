@@ -80,7 +80,11 @@ bool view_create(View *view, const ResultSource *source, const ViewOptions *opti
     TRY(exposure_parse(options->power, options->duration, &whole, error));
     TRY(result_check_transport(source->name, source->result, error));
     TRY(choose_series(view, source->name, options->tally, error));
-    TRY(exposure_complete(&whole, view->scene->power, error));
+    const bool is_absolute = is_derived(view->tally->quantity);
+    if (is_absolute && (options->power || options->duration))
+        return refuse(error, "the tally %s already holds its power or energy, and cannot be scaled",
+                      view->series.name);
+    TRY(exposure_complete(&whole, is_absolute ? 0 : view->scene->power, error));
     if (view->tally->quantity == QUANTITY_SENSITIVITY || view->series.is_map)
         whole = (Exposure){.factor = 1}; /* a ratio of signals */
     view->world = world_grid(view->scene, view->tally);
@@ -93,6 +97,10 @@ bool view_create(View *view, const ResultSource *source, const ViewOptions *opti
     exposure_units(&whole, normalised, view->units);
     tally_units(view->scene, &(Tally){.quantity = view->tally->quantity}, normalised);
     exposure_units(&whole, normalised, view->integral_units);
+    if (is_absolute)
+        snprintf(view->integral_units, sizeof view->integral_units, "%s%s%s^3",
+                 *normalised == '1' ? "" : normalised, *normalised == '1' ? "" : " ",
+                 UNITS_NAMES[view->scene->units]);
     if (view->series.is_map) snprintf(view->units, sizeof view->units, "1");
     return open_windows(view, error);
 }

@@ -3,8 +3,8 @@
  *     sink_i u_i + sum over its neighbours j of conductance_ij (u_i - u_j) = source_i
  *
  * Its operations are correctly rounded and have a fixed order, so it gives the same bits on any machine. */
-#ifndef TURBID_IMPORTANCE_DIFFUSION_H
-#define TURBID_IMPORTANCE_DIFFUSION_H
+#ifndef TURBID_DIFFUSION_DIFFUSION_H
+#define TURBID_DIFFUSION_DIFFUSION_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "importance/diffusion.h"
+#include "diffusion/diffusion.h"
 #include "support/random.h"
 #include "support/simulate.h"
 #include "support/suite.h"
