@@ -239,7 +239,7 @@ bool turbid_heat(const char *path, const char *tally, const char *const *options
     static const char *const KNOWN[] = {
         ABSORBED_OPTIONS, "power=", "duration=", "pulse=", "period=", "pulses=", NULL};
     TRY(options_check(options, KNOWN, error));
-    return derive(&(Call){path, tally, options, listener}, heat, error);
+    return derive(&(Call){path, tally, options, .listener = listener}, heat, error);
 }
 
 static bool pressure(const Call *call, const ResultSource *source, AbsorbedOptions absorbed, Derived *output,
@@ -251,5 +251,5 @@ static bool pressure(const Call *call, const ResultSource *source, AbsorbedOptio
 bool turbid_pressure(const char *path, const char *tally, const char *const *options,
                      const TurbidListener *listener, TurbidError *error) {
     TRY(options_check(options, (const char *const[]){ABSORBED_OPTIONS, "energy=", NULL}, error));
-    return derive(&(Call){path, tally, options, listener}, pressure, error);
+    return derive(&(Call){path, tally, options, .listener = listener}, pressure, error);
 }

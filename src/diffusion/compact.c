@@ -5,7 +5,7 @@
 typedef float Real;
 typedef CompactDiffusion System;
 enum { ARRAYS = 8, MOST_ITERATIONS = 5000 };
-static const double RELAXATION = 0.99;
+static const double RELAXATION = 0.9999;
 /* A source of this relative size in every cell keeps the arithmetic clear of the slow subnormal numbers. */
 static const double BACKGROUND = 1e-18;
 

@@ -98,14 +98,16 @@ def test_periodic_walls_have_no_place():
     np.testing.assert_allclose(np.roll(rises[0], 1, axis=0), rises[1], rtol=1e-4)
 
 
-def test_a_cooled_ball_has_its_true_area():
+def test_a_ball_has_its_true_area_and_its_radius_within_half_a_voxel():
     ball = {"type": "sphere", "center": [0, 0, 0], "radius": 1, "medium": "ink"}
     voxels = {"type": "voxels", "size": [21] * 3, "spacing": 0.1, "origin": [-1.05] * 3, "shapes": [ball]}
-    light(voxels, {"grid": "voxels"}, thermal=THERMAL | {"perfusion": 0}, heat={"surface": {"cooled": 500}})
+    light(voxels, {"grid": "voxels"}, thermal=THERMAL | {"perfusion": 0}, heat={"surface": {"cooled": 5}})
     t = rise()
     r = 1e-3 * np.sqrt(t.x**2 + t.y**2 + t.z**2)
-    exact = 1e-3 / (4 * np.pi) * ((1 / r - 1e3) / K + 1e6 / 500)
+    exact = 1e-3 / (4 * np.pi) * ((1 / r - 1e3) / K + 1e6 / 5)
     assert_near(t, exact, (r > 0.5e-3) & (r < 0.9e-3))
+    radius = 1 / (1 / r - rise(set={"heat.surface": "held"}) * 4 * np.pi * K / 1e-3)
+    assert_near(radius, 1e-3, (r > 0.6e-3) & (r < 0.8e-3), 0.05)
 
 
 def switched_on(r, time):
@@ -135,7 +137,11 @@ def test_energy_is_conserved(seed):
     labels[1, 1, 1] = 1
     capacities = 10 ** random.uniform(5, 7, 3)
     media = {
-        f"m{i}": {"mua": 1, "mus": 3, "thermal": {"conductivity": random.uniform(0.1, 5), "heat_capacity": capacities[i]}}
+        f"m{i}": {
+            "mua": 1,
+            "mus": 3,
+            "thermal": {"conductivity": random.uniform(0.1, 5), "heat_capacity": capacities[i]},
+        }
         for i in (1, 2)
     }
     voxels = {"type": "voxels", "file": labels, "spacing": [1, 0.5, 2], "labels": {1: "m1", 2: "m2"}}
@@ -146,7 +152,9 @@ def test_energy_is_conserved(seed):
 
 def test_damage_of_an_even_ramp():
     arrhenius = {"perfusion": 0, "frequency_factor": 3.1e98, "activation_energy": 6.28e5}
-    light(BOX | {"size": [1, 1, 1], "spacing": 1, "origin": [-0.5] * 3}, {"grid": "voxels"}, thermal=THERMAL | arrhenius)
+    light(
+        BOX | {"size": [1, 1, 1], "spacing": 1, "origin": [-0.5] * 3}, {"grid": "voxels"}, thermal=THERMAL | arrhenius
+    )
     result = heat(power="50mW", pulse=2, duration=3)
     times = (np.arange(30000) + 0.5) * 1e-4
     rates = 3.1e98 * np.exp(-6.28e5 / (8.314462618 * (310.15 + 12.5 * np.minimum(times, 2))))

@@ -9,7 +9,14 @@ import turbid
 MEDIA = {"fat": {"mua": 0.5, "mus": 1, "grueneisen": 0.8}, "blood": {"mua": 2, "mus": 1, "grueneisen": 0.2}}
 LAYERS = {"type": "layers", "layers": [{"medium": "fat", "thickness": 1.25}, {"medium": "blood", "thickness": 1.75}]}
 BLOOD = {"type": "box", "from": [-9, -9, 1.25], "to": [9, 9, 9], "medium": "blood"}
-VOXELS = {"type": "voxels", "size": [1, 2, 3], "spacing": 1, "origin": [-0.5, -0.7, 0], "fill": "fat", "shapes": [BLOOD]}
+VOXELS = {
+    "type": "voxels",
+    "size": [1, 2, 3],
+    "spacing": 1,
+    "origin": [-0.5, -0.7, 0],
+    "fill": "fat",
+    "shapes": [BLOOD],
+}
 RINGS = {"z": {"from": 0, "to": 3, "bins": 3}, "r": {"from": 0, "to": 2, "bins": 1}}
 MIXED = (0.25 * 0.5 * 0.8 + 0.75 * 2 * 0.2) / (0.25 * 0.5 + 0.75 * 2)
 
@@ -41,7 +48,13 @@ def test_elements():
     nodes = np.array([[x, y, z] for x in (-1, 2) for y in (-2, 1) for z in (0, 2)])
     cube = np.array([[0, 1, 3, 7], [0, 1, 5, 7], [0, 2, 3, 7], [0, 2, 6, 7], [0, 4, 5, 7], [0, 4, 6, 7]])
     labels = np.array([1, 2, 2, 1, 1, 2])
-    mesh = {"type": "mesh", "nodes": nodes, "elements": cube, "element_labels": labels, "labels": {1: "fat", 2: "blood"}}
+    mesh = {
+        "type": "mesh",
+        "nodes": nodes,
+        "elements": cube,
+        "element_labels": labels,
+        "labels": {1: "fat", 2: "blood"},
+    }
     absorbed = light(mesh, {"grid": "elements"}, source={"type": "pencil", "position": [0.1, 0.2, 0]})
     pressure = turbid.pressure("light.h5", energy=1e-9, output="p0.h5", set={"media.fat.grueneisen": 0.5})
     np.testing.assert_allclose(pressure["pressure"]["mean"], absorbed["mean"] * np.where(labels == 1, 0.5, 0.2))
@@ -53,7 +66,10 @@ def test_elements():
         ({"energy": "-20mJ"}, "energy.* positive"),
         ({"energy": "20mW"}, "energy.* positive"),
         ({}, "give the pulse's energy"),
-        ({"energy": 1, "set": {"media.fat.grueneisen": None}}, r"scene:\d+: media.fat: the key 'grueneisen' is missing"),
+        (
+            {"energy": 1, "set": {"media.fat.grueneisen": None}},
+            r"scene:\d+: media.fat: the key 'grueneisen' is missing",
+        ),
     ],
 )
 def test_refusals(options, cause):

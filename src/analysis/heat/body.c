@@ -183,10 +183,11 @@ static void cool_cell(const Builder *builder, size_t cell, const size_t at[3], s
     const double area =
         (share_beyond(builder, cell, at, end) == 0 ? share * face_area(grid, at, axis, side) : 0) +
         fmax(behind - share, 0) * face_area(grid, at, axis, 1 - side);
-    if (area == 0) return;
+    if (area == 0 || face_area(grid, at, axis, side) == 0) return;
     const double film =
         cooling.kind == COOLING_HELD ? 0 : 1 / (cooling.transfer * slant_of(builder, cell, at, axis));
-    builder->body->system.sinks[cell] += (float)(area / (film + half_resistance(builder, cell, at, axis)));
+    builder->body->system.sinks[cell] += (float)(1 / (film / area + half_resistance(builder, cell, at, axis) /
+                                                                        face_area(grid, at, axis, side)));
 }
 
 static bool join(float *marks, size_t one, size_t other, float conductance) {

@@ -47,6 +47,8 @@ static double reach_of(const HeatGrid *grid, double duration) {
 static double growth_of(const Space *space, const Axis *axis, double width) {
     if (space->is_radial) return 1.1;
     const uint64_t bins = space->axes[0].bins * space->axes[1].bins * space->axes[2].bins;
+    if (bins < 2000000 && width < 1.2 * axis_width(axis))
+        return 1.05; /* a sudden change would show in the last bins */
     if (bins < 2000000) return bins < 100000 ? 1.15 : 1.25;
     return width < (axis->to - axis->from) / 24 ? 2 : 1.4;
 }

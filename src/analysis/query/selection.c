@@ -176,9 +176,12 @@ Text selection_describe(const Selection *selection, const View *view) {
 }
 
 bool select_media(Selection *selection, View *view, TurbidError *error) {
-    const bool is_voxel_fluence = view->tally->on_voxels && view->tally->quantity == QUANTITY_FLUENCE;
+    const Quantity quantity = view->tally->quantity;
+    const bool is_only_in_tissue =
+        view->tally->on_voxels &&
+        (quantity == QUANTITY_FLUENCE || quantity == QUANTITY_TEMPERATURE || quantity == QUANTITY_DAMAGE);
     if (selection->labels.count ||
-        !(is_on_elements(view->tally) || (is_voxel_fluence && !view->source.result->lacks_volume)))
+        !(is_on_elements(view->tally) || (is_only_in_tissue && !view->source.result->lacks_volume)))
         return true;
     TRY(view_load_volume(view, error));
     const Volume *volume = view->with_volume.geometry.volume;
