@@ -51,6 +51,7 @@ static const Feature FEATURES[] = {
     {"an infinite medium", "geometry", .keys = SET("geometry={type: infinite, medium: gel}") SET("roulette.threshold=0.1")},
     {"coefficients from a file", .needs = "voxels", .keys = SET("geometry.mus_file=mus.raw")},
     {"two phase terms", .keys = SET("media.gel.g2=-0.3") SET("media.gel.weight2=0.2")},
+    {"thermal keys", .keys = SET("media.gel.thermal={conductivity: 0.5, heat_capacity: 4e6}") SET("media.gel.grueneisen=0.2") SET("heat.z_min={cooled: 9}")},
     {"spectra", .keys = SET("wavelength=600") SET("spectra.dye={table: [[500, 1], [700, 3]], units: mm}")
         SET("media.ink.absorbers={dye: 0.5, blood: 0.1, saturation: 0.5}")},
     {"a time limit", .keys = SET("time_limit=0.02")},
