@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed bench-cost
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed bench-camera bench-cost
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -12,8 +12,8 @@ bench-scaling: $(BUILD)/turbid
 bench-sweep bench-scoring: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
 
-bench-fixed: all python
-	TURBID_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath $(BUILD)/python) $(TEST_PYTHON) -B bench/fixed.py $(BENCH_FLAGS)
+bench-fixed bench-camera: all python
+	TURBID_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath $(BUILD)/python) $(TEST_PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
 
 bench-cost: $(BUILD)/turbid
 	$(if $(OTHER),,$(error Name another build: make bench-cost OTHER=path/to/turbid))

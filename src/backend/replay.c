@@ -182,7 +182,7 @@ bool replay_attach(Job *job, const Scene *scene, const Model *model, KernelEntry
     again->kept_paths = (PathShape){0};
     again->detector_count = again->derivative_count = again->path_rois = again->roi_count = again->subtotals =
         0;
-    again->detects_in_flight = false;
+    again->detects_in_flight = again->has_probes = false;
     job->context = replayer;
     job->run = run_and_replay;
     job->detach = detach;

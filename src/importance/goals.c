@@ -1,6 +1,7 @@
 #include "importance/goals.h"
 
 #include "importance/collisions.h"
+#include "scene/camera.h"
 #include "scene/detector.h"
 #include "scene/goals.h"
 #include "scene/roi.h"
@@ -22,6 +23,18 @@ size_t roi_region(const Scene *scene, const Roi *roi) {
     for (size_t i = 0; i < scene->geometry.tissue_count; i++)
         if (scene->geometry.tissues[i].label == roi->label) return i;
     return SIZE_MAX;
+}
+
+bool goal_lens(const Scene *scene, Goal goal, Detector *lens) {
+    if (goal.kind == GOAL_DETECTOR) return false;
+    const Tally *tally = &scene->tallies[goal_roi(scene, goal).tally];
+    if (!is_image(tally)) return false;
+    const Camera *camera = &tally->camera;
+    const double reach = sqrt(camera->field[0] * camera->field[0] + camera->field[1] * camera->field[1]) / 2;
+    *lens = camera_lens(camera);
+    lens->na =
+        material_at(scene, camera->position).n * reach / sqrt(reach * reach + camera->focus * camera->focus);
+    return true;
 }
 
 bool stands_apart(const Scene *scene, const Detector *detector) {
@@ -123,7 +136,13 @@ Box roi_box(const Scene *scene, const Roi *roi) {
 Box goal_box(const Materials *materials, Goal goal, double *size) {
     const Scene *scene = materials->scene;
     if (goal.kind == GOAL_DETECTOR) return detector_box(materials, &scene->detectors[goal.index], size);
+    Detector lens;
     const Roi roi = goal_roi(scene, goal);
+    if (goal_lens(scene, goal, &lens)) {
+        const double *field = scene->tallies[roi.tally].camera.field;
+        lens.radius = fmax(field[0], field[1]) / 2; /* that of the spot which it looks at */
+        return detector_box(materials, &lens, size);
+    }
     const Box box = roi_box(scene, &roi);
     *size = INFINITY;
     for (size_t i = 0; i < 3; i++)

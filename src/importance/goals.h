@@ -30,6 +30,10 @@ static inline double detector_half_size(const Detector *detector, size_t axis) {
     return detector->radius > 0 ? detector->radius : (axis ? detector->height : detector->width) / 2;
 }
 
+/* False unless the goal is an image or a region of one. `lens` gets a detector that sees about the same
+ * field. */
+bool goal_lens(const Scene *scene, Goal goal, Detector *lens);
+
 bool stands_apart(const Scene *scene, const Detector *detector);
 
 #endif

@@ -193,6 +193,8 @@ static size_t tally_response(const Cells *cells, Goal goal, const Box *box, Term
 size_t goal_response(const Cells *cells, Goal goal, Term *terms) {
     if (goal.kind == GOAL_DETECTOR)
         return detector_response(cells, &cells->scene->detectors[goal.index], terms);
+    Detector lens;
+    if (goal_lens(cells->scene, goal, &lens)) return detector_response(cells, &lens, terms);
     const size_t count = tally_response(cells, goal, NULL, terms);
     const Roi roi = goal_roi(cells->scene, goal);
     if (count || roi.label == ANY_LABEL) return count;

@@ -51,6 +51,13 @@ INLINE uint32_t lowest_lane(uint32_t bits) {
     return (uint32_t)__builtin_ctz(bits);
 #endif
 }
+INLINE uint32_t count_lanes(vmask mask) {
+#ifdef __CUDACC__
+    return mask_bits(mask);
+#else
+    return (uint32_t)__builtin_popcount(mask_bits(mask));
+#endif
+}
 INLINE vmask all_lanes(void) { return mask_from_bits((1U << LANES) - 1); }
 INLINE vmask no_lanes(void) { return mask_from_bits(0); }
 INLINE vmask all_lanes_if(bool condition) { return condition ? all_lanes() : no_lanes(); }

@@ -93,9 +93,7 @@ static const Key DETECTOR_KEYS[] = {
 const Record DETECTOR_RECORD = {DETECTOR_KEYS, sizeof(Detector), &(const Detector){.na = INFINITY},
                                 .on_one_line = true, .finish = finish_detector};
 
-/* Within 45 degrees of z the width follows x, and while the direction has no y the height follows y. For
- * other directions those two rules disagree. */
-static bool choose_x_axis(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
+bool detector_choose_x_axis(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
     if (is_rectangle(detector) && !has_x_axis(detector)) {
         const Turn turn = scene_turn(scene);
         double direction[3];
@@ -130,7 +128,7 @@ static bool place_detector(const Scene *scene, const Node *node, Detector *detec
             error, node_find(node, "direction"),
             "the detector touches the surface but does not look at it; 'direction' points from the "
             "detector into the tissue");
-    return choose_x_axis(scene, node, detector, error);
+    return detector_choose_x_axis(scene, node, detector, error);
 }
 
 bool detectors_place(const Reader *reader, const Node *root, Scene *scene) {

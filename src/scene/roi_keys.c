@@ -151,6 +151,8 @@ static bool finish_roi(const Reader *reader, const Node *node, void *fields) {
     if (tally->quantity == QUANTITY_SENSITIVITY || tally_frequencies(tally))
         return refuse_node(reader->error, node, "the tally '%s' has %s, and so can have no regions",
                            tally->name, tally_frequencies(tally) ? "frequencies" : "sensitivities");
+    if (label && is_image(tally))
+        return refuse_node(reader->error, label, "a camera sees light, and not the tissue that it came from");
     const uint64_t number = label ? roi->label : ANY_LABEL;
     *roi = roi_everywhere(roi->tally);
     roi->label = number;

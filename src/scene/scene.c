@@ -8,9 +8,9 @@ const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lamberti
 const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};
 const char *const ENTRY_NAMES[] = {"refract", "direct", "window", "always_refract", NULL};
 const char *const DETECTOR_SHAPE_NAMES[] = {"flat", "ball", NULL};
-const char *const QUANTITY_NAMES[] = {"absorption",    "fluence",  "sensitivity", "reflectance",
-                                      "transmittance", "escape",   NULL,          "temperature",
-                                      "damage",        "pressure", NULL};
+const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity", "reflectance",
+                                      "transmittance", "escape",  "image",       NULL,
+                                      "temperature",   "damage",  "pressure",    NULL};
 const char *const AXIS_NAMES[] = {
     "source",  "detector",          "time",       "x", "y", "z", "r", "radius", "angle",
     "element", "spatial_frequency", "modulation", NULL};

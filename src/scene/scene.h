@@ -264,6 +264,7 @@ typedef enum {
     QUANTITY_REFLECTANCE,
     QUANTITY_TRANSMITTANCE,
     QUANTITY_ESCAPE,
+    QUANTITY_IMAGE,    /* what a camera sees; x and y lie in its sharp plane */
     SCORED_QUANTITIES, /* ends the names that an input may give; the rest are derived from an absorption */
     QUANTITY_TEMPERATURE,
     QUANTITY_DAMAGE,
@@ -295,6 +296,15 @@ typedef struct {
     double *frequencies; /* ascending, in cycles per length or MHz; owned by the scene */
 } Axis;
 
+/* A thin lens. `direction` and `x_axis` are as in a Detector. */
+typedef struct {
+    double position[3], direction[3], x_axis[3];
+    double aperture, focus; /* its radius, and the distance to the sharp plane */
+    double field[2];        /* the width and the height that it sees there */
+    uint64_t pixels[2];
+    bool probes; /* collisions send light to it */
+} Camera;
+
 typedef enum { METHOD_REPLAY, METHOD_ADJOINT } Method;
 typedef enum { COEFFICIENT_MUA, COEFFICIENT_MUSP } Coefficient;
 
@@ -306,6 +316,7 @@ typedef struct {
     Method method;
     Coefficient coefficient;
     double reach;
+    Camera camera;  /* of an image */
     bool on_voxels; /* x, y and z are the geometry's */
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
 } Tally;
@@ -444,8 +455,13 @@ static inline bool is_replayed(const Tally *tally) {
 static inline const char *axis_name(const Scene *scene, size_t kind) {
     return kind == AXIS_DETECTOR && scene->channel_count ? "channel" : AXIS_NAMES[kind];
 }
+static inline bool is_image(const Tally *tally) { return tally->quantity == QUANTITY_IMAGE; }
 static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQUENCY; }
 static inline bool is_cartesian(size_t kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
+/* A pixel holds a share of the power, not one per area. */
+static inline bool is_pixel_axis(const Tally *tally, size_t kind) {
+    return is_image(tally) && is_cartesian(kind);
+}
 static inline bool is_on_elements(const Tally *tally) { return tally->axes[AXIS_ELEMENT].bins; }
 /* Its bins are the geometry's voxels or elements. */
 static inline bool is_on_cells(const Tally *tally) { return tally->on_voxels || is_on_elements(tally); }

@@ -2,6 +2,7 @@
 #include "config/number.h"
 #include "scene/adjoint.h"
 #include "scene/ambiguity.h"
+#include "scene/camera.h"
 #include "scene/channels.h"
 #include "scene/conflicts.h"
 #include "scene/derivatives.h"
@@ -76,6 +77,7 @@ static bool check_launches(const Node *root, const Scene *scene, TurbidError *er
 static bool choose_defaults(const Reader *reader, const Node *root, Scene *scene) {
     TRY(optodes_snap(root, scene, reader->error));
     TRY(detectors_place(reader, root, scene));
+    TRY(cameras_place(root, scene, reader->error));
     if (!scene->step_limit) scene->step_limit = default_step_limit(scene);
     return true;
 }

@@ -2,6 +2,7 @@
 #include "config/number.h"
 #include "config/words.h"
 #include "scene/axis_keys.h"
+#include "scene/camera.h"
 #include "scene/conflicts.h"
 #include "scene/transform.h"
 #include "sums/sums.h"
@@ -75,7 +76,7 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
     const Node *quantity = node_find(node, "quantity");
     if (is_on_surface(tally->quantity) && !geometry->has_surface)
         return refuse_node(error, quantity, "%s", conflict_text(INFINITE_WITH_EXIT_TALLIES).chars);
-    if (is_on_surface(tally->quantity) && tally->quantity != QUANTITY_ESCAPE && !geometry->has_top_and_bottom)
+    if (is_on_surface(tally->quantity) && tally->quantity < QUANTITY_ESCAPE && !geometry->has_top_and_bottom)
         return refuse_node(error, quantity, "a %s has no top or bottom; use escape", geometry->name);
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
@@ -189,6 +190,7 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     if (tally->quantity == QUANTITY_SENSITIVITY) TRY(add_detector_axis(scene, tally, node, reader->error));
     TRY(check_method(tally, node, reader->error));
     TRY(check_quantity(scene, tally, node, reader->error));
+    TRY(camera_finish_tally(node, tally, reader->error));
     if (is_on_cells(tally)) TRY(check_beside_grid(tally, node, reader->error));
     if (tally->on_voxels) take_axes_from_voxels(&scene->geometry, tally);
     for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
@@ -217,7 +219,7 @@ static bool has_spatial_frequency(const void *tally) {
 }
 static bool has_modulation(const void *tally) { return ((const Tally *)tally)->axes[AXIS_MODULATION].bins; }
 static bool has_geometry_grid(const void *tally) { return is_on_cells(tally); }
-static bool has_own_grid(const void *tally) { return !is_on_cells(tally); }
+static bool has_own_grid(const void *tally) { return !is_on_cells(tally) && !is_image(tally); }
 static bool has_overflow(const void *tally) { return ((const Tally *)tally)->overflow; }
 static bool has_method(const void *tally) { return is_adjoint(tally); }
 
@@ -229,6 +231,7 @@ static const Key TALLY_KEYS[] = {
     {KEY(Tally, method, WORD_VALUE), .words = METHODS, .is_written = has_method},
     {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
     {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},
+    {KEY(Tally, camera, RECORD_VALUE), .record = &CAMERA_RECORD},
     {"grid", &GRID_VALUE, .is_written = has_geometry_grid},
     {AXIS_KEY("time", AXIS_TIME), .record = &LINEAR_AXIS_RECORD},
     {AXIS_KEY("x", AXIS_X), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},

@@ -43,7 +43,7 @@ const Vocabulary SCENE_VOCABULARY = {
                       "seed", "direction", "blood", "saturation", "water", "fat", "melanin"),
         [DIMENSION_LENGTH] = WORD_LIST("thickness", "radius", "inner_radius", "waist", "rayleigh_range",
                                        "width", "height", "focus", "position", "end", "edge_1", "edge_2",
-                                       "edge_3", "spacing", "origin", "wavelength", "period"),
+                                       "edge_3", "aperture", "spacing", "origin", "wavelength", "period"),
         [DIMENSION_PER_LENGTH] = WORD_LIST("mua", "mus", "musp", "musp_500", "baseline"),
         [DIMENSION_ANGLE] = WORD_LIST("half_angle", "divergence", "divergence_along", "azimuth_from",
                                       "azimuth_to", "phase", "theta", "phi"),

@@ -77,7 +77,7 @@ double bin_measure(const Tally *tally, uint64_t bin) {
     for (size_t kind = AXIS_KINDS; kind-- > 0;) {
         const Axis *axis = &tally->axes[kind];
         if (!axis->bins) continue;
-        measure *= axis_measure((AxisKind)kind, axis, bin % axis->bins);
+        if (!is_pixel_axis(tally, kind)) measure *= axis_measure((AxisKind)kind, axis, bin % axis->bins);
         bin /= axis->bins;
     }
     return measure;
@@ -297,7 +297,7 @@ void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE])
     const char *length = UNITS_NAMES[scene->units];
     int32_t per_length = tally->quantity == QUANTITY_FLUENCE ? -1 : 0;
     for (size_t kind = 0; kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins) per_length += AXIS_LENGTHS[kind];
+        if (tally->axes[kind].bins && !is_pixel_axis(tally, kind)) per_length += AXIS_LENGTHS[kind];
     if (tally->quantity == QUANTITY_SENSITIVITY) per_length = -1;
     char divisors[UNITS_SIZE / 2]; /* each after a space */
     snprintf(divisors, sizeof divisors, "%s%s%s%s%s", per_length > 0 ? " " : "", per_length > 0 ? length : "",

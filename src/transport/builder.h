@@ -69,6 +69,10 @@ bool add_faces(const Builder *builder, const Detector *detector, double distance
 AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind);
 bool add_frequencies(const Builder *builder, const Tally *tally, TallyModel *model);
 
+/* `places` has the place in the model of each of the scene's tallies. */
+bool add_cameras(const Builder *builder, const uint32_t *places);
+/* A detector's outline, place and angles alone. */
+DetectorModel aperture_model(const Builder *builder, const Detector *detector);
 /* For add_tallies, which gives it its counters. */
 DetectorModel detector_model(const Builder *builder, const Detector *detector);
 

@@ -15,47 +15,75 @@ INLINE vmask leave_tissue(Kernel kernel, Packet *packet, const Exit *exit) {
     return exit->lanes;
 }
 
+/* Light at a surface, and how Fresnel's law splits it. */
+typedef struct {
+    Surface surface;
+    Vector incident;
+    vfloat n_next, ratio, cosine; /* as in normals.h */
+    Fresnel split;
+} Incident;
+
+INLINE Incident incident_on(const Model *model, const Packet *packet, const Surface *surface) {
+    const vfloat n_next = region_value(model, REGION_N, surface->next_region);
+    const vfloat ratio = select_float(surface->has_fresnel, optics_at(model, packet).n / n_next, vf(1));
+    const vfloat cosine = maximum(incident_cosine(surface, packet->direction), vf(LEAST_COSINE));
+    return (Incident){*surface, packet->direction, n_next, ratio, cosine, fresnel(ratio, cosine)};
+}
+
+INLINE Vector refracted_direction(const Incident *light) {
+    return refracted_at(&light->surface, light->incident, light->ratio, light->cosine, light->split);
+}
+
+/* Moves the packet to the side that it goes on in. Returns the lanes that pass to the outside. */
+INLINE vmask pass_surface(const Model *model, Packet *packet, const Incident *light, vmask reflects,
+                          vmask passes) {
+    const Surface *surface = &light->surface;
+    const vmask enters =
+        GEOMETRY_HAS_REGIONS ? both(passes, is_inner_region(model, surface->next_region)) : no_lanes();
+    leave_surface(geometry_of(model), &packet->at, surface, light->incident, reflects, enters);
+    if (GEOMETRY_HAS_REGIONS) {
+        packet->direction = select_vector(enters, refracted_direction(light), packet->direction);
+        packet->at.region = select_uint(enters, surface->next_region, packet->at.region);
+    }
+    return except(passes, enters);
+}
+
+INLINE Exit exit_through(const Model *model, const Packet *packet, const Incident *light, vmask lanes) {
+    const Ray ray = {surface_point(geometry_of(model), &packet->at, &light->surface, light->incident),
+                     refracted_direction(light), packet->path.high, light->n_next};
+    return exit_at(&light->surface, lanes, ray, light->split, packet->at.region);
+}
+
 INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     const Model *model = kernel.model;
-    const GeometryModel *geometry = geometry_of(model);
-    const Vector incident = packet->direction;
-    const Surface surface = surface_at(geometry, &packet->at, lanes, incident);
+    const Surface surface = surface_at(geometry_of(model), &packet->at, lanes, packet->direction);
     if (!GEOMETRY_HAS_REGIONS && surface.is_matched && !scores_exits(model)) { /* no direction is needed */
         end_packet(kernel, packet, surface.crosses, TOTAL_ESCAPED);
         return;
     }
 
-    const vfloat n_next = region_value(model, REGION_N, surface.next_region);
-    const vfloat ratio = select_float(surface.has_fresnel, optics_at(model, packet).n / n_next, vf(1));
-    const vfloat cosine = maximum(incident_cosine(&surface, incident), vf(LEAST_COSINE));
-    const Fresnel split = fresnel(ratio, cosine);
+    const Incident light = incident_on(model, packet, &surface);
     vmask reflects = surface.is_mirror;
     if (!surface.is_matched) {
         reflects = either(reflects, both(surface.crosses, less(uniform_in(surface.crosses, &packet->stream),
-                                                               split.reflectance)));
-        packet->direction = reflected_at(&surface, incident, reflects, cosine);
+                                                               light.split.reflectance)));
+        packet->direction = reflected_at(&surface, light.incident, reflects, light.cosine);
     }
     const vmask passes = except(surface.crosses, reflects);
-    const vmask enters =
-        GEOMETRY_HAS_REGIONS ? both(passes, is_inner_region(model, surface.next_region)) : no_lanes();
-    const Vector beyond = refracted_at(&surface, incident, ratio, cosine, split);
-
     leave_region(kernel, packet, passes);
-    leave_surface(geometry, &packet->at, &surface, incident, reflects, enters);
-    if (GEOMETRY_HAS_REGIONS) {
-        packet->direction = select_vector(enters, beyond, packet->direction);
-        packet->at.region = select_uint(enters, surface.next_region, packet->at.region);
-    }
+    const vmask leaves = pass_surface(model, packet, &light, reflects, passes);
 
-    vmask escapes = except(passes, enters);
-    if ((scores_exits(model) || (GEOMETRY_HAS_VOIDS && model->has_voids)) && any(escapes)) {
-        const Ray ray = {surface_point(geometry, &packet->at, &surface, incident), beyond, packet->path.high,
-                         n_next};
-        const Exit exit = exit_at(&surface, escapes, ray, split, packet->at.region);
+    vmask escapes = leaves;
+    if ((scores_exits(model) || (GEOMETRY_HAS_VOIDS && model->has_voids)) && any(leaves)) {
+        const Exit exit = exit_through(model, packet, &light, leaves);
         escapes = leave_tissue(kernel, packet, &exit);
     }
+    if (sends_probes(kernel)) /* a probe follows neither a reflection nor light that comes back */
+        packet->probed = select_uint(either(reflects, leaves), vu(0),
+                                     select_uint(lanes, packet->probed & ~HAS_COLLIDED, packet->probed));
     if (GEOMETRY_IS_STACK)
-        score_share(model, kernel.scorer, packet, 0, escapes, side_total(incident), packet->weight.high);
+        score_share(model, kernel.scorer, packet, 0, escapes, side_total(light.incident),
+                    packet->weight.high);
     end_packet(kernel, packet, escapes, TOTAL_ESCAPED);
 }
 

@@ -56,7 +56,7 @@ static void set_turns(const Scene *scene, const Detector *detector, DetectorMode
     model->turned_radius = (float)fmin(radius, ENDLESS);
 }
 
-DetectorModel detector_model(const Builder *builder, const Detector *detector) {
+DetectorModel aperture_model(const Builder *builder, const Detector *detector) {
     DetectorModel model = {.kind = DETECTS_IN_BALL,
                            .least_square = (float)(detector->inner_radius * detector->inner_radius),
                            .greatest_square = (float)(detector->radius * detector->radius),
@@ -66,6 +66,11 @@ DetectorModel detector_model(const Builder *builder, const Detector *detector) {
     for (size_t i = 0; i < 3; i++)
         model.position[i] = (float)(detector->position[i] - builder->model->anchor[i]);
     if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);
+    return model;
+}
+
+DetectorModel detector_model(const Builder *builder, const Detector *detector) {
+    DetectorModel model = aperture_model(builder, detector);
     set_turns(builder->scene, detector, &model);
     model.detects_again = model.kind == DETECTS_IN_FLIGHT || builder->model->has_voids;
     return model;

@@ -7,7 +7,7 @@
 
 /* The top is where the outward normal is along -z. */
 INLINE vmask on_side(const Exit *exit, vmask lanes, Quantity side) {
-    if (side == QUANTITY_ESCAPE) return lanes;
+    if (side >= QUANTITY_ESCAPE) return side == QUANTITY_ESCAPE ? lanes : no_lanes(); /* see camera.h */
     return both(lanes, less(vf(0), side == QUANTITY_REFLECTANCE ? -exit->normal.z : exit->normal.z));
 }
 
@@ -35,26 +35,15 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
                             const Exit *exit, const vfloat coordinates[AXIS_ANGLE + 1]) {
     for (uint32_t i = model->path_rois; i < model->roi_count; i++) {
         const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
+        if (roi->quantity == QUANTITY_IMAGE) continue;
         vfloat place[AXIS_ANGLE + 1];
         memcpy(place, coordinates, sizeof place);
         EACH_AXIS(axis) {
             place[AXIS_X + axis] =
                 mul_add(component(exit->normal, axis), vf(-roi->inset), place[AXIS_X + axis]);
         }
-        const vmask inside = both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, exit->region));
-        const vuint source = model->separates_sources ? light->source : vu(0);
-        EACH_PERTURBATION(perturbation, model) {
-            const uint64_t first_counter = perturbation * model->perturbation_counters + roi->first_counter;
-            const vfloat score =
-                mul_add(weight_in(model, light, perturbation), vf(roi->counts_per_unit), light->dither);
-            if (model->splits)
-                scorer_add_part(scorer, first_counter, inside, source, score,
-                                light->subtotals +
-                                    (roi->subtotal + perturbation * model->perturbation_subtotals),
-                                light->number);
-            else
-                scorer_add_history(scorer, first_counter, inside, source, score);
-        }
+        score_leaving_roi(model, scorer, roi, light,
+                          both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, exit->region)));
     }
 }
 
@@ -104,7 +93,7 @@ INLINE bool scores_exits(const Model *model) { return scores_escapes(model) || m
 /* For light that cannot come to tissue again. */
 INLINE void score_exit(const Model *model, Scorer *scorer, const Packet *packet, const Exit *exit) {
     if (scores_escapes(model)) score_escape(model, scorer, packet, exit->lanes, exit);
-    if (!model->detector_count) return;
+    if (!model->detector_count && !model->camera_count) return;
     const Light light = light_of(model, packet);
     detect_in_contact(model, scorer, &light, exit, vf(INFINITY));
     if (model->detects_in_flight)

@@ -21,8 +21,9 @@ typedef enum {
     FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */
     FEATURE_REPLAY = 1 << 8,      /* detected photons run again, to score sensitivities */
     FEATURE_SPLITS = 1 << 9,      /* weight windows; see CHEAP_FEATURES */
-    FEATURE_COLLISIONS = 1 << 10, /* a packet counts its scatterings and its momentum transfer */
-    FEATURE_FIELDS = 1 << 11      /* the optodes' fields of adjoint sensitivities */
+    FEATURE_COLLISIONS =
+        1 << 10,             /* a packet counts its scatterings and its momentum transfer, or sends probes */
+    FEATURE_FIELDS = 1 << 11 /* the optodes' fields of adjoint sensitivities */
 } Feature;
 
 typedef uint32_t Features; /* a set of them */
@@ -33,7 +34,7 @@ typedef uint32_t Features; /* a set of them */
  * coordinates. */
 #define BASIC_FEATURES                                                                                       \
     ((Features)(GEOMETRY_HAS_CELLS ? FEATURE_OPTICAL_PATH : FEATURE_POSITION_BINS) | CHEAP_FEATURES)
-/* Derivatives, records and g1 need the collisions. Only in voxels is a position costly to find. */
+/* Derivatives, records, g1 and cameras need the collisions. Only in voxels is a position costly to find. */
 #define TIMED_FEATURES                                                                                       \
     (BASIC_FEATURES | FEATURE_OPTICAL_PATH | FEATURE_TIME_BINS | FEATURE_COLLISIONS |                        \
      (GEOMETRY_HAS_VOXELS ? 0 : FEATURE_POSITION_BINS))

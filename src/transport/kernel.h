@@ -4,7 +4,8 @@
  *     find_start, launch                launch.h          from a source into the tissue
  *     while the packet is alive:
  *         update_region                 packet.h          look up the medium around it
- *         take_steps                    step.h            a round of steps: hop, drop, spin
+ *         take_round                    step.h            a round of steps: hop, drop, spin
+ *           send_probes                 probe.h           from its collisions to cameras
  *         end_round                     below             cross a surface, expire, play roulette
  *           apply_windows               windows.h         or with importance: split, play roulette, take the
  * next copy
@@ -20,8 +21,16 @@
 
 #include "transport/cross_surface.h"
 #include "transport/launch.h"
+#include "transport/probe.h"
 #include "transport/step.h"
 #include "transport/windows.h"
+
+/* Returns the lanes that end on a surface. */
+INLINE vmask take_round(Kernel kernel, Packet *packet) {
+    const vmask at_surface = take_steps(kernel, packet);
+    if (!GEOMETRY_IS_INFINITE && sends_probes(kernel)) send_probes(kernel, packet);
+    return at_surface;
+}
 
 /* Ends packets at the limit of steps or of time. */
 INLINE void expire(Kernel kernel, Packet *packet, vmask lanes) {

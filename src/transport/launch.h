@@ -147,7 +147,8 @@ INLINE Start missing_start(const Model *model) {
 CPU_NOINLINE void find_start(const Model *model, Scorer *scorer, vmask lanes, const History *history,
                              Stream *stream, Start *start) {
     const Light light = {
-        vf(1), uniform(stream->word[1]), history->number, vu(0), history->subtotals, vu(0), NULL, NULL};
+        vf(1), uniform(stream->word[1]), history->number, vu(0), history->subtotals, vu(0), NULL, NULL, vu(0),
+        false};
     const Launch all = {light, lanes, NULL, stream, scorer, false, false};
     vuint selector = history->number * 0x9e3779b9U;
     if (model->weighs_sources) {
@@ -200,6 +201,7 @@ INLINE void launch(Kernel kernel, Packet *packet, vmask lanes, const Start *star
         paths_clear(packet->paths, kernel.model->kept_paths, lanes);
     }
     if (is_compiled(kernel, FEATURE_COLLISIONS)) forget_collisions(packet, lanes);
+    if (sends_probes(kernel)) packet->probed = select_uint(lanes, vu(0), packet->probed);
     score_start(kernel, packet, lanes, start);
 }
 

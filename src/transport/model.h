@@ -175,6 +175,28 @@ typedef struct {
     Offset frequencies;
 } FieldModel;
 
+/* A camera maps the surface in a square of so many patches each way, by the slopes of its lines of sight. */
+enum { SURFACE_PATCHES = 24, MOST_PROBED_CAMERAS = 31 };
+#define MOST_PATCH_BLUR 0.25f
+
+typedef struct {
+    float inward[3], offset; /* a point p lies inward . p - offset below where scattering sets in */
+    float attenuation;       /* per length, near that plane */
+    float
+        blur; /* in radians: how unsure a direction in the tissue is. From MOST_PATCH_BLUR on it is unknown */
+    float unused[2]; /* the kernel reads two quads */
+} SurfacePatch;
+
+typedef struct {
+    DetectorModel lens;
+    float focus, aperture;
+    float n; /* around it */
+    uint32_t tally;
+    bool has_probes; /* see probe.h */
+    Offset patches;  /* with probes; the last stands for all that is off the map */
+    float patches_per_slope[2];
+} CameraModel;
+
 /* One coordinate's range in a region of interest. The axis has only its kind and centre. */
 typedef struct {
     AxisModel axis;
@@ -189,6 +211,7 @@ typedef struct {
     bool has_whole_voxels; /* so that a hop may be placed at its voxel's centre */
     float inset;           /* how far inside the surface an exit is placed */
     uint32_t subtotal;     /* of one that is scored at exits, where packets split */
+    uint32_t camera;       /* of a region of an image */
     uint32_t bound_count;
     BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
 } RoiModel;
@@ -282,9 +305,12 @@ typedef struct {
 
     Offset detectors;
     uint32_t detector_count;
-    PathShape kept_paths;   /* for all regions or none */
-    float per_path_unit;    /* turns weight counts times length into the counts of a detector's path */
-    bool detects_in_flight; /* some detector does */
+    PathShape kept_paths; /* for all regions or none */
+    float per_path_unit;  /* turns weight counts times length into the counts of a detector's path */
+    Offset cameras;
+    uint32_t camera_count;
+    bool has_probes;        /* some camera does */
+    bool detects_in_flight; /* some detector or camera does */
     bool keeps_records;
 
     Offset

@@ -5,6 +5,7 @@
 
 #include "lanes/random.h"
 #include "scene/reach.h"
+#include "transport/collisions.h"
 #include "transport/paths.h"
 #include "transport/regions.h"
 #include "transport/scorer.h"
@@ -21,11 +22,15 @@ typedef struct {
     Scorer *scorer;
     Features compiled;
     uint32_t hop_deposits; /* the model's */
+    Probes *probes;
 } Kernel;
 
 INLINE bool is_compiled(Kernel kernel, Feature feature) { return kernel.compiled & (Features)feature; }
 INLINE bool is_used(Kernel kernel, Feature feature) {
     return is_compiled(kernel, feature) && kernel.model->features & (Features)feature;
+}
+INLINE bool sends_probes(Kernel kernel) {
+    return is_compiled(kernel, FEATURE_COLLISIONS) && kernel.model->has_probes;
 }
 INLINE const GeometryModel *geometry_of(const Model *model) { return &model->geometry.GEOMETRY; }
 
@@ -76,6 +81,7 @@ typedef struct {
     /* With FEATURE_COLLISIONS, what has yet to be added to the paths. */
     vuint scatterings;
     vfloat momentum;
+    vuint probed; /* see HAS_COLLIDED */
 } Packet;
 
 INLINE vmask is_alive(const Packet *packet) { return less(vf(0), packet->weight.high); }

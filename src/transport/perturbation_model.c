@@ -33,6 +33,7 @@ bool model_add_perturbations(const Scene *scene, const double *mua, size_t count
         return refuse(error,
                       "reuse_paths: %zu points with so many detectors need too much memory; split the sweep",
                       count);
+    model->has_probes = false; /* they keep no paths */
     model->subtotals = (uint32_t)subtotals;
     model->perturbation_count = (uint32_t)count;
     model->perturbation_counters = layout_of(scene).counters;

@@ -43,4 +43,48 @@ CPU_NOINLINE vfloat mixed_deflection(const Model *model, vuint region, vfloat g,
     return select_float(has_table, tabulated(model, first, select_uint(has_table, last, vu(1)), xi), cosine);
 }
 
+/* Henyey and Greenstein's phase function, per unit of the cosine. */
+INLINE vfloat henyey_greenstein_density(vfloat g, vfloat cosine) {
+    const vfloat short_of_one = 1.0f - absolute(g),
+                 off_peak = maximum(1.0f - flip_sign(cosine, bits_of(g)), vf(0));
+    const vfloat base = mul_add(short_of_one, short_of_one, (absolute(g) + absolute(g)) * off_peak);
+    return mul_add(-g, g, vf(1)) * 0.5f / (base * square_root(base));
+}
+
+/* The same of a table, whose cosines may rise or fall. */
+INLINE vfloat tabulated_density(const Model *model, vuint first, vuint last, vfloat cosine) {
+    const vuint sign = bits_of(knot_value(model, KNOT_COSINE, last));
+    vuint low = first + 1, high = last;
+    while (any(less_uint(low, high))) {
+        const vuint middle = (low + high) >> 1;
+        const vmask is_later =
+            both(less_uint(low, high),
+                 less(flip_sign(knot_value(model, KNOT_COSINE, middle) - cosine, sign), vf(0)));
+        low = select_uint(is_later, middle + 1, low);
+        high = select_uint(is_later, high, middle);
+    }
+    const vfloat from = knot_value(model, KNOT_COSINE, low - 1),
+                 width = knot_value(model, KNOT_COSINE, low) - from;
+    const vfloat skew = knot_value(model, KNOT_SKEW, low),
+                 t = minimum(maximum((cosine - from) / width, vf(0)), vf(1));
+    const vfloat share = knot_value(model, KNOT_CDF, low) - knot_value(model, KNOT_CDF, low - 1);
+    return masked(less(vf(0), absolute(width)),
+                  (share + share) * mul_add(linear(skew, 1, -2), t, skew) / absolute(width));
+}
+
+/* The density of the cosines that henyey_greenstein and mixed_deflection sample. */
+NOINLINE vfloat phase_density(const Model *model, vuint region, vfloat g, vfloat cosine) {
+    const vfloat first_term = henyey_greenstein_density(g, cosine);
+    if (!(model->features & FEATURE_MIXED_PHASES)) return first_term;
+    const vfloat second_term = henyey_greenstein_density(region_value(model, REGION_G2, region), cosine);
+    const vfloat density =
+        mul_add(second_term - first_term, region_value(model, REGION_WEIGHT2, region), first_term);
+    const vuint last = truncated(region_value(model, REGION_LAST_KNOT, region));
+    const vmask has_table = less_uint(vu(0), last);
+    if (!any(has_table)) return density;
+    const vuint first = truncated(region_value(model, REGION_FIRST_KNOT, region));
+    return select_float(
+        has_table, tabulated_density(model, first, select_uint(has_table, last, vu(1)), cosine), density);
+}
+
 #endif

@@ -42,6 +42,7 @@ bool add_phases(const Builder *builder) {
         region[REGION_WEIGHT2 * stride] = (float)medium->weight2;
         if (rows) {
             const size_t first = knots_before(scene, medium);
+            region[REGION_G * stride] = (float)medium_mean_cosine(medium); /* only for estimates */
             region[REGION_FIRST_KNOT * stride] = (float)first;
             region[REGION_LAST_KNOT * stride] = (float)(first + rows - 1);
         }

@@ -1,3 +1,4 @@
+#include "scene/camera.h"
 #include "scene/geometry_kind.h"
 #include "scene/roi.h"
 #include "tally/layout.h"
@@ -30,7 +31,7 @@ static void add_bound(const Builder *builder, const Roi *roi, AxisKind kind, Roi
     const bool is_linear = is_cartesian(kind);
     const double from = roi->from[kind], to = roi->to[kind];
     if (!axis.bins || (is_on_cells(tally) && is_linear && from <= axis.from && to >= axis.to)) return;
-    const double start = is_linear ? builder->model->anchor[kind - AXIS_X] : 0;
+    const double start = is_linear && !is_image(tally) ? builder->model->anchor[kind - AXIS_X] : 0;
     const double scale = kind == AXIS_TIME ? scene_light_speed(builder->scene) : 1;
     BoundModel *bound = &model->bounds[model->bound_count++];
     *bound = (BoundModel){{.kind = kind}, (float)((from - start) * scale), (float)((to - start) * scale)};
@@ -50,7 +51,9 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
                           layout->rois + index * (scene->separate_sources ? scene->source_count : 1),
                       .counts_per_unit = (float)(1 / layout->roi_quanta[index])};
     model.has_whole_voxels = has_whole_voxels(tally, roi);
-    if (builder->model->splits && is_on_surface(tally->quantity)) model.subtotal = add_subtotals(builder, 1);
+    model.camera = cameras_before(scene, roi->tally);
+    if (is_image(tally) || (builder->model->splits && is_on_surface(tally->quantity)))
+        model.subtotal = add_subtotals(builder, 1);
     if (tally->on_voxels)
         model.inset =
             (float)(INSET * fmin(geometry->spacing[0], fmin(geometry->spacing[1], geometry->spacing[2])));

@@ -69,6 +69,7 @@ INLINE void bank_copies(const Model *model, const Packet *packet, vmask lanes, v
     words[BANK_REGION_PATH] = bits_of(packet->region_path);
     words[BANK_SCATTERINGS] = packet->scatterings;
     words[BANK_MOMENTUM] = bits_of(packet->momentum);
+    words[BANK_PROBED] = packet->probed;
     words[BANK_STEPS_LEFT] = packet->steps_left;
     words[BANK_COPIES] = copies;
     words[BANK_NEXT_COPY] = vu(1);
@@ -138,6 +139,7 @@ INLINE void revive_from_bank(const Model *model, Packet *packet, vmask lanes) {
     packet->region_path = select_float(lanes, from_bits(words[BANK_REGION_PATH]), packet->region_path);
     packet->scatterings = select_uint(lanes, words[BANK_SCATTERINGS], packet->scatterings);
     packet->momentum = select_float(lanes, from_bits(words[BANK_MOMENTUM]), packet->momentum);
+    packet->probed = select_uint(lanes, words[BANK_PROBED], packet->probed);
     packet->steps_left = select_uint(lanes, words[BANK_STEPS_LEFT], packet->steps_left);
     const vfloat weight = from_bits(words[BANK_WEIGHT]);
     packet->weight = select_compensated(lanes, weight, packet->weight);

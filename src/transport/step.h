@@ -29,17 +29,20 @@ typedef struct {
     Boundary boundary;
 } Hop;
 
+/* Samples the cosine of a deflection, for a uniform xi. */
+INLINE vfloat deflection(Kernel kernel, const Packet *packet, vfloat xi) {
+    const vfloat g = optics_at(kernel.model, packet).g;
+    if (!is_used(kernel, FEATURE_MIXED_PHASES)) return henyey_greenstein(g, xi);
+    return mixed_deflection(kernel.model, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), g, xi);
+}
+
 /* A deposit's random numbers must be independent of the path so far, but may also decide the path to come. So
  * the deflection's number places the deposits too, and the azimuth's is their dither. */
 INLINE Samples draw_samples(Kernel kernel, Packet *packet) {
     const Optics optics = optics_at(kernel.model, packet);
     const vfloat for_length = uniform(draw(&packet->stream)), for_deflection = uniform(draw(&packet->stream));
     const vuint for_azimuth = draw(&packet->stream);
-    const vfloat cosine =
-        is_used(kernel, FEATURE_MIXED_PHASES)
-            ? mixed_deflection(kernel.model, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), optics.g,
-                               for_deflection)
-            : henyey_greenstein(optics.g, for_deflection);
+    const vfloat cosine = deflection(kernel, packet, for_deflection);
     return (Samples){minus_log(for_length) * optics.free_path, for_deflection, uniform(for_azimuth),
                      around_z(cosine, for_azimuth)};
 }
@@ -154,8 +157,13 @@ INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Sam
                       Deposit *deposits) {
     drop(kernel, packet, taken->length, samples, deposits);
     const vmask at_surface = advance(kernel, packet, taken);
-    spin(kernel, packet, taken->scatters, samples->turn);
     count_hop(kernel, packet, taken);
+    if (sends_probes(kernel))
+        kernel.probes->hops[kernel.probes->hop_count++] =
+            (HopEnd){packet->at.position, packet->direction,  taken->length,
+                     packet->weight.high, packet->path.high,  samples->dither,
+                     packet->at.cell,     packet->steps_left, taken->scatters};
+    spin(kernel, packet, taken->scatters, samples->turn);
     return at_surface;
 }
 
@@ -222,10 +230,10 @@ INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
     if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES || is_used(kernel, FEATURE_COLLISIONS))
         at_surface = run_steps(kernel, packet, deposits);
     else if (kernel.hop_deposits == 1)
-        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, 1}, packet, deposits);
+        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, 1, NULL}, packet, deposits);
     else
-        at_surface =
-            run_steps((Kernel){kernel.model, kernel.scorer, others, MAX_HOP_DEPOSITS}, packet, deposits);
+        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, MAX_HOP_DEPOSITS, NULL}, packet,
+                               deposits);
     if (HELD_STEPS > 1) score_deposits(kernel, packet, deposits);
     carry_roi_scores(kernel.model, packet->history.rois);
     return at_surface;

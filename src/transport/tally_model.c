@@ -10,7 +10,7 @@
 AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind) {
     const Axis *axis = &tally->axes[kind];
     const double scale = (double)axis->bins / (axis->to - axis->from);
-    const double start = kind >= AXIS_X && kind <= AXIS_Z ? builder->model->anchor[kind - AXIS_X] : 0;
+    const double start = is_cartesian(kind) && !is_image(tally) ? builder->model->anchor[kind - AXIS_X] : 0;
     AxisModel model = {.kind = kind,
                        .cells = (uint32_t)axis_cells(tally, kind),
                        .last_cell = (uint32_t)axis->bins,
@@ -193,6 +193,7 @@ bool add_tallies(const Builder *builder) {
     model->path_tallies = model->tally_count;
     TRY(add_group(builder, &layout, SCORED_AT_EXITS, places));
     model->exit_tallies_end = model->tally_count;
+    TRY(add_cameras(builder, places));
     for (size_t i = 0; i < scene->detector_count; i++) TRY(add_detector(builder, i, &layout));
     TRY(add_group(builder, &layout, SUMMED_FROM_PARENT, places));
     TRY(add_fields(builder, &(FieldOptodes){.count = source_results(scene)}));

@@ -59,7 +59,7 @@ INLINE void reenter(Packet *packet, vmask lanes, const Flight *flight, const Inc
 /* Follows packets from where they left the tissue, and returns the lanes that escape. Each other is in tissue
  * again, or is trapped outside and has no steps left. */
 CPU_NOINLINE vmask fly_from_exit(const Model *model, Scorer *scorer, Packet *packet, Exit exit) {
-    const Light light = light_of(model, packet);
+    Light light = light_of(model, packet);
     Flight flight = flight_from_surface(geometry_of(model), &packet->at, exit.ray, exit.normal);
     vmask lanes = exit.lanes, escapes = no_lanes(), is_outside = exit.lanes;
     for (uint32_t turn = 0; turn < MOST_TURNS_IN_FLIGHT && any(lanes); turn++) {
@@ -72,6 +72,7 @@ CPU_NOINLINE vmask fly_from_exit(const Model *model, Scorer *scorer, Packet *pac
         if (scores_escapes(model) && any(is_gone)) score_escape(model, scorer, packet, is_gone, &exit);
         escapes = either(escapes, is_gone);
         if (!any(arrives)) break;
+        light.probed = vu(0); /* a probe ends where it comes to tissue again */
         const Incidence incidence = incidence_of(model, &flight, !model->ignores_indices);
         lanes = both(arrives, less(uniform_in(arrives, &packet->stream), incidence.fresnel.reflectance));
         reenter(packet, except(arrives, lanes), &flight, &incidence);

@@ -70,6 +70,8 @@ static const Feature FEATURES[] = {
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
+    {"a camera", .needs = "a tally of light that leaves", .keys = SET("tallies.view={quantity: image, modulation: [0, 900], "
+        "camera: {position: [4, 0, -6], direction: [-2, 0, 3], aperture: 1, focus: 7, field: 3, pixels: 2}}")},
     {"a sensitivity", .needs = "detectors", .keys = SET("tallies.banana={quantity: sensitivity, z: {from: 0, to: 1, bins: 3}}")},
     {"an adjoint sensitivity", .needs = "a sensitivity", .keys = SET("tallies.fields={quantity: sensitivity, method: adjoint, "
         "x: {from: -1, to: 1, bins: 2}, y: {from: -1, to: 1, bins: 2}, z: {from: 0, to: 1, bins: 2}, modulation: [300]}")},

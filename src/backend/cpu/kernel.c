@@ -24,6 +24,7 @@ typedef struct {
     Compensated rois[PACKETS][MAX_ROIS];
     Family families[PACKETS];
     Scorer scorer;
+    Probes probes;
     uint32_t *banks;    /* NULL unless packets split */
     vfloat *many_paths; /* NULL if `few_paths` is enough */
     StreamPool pool;
@@ -54,7 +55,7 @@ INLINE void run_round(Kernel kernel, KernelState *state) {
     const uint32_t live_packets = state->live_packets;
     vmask at_surface[PACKETS];
     for (uint32_t i = 0; i < live_packets; i++) update_region(kernel, &packets[i]);
-    for (uint32_t i = 0; i < live_packets; i++) at_surface[i] = take_steps(kernel, &packets[i]);
+    for (uint32_t i = 0; i < live_packets; i++) at_surface[i] = take_round(kernel, &packets[i]);
     for (uint32_t i = 0; i < live_packets; i++) end_round(kernel, &packets[i], at_surface[i]);
     if (range_size(state->pool.waiting))
         for (uint32_t i = 0; i < live_packets; i++) refill(kernel, state, &packets[i]);
@@ -90,6 +91,7 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
     if (!allocate_lanes(state, model)) return fail(&batch->failure, "out of memory for the photons' paths");
     vfloat *paths = state->many_paths ? state->many_paths : state->few_paths;
     memset(state->packets, 0, sizeof state->packets);
+    if (model->has_probes) memset(&state->probes, 0, sizeof state->probes);
     memset(state->families, 0, sizeof state->families);
     for (uint32_t i = 0; i < PACKETS; i++) {
         Packet *packet = &state->packets[i];
@@ -134,7 +136,7 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
                             const atomic_bool *cut) {
     KernelState state;
     if (!state_open(&state, model, photons, batch)) return photons.first;
-    const Kernel kernel = {model, &state.scorer, features, model->hop_deposits};
+    const Kernel kernel = {model, &state.scorer, features, model->hop_deposits, &state.probes};
     for (uint32_t i = 0; i < PACKETS; i++) refill(kernel, &state, &state.packets[i]);
     GracePeriod grace = {0};
     for (uint64_t deposits = 0; state.live_packets;) {
@@ -154,6 +156,7 @@ INLINE uint64_t run_photons(const Model *restrict model, Features features, Rang
          * sums. */
         if (!model->replays) state.pool.waiting.end = state.pool.waiting.first;
     }
+    if (!GEOMETRY_IS_INFINITE && sends_probes(kernel)) run_all_probes(model, &state.scorer, &state.probes);
     scorer_close(&state.scorer, model);
     free_lanes(&state, model);
     if (state.live_packets) return photons.first;

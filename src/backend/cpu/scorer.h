@@ -133,7 +133,7 @@ INLINE uint32_t enqueue(Scorer *scorer, Queue *queue, void (*drain)(Scorer *), u
     const uint32_t place = queue->length;
     pack_lanes(queue->cells + place, lanes, cells + (uint32_t)(first_counter - base));
     pack_lanes(queue->counts + place, lanes, bits_of(counts));
-    queue->length += (uint32_t)__builtin_popcount(mask_bits(lanes));
+    queue->length += count_lanes(lanes);
     return place;
 }
 

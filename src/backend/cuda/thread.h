@@ -226,7 +226,7 @@ INLINE void run_rounds(Kernel kernel, Packet *packet) {
             launch(kernel, packet, true, &launched.start);
         }
         update_region(kernel, packet);
-        end_round(kernel, packet, take_steps(kernel, packet));
+        end_round(kernel, packet, take_round(kernel, packet));
     }
 }
 
@@ -234,7 +234,10 @@ INLINE void run_rounds(Kernel kernel, Packet *packet) {
 INLINE void transport_photons(Scorer scorer, Features features, uint32_t place) {
     const Model *model = scorer.model;
     const GpuWork *work = scorer.work;
-    const Kernel kernel = {model, &scorer, features & ~(Features)FEATURE_REPLAY, model->hop_deposits};
+    Probes probes; /* with one lane, none waits past its round */
+    probes.hop_count = probes.camera = probes.waiting = 0;
+    const Kernel kernel = {model, &scorer, features & ~(Features)FEATURE_REPLAY, model->hop_deposits,
+                           &probes};
     Parked *parked = (Parked *)(void *)(work->parked + (size_t)place * work->parked_words);
     vfloat few_paths[FEW_PATHS];
     Compensated rois[MAX_ROIS];

@@ -58,6 +58,12 @@ static bool turn_source(const Turn *turn, Source *source, const Node *node, Turb
 
 static bool turn_tally(const Turn *turn, Tally *tally, const Node *node, TurbidError *error) {
     const Axis *axes = tally->axes;
+    if (is_image(tally)) {
+        turn_to_array(turn, tally->camera.position);
+        turn_to_array(turn, tally->camera.direction);
+        turn_to_array(turn, tally->camera.x_axis);
+        return true;
+    }
     if (axes[AXIS_R].bins || axes[AXIS_SPATIAL_FREQUENCY].bins ||
         (!tally->on_voxels && (axes[AXIS_X].bins || axes[AXIS_Y].bins || axes[AXIS_Z].bins)))
         return refuse_node(
