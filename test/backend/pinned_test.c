@@ -28,6 +28,7 @@ static const struct {
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
     {"tumour", 2000, "6f039cbfde39bf3cdd3683fcd0db1ac8"},
+    {"vein", 2000, "ce62c6af4f4889fdd7d05a62642c0cfe"},
     {"vessel", 2000, "28f02cfefee5a67925eeb327cef126a0"},
 };
 
