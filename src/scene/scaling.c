@@ -1,6 +1,7 @@
 #include "scene/scaling.h"
 
 #include "scene/beam.h"
+#include "scene/camera.h"
 #include "scene/geometry_kind.h"
 #include "scene/transform.h"
 
@@ -29,7 +30,7 @@ static bool can_be_scored_at_any_scale(const Scene *scene) {
     double counters = 0;
     for (size_t i = 0; i < scene->tally_count; i++) counters += tally_counters(&scene->tallies[i]);
     return isinf(scene->time_limit) && !scene->importance.goal_count && !scene->detector_count &&
-           !scene->roi_count && !scene->derivative_count &&
+           !scene->roi_count && !scene->derivative_count && !cameras_before(scene, scene->tally_count) &&
            2 * counters * MOST_SCALES_AT_ONCE < (double)MAX_TALLY_BINS;
 }
 

@@ -61,7 +61,7 @@ INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
     const vfloat length = (packet->path.high - packet->region_path) / optics_at(kernel.model, packet).n;
     paths_add(packet->paths, shape, ROW_LENGTH, lanes, region, length);
     packet->region_path = select_float(lanes, packet->path.high, packet->region_path);
-    if (!is_used(kernel, FEATURE_COLLISIONS)) return;
+    if (!is_compiled(kernel, FEATURE_COLLISIONS) || shape.rows == 1) return;
     paths_add(packet->paths, shape, ROW_SCATTERINGS, lanes, region, to_float((vint)packet->scatterings));
     paths_add(packet->paths, shape, ROW_MOMENTUM, lanes, region, packet->momentum);
     forget_collisions(packet, lanes);

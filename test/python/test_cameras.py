@@ -66,7 +66,8 @@ def test_gates_and_sources_keep_their_own_light_with_less_noise(scene):
 def test_probes_change_nothing_else(scene):
     scene |= {"detectors": {"diode": {"position": [0, 0, -20], "radius": 4}}, "regions": {"all": {"box": {"x": ["-inf", "inf"], "y": ["-inf", "inf"]}}}}
     probed, plain = (turbid.run(scene, set={"tallies.view.camera.probes": on}).summary for on in (True, False))
-    assert all(probed[key] == plain[key] for key in ("balance", "detectors", "regions"))
+    for key in "balance", "detectors", "regions":
+        assert probed[key] == plain[key]
     assert probed["regions"]["all"]["mean"] == probed["detectors"]["diode"]["mean"] > 0
 
 

@@ -131,6 +131,8 @@ static bool paint_scene(const Map *map, View *view, SectionMap *under, Figure *f
     Property property = PROPERTY_LABELS;
     if (!property_find(options->over, &property))
         return refuse(error, OPTION("over") " takes labels, mua or mus, not '%s'", options->over);
+    if (is_image(view->tally))
+        return refuse(error, OPTION("over") " needs a map of the scene, not a camera's image");
     if (!is_cartesian(map->kinds[1]) || !(is_cartesian(map->kinds[0]) || map->kinds[0] == AXIS_R))
         return refuse(error, OPTION("over") " needs a map along two of x, y and z, or along r and z");
     TRY(view_load_volume(view, error));
@@ -144,9 +146,11 @@ static bool annotate_and_draw(Map *map, View *view, const char *path, TurbidErro
     const Slice *slice = map->picture->slice;
     Figure figure = map->figure;
     Markers markers = {0};
-    bool ok = outline_find(view, slice, map->kinds[0], map->kinds[1], &figure, &figure.outline, error) &&
-              (map->picture->options->no_optodes ||
-               markers_find(view, slice, map->kinds, &figure, &markers, error));
+    /* An image lies in its camera's frame, and not in the scene's. */
+    bool ok = is_image(slice->tally) ||
+              (outline_find(view, slice, map->kinds[0], map->kinds[1], &figure, &figure.outline, error) &&
+               (map->picture->options->no_optodes ||
+                markers_find(view, slice, map->kinds, &figure, &markers, error)));
     figure.markers = markers.items;
     figure.marker_count = markers.count;
     const PlotOptions *options = map->picture->options;

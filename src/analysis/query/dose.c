@@ -239,6 +239,9 @@ bool dose_measure(View *view, const Selection *selection, double threshold, Dose
 
 MeasureWords measure_words(const View *view) {
     if (holds_totals(view->tally)) return (MeasureWords){"bins", "1"};
+    if (is_image(view->tally))
+        return view->tally->axes[AXIS_TIME].bins ? (MeasureWords){"pixels times time", "ns"}
+                                                 : (MeasureWords){"pixels", "1"};
     /* Absorption is a pure number per measure, so its units are the inverse of those sought. */
     Tally density = *view->tally;
     density.quantity = QUANTITY_ABSORPTION;

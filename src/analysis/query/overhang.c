@@ -19,6 +19,7 @@ static double coordinate_limit(AxisKind kind, size_t end) {
 
 /* Whether the geometry reaches past that end of a stored axis. */
 static bool geometry_goes_on(const View *view, const Geometry *geometry, AxisKind kind, size_t end) {
+    if (is_pixel_axis(view->tally, kind)) return true; /* there may be light beyond the field */
     const Axis *axis = &view->tally->axes[kind];
     double span[2] = {coordinate_limit(kind, 0), coordinate_limit(kind, 1)};
     geometry_extent(geometry, axis, kind, span);
@@ -54,11 +55,12 @@ static double end_of(const Selection *selection, const View *view, AxisKind kind
     return (end ? fmin : fmax)(selection_end(selection, view, kind, end), coordinate_limit(kind, end));
 }
 
-/* Along one axis. A sensitivity's measure is a count of bins. */
+/* Along one axis. A sensitivity's measure, and that of pixels, is a count of bins. */
 static double measure_between(const View *view, AxisKind kind, double from, double to) {
     if (isinf(to - from)) return INFINITY;
     const Axis *axis = &view->tally->axes[kind];
-    if (holds_totals(view->tally)) return (to - from) / (axis->to - axis->from) * (double)axis->bins;
+    if (holds_totals(view->tally) || is_pixel_axis(view->tally, kind))
+        return (to - from) / (axis->to - axis->from) * (double)axis->bins;
     Tally single = {0};
     single.axes[kind] = (Axis){.bins = 1, .from = from, .to = to};
     return bin_measure(&single, 0);
