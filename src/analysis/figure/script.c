@@ -171,7 +171,7 @@ static void write_map(FILE *script, const Figure *figure) {
         script,
         "set object rectangle from graph 0,0 to graph 1,1 behind fillcolor '%s' fillstyle solid noborder\n",
         inks->empty);
-    fputs("set rmargin at screen 0.82\nset cblabel offset 1,0\n", script);
+    fputs("set rmargin at screen 0.79\nset cblabel offset 1,0\n", script);
     if (figure->class_names)
         write_classes(script, figure);
     else {
