@@ -77,6 +77,21 @@ static bool make_scene(Absorbed *absorbed, Settings settings, TurbidError *error
     return scene->geometry.volume || repaint(view->source.name, scene, error);
 }
 
+/* Gates are far apart in the file, so they are summed a whole gate at a time. Their errors are correlated,
+ * and add up to an upper bound. */
+static bool sum_gates(Absorbed *absorbed, TurbidError *error) {
+    const Axis *time = &absorbed->view.tally->axes[AXIS_TIME];
+    TRY(tally_values_create(&absorbed->summed, &absorbed->tally, error));
+    for (uint64_t i = 0; i < tally_bins(absorbed->view.tally); i++) {
+        const uint64_t bin = i / absorbed->bins / time->bins * absorbed->bins + i % absorbed->bins;
+        Estimate value;
+        TRY(view_read(&absorbed->view, i, &value, error));
+        absorbed->summed.mean[bin] += value.mean * axis_width(time);
+        absorbed->summed.error[bin] += value.error * axis_width(time);
+    }
+    return true;
+}
+
 bool absorbed_open(Absorbed *absorbed, const ResultSource *source, const AbsorbedOptions *options,
                    Derived *output, TurbidError *error) {
     *absorbed = (Absorbed){.output = output};
@@ -95,7 +110,8 @@ bool absorbed_open(Absorbed *absorbed, const ResultSource *source, const Absorbe
     absorbed->sources = axis_cells(&absorbed->tally, AXIS_SOURCE);
     absorbed->bins = tally_bins(&absorbed->tally) / absorbed->sources;
     absorbed->metre = view->scene->units == UNITS_MM ? 1e-3 : 1e-2;
-    return make_scene(absorbed, settings, error);
+    TRY(make_scene(absorbed, settings, error));
+    return !view->tally->axes[AXIS_TIME].bins || sum_gates(absorbed, error);
 }
 
 void absorbed_close(Absorbed *absorbed) {
@@ -112,25 +128,9 @@ bool refuse_missing_property(const Absorbed *absorbed, const Medium *medium, con
                        key, medium->name, key, example);
 }
 
-/* Gates are far apart in the file, so they are summed a whole gate at a time. Their errors are correlated,
- * and add up to an upper bound. */
-static bool sum_gates(Absorbed *absorbed, TurbidError *error) {
-    const Axis *time = &absorbed->view.tally->axes[AXIS_TIME];
-    TRY(tally_values_create(&absorbed->summed, &absorbed->tally, error));
-    for (uint64_t i = 0; i < tally_bins(absorbed->view.tally); i++) {
-        const uint64_t bin = i / absorbed->bins / time->bins * absorbed->bins + i % absorbed->bins;
-        Estimate value;
-        TRY(view_read(&absorbed->view, i, &value, error));
-        absorbed->summed.mean[bin] += value.mean * axis_width(time);
-        absorbed->summed.error[bin] += value.error * axis_width(time);
-    }
-    return true;
-}
-
 bool absorbed_read(Absorbed *absorbed, uint64_t source, uint64_t bin, Estimate *density, TurbidError *error) {
     bin += source * absorbed->bins;
-    if (!absorbed->view.tally->axes[AXIS_TIME].bins) return view_read(&absorbed->view, bin, density, error);
-    if (!absorbed->summed.mean) TRY(sum_gates(absorbed, error));
+    if (!absorbed->summed.mean) return view_read(&absorbed->view, bin, density, error);
     *density = (Estimate){absorbed->summed.mean[bin], absorbed->summed.error[bin]};
     return true;
 }

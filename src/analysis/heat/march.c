@@ -76,10 +76,12 @@ static bool advance(March *at, double span, double level, double shortest) {
                                                   : STEPS_IN_SPAN;
     const double longest = span / steps;
     double step = at->watched.damage ? fmin(fmax(shortest, at->cell_time) / 64, longest) : longest;
-    for (double left = span; left > 1e-9 * span; step = fmin(1.5 * step, longest)) {
+    double left = span;
+    while (left > 1e-9 * span) {
         const double taken = left < 1.001 * step ? left : step;
         TRY(take_step(at, taken, level));
         left -= taken;
+        step = fmin(1.5 * step, longest);
     }
     return true;
 }
