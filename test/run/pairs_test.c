@@ -211,7 +211,7 @@ static void plan_trials(void) {
 /* One field of all the features in a set. */
 #define JOINED(set, field, after_each) joined(set, offsetof(Feature, field), after_each).chars
 typedef struct {
-    char chars[2048];
+    char chars[4096];
 } Script;
 
 static Script joined(Set set, size_t offset, const char *after_each) {
