@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "config/number.h"
 #include "run/budget.h"
+#include "scene/phase.h"
 #include "scene/sweep.h"
 #include "tally/parts.h"
 
@@ -14,7 +15,10 @@
 /* Those that the text does not show. */
 static void print_coefficients(const Scene *scene, FILE *out) {
     for (const Medium *medium = scene->media; medium < scene->media + scene->media_count; medium++)
-        if (medium->absorber_count || medium->scattering.is_given)
+        if (medium_has_matrix(medium))
+            fprintf(out, "# %s: mua %.7g, mus %.7g, g %.7g, in a table of %zu angles\n", medium->name,
+                    medium->mua, medium->mus, medium_mean_cosine(medium), medium->phase_table.rows);
+        else if (medium->absorber_count || medium->scattering.is_given)
             fprintf(out, "# %s at %s nm: mua %s, mus %s\n", medium->name, real_text(scene->wavelength).text,
                     real_text(medium->mua).text, real_text(medium->mus).text);
 }

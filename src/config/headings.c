@@ -166,6 +166,7 @@ bool heading_check_unit(const SweptDocument *document, const char *key, const ch
     const Node *units = node_find(document->root, "units");
     const char *length = units && units->kind == NODE_TEXT ? units->text : "its 'units'";
     if (word_index(document->vocabulary->in_nanometres, key) >= 0) length = "nm";
+    if (is_in_micrometres(document->vocabulary, key)) length = "um";
     const char *const names[] = {
         [DIMENSION_NONE] = "plain numbers", [DIMENSION_LENGTH] = length, [DIMENSION_PER_LENGTH] = length,
         [DIMENSION_ANGLE] = "deg",          [DIMENSION_TIME] = "ns",     [DIMENSION_POWER] = "W"};

@@ -48,10 +48,11 @@ struct Key {
     const ValueType *value;
     size_t offset;
     const char *rival;       /* a key that may stand in this one's place, but not beside it */
-    const char *other_rival; /* likewise, where there are three */
-    uint32_t types;          /* in a typed record, the types that have this key; 0 for all */
-    bool required;           /* otherwise the record's default stands */
-    bool never_written;      /* another way to give a field that some other key writes */
+    const char *other_rival; /* likewise, where there are more */
+    const char *third_rival;
+    uint32_t types;     /* in a typed record, the types that have this key; 0 for all */
+    bool required;      /* otherwise the record's default stands */
+    bool never_written; /* another way to give a field that some other key writes */
     bool above_least;
     bool (*is_written)(const void *owner); /* optional */
     double least, most;

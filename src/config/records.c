@@ -99,8 +99,11 @@ static bool refuse_missing_type(const Reader *reader, const Variants *variants, 
 }
 
 static const Node *find_rival(const Key *key, const Node *node) {
-    return node_later(key->rival ? node_find(node, key->rival) : NULL,
-                      key->other_rival ? node_find(node, key->other_rival) : NULL);
+    const char *const names[] = {key->rival, key->other_rival, key->third_rival};
+    const Node *latest = NULL;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (names[i]) latest = node_later(latest, node_find(node, names[i]));
+    return latest;
 }
 
 /* A setting displaces what was given before it and no longer fits: a rival key, or the keys of another type.

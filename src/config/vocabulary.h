@@ -3,6 +3,7 @@
 #define TURBID_CONFIG_VOCABULARY_H
 
 #include <stdbool.h>
+#include <string.h>
 
 typedef enum {
     DIMENSION_NONE,
@@ -25,7 +26,13 @@ typedef struct {
     const char *const *optional_texts; /* they take words or files, and an input may leave them out */
     const char *const *numbers[DIMENSIONS]; /* they take numbers of each dimension */
     const char *const *in_nanometres;       /* whole keys, whose lengths are not in the input's units */
+    const char *in_micrometres;             /* optional: likewise, how such keys end */
 } Vocabulary;
+
+static inline bool is_in_micrometres(const Vocabulary *vocabulary, const char *key) {
+    const char *end = vocabulary->in_micrometres;
+    return end && strlen(key) > strlen(end) && strcmp(key + strlen(key) - strlen(end), end) == 0;
+}
 
 #define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -45,6 +45,9 @@ static void walk_spectrum(Walk *walk, void *spectrum) { walk_table(walk, &((Spec
 static void walk_medium(Walk *walk, void *item) {
     Medium *medium = item;
     walk_table(walk, &medium->phase_table);
+    walk_table(walk, &medium->mie.sizes);
+    walk_table(walk, &medium->scattering_matrix);
+    walk_table(walk, &medium->matrix_ratios);
     WALK_ARRAY(walk, medium->absorbers, medium->absorber_count, NULL);
 }
 

@@ -1,47 +1,25 @@
 /* The keys of a medium, and the value by which other keys name one. */
 #include "config/number.h"
 #include "config/words.h"
+#include "scene/mie_keys.h"
 #include "scene/phase.h"
+#include "scene/phase_keys.h"
 #include "scene/spectra.h"
 #include "scene/spectra_keys.h"
-#include "scene/table_keys.h"
 #include "scene/thermal_keys.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_phase_table(const NumberTable *table, const Node *rows, TurbidError *error) {
-    if (table->columns != 2)
-        return refuse_node(error, table_row(rows, 0), "expected two columns, an angle and a value, not %zu",
-                           table->columns);
-    const double *values = table->values, first = values[0], last = values[2 * table->rows - 2];
-    const double least = fmin(first, last), most = fmax(first, last);
-    if (!(least == 0 && most == 180) && !(least == -1 && most == 1))
-        return refuse_node(
-            error, table_row(rows, table->rows - 1),
-            "the first column must run from 0 to 180 (degrees) or from -1 to 1 (cosines), not from %s to %s",
-            real_text(first).text, real_text(last).text);
-    for (size_t row = 0; row < table->rows; row++, values += 2) {
-        if (values[1] < 0)
-            return refuse_node(error, table_row(rows, row), "a phase function cannot be negative");
-        if (row && (values[0] - values[-2]) * (last - first) < 0)
-            return refuse_node(error, table_row(rows, row), "the angles are out of order");
-    }
-    return phase_table_total(table) > 0 || refuse_node(error, rows, "the phase function is zero everywhere");
-}
-
-static bool read_phase_table(const Reader *reader, const Key *key, const Node *node, void *owner) {
-    return table_read(reader, key, node, owner, check_phase_table);
-}
-
-static const ValueType PHASE_TABLE_VALUE = {read_phase_table, table_write};
-
 static bool check_second_term(const Medium *medium, const Node *node, TurbidError *error) {
     const Node *g2 = node_find(node, "g2"), *weight2 = node_find(node, "weight2"), *given = g2 ? g2 : weight2;
     if (!given) return true;
     if (medium->phase_table.rows)
-        return refuse_node(error, given, "a medium with a phase_table has no such key");
+        return refuse_node(error, given, "a medium with %s has no such key",
+                           medium->mie.is_given        ? "Mie spheres"
+                           : medium_has_matrix(medium) ? "a scattering_matrix"
+                                                       : "a phase_table");
     return (g2 && weight2) || refuse_node(error, given, "a second term needs both 'g2' and 'weight2'");
 }
 
@@ -57,11 +35,17 @@ static bool check_displaced(const Node *map, const Node *rival, TurbidError *err
 static bool finish_medium(const Reader *reader, const Node *node, void *fields) {
     Medium *medium = fields;
     medium->has_grueneisen = node_find(node, "grueneisen") != NULL;
+    TRY(check_displaced(node_find(node, "mie"),
+                        node_later(node_find(node, "g"), node_later(node_find(node, "phase_table"),
+                                                                    node_find(node, "scattering_matrix"))),
+                        reader->error));
+    TRY(mie_finish_medium(reader, node, medium));
     if (!check_second_term(medium, node, reader->error)) return false;
     const Node *law = node_find(node, "scattering");
     const Node *musp = node_later(node_find(node, "mus"), node_find(node, "musp"));
     TRY(check_displaced(node_find(node, "absorbers"), node_find(node, "mua"), reader->error));
     TRY(check_displaced(law, musp, reader->error));
+    if (medium->has_density) return check_displaced(law, node_find(node, "density"), reader->error);
     if (medium->scattering.is_given) {
         musp = law;
         medium->mus = medium->scattering.musp_500 * scattering_factor(scene_so_far(reader), medium);
@@ -79,7 +63,7 @@ static bool finish_medium(const Reader *reader, const Node *node, void *fields) 
                        real_text(MAX_COEFFICIENT).text, real_text(medium->mus).text);
 }
 
-static bool read_musp(const Reader *reader, const Key *key, const Node *node, void *owner) {
+static bool read_real(const Reader *reader, const Key *key, const Node *node, void *owner) {
     return REAL_VALUE.read(reader, key, node, owner);
 }
 
@@ -88,36 +72,65 @@ static void write_musp(Writer *writer, const Key *key, const void *owner) {
     write_plain(writer, real_text(((const Medium *)owner)->musp).text);
 }
 
-static const ValueType MUSP_VALUE = {read_musp, write_musp};
+static const ValueType MUSP_VALUE = {read_real, write_musp};
 
+static bool read_density(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    ((Medium *)owner)->has_density = true;
+    return REAL_VALUE.read(reader, key, node, owner);
+}
+
+static void write_density(Writer *writer, const Key *key, const void *owner) {
+    REAL_VALUE.write(writer, key, owner);
+}
+
+static void write_mua(Writer *writer, const Key *key, const void *owner) {
+    (void)key;
+    const Medium *medium = owner;
+    write_plain(writer, real_text(medium->has_density ? medium->host_mua : medium->mua).text);
+}
+
+static const ValueType DENSITY_VALUE = {read_density, write_density}, MUA_VALUE = {read_real, write_mua};
+
+static bool has_density(const void *medium) { return ((const Medium *)medium)->has_density; }
+static bool has_mie(const void *medium) { return ((const Medium *)medium)->mie.is_given; }
+static bool has_matrix(const void *medium) { return ((const Medium *)medium)->scattering_matrix.rows; }
 static bool has_musp(const void *medium) { return ((const Medium *)medium)->musp != 0; }
 static bool has_law(const void *medium) { return ((const Medium *)medium)->scattering.is_given; }
-static bool has_mus(const void *medium) { return !has_musp(medium) && !has_law(medium); }
+static bool has_mus(const void *medium) {
+    return !has_musp(medium) && !has_law(medium) && !has_density(medium);
+}
 static bool has_absorbers(const void *medium) { return ((const Medium *)medium)->absorber_count; }
 static bool has_mua(const void *medium) { return !has_absorbers(medium); }
-static bool has_table(const void *medium) { return ((const Medium *)medium)->phase_table.rows; }
-static bool has_no_table(const void *medium) { return !has_table(medium); }
+static bool has_no_table(const void *medium) { return !((const Medium *)medium)->phase_table.rows; }
+static bool has_table(const void *medium) { return !has_no_table(medium) && !medium_has_matrix(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
 static bool has_grueneisen(const void *medium) { return ((const Medium *)medium)->has_grueneisen; }
 static bool has_motion(const void *medium) { return ((const Medium *)medium)->brownian_diffusion != 0; }
 
 static const Key MEDIUM_KEYS[] = {
-    {KEY(Medium, mua, REAL_VALUE), .required = true, .rival = "absorbers", .most = MAX_COEFFICIENT,
+    {KEY(Medium, mua, MUA_VALUE), .required = true, .rival = "absorbers", .most = MAX_COEFFICIENT,
      .is_written = has_mua},
     {KEY(Medium, absorbers, ABSORBERS_VALUE), .rival = "mua",
      .count_offset = offsetof(Medium, absorber_count), .is_written = has_absorbers},
     {KEY(Medium, mus, REAL_VALUE), .required = true, .rival = "musp", .other_rival = "scattering",
-     .most = MAX_COEFFICIENT, .is_written = has_mus},
+     .third_rival = "density", .most = MAX_COEFFICIENT, .is_written = has_mus},
     {"musp", &MUSP_VALUE, offsetof(Medium, mus), .rival = "mus", .other_rival = "scattering",
-     .most = MAX_COEFFICIENT, .is_written = has_musp},
-    {KEY(Medium, scattering, RECORD_VALUE), .rival = "mus", .other_rival = "musp",
+     .third_rival = "density", .most = MAX_COEFFICIENT, .is_written = has_musp},
+    {KEY(Medium, scattering, RECORD_VALUE), .rival = "mus", .other_rival = "musp", .third_rival = "density",
      .record = &SCATTERING_RECORD, .is_written = has_law},
-    {KEY(Medium, g, REAL_VALUE), .least = -1, .most = 1, .rival = "phase_table", .is_written = has_no_table},
+    {KEY(Medium, density, DENSITY_VALUE), .rival = "mus", .other_rival = "musp", .third_rival = "scattering",
+     .most = 1e30, .is_written = has_density},
+    {KEY(Medium, g, REAL_VALUE), .least = -1, .most = 1, .rival = "phase_table", .other_rival = "mie",
+     .third_rival = "scattering_matrix", .is_written = has_no_table},
     {KEY(Medium, g2, REAL_VALUE), .least = -1, .most = 1, .is_written = has_second_term},
     {KEY(Medium, weight2, REAL_VALUE), .most = 1, .is_written = has_second_term},
     {KEY(Medium, phase_table, PHASE_TABLE_VALUE), .least = -1e30, .most = 1e30, .rival = "g",
-     .is_written = has_table},
+     .other_rival = "mie", .third_rival = "scattering_matrix", .is_written = has_table},
+    {KEY(Medium, mie, RECORD_VALUE), .rival = "g", .other_rival = "phase_table",
+     .third_rival = "scattering_matrix", .record = &MIE_RECORD, .is_written = has_mie},
+    {KEY(Medium, scattering_matrix, SCATTERING_MATRIX_VALUE), .least = -1e30, .most = 1e30, .rival = "g",
+     .other_rival = "phase_table", .third_rival = "mie", .is_written = has_matrix},
     {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
     {KEY(Medium, brownian_diffusion, REAL_VALUE), .most = 1e9, .is_written = has_motion},
     {KEY(Medium, grueneisen, REAL_VALUE), .most = 100, .is_written = has_grueneisen},

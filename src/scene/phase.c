@@ -4,7 +4,8 @@
 
 double phase_table_cosine(const NumberTable *table, size_t row) {
     const bool has_cosines = fabs(table->values[0]) == 1;
-    return has_cosines ? table->values[2 * row] : 1 - versine_of_degrees(table->values[2 * row]);
+    const double first = table->values[table->columns * row];
+    return has_cosines ? first : 1 - versine_of_degrees(first);
 }
 
 double phase_table_part(const NumberTable *table, size_t row) {
@@ -29,4 +30,17 @@ double medium_mean_cosine(const Medium *medium) {
                    phase_table_value(table, row) * (from + 2 * to));
     }
     return moment / phase_table_total(table);
+}
+
+bool medium_has_matrix(const Medium *medium) { return medium->matrix_ratios.rows; }
+
+void medium_matrix(const Medium *medium, size_t row, double ratios[MATRIX_RATIOS]) {
+    for (size_t i = 0; i < MATRIX_RATIOS; i++)
+        ratios[i] = medium->matrix_ratios.values[MATRIX_RATIOS * row + i];
+}
+
+bool has_mie_media(const Scene *scene) {
+    for (size_t i = 0; i < scene->media_count; i++)
+        if (scene->media[i].mie.is_given) return true;
+    return false;
 }

@@ -55,6 +55,14 @@ typedef struct {
     double musp_500, power;
 } Scattering;
 
+/* Spheres of one radius, of a log-normal distribution with that median, or of several sizes. */
+typedef struct {
+    bool is_given;
+    double radius, geometric_sd; /* um; 1 for one size */
+    NumberTable sizes;           /* rows of a radius and a share by number */
+    double n, k;
+} Mie;
+
 /* In SI units, whatever the scene's. All zeros if it was not given. */
 typedef struct {
     double conductivity, heat_capacity, perfusion; /* W/(m K), J/(m^3 K), 1/s */
@@ -86,6 +94,13 @@ typedef struct {
     Absorber *absorbers; /* by name */
     size_t absorber_count;
     Scattering scattering;
+    /* If one of these two is given, phase_table and matrix_ratios follow from it, and it is stored instead.
+     */
+    Mie mie;
+    NumberTable scattering_matrix;
+    NumberTable matrix_ratios; /* see medium_matrix */
+    bool has_density;
+    double density, host_mua;  /* spheres per um^3, and mua without them; stored in place of mus and mua */
     double brownian_diffusion; /* of its scatterers, in length^2 / s */
     Thermal thermal;
     double grueneisen;

@@ -1,6 +1,7 @@
 #include "scene/sharing.h"
 
 #include "base/hash.h"
+#include "scene/phase.h"
 #include "scene/scaling.h"
 #include "scene/spectra.h"
 #include "scene/text.h"
@@ -49,12 +50,13 @@ static bool follows_media(Scene *point, bool *follows, TurbidError *error) {
 }
 
 /* Of all that decides a point's paths; the rest is wiped from the point. The spectra act only through mua and
- * mus, and so does the wavelength unless it sets the wavenumber of a g1. */
+ * mus, and so does the wavelength unless it sets the wavenumber of a g1 or of spheres. */
 static bool hash_paths(Scene *point, uint64_t *hash, TurbidError *error) {
     for (Medium *medium = point->media; medium < point->media + point->media_count; medium++) {
         medium->mua = 0;
         medium->absorber_count = 0;
         medium->scattering.is_given = false;
+        medium->has_density = false;
     }
     Medium *scaled = scaling_medium(point);
     if (scaled) {
@@ -64,7 +66,7 @@ static bool hash_paths(Scene *point, uint64_t *hash, TurbidError *error) {
     TRY(take_mua_from_media(point, error));
     Scene plain = *point;
     plain.step_limit = 0; /* its default follows mua; the paths get the greatest */
-    if (!has_g1(point)) plain.wavelength = 0;
+    if (!has_g1(point) && !has_mie_media(point)) plain.wavelength = 0;
     plain.spectrum_count = 0;
     char *text = scene_identity(&plain);
     if (!text) return fail(error, "out of memory");

@@ -99,7 +99,7 @@ bool medium_slopes(const Scene *scene, const Medium *medium, const char *key, do
 bool has_spectral_media(const Scene *scene) {
     for (size_t i = 0; i < scene->media_count; i++)
         if (scene->media[i].absorber_count || scene->media[i].scattering.is_given) return true;
-    return false;
+    return has_mie_media(scene);
 }
 
 bool has_g1(const Scene *scene) {

@@ -27,7 +27,7 @@ double scattering_factor(const Scene *scene, const Medium *medium);
  * no such key, or if it is an amount of 0 whose spectrum does not reach the wavelength. */
 bool medium_slopes(const Scene *scene, const Medium *medium, const char *key, double *dmua, double *dmus);
 
-/* Whether any medium has absorbers or a law of scattering. */
+/* Whether any medium has absorbers, a law of scattering or Mie spheres. */
 bool has_spectral_media(const Scene *scene);
 /* Whether any detector has a g1, whose wavenumber follows the wavelength. */
 bool has_g1(const Scene *scene);

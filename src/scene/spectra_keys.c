@@ -47,7 +47,7 @@ static const Key SPECTRUM_KEYS[] = {
 
 const Record SPECTRUM_RECORD = {SPECTRUM_KEYS, sizeof(Spectrum), .finish = finish_spectrum};
 
-static bool need_wavelength(const Reader *reader, const Node *node) {
+bool need_wavelength(const Reader *reader, const Node *node) {
     return scene_so_far(reader)->wavelength != 0 ||
            refuse_node(reader->error, node,
                        "this needs the scene's 'wavelength', in nm; a sweep's label does not set it");

@@ -1,6 +1,7 @@
 #include "scene/sweep.h"
 
 #include "scene/copy.h"
+#include "scene/phase.h"
 #include "scene/points_maker.h"
 
 #include <stdlib.h>
@@ -77,10 +78,12 @@ Sweep *sweep_with_goals(Sweep *sweep, const Goal *goals, size_t count) {
     return NULL;
 }
 
-/* Without its volume and its tables, which points share. */
+/* Without its volume and the tables that were given, which points share. */
 static size_t scene_bytes(const Scene *scene) {
     size_t numbers = 0, absorbers = 0;
     for (size_t i = 0; i < scene->media_count; i++) absorbers += scene->media[i].absorber_count;
+    for (size_t i = 0; i < scene->media_count; i++)
+        numbers += scene->media[i].matrix_ratios.rows * (2 + MATRIX_RATIOS);
     for (size_t i = 0; i < scene->detector_count; i++) numbers += scene->detectors[i].modulation.bins;
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Axis *frequencies = tally_frequencies(&scene->tallies[i]);

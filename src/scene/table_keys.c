@@ -116,11 +116,15 @@ static bool read_file(const Reader *reader, const Key *key, const Node *name, Tr
     return *table != NULL;
 }
 
+NumberTable table_view(SharedTable *shared) {
+    return shared ? (NumberTable){shared->values, shared->rows, shared->columns, shared} : (NumberTable){0};
+}
+
 /* Gives the field this table, or an equal one that the input's set has already. */
 static bool take_table(const Reader *reader, SharedTable *shared, NumberTable *table) {
     shared = table_set_intern(scene_input(reader)->tables, shared);
     if (!shared) return fail(reader->error, "out of memory");
-    *table = (NumberTable){shared->values, shared->rows, shared->columns, shared};
+    *table = table_view(shared);
     return true;
 }
 

@@ -17,6 +17,9 @@ void table_write(Writer *writer, const Key *key, const void *owner);
 /* The same for a table that `node` has led to. It takes over the reference. */
 bool table_adopt(const Reader *reader, const Key *key, const Node *node, SharedTable *table, void *owner);
 
+/* Takes over the reference. NULL gives a table with no rows. */
+NumberTable table_view(SharedTable *shared);
+
 /* Whether the header of a table's file has one of the words, which `word` then gets. */
 enum { HEADING_WORD_SIZE = 16 };
 bool table_heading_has(const Node *rows, const char *const *words, char word[HEADING_WORD_SIZE]);

@@ -68,7 +68,13 @@ SharedTable *table_set_find(const TableSet *set, const char *digest) {
 
 static void release_table(void *table) { shared_table_release(table); }
 
+void table_set_forget_computed(TableSet *set) {
+    memo_free(&set->computed);
+    set->computed_rows = 0;
+}
+
 void table_set_free(TableSet *set) {
+    table_set_forget_computed(set);
     tdestroy(set->by_digest, release_table);
     free((void *)set->items);
     *set = (TableSet){0};

@@ -2,6 +2,8 @@
 #ifndef TURBID_SCENE_TABLE_SET_H
 #define TURBID_SCENE_TABLE_SET_H
 
+#include "config/memo.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,11 +33,14 @@ typedef struct {
     SharedTable **items; /* in the order in which they were added */
     size_t count;
     void *by_digest; /* a tree of tsearch */
+    Memo computed;   /* tables that follow from other keys, and so are not stored */
+    size_t computed_rows;
 } TableSet;
 
 /* Takes over the caller's reference, which it releases if it has an equal table. False if `table` is NULL or
  * memory runs out. */
 bool table_set_add(TableSet *set, SharedTable *table);
+void table_set_forget_computed(TableSet *set);
 void table_set_free(TableSet *set);
 
 /* These two accept a NULL set, and the caller releases the tables that they return. */

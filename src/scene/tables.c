@@ -9,10 +9,15 @@ static size_t table_count(const Scene *scene) {
            scene->detector_count;
 }
 
+static const NumberTable *given_phase(const Medium *medium) {
+    if (medium->mie.is_given) return &medium->mie.sizes;
+    return medium->scattering_matrix.rows ? &medium->scattering_matrix : &medium->phase_table;
+}
+
 static const NumberTable *table_at(const Scene *scene, size_t index) {
     if (index < scene->spectrum_count) return &scene->spectra[index].table;
     index -= scene->spectrum_count;
-    if (index < scene->media_count) return &scene->media[index].phase_table;
+    if (index < scene->media_count) return given_phase(&scene->media[index]);
     index -= scene->media_count;
     if (index >= SOURCE_TABLES * scene->source_count)
         return &scene->detectors[index - SOURCE_TABLES * scene->source_count].irf;

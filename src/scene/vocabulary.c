@@ -12,14 +12,29 @@ bool is_scene_atlas(const Node *map) {
 }
 
 const char *const SCENE_FILE_KEYS[] = {
-    "file",   "mua_file", "mus_file", "nodes", "elements", "element_labels", "pattern", "phase_table",
-    "orders", "profile",  "irf",      "table", NULL};
+    "file",   "mua_file", "mus_file", "nodes", "elements", "element_labels",    "pattern", "phase_table",
+    "orders", "profile",  "irf",      "table", "sizes",    "scattering_matrix", NULL};
 
 /* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
-    static const char *const KEYS[] = {
-        "medium",   "fill",        "tally",   "label",       "file",  "dataset", "mua_file", "mua_dataset",
-        "mus_file", "mus_dataset", "pattern", "phase_table", "table", "profile", "irf",      NULL};
+    static const char *const KEYS[] = {"medium",
+                                       "fill",
+                                       "tally",
+                                       "label",
+                                       "file",
+                                       "dataset",
+                                       "mua_file",
+                                       "mua_dataset",
+                                       "mus_file",
+                                       "mus_dataset",
+                                       "pattern",
+                                       "phase_table",
+                                       "table",
+                                       "profile",
+                                       "irf",
+                                       "sizes",
+                                       "scattering_matrix",
+                                       NULL};
     const char *dot = strrchr(key, '.');
     if (strcmp(key, "importance") == 0) return true;
     return dot && (word_index(KEYS, dot + 1) >= 0 ||
@@ -29,18 +44,22 @@ static bool takes_name(const char *key) {
 /* A grating's keys are among them, since a source names those under `at`. */
 const Vocabulary SCENE_VOCABULARY = {
     .rivals = WORD_LIST("mua", "absorbers", "mus", "musp", "mus", "scattering", "musp", "scattering", "g",
-                        "phase_table", "fill", "file", "source", "sources"),
+                        "phase_table", "density", "mus", "density", "musp", "density", "scattering", "mie",
+                        "g", "mie", "phase_table", "scattering_matrix", "g", "scattering_matrix",
+                        "phase_table", "scattering_matrix", "mie", "sizes", "radius", "sizes", "geometric_sd",
+                        "fill", "file", "source", "sources"),
     .takes_name = takes_name,
     .maps_of_names =
         WORD_LIST("media", "sources", "detectors", "tallies", "regions", "at", "spectra", "absorbers"),
     .in_nanometres = WORD_LIST("wavelength"),
+    .in_micrometres = ".mie.radius",
     .optional_texts = WORD_LIST("sources", "detectors", "tallies", "regions", "mc2", "file", "pattern",
                                 "phase", "orders", "spread", "entry", "walls", "shape", "fill", "fresnel",
                                 "reentry", "dataset", "polarization", "profile", "irf", "importance"),
     .numbers = {
         [DIMENSION_NONE] =
             WORD_LIST("g", "g2", "weight2", "n", "k", "n_above", "n_below", "n_outside", "na", "weight",
-                      "seed", "direction", "blood", "saturation", "water", "fat", "melanin"),
+                      "seed", "direction", "blood", "saturation", "water", "fat", "melanin", "geometric_sd"),
         [DIMENSION_LENGTH] = WORD_LIST("thickness", "radius", "inner_radius", "waist", "rayleigh_range",
                                        "width", "height", "focus", "position", "end", "edge_1", "edge_2",
                                        "edge_3", "aperture", "spacing", "origin", "wavelength", "period"),
@@ -55,6 +74,7 @@ const char *swept_key_units(const Scene *scene, const SweptKey *key) {
     /* The keys under a source's `at` are in the units of another result. */
     if (key->is_label || !key->is_numeric || strstr(key->name, ".at.")) return "";
     if (word_index(SCENE_VOCABULARY.in_nanometres, key->name) >= 0) return "nm";
+    if (is_in_micrometres(&SCENE_VOCABULARY, key->name)) return "um";
     switch (key_dimension(&SCENE_VOCABULARY, key->name)) {
     case DIMENSION_LENGTH: return UNITS_NAMES[scene->units];
     case DIMENSION_PER_LENGTH: return scene->units == UNITS_MM ? "1/mm" : "1/cm";

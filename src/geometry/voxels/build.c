@@ -125,7 +125,7 @@ static bool is_painted(const Geometry *geometry, const uint16_t *tissue_of, size
 /* Refuses to set or sweep a coefficient that a map overrides in all of its medium's voxels. */
 static bool check_settings(const Reader *reader, const Node *node, const Image *image,
                            const Geometry *geometry, const uint16_t *tissue_of) {
-    static const char *const KEYS[] = {"mua", "absorbers", "mus", "musp", "scattering"};
+    static const char *const KEYS[] = {"mua", "absorbers", "mus", "musp", "scattering", "density"};
     for (size_t i = 0; i < geometry->tissue_count; i++) {
         const size_t index = geometry->tissues[i].medium;
         const Node *medium =
