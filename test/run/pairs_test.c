@@ -54,6 +54,7 @@ static const Feature FEATURES[] = {
     {"thermal keys", .keys = SET("media.gel.thermal={conductivity: 0.5, heat_capacity: 4e6}") SET("media.gel.grueneisen=0.2") SET("heat.z_min={cooled: 9}")},
     {"spectra", .keys = SET("wavelength=600") SET("spectra.dye={table: [[500, 1], [700, 3]], units: mm}")
         SET("media.ink.absorbers={dye: 0.5, blood: 0.1, saturation: 0.5}")},
+    {"Mie spheres", .keys = SET("wavelength=600") SET("media.ink.mie={radius: 0.1, n: 1.6, k: 0.01}") SET("media.ink.density=0.5")},
     {"a time limit", .keys = SET("time_limit=0.02")},
     {"several sources", .keys = SET("sources.b={type: isotropic, position: [0, 0.3, 1]}")},
     {"separate sources", .needs = "several sources", .keys = SET("separate_sources=true")},
