@@ -41,16 +41,32 @@ static void read_media(Draft *draft, const Node *list, Domain *domain) {
     }
 }
 
+/* The first entry of MieScatter, or NULL. */
+static const Node *first_spheres(const Mcx *mcx, const Domain *domain) {
+    const Node *list = json_find(mcx->domain, "MieScatter");
+    if (!list) return NULL;
+    if (domain->format > INTEGER)
+        mcx_refuse(mcx->draft, list, "as in MCX, this needs a MediaFormat of labels");
+    if (list->kind != NODE_LIST || list->count + 1 != domain->count)
+        mcx_refuse(mcx->draft, list, "expected a list with an entry for each of the Media after the first");
+    return mcx->draft->has_failed ? NULL : list->first;
+}
+
 static void add_media(const Mcx *mcx, const Domain *domain) {
     Draft *draft = mcx->draft;
     Node *media = draft_add(draft, draft->root, "media", NODE_MAP, domain->lines[0]);
     Node *labels = draft_add(draft, mcx->geometry, "labels", NODE_MAP, domain->lines[0]);
     draft_real(draft, mcx->geometry, "n_outside", domain->media[0][N], domain->lines[0]);
+    const Node *spheres = first_spheres(mcx, domain);
     for (size_t label = 1; label < domain->count; label++) {
         const size_t line = domain->lines[label];
         Node *medium = draft_add(draft, media, mcx_medium_name(label).text, NODE_MAP, line);
-        for (size_t i = 0; i < PROPERTIES; i++)
+        for (size_t i = 0; !spheres && i < PROPERTIES; i++)
             draft_real(draft, medium, PROPERTY_NAMES[i], domain->media[label][i], line);
+        if (spheres) {
+            mcx_put_spheres(mcx, medium, spheres, domain->media[label][MUS], domain->media[label][G]);
+            spheres = spheres->next;
+        }
         draft_text(draft, labels, mcx_name("", label, 0).text, mcx_medium_name(label).text, line);
     }
 }
@@ -235,7 +251,7 @@ void mcx_add_domain(Mcx *mcx) {
     json_check_keys(draft, json,
                     "VolumeFile Dim OriginType LengthUnit Step Media MediaFormat CacheBoxP0 CacheBoxP1 "
                     "MieScatter InverseCDF VoxelSize");
-    json_lack(draft, json, "MieScatter", "polarised light");
+    mcx->is_polarised = json_find(json, "MieScatter") != NULL;
     json_lack(draft, json, "InverseCDF", "this form of a phase function; use `phase_table`");
     json_lack(draft, json, "VoxelSize", "voxels of varying size");
     read_unit(mcx);

@@ -43,9 +43,29 @@ static void add_session(const Mcx *mcx) {
     draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
 }
 
+static const char *const FACES[] = {"x_min", "y_min", "z_min", "x_max", "y_max", "z_max"};
+
+/* It covers the wall. MCX asks the walls before the balls, so its name sorts before theirs. */
+static void add_wall_detector(const Mcx *mcx, size_t face, size_t line) {
+    Draft *draft = mcx->draft;
+    Text name = {0};
+    text_list(&name, "bc_%s", FACES[face]);
+    Node *detector = draft_add(draft, mcx_detectors(mcx, line), name.chars, NODE_MAP, line);
+    const size_t normal = face % 3, along = (face + 1) % 3;
+    double position[3], direction[3] = {0}, x_axis[3] = {0};
+    for (size_t i = 0; i < 3; i++) position[i] = mcx->size[i] * (i != normal ? 0.5 : face >= 3);
+    direction[normal] = face < 3 ? 1 : -1;
+    x_axis[along] = 1;
+    mcx_add_vector(mcx, detector, "position", position, line);
+    mcx_add_vector(&(Mcx){draft, .unit = 1}, detector, "direction", direction, line);
+    mcx_add_vector(&(Mcx){draft, .unit = 1}, detector, "x_axis", x_axis, line);
+    mcx_add_length(mcx, detector, "width", mcx->size[along], line);
+    mcx_add_length(mcx, detector, "height", mcx->size[(face + 2) % 3], line);
+    draft_text(draft, detector, "exclusive", "true", line);
+}
+
 static void add_walls(const Mcx *mcx) {
     static const char LETTERS[] = "_amcr"; /* in the order of Wall */
-    static const char *const FACES[] = {"x_min", "y_min", "z_min", "x_max", "y_max", "z_max"};
     Draft *draft = mcx->draft;
     const Node *node = json_find(mcx->session, "BCFlags");
     const bool reflects = json_flag(draft, json_find(mcx->session, "DoMismatch"), true);
@@ -60,8 +80,10 @@ static void add_walls(const Mcx *mcx) {
         if (!letter) mcx_refuse(draft, node, "the first six letters must be _, r, a, m or c");
         draft_text(draft, walls, FACES[i], WALL_NAMES[letter ? letter - LETTERS : 0], line_of(node));
     }
-    if (flags[strspn(flags, "0")])
-        mcx_refuse(draft, node, "turbid lacks walls that detect; use a tally of `escape`");
+    if (flags[strspn(flags, "01")] || strlen(flags) > 6)
+        mcx_refuse(draft, node, "the six letters may be followed by up to six digits, each 0 or 1");
+    for (size_t i = 0; flags[i] && !draft->has_failed; i++)
+        if (flags[i] == '1') add_wall_detector(mcx, i, line_of(node));
 }
 
 static void put_voxels(const Mcx *mcx, Node *tally, size_t line) {

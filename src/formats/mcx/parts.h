@@ -13,6 +13,7 @@ typedef struct {
     Node *geometry;
     Entry entry; /* of the sources */
     bool is_mmc;
+    bool is_polarised; /* the file has MieScatter */
 } Mcx;
 
 typedef struct {
@@ -33,6 +34,9 @@ void mcx_add_domain(Mcx *mcx);
 void mcx_add_shapes(Mcx *mcx, const Node *shapes, size_t media);
 void mcx_add_sources(const Mcx *mcx, const Node *source);
 
+/* In spheres.c. Gives a medium the keys that follow from its entry in MieScatter, and from its mus and g. */
+void mcx_put_spheres(const Mcx *mcx, Node *medium, const Node *entry, double mus, double g);
+
 /* The rest is in sections.c. */
 
 /* A set of flags is letters, or a number with a bit for each of `all`. True if it has any that is wanted. */
@@ -48,6 +52,8 @@ void mcx_add_photons(const Mcx *mcx);
 typedef void (*GridWriter)(const Mcx *mcx, Node *tally, size_t line);
 /* With the time gates. Returns the OutputType. */
 Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_grid);
+/* The scene's map of them, which is added if need be. */
+Node *mcx_detectors(const Mcx *mcx, size_t line);
 void mcx_add_detectors(const Mcx *mcx, const Node *list);
 /* Makes mcx_warn the review's check. That names the ignored keys, and refuses nothing. */
 void mcx_prepare_review(const Mcx *mcx);

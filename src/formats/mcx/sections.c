@@ -102,11 +102,17 @@ Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_gr
     return output;
 }
 
+Node *mcx_detectors(const Mcx *mcx, size_t line) {
+    Draft *draft = mcx->draft;
+    Node *detectors = (Node *)node_find(draft->root, "detectors");
+    return detectors ? detectors : draft_add(draft, draft->root, "detectors", NODE_MAP, line);
+}
+
 void mcx_add_detectors(const Mcx *mcx, const Node *list) {
     Draft *draft = mcx->draft;
     if (!list) return;
     if (list->kind != NODE_LIST) mcx_refuse(draft, list, "expected a list of detectors in square brackets");
-    Node *detectors = draft_add(draft, draft->root, "detectors", NODE_MAP, line_of(list));
+    Node *detectors = mcx_detectors(mcx, line_of(list));
     size_t number = 0;
     for (const Node *node = list->first; node; node = node->next) {
         json_check_keys(draft, node, "Pos R Dir");

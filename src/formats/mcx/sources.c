@@ -338,6 +338,9 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
         "Type Pos Dir Param1 Param2 Weight Pattern SrcNum ID IQUV WaveLength Frequency AngleInverseCDF");
     json_lack(draft, source, "Frequency", "MCX's modulated sources; use a tally with `modulation`");
     json_lack(draft, source, "AngleInverseCDF", "tables of launch angles");
+    const Node *wavelength = mcx->is_polarised ? json_need(draft, source, "WaveLength") : NULL;
+    if (wavelength)
+        draft_real(draft, draft->root, "wavelength", json_real(draft, wavelength, 0), line_of(wavelength));
     Light common = {mcx, source, (Type)json_word(draft, json_find(source, "Type"), TYPES), .pattern_count = 1,
                     .line = line_of(source)};
     if (common.type == PATTERN || common.type == PATTERN3D)

@@ -14,6 +14,10 @@
     "{'_ArrayType_': 'uint8', '_ArraySize_': [3, 2, 2], '_ArrayZipType_': '" type                            \
     "', '_ArrayZipData_': '" data "'}"
 #define SHAPE(shape) "[{'Grid': {'Tag': 1, 'Size': [3, 2, 2]}}, {" shape "}]"
+/* The second is that of MCX's example polarized/onelayer.json. */
+#define SPHERES                                                                                              \
+    "'OriginType': 1, 'MieScatter': [[0.1, 1, 0.001, 1.59, 1.33], {'mua': 0, 'radius': 1.015, 'rho': "       \
+    "1.152e-4, 'nsph': 1.59, 'nmed': 1.33}]"
 #define OR(text, usual) ((text) ? (text) : (usual))
 
 /* The parts of a file, with ' for ". Each has a line of its own. */
@@ -144,6 +148,15 @@ static const Parts MEANINGS[] = {
     {.session = "'BCFlags': 'acm_c'",
      .wanted = "x_min: absorbing, x_max: open, y_min: periodic, y_max: periodic, z_min: mirror"},
     {.session = "'DoMismatch': 0", .wanted = "fresnel: false"},
+    {.session = "'BCFlags': '______000001'",
+     .wanted = "bc_z_max: {position: [0.75, 0.5, 1], direction: [0, 0, -1], width: 1.5, height: 1,"},
+    {.source = PENCIL ", 'WaveLength': 500",
+     .domain = SPHERES,
+     .wanted = "label1: {mua: 0.1, density: 0.001, mie: {radius: 1, n: 1.59}, n: 1.33}"},
+    /* The Media give it a musp of 2. */
+    {.source = PENCIL ", 'WaveLength': 632.8",
+     .domain = SPHERES,
+     .wanted = "label2: mua 0, mus 21.76089, g 0.908092,"},
     {.wanted = "reentry: false"},
     {.session = "'minenergy': 0.01", .wanted = "threshold: 0.01"},
     {.domain = "'OriginType': 0", .wanted = "position: [0.25, -0.25, -0.5]"},
@@ -176,12 +189,14 @@ END_TEST
 
 static const Parts REFUSALS[] = {
     {.session = "'OutputType': 'jacobian'", .wanted = ":1: Session.OutputType: turbid lacks"},
-    {.session = "'BCFlags': '______001000'", .wanted = "BCFlags: turbid lacks walls that detect"},
+    {.session = "'BCFlags': '______002000'", .wanted = "BCFlags: the six letters may be followed"},
     {.forward = "'T1': 1e-9, 'Dt': 0", .wanted = ":2: Forward: there is no time gate"},
     {.source = PENCIL ", 'Frequency': 1e8", .wanted = ":3: Optode.Source.Frequency: turbid lacks"},
     {.source = FLAT "'Param2': [0, 1, 0, 1], 'Type': 'pattern', 'Pattern': {'Data': [1]}",
      .wanted = "Pattern has 1 numbers"},
-    {.domain = "'MieScatter': [[1]]", .wanted = ":4: Domain.MieScatter: turbid lacks"},
+    {.domain = SPHERES, .wanted = "WaveLength"},
+    {.domain = "'MieScatter': [[1]]",
+     .wanted = ":4: Domain.MieScatter: expected a list with an entry for each"},
     {.domain = "'MediaFormat': 'mixlabel'", .wanted = "turbid lacks 'mixlabel'"},
     {.domain = "'Dim': [9, 9, 9], 'VolumeFile': 'in.json.bin'",
      .shapes = "[]",
