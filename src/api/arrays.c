@@ -9,19 +9,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As in a grating's file. The first two have the axes m and n. */
+/* As in a grating's file. The first five have the axes m and n. */
 enum {
     ORDERS_REFLECTED,
     ORDERS_TRANSMITTED,
+    ORDERS_Q,
+    ORDERS_U,
+    ORDERS_V,
     ALL_REFLECTED,
     ALL_TRANSMITTED,
     TRUNCATION_ERROR,
     HIGHEST_ORDER,
     GRATING_ARRAYS
 };
-static const char *const GRATING_NAMES[GRATING_ARRAYS] = {"orders/reflected",        "orders/transmitted",
-                                                          "totals/reflected",        "totals/transmitted",
-                                                          "totals/truncation_error", "totals/highest_order"};
+static const char *const GRATING_NAMES[GRATING_ARRAYS] = {"orders/reflected",
+                                                          "orders/transmitted",
+                                                          "orders/q",
+                                                          "orders/u",
+                                                          "orders/v",
+                                                          "totals/reflected",
+                                                          "totals/transmitted",
+                                                          "totals/truncation_error",
+                                                          "totals/highest_order"};
 
 const SweepGrid *result_grid(const Result *result) {
     static const SweepGrid NO_SWEEP;
@@ -103,15 +112,15 @@ ArrayAxis array_axis(const Result *result, const NamedArray *array, size_t index
     index -= grid->axis_count;
     if (array->kind == ARRAY_SERIES) return tally_axis(&result->scene, &array->series.tally, index);
     if (array->kind == ARRAY_SUMMARY) return summary_axis(&result->scene, &array->summary, index);
-    return array->field <= ORDERS_TRANSMITTED ? order_axis(result->gratings.box, index) : (ArrayAxis){0};
+    return array->field <= ORDERS_V ? order_axis(result->gratings.box, index) : (ArrayAxis){0};
 }
 
 Estimate array_grating_estimate(const Result *result, const NamedArray *array, uint64_t element) {
     const GratingSweep *gratings = &result->gratings;
-    const uint64_t each = array->field <= ORDERS_TRANSMITTED ? box_orders(gratings->box) : 1;
+    const uint64_t each = array->field <= ORDERS_V ? box_orders(gratings->box) : 1;
     const uint64_t point = element / each;
     const Truncation truncation = gratings_truncation(gratings, &result->sums, point);
-    const Efficiency part = array->field <= ORDERS_TRANSMITTED
+    const Efficiency part = array->field <= ORDERS_V
                                 ? gratings_order(gratings, &result->sums, point, element % each)
                                 : gratings_totals(gratings, &result->sums, point).total;
     switch (array->field) {
@@ -119,6 +128,9 @@ Estimate array_grating_estimate(const Result *result, const NamedArray *array, u
     case ALL_REFLECTED: return (Estimate){part.reflected, truncation.error};
     case ORDERS_TRANSMITTED:
     case ALL_TRANSMITTED: return (Estimate){part.transmitted, truncation.error};
+    case ORDERS_Q:
+    case ORDERS_U:
+    case ORDERS_V: return (Estimate){part.polarization[array->field - ORDERS_Q], NAN};
     case TRUNCATION_ERROR: return (Estimate){truncation.error, NAN};
     default:
         return (Estimate){

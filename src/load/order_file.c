@@ -60,10 +60,10 @@ bool choose_point(const SweepGrid *grid, const Node *source, uint64_t *point, Tu
                        "the result is a sweep; choose one point with keys such as at: {%s}", missing.chars);
 }
 
-static bool add_row(Tree *tree, Node *rows, const double order[ORDER_COLUMNS], TurbidError *error) {
+static bool add_row(Tree *tree, Node *rows, const double *order, size_t columns, TurbidError *error) {
     Node *row = tree_add(tree, rows, NULL, rows->origin, error);
     if (row) row->kind = NODE_LIST;
-    for (size_t i = 0; row && i < ORDER_COLUMNS; i++) {
+    for (size_t i = 0; row && i < columns; i++) {
         Node *cell = tree_add(tree, row, NULL, rows->origin, error);
         if (!cell || !tree_set_text(tree, cell, real_text(order[i]).text, error)) return false;
     }
@@ -72,10 +72,11 @@ static bool add_row(Tree *tree, Node *rows, const double order[ORDER_COLUMNS], T
 
 /* Nine decimals are more than the kernel keeps, and hide the last bits of libm, which differ between
  * machines. */
-static double degrees_of(double radians) { return round(radians * (180 / M_PI) * 1e9) / 1e9 + 0.0; }
+static double rounded(double value) { return round(value * 1e9) / 1e9 + 0.0; }
+static double degrees_of(double radians) { return rounded(radians * (180 / M_PI)); }
 
-static bool add_rows(const Grating *grating, OrderBox box, const double *powers, Tree *tree, Node *rows,
-                     TurbidError *error) {
+static bool add_rows(const Grating *grating, OrderBox box, const double *powers,
+                     const double *const polarization[3], Tree *tree, Node *rows, TurbidError *error) {
     if (grating->n_below.k != 0)
         return refuse(error,
                       "the grating's substrate absorbs (k = %g); solve it with a real n_below, and give the "
@@ -92,8 +93,10 @@ static bool add_rows(const Grating *grating, OrderBox box, const double *powers,
         if (sine >= 1 - 1e-15 || powers[i] <= 0) continue;
         if (rows->count == MAX_ORDERS)
             return refuse(error, "a source may have at most %d orders", MAX_ORDERS);
-        const double row[] = {degrees_of(asin(sine)), degrees_of(atan2(along[1], along[0])), powers[i]};
-        if (!add_row(tree, rows, row, error)) return false;
+        const double phi = hypot(along[0], along[1]) < ALONG_NORMAL ? 0 : atan2(along[1], along[0]);
+        double row[POLARISED_ORDER_COLUMNS] = {degrees_of(asin(sine)), degrees_of(phi), powers[i]};
+        for (size_t j = 0; j < 3 && polarization[j]; j++) row[ORDER_Q + j] = rounded(polarization[j][i]);
+        TRY(add_row(tree, rows, row, *polarization ? POLARISED_ORDER_COLUMNS : ORDER_COLUMNS, error));
     }
     return rows->count || refuse(error, "the grating transmits no light");
 }
@@ -120,13 +123,14 @@ bool order_file_read(const Reader *reader, const Node *source, Tree *tree, Node 
     StoredOrders stored;
     Grating grating = {0};
     uint64_t point = 0;
-    const double *powers = NULL;
+    const double *powers = NULL, *polarization[3];
     bool ok = (stored_orders_open(&stored, path, error) || blame(name, error)) &&
               choose_point(grating_input_grid(stored.input), source, &point, error);
     if (ok && !(grating_input_point(stored.input, point, &grating, error) &&
                 check_converged(&stored, &grating, point, error) &&
                 stored_orders_read(&stored, SIDE_TRANSMITTED, point, &powers, error) &&
-                add_rows(&grating, stored.box, powers, tree, rows, error)))
+                stored_polarization_read(&stored, point, polarization, error) &&
+                add_rows(&grating, stored.box, powers, polarization, tree, rows, error)))
         ok = blame(name, error);
     *n = grating.n_below.n;
     grating_free(&grating);

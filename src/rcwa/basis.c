@@ -56,6 +56,14 @@ static WaveTerm plane_wave(const Harmonics *harmonics, const int64_t order[2], b
                       .weights = {is_p ? x : -y, is_p ? y : x, 1}};
 }
 
+double harmonic_p_direction(const Harmonics *harmonics, const int64_t order[2], double direction[2]) {
+    double k[2];
+    const WaveTerm term = plane_wave(harmonics, order, true, k);
+    direction[0] = term.weights[WEIGHT_X];
+    direction[1] = term.weights[WEIGHT_Y];
+    return hypot(k[0], k[1]);
+}
+
 static size_t mirror_harmonic(const Harmonics *harmonics, size_t harmonic, size_t axis) {
     const size_t columns = harmonics_on(harmonics, 1);
     size_t place[] = {harmonic / columns, harmonic % columns};

@@ -51,6 +51,9 @@ static inline size_t harmonic_count(const Harmonics *harmonics) {
     return harmonics_on(harmonics, 0) * harmonics_on(harmonics, 1);
 }
 
+/* The direction of a harmonic's p field along the surface. Returns the length of its wave vector there. */
+double harmonic_p_direction(const Harmonics *harmonics, const int64_t order[2], double direction[2]);
+
 bool sector_is_lit(const Harmonics *harmonics, size_t sector);
 /* The most waves that a sector has. */
 double most_waves(const Harmonics *harmonics);

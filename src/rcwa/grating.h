@@ -32,6 +32,9 @@ typedef struct {
     size_t shape_count;
 } GratingLayer;
 
+/* An order whose n sin(theta) is below this goes along z, and its azimuth is 0. */
+#define ALONG_NORMAL 1e-12
+
 /* Degrees. The electric field is at `polarization` to the plane of incidence: 0 is p, and 90 is s. */
 typedef struct {
     double wavelength; /* in vacuum */

@@ -2,6 +2,7 @@
 
 #include "rcwa/cascade.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -101,19 +102,36 @@ static bool solve_sector(Solution *solution, const Harmonics *harmonics, size_t 
 
 static double squared_modulus(Complex z) { return creal(z) * creal(z) + cimag(z) * cimag(z); }
 
+/* (p, s, direction) is right-handed, and fields go as exp(-i omega t). */
+static void set_polarization(const Harmonics *harmonics, const int64_t order[2], Complex p, Complex s,
+                             double polarization[3]) {
+    double along[2];
+    const bool is_normal = harmonic_p_direction(harmonics, order, along) < ALONG_NORMAL;
+    const Complex x = is_normal ? along[0] * p - along[1] * s : p,
+                  y = is_normal ? along[1] * p + along[0] * s : s;
+    const double power = squared_modulus(x) + squared_modulus(y);
+    if (power < DBL_MIN) return;
+    polarization[0] = (squared_modulus(x) - squared_modulus(y)) / power;
+    polarization[1] = 2 * creal(conj(x) * y) / power;
+    polarization[2] = 2 * cimag(conj(x) * y) / power;
+}
+
 static void count_powers(const Solution *solution, const Harmonics *harmonics) {
     Diffraction *diffraction = solution->diffraction;
     const OrderBox box = diffraction->box;
     for (size_t i = 0; i < box_orders(box); i++) diffraction->orders[i] = (Efficiency){0};
     for (size_t i = 0; i < harmonic_count(harmonics); i++) {
         const Amplitudes s = solution->amplitudes[i][0], p = solution->amplitudes[i][1];
-        const Efficiency order = {
-            (squared_modulus(s.reflected) + squared_modulus(p.reflected)) / harmonics->normal,
-            (squared_modulus(s.transmitted) + squared_modulus(p.transmitted)) / harmonics->normal};
+        Efficiency order = {
+            .reflected = (squared_modulus(s.reflected) + squared_modulus(p.reflected)) / harmonics->normal,
+            .transmitted =
+                (squared_modulus(s.transmitted) + squared_modulus(p.transmitted)) / harmonics->normal};
         diffraction->total.reflected += order.reflected;
         diffraction->total.transmitted += order.transmitted;
         const int64_t m = (int64_t)(i / harmonics_on(harmonics, 1)) - (int64_t)harmonics->highest[0],
                       n = (int64_t)(i % harmonics_on(harmonics, 1)) - (int64_t)harmonics->highest[1];
+        set_polarization(harmonics, (const int64_t[]){m, n}, p.transmitted, s.transmitted,
+                         order.polarization);
         if (m >= box.first[0] && m <= box.last[0] && n >= box.first[1] && n <= box.last[1])
             diffraction->orders[(m - box.first[0]) * (box.last[1] - box.first[1] + 1) + n - box.first[1]] =
                 order;

@@ -11,6 +11,8 @@
 /* Shares of the incident power. */
 typedef struct {
     double reflected, transmitted;
+    /* Of a transmitted order: Q, U and V over I, where Q = 1 is p. Zeros if unknown. */
+    double polarization[3];
 } Efficiency;
 
 typedef struct {

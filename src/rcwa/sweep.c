@@ -1,6 +1,7 @@
 #include "rcwa/sweep.h"
 
 #include "config/grid.h"
+#include "tally/block_map.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -9,7 +10,7 @@
 
 /* An item's counters. Efficiencies take two: the total's, and then each order's. */
 enum { COUNTER_SOLVED, COUNTER_REUSED, COUNTER_TOTAL, COUNTER_ORDERS = COUNTER_TOTAL + 2 };
-/* These follow the orders. */
+/* These follow the orders, and are followed by three for the polarization of each. */
 enum { TAIL_ERROR, TAIL_ORDERS, TAIL_UNCONVERGED, TAIL_COUNTERS };
 
 static bool leaves_modes_alone(const SweptKey *key) {
@@ -88,8 +89,13 @@ static uint64_t gratings_item(const GratingSweep *gratings, uint64_t point) {
 
 static uint64_t tail_counter(OrderBox box) { return COUNTER_ORDERS + 2 * box_orders(box); }
 
+static uint64_t polarization_counter(OrderBox box, uint64_t order) {
+    return tail_counter(box) + TAIL_COUNTERS + 3 * order;
+}
+
 uint64_t gratings_width(const GratingSweep *gratings) {
-    return tail_counter(gratings->box) + (gratings->lacks_truncation ? 0 : TAIL_COUNTERS);
+    const OrderBox box = gratings->box;
+    return gratings->lacks_truncation ? tail_counter(box) : polarization_counter(box, box_orders(box));
 }
 
 uint64_t gratings_counters(const GratingSweep *gratings) {
@@ -104,8 +110,13 @@ size_t gratings_blocks(const GratingSweep *gratings, Block *blocks) {
                          {"orders", 3, {rows, box_orders(box) / rows, 2}, COUNTER_ORDERS, QUANTUM_OF_BITS},
                          {"truncation_error", 1, {1}, tail + TAIL_ERROR, QUANTUM_OF_BITS},
                          {"highest_order", 1, {1}, tail + TAIL_ORDERS, 1},
-                         {"unconverged", 1, {1}, tail + TAIL_UNCONVERGED, 1}};
-    const size_t count = sizeof all / sizeof *all - (gratings->lacks_truncation ? TAIL_COUNTERS : 0);
+                         {"unconverged", 1, {1}, tail + TAIL_UNCONVERGED, 1},
+                         {POLARIZATION_BLOCK,
+                          3,
+                          {rows, box_orders(box) / rows, 3},
+                          polarization_counter(box, 0),
+                          QUANTUM_OF_BITS}};
+    const size_t count = sizeof all / sizeof *all - (gratings->lacks_truncation ? TAIL_COUNTERS + 1 : 0);
     if (blocks) memcpy(blocks, all, count * sizeof *all);
     return count;
 }
@@ -131,6 +142,9 @@ void gratings_deposit(const Diffraction *diffraction, Truncation truncation, Bat
     deposit_real(batch, tail + TAIL_ERROR, truncation.error);
     batch_add(batch, tail + TAIL_ORDERS, truncation.orders);
     batch_add(batch, tail + TAIL_UNCONVERGED, truncation.is_unconverged);
+    for (size_t i = 0; i < 3 * box_orders(diffraction->box); i++)
+        deposit_real(batch, polarization_counter(diffraction->box, 0) + i,
+                     diffraction->orders[i / 3].polarization[i % 3]);
 }
 
 /* One point's counters. */
@@ -157,7 +171,8 @@ static double real_at(Counters counters, uint64_t counter) {
 }
 
 static Efficiency efficiency_at(Counters counters, uint64_t counter) {
-    return (Efficiency){real_at(counters, counter), real_at(counters, counter + 1)};
+    return (Efficiency){.reflected = real_at(counters, counter),
+                        .transmitted = real_at(counters, counter + 1)};
 }
 
 Diffraction gratings_totals(const GratingSweep *gratings, const Sums *sums, uint64_t point) {
@@ -167,7 +182,11 @@ Diffraction gratings_totals(const GratingSweep *gratings, const Sums *sums, uint
 }
 
 Efficiency gratings_order(const GratingSweep *gratings, const Sums *sums, uint64_t point, uint64_t order) {
-    return efficiency_at(counters_of(gratings, sums, point), COUNTER_ORDERS + 2 * order);
+    const Counters counters = counters_of(gratings, sums, point);
+    Efficiency efficiency = efficiency_at(counters, COUNTER_ORDERS + 2 * order);
+    for (size_t i = 0; i < 3 && !gratings->lacks_truncation; i++)
+        efficiency.polarization[i] = real_at(counters, polarization_counter(gratings->box, order) + i);
+    return efficiency;
 }
 
 Truncation gratings_truncation(const GratingSweep *gratings, const Sums *sums, uint64_t point) {

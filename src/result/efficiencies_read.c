@@ -37,7 +37,8 @@ typedef struct OrdersFile {
     const Result *memory; /* holds the sums if there is no file */
     uint64_t points;
     PointArray orders[SIDE_COUNT], totals[SIDE_COUNT];
-    PointArray errors; /* format 1 has none, and leaves its path empty */
+    PointArray polarization[3]; /* these paths are empty if the file has none */
+    PointArray errors;          /* format 1 has none, and leaves its path empty */
 } OrdersFile;
 
 bool holds_grating(const char *path) {
@@ -114,6 +115,9 @@ static bool open_arrays(StoredOrders *stored, TurbidError *error) {
         TRY(open_array(file->result, grid, &stored->box, SIDE_NAMES[side], &file->orders[side], error));
         TRY(open_array(file->result, grid, NULL, SIDE_NAMES[side], &file->totals[side], error));
     }
+    for (size_t i = 0; i < 3 && has_link(&file->result->container, "/orders/q"); i++)
+        TRY(open_array(file->result, grid, &stored->box, (const char *[]){"q", "u", "v"}[i],
+                       &file->polarization[i], error));
     return !has_link(&file->result->container, "/totals/truncation_error") ||
            open_array(file->result, grid, NULL, "truncation_error", &file->errors, error);
 }
@@ -156,6 +160,7 @@ void stored_orders_close(StoredOrders *stored) {
         close_array(file, &file->orders[side]);
         close_array(file, &file->totals[side]);
     }
+    for (size_t i = 0; i < 3; i++) close_array(file, &file->polarization[i]);
     close_array(file, &file->errors);
     if (file->result == &file->own) {
         container_close(&file->own.container);
@@ -203,6 +208,17 @@ bool stored_orders_read(StoredOrders *stored, Side side, uint64_t point, const d
                 on_side(gratings_order(&file->memory->gratings, &file->memory->sums, point, order), side);
     array->points = (Range){point, point + 1};
     *values = array->values;
+    return true;
+}
+
+bool stored_polarization_read(StoredOrders *stored, uint64_t point, const double *values[3],
+                              TurbidError *error) {
+    OrdersFile *file = stored->file;
+    for (size_t i = 0; i < 3; i++) values[i] = NULL;
+    for (size_t i = 0; i < 3 && *file->polarization[i].path; i++) {
+        values[i] = read_point(file, &file->polarization[i], point, error);
+        TRY(values[i]);
+    }
     return true;
 }
 

@@ -43,6 +43,9 @@ void stored_orders_close(StoredOrders *stored);
  * holds until the next call for that side. */
 bool stored_orders_read(StoredOrders *stored, Side side, uint64_t point, const double **values,
                         TurbidError *error);
+/* Likewise Q, U and V over I of the transmitted orders in a file; NULL if it has none. */
+bool stored_polarization_read(StoredOrders *stored, uint64_t point, const double *values[3],
+                              TurbidError *error);
 bool stored_total_read(StoredOrders *stored, Side side, uint64_t point, double *total, TurbidError *error);
 /* The estimated truncation error, or NaN if it is unknown. */
 bool stored_truncation_read(StoredOrders *stored, uint64_t point, double *truncation, TurbidError *error);

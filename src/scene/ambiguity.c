@@ -53,7 +53,7 @@ static bool check_indices(const Node *root, const Scene *scene, TurbidError *err
 
 static bool has_oblique_order(const NumberTable *orders) {
     for (size_t i = 0; i < orders->rows; i++)
-        if (orders->values[i * ORDER_COLUMNS + ORDER_THETA] != 0) return true;
+        if (orders->values[i * orders->columns + ORDER_THETA] != 0) return true;
     return false;
 }
 

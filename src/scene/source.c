@@ -109,6 +109,6 @@ double index_beside(const Scene *scene, const Source *source, double side) {
 
 double orders_power(const NumberTable *orders) {
     double power = 0;
-    for (size_t i = 0; i < orders->rows; i++) power += orders->values[i * ORDER_COLUMNS + ORDER_POWER];
+    for (size_t i = 0; i < orders->rows; i++) power += orders->values[i * orders->columns + ORDER_POWER];
     return power;
 }

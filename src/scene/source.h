@@ -45,6 +45,8 @@ double index_beside(const Scene *scene, const Source *source, double side);
 /* The columns of a grating's orders: degrees from its direction and around it, and the share of the incident
  * power. */
 typedef enum { ORDER_THETA, ORDER_PHI, ORDER_POWER, ORDER_COLUMNS } OrderColumn;
+/* Q, U and V over I may follow, where Q = 1 lies in the plane of the order and the grating's normal. */
+enum { ORDER_Q = ORDER_COLUMNS, POLARISED_ORDER_COLUMNS = ORDER_Q + 3 };
 enum { MAX_ORDERS = 20000 }; /* of one source */
 double orders_power(const NumberTable *orders);
 

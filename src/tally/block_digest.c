@@ -1,6 +1,6 @@
 /* Each counter is hashed with what it is, and the hashes are added. So their order does not matter, and
  * counters that are zero cost nothing. docs/results.md specifies this. */
-#include "tally/block_table.h"
+#include "tally/block_map.h"
 
 #include "base/hash.h"
 
@@ -30,7 +30,8 @@ CounterSum table_hash_start(const BlockTable *table) {
     CounterSum hash = {0};
     for (uint64_t point = 0; point < table->quantum_rows; point++)
         for (size_t i = 0; i < table->count; i++)
-            if (table->quanta[point * table->count + i] != 0)
+            if (table->quanta[point * table->count + i] != 0 &&
+                strcmp(table->blocks[i].name, POLARIZATION_BLOCK) != 0)
                 add_counter(&hash, block_key(table, i, point), 0, (CounterSum){0});
     return hash;
 }

@@ -17,7 +17,8 @@ static size_t find_block(const BlockTable *table, const char *name, size_t guess
  * only in voxels and meshes. */
 static bool may_be_absent(const char *name) {
     const char *slash = strrchr(name, '/');
-    return strchr(name, '.') || (slash != strchr(name, '/') && strcmp(slash, "/paths") == 0);
+    return strchr(name, '.') || strcmp(name, POLARIZATION_BLOCK) == 0 ||
+           (slash != strchr(name, '/') && strcmp(slash, "/paths") == 0);
 }
 
 static bool connect_blocks(BlockMap *map) {

@@ -4,6 +4,10 @@
 
 #include "tally/block_table.h"
 
+/* Of a grating's orders. A file may lack it, and its zeros then stand for unpolarised light. So
+ * only its counters enter a digest, and not its presence. */
+#define POLARIZATION_BLOCK "polarization"
+
 /* Owns all that it points to. Zeroed, it is empty. */
 typedef struct {
     BlockTable stored, memory;

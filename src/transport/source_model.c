@@ -49,7 +49,7 @@ static void direction_of(const Source *source, const double *order, double direc
 void set_anchor(Builder *builder) {
     const Source *first = builder->scene->sources;
     const double *order = first->orders.rows ? first->orders.values : NULL;
-    while (order && order[ORDER_POWER] == 0) order += ORDER_COLUMNS;
+    while (order && order[ORDER_POWER] == 0) order += first->orders.columns;
     double direction[3];
     direction_of(first, order, direction);
     const SourcePlacement placement = placement_of(builder, first, direction, &(Beam){0});
@@ -142,7 +142,7 @@ static void add_source(const Builder *builder, uint32_t index, const Pixels *pix
     const double power = is_grating ? orders_power(&source->orders) : 1;
     double so_far = 0;
     for (size_t row = 0; row == 0 || row < source->orders.rows; row++) {
-        const double *order = is_grating ? source->orders.values + row * ORDER_COLUMNS : NULL;
+        const double *order = is_grating ? source->orders.values + row * source->orders.columns : NULL;
         if (order && order[ORDER_POWER] == 0) continue;
         so_far += order ? order[ORDER_POWER] : 1;
         SourceModel added = source_model(builder, *source, order);

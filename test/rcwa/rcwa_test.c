@@ -58,8 +58,9 @@ static Efficiency film(const Sample *sample, bool is_p) {
     const double complex top = (y[0] - y[1]) / (y[0] + y[1]), bottom = (y[1] - y[2]) / (y[1] + y[2]),
                          phase = cexp(2 * M_PI * I * q[1] * sample->layers[0].thickness / light.wavelength),
                          echoes = 1 + top * bottom * phase * phase;
-    return (Efficiency){pow(cabs((top + bottom * phase * phase) / echoes), 2),
-                        pow(cabs((1 + top) * (1 + bottom) * phase / echoes), 2) * creal(y[2]) / creal(y[0])};
+    return (Efficiency){.reflected = pow(cabs((top + bottom * phase * phase) / echoes), 2),
+                        .transmitted = pow(cabs((1 + top) * (1 + bottom) * phase / echoes), 2) * creal(y[2]) /
+                                       creal(y[0])};
 }
 
 START_TEST(films_follow_airy) {

@@ -3,6 +3,7 @@
 #include "config/vocabulary.h"
 #include "scene/sources/parts.h"
 #include "scene/table_keys.h"
+#include "scene/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,20 +21,25 @@ static bool check_heading(const Node *rows, TurbidError *error) {
 }
 
 static bool check_orders(const NumberTable *table, const Node *rows, TurbidError *error) {
-    if (table->columns != ORDER_COLUMNS)
-        return refuse_node(error, table_row(rows, 0),
-                           "an order is [theta, phi, power], but this row has %zu numbers", table->columns);
+    if (table->columns != ORDER_COLUMNS && table->columns != POLARISED_ORDER_COLUMNS)
+        return refuse_node(
+            error, table_row(rows, 0),
+            "an order is [theta, phi, power], perhaps with Q, U and V, but this row has %zu numbers",
+            table->columns);
     if (table->rows > MAX_ORDERS)
         return refuse_node(error, rows, "a source may have at most %d orders", MAX_ORDERS);
     TRY(check_heading(rows, error));
     const double *order = table->values;
-    for (size_t row = 0; row < table->rows; row++, order += ORDER_COLUMNS) {
+    for (size_t row = 0; row < table->rows; row++, order += table->columns) {
         if (fabs(order[ORDER_THETA]) >= 90)
             return refuse_node(error, table_row(rows, row),
                                "theta must be within 90 degrees of the direction, not %g",
                                order[ORDER_THETA]);
         if (order[ORDER_POWER] < 0)
             return refuse_node(error, table_row(rows, row), "a power cannot be negative");
+        if (table->columns > ORDER_Q && dot_product(order + ORDER_Q, order + ORDER_Q) > 1 + 1e-3)
+            return refuse_node(error, table_row(rows, row),
+                               "this is more than fully polarised: Q^2 + U^2 + V^2 must be at most 1");
     }
     const double power = orders_power(table);
     return (power > 0 && power <= 1 + TOLERANCE) ||
