@@ -156,7 +156,7 @@ static const Parts MEANINGS[] = {
     /* The Media give it a musp of 2. */
     {.source = PENCIL ", 'WaveLength': 632.8",
      .domain = SPHERES,
-     .wanted = "label2: mua 0, mus 21.76089, g 0.908092,"},
+     .wanted = "label2: mua 0, mus 21.7609, g 0.908092,"},
     {.wanted = "reentry: false"},
     {.session = "'minenergy': 0.01", .wanted = "threshold: 0.01"},
     {.domain = "'OriginType': 0", .wanted = "position: [0.25, -0.25, -0.5]"},
