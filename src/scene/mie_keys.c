@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "config/number.h"
+#include "config/vocabulary.h"
 #include "scene/mie.h"
 #include "scene/mie_series.h"
 #include "scene/spectra_keys.h"
@@ -15,11 +16,27 @@ static const double CLOSEST_PACKING = 0.74;
 /* A reader forgets the tables of earlier spheres once they have this many rows, which take 56 MB. */
 enum { MOST_REMEMBERED_ROWS = 1 << 20 };
 
+/* Sizers write diameters, nm, or shares by volume, which the numbers alone would not show. */
+static bool check_heading(const Node *rows, TurbidError *error) {
+    const char *heading = rows->kind == NODE_LIST && rows->text ? rows->text : "";
+    const char *radius = strcasestr(heading, "radius");
+    char word[HEADING_WORD_SIZE];
+    const bool is_second = radius && strcspn(heading, ",;\t") < (size_t)(radius - heading);
+    return !(is_second ||
+             table_heading_has(rows, WORD_LIST("diameter", "diameters", "nm", "mm", "volume", "mass"),
+                               word)) ||
+           refuse_node(
+               error, rows,
+               "the columns must be a radius in um and then a share by number, but the header says '%.80s'",
+               heading);
+}
+
 static bool check_sizes(const NumberTable *table, const Node *rows, TurbidError *error) {
     if (table->columns != 2)
         return refuse_node(error, table_row(rows, 0),
                            "expected two columns, a radius in um and a share by number, not %zu",
                            table->columns);
+    TRY(check_heading(rows, error));
     double shares = 0;
     for (size_t row = 0; row < table->rows; row++) {
         const double radius = table->values[2 * row];

@@ -53,7 +53,7 @@ bool mie_series(double x, Phasor index, MieSeries *series) {
     const size_t count = mie_term_count(x);
     Phasor *inside = calloc(2 * count, sizeof *inside);
     *series = (MieSeries){count, inside ? calloc(count, sizeof(MieTerm)) : NULL};
-    if (!series->terms) {
+    if (!inside || !series->terms) {
         free(inside);
         return false;
     }

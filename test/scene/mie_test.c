@@ -240,12 +240,16 @@ static const char *const REFUSALS[][2] = {
     {MATRIX("[[0, 1, 0, 1], [180, 1, 0, 1]]"), "not 4 columns"},
     {MATRIX("[[0, 1, 0.8, 0.8, 0], [180, 1, 0, -1, 0]]"), "no particles have this matrix"},
     {MATRIX("[[0, 1, 0, 1, 0, 1, -1], [180, 1, 0, -1, 0, 1, -1]]"), "no particles have this matrix"},
+    {BEADS("mus: 1, mie: {sizes: d.csv, n: 1.5}"), "but the header says"},
+    {BEADS("mus: 1, mie: {sizes: r.csv, n: 1.5}"), "but the header says"},
     {MATRIX("m.csv"), "the columns must be in the order"},
 };
 
 START_TEST(bad_media_are_refused) {
     Scene scene;
     TurbidError error;
+    folder_write("d.csv", "Diameter (um),count\n1,2\n");
+    folder_write("r.csv", "count,radius\n1,2\n");
     folder_write("m.csv", "angle,F11,F12,F22,F33,F34,F44\n0,1,0,0,0,0,0\n180,1,0,0,0,0,0\n");
     ck_assert(!try_scene(REFUSALS[_i][0], NULL, &scene, &error));
     ck_assert_msg(strstr(error.message, REFUSALS[_i][1]), "%s", error.message);
