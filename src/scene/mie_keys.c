@@ -21,7 +21,12 @@ static bool check_heading(const Node *rows, TurbidError *error) {
     const char *heading = rows->kind == NODE_LIST && rows->text ? rows->text : "";
     const char *radius = strcasestr(heading, "radius");
     char word[HEADING_WORD_SIZE];
-    const bool is_second = radius && strcspn(heading, ",;\t") < (size_t)(radius - heading);
+    bool is_second = false;
+    for (const char *const *name = WORD_LIST("share", "count", "number", "fraction", "weight"); *name;
+         name++) {
+        const char *share = strcasestr(heading, *name);
+        is_second |= radius && share && share < radius;
+    }
     return !(is_second ||
              table_heading_has(rows, WORD_LIST("diameter", "diameters", "nm", "mm", "volume", "mass"),
                                word)) ||
