@@ -44,6 +44,9 @@ static const char *source_label(const Scene *scene, size_t place) {
 static const char *detector_label(const Scene *scene, size_t place) {
     return entry_name(scene, AXIS_DETECTOR, place);
 }
+static const char *stokes_label(const Scene *scene, size_t place) {
+    return entry_name(scene, AXIS_STOKES, place);
+}
 static const char *medium_label(const Scene *scene, size_t place) {
     return scene_region_medium(scene, place)->name;
 }
@@ -60,7 +63,9 @@ static ArrayAxis tally_axis(const Scene *scene, const Tally *tally, size_t index
         ArrayAxis axis = {shown.name, "", shown.axis.bins, .bins = shown.axis, .has_edges = !is_listed(kind)};
         if (kind == AXIS_ELEMENT) return (ArrayAxis){shown.name, "1", .size = shown.axis.bins};
         if (is_named(kind))
-            axis.label = kind == AXIS_SOURCE ? source_label : detector_label;
+            axis.label = kind == AXIS_SOURCE     ? source_label
+                         : kind == AXIS_DETECTOR ? detector_label
+                                                 : stokes_label;
         else
             axis.units = shown.counts_voxels ? "1" : axis_units(scene, shown.kind);
         return axis;
@@ -87,6 +92,7 @@ static ArrayAxis summary_axis(const Scene *scene, const SummaryArray *array, siz
     const char *name = SUMMARY_AXIS_NAMES[array->axis];
     const uint64_t length = summary_array_length(array, scene);
     if (array->axis == BY_CHANNEL) return (ArrayAxis){name, "", length, .label = detector_label};
+    if (array->axis == BY_STOKES) return (ArrayAxis){name, "", length, .label = stokes_label};
     if (array->axis == BY_KEY) return (ArrayAxis){name, "", length, .label = key_label};
     return (ArrayAxis){name, "s", length,
                        .bins = {length, .frequencies = scene->detectors[array->index].lags}};

@@ -179,6 +179,7 @@ bool replay_attach(Job *job, const Scene *scene, const Model *model, KernelEntry
     again->features = (model->features | FEATURE_REPLAY) & ~(Features)FEATURE_FIELDS;
     again->tallies += model->tally_count * sizeof(TallyModel);
     again->path_tallies = again->exit_tallies_end = again->tally_count = model->replayed_tallies;
+    again->end_polarised_tally = again->first_polarised_tally;
     again->kept_paths = (PathShape){0};
     again->detector_count = again->derivative_count = again->path_rois = again->roi_count = again->subtotals =
         0;

@@ -294,6 +294,7 @@ static void write_summary_group(Cursor *at, const SummaryArray *array) {
         for (size_t i = 0; i < length; i++) keys[i] = scene->derivatives[i].key;
         axes_add_names(at->file, &axes, name, keys, length);
     }
+    if (array->axis == BY_STOKES) axes_add_names(at->file, &axes, name, STOKES_NAMES, length);
     if (array->axis == BY_CHANNEL)
         axes_add_tally(at->file, &axes, scene, &(Tally){.axes[AXIS_DETECTOR] = counting_axis(length)});
     write_summary_array(at, &axes, array);

@@ -12,7 +12,7 @@
 /* The keys of derivatives differ in their units. */
 static const char PER_KEY[] = "1/key";
 
-const char *const SUMMARY_AXIS_NAMES[] = {NULL, "medium", "lag", "key", "channel"};
+const char *const SUMMARY_AXIS_NAMES[] = {NULL, "medium", "lag", "key", "channel", "stokes"};
 
 /* Its name is `first/second`, and its group that name in `folder`. */
 static SummaryArray array_of(SummaryArrayKind kind, size_t index, const char *folder, const char *first,
@@ -57,12 +57,18 @@ static SummaryArray packets_array(const Scene *scene, size_t detector) {
 static SummaryArray detector_array(const Scene *scene, size_t detector, SummaryArrayKind kind) {
     static const char *const NAMES[] = {[OF_PATHS] = "paths",
                                         [OF_G1] = "g1",
+                                        [OF_STOKES] = "stokes",
+                                        [OF_NORMALISED_STOKES] = "normalised_stokes",
                                         [OF_DERIVATIVES] = "derivatives",
                                         [OF_RELATIVE_DERIVATIVES] = "relative_derivatives"};
     SummaryArray array = array_of(kind, detector, "/detectors", scene->detectors[detector].name, NAMES[kind]);
     array.by_source = scene->separate_sources;
-    array.axis = kind == OF_PATHS ? BY_TISSUE : kind == OF_G1 ? BY_LAG : BY_KEY;
-    if (kind != OF_G1) array.units = kind == OF_PATHS ? UNITS_NAMES[scene->units] : PER_KEY;
+    array.axis = kind == OF_PATHS        ? BY_TISSUE
+                 : kind == OF_G1         ? BY_LAG
+                 : kind < OF_DERIVATIVES ? BY_STOKES
+                                         : BY_KEY;
+    if (array.axis == BY_TISSUE) array.units = UNITS_NAMES[scene->units];
+    if (array.axis == BY_KEY) array.units = PER_KEY;
     return array;
 }
 
@@ -77,7 +83,7 @@ static SummaryArray total_derivatives_array(size_t total) {
 
 SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     SummaryArray *list =
-        calloc(2 * TOTAL_OF_REGIONS + 2 + scene->roi_count + 5 * scene->detector_count, sizeof *list);
+        calloc(2 * TOTAL_OF_REGIONS + 2 + scene->roi_count + 7 * scene->detector_count, sizeof *list);
     *count = 0;
     if (!list) return NULL;
     const Layout layout = layout_of(scene);
@@ -92,6 +98,10 @@ SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
         list[(*count)++] = packets_array(scene, i);
         if (has_means(&layout, i, MEAN_PATHS)) list[(*count)++] = detector_array(scene, i, OF_PATHS);
         if (has_means(&layout, i, MEAN_G1)) list[(*count)++] = detector_array(scene, i, OF_G1);
+        if (has_means(&layout, i, MEAN_STOKES)) {
+            list[(*count)++] = detector_array(scene, i, OF_STOKES);
+            list[(*count)++] = detector_array(scene, i, OF_NORMALISED_STOKES);
+        }
         if (!has_means(&layout, i, MEAN_DERIVATIVES)) continue;
         list[(*count)++] = detector_array(scene, i, OF_DERIVATIVES);
         list[(*count)++] = detector_array(scene, i, OF_RELATIVE_DERIVATIVES);
@@ -107,6 +117,7 @@ uint64_t summary_array_length(const SummaryArray *array, const Scene *scene) {
     case BY_LAG: return scene->detectors[array->index].lag_count;
     case BY_CHANNEL: return scene->channel_count;
     case BY_KEY: return scene->derivative_count;
+    case BY_STOKES: return STOKES_PARAMETERS;
     default: return 1;
     }
 }
@@ -128,6 +139,8 @@ Estimate summary_array_estimate(const SummaryArray *array, const Scene *scene, c
         return (Estimate){detector_reading(scene, layout, sums, index, READING_PACKETS, source), NAN};
     case OF_PATHS: return detected_mean(layout, sums, index, MEAN_PATHS, source, place);
     case OF_G1: return detected_mean(layout, sums, index, MEAN_G1, source, place);
+    case OF_STOKES: return detected_sum(layout, sums, index, MEAN_STOKES, source, place);
+    case OF_NORMALISED_STOKES: return detected_mean(layout, sums, index, MEAN_STOKES, source, place);
     case OF_TOTAL_DERIVATIVES: return total_derivative(scene, layout, sums, index, place);
     case OF_DERIVATIVES: return detector_derivative(scene, layout, sums, index, source, place);
     default: return relative_derivative(scene, layout, sums, index, source, place);

@@ -1,5 +1,5 @@
 /* The estimates of the summary as arrays, with a sweep's axes in front: the balance, the tissues, the
- * regions, each detector's packets, mean paths and g1, and the derivatives. */
+ * regions, each detector's packets, mean paths, g1 and Stokes vector, and the derivatives. */
 #ifndef TURBID_RESULT_SUMMARY_ARRAYS_H
 #define TURBID_RESULT_SUMMARY_ARRAYS_H
 
@@ -13,11 +13,13 @@ typedef enum {
     OF_PACKETS,
     OF_PATHS,
     OF_G1,
+    OF_STOKES,
+    OF_NORMALISED_STOKES,
     OF_TOTAL_DERIVATIVES,
     OF_DERIVATIVES,
     OF_RELATIVE_DERIVATIVES
 } SummaryArrayKind;
-typedef enum { BY_NOTHING, BY_TISSUE, BY_LAG, BY_KEY, BY_CHANNEL } SummaryAxis;
+typedef enum { BY_NOTHING, BY_TISSUE, BY_LAG, BY_KEY, BY_CHANNEL, BY_STOKES } SummaryAxis;
 /* Their names in results. */
 extern const char *const SUMMARY_AXIS_NAMES[];
 

@@ -1,6 +1,8 @@
 #include "scene/ambiguity.h"
 
+#include "scene/polarisation.h"
 #include "scene/source.h"
+#include "scene/source_kind.h"
 
 #include <math.h>
 
@@ -59,12 +61,13 @@ static bool has_oblique_order(const NumberTable *orders) {
 
 /* Tilting from +z or -z towards the azimuth a turns the axes of source_frame by a, and from -z also mirrors
  * them, however slight the tilt. Says whether that would change the light. */
-static bool jumps_with_tilt(const Source *source) {
+static bool jumps_with_tilt(const Source *source, bool has_linear_light) {
     const double *direction = source->direction, tilt = hypot(direction[0], direction[1]);
     if (tilt == 0 || tilt > fabs(direction[2]) || !is_zero_vector(source->x_axis)) return false;
     const bool keeps_axes = fabs(direction[1]) / tilt < LEAST_TURN,
                swaps_axes = fabs(direction[0]) / tilt < LEAST_TURN;
     if (keeps_axes && direction[0] > 0 && direction[2] > 0) return false;
+    if (has_linear_light && !keeps_axes && !source->kind->has_end) return true;
     if (source->orders.rows) return has_oblique_order(&source->orders);
     if (source->width == 0 && source->height == 0) return source->azimuth_to - source->azimuth_from < 360;
     if (source->pattern.rows || source->fringes.depth != 0) return true;
@@ -72,8 +75,14 @@ static bool jumps_with_tilt(const Source *source) {
     return !keeps_axes && !(swaps_axes && is_square);
 }
 
-static bool check_tilt(const Source *source, const Node *node, TurbidError *error) {
-    if (!jumps_with_tilt(source)) return true;
+static bool check_tilt(const Scene *scene, const Source *source, const Node *node, TurbidError *error) {
+    const bool has_linear_light =
+        source->stokes[1] != 0 || source->stokes[2] != 0 || has_mueller_tally(scene);
+    if (!jumps_with_tilt(source, has_linear_light)) return true;
+    if (has_linear_light)
+        return refuse_node(
+            error, node_find(node, "direction"),
+            "with this tilt it is unclear which way Q = 1 lies; give 'x_axis', such as 'x_axis: [1, 0, 0]'");
     const bool has_width = source->width != 0 || source->height != 0;
     return refuse_node(error, node_find(node, "direction"),
                        "this tilt from the z axis would swap, turn or mirror the source's %s; say which way "
@@ -85,6 +94,6 @@ static bool check_tilt(const Source *source, const Node *node, TurbidError *erro
 bool ambiguity_check(const Node *root, const Scene *scene, TurbidError *error) {
     TRY(check_indices(root, scene, error));
     for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
-        TRY(check_tilt(source, source_node(root, source), error));
+        TRY(check_tilt(scene, source, source_node(root, source), error));
     return true;
 }

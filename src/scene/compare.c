@@ -17,7 +17,9 @@ static bool same_tallies(const Scene *one, const Scene *other) {
     for (size_t i = 0; i < one->tally_count; i++) {
         const Tally *a = &one->tallies[i], *b = &other->tallies[i];
         if (strcmp(a->name, b->name) != 0 || a->quantity != b->quantity || a->on_voxels != b->on_voxels ||
-            a->overflow != b->overflow || a->method != b->method || a->coefficient != b->coefficient)
+            a->overflow != b->overflow || a->polarimeter.stokes != b->polarimeter.stokes ||
+            a->polarimeter.mueller != b->polarimeter.mueller || a->method != b->method ||
+            a->coefficient != b->coefficient)
             return false;
         for (size_t kind = 0; kind < AXIS_KINDS; kind++)
             if (!same_axis(&a->axes[kind], &b->axes[kind])) return false;
@@ -29,8 +31,8 @@ static bool same_detectors(const Scene *one, const Scene *other) {
     if (one->detector_count != other->detector_count) return false;
     for (size_t i = 0; i < one->detector_count; i++) {
         const Detector *a = &one->detectors[i], *b = &other->detectors[i];
-        if (strcmp(a->name, b->name) != 0 || !same_axis(&a->time, &b->time) ||
-            !same_axis(&a->modulation, &b->modulation) ||
+        if (strcmp(a->name, b->name) != 0 || a->polarimeter.stokes != b->polarimeter.stokes ||
+            !same_axis(&a->time, &b->time) || !same_axis(&a->modulation, &b->modulation) ||
             !same_axis(&(Axis){a->lag_count, .frequencies = a->lags},
                        &(Axis){b->lag_count, .frequencies = b->lags}))
             return false;

@@ -5,6 +5,7 @@
 #include "scene/conflicts.h"
 #include "scene/detector.h"
 #include "scene/irf.h"
+#include "scene/polarisation.h"
 #include "scene/snap.h"
 #include "scene/source.h"
 #include "scene/turn.h"
@@ -16,10 +17,16 @@
 /* In radians: a smaller tilt from an axis counts as none. */
 static const double LEAST_TURN = 1e-3;
 
+/* Whether it matters which way its width lies. */
+static bool has_sides(const Detector *detector) {
+    return detector->width != 0 || reads_polarisation(&detector->polarimeter);
+}
+
 static bool check_outline(const Detector *detector, const Node *node, TurbidError *error) {
     const Node *width = node_find(node, "width"), *height = node_find(node, "height");
     if (detector->width == 0) {
-        const Node *stray = node_find(node, "x_axis") ? node_find(node, "x_axis") : height;
+        const Node *x_axis = reads_polarisation(&detector->polarimeter) ? NULL : node_find(node, "x_axis");
+        const Node *stray = x_axis ? x_axis : height;
         if (stray && node_later(stray, node_find(node, "radius")) == stray)
             return refuse_node(error, stray, "a detector with a radius has no such key");
         return detector->inner_radius < detector->radius ||
@@ -47,7 +54,7 @@ static bool finish_detector(const Reader *reader, const Node *node, void *fields
     TRY(check_outline(detector, node, error));
     TRY(check_vector(detector, detector->direction, node_find(node, "direction"), error));
     TRY(check_vector(detector, detector->x_axis, node_find(node, "x_axis"), error));
-    if (detector->width == 0) memset(detector->x_axis, 0, sizeof detector->x_axis);
+    if (!has_sides(detector)) memset(detector->x_axis, 0, sizeof detector->x_axis);
     TRY(irf_check(detector, node, error));
     if (detector->lag_count && !(scene_so_far(reader)->wavelength > 0))
         return refuse_node(error, node_find(node, "g1"), "it needs the scene's 'wavelength', in nm");
@@ -67,6 +74,10 @@ static bool has_lags(const void *detector) { return ((const Detector *)detector)
 static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
 static bool wants_snap(const void *detector) { return ((const Detector *)detector)->snap.is_wanted; }
 static bool is_snapped(const void *detector) { return ((const Detector *)detector)->snap.is_done; }
+static bool reads_stokes(const void *detector) { return ((const Detector *)detector)->polarimeter.stokes; }
+static bool is_analysed(const void *detector) {
+    return has_analyser(&((const Detector *)detector)->polarimeter);
+}
 static bool is_mask(const void *detector) { return ((const Detector *)detector)->mask; }
 
 static const Key DETECTOR_KEYS[] = {
@@ -80,6 +91,10 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, x_axis, POINT_VALUE), COORDINATE, .is_written = has_x_axis},
     SNAP_KEYS(Detector, wants_snap, is_snapped),
     {KEY(Detector, na, REAL_VALUE), .above_least = true, .most = INFINITY},
+    {"stokes", &WORD_VALUE, offsetof(Detector, polarimeter.stokes), .words = STOKES_FRAME_NAMES,
+     .rival = "analyser", .is_written = reads_stokes},
+    {"analyser", &ANALYSER_VALUE, offsetof(Detector, polarimeter.analyser), .rival = "stokes",
+     .is_written = is_analysed},
     {KEY(Detector, time, RECORD_VALUE), .record = &LINEAR_AXIS_RECORD},
     {FREQUENCIES_KEY("modulation", offsetof(Detector, modulation)), .is_written = is_modulated},
     {KEY(Detector, irf, IRF_VALUE), .least = -1e30, .most = 1e30, .is_written = has_irf},
@@ -94,7 +109,7 @@ const Record DETECTOR_RECORD = {DETECTOR_KEYS, sizeof(Detector), &(const Detecto
                                 .on_one_line = true, .finish = finish_detector};
 
 bool detector_choose_x_axis(const Scene *scene, const Node *node, Detector *detector, TurbidError *error) {
-    if (is_rectangle(detector) && !has_x_axis(detector)) {
+    if (has_sides(detector) && !has_x_axis(detector)) {
         const Turn turn = scene_turn(scene);
         double direction[3];
         unit_vector(detector->direction, direction);
@@ -103,8 +118,8 @@ bool detector_choose_x_axis(const Scene *scene, const Node *node, Detector *dete
         if (!is_near_z && fabs(direction[1]) > LEAST_TURN &&
             !(is_level && detector->width == detector->height))
             return refuse_node(
-                error, node,
-                "it is unclear which way this rectangle's width lies; give 'x_axis', such as [1, 0, 0]");
+                error, node, "it is unclear which way %s lies; give 'x_axis', such as [1, 0, 0]",
+                is_rectangle(detector) ? "this rectangle's width" : "the axis of its polarisation");
         detector->x_axis[is_near_z ? 0 : 2] = 1;
         turn_to_array(&turn, detector->x_axis);
     }

@@ -105,6 +105,7 @@ static bool has_no_table(const void *medium) { return !((const Medium *)medium)-
 static bool has_table(const void *medium) { return !has_no_table(medium) && !medium_has_matrix(medium); }
 static bool has_second_term(const void *medium) { return ((const Medium *)medium)->weight2 != 0; }
 
+static bool depolarises(const void *medium) { return ((const Medium *)medium)->depolarises; }
 static bool has_grueneisen(const void *medium) { return ((const Medium *)medium)->has_grueneisen; }
 static bool has_motion(const void *medium) { return ((const Medium *)medium)->brownian_diffusion != 0; }
 
@@ -131,6 +132,7 @@ static const Key MEDIUM_KEYS[] = {
      .third_rival = "scattering_matrix", .record = &MIE_RECORD, .is_written = has_mie},
     {KEY(Medium, scattering_matrix, SCATTERING_MATRIX_VALUE), .least = -1e30, .most = 1e30, .rival = "g",
      .other_rival = "phase_table", .third_rival = "mie", .is_written = has_matrix},
+    {KEY(Medium, depolarises, SWITCH_VALUE), .is_written = depolarises},
     {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
     {KEY(Medium, brownian_diffusion, REAL_VALUE), .most = 1e9, .is_written = has_motion},
     {KEY(Medium, grueneisen, REAL_VALUE), .most = 100, .is_written = has_grueneisen},

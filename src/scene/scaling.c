@@ -3,6 +3,7 @@
 #include "scene/beam.h"
 #include "scene/camera.h"
 #include "scene/geometry_kind.h"
+#include "scene/polarisation.h"
 #include "scene/transform.h"
 
 #include <math.h>
@@ -28,7 +29,10 @@ static double tally_counters(const Tally *tally) {
  * and importance, which a target on a detector or region implies, would aim them for one scale alone. */
 static bool can_be_scored_at_any_scale(const Scene *scene) {
     double counters = 0;
-    for (size_t i = 0; i < scene->tally_count; i++) counters += tally_counters(&scene->tallies[i]);
+    for (size_t i = 0; i < scene->tally_count; i++) {
+        if (reads_polarisation(&scene->tallies[i].polarimeter)) return false;
+        counters += tally_counters(&scene->tallies[i]);
+    }
     return isinf(scene->time_limit) && !scene->importance.goal_count && !scene->detector_count &&
            !scene->roi_count && !scene->derivative_count && !cameras_before(scene, scene->tally_count) &&
            2 * counters * MOST_SCALES_AT_ONCE < (double)MAX_TALLY_BINS;

@@ -12,8 +12,9 @@ const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity",
                                       "transmittance", "escape",  "image",       NULL,
                                       "temperature",   "damage",  "pressure",    NULL};
 const char *const AXIS_NAMES[] = {
-    "source",  "detector",          "time",       "x", "y", "z", "r", "radius", "angle",
-    "element", "spatial_frequency", "modulation", NULL};
+    "source", "detector", "stokes",  "incident",          "time",       "x", "y", "z", "r",
+    "radius", "angle",    "element", "spatial_frequency", "modulation", NULL};
+const char *const STOKES_NAMES[] = {"I", "Q", "U", "V", NULL};
 
 double scene_light_speed(const Scene *scene) { return scene->units == UNITS_MM ? 299.792458 : 29.9792458; }
 

@@ -101,6 +101,7 @@ typedef struct {
     NumberTable matrix_ratios; /* see medium_matrix */
     bool has_density;
     double density, host_mua;  /* spheres per um^3, and mua without them; stored in place of mus and mua */
+    bool depolarises;          /* light that it scatters is unpolarised */
     double brownian_diffusion; /* of its scatterers, in length^2 / s */
     Thermal thermal;
     double grueneisen;
@@ -229,6 +230,22 @@ typedef struct {
     double distance;
 } Snap;
 
+enum { STOKES_PARAMETERS = 4 };
+typedef enum { FRAME_NONE, FRAME_FIXED, FRAME_MERIDIAN } StokesFrame;
+
+/* An ideal polariser. All zeros if there is none. */
+typedef struct {
+    bool is_linear; /* it is given by its angle, in degrees */
+    double angle;
+    double stokes[STOKES_PARAMETERS]; /* or else by the light that it passes */
+} Analyser;
+
+/* How a tally or a detector reads polarisation: in at most one of these ways. */
+typedef struct {
+    StokesFrame stokes, mueller;
+    Analyser analyser;
+} Polarimeter;
+
 /* source_kind.h has its operations. A field keeps its default in a kind that has no such key. */
 typedef struct Source {
     char name[NAME_SIZE]; /* empty for a scene's one `source` */
@@ -240,6 +257,7 @@ typedef struct Source {
     Snap snap;
     Entry entry;
     double weight;
+    double stokes[STOKES_PARAMETERS]; /* zeros if not given */
     bool starts_in_voxel; /* a photon on a face starts in the voxel that holds its point, whichever way it
                              heads */
     bool vacuum_flight;   /* the flight to the tissue is timed at n = 1 */
@@ -291,6 +309,8 @@ typedef enum {
 typedef enum {
     AXIS_SOURCE,
     AXIS_DETECTOR,
+    AXIS_STOKES,   /* I, Q, U and V */
+    AXIS_INCIDENT, /* the same of the source: the columns of a Mueller matrix */
     AXIS_TIME,
     AXIS_X,
     AXIS_Y,
@@ -331,6 +351,7 @@ typedef struct {
     Method method;
     Coefficient coefficient;
     double reach;
+    Polarimeter polarimeter;
     Camera camera;  /* of an image */
     bool on_voxels; /* x, y and z are the geometry's */
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
@@ -349,6 +370,7 @@ typedef struct {
     double x_axis[3];            /* the width follows this as closely as it can */
     double na;                   /* INFINITY for any angle */
     Snap snap;
+    Polarimeter polarimeter;
     Axis time, modulation;
     NumberTable irf; /* see irf.h */
     double *lags;    /* of its field autocorrelation g1, in s; owned by the scene */
@@ -434,6 +456,7 @@ extern const char *const ENTRY_NAMES[];
 extern const char *const DETECTOR_SHAPE_NAMES[];
 extern const char *const QUANTITY_NAMES[];
 extern const char *const AXIS_NAMES[];
+extern const char *const STOKES_NAMES[];
 extern const char *const MC2_NAMES[];
 
 void scene_free(Scene *scene);
@@ -472,6 +495,7 @@ static inline const char *axis_name(const Scene *scene, size_t kind) {
 }
 static inline bool is_image(const Tally *tally) { return tally->quantity == QUANTITY_IMAGE; }
 static inline bool is_frequency(size_t kind) { return kind >= AXIS_SPATIAL_FREQUENCY; }
+static inline bool is_stokes_axis(size_t kind) { return kind == AXIS_STOKES || kind == AXIS_INCIDENT; }
 static inline bool is_cartesian(size_t kind) { return kind >= AXIS_X && kind <= AXIS_Z; }
 /* A pixel holds a share of the power, not one per area. */
 static inline bool is_pixel_axis(const Tally *tally, size_t kind) {

@@ -9,6 +9,7 @@
 #include "scene/detector_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
+#include "scene/polarisation.h"
 #include "scene/sharing.h"
 #include "scene/snap.h"
 #include "scene/source.h"
@@ -18,6 +19,7 @@
 #include "scene/thermal_keys.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool finish_roulette(const Reader *reader, const Node *node, void *fields) {
     const Roulette *roulette = fields;
@@ -89,9 +91,17 @@ static bool check_sources(const Node *root, const Scene *scene, TurbidError *err
     return check_launches(root, scene, error);
 }
 
+/* An axis that changes nothing is not stored. */
+static void drop_idle_axes(Scene *scene) {
+    for (Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
+        if (!has_azimuths(source) && !scene_is_polarised(scene))
+            memset(source->x_axis, 0, sizeof source->x_axis);
+}
+
 static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     Scene *scene = fields;
     const GeometryKind *kind = scene->geometry.kind;
+    drop_idle_axes(scene);
     if (!reads_stored(reader)) TRY(ambiguity_check(node, scene, reader->error));
     if (kind->finish_scene) TRY(kind->finish_scene(reader, node, scene));
     if (!reads_stored(reader) && !scene_input(reader)->heads_sweep) TRY(choose_defaults(reader, node, scene));
@@ -99,6 +109,7 @@ static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     if (scene->records && !scene->detector_count)
         return refuse_node(reader->error, node_find(node, "records"), "they need detectors");
     if (!scene->source_count) return refuse_node(reader->error, node_find(node, "sources"), "there are none");
+    TRY(polarisation_check(node, scene, reader->error));
     return adjoint_finish(reader, node, scene);
 }
 

@@ -42,7 +42,8 @@ static void turn_source(Source *source, const double inward[3], double line[3]) 
     double *vectors[] = {line, source->edge_1, source->edge_2, source->edge_3};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) carry_vector(before, after, vectors[i]);
     memcpy(source->direction, inward, sizeof source->direction);
-    for (size_t axis = 0; axis < 3 && has_azimuths(source); axis++) source->x_axis[axis] = 0 + after[0][axis];
+    const bool has_width = has_azimuths(source) || !is_zero_vector(source->x_axis);
+    for (size_t axis = 0; axis < 3 && has_width; axis++) source->x_axis[axis] = 0 + after[0][axis];
 }
 
 static void move_source(Source *source, const Foot *foot) {

@@ -2,6 +2,7 @@
 
 #include "scene/beam.h"
 #include "scene/geometry_kind.h"
+#include "scene/polarisation.h"
 
 static bool is_on_line(const double point[3], const double center[2]) {
     return point[0] == center[0] && point[1] == center[1];
@@ -17,7 +18,9 @@ static bool is_round_and_upright(const Source *source) {
 
 static bool is_round(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;
-    if (!geometry_has_layers(geometry) || geometry->scattering_plane != PLANE_NONE) return false;
+    if (!geometry_has_layers(geometry) || geometry->scattering_plane != PLANE_NONE ||
+        scene_is_polarised(scene))
+        return false;
     for (const Source *source = scene->sources; source < scene->sources + scene->source_count; source++)
         if (!is_on_line(source->position, scene->sources[0].position) || !is_round_and_upright(source))
             return false;

@@ -4,6 +4,7 @@
 #include "scene/axis_keys.h"
 #include "scene/camera.h"
 #include "scene/conflicts.h"
+#include "scene/polarisation.h"
 #include "scene/transform.h"
 #include "sums/sums.h"
 
@@ -190,6 +191,7 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     if (tally->quantity == QUANTITY_SENSITIVITY) TRY(add_detector_axis(scene, tally, node, reader->error));
     TRY(check_method(tally, node, reader->error));
     TRY(check_quantity(scene, tally, node, reader->error));
+    TRY(polarisation_finish_tally(node, tally, reader->error));
     TRY(camera_finish_tally(node, tally, reader->error));
     if (is_on_cells(tally)) TRY(check_beside_grid(tally, node, reader->error));
     if (tally->on_voxels) take_axes_from_voxels(&scene->geometry, tally);
@@ -221,6 +223,9 @@ static bool has_modulation(const void *tally) { return ((const Tally *)tally)->a
 static bool has_geometry_grid(const void *tally) { return is_on_cells(tally); }
 static bool has_own_grid(const void *tally) { return !is_on_cells(tally) && !is_image(tally); }
 static bool has_overflow(const void *tally) { return ((const Tally *)tally)->overflow; }
+static bool reads_stokes(const void *tally) { return ((const Tally *)tally)->polarimeter.stokes; }
+static bool reads_mueller(const void *tally) { return ((const Tally *)tally)->polarimeter.mueller; }
+static bool is_analysed(const void *tally) { return has_analyser(&((const Tally *)tally)->polarimeter); }
 static bool has_method(const void *tally) { return is_adjoint(tally); }
 
 static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFICIENTS[] = {"mua", "musp",
@@ -232,6 +237,12 @@ static const Key TALLY_KEYS[] = {
     {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
     {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},
     {KEY(Tally, camera, RECORD_VALUE), .record = &CAMERA_RECORD},
+    {"stokes", &WORD_VALUE, offsetof(Tally, polarimeter.stokes), .words = STOKES_FRAME_NAMES,
+     .rival = "mueller", .other_rival = "analyser", .is_written = reads_stokes},
+    {"mueller", &WORD_VALUE, offsetof(Tally, polarimeter.mueller), .words = STOKES_FRAME_NAMES,
+     .rival = "stokes", .other_rival = "analyser", .is_written = reads_mueller},
+    {"analyser", &ANALYSER_VALUE, offsetof(Tally, polarimeter.analyser), .rival = "stokes",
+     .other_rival = "mueller", .is_written = is_analysed},
     {"grid", &GRID_VALUE, .is_written = has_geometry_grid},
     {AXIS_KEY("time", AXIS_TIME), .record = &LINEAR_AXIS_RECORD},
     {AXIS_KEY("x", AXIS_X), .record = &LINEAR_AXIS_RECORD, .is_written = has_own_grid},

@@ -34,9 +34,9 @@ typedef enum {
     DETECTOR_PARTS
 } DetectorPart;
 
-/* A detector averages these over its light: the length in each region, g1 at each lag, and the factor of each
- * derivative. */
-typedef enum { MEAN_PATHS, MEAN_G1, MEAN_DERIVATIVES, MEAN_KINDS } MeanKind;
+/* A detector averages these over its light: the length in each region, g1 at each lag, the factor of each
+ * derivative, and I, Q, U and V over I. */
+typedef enum { MEAN_PATHS, MEAN_G1, MEAN_DERIVATIVES, MEAN_STOKES, MEAN_KINDS } MeanKind;
 /* The counters of one mean: weight * value, and the sum of that count and the weight's count. The squares of
  * the second give the covariance of value and weight. */
 enum { MEAN_WEIGHTED, MEAN_PLUS_WEIGHT, MEAN_PARTS };

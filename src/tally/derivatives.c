@@ -53,15 +53,19 @@ static bool has_error(const Layout *layout, const Sums *sums, size_t detector, s
     return !isnan(score_estimate(sums, score, 1).error);
 }
 
+Estimate detected_sum(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
+                      size_t index) {
+    const MeanLayout *means = &layout->means[detector][kind];
+    const uint64_t sources = layout->detectors[detector][DETECTED_POWER].bins;
+    const Score score = layout_score(layout, mean_counter(means, source, index) + MEAN_WEIGHTED, sources);
+    return scaled(estimate_of(score_moments(sums, score), sums, has_error(layout, sums, detector, source)),
+                  means->quantum * (double)sources);
+}
+
 Estimate detector_derivative(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector,
                              size_t source, size_t derivative) {
-    const MeanLayout *means = &layout->means[detector][MEAN_DERIVATIVES];
-    const uint64_t sources = layout->detectors[detector][DETECTED_POWER].bins;
-    const Score score =
-        layout_score(layout, mean_counter(means, source, derivative) + MEAN_WEIGHTED, sources);
-    return scaled(estimate_of(score_moments(sums, score), sums, has_error(layout, sums, detector, source)),
-                  means->quantum * (double)sources *
-                      derivative_scale(scene, &scene->derivatives[derivative]));
+    return scaled(detected_sum(layout, sums, detector, MEAN_DERIVATIVES, source, derivative),
+                  derivative_scale(scene, &scene->derivatives[derivative]));
 }
 
 Estimate relative_derivative(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector,

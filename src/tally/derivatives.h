@@ -14,4 +14,8 @@ Estimate detector_derivative(const Scene *scene, const Layout *layout, const Sum
 Estimate relative_derivative(const Scene *scene, const Layout *layout, const Sums *sums, size_t detector,
                              size_t source, size_t derivative);
 
+/* sum(weight * value) over a detector's light, per launched energy, for a value of either sign. */
+Estimate detected_sum(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
+                      size_t index);
+
 #endif

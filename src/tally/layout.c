@@ -130,12 +130,14 @@ static void append_detector_scores(Cursor *at, Moment moment, Layout *places) {
             append_tally(at, (BlockName){"detectors", scene->detectors[i].name, power.name}, &power,
                          moment_quantum(WEIGHT_QUANTUM, moment));
     }
-    static const char *const NAMES[MEAN_KINDS] = {"paths", "g1", "derivatives"};
-    const double quanta[MEAN_KINDS] = {path_quantum(&scene->geometry), WEIGHT_QUANTUM, DERIVATIVE_QUANTUM};
+    static const char *const NAMES[MEAN_KINDS] = {"paths", "g1", "derivatives", "stokes"};
+    const double quanta[MEAN_KINDS] = {path_quantum(&scene->geometry), WEIGHT_QUANTUM, DERIVATIVE_QUANTUM,
+                                       WEIGHT_QUANTUM};
     for (size_t i = 0; i < scene->detector_count; i++) {
         const Detector *detector = &scene->detectors[i];
         const uint64_t counts[MEAN_KINDS] = {scene_region_count(scene), detector->lag_count,
-                                             scene->derivative_count};
+                                             scene->derivative_count,
+                                             detector->polarimeter.stokes ? STOKES_PARAMETERS : 0};
         for (MeanKind kind = 0; kind < MEAN_KINDS; kind++) {
             MeanLayout *means = &places->means[i][kind];
             *means = (MeanLayout){at->layout->counters, .count = counts[kind]};

@@ -61,6 +61,8 @@ static double axis_measure(AxisKind kind, const Axis *axis, uint64_t bin) {
     const double inner = axis->from + width * (double)bin, outer = inner + width;
     switch (kind) {
     case AXIS_SOURCE: return 1 / (double)axis->bins; /* its share of the photons */
+    case AXIS_STOKES:
+    case AXIS_INCIDENT:
     case AXIS_ELEMENT:
     case AXIS_SPATIAL_FREQUENCY:
     case AXIS_MODULATION: return 1;
@@ -97,7 +99,8 @@ static double error_along(const Estimate parts[TRANSFORM_PARTS], double a, doubl
 }
 
 /* A ratio, whose error to first order is that of the weighted value less the ratio times the weight. The
- * scores of a derivative have both signs, so there the weight alone tells whether enough histories carry it.
+ * scores of a derivative or a Stokes parameter have both signs, so there the weight alone tells whether
+ * enough histories carry it.
  */
 Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
                        size_t index) {
@@ -109,7 +112,7 @@ Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, 
     for (size_t i = 0; i < TRANSFORM_PARTS; i++) {
         const Score score = layout_score(layout, counters[i], power->bins);
         parts[i] = score_estimate(sums, score, 1);
-        if (kind == MEAN_DERIVATIVES && counters[i] != power->first + source)
+        if (kind >= MEAN_DERIVATIVES && counters[i] != power->first + source)
             parts[i].error = error_of_sum(score_moments(sums, score)) / (double)sums->items;
     }
     if (!(fabs(parts[1].mean) > 0)) return (Estimate){NAN, NAN};
@@ -314,6 +317,8 @@ const char *axis_units(const Scene *scene, AxisKind kind) {
     switch (kind) {
     case AXIS_SOURCE:
     case AXIS_DETECTOR:
+    case AXIS_STOKES:
+    case AXIS_INCIDENT:
     case AXIS_ELEMENT: return "1";
     case AXIS_TIME: return "ns";
     case AXIS_ANGLE: return "deg";

@@ -66,8 +66,9 @@ void outside_tally(const Tally *tally, const TallyLayout *layout, Tally *outside
 /* Such as "1", "cm", "1/cm^2" or "1/(mm^2 sr ns)". */
 void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE]);
 const char *axis_units(const Scene *scene, AxisKind kind);
-static inline bool is_named(size_t kind) { return kind == AXIS_SOURCE || kind == AXIS_DETECTOR; }
+static inline bool is_named(size_t kind) { return kind < AXIS_TIME; }
 static inline const char *entry_name(const Scene *scene, size_t kind, size_t index) {
+    if (is_stokes_axis(kind)) return STOKES_NAMES[index];
     if (kind == AXIS_DETECTOR && scene->channel_count) return scene->channels[index].name;
     return kind == AXIS_SOURCE ? scene->sources[index].name : scene->detectors[index].name;
 }

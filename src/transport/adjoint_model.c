@@ -6,6 +6,7 @@
 #include "scene/adjoint.h"
 #include "scene/channels.h"
 #include "scene/detector.h"
+#include "scene/polarisation.h"
 #include "scene/roi.h"
 #include "scene/source.h"
 #include "scene/sources/list.h"
@@ -111,8 +112,10 @@ static bool turn_around(const Scene *scene, bool ignores_indices, Backward *back
     for (size_t i = 0; i < scene->detector_count; i++)
         if (is_in_a_pair(scene, i)) TRY(add_detector(scene, i, ignores_indices, backward, error));
     /* Each has its share of the photons. */
-    for (size_t i = 0; i < backward->scene.source_count; i++)
+    for (size_t i = 0; i < backward->scene.source_count; i++) {
         backward->gains[i] *= (double)backward->scene.source_count;
+        backward->sources[i].stokes[0] = scene_is_polarised(scene);
+    }
     return true;
 }
 

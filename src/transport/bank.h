@@ -10,7 +10,8 @@
  */
 enum { MOST_COPIES_AT_ONCE = 8, MOST_PACKETS = 1 << 14, MOST_BANK_DEPTH = 60 };
 
-/* The words of an entry. The packet's path in each region follows, and then its lineage. */
+/* The words of an entry. The packet's path in each region follows, then its lineage, and last its
+ * polarisation. */
 typedef enum {
     BANK_POSITION,
     BANK_DIRECTION = BANK_POSITION + 3,
@@ -30,10 +31,13 @@ typedef enum {
     BANK_WORDS
 } BankWord;
 
+enum { POLARISATION_WORDS = 6 };
+
 /* A lineage tells which copy a packet was at each split of its ancestors: see LINEAGE_WORDS. */
 enum { BITS_PER_SPLIT = 3, SPLITS_PER_WORD = 10 };
 
-#define BANK_ENTRY_WORDS(kept_paths) (BANK_WORDS + PATH_VECTORS(kept_paths) + LINEAGE_WORDS)
+#define BANK_ENTRY_WORDS(kept_paths)                                                                         \
+    (BANK_WORDS + PATH_VECTORS(kept_paths) + LINEAGE_WORDS + POLARISATION_WORDS)
 
 /* Less deep where very many regions make an entry large. What is scored must change no history, so this does
  * not depend on the paths that are kept. */

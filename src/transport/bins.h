@@ -9,12 +9,20 @@
 /* A share of what one hop leaves, placed at a random point along it. The amounts are 0 in lanes that did not
  * move. */
 typedef struct {
-    vfloat coordinates[AXIS_Z + 1]; /* by AxisKind: source, detector, optical path, x, y, z */
+    vfloat coordinates[AXIS_Z + 1]; /* by AxisKind; the time is an optical path */
     vfloat amounts[2];              /* by Quantity: weight absorbed, and weight integrated over length */
     vfloat dither;                  /* see scorer.h */
     vuint cell;                     /* of the geometry */
     Vector direction;               /* only with FEATURE_FIELDS */
 } Deposit;
+
+/* Of light that has left the tissue. */
+INLINE void set_coordinates(vfloat coordinates[AXIS_ANGLE + 1], vuint source, vfloat path, Vector at) {
+    for (uint32_t kind = 0; kind <= AXIS_ANGLE; kind++) coordinates[kind] = vf(0);
+    coordinates[AXIS_SOURCE] = to_float((vint)source);
+    coordinates[AXIS_TIME] = path;
+    EACH_AXIS(axis) coordinates[AXIS_X + axis] = component(at, axis);
+}
 
 INLINE vfloat coordinate_along(const AxisModel *axis, const vfloat *coordinates) {
     if (axis->kind != AXIS_R && axis->kind != AXIS_RADIUS) return coordinates[axis->kind];

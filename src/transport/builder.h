@@ -31,6 +31,7 @@ void set_anchor(Builder *builder);
 bool add_sources(const Builder *builder);
 bool add_regions(const Builder *builder, const GeometryBuild *geometry);
 bool add_phases(const Builder *builder);
+bool add_polarisation(const Builder *builder);
 bool add_tallies(const Builder *builder);
 bool add_rois(const Builder *builder);
 void choose_hop_deposits(const Builder *builder);
@@ -44,6 +45,10 @@ static inline uint32_t add_subtotals(const Builder *builder, uint32_t count) {
 
 /* For add_sources. */
 bool add_cells(const Builder *builder, const Source *source, CellsModel *cells);
+void set_source_polarisation(const Builder *builder, const Source *source, SourceModel *model);
+/* Its frame is that of `own` if that is a flat detector, or else the world's. */
+PolarimeterModel polarimeter_model(const Builder *builder, const Polarimeter *meter, const Detector *own);
+PolarimeterModel tally_polarimeter(const Builder *builder, const Tally *tally);
 /* Gives the last tally, which is this part of the detector, the instrument's response if it has one. */
 bool add_irf(const Builder *builder, const Detector *detector, DetectorPart part);
 /* Has packets keep their length in each region, and perhaps their collisions there too. */

@@ -3,6 +3,7 @@
 #define TURBID_TRANSPORT_CAMERA_H
 
 #include "transport/aperture.h"
+#include "transport/polarimeter.h"
 
 INLINE uint32_t camera_bit(uint32_t camera) {
     return camera < MOST_PROBED_CAMERAS ? UINT32_C(1) << camera : HAS_COLLIDED;
@@ -10,11 +11,12 @@ INLINE uint32_t camera_bit(uint32_t camera) {
 
 /* Regions of an image need whole histories for their errors, so they count packets and no probes. */
 INLINE void score_image_rois(const Model *model, Scorer *scorer, uint32_t camera, const Light *light,
-                             vmask lanes, const vfloat *coordinates) {
+                             Vector direction, vmask lanes, const vfloat *coordinates) {
     for (uint32_t i = model->path_rois; i < model->roi_count; i++) {
         const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
         if (roi->quantity == QUANTITY_IMAGE && roi->camera == camera)
-            score_leaving_roi(model, scorer, roi, light, both(lanes, is_in_roi(roi, coordinates, vu(0))));
+            score_leaving_roi(model, scorer, roi, light, direction,
+                              both(lanes, is_in_roi(roi, coordinates, vu(0))));
     }
 }
 
@@ -26,14 +28,15 @@ NOINLINE void score_image(const Model *model, Scorer *scorer, uint32_t index, Li
     const Vector at_lens =
         in_frame(&camera->lens, add_scaled(ray.position, vector_of(camera->lens.position), vf(-1)));
     const Vector point = add_scaled(at_lens, direction, camera->focus / direction.z);
-    const vfloat coordinates[AXIS_ANGLE + 1] = {to_float((vint)light.source), vf(0), ray.path, point.x,
-                                                point.y};
-    if (!light.is_probe) score_image_rois(model, scorer, index, &light, lanes, coordinates);
+    vfloat coordinates[AXIS_ANGLE + 1];
+    set_coordinates(coordinates, light.source, ray.path, (Vector){point.x, point.y, vf(0)});
+    if (!light.is_probe) score_image_rois(model, scorer, index, &light, ray.direction, lanes, coordinates);
     lanes = both(lanes, equal(light.probed & camera_bit(index), vu(0)));
     const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + camera->tally;
     EACH_PERTURBATION(perturbation, model) {
-        score_in_bin(model, scorer, tally, perturbation, lanes,
-                     (Score){weight_in(model, &light, perturbation), light.dither, coordinates, vu(0)});
+        score_seen(model, scorer, tally, perturbation, lanes,
+                   (Score){weight_in(model, &light, perturbation), light.dither, coordinates, vu(0)},
+                   (Seen){light.polarisation, ray.direction, light.number});
     }
 }
 

@@ -197,7 +197,8 @@ static bool add_camera(const Builder *builder, const Camera *camera, uint32_t ta
     const double distance =
         middle.meets_tissue ? sqrt(squared_distance(middle.point, camera->position)) : camera->focus;
     made.has_probes = camera->probes && model->camera_count < MOST_PROBED_CAMERAS &&
-                      has_phase_densities(scene) && camera->aperture < WIDEST_PROBED_LENS * distance;
+                      has_phase_densities(scene) && !(model->features & FEATURE_POLARISATION) &&
+                      camera->aperture < WIDEST_PROBED_LENS * distance;
     if (made.has_probes) TRY(map_surface(builder, camera, (const double(*)[3])frame, distance, &made));
     if (made.has_probes) require_feature(builder, FEATURE_COLLISIONS);
     require_feature(builder, FEATURE_OPTICAL_PATH);

@@ -30,6 +30,11 @@ INLINE Incident incident_on(const Model *model, const Packet *packet, const Surf
     return (Incident){*surface, packet->direction, n_next, ratio, cosine, fresnel(ratio, cosine)};
 }
 
+INLINE Encounter encounter_of(const Incident *light) {
+    return (Encounter){light->incident, normal_at(&light->surface, light->incident), light->ratio,
+                       light->cosine};
+}
+
 INLINE Vector refracted_direction(const Incident *light) {
     return refracted_at(&light->surface, light->incident, light->ratio, light->cosine, light->split);
 }
@@ -65,8 +70,19 @@ INLINE void cross_surface(Kernel kernel, Packet *packet, vmask lanes) {
     const Incident light = incident_on(model, packet, &surface);
     vmask reflects = surface.is_mirror;
     if (!surface.is_matched) {
-        reflects = either(reflects, both(surface.crosses, less(uniform_in(surface.crosses, &packet->stream),
-                                                               light.split.reflectance)));
+        const bool polarises = keeps_polarisation(kernel) && any(lanes);
+        const vfloat reflectance = polarises
+                                       ? polarised_reflectance(packet->polarisation, encounter_of(&light))
+                                       : light.split.reflectance;
+        const vmask turns =
+            both(surface.crosses, less(uniform_in(surface.crosses, &packet->stream), reflectance));
+        if (polarises) {
+            const vmask meets = except(surface.crosses, surface.is_mirror);
+            polarise_at_surface(packet->polarisation, encounter_of(&light), both(meets, turns),
+                                except(meets, turns));
+            polarise_at_mirror(packet->polarisation, encounter_of(&light).normal, surface.is_mirror);
+        }
+        reflects = either(reflects, turns);
         packet->direction = reflected_at(&surface, light.incident, reflects, light.cosine);
     }
     const vmask passes = except(surface.crosses, reflects);

@@ -100,6 +100,7 @@ CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint r
     bool are_centered = false;
     for (uint32_t i = 0; i < model->path_rois; i++) {
         const RoiModel *roi = MODEL_ARRAY(model, RoiModel, rois) + i;
+        if (roi->polarimeter.reads == READS_ANALYSER) continue; /* see score_polarised_deposit */
         const bool needs_centers = GEOMETRY_HAS_VOXELS && roi->has_whole_voxels && roi->bound_count;
 #if GEOMETRY_HAS_VOXELS
         for (uint32_t j = 0; needs_centers && !are_centered && j < deposits_at_once(model); j++) {

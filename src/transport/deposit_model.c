@@ -31,7 +31,7 @@ void choose_hop_deposits(const Builder *builder) {
     for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++)
         has_long_hops |= !is_on_surface(tally->quantity) && !is_on_cells(tally) &&
                          bins_per_length(tally) > LEAST_BINS_IN_HOP * attenuation;
-    model->scores_paths =
-        model->path_tallies || model->path_rois || model->replayed_tallies || model->field_count;
+    model->scores_paths = model->path_tallies || model->first_polarised_tally < model->end_polarised_tally ||
+                          model->path_rois || model->replayed_tallies || model->field_count;
     model->hop_deposits = has_long_hops && model->scores_paths ? MAX_HOP_DEPOSITS : 1;
 }

@@ -9,7 +9,8 @@
 
 /* One of the values that a detector averages over its light, in counts for a weight of one count. */
 INLINE vfloat averaged_value(const Model *model, const DetectorModel *detector, const Light *light,
-                             uint32_t kind, uint32_t index) {
+                             Vector stokes, uint32_t kind, uint32_t index) {
+    if (kind == MEAN_STOKES) return index ? component(stokes, (int32_t)index - 1) : vf(1);
     if (kind == MEAN_DERIVATIVES) return derivative_factor(model, light, index);
     if (!light->paths) return vf(kind == MEAN_G1);
     if (kind == MEAN_PATHS) return light->paths[index] * model->per_path_unit;
@@ -28,7 +29,8 @@ CPU_NOINLINE void score_detected(Scorer *scorer, const DetectorModel *detector, 
 
 /* The detected power, and that times each value that is averaged. */
 INLINE void score_signal(const Model *model, Scorer *scorer, const DetectorModel *detector,
-                         uint32_t perturbation, const Light *light, vmask lanes, vfloat weight) {
+                         uint32_t perturbation, const Light *light, Vector stokes, vmask lanes,
+                         vfloat weight) {
     const uint64_t first = perturbation * model->perturbation_counters;
     const vuint source = model->separates_sources ? light->source : vu(0);
     vuint subtotal =
@@ -39,8 +41,8 @@ INLINE void score_signal(const Model *model, Scorer *scorer, const DetectorModel
     UNROLL(1) for (uint32_t kind = 0; kind < MEAN_KINDS; kind++) {
         const uint32_t count = detector->mean_counts[kind];
         for (uint32_t i = 0; i < count; i++) {
-            const vfloat weighted =
-                weighted_counts(averaged_value(model, detector, light, kind, i), power, light->dither);
+            const vfloat weighted = weighted_counts(averaged_value(model, detector, light, stokes, kind, i),
+                                                    power, light->dither);
             UNROLL(1) for (uint32_t part = 0; part < MEAN_PARTS; part++) {
                 subtotal = subtotal + 1;
                 score_detected(scorer, detector, light, lanes, first + detector->mean_counters[kind],
@@ -67,10 +69,16 @@ NOINLINE void score_detection(const Model *model, Scorer *scorer, uint32_t index
                               Ray ray) {
     const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + index;
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
-    const vfloat coordinates[AXIS_ANGLE + 1] = {to_float((vint)light.source), vf(0), ray.path};
+    vfloat coordinates[AXIS_ANGLE + 1];
+    set_coordinates(coordinates, light.source, ray.path, ray.position);
+    const PolarimeterModel *meter = &detector->polarimeter;
+    light.weight = light.weight * through_analyser(model, meter, light.polarisation, ray.direction);
+    Vector stokes = {vf(0), vf(0), vf(0)};
+    if (meter->reads == READS_STOKES)
+        stokes = stokes_in_frame(model, meter, light.polarisation, ray.direction);
     EACH_PERTURBATION(perturbation, model) {
         const vfloat weight = weight_in(model, &light, perturbation);
-        score_signal(model, scorer, detector, perturbation, &light, lanes, weight);
+        score_signal(model, scorer, detector, perturbation, &light, stokes, lanes, weight);
         const Score power = {weight, light.dither, coordinates, vu(0)},
                     packet = {vf(1), vf(0), coordinates, vu(0)};
         for (uint32_t i = detector->first_tally; i < detector->end_tally; i++)

@@ -71,6 +71,7 @@ DetectorModel aperture_model(const Builder *builder, const Detector *detector) {
 
 DetectorModel detector_model(const Builder *builder, const Detector *detector) {
     DetectorModel model = aperture_model(builder, detector);
+    model.polarimeter = polarimeter_model(builder, &detector->polarimeter, detector);
     set_turns(builder->scene, detector, &model);
     model.detects_again = model.kind == DETECTS_IN_FLIGHT || builder->model->has_voids;
     return model;

@@ -38,7 +38,7 @@ INLINE vfloat flight_after(const Model *model, const Launch *launch, const Exit 
     const Ray ray = {add_scaled(exit->ray.position, exit->normal, vf(roughness * 0x1p-8f)),
                      exit->ray.direction, vf(0), vf(1)};
     Flight flight = flight_from_source(geometry_of(model), &launch->source->site, exit->lanes, ray);
-    const vmask returns = fly_to_tissue(model, launch->scorer, NULL, &flight, exit->lanes);
+    const vmask returns = fly_to_tissue(model, launch->scorer, NULL, &flight, NULL, exit->lanes);
     return select_float(returns, flight_path(&flight), vf(INFINITY));
 #else
     (void)model, (void)launch, (void)exit;
@@ -82,10 +82,14 @@ CPU_NOINLINE void enter_diffusely(const Model *model, const Launch *launch, Star
         factor = factor * cosine / maximum(dot(start->direction, axis), vf(LEAST_FACING));
     start->weight = masked(enters, vf(1));
     start->path = vf(0);
+    if (is_polarised(model))
+        *launch->polarisation =
+            select_polarisation(launch->lanes, unpolarised(start->direction), *launch->polarisation);
     if (!model->ignores_indices)
-        refract_on_entry(start, enters, normal,
-                         entry->n /
-                             region_value(model, REGION_N, select_uint(enters, start->at.region, vu(1))));
+        refract_on_entry(
+            model, launch, start, enters,
+            entry_at(start->direction, normal,
+                     entry->n / region_value(model, REGION_N, select_uint(enters, start->at.region, vu(1)))));
     start->weight = masked(enters, start->weight * factor);
 }
 

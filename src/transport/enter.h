@@ -24,6 +24,7 @@ typedef struct {
     vmask lanes;
     const SourceModel *source;
     Stream *stream;
+    Polarisation *polarisation; /* the light's, which changes on its way in */
     Scorer *scorer;
     bool is_trial; /* its light is not scored */
     bool evenly;   /* see emit */
@@ -39,20 +40,29 @@ INLINE bool refracts_on_entry(const Model *model, const SourceModel *source) {
 }
 
 /* `ratio` is the index outside over that inside. */
-INLINE void refract_on_entry(Start *start, vmask lanes, Vector normal, vfloat ratio) {
-    const vfloat cosine = maximum(dot(start->direction, normal), vf(LEAST_COSINE));
-    const Fresnel split = fresnel(ratio, cosine);
+INLINE Encounter entry_at(Vector direction, Vector normal, vfloat ratio) {
+    return (Encounter){direction, normal, ratio, maximum(dot(direction, normal), vf(LEAST_COSINE))};
+}
+
+INLINE void refract_on_entry(const Model *model, const Launch *launch, Start *start, vmask lanes,
+                             Encounter at) {
+    const vfloat ratio = at.ratio;
+    Fresnel split = fresnel(ratio, at.cosine);
+    if (is_polarised(model)) {
+        split.reflectance = polarised_reflectance(launch->polarisation, at);
+        polarise_at_surface(launch->polarisation, at, no_lanes(), both(lanes, launch->lanes));
+    }
     const vmask bends = except(lanes, equal(bits_of(ratio), bits_of(vf(1))));
     start->specular = masked(bends, split.reflectance);
     start->weight = start->weight - start->specular;
     start->direction =
         select_vector(both(bends, less(vf(0), start->weight)),
-                      refracted(start->direction, normal, ratio, cosine, split), start->direction);
+                      refracted(start->direction, at.normal, ratio, at.cosine, split), start->direction);
 }
 
 /* Goes on to the far face of a clear first layer. Its faces reflect r1 and r2, so with all reflections
  * between them a share (1 - r1) (1 - r2) / (1 - r1 r2) passes, as in MCML. */
-INLINE void pass_window(const Model *model, Start *start, vmask lanes) {
+INLINE void pass_window(const Model *model, const Launch *launch, Start *start, vmask lanes) {
     const GeometryModel *geometry = geometry_of(model);
     const vfloat n = region_value(model, REGION_N, start->at.region), r1 = start->specular,
                  entered = start->weight;
@@ -64,17 +74,21 @@ INLINE void pass_window(const Model *model, Start *start, vmask lanes) {
     const Surface surface = surface_at(geometry, &start->at, lanes, start->direction);
     leave_surface(geometry, &start->at, &surface, start->direction, no_lanes(), lanes);
     start->at.region = select_uint(lanes, surface.next_region, start->at.region);
-    refract_on_entry(start, lanes, (Vector){vf(0), vf(0), vf(1)},
-                     n / region_value(model, REGION_N, start->at.region));
+    refract_on_entry(model, launch, start, lanes,
+                     entry_at(start->direction, (Vector){vf(0), vf(0), vf(1)},
+                              n / region_value(model, REGION_N, start->at.region)));
     const vfloat r2 = start->specular;
     start->weight = select_float(lanes, entered * (1.0f - r2) / mul_add(-r1, r2, vf(1)), entered);
     start->specular = select_float(lanes, 1.0f - start->weight, r1);
 }
 
 /* Shows the detectors the specular reflection of a ray that has come to the surface. */
-INLINE void detect_specular(const Model *model, const Launch *launch, vfloat specular, Ray ray,
-                            Vector normal) {
+INLINE void detect_specular(const Model *model, const Launch *launch, vfloat specular, Ray ray, Encounter at,
+                            Polarisation *incident) {
+    const Vector normal = at.normal;
+    if (is_polarised(model)) polarise_at_surface(incident, at, launch->lanes, no_lanes());
     Light light = launch->light;
+    light.polarisation = incident;
     light.weight = light.weight * specular;
     ray.direction = reflected(ray.direction, normal, dot(ray.direction, normal));
     detect_in_flight(model, launch->scorer, &light, both(launch->lanes, less(vf(0), specular)), &ray,
@@ -102,14 +116,17 @@ INLINE void enter_directly(const Model *model, const Launch *launch, Start *star
     start->misses = except(arrival.is_outside, arrival.enters);
     start->weight = select_float(start->misses, vf(0), start->weight);
     if (!refracts_on_entry(model, source)) return;
-    refract_on_entry(start, arrival.enters, arrival.normal,
-                     n / region_value(model, REGION_N, start->at.region));
+    const Encounter at =
+        entry_at(direction, arrival.normal, n / region_value(model, REGION_N, start->at.region));
+    Polarisation incident;
+    if (is_polarised(model)) incident = *launch->polarisation;
+    refract_on_entry(model, launch, start, arrival.enters, at);
     if (GEOMETRY_IS_STACK && source->entry == ENTRY_WINDOW)
-        pass_window(model, start,
+        pass_window(model, launch, start,
                     both(both(arrival.enters, less(vf(0), arrival.normal.z)), less(vf(0), start->weight)));
     if (is_watched(model, launch))
-        detect_specular(model, launch, start->specular, (Ray){arrival.point, direction, path, n},
-                        arrival.normal);
+        detect_specular(model, launch, start->specular, (Ray){arrival.point, direction, path, n}, at,
+                        &incident);
 }
 
 #if GEOMETRY_HAS_VOIDS
@@ -119,13 +136,13 @@ INLINE void enter_directly(const Model *model, const Launch *launch, Start *star
 INLINE vmask refract_among_voids(const Model *model, const Launch *launch, Flight *flight, vmask lanes,
                                  Start *start) {
     for (uint32_t turn = 0; turn < MOST_TURNS_IN_FLIGHT && any(lanes); turn++) {
-        const Incidence incidence = incidence_of(model, flight, true);
+        const Incidence incidence = incidence_of(model, flight, launch->polarisation, true);
         const vfloat reflectance = incidence.fresnel.reflectance;
         const vmask reflects = both(lanes, less(vf(0), reflectance));
         Flight reflection = *flight;
         reflect_flight(geometry_of(model), &reflection, reflects);
         Flight trial = reflection;
-        const vmask returns = fly_to_tissue(model, launch->scorer, NULL, &trial, reflects);
+        const vmask returns = fly_to_tissue(model, launch->scorer, NULL, &trial, NULL, reflects);
         const vmask turns = both(returns, less(uniform_in(returns, launch->stream), reflectance));
         const vmask enters = except(lanes, turns);
         start->is_random = either(start->is_random, returns);
@@ -133,16 +150,23 @@ INLINE vmask refract_among_voids(const Model *model, const Launch *launch, Fligh
             select_float(enters, masked(except(reflects, returns), reflectance), start->specular);
         start->direction = select_vector(both(enters, less(start->specular, vf(1))),
                                          refracted_flight(flight, &incidence), start->direction);
+        Polarisation mirrored;
+        if (is_polarised(model)) {
+            mirrored = *launch->polarisation;
+            polarise_at_surface(&mirrored, flight_encounter(flight, &incidence), reflects, no_lanes());
+            polarise_at_surface(launch->polarisation, flight_encounter(flight, &incidence), turns, enters);
+        }
         if (is_watched(model, launch)) {
             Light light = launch->light;
+            light.polarisation = &mirrored;
             light.weight = light.weight * select_float(turns, vf(1), start->specular);
-            fly_to_tissue(model, launch->scorer, &light, &reflection,
+            fly_to_tissue(model, launch->scorer, &light, &reflection, &mirrored,
                           either(turns, except(reflects, returns)));
         }
         lanes = turns;
         if (!any(lanes)) break;
         reflect_flight(geometry_of(model), flight, lanes);
-        fly_to_tissue(model, launch->scorer, NULL, flight, lanes);
+        fly_to_tissue(model, launch->scorer, NULL, flight, launch->polarisation, lanes);
     }
     return lanes;
 }
@@ -152,7 +176,7 @@ CPU_NOINLINE void enter_through_voids(const Model *model, const Launch *launch, 
     const Ray ray = {start->at.position, start->direction, start->path, region_value(model, REGION_N, vu(0))};
     Flight flight = flight_from_source(geometry_of(model), &source->site, launch->lanes, ray);
     const vmask arrives = fly_to_tissue(model, launch->scorer, launch->is_trial ? NULL : &launch->light,
-                                        &flight, launch->lanes);
+                                        &flight, launch->polarisation, launch->lanes);
     const vmask enters = both(arrives, less(vf(0), dot(flight.normal, flight.normal)));
     start->direction = flight.ray.direction;
     start->normal = flight.normal;

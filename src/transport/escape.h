@@ -42,7 +42,7 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
             place[AXIS_X + axis] =
                 mul_add(component(exit->normal, axis), vf(-roi->inset), place[AXIS_X + axis]);
         }
-        score_leaving_roi(model, scorer, roi, light,
+        score_leaving_roi(model, scorer, roi, light, exit->ray.direction,
                           both(on_side(exit, lanes, roi->quantity), is_in_roi(roi, place, exit->region)));
     }
 }
@@ -54,10 +54,9 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
     /* In degrees, by tan(a / 2) = sin a / (1 + cos a). It stays just under 90, so that a grazing ray is still
      * in the last bin. */
     const vfloat angle = minimum(arc_tangent(exit->sine / (exit->cosine + 1.0f)) * 114.591559f, vf(89.9999f));
-    const vfloat source = to_float((vint)packet->history.source), none = vf(0);
-    const Vector at = exit->ray.position;
-    const vfloat coordinates[AXIS_ANGLE + 1] = {source, none, exit->ray.path, at.x, at.y,
-                                                at.z,   none, none,           angle};
+    vfloat coordinates[AXIS_ANGLE + 1];
+    set_coordinates(coordinates, light.source, exit->ray.path, exit->ray.position);
+    coordinates[AXIS_ANGLE] = angle;
     if (GEOMETRY_IS_STACK && model->has_scales) {
         score_scaled_escape(model, scorer, packet, lanes, coordinates);
         return;
@@ -72,8 +71,9 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
         for (uint32_t i = model->path_tallies; i < model->exit_tallies_end; i++) {
             const vmask counts = on_side(exit, lanes, tallies[i].quantity);
             if (any(counts))
-                score_in_bin(model, scorer, &tallies[i], perturbation, counts,
-                             (Score){weight, light.dither, coordinates, exit->cell});
+                score_seen(model, scorer, &tallies[i], perturbation, counts,
+                           (Score){weight, light.dither, coordinates, exit->cell},
+                           (Seen){light.polarisation, exit->ray.direction, light.number});
         }
         if (!perturbation) continue;
         end_in_perturbation(model, scorer, packet, perturbation, lanes, TOTAL_ESCAPED, weight);

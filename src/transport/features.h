@@ -22,8 +22,9 @@ typedef enum {
     FEATURE_REPLAY = 1 << 8,      /* detected photons run again, to score sensitivities */
     FEATURE_SPLITS = 1 << 9,      /* weight windows; see CHEAP_FEATURES */
     FEATURE_COLLISIONS =
-        1 << 10,             /* a packet counts its scatterings and its momentum transfer, or sends probes */
-    FEATURE_FIELDS = 1 << 11 /* the optodes' fields of adjoint sensitivities */
+        1 << 10,              /* a packet counts its scatterings and its momentum transfer, or sends probes */
+    FEATURE_FIELDS = 1 << 11, /* the optodes' fields of adjoint sensitivities */
+    FEATURE_POLARISATION = 1 << 12
 } Feature;
 
 typedef uint32_t Features; /* a set of them */

@@ -23,6 +23,21 @@ INLINE Start start_on(const SourceRay *ray, const SourceModel *source) {
     return start;
 }
 
+NOINLINE void polarise_at_source(const Model *model, const Launch *launch, Vector direction) {
+    const SourceModel *source = launch->source;
+    Vector stokes = vector_of(source->stokes);
+    if (model->cycles_states) {
+        const MuellerState state = mueller_state(launch->light.number);
+        EACH_AXIS(axis)
+        set_component(&stokes, axis, equal(state.parameter, vu((uint32_t)axis + 1)),
+                      axis ? state.sign * model->handedness : state.sign);
+    }
+    const Polarisation emitted = {
+        carried_axis(direction, vector_of(source->stokes_pole), vector_of(source->stokes_axis)), stokes.x,
+        stokes.y, stokes.z};
+    *launch->polarisation = select_polarisation(launch->lanes, emitted, *launch->polarisation);
+}
+
 NOINLINE Start start_from(const Model *model, Launch *launch) {
     const SourceModel *source = launch->source;
     const SourceRay ray = source->diffuse.face_count
@@ -30,6 +45,7 @@ NOINLINE Start start_from(const Model *model, Launch *launch) {
                               : emit(model, source, launch->evenly, launch->lanes, launch->stream);
     launch->light.weight = flip_sign(launch->light.weight, bits_of(ray.brightness));
     Start start = start_on(&ray, source);
+    if (is_polarised(model)) polarise_at_source(model, launch, ray.direction);
     enter(model, launch, &start);
     if (source->diffuse.opening > 0) enter_diffusely(model, launch, &start);
     if (source->transmission < 1) {
@@ -43,6 +59,9 @@ NOINLINE Start start_from(const Model *model, Launch *launch) {
 INLINE Start trial_start(const Model *model, Launch launch, vmask lanes) {
     launch.lanes = lanes;
     launch.is_trial = true;
+    Polarisation own;
+    if (is_polarised(model)) own = *launch.polarisation;
+    launch.polarisation = &own;
     return start_from(model, &launch);
 }
 
@@ -141,15 +160,23 @@ INLINE Start missing_start(const Model *model) {
     return start;
 }
 
-/* Sets the chosen lanes of `start`, for histories that have only their numbers so far. A photon's selector is
- * its number times 2^32 / golden ratio, so that any run of photons is shared out among the sources almost
- * exactly. */
+/* Sets the chosen lanes of `start` and of `polarisation`, for histories that have only their numbers so far.
+ * A photon's selector is its number times 2^32 / golden ratio, so that any run of photons is shared out among
+ * the sources almost exactly. */
 CPU_NOINLINE void find_start(const Model *model, Scorer *scorer, vmask lanes, const History *history,
-                             Stream *stream, Start *start) {
-    const Light light = {
-        vf(1), uniform(stream->word[1]), history->number, vu(0), history->subtotals, vu(0), NULL, NULL, vu(0),
-        false};
-    const Launch all = {light, lanes, NULL, stream, scorer, false, false};
+                             Stream *stream, Start *start, Polarisation *polarisation) {
+    const Light light = {vf(1),
+                         uniform(stream->word[1]),
+                         history->number,
+                         vu(0),
+                         history->subtotals,
+                         vu(0),
+                         NULL,
+                         NULL,
+                         vu(0),
+                         false,
+                         polarisation};
+    const Launch all = {light, lanes, NULL, stream, polarisation, scorer, false, false};
     vuint selector = history->number * 0x9e3779b9U;
     if (model->weighs_sources) {
         const vmask rejected = redraw_selectors(model, &all, &selector);

@@ -15,6 +15,7 @@ typedef struct {
     const vuint *lineage;            /* likewise */
     vuint probed;                    /* a bit for each camera whose image does not count it: see camera_bit */
     bool is_probe;                   /* then only images do */
+    const Polarisation *polarisation;
 } Light;
 
 /* For a packet that has left its region. */
@@ -29,7 +30,8 @@ INLINE Light light_of(const Model *model, const Packet *packet) {
                    packet->paths,
                    history->family->lineage,
                    packet->probed & ~HAS_COLLIDED,
-                   false};
+                   false,
+                   packet->polarisation};
 }
 
 /* Where light leaves a surface. */
@@ -59,24 +61,6 @@ INLINE vfloat weighted_counts(vfloat value, vfloat power, vfloat dither) {
 #define EACH_PERTURBATION(perturbation, model)                                                               \
     for (uint32_t perturbation = (model)->perturbation_count != 0;                                           \
          (perturbation) <= (model)->perturbation_count; (perturbation)++)
-
-/* For a region of interest of light that leaves. Split packets, and light in a void, may come to it several
- * times. */
-INLINE void score_leaving_roi(const Model *model, Scorer *scorer, const RoiModel *roi, const Light *light,
-                              vmask lanes) {
-    const vuint source = model->separates_sources ? light->source : vu(0);
-    EACH_PERTURBATION(perturbation, model) {
-        const uint64_t first_counter = perturbation * model->perturbation_counters + roi->first_counter;
-        const vfloat score =
-            mul_add(weight_in(model, light, perturbation), vf(roi->counts_per_unit), light->dither);
-        if (model->splits || roi->quantity == QUANTITY_IMAGE)
-            scorer_add_part(scorer, first_counter, lanes, source, score,
-                            light->subtotals + (roi->subtotal + perturbation * model->perturbation_subtotals),
-                            light->number);
-        else
-            scorer_add_history(scorer, first_counter, lanes, source, score);
-    }
-}
 
 /* A weight, and the point at which tallies bin it. */
 typedef struct {

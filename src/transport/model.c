@@ -77,6 +77,7 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_sources(&builder));
     TRY(add_geometry(&builder, cache));
     TRY(add_phases(&builder));
+    TRY(add_polarisation(&builder));
     TRY(add_tallies(&builder));
     TRY(add_rois(&builder));
     choose_hop_deposits(&builder);

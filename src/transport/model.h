@@ -62,6 +62,15 @@ typedef struct {
     Offset shapes;              /* floats: the two numbers of each ramp, or the corners of each tetrahedron */
 } CellsModel;
 
+typedef enum { READS_POWER, READS_ANALYSER, READS_STOKES, READS_MUELLER } Reads;
+
+typedef struct {
+    Reads reads;
+    bool is_meridian;
+    float pole[3], width[3]; /* of its frame: see carried_axis */
+    float analyser[3];       /* Q, U and V of the light that it passes */
+} PolarimeterModel;
+
 typedef enum { DETECTS_IN_CONTACT, DETECTS_IN_FLIGHT, DETECTS_IN_BALL } DetectorKind;
 
 typedef struct {
@@ -83,6 +92,7 @@ typedef struct {
     uint64_t mean_counters[MEAN_KINDS]; /* the first of each kind */
     uint32_t mean_counts[MEAN_KINDS];
     Offset lags, decorrelation; /* floats, for g1: each lag, and each region's rate */
+    PolarimeterModel polarimeter;
 } DetectorModel;
 
 /* The floats of a listed face. */
@@ -121,6 +131,8 @@ typedef struct {
                            evenly */
     Offset brightness;  /* floats: the brightness over the peak; only there, and for negative light */
     CellsModel cells;
+    /* Q, U and V over I, about an axis that is carried from the pole to each ray: see carried_axis. */
+    float stokes[3], stokes_axis[3], stokes_pole[3];
 } SourceModel;
 
 /* The cell of a coordinate x is floor(x scale + offset), or `last_cell` if that is out of range. */
@@ -158,6 +170,8 @@ typedef struct {
     uint32_t frequency_count;
     Offset frequencies; /* floats: cycles per unit of that coordinate */
     IrfModel irf;
+    PolarimeterModel polarimeter;
+    uint32_t stokes_stride; /* from one element of its Stokes vector or Mueller matrix to the next */
 } TallyModel;
 
 /* What an optode has in a FieldModel: its FieldBox, and the bits of a float, its counts per unit. */
@@ -214,6 +228,7 @@ typedef struct {
     uint32_t camera;       /* of a region of an image */
     uint32_t bound_count;
     BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
+    PolarimeterModel polarimeter; /* only an analyser counts */
 } RoiModel;
 
 /* A photon to be run again, which a detector detected after so many steps. */
@@ -267,6 +282,11 @@ typedef struct {
     Offset knots;           /* of all phase tables: floats, a column for each KnotColumn */
     uint32_t knot_count;
     ScatteringPlane scattering_plane;
+    /* With polarisation: floats. For each knot and one more, a quad of m12, m22, m33 and m34; then each m44.
+     */
+    Offset matrices;
+    float handedness;   /* -1 if these axes mirror the world's */
+    bool cycles_states; /* see MuellerState */
 
     Offset sources;
     uint64_t launch_counter; /* as `launches` in a Layout */
@@ -288,10 +308,12 @@ typedef struct {
 
     WindowModel windows;
 
-    /* In this order: those scored along paths, those scored where light leaves, those of detectors, those
-     * with a parent, and after `tally_count` those that only a replay scores. */
+    /* In this order: those scored along paths, those scored where light leaves, those along paths that read
+     * polarisation, those of detectors, those with a parent, and after `tally_count` those that only a replay
+     * scores. */
     Offset tallies;
     uint32_t path_tallies, exit_tallies_end, tally_count, replayed_tallies;
+    uint32_t first_polarised_tally, end_polarised_tally;
     const Replay *replays; /* in a replay these are the items, in place of photon numbers */
     uint64_t scores;       /* as in a Layout */
     FourthsModel fourths;

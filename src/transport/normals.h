@@ -30,17 +30,28 @@ INLINE Vector refracted_at(const Surface *surface, Vector direction, vfloat rati
     return beyond;
 }
 
+/* It points the way the light goes. */
+INLINE Vector normal_at(const Surface *surface, Vector direction) {
+    Vector normal = {vf(0), vf(0), vf(0)};
+    EACH_AXIS(axis)
+    set_component(&normal, axis, surface->across[axis],
+                  flip_sign(vf(1), bits_of(component(direction, axis))));
+    return normal;
+}
+
 INLINE Exit exit_at(const Surface *surface, vmask lanes, Ray ray, Fresnel fresnel, vuint region) {
-    Vector normal = {vf(0), vf(0), vf(0)}, along_surface = ray.direction;
-    EACH_AXIS(axis) {
-        set_component(&normal, axis, surface->across[axis],
-                      flip_sign(vf(1), bits_of(component(ray.direction, axis))));
-        set_component(&along_surface, axis, surface->across[axis], vf(0));
-    }
+    const Vector normal = normal_at(surface, ray.direction);
+    Vector along_surface = ray.direction;
+    EACH_AXIS(axis) set_component(&along_surface, axis, surface->across[axis], vf(0));
     return (Exit){lanes,          ray,           normal, square_root(dot(along_surface, along_surface)),
                   fresnel.cosine, surface->cell, region};
 }
 #else
+INLINE Vector normal_at(const Surface *surface, Vector direction) {
+    (void)direction;
+    return surface->normal;
+}
+
 INLINE vfloat incident_cosine(const Surface *surface, Vector direction) {
     return dot(direction, surface->normal);
 }

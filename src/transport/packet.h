@@ -7,6 +7,7 @@
 #include "scene/reach.h"
 #include "transport/collisions.h"
 #include "transport/paths.h"
+#include "transport/polarisation.h"
 #include "transport/regions.h"
 #include "transport/scorer.h"
 
@@ -28,6 +29,9 @@ typedef struct {
 INLINE bool is_compiled(Kernel kernel, Feature feature) { return kernel.compiled & (Features)feature; }
 INLINE bool is_used(Kernel kernel, Feature feature) {
     return is_compiled(kernel, feature) && kernel.model->features & (Features)feature;
+}
+INLINE bool keeps_polarisation(Kernel kernel) {
+    return is_compiled(kernel, FEATURE_POLARISATION) && is_polarised(kernel.model);
 }
 INLINE bool sends_probes(Kernel kernel) {
     return is_compiled(kernel, FEATURE_COLLISIONS) && kernel.model->has_probes;
@@ -72,6 +76,7 @@ typedef struct {
     vuint steps_left;
     Stream stream;
     History history;
+    Polarisation *polarisation; /* apart, so that a packet without any stays small */
 
     /* Only in geometries with several regions. */
     Optics optics;

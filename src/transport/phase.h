@@ -14,33 +14,47 @@ INLINE vfloat knot_value(const Model *model, KnotColumn column, vuint knot) {
     return from_bits(gather(knot_column(model, column), knot));
 }
 
+/* At a fraction t of the way to this knot from the one before. */
+typedef struct {
+    vuint knot;
+    vfloat t, skew;
+} TablePlace;
+
 /* Solves CDF(cosine) = xi. The phase function is linear between two knots, so there the CDF is a parabola:
  * share = 2 skew t + (1 - 2 skew) t^2, with t from 0 to 1. The search uses that positive floats sort as their
  * bits do. */
-INLINE vfloat tabulated(const Model *model, vuint first, vuint last, vfloat xi) {
+INLINE TablePlace place_in_table(const Model *model, vuint first, vuint last, vfloat xi) {
     const vuint knot = upper_bound(knot_column(model, KNOT_CDF), first + 1, last, bits_of(xi));
     const vfloat before = knot_value(model, KNOT_CDF, knot - 1), skew = knot_value(model, KNOT_SKEW, knot);
     const vfloat share = (xi - before) / (knot_value(model, KNOT_CDF, knot) - before);
     const vfloat t =
         share / (skew + square_root(maximum(mul_add(linear(skew, 1, -2), share, skew * skew), vf(0))));
-    const vfloat from = knot_value(model, KNOT_COSINE, knot - 1);
-    return mul_add(minimum(maximum(t, vf(0)), vf(1)), knot_value(model, KNOT_COSINE, knot) - from, from);
+    return (TablePlace){knot, minimum(maximum(t, vf(0)), vf(1)), skew};
+}
+
+INLINE vfloat cosine_at(const Model *model, TablePlace place) {
+    const vfloat from = knot_value(model, KNOT_COSINE, place.knot - 1);
+    return mul_add(place.t, knot_value(model, KNOT_COSINE, place.knot) - from, from);
 }
 
 /* xi selects a term, and is then stretched back over 0 to 1. With a single term it keeps its bits. */
-CPU_NOINLINE vfloat mixed_deflection(const Model *model, vuint region, vfloat g, vfloat xi) {
+INLINE vfloat two_terms(const Model *model, vuint region, vfloat g, vfloat xi) {
     const vfloat weight2 = region_value(model, REGION_WEIGHT2, region);
     const vmask is_second = less(xi, weight2);
     const vfloat stretched =
         select_float(is_second, xi, xi - weight2) / select_float(is_second, weight2, 1.0f - weight2);
-    const vfloat cosine =
-        henyey_greenstein(select_float(is_second, region_value(model, REGION_G2, region), g),
-                          minimum(maximum(stretched, vf(0x1p-24f)), vf(1 - 0x1p-24f)));
+    return henyey_greenstein(select_float(is_second, region_value(model, REGION_G2, region), g),
+                             minimum(maximum(stretched, vf(0x1p-24f)), vf(1 - 0x1p-24f)));
+}
+
+CPU_NOINLINE vfloat mixed_deflection(const Model *model, vuint region, vfloat g, vfloat xi) {
+    const vfloat cosine = two_terms(model, region, g, xi);
     const vuint last = truncated(region_value(model, REGION_LAST_KNOT, region));
     const vmask has_table = less_uint(vu(0), last);
     if (!any(has_table)) return cosine;
     const vuint first = truncated(region_value(model, REGION_FIRST_KNOT, region));
-    return select_float(has_table, tabulated(model, first, select_uint(has_table, last, vu(1)), xi), cosine);
+    const TablePlace place = place_in_table(model, first, select_uint(has_table, last, vu(1)), xi);
+    return select_float(has_table, cosine_at(model, place), cosine);
 }
 
 /* Henyey and Greenstein's phase function, per unit of the cosine. */

@@ -88,7 +88,7 @@ INLINE void show_probe(const Model *model, Scorer *scorer, const Packet *probe, 
 #if GEOMETRY_HAS_VOIDS
     if (model->has_voids) {
         Flight flight = flight_from_surface(geometry_of(model), &probe->at, exit->ray, exit->normal);
-        fly_to_tissue(model, scorer, light, &flight, exit->lanes);
+        fly_to_tissue(model, scorer, light, &flight, NULL, exit->lanes);
         return;
     }
 #endif
@@ -114,9 +114,17 @@ INLINE void send_probe_out(const Model *model, Scorer *scorer, uint32_t camera, 
         if (any(leaves)) {
             const vfloat weight =
                 probe->weight.high * decay(minimum(whole_depth - depth_left, vf(SURE_DEPTH)));
-            const Light light = {
-                weight, uniform(probe->stream.word[1]), vu(0), probe->history.source, vu(0), vu(0), NULL,
-                NULL,   vu(~camera_bit(camera)),        true};
+            const Light light = {weight,
+                                 uniform(probe->stream.word[1]),
+                                 vu(0),
+                                 probe->history.source,
+                                 vu(0),
+                                 vu(0),
+                                 NULL,
+                                 NULL,
+                                 vu(~camera_bit(camera)),
+                                 true,
+                                 NULL};
             const Exit exit = exit_through(model, probe, &crossing, leaves);
             show_probe(model, scorer, probe, &light, &exit);
         }

@@ -50,7 +50,8 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
                       .first_counter =
                           layout->rois + index * (scene->separate_sources ? scene->source_count : 1),
                       .counts_per_unit = (float)(1 / layout->roi_quanta[index])};
-    model.has_whole_voxels = has_whole_voxels(tally, roi);
+    model.polarimeter = tally_polarimeter(builder, tally);
+    model.has_whole_voxels = has_whole_voxels(tally, roi) && model.polarimeter.reads != READS_ANALYSER;
     model.camera = cameras_before(scene, roi->tally);
     if (is_image(tally) || (builder->model->splits && is_on_surface(tally->quantity)))
         model.subtotal = add_subtotals(builder, 1);

@@ -67,6 +67,7 @@ static SourceModel source_model(const Builder *builder, Source source, const dou
     direction_of(&source, order, direction);
     SourceModel model = {.entry = source.entry, .vacuum_flight = source.vacuum_flight};
     const SourcePlacement placement = placement_of(builder, &source, direction, &model.beam);
+    set_source_polarisation(builder, &source, &model);
     model.path = (float)placement.path;
     model.site = (SourceSite){.beyond = placement.beyond,
                               .starts_in_cell = source.starts_in_voxel,

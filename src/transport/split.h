@@ -81,6 +81,9 @@ INLINE void bank_copies(const Model *model, const Packet *packet, vmask lanes, v
         store_lane(entry + BANK_WORDS, packet->paths, paths, lane);
         if (model->windows.keeps_lineages)
             store_lane(entry + BANK_WORDS + paths, family->lineage, LINEAGE_WORDS, lane);
+        if (is_polarised(model))
+            store_lane(entry + BANK_WORDS + paths + LINEAGE_WORDS, packet->polarisation, POLARISATION_WORDS,
+                       lane);
     }
     family->waiting = select_uint(lanes, family->waiting + 1, family->waiting);
     family->packets = select_uint(lanes, family->packets + copies - 1, family->packets);
@@ -117,6 +120,9 @@ INLINE void revive_from_bank(const Model *model, Packet *packet, vmask lanes) {
         load_lane(packet->paths, entry + BANK_WORDS, paths, lane);
         if (model->windows.keeps_lineages)
             load_lane(family->lineage, entry + BANK_WORDS + paths, LINEAGE_WORDS, lane);
+        if (is_polarised(model))
+            load_lane(packet->polarisation, entry + BANK_WORDS + paths + LINEAGE_WORDS, POLARISATION_WORDS,
+                      lane);
         entry[BANK_NEXT_COPY]++;
     }
     const vuint copy = words[BANK_NEXT_COPY];

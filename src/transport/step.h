@@ -3,8 +3,8 @@
 #define TURBID_TRANSPORT_STEP_H
 
 #include "transport/deposit.h"
-#include "transport/phase.h"
-#include "transport/spin.h"
+#include "transport/polarimeter.h"
+#include "transport/polarised_spin.h"
 
 #include <math.h>
 
@@ -29,10 +29,10 @@ typedef struct {
     Boundary boundary;
 } Hop;
 
-/* Samples the cosine of a deflection, for a uniform xi. */
+/* Samples the cosine of a deflection, for a uniform xi. Polarised light ignores it: see polarised_spin. */
 INLINE vfloat deflection(Kernel kernel, const Packet *packet, vfloat xi) {
     const vfloat g = optics_at(kernel.model, packet).g;
-    if (!is_used(kernel, FEATURE_MIXED_PHASES)) return henyey_greenstein(g, xi);
+    if (!is_used(kernel, FEATURE_MIXED_PHASES) || keeps_polarisation(kernel)) return henyey_greenstein(g, xi);
     return mixed_deflection(kernel.model, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), g, xi);
 }
 
@@ -110,6 +110,10 @@ INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vf
         deposit->amounts[QUANTITY_FLUENCE] = amount;
         deposit->amounts[QUANTITY_ABSORPTION] = amount * mua;
         deposit->dither = samples->dither;
+        if (keeps_polarisation(kernel) && model->first_polarised_tally < model->end_polarised_tally)
+            score_polarised_deposit(model, kernel.scorer, deposit,
+                                    (Seen){packet->polarisation, packet->direction, packet->history.number},
+                                    packet->history.sign, packet->at.region, packet->history.rois);
         if (HELD_STEPS == 1) score_deposits(kernel, packet, deposit);
         distance = distance + length;
         amount = amount * mul_add(-mua, effective, vf(1));
@@ -133,15 +137,35 @@ INLINE vmask advance(Kernel kernel, Packet *packet, const Hop *taken) {
     return at_surface;
 }
 
-INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, Vector turn) {
+/* Every lane draws, whether or not any scatters. */
+INLINE Scattered polarised_spin(const Model *model, Packet *packet, vmask lanes, const Samples *samples) {
+    SpinSamples own;
+    own.for_deflection = samples->deposit_xi;
+    own.for_knot = uniform(draw(&packet->stream));
+    own.for_side = uniform(draw(&packet->stream));
+    own.for_azimuth = draw(&packet->stream);
+    if (!any(lanes)) return (Scattered){packet->direction, vf(1)};
+    return scatter_polarised(model, packet->polarisation, packet->direction,
+                             GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), optics_at(model, packet).g,
+                             lanes, own);
+}
+
+INLINE Scattered plain_spin(Kernel kernel, Vector direction, Vector turn) {
     const uint32_t plane_normal = (uint32_t)kernel.model->scattering_plane - PLANE_YZ;
-    const Vector scattered = is_used(kernel, FEATURE_PLANAR_SCATTERING)
-                                 ? rotated_in_plane(packet->direction, turn, plane_normal)
-                                 : rotated(packet->direction, turn);
-    packet->direction = select_vector(lanes, scattered, packet->direction);
+    return (Scattered){is_used(kernel, FEATURE_PLANAR_SCATTERING)
+                           ? rotated_in_plane(direction, turn, plane_normal)
+                           : rotated(direction, turn),
+                       turn.z};
+}
+
+INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, const Samples *samples) {
+    const Scattered scattered = keeps_polarisation(kernel)
+                                    ? polarised_spin(kernel.model, packet, lanes, samples)
+                                    : plain_spin(kernel, packet->direction, samples->turn);
+    packet->direction = select_vector(lanes, scattered.direction, packet->direction);
     if (!is_used(kernel, FEATURE_COLLISIONS)) return;
     packet->scatterings = select_uint(lanes, packet->scatterings + 1, packet->scatterings);
-    packet->momentum = packet->momentum + masked(lanes, 1.0f - turn.z);
+    packet->momentum = packet->momentum + masked(lanes, 1.0f - scattered.cosine);
 }
 
 /* Counts the hop against the limits of steps and of time. */
@@ -163,7 +187,7 @@ INLINE vmask take_hop(Kernel kernel, Packet *packet, const Hop *taken, const Sam
             (HopEnd){packet->at.position, packet->direction,  taken->length,
                      packet->weight.high, packet->path.high,  samples->dither,
                      packet->at.cell,     packet->steps_left, taken->scatters};
-    spin(kernel, packet, taken->scatters, samples->turn);
+    spin(kernel, packet, taken->scatters, samples);
     return at_surface;
 }
 

@@ -1,4 +1,5 @@
 #include "scene/geometry_kind.h"
+#include "scene/polarisation.h"
 #include "scene/source.h"
 #include "scene/symmetry.h"
 #include "tally/adjoint.h"
@@ -9,6 +10,8 @@
 
 AxisModel axis_model(const Builder *builder, const Tally *tally, AxisKind kind) {
     const Axis *axis = &tally->axes[kind];
+    if (is_stokes_axis(kind)) /* every point is in the first cell: see score_polarised */
+        return (AxisModel){AXIS_SOURCE, .cells = STOKES_PARAMETERS};
     const double scale = (double)axis->bins / (axis->to - axis->from);
     const double start = is_cartesian(kind) && !is_image(tally) ? builder->model->anchor[kind - AXIS_X] : 0;
     AxisModel model = {.kind = kind,
@@ -55,7 +58,11 @@ static bool append(const Builder *builder, const Tally *tally, const TallyLayout
                         .counts_per_unit = (float)(1 / layout->quantum),
                         .has_overflow = tally->overflow,
                         .outside_cells = (uint32_t)tally_pairs(tally),
-                        .parent = NO_PARENT};
+                        .parent = NO_PARENT,
+                        .polarimeter = tally_polarimeter(builder, tally),
+                        .stokes_stride = (uint32_t)layout->width};
+    for (AxisKind kind = AXIS_TIME; kind < AXIS_KINDS; kind++)
+        model.stokes_stride *= (uint32_t)axis_cells(tally, kind);
     for (AxisKind kind = 0; !is_frequency(kind); kind++)
         if (tally->axes[kind].bins && !(is_on_cells(tally) && kind >= AXIS_X))
             model.axes[model.axis_count++] = axis_model(builder, tally, kind);
@@ -77,7 +84,8 @@ static bool is_same_axis(const Axis *one, const Axis *other) {
 /* With overflow cells, adding along some of a tally's axes gives to the bit what scoring would. */
 static bool can_be_summed_from(const Tally *tally, const Tally *parent) {
     bool can = tally->quantity == parent->quantity && tally->overflow && parent->overflow &&
-               tally_bins(parent) > 1 && !tally_frequencies(tally) && !tally_frequencies(parent);
+               tally_bins(parent) > 1 && !tally_frequencies(tally) && !tally_frequencies(parent) &&
+               !reads_polarisation(&tally->polarimeter) && !reads_polarisation(&parent->polarimeter);
     for (size_t kind = 0; kind < AXIS_KINDS; kind++)
         can &= !tally->axes[kind].bins || is_same_axis(&tally->axes[kind], &parent->axes[kind]);
     return can;
@@ -153,7 +161,7 @@ static bool add_replayed_tallies(const Builder *builder, const Layout *layout) {
 }
 
 /* The scene's tallies, by how they get their counts. */
-typedef enum { SCORED_ALONG_PATHS, SCORED_AT_EXITS, SUMMED_FROM_PARENT } TallyGroup;
+typedef enum { SCORED_ALONG_PATHS, SCORED_AT_EXITS, POLARISED_ALONG_PATHS, SUMMED_FROM_PARENT } TallyGroup;
 
 /* `places` has the place in the model of each of the scene's tallies that is in it. */
 static bool add_group(const Builder *builder, const Layout *layout, TallyGroup group,
@@ -162,7 +170,9 @@ static bool add_group(const Builder *builder, const Layout *layout, TallyGroup g
     for (size_t i = 0; i < scene->tally_count; i++) {
         const Tally *tally = &scene->tallies[i];
         const size_t parent = parent_of(scene, layout, i);
-        const TallyGroup scored = is_on_surface(tally->quantity) ? SCORED_AT_EXITS : SCORED_ALONG_PATHS;
+        const TallyGroup scored = is_on_surface(tally->quantity)            ? SCORED_AT_EXITS
+                                  : reads_polarisation(&tally->polarimeter) ? POLARISED_ALONG_PATHS
+                                                                            : SCORED_ALONG_PATHS;
         if (tally->quantity == QUANTITY_SENSITIVITY || group != (parent == i ? scored : SUMMED_FROM_PARENT))
             continue;
         places[i] = builder->model->tally_count;
@@ -192,7 +202,9 @@ bool add_tallies(const Builder *builder) {
     TRY(add_group(builder, &layout, SCORED_ALONG_PATHS, places));
     model->path_tallies = model->tally_count;
     TRY(add_group(builder, &layout, SCORED_AT_EXITS, places));
-    model->exit_tallies_end = model->tally_count;
+    model->exit_tallies_end = model->first_polarised_tally = model->tally_count;
+    TRY(add_group(builder, &layout, POLARISED_ALONG_PATHS, places));
+    model->end_polarised_tally = model->tally_count;
     TRY(add_cameras(builder, places));
     for (size_t i = 0; i < scene->detector_count; i++) TRY(add_detector(builder, i, &layout));
     TRY(add_group(builder, &layout, SUMMED_FROM_PARENT, places));

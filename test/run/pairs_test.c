@@ -81,6 +81,10 @@ static const Feature FEATURES[] = {
     {"a region of light that leaves", .needs = "a tally of light that leaves", .keys = SET("regions.side={tally: out, box: {x: [0, 1]}}")},
     {"derivatives", .keys = SET("derivatives=[media.gel.mua, media.ink.mua]")},
     {"g1", .needs = "detectors", .keys = SET("wavelength=600") SET("media.gel.brownian_diffusion=1e-5") SET("detectors.ball.g1=[1e-4]")},
+    {"polarisation", .keys = SET("sources.a.stokes=[1, 0.6, 0, 0.8]") SET("media.gel.depolarises=true")
+        SET("wavelength=600") SET("media.ink.mie={radius: 0.1, n: 1.6}")},
+    {"a Stokes tally", .needs = "a tally of fluence or absorption", .keys = SET("tallies.in.stokes=meridian") SET("media.gel.depolarises=true")
+        SET("media.ink.depolarises=true")},
     {"importance for a detector", "importance", "detectors", .keys = SET("importance=ball")},
     {"importance for a region", "importance", "a region inside", .keys = SET("importance=deep")},
     {"reuse_paths", .keys = SET("reuse_paths=true") SET("sweep.media.gel.mua=[0.3, 0.5]")},

@@ -75,6 +75,8 @@ Text summary_view_place_name(const SummaryView *view, size_t axis, uint64_t plac
         text_list(&name, "%s", entry_name(scene, AXIS_SOURCE, place));
     else if (view->array.axis == BY_TISSUE)
         name = tissue_name(scene, place);
+    else if (view->array.axis == BY_STOKES)
+        text_list(&name, "%s", STOKES_NAMES[place]);
     else if (view->array.axis == BY_LAG)
         text_list(&name, "%.4g", summary_view_lags(view, axis)[place]);
     else
@@ -129,7 +131,7 @@ static bool grows_with_power(const Scene *scene, const SummaryArray *array) {
     if (array->kind == OF_ROI)
         return scene->tallies[scene->rois[array->index].tally].quantity != QUANTITY_SENSITIVITY;
     return array->kind != OF_PACKETS && array->kind != OF_PATHS && array->kind != OF_G1 &&
-           array->kind != OF_RELATIVE_DERIVATIVES;
+           array->kind != OF_NORMALISED_STOKES && array->kind != OF_RELATIVE_DERIVATIVES;
 }
 
 bool summary_view_create(SummaryView *view, const ResultSource *source, const SummaryArray *array,

@@ -225,11 +225,13 @@ bool view_read_total(View *view, const char *name, double *mean, TurbidError *er
 
 static uint64_t bin_in_series(const View *view, uint64_t bin) {
     const Tally *whole = &view->series.tally;
-    const uint64_t detectors = axis_cells(view->tally, AXIS_DETECTOR);
-    const uint64_t each = tally_bins(view->tally) / axis_cells(view->tally, AXIS_SOURCE) / detectors;
-    const uint64_t source = view->entries[AXIS_SOURCE] + bin / each / detectors,
-                   detector = view->entries[AXIS_DETECTOR] + bin / each % detectors;
-    return (source * axis_cells(whole, AXIS_DETECTOR) + detector) * each + bin % each;
+    uint64_t each = tally_bins(view->tally), entry = 0;
+    for (AxisKind kind = 0; is_named(kind); kind++) {
+        each /= axis_cells(view->tally, kind);
+        entry = entry * axis_cells(whole, kind) + view->entries[kind] + bin / each;
+        bin %= each;
+    }
+    return entry * each + bin;
 }
 
 bool view_read_component(View *view, Component component, uint64_t bin, Estimate *value, TurbidError *error) {

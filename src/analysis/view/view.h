@@ -21,7 +21,7 @@ typedef struct {
     const Tally *tally; /* that of the series, or `narrowed` */
     /* The same with one entry along some named axes, and which that is: see view_hold. */
     Tally narrowed;
-    uint64_t entries[AXIS_DETECTOR + 1];
+    uint64_t entries[AXIS_TIME];
     WorldGrid world; /* the same in the coordinates that users give and read */
     char units[EXPOSED_UNITS_SIZE], integral_units[EXPOSED_UNITS_SIZE];
     double factor;

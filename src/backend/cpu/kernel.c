@@ -23,6 +23,7 @@ typedef struct {
     vfloat few_paths[PACKETS * FEW_PATHS];
     Compensated rois[PACKETS][MAX_ROIS];
     Family families[PACKETS];
+    Polarisation polarisations[PACKETS];
     Scorer scorer;
     Probes probes;
     uint32_t *banks;    /* NULL unless packets split */
@@ -40,7 +41,8 @@ INLINE void refill(Kernel kernel, KernelState *state, Packet *packet) {
     const bool is_replay = is_used(kernel, FEATURE_REPLAY);
     if (is_replay) pool_recall(&state->pool, filled, &packet->history);
     if (!state->starts_alike)
-        find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &state->start);
+        find_start(kernel.model, kernel.scorer, filled, &packet->history, &packet->stream, &state->start,
+                   packet->polarisation);
     launch(kernel, packet, filled, &state->start);
     if (is_replay) pool_start_replays(&state->pool, filled, packet);
 }
@@ -98,6 +100,7 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
         packet->paths = paths + i * PATH_VECTORS(model->kept_paths);
         packet->history.rois = memset(state->rois[i], 0, model->path_rois * sizeof(Compensated));
         packet->history.family = &state->families[i];
+        packet->polarisation = memset(&state->polarisations[i], 0, sizeof(Polarisation));
         if (state->banks) state->families[i].bank = state->banks + i * bank_words(model);
         uint32_t firsts[LANES];
         for (uint32_t lane = 0; lane < LANES; lane++) firsts[lane] = (i * LANES + lane) * model->subtotals;
@@ -113,7 +116,7 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
     }
     if (model->source_is_fixed)
         find_start(model, &state->scorer, all_lanes(), &state->packets[0].history, &state->packets[0].stream,
-                   &state->start);
+                   &state->start, NULL);
     state->starts_alike = model->source_is_fixed && !any(state->start.is_random);
     return true;
 }

@@ -138,6 +138,7 @@ CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint wor
 typedef struct {
     Start start;
     Stream stream;
+    Polarisation polarisation;
 } Launched;
 
 /* The packet's parts come by value, so that it can stay in registers. `launched` stays in memory, as it is
@@ -150,7 +151,8 @@ NOINLINE void find_start_apart(Scorer *scorer, uint32_t photon, uint32_t subtota
     history.subtotals = subtotals;
     memset(&launched->start, 0, sizeof launched->start);
     launched->stream = stream;
-    find_start(scorer->model, scorer, true, &history, &launched->stream, &launched->start);
+    find_start(scorer->model, scorer, true, &history, &launched->stream, &launched->start,
+               &launched->polarisation);
 }
 
 /* Gives the packet the next photon's number and stream. False if no more is to be launched. */
@@ -171,6 +173,7 @@ INLINE bool take_photon(const Model *model, const GpuWork *work, Packet *packet)
 typedef struct {
     Packet packet; /* not alive if there is none */
     Family family;
+    Polarisation polarisation;
 } Parked;
 static_assert(sizeof(Parked) <= PARKED_PACKET_WORDS * sizeof(uint64_t), "PARKED_PACKET_WORDS is too small");
 
@@ -195,10 +198,12 @@ INLINE void park(Kernel kernel, const Packet *packet, Parked *parked) {
     memset(&kept.optics, 0, sizeof kept.optics);
     memset(&kept.at.tracker, 0, sizeof kept.at.tracker);
     kept.history.family = NULL; /* which would have to leave the registers if its address were stored */
+    kept.polarisation = NULL;
     kept.history.replay = 0;
     kept.history.detected_weight = kept.history.detector = 0;
     parked->packet = kept;
     if (is_compiled(kernel, FEATURE_SPLITS)) parked->family = *packet->history.family;
+    if (keeps_polarisation(kernel)) parked->polarisation = *packet->polarisation;
     move_lists(kernel.model, parked_rois(parked), parked_paths(kernel.model, parked), packet->history.rois,
                packet->paths);
     if (is_alive(packet)) kernel.scorer->work->progress->has_parked = 1;
@@ -222,6 +227,7 @@ INLINE void run_rounds(Kernel kernel, Packet *packet) {
                 find_start_apart(kernel.scorer, history->number, history->subtotals, packet->stream,
                                  &launched);
                 packet->stream = launched.stream;
+                if (keeps_polarisation(kernel)) *packet->polarisation = launched.polarisation;
             }
             launch(kernel, packet, true, &launched.start);
         }
@@ -250,6 +256,9 @@ INLINE void transport_photons(Scorer scorer, Features features, uint32_t place) 
     packet.history.rois = rois;
     packet.history.subtotals = place * model->subtotals;
     packet.history.family = &family;
+    Polarisation polarisation;
+    if (keeps_polarisation(kernel)) polarisation = parked->polarisation;
+    packet.polarisation = is_compiled(kernel, FEATURE_POLARISATION) ? &polarisation : NULL;
     if (work->banks)
         family.bank =
             work->banks + (size_t)place * model->windows.bank_depth * BANK_ENTRY_WORDS(model->kept_paths);

@@ -6,7 +6,8 @@
 #include <nifti2_io.h>
 #include <unistd.h>
 
-static const AxisKind IMAGE_AXES[] = {AXIS_X, AXIS_Y, AXIS_Z, AXIS_TIME, AXIS_DETECTOR, AXIS_SOURCE};
+static const AxisKind IMAGE_AXES[] = {AXIS_X,        AXIS_Y,      AXIS_Z,        AXIS_TIME,
+                                      AXIS_INCIDENT, AXIS_STOKES, AXIS_DETECTOR, AXIS_SOURCE};
 enum { IMAGE_AXIS_COUNT = sizeof IMAGE_AXES / sizeof *IMAGE_AXES };
 
 /* From a bin's indices to its centre in mm: in the space of the input image, or else in the scene's. */
@@ -62,7 +63,8 @@ static nifti_1_header *make_header(const TallyImage *image) {
                              : axes[AXIS_TIME].bins    ? AXIS_KINDS
                                                        : AXIS_TIME;
     for (int64_t i = 0, place = 0; i < IMAGE_AXIS_COUNT; i++) {
-        if (IMAGE_AXES[i] == skipped) continue;
+        if (IMAGE_AXES[i] == skipped || (is_stokes_axis(IMAGE_AXES[i]) && !axes[IMAGE_AXES[i]].bins))
+            continue;
         place++;
         if (!axes[IMAGE_AXES[i]].bins) continue;
         dimensions[0] = place;

@@ -51,7 +51,8 @@ static bool turn_source(const Turn *turn, Source *source, const Node *node, Turb
         return refuse_node(error, node, TURNED "a source cannot be a sector");
     if (source->orders.rows) return refuse_node(error, node, TURNED "a source cannot be a grating");
     if (!source->kind->lacks_direction) turn_to_array(turn, source->direction);
-    double *vectors[] = {source->position, source->end, source->edge_1, source->edge_2, source->edge_3};
+    double *vectors[] = {source->position, source->end,    source->edge_1,
+                         source->edge_2,   source->edge_3, source->x_axis};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) turn_to_array(turn, vectors[i]);
     return true;
 }

@@ -35,7 +35,6 @@ static bool finish_edged(const Reader *reader, const Node *node, Source *source)
         return refuse_key(reader->error, node, "fringes", "give either 'pattern' or 'fringes', not both");
     if (source->pattern.rows % source->slices != 0)
         return refuse_key(reader->error, node, "slices", "must divide the pattern's count of rows");
-    TRY(finish_x_axis(reader, node, source));
     return finish_spread(reader, node, source);
 }
 

@@ -72,7 +72,7 @@ static bool finish_grating(const Reader *reader, const Node *node, Source *sourc
         return refuse_node(reader->error, node_later(node_find(node, "radius"), node_find(node, "waist")),
                            "give either 'radius' or 'waist', not both");
     if (!source->orders.rows) TRY(read_result(reader, node, source));
-    return finish_x_axis(reader, node, source);
+    return true;
 }
 
 /* The orders' angles hold only in the index that they were found for. */

@@ -1,4 +1,5 @@
 /* Reads a source of any listed type, with the keys that all of them have. */
+#include "scene/polarisation.h"
 #include "scene/snap.h"
 #include "scene/sources/parts.h"
 
@@ -51,10 +52,14 @@ static bool finish_source(const Reader *reader, const Node *node, void *fields) 
     TRY(snap_finish(reader, node, &source->snap));
     if (reads_stored(reader) || (scene_input(reader)->heads_sweep && node->has_swept_key))
         leave_defaults_open(source, node);
-    return !source->kind->finish || source->kind->finish(reader, node, source);
+    if (source->kind->finish) TRY(source->kind->finish(reader, node, source));
+    double frame[3][3];
+    return !node_find(node, "x_axis") || source_frame(source, frame) ||
+           refuse_key(reader->error, node, "x_axis", "must have a part across the direction");
 }
 
 WHEN(is_named, source->name[0])
+WHEN(is_polarised, has_stokes(source))
 WHEN(wants_snap, source->snap.is_wanted)
 WHEN(is_snapped, source->snap.is_done)
 WHEN(starts_in_voxel, source->starts_in_voxel)
@@ -65,6 +70,7 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, entry, WORD_VALUE), .words = ENTRY_NAMES},
     {KEY(Source, starts_in_voxel, SWITCH_VALUE), .is_written = starts_in_voxel},
     {KEY(Source, vacuum_flight, SWITCH_VALUE), .is_written = has_vacuum_flight},
+    {KEY(Source, stokes, STOKES_VECTOR_VALUE), .is_written = is_polarised},
     {KEY(Source, weight, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = is_named},
     {0},
 };

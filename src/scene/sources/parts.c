@@ -51,11 +51,3 @@ bool finish_spread(const Reader *reader, const Node *node, Source *source) {
     return source->spread != SPREAD_FAN || source->kind->has_end ||
            refuse_key(error, node, "spread", "only a line has a fan");
 }
-
-bool finish_x_axis(const Reader *reader, const Node *node, Source *source) {
-    double frame[3][3];
-    if (node_find(node, "x_axis") && !source_frame(source, frame))
-        return refuse_key(reader->error, node, "x_axis", "must have a part across the direction");
-    if (!has_azimuths(source)) memset(source->x_axis, 0, sizeof source->x_axis);
-    return true;
-}

@@ -42,9 +42,8 @@ extern const ValueType DEFERRED_VALUE;
 
 /* Blames a key of the source's `node`, or that node if the key was left out. Returns false. */
 bool refuse_key(TurbidError *error, const Node *node, const char *key, const char *cause);
-/* For a type with SPREAD_KEYS, and for one with X_AXIS_KEY. */
+/* For a type with SPREAD_KEYS. */
 bool finish_spread(const Reader *reader, const Node *node, Source *source);
-bool finish_x_axis(const Reader *reader, const Node *node, Source *source);
 
 /* For SourceKind.shape_beam. In round.c: an even ring from `inner_radius` to `radius`, and a Gaussian spot.
  */

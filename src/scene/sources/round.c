@@ -32,7 +32,6 @@ static bool finish_disk(const Reader *reader, const Node *node, Source *source) 
     if (source->azimuth_to < source->azimuth_from || source->azimuth_to - source->azimuth_from > 360)
         return refuse_key(reader->error, node, "azimuth_to",
                           "azimuth_to must be 0 to 360 degrees past azimuth_from");
-    TRY(finish_x_axis(reader, node, source));
     return finish_spread(reader, node, source);
 }
 
@@ -64,6 +63,7 @@ static void shape_fibre(const Source *source, double n, Beam *beam) {
 
 static const Key FIBRE_KEYS[] = {
     RAY_KEYS,
+    X_AXIS_KEY,
     {KEY(Source, radius, REAL_VALUE), .required = true, .most = MAX_LENGTH},
     {KEY(Source, inner_radius, REAL_VALUE), .most = MAX_LENGTH},
     {OWN_KEY(Source, Fibre, na, REAL_VALUE), .required = true, .most = MAX_INDEX},
@@ -81,6 +81,7 @@ WHEN(has_range, source->rayleigh_range != 0)
 
 static const Key GAUSSIAN_KEYS[] = {
     RAY_KEYS,
+    X_AXIS_KEY,
     {KEY(Source, waist, REAL_VALUE), .required = true, SIZE},
     {KEY(Source, rayleigh_range, REAL_VALUE), SIZE, .is_written = has_range},
     SPREAD_KEYS,
