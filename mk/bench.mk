@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 
-.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed bench-camera bench-cost
+.PHONY: bench bench-scaling bench-sweep bench-scoring bench-mcml bench-mcx bench-mmc bench-surfaces bench-importance bench-fixed bench-camera bench-features bench-cost
 bench: $(BUILD)/turbid $(BUILD)/bench/baseline
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/speed.py $(BENCH_FLAGS)
 
@@ -12,7 +12,7 @@ bench-scaling: $(BUILD)/turbid
 bench-sweep bench-scoring: $(BUILD)/turbid
 	TURBID_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
 
-bench-fixed bench-camera: all python
+bench-fixed bench-camera bench-features: all python
 	TURBID_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath $(BUILD)/python) $(TEST_PYTHON) -B bench/$(@:bench-%=%).py $(BENCH_FLAGS)
 
 bench-cost: $(BUILD)/turbid

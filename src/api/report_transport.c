@@ -57,6 +57,11 @@ static void print_means(FILE *out, const Result *result, const Layout *layout, s
         fputs("    mean path in", out);
         print_region(out, scene, tissue, path, UNITS_NAMES[scene->units]);
     }
+    for (size_t i = 1; has_means(layout, index, MEAN_STOKES) && i < STOKES_PARAMETERS; i++) {
+        fputs("    over I, its ", out);
+        print_estimate(out, STOKES_NAMES[i], detected_mean(layout, sums, index, MEAN_STOKES, source, i));
+        fputc('\n', out);
+    }
     for (size_t i = 0; i < scene->derivative_count; i++) {
         print_derivative(out, &scene->derivatives[i],
                          detector_derivative(scene, layout, sums, index, source, i));

@@ -158,6 +158,20 @@ static void put_g1(Json object, const Scene *scene, const Layout *layout, const 
     }
 }
 
+static void put_stokes(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
+                       size_t detector) {
+    const Json plain = put_object(object, "stokes"), normalised = put_object(object, "normalised_stokes");
+    for (size_t i = 0; i < STOKES_PARAMETERS; i++) {
+        Estimate values[MAX_SOURCES] = {0}, ratios[MAX_SOURCES] = {0};
+        for (size_t source = 0; source < source_results(scene); source++) {
+            values[source] = detected_sum(layout, sums, detector, MEAN_STOKES, source, i);
+            ratios[source] = detected_mean(layout, sums, detector, MEAN_STOKES, source, i);
+        }
+        put_estimates(put_object(plain, STOKES_NAMES[i]), scene, values);
+        put_estimates(put_object(normalised, STOKES_NAMES[i]), scene, ratios);
+    }
+}
+
 static void put_detector_derivatives(Json object, const Scene *scene, const Layout *layout, const Sums *sums,
                                      size_t detector) {
     const Json plain = put_object(object, "derivatives"),
@@ -207,6 +221,7 @@ static void put_detectors(Json line, const Scene *scene, const Layout *layout, c
         put_reliability(detector, scene, layout, sums, (Goal){GOAL_DETECTOR, i});
         if (has_means(layout, i, MEAN_PATHS)) put_paths(detector, scene, layout, sums, i);
         if (has_means(layout, i, MEAN_G1)) put_g1(detector, scene, layout, sums, i);
+        if (has_means(layout, i, MEAN_STOKES)) put_stokes(detector, scene, layout, sums, i);
         if (has_means(layout, i, MEAN_DERIVATIVES))
             put_detector_derivatives(detector, scene, layout, sums, i);
     }
