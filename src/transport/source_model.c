@@ -1,5 +1,6 @@
 #include "scene/source.h"
 #include "scene/source_kind.h"
+#include "scene/vector.h"
 #include "tally/layout.h"
 #include "transport/builder.h"
 
@@ -46,6 +47,23 @@ static void direction_of(const Source *source, const double *order, double direc
         direction[i] = parts[0] * frame[0][i] + parts[1] * frame[1][i] + parts[2] * frame[2][i];
 }
 
+/* Its p direction is the one that lies 90 degrees further from the normal. A grating that faces -z without an
+ * `x_axis` keeps the scene's x and y, and so is mirrored. */
+static void set_order_polarisation(const Source *source, const double *order, const double direction[3],
+                                   SourceModel *model) {
+    double axis[3], frame[3][3], normal[3];
+    direction_of(source, (const double[]){order[ORDER_THETA] + 90, order[ORDER_PHI]}, axis);
+    source_frame(source, frame);
+    cross_product(frame[0], frame[1], normal);
+    const double mirror = copysign(1, dot_product(normal, frame[2])), *stokes = order + ORDER_Q;
+    const double intensity = fmax(1, sqrt(dot_product(stokes, stokes)));
+    for (size_t i = 0; i < 3; i++) {
+        model->stokes[i] = (float)(stokes[i] / intensity * (i ? mirror : 1));
+        model->stokes_axis[i] = (float)axis[i];
+        model->stokes_pole[i] = (float)direction[i];
+    }
+}
+
 void set_anchor(Builder *builder) {
     const Source *first = builder->scene->sources;
     const double *order = first->orders.rows ? first->orders.values : NULL;
@@ -68,6 +86,7 @@ static SourceModel source_model(const Builder *builder, Source source, const dou
     SourceModel model = {.entry = source.entry, .vacuum_flight = source.vacuum_flight};
     const SourcePlacement placement = placement_of(builder, &source, direction, &model.beam);
     set_source_polarisation(builder, &source, &model);
+    if (order && source.orders.columns > ORDER_Q) set_order_polarisation(&source, order, direction, &model);
     model.path = (float)placement.path;
     model.site = (SourceSite){.beyond = placement.beyond,
                               .starts_in_cell = source.starts_in_voxel,

@@ -49,6 +49,34 @@ START_TEST(each_order_arrives_at_its_angle_with_its_power) {
 }
 END_TEST
 
+/* The exit into the same index changes nothing. About an axis that is carried from +z to the ray, an order at
+ * the azimuth phi has its p direction at phi. */
+START_TEST(each_order_keeps_its_polarisation) {
+    const Simulation *run = simulate(
+        GLASS "source: {type: grating, orders: [[30, 22.5, 0.5, 0.6, 0, 0.8], [0, 45, 0.25, 1, 0, 0]]}\n"
+              "tallies: {out: {quantity: transmittance, stokes: fixed}}");
+    const double wanted[] = {0.75, 0.3 * M_SQRT1_2, 0.3 * M_SQRT1_2 + 0.25, 0.4};
+    for (uint64_t i = 0; i < 4; i++) assert_dealt(simulated_bin(run, "out", i).mean, wanted[i]);
+}
+END_TEST
+
+#ifdef TURBID_LAPACK
+/* Fine lines along y retard that field, by 2 pi (1.275 - 1.177) 0.5 / 0.6 radians but for echoes. */
+START_TEST(a_solved_grating_passes_on_its_retardance) {
+    folder_write("fine.yaml", "units: um\ngrating: {period: 0.001, n_above: 1, n_below: 1.5, layers: "
+                              "[{thickness: 0.5, n: 1, shapes: [{type: line, width: 0.0005, n: 1.5}]}]}\n"
+                              "light: {wavelength: 0.6, polarization: 45}\norders: 8\n");
+    succeeded(command_run(TURBID " grating fine.yaml -o fine.h5 --quiet"));
+    const Simulation *run = simulate(
+        GLASS "source: {type: grating, file: '%s'}\ntallies: {out: {quantity: transmittance, stokes: fixed}}",
+        folder_path("fine.h5"));
+    /* Each echo turns a phase by at most the product of two reflection coefficients, which is 0.01. */
+    ck_assert_double_eq_tol(atan2(simulated_bin(run, "out", 3).mean, simulated_bin(run, "out", 2).mean),
+                            2 * M_PI * (sqrt(3.25 / 2) - sqrt(2 / (1 + 1 / 2.25))) * 0.5 / 0.6, 0.02);
+}
+END_TEST
+#endif
+
 START_TEST(orders_from_outside_refract_or_miss) {
     const Simulation *run = simulate(
         SLAB("n_below: 1.5") "source: {type: grating, n: 1, orders: [[0, 0, 0.5]], position: [0, 0, -1]}");
@@ -200,6 +228,10 @@ END_TEST
 
 SUITE(orders) {
     tcase_add_test(tests, each_order_arrives_at_its_angle_with_its_power);
+    tcase_add_test(tests, each_order_keeps_its_polarisation);
+#ifdef TURBID_LAPACK
+    tcase_add_test(tests, a_solved_grating_passes_on_its_retardance);
+#endif
     tcase_add_test(tests, orders_from_outside_refract_or_miss);
     tcase_add_loop_test(tests, a_grating_lies_on_any_surface, 0, 2);
     tcase_add_loop_test(tests, a_spot_lies_in_the_plane_of_the_grating, 0, 2);

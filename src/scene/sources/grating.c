@@ -72,7 +72,9 @@ static bool finish_grating(const Reader *reader, const Node *node, Source *sourc
         return refuse_node(reader->error, node_later(node_find(node, "radius"), node_find(node, "waist")),
                            "give either 'radius' or 'waist', not both");
     if (!source->orders.rows) TRY(read_result(reader, node, source));
-    return true;
+    return source->orders.columns == ORDER_COLUMNS || is_zero_vector(source->stokes + 1) ||
+           refuse_node(reader->error, node_find(node, "stokes"),
+                       "these orders have their own polarisation; set that of the light on the grating");
 }
 
 /* The orders' angles hold only in the index that they were found for. */
