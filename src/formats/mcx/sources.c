@@ -275,6 +275,20 @@ static void read_light(Light *light, size_t index, size_t count) {
     for (size_t i = 0; i < 3; i++) light->position[i] -= light->mcx->corner;
 }
 
+/* MCX's Mie amplitudes are the conjugates of ours, and so its V has the other sign. Its Q = 1 is azimuth 0.
+ */
+static void put_stokes(const Light *light, const SourceKind *native) {
+    Draft *draft = light->mcx->draft;
+    const Node *given = json_find(light->json, "IQUV");
+    const size_t line = given ? line_of(given) : light->line;
+    double stokes[STOKES_PARAMETERS] = {1, 0, 0, 0};
+    json_reals(draft, given, STOKES_PARAMETERS, STOKES_PARAMETERS, stokes);
+    stokes[3] = 0 - stokes[3];
+    Node *list = draft_add(draft, light->keys, "stokes", NODE_LIST, line);
+    for (size_t i = 0; i < STOKES_PARAMETERS; i++) draft_real(draft, list, NULL, stokes[i], line);
+    if (!native->lacks_direction && !native->has_end && !node_find(light->keys, "x_axis")) put_x_axis(light);
+}
+
 static void put_light(Light *light) {
     const Mcx *mcx = light->mcx;
     const Type type = light->type;
@@ -289,6 +303,7 @@ static void put_light(Light *light) {
         mcx_add_vector(&(Mcx){mcx->draft, .unit = 1}, light->keys, "direction", light->direction,
                        light->line);
     put_text(light, "entry", ENTRY_NAMES[mcx->entry]);
+    if (mcx->is_polarised) put_stokes(light, native);
     if (mcx->is_mmc) return;
     put_text(light, "starts_in_voxel", "true");
     put_text(light, "vacuum_flight", "true");

@@ -157,6 +157,13 @@ static const Parts MEANINGS[] = {
     {.source = PENCIL ", 'WaveLength': 632.8",
      .domain = SPHERES,
      .wanted = "label2: mua 0, mus 21.7609, g 0.908092,"},
+    {.source = PENCIL ", 'WaveLength': 500, 'IQUV': [1, 0.6, 0, 0.8]",
+     .domain = SPHERES,
+     .wanted = "stokes: [1, 0.6, 0, -0.8]"},
+    {.source = "'Pos': [1, 0.5, 0], 'Dir': [0, 0.6, 0.8], 'WaveLength': 500, 'IQUV': [1, 1, 0, 0], 'Type': "
+               "'planar', 'Param1': [1, 0, 0], 'Param2': [0, 1, 0]",
+     .domain = SPHERES,
+     .wanted = "x_axis: [0, 0.8, -0.6]"},
     {.wanted = "reentry: false"},
     {.session = "'minenergy': 0.01", .wanted = "threshold: 0.01"},
     {.domain = "'OriginType': 0", .wanted = "position: [0.25, -0.25, -0.5]"},
