@@ -12,6 +12,7 @@ typedef struct {
 } Label;
 
 enum { MAX_MARKS = 64, MAX_CURVES = 8, MAX_CONTOURS = 16 };
+enum { GRID_SIDE = 4, GRID_PANELS = GRID_SIDE * GRID_SIDE };
 
 typedef struct {
     Label label;
@@ -78,6 +79,9 @@ typedef struct {
     const char *const *class_names; /* if not NULL, each value of a map is the index of one of these */
     size_t class_count;
     bool is_scene; /* the map is of tissue, not of light: it has no noise, and is empty only outside */
+    /* If not NULL, `values` holds GRID_PANELS maps with these names, row by row from the top. All but the
+     * first are ratios to it, and `range` is theirs. */
+    const char *const *panel_names;
     ValueRange range;
     bool linear;     /* else the scale of the values is logarithmic */
     bool same_scale; /* the axes of a map are alike, so that shapes should look true */

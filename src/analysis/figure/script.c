@@ -29,8 +29,8 @@ enum { CLASS_COLOUR_COUNT = sizeof CLASS_COLOURS / sizeof *CLASS_COLOURS };
 
 enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100, LETTERS_ACROSS = 70 };
 
-static void write_title(FILE *script, const Figure *figure) {
-    fputs("set title \"", script);
+/* After an opening quotation mark. */
+static void write_titles(FILE *script, const Figure *figure) {
     write_escaped(script, figure->title);
     if (figure->subtitle) {
         fputs("\\n", script);
@@ -250,10 +250,75 @@ static void write_curve(FILE *script, const Figure *figure) {
     fputs("$steps using 1:2 with lines linewidth 1.5 linecolor '#17457a' notitle\n", script);
 }
 
+/* In shares of the picture, which is 5 wide to 4 high. Only the panels on the left and at the bottom keep
+ * their axes. */
+static void place_panel(FILE *script, const Figure *panel, size_t row, size_t column) {
+    const double ratio = figure_true_ratio(panel) > 0 ? figure_true_ratio(panel) : 1;
+    const double width = 0.15 * fmin(1 / ratio, 1), height = 0.1875 * fmin(ratio, 1);
+    const double left = 0.11 + (width + 0.01) * (double)column, top = 0.9 - (height + 0.0125) * (double)row;
+    fprintf(script, "set lmargin at screen %.4f\nset rmargin at screen %.4f\n", left, left + width);
+    fprintf(script, "set tmargin at screen %.4f\nset bmargin at screen %.4f\n", top, top - height);
+    for (size_t way = 0; way < 2; way++) {
+        const FigureAxis *axis = figure_axis_of(panel, way);
+        const char *name = way ? "y" : "x";
+        write_axis(script, name, axis, "black");
+        const double middle = (axis->from + axis->to) / 2, step = (axis->to - axis->from) / 4;
+        if (way ? column == 0 : row == GRID_SIDE - 1)
+            fprintf(
+                script,
+                "set %stics out nomirror scale 0.5 font ',11' ('%.3g' %.17e, '%.3g' %.17e, '%.3g' %.17e)\n",
+                name, middle - step, middle - step, middle, middle, middle + step, middle + step);
+        else
+            fprintf(script, "unset %stics\nunset %slabel\n", name, name);
+    }
+}
+
+/* The first panel has the upper colour bar, and the ratios share the lower. */
+static void write_panel(FILE *script, const Figure *figure, size_t index) {
+    Figure panel = *figure;
+    panel.values += index * figure_value_count(figure);
+    panel.range = (ValueRange){0};
+    if (index) {
+        const double high = figure->range.has_high ? figure->range.high : 1;
+        panel.range = (ValueRange){true, true, figure->range.has_low ? figure->range.low : -fabs(high), high};
+        panel.linear = true;
+    }
+    const Scale scale = colour_scale(&panel);
+    place_panel(script, &panel, index / GRID_SIDE, index % GRID_SIDE);
+    fputs("unset logscale cb\nset format cb '%g'\nset cbtics autofreq\nunset colorbox\n", script);
+    if (index < 2)
+        fprintf(script, "set colorbox user origin 0.78,%s size 0.025,0.36\n", index ? "0.115" : "0.54");
+    Text ratio = {0};
+    text_list(&ratio, "element / %s", figure->panel_names[0]);
+    write_scale(script, "cb", index ? (Label){ratio.chars, "1"} : figure->quantity, scale);
+    write_palette(script, scale);
+    fputs("set label 1 \"", script);
+    write_escaped(script, figure->panel_names[index]);
+    fprintf(script, "\" at graph 0.04,0.9 front noenhanced font ',12' textcolor '%s'\n",
+            index ? "black" : "white");
+    write_image(script, &panel, scale, "black");
+}
+
+static void write_grid(FILE *script, const Figure *figure) {
+    fputs("set multiplot title \"", script);
+    write_titles(script, figure);
+    fprintf(
+        script,
+        "set object rectangle from graph 0,0 to graph 1,1 behind fillcolor '%s' fillstyle solid noborder\n",
+        DIVERGING_INKS.empty);
+    for (size_t i = 0; i < GRID_PANELS; i++) write_panel(script, figure, i);
+    fputs("unset multiplot\n", script);
+}
+
 void script_write(FILE *script, const Figure *figure) {
     fputs("set encoding utf8\nset tics out nomirror scale 0.6,0.3\nset key noautotitle samplen 2 height 1\n",
           script);
-    write_title(script, figure);
+    if (figure->panel_names) {
+        write_grid(script, figure);
+        return;
+    }
+    fputs("set title \"", script);
+    write_titles(script, figure);
     write_axis(script, "x", &figure->across, "#808080");
     (is_curve(figure) ? write_curve : write_map)(script, figure);
 }

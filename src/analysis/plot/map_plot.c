@@ -166,17 +166,32 @@ static bool annotate_and_draw(Map *map, View *view, const char *path, TurbidErro
     return ok;
 }
 
-bool map_plot(View *view, Picture *picture, const AxisKind kinds[2], Figure figure, const char *path,
-              TurbidError *error) {
+static Map map_of(Picture *picture, const AxisKind kinds[2], Figure figure) {
     /* The array has z before r, but z is drawn upright. */
     const size_t across = kinds[0] == AXIS_Z ? 1 : 0;
     figure.same_scale = is_length(kinds[0]) && is_length(kinds[1]);
+    return (Map){picture, figure, .kinds = {kinds[across], kinds[1 - across]}};
+}
+
+double *map_values(View *view, Picture *picture, const AxisKind kinds[2], Figure *figure,
+                   TurbidError *error) {
+    Map map = map_of(picture, kinds, *figure);
+    const bool ok = read_map(&map, view, error);
+    *figure = map.figure;
+    free(map.counts);
+    if (ok) return map.means;
+    free(map.means);
+    return NULL;
+}
+
+bool map_plot(View *view, Picture *picture, const AxisKind kinds[2], Figure figure, const char *path,
+              TurbidError *error) {
     /* The scale that is asked for is that of the colours. */
     if (picture->options->over) {
         figure.range = (ValueRange){0};
         figure.linear = picture->options->phase;
     }
-    Map map = {picture, figure, .kinds = {kinds[across], kinds[1 - across]}};
+    Map map = map_of(picture, kinds, figure);
     const bool ok = read_map(&map, view, error) && crop_to_light(&map, view, error) &&
                     (!picture->options->mirror || mirror(&map, error)) &&
                     annotate_and_draw(&map, view, path, error);

@@ -3,6 +3,7 @@
 #include "analysis/figure/swept_axis.h"
 #include "analysis/plot/contours.h"
 #include "analysis/plot/map_plot.h"
+#include "analysis/plot/mueller_plot.h"
 #include "analysis/plot/plots.h"
 #include "base/text.h"
 #include "scene/swept_units.h"
@@ -181,7 +182,10 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
     text_list(&title, "%.7g photons%s%s",
               (double)result->summary.photons / (double)parts_of(view->scene).count,
               view->scene->sweep ? " a point" : "", result->ranges->parts.end ? " on average" : "");
-    const Text held = describe_held_axes(view, slice);
+    const bool is_grid = picture->is_mueller && count == 2 && !is_swept;
+    Slice described = *slice;
+    if (is_grid) described.held[AXIS_STOKES] = described.held[AXIS_INCIDENT] = false;
+    const Text held = describe_held_axes(view, &described);
     Figure figure = {.title = title.chars,
                      .subtitle = *held.chars ? held.chars : NULL,
                      .quantity =
@@ -190,6 +194,7 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
                      .linear = options->scale == SCALE_LINEAR || options->phase};
     if (is_swept && count) figure.across = crop_figure_axis(&picture->crop, view, kinds[0], MAX_AXIS_BINS);
     if (is_swept) return plot_sweep(view, picture, figure, path, error);
+    if (is_grid) return mueller_plot(view, picture, kinds, figure, path, error);
     return count == 1 ? plot_curve(view, picture, kinds[0], figure, path, error)
                       : map_plot(view, picture, kinds, figure, path, error);
 }
@@ -202,8 +207,14 @@ bool tally_plot(View *view, const PlotOptions *options, ValueRange range, const 
     AxisKind kinds[AXIS_KINDS];
     if (view->series.is_map && slice.tally->axes[AXIS_TIME].bins && slice_free_axes(&slice, kinds) > 2)
         slice.held[AXIS_TIME] = true;
+    /* The options for a single map ask for one element, which by default is the first. */
+    const bool is_mueller = slice.tally->axes[AXIS_INCIDENT].bins && slice.tally->axes[AXIS_STOKES].bins &&
+                            !slice.held[AXIS_STOKES] && !slice.held[AXIS_INCIDENT] &&
+                            !tally_frequencies(slice.tally) && !options->over && !options->mirror &&
+                            !has_entries(options->contours);
     TRY(sweep_flatten(&slice, view, error));
-    Picture picture = {options, &slice, options->phase ? COMPONENT_PHASE : COMPONENT_MEAN, .range = range};
+    Picture picture = {options, &slice, options->phase ? COMPONENT_PHASE : COMPONENT_MEAN, .range = range,
+                       .is_mueller = is_mueller};
     TRY(crop_create(&picture.crop, view, &slice, options, error));
     return plot_slice(view, &picture, path, error);
 }
