@@ -76,7 +76,7 @@ static void print_total(FILE *out, const Result *result, const Layout *layout, s
     const Scene *scene = &result->scene;
     print_estimate(out, result->summary.balance[total].name, result->summary.balance[total].value);
     fputc('\n', out);
-    for (size_t i = 0; i < scene->derivative_count; i++) {
+    for (size_t i = 0; total < launched_balance_count(scene) && i < scene->derivative_count; i++) {
         const Estimate slope = total_derivative(scene, layout, result_summary_sums(result), total, i);
         if (slope.mean == 0) continue;
         print_derivative(out, &scene->derivatives[i], slope);

@@ -19,6 +19,7 @@ static const char *loss_in(const Scene *scene, const char *part) {
     if (strcmp(part, "missed") == 0)
         return has_negative_source(scene) ? "missed the medium or was cancelled by negative pixels"
                                           : "missed the medium; check the source's position and direction";
+    if (strcmp(part, "emission_expired") == 0) return "was emitted again and then expired at a limit";
     if (strcmp(part, "expired") == 0)
         return isfinite(scene->time_limit) ? "expired at the time_limit or step_limit"
                                            : "expired at the step_limit";

@@ -5,6 +5,7 @@
 #include "backend/replay.h"
 #include "lanes/lanes.h"
 #include "scene/detector.h"
+#include "scene/fluorescence.h"
 #include "tally/layout.h"
 #include "transport/bank.h"
 #include "transport/history.h"
@@ -70,7 +71,7 @@ Scene scene_for_records(const Scene *scene) {
 /* Only a detector that may detect a photon twice needs subtotals. */
 static uint64_t detectors_with_subtotals(const Scene *scene) {
     const Geometry *geometry = &scene->geometry;
-    if (scene->importance.goal_count) return scene->detector_count;
+    if (has_families(scene)) return scene->detector_count;
     if (!geometry->volume || !scene->detector_count) return 0;
     if (geometry->reentry && (geometry_has_mesh(geometry) || volume_has_outside(geometry->volume)))
         return scene->detector_count;
@@ -83,7 +84,7 @@ static uint64_t detectors_with_subtotals(const Scene *scene) {
 uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
     enum { MOST_IN_FLIGHT = 48 };
     const uint32_t regions = (uint32_t)scene_region_count(scene);
-    const bool splits = scene->importance.goal_count;
+    const bool splits = has_families(scene);
     size_t lags = 0;
     for (size_t i = 0; i < scene->detector_count; i++)
         if (scene->detectors[i].lag_count > lags) lags = scene->detectors[i].lag_count;

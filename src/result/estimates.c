@@ -242,7 +242,7 @@ static void fill_all_totals(Cursor *at, void *context, uint64_t first, Range poi
     for (uint64_t point = points.first; point < points.end && !at->failed; point++) {
         move_to(at, point);
         for (size_t total = 0; total < count; total++)
-            put(total_estimate(at->scene, &at->layout, &at->sums, total),
+            put(balance_entry(at->scene, &at->layout, &at->sums, total),
                 &totals[total].values[0][point - first], &totals[total].values[1][point - first]);
     }
 }
@@ -265,7 +265,7 @@ static void write_balance(Cursor *at) {
     if (!totals) return;
     const Handle group = group_create(file, file->root, "balance");
     for (TotalArrays *total = totals; total < totals + count; total++) {
-        total->axes = axes_create(file, group, TOTAL_NAMES[total - totals], at->grid);
+        total->axes = axes_create(file, group, balance_name(at->scene, (size_t)(total - totals)), at->grid);
         for (size_t i = 0; i < 2; i++)
             total->arrays[i] =
                 quantity_create(file, &total->axes, COMPONENT_DATASETS[COMPONENT_MEAN][i], "1", false);

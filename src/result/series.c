@@ -33,19 +33,19 @@ static bool detector_series(const Scene *scene, const Layout *layout, size_t ind
     return true;
 }
 
-static Series total_series(size_t total) {
-    Series series = {
-        .tally.quantity = QUANTITY_ESCAPE, .quantity = TOTAL_NAMES[total], .is_total = true, .total = total};
-    snprintf(series.tally.name, sizeof series.tally.name, "%s", TOTAL_NAMES[total]);
-    snprintf(series.name, sizeof series.name, "%s", TOTAL_NAMES[total]);
-    snprintf(series.group, sizeof series.group, "/balance/%s", TOTAL_NAMES[total]);
+static Series total_series(const Scene *scene, size_t total) {
+    const char *name = balance_name(scene, total);
+    Series series = {.tally.quantity = QUANTITY_ESCAPE, .quantity = name, .is_total = true, .total = total};
+    snprintf(series.tally.name, sizeof series.tally.name, "%s", name);
+    snprintf(series.name, sizeof series.name, "%s", name);
+    snprintf(series.group, sizeof series.group, "/balance/%s", name);
     return series;
 }
 
 Series *series_list_for_layout(const Scene *scene, const Layout *layout, size_t *count) {
     *count = 0;
-    Series *list = calloc(TOTAL_OF_REGIONS + scene->tally_count + scene->detector_count * SERIES_PER_DETECTOR,
-                          sizeof *list);
+    Series *list = calloc(
+        MAX_BALANCE_ENTRIES + scene->tally_count + scene->detector_count * SERIES_PER_DETECTOR, sizeof *list);
     if (!list) return NULL;
     *count = scene->tally_count;
     for (size_t i = 0; i < scene->tally_count; i++) {
@@ -55,7 +55,8 @@ Series *series_list_for_layout(const Scene *scene, const Layout *layout, size_t 
     for (size_t i = 0; i < scene->detector_count; i++)
         for (size_t part = 0; part < SERIES_PER_DETECTOR; part++)
             *count += detector_series(scene, layout, i, DETECTOR_SERIES[part], &list[*count]);
-    for (size_t i = 0; scene->sweep && i < balance_count(scene); i++) list[(*count)++] = total_series(i);
+    for (size_t i = 0; scene->sweep && i < balance_count(scene); i++)
+        list[(*count)++] = total_series(scene, i);
     return list;
 }
 

@@ -193,7 +193,7 @@ static void put_balance(Json line, const Summary *summary, const Scene *scene, c
     for (size_t total = 0; total < summary->balance_count; total++) {
         const Json part = put_object(balance, summary->balance[total].name);
         put_estimate(part, summary->balance[total].value);
-        if (!scene->derivative_count) continue;
+        if (!scene->derivative_count || total >= launched_balance_count(scene)) continue;
         const Json slopes = put_object(part, "derivatives");
         for (size_t i = 0; i < scene->derivative_count; i++)
             put_estimate(put_object(slopes, scene->derivatives[i].key),

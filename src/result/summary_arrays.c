@@ -83,12 +83,13 @@ static SummaryArray total_derivatives_array(size_t total) {
 
 SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
     SummaryArray *list =
-        calloc(2 * TOTAL_OF_REGIONS + 2 + scene->roi_count + 7 * scene->detector_count, sizeof *list);
+        calloc(MAX_BALANCE_ENTRIES + TOTAL_OF_REGIONS + 2 + scene->roi_count + 7 * scene->detector_count,
+               sizeof *list);
     *count = 0;
     if (!list) return NULL;
     const Layout layout = layout_of(scene);
     for (size_t i = 0; i < balance_count(scene); i++)
-        list[(*count)++] = array_of(OF_TOTAL, i, "", "balance", TOTAL_NAMES[i]);
+        list[(*count)++] = array_of(OF_TOTAL, i, "", "balance", balance_name(scene, i));
     /* Reused paths do not tell where light was absorbed. */
     if (absorbing_regions(&layout) && !(scene->sweep && scene->sweep->reuses_paths))
         list[(*count)++] = tissues_array();
@@ -106,7 +107,7 @@ SummaryArray *summary_arrays_list(const Scene *scene, size_t *count) {
         list[(*count)++] = detector_array(scene, i, OF_DERIVATIVES);
         list[(*count)++] = detector_array(scene, i, OF_RELATIVE_DERIVATIVES);
     }
-    for (size_t i = 0; scene->derivative_count && i < balance_count(scene); i++)
+    for (size_t i = 0; scene->derivative_count && i < launched_balance_count(scene); i++)
         list[(*count)++] = total_derivatives_array(i);
     return list;
 }
@@ -131,7 +132,7 @@ Estimate summary_array_estimate(const SummaryArray *array, const Scene *scene, c
     const size_t index = array->index, length = summary_array_length(array, scene);
     const size_t source = element / length, place = element % length;
     switch (array->kind) {
-    case OF_TOTAL: return total_estimate(scene, layout, sums, index);
+    case OF_TOTAL: return balance_entry(scene, layout, sums, index);
     case OF_TISSUES: return total_estimate(scene, layout, sums, TOTAL_OF_REGIONS + place);
     case OF_CHANNELS: return channel_power(scene, layout, sums, place);
     case OF_ROI: return roi_estimate(scene, layout, sums, index, source);

@@ -54,7 +54,7 @@ static bool read_balance(ResultFile *file, Result *result, TurbidError *error) {
     summary->balance_count = result->scene.sweep ? 0 : balance_count(&result->scene);
     for (size_t i = 0; i < summary->balance_count; i++) {
         BalanceEntry *entry = &summary->balance[i];
-        entry->name = TOTAL_NAMES[i];
+        entry->name = balance_name(&result->scene, i);
         char group[NAME_SIZE];
         snprintf(group, sizeof group, "/balance/%s", entry->name);
         read_part(&file->container, group, "mean", 1, (Range){0, 1}, &entry->value.mean);

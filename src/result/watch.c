@@ -23,13 +23,15 @@ typedef struct {
 } Watch;
 
 static Watch watch_at(const Scene *scene, uint64_t index) {
-    if (index < balance_count(scene)) return (Watch){WATCH_TOTAL, index, TOTAL_NAMES[index]};
+    if (index < balance_count(scene)) return (Watch){WATCH_TOTAL, index, balance_name(scene, index)};
     index -= balance_count(scene);
     if (index < scene->detector_count) return (Watch){WATCH_DETECTOR, index, scene->detectors[index].name};
     index -= scene->detector_count;
     if (index < scene->roi_count) return (Watch){WATCH_ROI, index, scene->rois[index].name};
     return (Watch){WATCH_NOTHING, 0, ""};
 }
+
+static bool is_roulette(Watch watch) { return watch.kind == WATCH_TOTAL && strstr(watch.name, "roulette"); }
 
 static bool is_mask(const Scene *scene, Watch watch) {
     return watch.kind == WATCH_DETECTOR && scene->detectors[watch.index].mask;
@@ -51,7 +53,7 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
     Hint hint = {.typed = name};
     Watch found = {.kind = WATCH_NOTHING}, next;
     for (uint64_t i = 0; (next = watch_at(scene, i)).kind != WATCH_NOTHING; i++) {
-        if (i != TOTAL_ROULETTE) hint_offer(&hint, next.name);
+        if (!is_roulette(next)) hint_offer(&hint, next.name);
         if (!answers_to(next, name)) continue;
         if (found.kind != WATCH_NOTHING)
             return refuse(error, OPTION("watch") ": '%s' is ambiguous; write %s%s or %s%s", name,
@@ -64,7 +66,7 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
                       hint_text(&hint));
     if (is_mask(scene, found))
         return refuse(error, OPTION("watch") ": '%s' is a mask, which counts nothing", found.name);
-    return *watch != TOTAL_ROULETTE ||
+    return !is_roulette(found) ||
            refuse(error, OPTION("watch") ": 'roulette' is zero on average, and so has no relative error");
 }
 
@@ -88,8 +90,8 @@ typedef struct {
 static Precision precision_of(const Scene *scene, const Layout *layout, const Sums *sums, Watch watch,
                               double target) {
     const size_t sources = watch.kind == WATCH_TOTAL ? 1 : source_results(scene);
-    const uint64_t first =
-        watch.kind == WATCH_TOTAL ? watch.index : goal_score(scene, layout, goal_of(watch), 0).counter;
+    const uint64_t first = watch.kind == WATCH_TOTAL ? balance_counter(scene, layout, watch.index)
+                                                     : goal_score(scene, layout, goal_of(watch), 0).counter;
     /* The rule of three: an outcome that N photons have not shown may still have a probability of 3/N. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {

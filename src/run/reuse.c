@@ -4,6 +4,7 @@
 #include "scene/sweep.h"
 
 static bool check_scene(const Scene *scene, TurbidError *error) {
+    if (scene->has_fluorophores) return refuse(error, "%s", conflict_text(REUSE_WITH_FLUOROPHORE).chars);
     for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++) {
         const bool is_sensitivity = tally->quantity == QUANTITY_SENSITIVITY;
         if (!is_on_surface(tally->quantity))

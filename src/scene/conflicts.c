@@ -10,6 +10,17 @@ const Conflict CONFLICTS[CONFLICT_KINDS] = {
                                   "it scores only light that leaves"},
     [REUSE_WITH_SENSITIVITY] = {"reuse_paths", "a sensitivity",
                                 "each point would score every detected path again, step by step"},
+    [REUSE_WITH_FLUOROPHORE] =
+        {"reuse_paths", "a fluorophore",
+         "absorption decides where light is emitted, so the points have no paths in common"},
+    [EMISSION_WITH_G1] = {"a detector of emitted light", "g1",
+                          "emitted light is incoherent, and makes no speckle"},
+    [EMISSION_WITH_DERIVATIVES] = {"a detector of emitted light", "derivatives",
+                                   "a medium's key may act on the excitation, the fluorophore and the "
+                                   "emitted light, so there is no one slope; sweep the key"},
+    [EMISSION_WITH_SENSITIVITY] =
+        {"a detector of emitted light", "a sensitivity",
+         "a bin has a mua for each light and one for the fluorophore, so there is no one sensitivity"},
     [RELAUNCH_WITH_MC2_PATTERNS] =
         {"relaunch", "mc2_patterns",
          "it would make up each pattern's losses apart, but they are those of one source"},

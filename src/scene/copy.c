@@ -49,6 +49,7 @@ static void walk_medium(Walk *walk, void *item) {
     walk_table(walk, &medium->scattering_matrix);
     walk_table(walk, &medium->matrix_ratios);
     WALK_ARRAY(walk, medium->absorbers, medium->absorber_count, NULL);
+    WALK_ARRAY(walk, medium->bands, medium->band_count, NULL);
 }
 
 static void walk_source(Walk *walk, void *item) {
@@ -76,6 +77,7 @@ static void walk_scene(Walk *walk, Scene *scene) {
     const GeometryKind *kind = geometry_kind(&scene->geometry);
     if (kind->walk) kind->walk(walk, &scene->geometry);
     WALK_ARRAY(walk, scene->spectra, scene->spectrum_count, walk_spectrum);
+    WALK_ARRAY(walk, scene->bands, scene->band_count, NULL);
     WALK_ARRAY(walk, scene->media, scene->media_count, walk_medium);
     WALK_ARRAY(walk, scene->sources, scene->source_count, walk_source);
     WALK_ARRAY(walk, scene->detectors, scene->detector_count, walk_detector);

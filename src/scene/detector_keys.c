@@ -4,6 +4,7 @@
 #include "scene/axis_keys.h"
 #include "scene/conflicts.h"
 #include "scene/detector.h"
+#include "scene/fluorescence_keys.h"
 #include "scene/irf.h"
 #include "scene/polarisation.h"
 #include "scene/snap.h"
@@ -71,6 +72,7 @@ static bool is_round(const void *detector) { return !is_rectangle(detector); }
 static bool is_modulated(const void *detector) { return ((const Detector *)detector)->modulation.bins; }
 static bool has_irf(const void *detector) { return ((const Detector *)detector)->irf.rows; }
 static bool has_lags(const void *detector) { return ((const Detector *)detector)->lag_count; }
+static bool has_light(const void *detector) { return ((const Detector *)detector)->light; }
 static bool is_exclusive(const void *detector) { return ((const Detector *)detector)->exclusive; }
 static bool wants_snap(const void *detector) { return ((const Detector *)detector)->snap.is_wanted; }
 static bool is_snapped(const void *detector) { return ((const Detector *)detector)->snap.is_done; }
@@ -100,6 +102,7 @@ static const Key DETECTOR_KEYS[] = {
     {KEY(Detector, irf, IRF_VALUE), .least = -1e30, .most = 1e30, .is_written = has_irf},
     {"g1", &REALS_VALUE, offsetof(Detector, lags), .count_offset = offsetof(Detector, lag_count), .most = 1e9,
      .most_count = MAX_LAGS, .is_written = has_lags},
+    {KEY(Detector, light, LIGHT_VALUE), .is_written = has_light},
     {KEY(Detector, exclusive, SWITCH_VALUE), .is_written = is_exclusive},
     {KEY(Detector, mask, SWITCH_VALUE), .is_written = is_mask},
     {0},

@@ -1,5 +1,6 @@
 #include "scene/lifetime.h"
 
+#include "scene/fluorescence.h"
 #include "scene/geometry_kind.h"
 #include "scene/phase.h"
 
@@ -16,10 +17,11 @@ typedef struct {
     double g, n;
 } Surroundings;
 
-static Surroundings surroundings_of(const Scene *scene, double size, size_t region) {
-    const Medium *medium = scene_region_medium(scene, region);
-    return (Surroundings){size, geometry_faces_per_length(&scene->geometry, region),
-                          medium_mean_cosine(medium), medium->n};
+static Surroundings surroundings_of(const Scene *scene, double size, size_t lit_region) {
+    const Medium medium = lit_region_medium(scene, lit_region);
+    return (Surroundings){size,
+                          geometry_faces_per_length(&scene->geometry, lit_region % scene_region_count(scene)),
+                          medium_mean_cosine(&medium), medium.n};
 }
 
 /* The steps in which the light falls to 1/e; 0 if they pass the greatest limit. It decays by mua per length,
@@ -55,12 +57,13 @@ static double steps_in_voxels(const Scene *scene, double size) {
     return most;
 }
 
-static double steps_in_media(const Scene *scene, double size) {
+/* From that one of the lit regions on. */
+static double steps_in_media(const Scene *scene, double size, size_t first) {
     double most = 0;
-    for (size_t i = 0; i < scene_region_count(scene); i++) {
-        const Medium *medium = scene_region_medium(scene, i);
+    for (size_t i = first; i < lit_region_count(scene); i++) {
+        const Medium medium = lit_region_medium(scene, i);
         const Surroundings around = surroundings_of(scene, size, i);
-        most = fmax(most, steps_to_decay(&around, medium->mua, medium->mus));
+        most = fmax(most, steps_to_decay(&around, medium.mua, medium.mus));
     }
     return most;
 }
@@ -68,6 +71,8 @@ static double steps_in_media(const Scene *scene, double size) {
 uint64_t default_step_limit(const Scene *scene) {
     const double size = geometry_sizes(&scene->geometry).escape;
     const double steps =
-        scene->geometry.has_coefficients ? steps_in_voxels(scene, size) : steps_in_media(scene, size);
+        scene->geometry.has_coefficients
+            ? fmax(steps_in_voxels(scene, size), steps_in_media(scene, size, scene_region_count(scene)))
+            : steps_in_media(scene, size, 0);
     return (uint64_t)fmin(fmax(DECAYS * steps, LEAST_STEP_LIMIT), (double)MAX_STEP_LIMIT);
 }

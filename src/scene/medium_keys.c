@@ -1,6 +1,7 @@
 /* The keys of a medium, and the value by which other keys name one. */
 #include "config/number.h"
 #include "config/words.h"
+#include "scene/fluorescence_keys.h"
 #include "scene/mie_keys.h"
 #include "scene/phase.h"
 #include "scene/phase_keys.h"
@@ -107,6 +108,7 @@ static bool has_second_term(const void *medium) { return ((const Medium *)medium
 
 static bool depolarises(const void *medium) { return ((const Medium *)medium)->depolarises; }
 static bool has_grueneisen(const void *medium) { return ((const Medium *)medium)->has_grueneisen; }
+static bool has_bands(const void *medium) { return ((const Medium *)medium)->band_count; }
 static bool has_motion(const void *medium) { return ((const Medium *)medium)->brownian_diffusion != 0; }
 
 static const Key MEDIUM_KEYS[] = {
@@ -134,6 +136,10 @@ static const Key MEDIUM_KEYS[] = {
      .other_rival = "phase_table", .third_rival = "mie", .is_written = has_matrix},
     {KEY(Medium, depolarises, SWITCH_VALUE), .is_written = depolarises},
     {KEY(Medium, n, REAL_VALUE), REFRACTIVE_INDEX},
+    {KEY(Medium, fluorophore, RECORD_VALUE), .record = &FLUOROPHORE_RECORD},
+    {KEY(Medium, emission, RECORD_VALUE), .record = &EMISSION_RECORD},
+    {KEY(Medium, bands, NAMED_RECORDS_VALUE), .record = &EMISSION_RECORD,
+     .count_offset = offsetof(Medium, band_count), .most_count = MAX_BANDS, .is_written = has_bands},
     {KEY(Medium, brownian_diffusion, REAL_VALUE), .most = 1e9, .is_written = has_motion},
     {KEY(Medium, grueneisen, REAL_VALUE), .most = 100, .is_written = has_grueneisen},
     {KEY(Medium, thermal, RECORD_VALUE), .record = &THERMAL_RECORD},

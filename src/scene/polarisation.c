@@ -2,6 +2,7 @@
 
 #include "config/number.h"
 #include "scene/adjoint.h"
+#include "scene/fluorescence.h"
 #include "scene/phase.h"
 #include "scene/source.h"
 #include "scene/vector.h"
@@ -90,8 +91,8 @@ bool polarisation_finish_tally(const Node *node, Tally *tally, TurbidError *erro
 }
 
 static bool check_media(const Node *root, const Scene *scene, TurbidError *error) {
-    for (size_t i = 0; i < scene_region_count(scene); i++) {
-        const Medium *medium = scene_region_medium(scene, i);
+    for (size_t i = 0; i < lit_region_count(scene); i++) {
+        const Medium lit = lit_region_medium(scene, i), *medium = &lit;
         const bool scatters = medium->mus > 0 || scene->geometry.has_coefficients;
         if (!scatters || medium->depolarises || medium_has_matrix(medium)) continue;
         const Node *node = node_find(node_find(root, "media"), medium->name);

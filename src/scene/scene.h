@@ -69,6 +69,34 @@ typedef struct {
     double frequency_factor, activation_energy;    /* of Arrhenius damage: 1/s, J/mol; 0 for none */
 } Thermal;
 
+enum { MAX_BANDS = 32 };
+
+/* Of emitted light. */
+typedef struct {
+    char name[NAME_SIZE];
+    double wavelength; /* in nm; 0 if not given */
+} Band;
+
+/* What a tally or detector counts: one of these, or a band, counted from 1. Heat is of both lights. */
+typedef uint32_t LightChoice;
+enum { LIGHT_EXCITATION, LIGHT_EMISSION = MAX_BANDS + 1, LIGHT_HEAT };
+
+/* All zeros if it was not given. */
+typedef struct {
+    bool is_given;
+    double mua; /* its part of the medium's */
+    double yield, lifetime;
+    double spectrum[MAX_BANDS]; /* its photons in each of the scene's bands, to any scale */
+} Fluorophore;
+
+/* What a medium has for emitted light in place of its own keys; NAN for each that is not given. */
+typedef struct {
+    char name[NAME_SIZE]; /* of a band, or empty for all */
+    double mua, mus, musp, g;
+    bool is_given;
+} EmissionOptics;
+#define NO_EMISSION_OPTICS .mua = NAN, .mus = NAN, .musp = NAN, .g = NAN
+
 typedef enum { COOLING_NOT_GIVEN, COOLING_INSULATED, COOLING_HELD, COOLING_COOLED } CoolingKind;
 
 typedef struct {
@@ -103,6 +131,9 @@ typedef struct {
     double density, host_mua;  /* spheres per um^3, and mua without them; stored in place of mus and mua */
     bool depolarises;          /* light that it scatters is unpolarised */
     double brownian_diffusion; /* of its scatterers, in length^2 / s */
+    Fluorophore fluorophore;
+    EmissionOptics emission, *bands; /* for all emitted light, and for some bands */
+    size_t band_count;
     Thermal thermal;
     double grueneisen;
     bool has_grueneisen;
@@ -347,6 +378,7 @@ typedef struct {
     char name[NAME_SIZE];
     Axis axes[AXIS_KINDS];
     Quantity quantity;
+    LightChoice light;
     /* Of a sensitivity. `reach` is the longest detour from a source to a detector that its fields hold. */
     Method method;
     Coefficient coefficient;
@@ -375,6 +407,7 @@ typedef struct {
     NumberTable irf; /* see irf.h */
     double *lags;    /* of its field autocorrelation g1, in s; owned by the scene */
     size_t lag_count;
+    LightChoice light;
     bool exclusive; /* later detectors do not get the light that it catches */
     bool mask;      /* likewise, and it counts none itself */
 } Detector;
@@ -418,6 +451,9 @@ typedef struct {
     double wavelength;   /* in nm; 0 if not given */
     Spectrum *spectra;
     size_t spectrum_count;
+    Band *bands;
+    size_t band_count;
+    bool has_fluorophores; /* some medium has one */
     Medium *media;
     size_t media_count;
     Geometry geometry;

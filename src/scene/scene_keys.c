@@ -7,6 +7,7 @@
 #include "scene/conflicts.h"
 #include "scene/derivatives.h"
 #include "scene/detector_keys.h"
+#include "scene/fluorescence_keys.h"
 #include "scene/goals.h"
 #include "scene/lifetime.h"
 #include "scene/polarisation.h"
@@ -45,6 +46,7 @@ static bool has_one_source(const void *scene) { return !has_named_sources(scene)
 static bool has_step_limit(const void *scene) { return ((const Scene *)scene)->step_limit; }
 static bool has_wavelength(const void *scene) { return ((const Scene *)scene)->wavelength != 0; }
 static bool has_spectra(const void *scene) { return ((const Scene *)scene)->spectrum_count; }
+static bool has_bands(const void *scene) { return ((const Scene *)scene)->band_count; }
 static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != MC2_FLUX; }
 static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
@@ -104,6 +106,7 @@ static bool finish_scene(const Reader *reader, const Node *node, void *fields) {
     drop_idle_axes(scene);
     if (!reads_stored(reader)) TRY(ambiguity_check(node, scene, reader->error));
     if (kind->finish_scene) TRY(kind->finish_scene(reader, node, scene));
+    TRY(fluorescence_finish(reader, node, scene));
     if (!reads_stored(reader) && !scene_input(reader)->heads_sweep) TRY(choose_defaults(reader, node, scene));
     TRY(check_sources(node, scene, reader->error));
     if (scene->records && !scene->detector_count)
@@ -128,6 +131,8 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, wavelength, REAL_VALUE), WAVELENGTH, .is_written = has_wavelength},
     {KEY(Scene, spectra, NAMED_RECORDS_VALUE), .record = &SPECTRUM_RECORD,
      .count_offset = offsetof(Scene, spectrum_count), .most_count = MAX_SPECTRA, .is_written = has_spectra},
+    {KEY(Scene, bands, NAMED_RECORDS_VALUE), .record = &BAND_RECORD,
+     .count_offset = offsetof(Scene, band_count), .most_count = MAX_BANDS, .is_written = has_bands},
     {KEY(Scene, media, NAMED_RECORDS_VALUE), .required = true, .record = &MEDIUM_RECORD,
      .count_offset = offsetof(Scene, media_count), .most_count = MAX_ATLAS_KEYS},
     {KEY(Scene, geometry, RECORD_VALUE), .required = true, .record = &GEOMETRY_RECORD},

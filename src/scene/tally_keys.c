@@ -4,6 +4,7 @@
 #include "scene/axis_keys.h"
 #include "scene/camera.h"
 #include "scene/conflicts.h"
+#include "scene/fluorescence_keys.h"
 #include "scene/polarisation.h"
 #include "scene/transform.h"
 #include "sums/sums.h"
@@ -226,6 +227,7 @@ static bool has_overflow(const void *tally) { return ((const Tally *)tally)->ove
 static bool reads_stokes(const void *tally) { return ((const Tally *)tally)->polarimeter.stokes; }
 static bool reads_mueller(const void *tally) { return ((const Tally *)tally)->polarimeter.mueller; }
 static bool is_analysed(const void *tally) { return has_analyser(&((const Tally *)tally)->polarimeter); }
+static bool has_light(const void *tally) { return ((const Tally *)tally)->light; }
 static bool has_method(const void *tally) { return is_adjoint(tally); }
 
 static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFICIENTS[] = {"mua", "musp",
@@ -233,6 +235,7 @@ static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFIC
 
 static const Key TALLY_KEYS[] = {
     {KEY(Tally, quantity, QUANTITY_VALUE), .required = true, .words = QUANTITY_NAMES},
+    {KEY(Tally, light, LIGHT_VALUE), .is_written = has_light},
     {KEY(Tally, method, WORD_VALUE), .words = METHODS, .is_written = has_method},
     {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
     {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},

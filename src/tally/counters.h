@@ -19,6 +19,9 @@ typedef enum {
 /* Next come these, in a geometry with a top and a bottom, and then the absorption in each region. */
 enum { TOTAL_REFLECTED = TOTAL_KINDS, TOTAL_TRANSMITTED, TOTAL_OF_REGIONS };
 
+/* Emitted light has such totals of its own, apart from the regions. The first holds all that is emitted. */
+enum { TOTAL_EMITTED = TOTAL_SPECULAR };
+
 /* The weight that one count of a total stands for in a new run. */
 #define WEIGHT_QUANTUM 0x1p-48
 

@@ -1,6 +1,7 @@
 #include "tally/derivatives.h"
 
 #include "scene/derivatives.h"
+#include "scene/fluorescence.h"
 #include "tally/score.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static Moments total_moments(const Scene *scene, const Layout *layout, const Sum
                              size_t derivative) {
     const uint64_t first = layout->derivatives + derivative * TOTAL_OF_REGIONS;
     Moments all = score_moments(sums, layout_score(layout, first + total, 1));
-    for (size_t end = 0; !scene->importance.goal_count && end < TOTAL_OF_REGIONS; end++) {
+    for (size_t end = 0; !has_families(scene) && end < TOTAL_OF_REGIONS; end++) {
         if (end == total || !contains(total, end)) continue;
         const Moments part = score_moments(sums, layout_score(layout, first + end, 1));
         all.sum += part.sum;

@@ -2,6 +2,7 @@
 
 #include "scene/adjoint.h"
 #include "scene/channels.h"
+#include "scene/fluorescence.h"
 #include "scene/reach.h"
 #include "scene/source.h"
 #include "scene/sweep.h"
@@ -100,8 +101,9 @@ static double tally_quantum(const Cursor *at, const Tally *tally) {
     if (is_on_surface(tally->quantity)) return WEIGHT_QUANTUM;
     const double quantum =
         quantum_for(tally->quantity == QUANTITY_ABSORPTION ? at->reach.loss : at->reach.hop);
-    /* Split packets can be very light. A sensitivity's squares leave no room for a finer quantum. */
-    const bool is_finer = at->scene->importance.goal_count && !is_replayed(tally);
+    /* Split and emitted packets can be very light. A sensitivity's squares leave no room for a finer quantum.
+     */
+    const bool is_finer = has_families(at->scene) && !is_replayed(tally);
     return is_finer ? quantum * 0x1p-12 : quantum;
 }
 
@@ -176,6 +178,9 @@ static void append_scores(Cursor *at, Moment moment, Layout *places) {
         places->roi_quanta[i] = append_block(at, (BlockName){"regions", scene->rois[i].name, ""},
                                              &(uint64_t){source_results(scene)}, 1,
                                              moment_quantum(roi_quantum(at, &scene->rois[i]), moment));
+    places->emission = scene->has_fluorophores ? at->layout->counters : 0;
+    if (places->emission)
+        append_block(at, (BlockName){"balance", "emission", ""}, &(uint64_t){TOTAL_OF_REGIONS}, 1, weight);
     places->launches = counts_launches(scene) ? at->layout->counters : 0;
     if (places->launches)
         places->launch_quantum =

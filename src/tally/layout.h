@@ -58,6 +58,7 @@ typedef struct {
     double derivative_quantum;
     uint64_t rois; /* the first counter of theirs: one for each ROI and separate source */
     double roi_quanta[MAX_ROIS];
+    uint64_t emission; /* the first of the TOTAL_OF_REGIONS of emitted light, or 0 */
     uint64_t launches; /* the first of the LAUNCH_PARTS of each source, or 0; see counts_launches */
     double launch_quantum;
     bool has_signs; /* some photons carry negative weight */

@@ -14,8 +14,35 @@ const char *const TOTAL_NAMES[TOTAL_OF_REGIONS] = {"specular", "absorbed", "esca
 static const int32_t AXIS_LENGTHS[AXIS_KINDS] = {
     [AXIS_X] = 1, [AXIS_Y] = 1, [AXIS_Z] = 1, [AXIS_R] = 2, [AXIS_RADIUS] = 3, [AXIS_ELEMENT] = 3};
 
-size_t balance_count(const Scene *scene) {
+/* No emitted light misses the tissue. */
+static const struct {
+    const char *name;
+    uint32_t total;
+} EMITTED_TOTALS[] = {{"emitted", TOTAL_EMITTED},
+                      {"emission_absorbed", TOTAL_ABSORBED},
+                      {"emission_escaped", TOTAL_ESCAPED},
+                      {"emission_expired", TOTAL_EXPIRED},
+                      {"emission_roulette", TOTAL_ROULETTE},
+                      {"emission_reflected", TOTAL_REFLECTED},
+                      {"emission_transmitted", TOTAL_TRANSMITTED}};
+
+size_t launched_balance_count(const Scene *scene) {
     return geometry_has_layers(&scene->geometry) ? TOTAL_OF_REGIONS : TOTAL_KINDS;
+}
+
+size_t balance_count(const Scene *scene) {
+    const size_t launched = launched_balance_count(scene);
+    return scene->has_fluorophores ? 2 * launched - 1 : launched;
+}
+
+const char *balance_name(const Scene *scene, size_t entry) {
+    const size_t launched = launched_balance_count(scene);
+    return entry < launched ? TOTAL_NAMES[entry] : EMITTED_TOTALS[entry - launched].name;
+}
+
+uint64_t balance_counter(const Scene *scene, const Layout *layout, size_t entry) {
+    const size_t launched = launched_balance_count(scene);
+    return entry < launched ? entry : layout->emission + EMITTED_TOTALS[entry - launched].total;
 }
 
 /* Roulette's gains and losses cancel in the sum. One game moves at most threshold / survival, so the sum of
@@ -31,17 +58,23 @@ static Estimate roulette_estimate(const Scene *scene, const Layout *layout, cons
 
 Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total) {
     if (total == TOTAL_ROULETTE && layout->squares) return roulette_estimate(scene, layout, sums);
-    const double quantum = total < TOTAL_OF_REGIONS ? layout->balance_quantum : layout->region_quantum;
+    const bool is_tissue = total >= TOTAL_OF_REGIONS && total < layout->totals;
+    const double quantum = is_tissue ? layout->region_quantum : layout->balance_quantum;
     Score score = layout_score(layout, total, 1);
     if (layout->has_signs) score.signed_quantum = quantum;
     return score_estimate(sums, score, quantum);
+}
+
+Estimate balance_entry(const Scene *scene, const Layout *layout, const Sums *sums, size_t entry) {
+    return total_estimate(scene, layout, sums, balance_counter(scene, layout, entry));
 }
 
 size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entries[MAX_BALANCE_ENTRIES]) {
     if (scene->sweep) return 0;
     const Layout layout = layout_of(scene);
     for (size_t total = 0; total < balance_count(scene); total++)
-        entries[total] = (BalanceEntry){TOTAL_NAMES[total], total_estimate(scene, &layout, sums, total)};
+        entries[total] =
+            (BalanceEntry){balance_name(scene, total), balance_entry(scene, &layout, sums, total)};
     return balance_count(scene);
 }
 

@@ -10,10 +10,15 @@ typedef struct {
     Estimate value;
 } BalanceEntry;
 
-enum { MAX_BALANCE_ENTRIES = 8, UNITS_SIZE = 32 };
+enum { MAX_BALANCE_ENTRIES = 15, UNITS_SIZE = 32 };
 
 extern const char *const TOTAL_NAMES[TOTAL_OF_REGIONS];
 size_t balance_count(const Scene *scene);
+/* Those of the launched light come first, and only they have derivatives. Those of emitted light follow. */
+size_t launched_balance_count(const Scene *scene);
+const char *balance_name(const Scene *scene, size_t entry);
+uint64_t balance_counter(const Scene *scene, const Layout *layout, size_t entry);
+Estimate balance_entry(const Scene *scene, const Layout *layout, const Sums *sums, size_t entry);
 /* A part of the balance, or from TOTAL_OF_REGIONS on the absorption in a region. */
 Estimate total_estimate(const Scene *scene, const Layout *layout, const Sums *sums, size_t total);
 /* Fills in the scene's energy balance, in the order it is printed, and returns the count of entries. Only the

@@ -1,5 +1,6 @@
 #include "tally/records.h"
 
+#include "scene/fluorescence.h"
 #include "scene/source.h"
 #include "tally/parts.h"
 
@@ -12,7 +13,7 @@ size_t record_width(const Scene *scene) { return RECORD_PATHS + PATH_ROWS * scen
 
 uint64_t records_bytes(const Scene *scene) {
     /* A photon that splits may be detected many times; 16 is a generous average. */
-    const uint64_t each = scene->detector_count * (scene->importance.goal_count ? 16 : 1);
+    const uint64_t each = scene->detector_count * (has_families(scene) ? 16 : 1);
     const double records = (double)least(scene->records, least(scene->photons, scene->records) * each);
     const double record = (double)(sizeof(uint64_t) + record_width(scene) * sizeof(uint32_t));
     /* A point's records also have their positions and directions as doubles. */

@@ -26,6 +26,12 @@ static inline void require_feature(const Builder *builder, Feature feature) {
     builder->model->features |= (Features)feature;
 }
 
+/* In the tables of regions, for the index of lit_region_medium. */
+static inline size_t lit_region_row(const Builder *builder, size_t index) {
+    const Model *model = builder->model;
+    return 1 + index % model->inner_regions + index / model->inner_regions * model->fluorescence.band_rows;
+}
+
 /* The steps of model_build, in their order. */
 void set_anchor(Builder *builder);
 bool add_sources(const Builder *builder);
@@ -34,6 +40,7 @@ bool add_phases(const Builder *builder);
 bool add_polarisation(const Builder *builder);
 bool add_tallies(const Builder *builder);
 bool add_rois(const Builder *builder);
+bool add_fluorescence(const Builder *builder);
 void choose_hop_deposits(const Builder *builder);
 bool add_windows(const Builder *builder);
 

@@ -33,6 +33,7 @@ NOINLINE void score_image(const Model *model, Scorer *scorer, uint32_t index, Li
     if (!light.is_probe) score_image_rois(model, scorer, index, &light, ray.direction, lanes, coordinates);
     lanes = both(lanes, equal(light.probed & camera_bit(index), vu(0)));
     const TallyModel *tally = MODEL_ARRAY(model, TallyModel, tallies) + camera->tally;
+    lanes = in_light(model, tally->light, lanes, light.band);
     EACH_PERTURBATION(perturbation, model) {
         score_seen(model, scorer, tally, perturbation, lanes,
                    (Score){weight_in(model, &light, perturbation), light.dither, coordinates, vu(0)},

@@ -26,6 +26,7 @@ typedef enum {
     PROBE_PATH,
     PROBE_STEPS_LEFT,
     PROBE_SOURCE,
+    PROBE_BAND,
     PROBE_NUMBER, /* among those of its round; odd for one that goes straight to the lens */
     PROBE_WORDS
 } ProbeWord;

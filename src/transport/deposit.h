@@ -67,14 +67,15 @@ INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const H
 }
 
 /* The slower way, for deposits of either sign and any size. */
-CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign, const Deposit *deposits) {
+CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign, vuint band, vuint row,
+                                  const Deposit *deposits) {
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
     for (const TallyModel *tally = tallies; tally < tallies + model->path_tallies; tally++) {
         const bool on_voxels = GEOMETRY_HAS_CELLS && tally->voxel_cells;
         for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++) {
             Bin bin = bin_along(tally->axes, tally->axis_count, deposit->coordinates);
             if (on_voxels) bin = bin_in_voxel(tally, bin, deposit->cell);
-            const vfloat amount = deposit->amounts[tally->quantity];
+            const vfloat amount = amount_in_light(model, tally->light, tally->quantity, deposit, band, row);
             const vfloat counts =
                 mul_add(flip_sign(amount, sign), vf(tally->counts_per_unit), deposit->dither);
             scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell_of(tally, bin),
@@ -85,16 +86,18 @@ CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign
 
 /* Adds to the low part of a history's score, which is quick; carry_roi_scores follows. */
 INLINE void score_in_roi(const Model *model, const RoiModel *roi, Compensated *score, vuint region,
-                         const Deposit *deposits) {
+                         vuint band, const Deposit *deposits) {
+    const vuint row = band_row(model, band, GEOMETRY_HAS_REGIONS ? region : vu(1));
     vfloat low = score->low;
     for (const Deposit *deposit = deposits; deposit < deposits + deposits_at_once(model); deposit++)
-        low = low + masked(is_in_roi(roi, deposit->coordinates, region), deposit->amounts[roi->quantity]);
+        low = low + masked(is_in_roi(roi, deposit->coordinates, region),
+                           amount_in_light(model, roi->light, roi->quantity, deposit, band, row));
     score->low = low;
 }
 
 /* A packet stays in one region for a whole round. Regions of whole voxels see deposits at the voxels'
  * centres. */
-CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint region,
+CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint region, vuint band,
                                 const Deposit *deposits) {
     Deposit centered[HELD_DEPOSITS];
     bool are_centered = false;
@@ -110,7 +113,8 @@ CPU_NOINLINE void score_in_rois(const Model *model, Compensated *scores, vuint r
         }
 #endif
         are_centered |= needs_centers;
-        score_in_roi(model, roi, &scores[i], region, are_centered && needs_centers ? centered : deposits);
+        score_in_roi(model, roi, &scores[i], region, band,
+                     are_centered && needs_centers ? centered : deposits);
     }
 }
 
@@ -122,12 +126,15 @@ INLINE void carry_roi_scores(const Model *model, Compensated *scores) {
 INLINE void score_deposits(Kernel kernel, const Packet *packet, const Deposit *deposits) {
     const Model *model = kernel.model;
     if (is_used(kernel, FEATURE_FIELDS))
-        score_fields(model, kernel.scorer, packet->history.source, optics_at(model, packet).n, deposits,
-                     deposits_at_once(model));
-    if (model->path_rois) score_in_rois(model, packet->history.rois, packet->at.region, deposits);
+        score_fields(model, kernel.scorer, packet->history.source, optics_at(model, packet).n,
+                     equal(packet->band, vu(0)), deposits, deposits_at_once(model));
+    if (model->path_rois)
+        score_in_rois(model, packet->history.rois, packet->at.region, packet->band, deposits);
     if ((is_used(kernel, FEATURE_SPLITS) || is_used(kernel, FEATURE_SIGNS)) &&
         !is_used(kernel, FEATURE_REPLAY)) {
-        if (model->path_tallies) score_unbounded(model, kernel.scorer, packet->history.sign, deposits);
+        if (model->path_tallies)
+            score_unbounded(model, kernel.scorer, packet->history.sign, packet->band, row_in(kernel, packet),
+                            deposits);
         return;
     }
     const bool has_no_axes =

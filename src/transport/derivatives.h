@@ -20,6 +20,7 @@ INLINE vfloat derivative_factor(const Model *model, const Light *light, uint32_t
  * whole history, so the host can add that total's sums and squares to those of the totals that contain it. */
 CPU_NOINLINE void score_total_derivatives(const Model *model, Scorer *scorer, Light light, vmask lanes,
                                           vuint total) {
+    lanes = in_light(model, LIGHT_EXCITATION, lanes, light.band);
     const vmask has_left = except(lanes, equal(total, vu(TOTAL_EXPIRED)));
     EACH_PERTURBATION(perturbation, model) {
         const vfloat power = weight_in(model, &light, perturbation) * (float)(1 / WEIGHT_QUANTUM);

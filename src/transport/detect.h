@@ -68,6 +68,8 @@ INLINE void record_detection(const Model *model, Scorer *scorer, uint32_t detect
 NOINLINE void score_detection(const Model *model, Scorer *scorer, uint32_t index, Light light, vmask lanes,
                               Ray ray) {
     const DetectorModel *detector = MODEL_ARRAY(model, DetectorModel, detectors) + index;
+    lanes = in_light(model, detector->light, lanes, light.band);
+    if (!any(lanes)) return;
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
     vfloat coordinates[AXIS_ANGLE + 1];
     set_coordinates(coordinates, light.source, ray.path, ray.position);

@@ -62,7 +62,8 @@ DetectorModel aperture_model(const Builder *builder, const Detector *detector) {
                            .greatest_square = (float)(detector->radius * detector->radius),
                            .na = (float)fmin(detector->na, ENDLESS),
                            .is_exclusive = detector->exclusive || detector->mask,
-                           .is_mask = detector->mask};
+                           .is_mask = detector->mask,
+                           .light = detector->light};
     for (size_t i = 0; i < 3; i++)
         model.position[i] = (float)(detector->position[i] - builder->model->anchor[i]);
     if (detector->shape == DETECTOR_FLAT) set_flat(builder, detector, &model);

@@ -69,7 +69,8 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
     EACH_PERTURBATION(perturbation, model) {
         const vfloat weight = weight_in(model, &light, perturbation);
         for (uint32_t i = model->path_tallies; i < model->exit_tallies_end; i++) {
-            const vmask counts = on_side(exit, lanes, tallies[i].quantity);
+            const vmask counts =
+                in_light(model, tallies[i].light, on_side(exit, lanes, tallies[i].quantity), light.band);
             if (any(counts))
                 score_seen(model, scorer, &tallies[i], perturbation, counts,
                            (Score){weight, light.dither, coordinates, exit->cell},

@@ -24,7 +24,8 @@ typedef enum {
     FEATURE_COLLISIONS =
         1 << 10,              /* a packet counts its scatterings and its momentum transfer, or sends probes */
     FEATURE_FIELDS = 1 << 11, /* the optodes' fields of adjoint sensitivities */
-    FEATURE_POLARISATION = 1 << 12
+    FEATURE_POLARISATION = 1 << 12,
+    FEATURE_FLUORESCENCE = 1 << 14
 } Feature;
 
 typedef uint32_t Features; /* a set of them */

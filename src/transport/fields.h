@@ -56,12 +56,12 @@ INLINE void score_in_slots(const Model *model, Scorer *scorer, const FieldModel 
 
 /* `n` is the index around the packet. Radiance over n^2 is what is reciprocal, so a detector's light is
  * divided by that. */
-CPU_NOINLINE void score_fields(const Model *model, Scorer *scorer, vuint source, vfloat n,
+CPU_NOINLINE void score_fields(const Model *model, Scorer *scorer, vuint source, vfloat n, vmask is_launched,
                                const Deposit *deposits, uint32_t count) {
     const FieldModel *fields = MODEL_ARRAY(model, FieldModel, fields);
     for (const FieldModel *field = fields; field < fields + model->field_count; field++) {
         const Optodes optodes = optodes_of(model, field, source);
-        vfloat gain = from_bits(optodes.words[FIELD_GAIN]);
+        vfloat gain = masked(is_launched, from_bits(optodes.words[FIELD_GAIN]));
         if (model->is_backward && !model->ignores_indices) gain = gain / (n * n);
         for (const Deposit *deposit = deposits; deposit < deposits + count; deposit++) {
             const vfloat counts = deposit->amounts[QUANTITY_FLUENCE] * gain;

@@ -9,6 +9,7 @@
  *         end_round                     below             cross a surface, expire, play roulette
  *           apply_windows               windows.h         or with importance: split, play roulette, take the
  * next copy
+ *             emit_next_band            emission.h        after excitation, the light that it has emitted
  *
  * A round has a fixed count of steps, and a packet that meets a surface waits there until the round ends. So
  * the steps, which take most of the time, have no code for rare events. Rounds count from the photon's

@@ -174,6 +174,7 @@ CPU_NOINLINE void find_start(const Model *model, Scorer *scorer, vmask lanes, co
                          NULL,
                          NULL,
                          vu(0),
+                         vu(0),
                          false,
                          polarisation};
     const Launch all = {light, lanes, NULL, stream, polarisation, scorer, false, false};

@@ -14,6 +14,7 @@ typedef struct {
     const vfloat *paths;             /* in each region; NULL before it has entered any */
     const vuint *lineage;            /* likewise */
     vuint probed;                    /* a bit for each camera whose image does not count it: see camera_bit */
+    vuint band;                      /* as in a Packet */
     bool is_probe;                   /* then only images do */
     const Polarisation *polarisation;
 } Light;
@@ -30,6 +31,7 @@ INLINE Light light_of(const Model *model, const Packet *packet) {
                    packet->paths,
                    history->family->lineage,
                    packet->probed & ~HAS_COLLIDED,
+                   packet->band,
                    false,
                    packet->polarisation};
 }

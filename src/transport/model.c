@@ -1,4 +1,5 @@
 #include "geometry/kinds.h"
+#include "scene/fluorescence.h"
 #include "scene/reach.h"
 #include "transport/builder.h"
 
@@ -23,7 +24,7 @@ static void set_limits(const Builder *builder) {
     const Roulette roulette = plays ? scene->roulette : LAST_ROULETTE;
     model->roulette_threshold = (float)roulette.threshold;
     model->roulette_survival = (float)roulette.survival;
-    model->splits = scene->importance.goal_count > 0;
+    model->splits = has_families(scene);
     model->step_limit = (uint32_t)scene->step_limit;
 
     const Reach reach = scene_reach(scene);
@@ -80,6 +81,7 @@ bool model_build_cached(const Scene *scene, ModelCache *cache, Model *model, Tur
     TRY(add_polarisation(&builder));
     TRY(add_tallies(&builder));
     TRY(add_rois(&builder));
+    TRY(add_fluorescence(&builder));
     choose_hop_deposits(&builder);
     TRY(add_windows(&builder));
     if (scene->records) keep_paths(&builder, true);

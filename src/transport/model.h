@@ -37,6 +37,27 @@ typedef enum {
     REGION_COLUMNS
 } RegionColumn;
 
+/* The columns of the table of fluorescence, which has the same rows. */
+typedef enum {
+    /* These three are 0 in the rows of emitted light. */
+    DYE_RATE,        /* photons emitted per length: the fluorophore's mua times its yield */
+    DYE_ENERGY_RATE, /* their energy */
+    DYE_DELAY,       /* the lifetime, as an optical path */
+    DYE_SHARE,       /* of the emitted photons that are in the row's band */
+    DYE_ENERGY,      /* of the row's photons, over that of a launched one */
+    DYE_HAS_MUA,     /* 1 if the row's mua stands in place of a voxel's own */
+    DYE_HAS_MUS,
+    DYE_COLUMNS
+} DyeColumn;
+
+typedef struct {
+    Offset table;
+    uint32_t bands;                          /* of emitted light; 0 without fluorophores */
+    uint32_t band_rows;                      /* from a region's row to its row for the next band */
+    uint32_t first_total, first_subtotal;    /* of the balance of emitted light */
+    bool steers_excitation, steers_emission; /* by importance: some goal counts that light */
+} FluorescenceModel;
+
 /* The columns of the phase tables. A knot is one of a table's rows. */
 typedef enum {
     KNOT_CDF, /* the probability of a deflection between the table's first knot and this one */
@@ -84,6 +105,7 @@ typedef struct {
     float inward[3], least_depth, greatest_depth, roughness; /* of the Patch that it is in contact with */
     bool detects_again; /* it may detect a photon twice, so its scores need subtotals */
     bool is_exclusive, is_mask;
+    LightChoice light;
     /* Both 0 unless it is averaged over turns: how far across z and along z from its centre it detects. */
     float turned_radius, turned_height;
     uint32_t first_subtotal;
@@ -160,6 +182,7 @@ typedef struct {
     Quantity quantity;
     uint64_t first_counter;
     uint32_t cells, axis_count;
+    LightChoice light;
     float counts_per_unit;
     uint32_t voxel_cells;   /* for a tally on voxels or elements, the count of those; else 0 */
     uint32_t outside_cells; /* which follow the cells, and take what is in no bin */
@@ -226,6 +249,7 @@ typedef struct {
     float inset;           /* how far inside the surface an exit is placed */
     uint32_t subtotal;     /* of one that is scored at exits, where packets split */
     uint32_t camera;       /* of a region of an image */
+    LightChoice light;
     uint32_t bound_count;
     BoundModel bounds[AXIS_ANGLE + 1 - AXIS_TIME];
     PolarimeterModel polarimeter; /* only an analyser counts */
@@ -276,7 +300,7 @@ typedef struct {
 
     Offset regions;
     uint32_t inner_regions; /* numbered from 1 */
-    uint32_t region_count;  /* with those outside */
+    uint32_t region_count;  /* with those outside, and again for each band */
     uint32_t region_stride; /* from one column of their table to the next */
     MediumModel medium;     /* of a geometry that has only one */
     Offset knots;           /* of all phase tables: floats, a column for each KnotColumn */
@@ -303,10 +327,11 @@ typedef struct {
     float path_limit;
     float first_hop; /* these two as in a Reach */
     bool hops_grow;
-    bool splits; /* packets, by the weight windows, which then take the place of plain roulette */
+    bool splits;                     /* a history has a Family: for weight windows, or for emitted light */
     bool has_voids, ignores_indices; /* as in a GeometryBuild */
 
     WindowModel windows;
+    FluorescenceModel fluorescence;
 
     /* In this order: those scored along paths, those scored where light leaves, those along paths that read
      * polarisation, those of detectors, those with a parent, and after `tally_count` those that only a replay

@@ -5,6 +5,7 @@
 
 #include "lanes/random.h"
 #include "scene/reach.h"
+#include "transport/bands.h"
 #include "transport/collisions.h"
 #include "transport/paths.h"
 #include "transport/polarisation.h"
@@ -38,6 +39,16 @@ INLINE bool sends_probes(Kernel kernel) {
 }
 INLINE const GeometryModel *geometry_of(const Model *model) { return &model->geometry.GEOMETRY; }
 
+/* What a packet of excitation has emitted, and the one point that stands for all of it: see excitation.h. */
+typedef struct {
+    vfloat weight;
+    Vector position; /* these three as in a Location */
+    vuint region, cell;
+    vfloat path;
+    vuint waiting;  /* the entries in the bank that are copies of excitation */
+    vfloat promise; /* the sum of weight times importance over the history's points so far */
+} Glow;
+
 /* What a history keeps where its packets split. They run one after another in the same lane. */
 typedef struct {
     Compensated absorbed, lost_at_roulette; /* by all its packets so far; the second is net of winnings */
@@ -46,7 +57,8 @@ typedef struct {
     vuint splits;                 /* of the running packet's ancestors, if the model keeps lineages */
     vuint lineage[LINEAGE_WORDS]; /* that packet's; in a replay, that of the one to follow */
     uint32_t *bank;               /* the stacks of all lanes, one after another: see bank.h */
-    vmask has_ended;              /* the packet has, in this round */
+    Glow glow;
+    vmask has_ended; /* the packet has, in this round */
 } Family;
 
 /* A history is a photon with all the packets that it is split into, and the statistical sample. */
@@ -78,7 +90,7 @@ typedef struct {
     History history;
     Polarisation *polarisation; /* apart, so that a packet without any stays small */
 
-    /* Only in geometries with several regions. */
+    /* Only in geometries with several regions; the optics also with fluorescence. */
     Optics optics;
     Compensated region_weight; /* the weight when absorption was last added to the region's total */
     vfloat *paths;             /* see paths.h; only if the model keeps them */
@@ -86,6 +98,7 @@ typedef struct {
     /* With FEATURE_COLLISIONS, what has yet to be added to the paths. */
     vuint scatterings;
     vfloat momentum;
+    vuint band;   /* 0 for the excitation */
     vuint probed; /* see HAS_COLLIDED */
 } Packet;
 
@@ -106,11 +119,38 @@ INLINE void forget_collisions(Packet *packet, vmask lanes) {
     packet->momentum = select_float(lanes, vf(0), packet->momentum);
 }
 
+/* The packet's in the tables of regions. */
+INLINE vuint row_of(const Model *model, const Packet *packet) {
+    return band_row(model, packet->band, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1));
+}
+
+/* The same, without a cost to kernels that have no fluorescence. */
+INLINE vuint row_in(Kernel kernel, const Packet *packet) {
+    if (is_compiled(kernel, FEATURE_FLUORESCENCE)) return row_of(kernel.model, packet);
+    return GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1);
+}
+
+/* In a geometry with one region these are the excitation's, whatever the packet's light. */
 INLINE Optics optics_at(const Model *model, const Packet *packet) {
     if (GEOMETRY_HAS_REGIONS) return packet->optics;
     const MediumModel *medium = &model->medium;
     return (Optics){vf(medium->mua), vf(medium->free_path), vf(medium->longest_hop), vf(medium->g),
                     vf(medium->n)};
+}
+
+/* For the packet's own light. */
+INLINE Optics optics_in(Kernel kernel, const Packet *packet) {
+    return is_used(kernel, FEATURE_FLUORESCENCE) ? packet->optics : optics_at(kernel.model, packet);
+}
+
+/* Where a medium has a coefficient for emitted light, that stands in place of its voxels' own. */
+INLINE void overrule_cell(const Model *model, Packet *packet) {
+    const vuint row = row_of(model, packet);
+    Optics *optics = &packet->optics;
+    optics->mua = select_float(less(vf(0), dye_value(model, DYE_HAS_MUA, row)),
+                               region_value(model, REGION_MUA, row), optics->mua);
+    optics->free_path = select_float(less(vf(0), dye_value(model, DYE_HAS_MUS, row)),
+                                     region_value(model, REGION_FREE_PATH, row), optics->free_path);
 }
 
 /* After the packet's cell has changed. */
@@ -119,6 +159,7 @@ INLINE void update_cell(Kernel kernel, Packet *packet) {
     if (!is_used(kernel, FEATURE_CELL_OPTICS)) return;
     Optics *optics = &packet->optics;
     cell_optics(geometry_of(kernel.model), &packet->at, packet->direction, &optics->mua, &optics->free_path);
+    if (is_used(kernel, FEATURE_FLUORESCENCE)) overrule_cell(kernel.model, packet);
     optics->longest_hop = minimum(optics->free_path * (float)LONGEST_SCATTERING_DEPTH,
                                   (float)LONGEST_ABSORPTION_DEPTH / optics->mua);
 #else
@@ -128,15 +169,15 @@ INLINE void update_cell(Kernel kernel, Packet *packet) {
 
 /* After the packet's region may have changed. */
 INLINE void update_region(Kernel kernel, Packet *packet) {
-    if (!GEOMETRY_HAS_REGIONS) return;
+    if (!GEOMETRY_HAS_REGIONS && !is_used(kernel, FEATURE_FLUORESCENCE)) return;
     const Model *model = kernel.model;
-    const vuint region = packet->at.region;
+    const vuint region = row_in(kernel, packet);
     packet->optics =
         (Optics){region_value(model, REGION_MUA, region), region_value(model, REGION_FREE_PATH, region),
                  region_value(model, REGION_LONGEST_HOP, region), region_value(model, REGION_G, region),
                  region_value(model, REGION_N, region)};
     update_cell(kernel, packet);
-    update_tracker(geometry_of(model), &packet->at);
+    if (GEOMETRY_HAS_REGIONS) update_tracker(geometry_of(model), &packet->at);
 }
 
 /* Moves the chosen lanes to another location. update_region must follow before they step. */

@@ -1,3 +1,4 @@
+#include "scene/fluorescence.h"
 #include "scene/phase.h"
 #include "transport/builder.h"
 
@@ -33,15 +34,15 @@ bool add_phases(const Builder *builder) {
     for (size_t i = 0; i < scene->media_count; i++)
         if (scene->media[i].phase_table.rows)
             set_knots(knots + knots_before(scene, &scene->media[i]), count, &scene->media[i].phase_table);
-    for (size_t i = 0; i < scene_region_count(scene); i++) {
-        const Medium *medium = scene_region_medium(scene, i);
+    for (size_t i = 0; i < lit_region_count(scene); i++) {
+        const Medium lit = lit_region_medium(scene, i), *medium = &lit;
         const size_t rows = medium->phase_table.rows;
         if (!rows && medium->weight2 == 0) continue;
-        float *region = BUILDER_ARRAY(builder, float, regions) + 1 + i;
+        float *region = BUILDER_ARRAY(builder, float, regions) + lit_region_row(builder, i);
         region[REGION_G2 * stride] = (float)medium->g2;
         region[REGION_WEIGHT2 * stride] = (float)medium->weight2;
         if (rows) {
-            const size_t first = knots_before(scene, medium);
+            const size_t first = knots_before(scene, scene_region_medium(scene, i % model->inner_regions));
             region[REGION_G * stride] = (float)medium_mean_cosine(medium); /* only for estimates */
             region[REGION_FIRST_KNOT * stride] = (float)first;
             region[REGION_LAST_KNOT * stride] = (float)(first + rows - 1);

@@ -77,6 +77,7 @@ INLINE void score_seen(const Model *model, Scorer *scorer, const TallyModel *tal
  * times. */
 INLINE void score_leaving_roi(const Model *model, Scorer *scorer, const RoiModel *roi, const Light *light,
                               Vector direction, vmask lanes) {
+    lanes = in_light(model, roi->light, lanes, light->band);
     const vuint source = model->separates_sources ? light->source : vu(0);
     const vfloat counts_per_unit =
         through_analyser(model, &roi->polarimeter, light->polarisation, direction) * roi->counts_per_unit;
@@ -95,12 +96,12 @@ INLINE void score_leaving_roi(const Model *model, Scorer *scorer, const RoiModel
 /* For the tallies and the regions of interest along paths that read polarisation. It changes from step to
  * step, so these deposits are not held until the round ends. */
 NOINLINE void score_polarised_deposit(const Model *model, Scorer *scorer, const Deposit *deposit, Seen seen,
-                                      vuint sign, vuint region, Compensated *roi_scores) {
+                                      vuint sign, vuint region, vuint band, Compensated *roi_scores) {
     const TallyModel *tallies = MODEL_ARRAY(model, TallyModel, tallies);
     for (uint32_t i = model->first_polarised_tally; i < model->end_polarised_tally; i++) {
         const vfloat amount = deposit->amounts[tallies[i].quantity];
         score_polarised(
-            model, scorer, &tallies[i], 0, less(vf(0), amount),
+            model, scorer, &tallies[i], 0, in_light(model, tallies[i].light, less(vf(0), amount), band),
             (Score){flip_sign(amount, sign), deposit->dither, deposit->coordinates, deposit->cell}, seen);
     }
     for (uint32_t i = 0; i < model->path_rois; i++) {
@@ -109,7 +110,8 @@ NOINLINE void score_polarised_deposit(const Model *model, Scorer *scorer, const 
         const vfloat amount = deposit->amounts[roi->quantity];
         const vfloat share = through_analyser(model, &roi->polarimeter, seen.polarisation, seen.direction);
         const vmask counts = both(less(vf(0), amount), is_in_roi(roi, deposit->coordinates, region));
-        roi_scores[i].low = roi_scores[i].low + masked(counts, amount * share);
+        roi_scores[i].low =
+            roi_scores[i].low + masked(in_light(model, roi->light, counts, band), amount * share);
     }
 }
 

@@ -29,7 +29,7 @@ NOINLINE FlightEnd fly_probe(const Model *model, Packet *probe, vmask lanes, vfl
     const Kernel kernel = probe_kernel(model);
     FlightEnd end = {no_lanes(), no_lanes()};
     while (any(lanes = except(lanes, equal(probe->steps_left, vu(0))))) {
-        const Optics optics = optics_at(model, probe);
+        const Optics optics = optics_in(kernel, probe);
         const Hop taken = hop(kernel, probe, lanes, *depth_left * optics.free_path);
         *depth_left =
             select_float(lanes, maximum(*depth_left - taken.length / optics.free_path, vf(0)), *depth_left);
@@ -49,7 +49,7 @@ INLINE LensCone cone_of(const Model *model, const CameraModel *camera, const Pac
 }
 
 INLINE vfloat density_towards(const Model *model, const Packet *probe, Vector from, Vector to) {
-    return phase_density(model, probe->at.region, optics_at(model, probe).g, dot(from, to));
+    return phase_density(model, row_of(model, probe), optics_in(probe_kernel(model), probe).g, dot(from, to));
 }
 
 /* Half the directions follow the phase function about the packet's, and half about the lens's. Returns the
@@ -123,6 +123,7 @@ INLINE void send_probe_out(const Model *model, Scorer *scorer, uint32_t camera, 
                                  NULL,
                                  NULL,
                                  vu(~camera_bit(camera)),
+                                 probe->band,
                                  true,
                                  NULL};
             const Exit exit = exit_through(model, probe, &crossing, leaves);
@@ -162,6 +163,7 @@ NOINLINE void run_probes(const Model *model, Scorer *scorer, Probes *probes) {
     probe.path.high = from_bits(words[PROBE_PATH]);
     probe.steps_left = words[PROBE_STEPS_LEFT];
     probe.history.source = words[PROBE_SOURCE];
+    probe.band = words[PROBE_BAND];
     update_region(probe_kernel(model), &probe);
 
     const CameraModel *camera = MODEL_ARRAY(model, CameraModel, cameras) + probes->camera;
@@ -191,8 +193,9 @@ INLINE void queue_probes(Kernel kernel, const Packet *packet, const HopEnd *end,
     words[PROBE_PATH] = bits_of(end->path);
     words[PROBE_STEPS_LEFT] = end->steps_left;
     words[PROBE_SOURCE] = packet->history.source;
+    words[PROBE_BAND] = packet->band;
     words[PROBE_NUMBER] = vu(number);
-    UNROLL(17)
+    UNROLL(18)
     for (uint32_t i = 0; i < PROBE_WORDS; i++)
         pack_lanes(probes->words[i] + probes->waiting, lanes, words[i]);
     probes->waiting += count_lanes(lanes);
@@ -211,7 +214,7 @@ INLINE void queue_probes(Kernel kernel, const Packet *packet, const HopEnd *end,
 INLINE void choose_probes(Kernel kernel, const Packet *packet, const LensCone *cone, vfloat depth,
                           const vmask *is_first) {
     const Probes *probes = kernel.probes;
-    const vfloat g = optics_at(kernel.model, packet).g, anisotropy = minimum(g * g, vf(0.98f));
+    const vfloat g = optics_in(kernel, packet).g, anisotropy = minimum(g * g, vf(0.98f));
     const vfloat scale =
         mul_add(-anisotropy, anisotropy, vf(1)) *
         select_float(cone->exists, vf(PROBES_PER_DENSITY), vf(PROBES_PER_DENSITY * CHANCE_WITHOUT_CONE));

@@ -47,6 +47,7 @@ static RoiModel roi_model(const Builder *builder, const Layout *layout, size_t i
     const Roi *roi = &scene->rois[index];
     const Tally *tally = &scene->tallies[roi->tally];
     RoiModel model = {.quantity = tally->quantity,
+                      .light = tally->light,
                       .first_counter =
                           layout->rois + index * (scene->separate_sources ? scene->source_count : 1),
                       .counts_per_unit = (float)(1 / layout->roi_quanta[index])};

@@ -3,6 +3,7 @@
 #define TURBID_TRANSPORT_STEP_H
 
 #include "transport/deposit.h"
+#include "transport/excitation.h"
 #include "transport/polarimeter.h"
 #include "transport/polarised_spin.h"
 
@@ -31,15 +32,15 @@ typedef struct {
 
 /* Samples the cosine of a deflection, for a uniform xi. Polarised light ignores it: see polarised_spin. */
 INLINE vfloat deflection(Kernel kernel, const Packet *packet, vfloat xi) {
-    const vfloat g = optics_at(kernel.model, packet).g;
+    const vfloat g = optics_in(kernel, packet).g;
     if (!is_used(kernel, FEATURE_MIXED_PHASES) || keeps_polarisation(kernel)) return henyey_greenstein(g, xi);
-    return mixed_deflection(kernel.model, GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), g, xi);
+    return mixed_deflection(kernel.model, row_in(kernel, packet), g, xi);
 }
 
 /* A deposit's random numbers must be independent of the path so far, but may also decide the path to come. So
  * the deflection's number places the deposits too, and the azimuth's is their dither. */
 INLINE Samples draw_samples(Kernel kernel, Packet *packet) {
-    const Optics optics = optics_at(kernel.model, packet);
+    const Optics optics = optics_in(kernel, packet);
     const vfloat for_length = uniform(draw(&packet->stream)), for_deflection = uniform(draw(&packet->stream));
     const vuint for_azimuth = draw(&packet->stream);
     const vfloat cosine = deflection(kernel, packet, for_deflection);
@@ -57,7 +58,7 @@ INLINE vmask is_near_time_limit(const Model *model, const Packet *packet, vfloat
  * short is exact, because the distance to a collision is exponential and so has no memory. */
 INLINE Hop hop(Kernel kernel, const Packet *packet, vmask lanes, vfloat to_collision) {
     const Model *model = kernel.model;
-    const Optics optics = optics_at(model, packet);
+    const Optics optics = optics_in(kernel, packet);
     vfloat longest = optics.longest_hop;
     vmask is_late = no_lanes();
     if (hops_may_grow(kernel)) longest = minimum(longest, maximum(packet->path.high, vf(model->first_hop)));
@@ -95,7 +96,7 @@ INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vf
     const uint32_t parts = kernel.hop_deposits;
     /* Absorption anywhere along a replayed hop dims the detected signal alike, so there x is uniform. */
     const bool is_replay = is_used(kernel, FEATURE_REPLAY);
-    const vfloat mua = is_replay ? vf(0) : optics_at(model, packet).mua;
+    const vfloat mua = is_replay ? vf(0) : optics_in(kernel, packet).mua;
     if (is_replay) effective = length;
     if (parts > 1) {
         length = length * (1.0f / MAX_HOP_DEPOSITS);
@@ -113,7 +114,8 @@ INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vf
         if (keeps_polarisation(kernel) && model->first_polarised_tally < model->end_polarised_tally)
             score_polarised_deposit(model, kernel.scorer, deposit,
                                     (Seen){packet->polarisation, packet->direction, packet->history.number},
-                                    packet->history.sign, packet->at.region, packet->history.rois);
+                                    packet->history.sign, packet->at.region, packet->band,
+                                    packet->history.rois);
         if (HELD_STEPS == 1) score_deposits(kernel, packet, deposit);
         distance = distance + length;
         amount = amount * mul_add(-mua, effective, vf(1));
@@ -122,9 +124,10 @@ INLINE void deposit_along(Kernel kernel, const Packet *packet, vfloat length, vf
 
 /* Continuous absorption, by Beer's law: the weight falls by mua times its integral over the hop. */
 INLINE void drop(Kernel kernel, Packet *packet, vfloat length, const Samples *samples, Deposit *deposits) {
-    const vfloat mua = optics_at(kernel.model, packet).mua, effective = effective_length(length, mua);
+    const vfloat mua = optics_in(kernel, packet).mua, effective = effective_length(length, mua);
     if (!GEOMETRY_HAS_VOXELS || kernel.model->scores_paths)
         deposit_along(kernel, packet, length, effective, samples, deposits);
+    if (is_used(kernel, FEATURE_FLUORESCENCE)) excite(kernel.model, packet, effective, samples->deposit_xi);
     packet->weight = add_product(packet->weight, -(packet->weight.high * effective), mua);
 }
 
@@ -138,16 +141,15 @@ INLINE vmask advance(Kernel kernel, Packet *packet, const Hop *taken) {
 }
 
 /* Every lane draws, whether or not any scatters. */
-INLINE Scattered polarised_spin(const Model *model, Packet *packet, vmask lanes, const Samples *samples) {
+INLINE Scattered polarised_spin(Kernel kernel, Packet *packet, vmask lanes, const Samples *samples) {
     SpinSamples own;
     own.for_deflection = samples->deposit_xi;
     own.for_knot = uniform(draw(&packet->stream));
     own.for_side = uniform(draw(&packet->stream));
     own.for_azimuth = draw(&packet->stream);
     if (!any(lanes)) return (Scattered){packet->direction, vf(1)};
-    return scatter_polarised(model, packet->polarisation, packet->direction,
-                             GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1), optics_at(model, packet).g,
-                             lanes, own);
+    return scatter_polarised(kernel.model, packet->polarisation, packet->direction, row_in(kernel, packet),
+                             optics_in(kernel, packet).g, lanes, own);
 }
 
 INLINE Scattered plain_spin(Kernel kernel, Vector direction, Vector turn) {
@@ -160,7 +162,7 @@ INLINE Scattered plain_spin(Kernel kernel, Vector direction, Vector turn) {
 
 INLINE void spin(Kernel kernel, Packet *packet, vmask lanes, const Samples *samples) {
     const Scattered scattered = keeps_polarisation(kernel)
-                                    ? polarised_spin(kernel.model, packet, lanes, samples)
+                                    ? polarised_spin(kernel, packet, lanes, samples)
                                     : plain_spin(kernel, packet->direction, samples->turn);
     packet->direction = select_vector(lanes, scattered.direction, packet->direction);
     if (!is_used(kernel, FEATURE_COLLISIONS)) return;

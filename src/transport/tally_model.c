@@ -53,6 +53,7 @@ static void require_features(const Builder *builder, const Tally *tally) {
 
 static bool append(const Builder *builder, const Tally *tally, const TallyLayout *layout) {
     TallyModel model = {.quantity = tally->quantity,
+                        .light = tally->light,
                         .first_counter = layout->first,
                         .cells = (uint32_t)layout->cells,
                         .counts_per_unit = (float)(1 / layout->quantum),
@@ -83,9 +84,10 @@ static bool is_same_axis(const Axis *one, const Axis *other) {
 
 /* With overflow cells, adding along some of a tally's axes gives to the bit what scoring would. */
 static bool can_be_summed_from(const Tally *tally, const Tally *parent) {
-    bool can = tally->quantity == parent->quantity && tally->overflow && parent->overflow &&
-               tally_bins(parent) > 1 && !tally_frequencies(tally) && !tally_frequencies(parent) &&
-               !reads_polarisation(&tally->polarimeter) && !reads_polarisation(&parent->polarimeter);
+    bool can = tally->quantity == parent->quantity && tally->light == parent->light && tally->overflow &&
+               parent->overflow && tally_bins(parent) > 1 && !tally_frequencies(tally) &&
+               !tally_frequencies(parent) && !reads_polarisation(&tally->polarimeter) &&
+               !reads_polarisation(&parent->polarimeter);
     for (size_t kind = 0; kind < AXIS_KINDS; kind++)
         can &= !tally->axes[kind].bins || is_same_axis(&tally->axes[kind], &parent->axes[kind]);
     return can;

@@ -20,7 +20,7 @@ INLINE void score_total(Scorer *scorer, const Packet *packet, vmask lanes, vuint
 }
 
 /* A packet's score in one of the totals, in the scene or in a perturbation. Where packets split, it is only a
- * part of its history's. */
+ * part of its history's. Emitted light has totals of its own. */
 INLINE void score_share(const Model *model, Scorer *scorer, const Packet *packet, uint32_t perturbation,
                         vmask lanes, vuint total, vfloat weight) {
     const uint64_t first = perturbation * model->perturbation_counters;
@@ -31,7 +31,11 @@ INLINE void score_share(const Model *model, Scorer *scorer, const Packet *packet
     }
     const uint32_t first_subtotal =
         model->first_total_subtotal + perturbation * model->perturbation_subtotals;
-    scorer_add_part(scorer, first, lanes, total, counts, packet->history.subtotals + first_subtotal + total,
+    const vmask is_launched = equal(packet->band, vu(0));
+    const vuint subtotal =
+        select_uint(is_launched, vu(first_subtotal), vu(model->fluorescence.first_subtotal)) + total;
+    total = select_uint(is_launched, total, total + model->fluorescence.first_total);
+    scorer_add_part(scorer, first, lanes, total, counts, packet->history.subtotals + subtotal,
                     packet->history.number);
 }
 
@@ -52,9 +56,11 @@ INLINE void score_region(Scorer *scorer, Packet *packet, vmask lanes, Compensate
                                           select_float(lanes, weight.low, before.low)};
 }
 
-/* Brings the region's absorption and the packet's path in it up to date. */
+/* Brings the region's absorption of launched light and the packet's path in it up to date. */
 INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
-    if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, lanes, packet->weight);
+    const vmask launched =
+        is_compiled(kernel, FEATURE_FLUORESCENCE) ? both(lanes, equal(packet->band, vu(0))) : lanes;
+    if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, launched, packet->weight);
     const PathShape shape = kernel.model->kept_paths;
     if (!may_keep_paths(kernel) || !shape.regions) return;
     const vuint region = GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1);

@@ -34,7 +34,7 @@ static bool add_map(const Builder *builder, const ImportanceMap *map) {
                       .most_lead = (float)fmin(map->most_lead, ENDLESS),
                       .bank_depth = bank_depth(model->inner_regions),
                       .is_radial = map->is_radial,
-                      .keeps_lineages = model->replayed_tallies > 0};
+                      .keeps_lineages = model->windows.keeps_lineages};
     if (map->most_round_steps && model->round_steps > map->most_round_steps)
         model->round_steps = map->most_round_steps;
     if (map->cells[MAP_TIME] > 1) require_feature(builder, FEATURE_OPTICAL_PATH);
@@ -55,6 +55,8 @@ static bool add_map(const Builder *builder, const ImportanceMap *map) {
 bool add_windows(const Builder *builder) {
     if (!builder->model->splits) return true;
     require_feature(builder, FEATURE_SPLITS);
+    builder->model->windows.keeps_lineages = builder->model->replayed_tallies > 0;
+    if (!builder->scene->importance.goal_count) return true;
     ImportanceMap *map = importance_map_share(builder->scene->importance.map);
     if (!map) map = importance_map_compute(builder->scene, builder->error);
     const bool ok = map && add_map(builder, map);

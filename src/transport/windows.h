@@ -4,6 +4,7 @@
 #ifndef TURBID_TRANSPORT_WINDOWS_H
 #define TURBID_TRANSPORT_WINDOWS_H
 
+#include "transport/emission.h"
 #include "transport/escape.h"
 #include "transport/split.h"
 
@@ -40,6 +41,40 @@ INLINE vfloat importance_of(const Model *model, const Packet *packet) {
     return from_bits(gather(model->arena.data + windows->importances, index));
 }
 
+/* With fluorescence: how many packets it should be. Emitted light starts however weak it is, so its weight
+ * counts against what it started with. Light that no goal counts plays plain roulette. */
+INLINE vfloat wanted_in_band(const Model *model, const Packet *packet) {
+    const FluorescenceModel *own = &model->fluorescence;
+    const Glow *glow = &packet->history.family->glow;
+    const vmask is_launched = equal(packet->band, vu(0));
+    const vfloat start = select_float(is_launched, vf(1), emitted_weight(model, packet)),
+                 weight = packet->weight.high;
+    const vmask is_light = less(weight, maximum(start * model->roulette_threshold, vf(LEAST_EMITTED)));
+    const vfloat plain =
+        select_float(is_light, minimum(vf(model->roulette_survival), vf(0.99f * WINDOW_BOTTOM)), vf(1));
+    if (!own->steers_excitation && !own->steers_emission) return plain;
+    const vfloat steered = weight * importance_of(model, packet);
+    return select_float(is_launched, own->steers_excitation ? steered : plain,
+                        own->steers_emission ? steered / start * (glow->weight / glow->promise) : plain);
+}
+
+/* A history's first emitted light starts in the middle of its window. That of its other copies counts against
+ * all before it, which keeps the work from growing as the square of the copies. */
+INLINE void add_promise(const Model *model, Packet *packet, vmask lanes) {
+    Glow *glow = &packet->history.family->glow;
+    update_region((Kernel){model, NULL, ALL_FEATURES, 1, NULL}, packet);
+    glow->promise = glow->promise + masked(lanes, glow->weight * importance_of(model, packet));
+}
+
+/* Returns the lanes whose ended packets are followed by emitted ones. */
+CPU_NOINLINE vmask follow_with_emission(const Model *model, Scorer *scorer, Packet *packet, vmask ended) {
+    const vmask was_launched = equal(packet->band, vu(0)),
+                emits = emit_next_band(model, scorer, packet, ended);
+    if (model->fluorescence.steers_emission && any(both(emits, was_launched)))
+        add_promise(model, packet, both(emits, was_launched));
+    return emits;
+}
+
 INLINE void play_window_roulette(const Model *model, Scorer *scorer, Packet *packet, vmask lanes,
                                  vfloat wanted) {
     Family *family = packet->history.family;
@@ -51,7 +86,8 @@ INLINE void play_window_roulette(const Model *model, Scorer *scorer, Packet *pac
     set_weight(packet, survives, after);
     family->lost_at_roulette = add_in_lanes(family->lost_at_roulette, survives, before - after);
     if (!any(dies)) return;
-    if (GEOMETRY_HAS_REGIONS) score_region(scorer, packet, dies, packet->weight);
+    if (GEOMETRY_HAS_REGIONS)
+        score_region(scorer, packet, both(dies, equal(packet->band, vu(0))), packet->weight);
     if (model->perturbation_count) end_in_perturbations(model, scorer, packet, dies, TOTAL_ROULETTE);
     end_in_family(model, scorer, packet, dies, TOTAL_ROULETTE);
 }
@@ -66,6 +102,7 @@ INLINE void end_family(const Model *model, Scorer *scorer, Packet *packet, vmask
     family->absorbed = select_compensated(lanes, vf(0), family->absorbed);
     family->lost_at_roulette = select_compensated(lanes, vf(0), family->lost_at_roulette);
     family->packets = select_uint(lanes, vu(0), family->packets);
+    family->glow.promise = select_float(lanes, vf(0), family->glow.promise);
     if (!model->windows.keeps_lineages) return;
     family->splits = select_uint(lanes, vu(0), family->splits);
     for (uint32_t i = 0; i < LINEAGE_WORDS; i++)
@@ -76,13 +113,17 @@ INLINE void end_family(const Model *model, Scorer *scorer, Packet *packet, vmask
 CPU_NOINLINE void apply_windows(const Model *model, Scorer *scorer, Packet *packet) {
     Family *family = packet->history.family;
     const vmask alive = is_alive(packet);
-    const vfloat wanted = packet->weight.high * importance_of(model, packet);
+    const vfloat wanted = model->fluorescence.bands ? wanted_in_band(model, packet)
+                                                    : packet->weight.high * importance_of(model, packet);
     const vmask is_above = both(both(alive, less(vf(WINDOW_TOP), wanted)), may_split(model, family));
     const vmask is_below = both(alive, less(wanted, vf(WINDOW_BOTTOM)));
     if (any(is_above))
         split(model, packet, is_above, truncated(minimum(maximum(wanted, vf(1)), vf(MOST_COPIES_AT_ONCE))));
     if (any(is_below)) play_window_roulette(model, scorer, packet, is_below, wanted);
 
+    if (model->fluorescence.bands && any(family->has_ended))
+        family->has_ended =
+            except(family->has_ended, follow_with_emission(model, scorer, packet, family->has_ended));
     const vmask is_last = both(family->has_ended, equal(family->waiting, vu(0)));
     const vmask has_next = except(family->has_ended, is_last);
     family->has_ended = no_lanes();

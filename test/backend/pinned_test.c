@@ -27,6 +27,7 @@ static const struct {
     {"skin", 2000, "8ca6b9872e0aa911d193c7840728497b"},
     {"skin_spectrum", 20, "44223b179a232158229bcea1d84eedd6"},
     {"spectrum", 200, "e47f4a8a7b80d60552614b20029aa6e9"},
+    {"stained_tumour", 2000, "59bdd7ed91639477c3d6cfcfa65210ab"},
     {"table", 20, "7f835eb37f462389979242c9c3a779dd"},
     {"tumour", 2000, "6f039cbfde39bf3cdd3683fcd0db1ac8"},
     {"vein", 2000, "ce62c6af4f4889fdd7d05a62642c0cfe"},

@@ -17,11 +17,11 @@
     "sources: {a: {type: rectangle, width: 3, height: 1, position: [0, 0, 0.25]}}\n"
 
 typedef struct {
-    const char *name;  /* as in CONFLICTS, if it is there */
-    const char *group; /* a trial has at most one feature of a group */
-    const char *needs; /* another feature */
-    const char *keys;  /* options that change the scene, and so the digest */
-    const char *more;  /* the same, but they must leave the digest of the last point alone */
+    const char *name;               /* as in CONFLICTS, if it is there */
+    const char *group;              /* a trial has at most one feature of a group */
+    const char *needs, *also_needs; /* other features */
+    const char *keys;               /* options that change the scene, and so the digest */
+    const char *more;               /* the same, but they must leave the digest of the last point alone */
     const char *options;
     /* Shell commands around the run, which writes out.h5. They may call `run`, or `scene` for one without
      * `options`. */
@@ -85,6 +85,9 @@ static const Feature FEATURES[] = {
         SET("wavelength=600") SET("media.ink.mie={radius: 0.1, n: 1.6}")},
     {"a Stokes tally", .needs = "a tally of fluence or absorption", .keys = SET("tallies.in.stokes=meridian") SET("media.gel.depolarises=true")
         SET("media.ink.depolarises=true")},
+    {"a fluorophore", .keys = SET("bands={green: {wavelength: 620}, red: {wavelength: 680}}") SET("media.gel.emission={mus: 1, g: 0.3}") SET("media.ink.emission.g=0.1") SET("media.ink.depolarises=true")
+        SET("media.gel.fluorophore={mua: 0.2, yield: 0.8, lifetime: 0.002, spectrum: {green: 2, red: 1}}")},
+    {"a detector of emitted light", .needs = "a fluorophore", .also_needs = "detectors", .keys = SET("detectors.ball.light=emission")},
     {"importance for a detector", "importance", "detectors", .keys = SET("importance=ball")},
     {"importance for a region", "importance", "a region inside", .keys = SET("importance=deep")},
     {"reuse_paths", .keys = SET("reuse_paths=true") SET("sweep.media.gel.mua=[0.3, 0.5]")},
@@ -149,12 +152,12 @@ static bool is_allowed(Set set) {
     return !has_rivals(set);
 }
 
-/* A feature needs only one above it. */
+/* A feature needs only those above it. */
 static void read_tables(void) {
     for (ConflictKind kind = 0; kind < CONFLICT_KINDS; kind++)
         plan.conflicts[kind] = named(CONFLICTS[kind].one) | named(CONFLICTS[kind].other);
     EACH_FEATURE(i) {
-        plan.needs[i] = with_needs(named(FEATURES[i].needs));
+        plan.needs[i] = with_needs(named(FEATURES[i].needs) | named(FEATURES[i].also_needs));
         const char *group = FEATURES[i].group;
         EACH_FEATURE(j)
         if (i != j && group && FEATURES[j].group && !strcmp(group, FEATURES[j].group))

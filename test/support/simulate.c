@@ -30,6 +30,13 @@ static void assert_balanced(const Simulation *run) {
     for (uint64_t total = 0; total < TOTAL_KINDS; total++)
         sum += sums_estimate(&run->sums, total, WEIGHT_QUANTUM).mean;
     ck_assert_msg(fabs(sum - 1) < 1e-5, "the energy balance sums to %.9g", sum);
+    if (!run->layout.emission) return;
+    const double emitted = sums_estimate(&run->sums, run->layout.emission, WEIGHT_QUANTUM).mean;
+    sum = 0;
+    for (uint64_t total = TOTAL_ABSORBED; total < TOTAL_KINDS; total++)
+        sum += sums_estimate(&run->sums, run->layout.emission + total, WEIGHT_QUANTUM).mean;
+    ck_assert_msg(fabs(sum - emitted) <= 1e-5 * fabs(emitted), "%.9g is emitted, but %.9g ends", emitted,
+                  sum);
 }
 
 __attribute__((format(printf, 3, 0))) static const Simulation *

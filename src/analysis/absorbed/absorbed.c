@@ -16,6 +16,11 @@ static bool check_tally(const View *view, TurbidError *error) {
     if (tally->quantity != QUANTITY_ABSORPTION)
         return refuse(error, "the tally %s holds %s, but only absorption heats", view->series.name,
                       view->series.quantity);
+    if (view->scene->has_fluorophores && tally->light != LIGHT_HEAT)
+        return refuse(error,
+                      "the tally %s counts photons, but a fluorophore emits some of their energy again; give "
+                      "it 'light: heat'",
+                      view->series.name);
     return is_on_elements(tally) ||
            (axes[AXIS_Z].bins && (axes[AXIS_R].bins || (axes[AXIS_X].bins && axes[AXIS_Y].bins))) ||
            refuse(error,
@@ -107,6 +112,7 @@ bool absorbed_open(Absorbed *absorbed, const ResultSource *source, const Absorbe
     absorbed->tally = *view->tally;
     absorbed->tally.axes[AXIS_TIME] = (Axis){0};
     absorbed->tally.overflow = false;
+    absorbed->tally.light = LIGHT_EXCITATION;
     absorbed->sources = axis_cells(&absorbed->tally, AXIS_SOURCE);
     absorbed->bins = tally_bins(&absorbed->tally) / absorbed->sources;
     absorbed->metre = view->scene->units == UNITS_MM ? 1e-3 : 1e-2;

@@ -12,7 +12,7 @@ enum { BLOCK_THREADS = 128 };
  * watchdog ends a kernel after 2 s. */
 enum { LAUNCH_CYCLES = 1 << 26 };
 /* The room for a parked packet, before its scores in regions of interest and its paths. */
-enum { PARKED_PACKET_WORDS = 52 };
+enum { PARKED_PACKET_WORDS = 58 };
 
 /* All that the host reads after a launch. */
 typedef struct {

@@ -31,7 +31,8 @@ static const Tally *find_tally(const Scene *scene, const char *name) {
 }
 
 static bool is_table(const Tally *tally, Quantity quantity, AxisKind second) {
-    if (!tally || tally->quantity != quantity || !tally->overflow) return false;
+    if (!tally || tally->quantity != quantity || tally->light != LIGHT_EXCITATION || !tally->overflow)
+        return false;
     for (AxisKind kind = 0; kind < AXIS_KINDS; kind++)
         if ((tally->axes[kind].bins != 0) != (kind == AXIS_R || kind == second) ||
             tally->axes[kind].from != 0)

@@ -4,6 +4,7 @@
 #include "geometry/voxels/builder.h"
 #include "geometry/voxels/skyline.h"
 #include "geometry/voxels/surface.h"
+#include "scene/fluorescence.h"
 #include "scene/source_kind.h"
 
 #include <math.h>
@@ -173,7 +174,7 @@ static bool is_prepared_for(const SharedArena *arrays, const Geometry *geometry)
 static double limit_hops(GeometryBuild *build, const Prepared *prepared, VoxelModel *grid, double mus) {
     const double *spacing = build->scene->geometry.spacing;
     const double per_voxel = (1 / spacing[0] + 1 / spacing[1] + 1 / spacing[2]) / 3;
-    grid->has_blocks = prepared->face_share < 1 && mus > 0 && !build->scene->importance.goal_count;
+    grid->has_blocks = prepared->face_share < 1 && mus > 0 && !has_families(build->scene);
     if (!grid->has_blocks) return 1.5 * per_voxel;
     build->hop_deposits = mus < 2 * per_voxel ? MAX_HOP_DEPOSITS : 1;
     build->longest_hop = build->hop_deposits / per_voxel; /* so that deposits lie at most a voxel apart */
