@@ -85,7 +85,7 @@ static const Feature FEATURES[] = {
         SET("wavelength=600") SET("media.ink.mie={radius: 0.1, n: 1.6}")},
     {"a Stokes tally", .needs = "a tally of fluence or absorption", .keys = SET("tallies.in.stokes=meridian") SET("media.gel.depolarises=true")
         SET("media.ink.depolarises=true")},
-    {"a fluorophore", .keys = SET("bands={green: {wavelength: 620}, red: {wavelength: 680}}") SET("media.gel.emission={mus: 1, g: 0.3}") SET("media.ink.emission.g=0.1") SET("media.ink.depolarises=true")
+    {"a fluorophore", .keys = SET("bands={green: {wavelength: 620}, red: {wavelength: 680}}") SET("media.gel.emission={mus: 1, g: 0.3}") SET("media.ink.emission={mua: 1, mus: 2, g: 0.1}") SET("media.ink.depolarises=true")
         SET("media.gel.fluorophore={mua: 0.2, yield: 0.8, lifetime: 0.002, spectrum: {green: 2, red: 1}}")},
     {"a detector of emitted light", .needs = "a fluorophore", .also_needs = "detectors", .keys = SET("detectors.ball.light=emission")},
     {"importance for a detector", "importance", "detectors", .keys = SET("importance=ball")},
