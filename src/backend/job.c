@@ -6,6 +6,7 @@
 #include "lanes/lanes.h"
 #include "scene/detector.h"
 #include "scene/fluorescence.h"
+#include "scene/polarisation.h"
 #include "tally/layout.h"
 #include "transport/bank.h"
 #include "transport/history.h"
@@ -59,13 +60,13 @@ bool transport_job_create(const Scene *scene, const Backend *backend, uint32_t r
 }
 
 /* A photon's path depends on no tally, but for a sensitivity with importance, which limits how often a packet
- * splits. */
+ * splits, and one that makes the light polarised. */
 Scene scene_for_records(const Scene *scene) {
     Scene untallied = *scene;
     for (size_t i = 0; scene->importance.goal_count && i < scene->tally_count; i++)
         if (is_replayed(&scene->tallies[i])) return untallied;
     untallied.tally_count = untallied.roi_count = 0;
-    return untallied;
+    return scene_is_polarised(&untallied) == scene_is_polarised(scene) ? untallied : *scene;
 }
 
 /* Only a detector that may detect a photon twice needs subtotals. */
