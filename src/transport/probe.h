@@ -36,7 +36,11 @@ NOINLINE FlightEnd fly_probe(const Model *model, Packet *probe, vmask lanes, vfl
         probe->weight.high =
             select_float(lanes, probe->weight.high * decay(taken.length * optics.mua), probe->weight.high);
         const vmask arrives = advance(kernel, probe, &taken);
+        /* A probe that waits for its neighbours keeps its bits: see add_in_lanes. */
+        const Compensated before = probe->path;
         count_hop(kernel, probe, &taken);
+        probe->path = (Compensated){select_float(lanes, probe->path.high, before.high),
+                                    select_float(lanes, probe->path.low, before.low)};
         end = (FlightEnd){either(end.collides, taken.scatters), either(end.at_surface, arrives)};
         lanes = except(lanes, either(taken.scatters, arrives));
     }
