@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 # Builds that differ only in CFLAGS may share the GPU's kernels.
 KERNEL_BUILD ?= $(BUILD)
