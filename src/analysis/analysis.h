@@ -5,6 +5,7 @@
 
 #include "analysis/view/options.h"
 #include "analysis/view/source.h"
+#include "formats/mcx/output.h"
 
 /* The end of `path` tells the format: .png, .svg or .pdf. */
 bool analysis_plot(const ResultSource *source, const PlotOptions *options, const char *path,
@@ -15,6 +16,8 @@ bool analysis_plot_scene(const Scene *scene, const PlotOptions *options, const c
 /* The same: .csv, .nii, .nii.gz or .mc2. */
 bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
                      TurbidError *error);
+/* The files that MCX would leave, from the result of one of its inputs. One process calls it. */
+bool analysis_write_mcx(const ResultSource *source, const McxOutput *output, TurbidError *error);
 /* Returns the answer, which ends with a newline, for the caller to free; NULL on failure. */
 char *analysis_query(const ResultSource *source, const QueryOptions *options, TurbidError *error);
 
