@@ -129,6 +129,10 @@ bool turbid_check(const TurbidScene *scene, TurbidError *error);
 bool turbid_scene_plot(const TurbidScene *scene, const char *map, const char *const *options,
                        TurbidError *error);
 
+/* Does what `turbid mcx` does with these words, which are MCX's flags and end with NULL: it replaces the
+ * scene's input, runs it and writes MCX's files. The listener gets the text that the command prints. */
+bool turbid_mcx(TurbidScene *scene, const char *const *words, TurbidError *error);
+
 /* These four may be called at any time, from any thread or a signal handler. */
 /* Has the scene's run, or else its next one, save its checkpoint if it has one and end soon. */
 void turbid_stop(TurbidScene *scene);

@@ -52,7 +52,8 @@ static bool refuse_option(const Command *command, const Grammar *grammar, const 
 
 bool arguments_parse(const Command *command, int argc, char **argv, Arguments *arguments,
                      TurbidError *error) {
-    *arguments = (Arguments){0};
+    *arguments = (Arguments){.operands = argv + 1, .operand_count = (size_t)(argc - 1)};
+    if (command->parses_itself) return true;
     const Grammar grammar = grammar_of(command);
     for (int code = 0; (code = getopt_long(argc, argv, grammar.letters, grammar.words, NULL)) != -1;) {
         const Option *option = option_of(&grammar, code);

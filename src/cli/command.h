@@ -31,6 +31,7 @@ typedef struct {
     const char *purpose; /* one line, such as "draw a tally as PNG, SVG or PDF" */
     size_t least_operands, most_operands;
     bool wraps_command;    /* its own options end at the first operand */
+    bool parses_itself;    /* all its words are operands, even --help */
     const Option *options; /* up to one whose name is NULL; --help is implied */
     /* One of these is set. Under a launcher `act` runs on rank 0 alone; `act_together` runs on every rank,
      * and fails on all or on none. */
@@ -39,7 +40,8 @@ typedef struct {
 } Command;
 
 extern const Command COMMAND_RUN, COMMAND_CHECK, COMMAND_INFO, COMMAND_MERGE, COMMAND_CONVOLVE, COMMAND_HEAT,
-    COMMAND_PRESSURE, COMMAND_PLOT, COMMAND_EXPORT, COMMAND_QUERY, COMMAND_GRATING, COMMAND_SUPERVISE;
+    COMMAND_PRESSURE, COMMAND_PLOT, COMMAND_EXPORT, COMMAND_QUERY, COMMAND_GRATING, COMMAND_SUPERVISE,
+    COMMAND_MCX;
 
 /* Up to NULL. */
 extern const Command *const COMMANDS[];

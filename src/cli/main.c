@@ -12,19 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
-const Command *const COMMANDS[] = {&COMMAND_RUN,
-                                   &COMMAND_CHECK,
-                                   &COMMAND_INFO,
-                                   &COMMAND_PLOT,
-                                   &COMMAND_EXPORT,
-                                   &COMMAND_QUERY,
-                                   &COMMAND_MERGE,
-                                   &COMMAND_CONVOLVE,
-                                   &COMMAND_HEAT,
-                                   &COMMAND_PRESSURE,
-                                   &COMMAND_GRATING,
-                                   &COMMAND_SUPERVISE,
-                                   NULL};
+const Command *const COMMANDS[] = {
+    &COMMAND_RUN,     &COMMAND_CHECK,     &COMMAND_INFO,     &COMMAND_PLOT, &COMMAND_EXPORT,
+    &COMMAND_QUERY,   &COMMAND_MERGE,     &COMMAND_CONVOLVE, &COMMAND_HEAT, &COMMAND_PRESSURE,
+    &COMMAND_GRATING, &COMMAND_SUPERVISE, &COMMAND_MCX,      NULL};
 
 static void print_help(void) {
     puts("Usage: turbid COMMAND [OPTION]...\n  simulate light in turbid media by the Monte Carlo method\n\n"
@@ -50,6 +41,10 @@ typedef struct {
 } Line;
 
 static bool parse_line(int argc, char **argv, Line *line, TurbidError *error) {
+    if (argc > 0 && strcmp(basename(argv[0]), COMMAND_MCX.name) == 0) { /* a link of that name */
+        line->command = &COMMAND_MCX;
+        return arguments_parse(line->command, argc, argv, &line->arguments, error);
+    }
     if (argc < 2) return refuse(error, "missing command; see 'turbid --help'");
     for (const Command *const *command = COMMANDS; *command; command++) {
         if (strcmp(argv[1], (*command)->name) != 0) continue;
@@ -111,7 +106,7 @@ static int run_once(const Line *line) {
 /* The signals come first, since MPI can take long to start. */
 static TurbidCommunicator *start(const Line *line, TurbidError *error) {
     const Command *command = line->command;
-    const bool can_stop = command == &COMMAND_RUN || command == &COMMAND_GRATING;
+    const bool can_stop = command == &COMMAND_RUN || command == &COMMAND_GRATING || command == &COMMAND_MCX;
     is_silent = turbid_launcher_rank() != 0;
     if (can_stop && !stop_on_signals(quit_early, error)) return NULL;
     if (!is_silent && option_value(&line->arguments, "supervised") && !beacon_start(error)) return NULL;

@@ -1,4 +1,4 @@
-/* The commands that take an input: run, check and grating. */
+/* The commands that take an input: run, check, grating and mcx. */
 #include "cli/beacon.h"
 #include "cli/command.h"
 #include "cli/message.h"
@@ -122,6 +122,28 @@ static bool check(const Arguments *arguments, TurbidCommunicator *comm, TurbidEr
     return turbid_check(scene, error);
 }
 
+/* The library prints MCX's summary itself. Writing the files is work that a signal should not cut short. */
+static bool show_mcx_event(void *context, const TurbidEvent *event) {
+    if (event->kind != TURBID_RESULT) return show_event(context, event);
+    stop_never_quit();
+    progress_end(&((Terminal *)context)->progress);
+    return true;
+}
+
+static bool mcx(const Arguments *arguments, TurbidCommunicator *comm, TurbidError *error) {
+    TurbidScene *scene = turbid_scene_create(error);
+    if (!scene) return false;
+    stop_watch(scene);
+    turbid_scene_share(scene, comm);
+    Terminal terminal = {0};
+    turbid_scene_listen(scene, &(TurbidListener){show_mcx_event, &terminal});
+    const bool ok = turbid_mcx(scene, (const char *const *)arguments->operands, error);
+    stop_never_quit();
+    turbid_scene_listen(scene, NULL);
+    progress_end(&terminal.progress);
+    return ok;
+}
+
 /* clang-format off */
 #define THREADS_OPTION                                                                                       \
     {"threads", 0, "T", "threads per rank (default OMP_NUM_THREADS, else the rank's share of cores)"}
@@ -160,7 +182,7 @@ static const Option RUN_OPTIONS[] = {
 const Command COMMAND_RUN = {
     .name = "run",
     .usage = "INPUT [OPTION]...",
-    .purpose = "simulate a scene, or an input of MCML (.mci), MCX (.json) or MMC (.json, .inp)",
+    .purpose = "simulate a scene, or an input of MCML (.mci), MCX or MMC (.json, .inp)",
     .least_operands = 1,
     .most_operands = 1,
     .options = RUN_OPTIONS,
@@ -197,4 +219,13 @@ const Command COMMAND_GRATING = {
     .most_operands = 1,
     .options = GRATING_OPTIONS,
     .act_together = grating,
+};
+
+const Command COMMAND_MCX = {
+    .name = "mcx",
+    .usage = "-f INPUT [FLAG]...",
+    .purpose = "stand in for MCX: take its flags and input, and write its files",
+    .parses_itself = true,
+    .options = (const Option[]){{0}},
+    .act_together = mcx,
 };

@@ -5,16 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *input_file_read(const char *path, size_t *size, TurbidError *error) {
-    char *text = malloc(MAX_INPUT_BYTES + 1);
-    FILE *file = text ? fopen(path, "rbe") : NULL;
-    *size = file ? fread(text, 1, MAX_INPUT_BYTES + 1, file) : 0;
-    const bool ok = (text || fail(error, "out of memory")) &&
-                    ((file && !ferror(file)) || refuse(error, "cannot read %s: %s", path, strerror(errno)));
-    if (file) fclose(file);
-    if (ok) return text;
+char *input_stream_read(FILE *file, const char *name, size_t *size, TurbidError *error) {
+    char *text = file ? malloc(MAX_INPUT_BYTES + 1) : NULL;
+    *size = text ? fread(text, 1, MAX_INPUT_BYTES + 1, file) : 0;
+    if (((file && !ferror(file)) || refuse(error, "cannot read %s: %s", name, strerror(errno))) &&
+        (text || fail(error, "out of memory")))
+        return text;
     free(text);
     return NULL;
+}
+
+char *input_file_read(const char *path, size_t *size, TurbidError *error) {
+    FILE *file = fopen(path, "rbe");
+    char *text = input_stream_read(file, path, size, error);
+    if (file) fclose(file);
+    return text;
 }
 
 bool input_files_add(InputFiles *files, const char *path, TurbidError *error) {

@@ -4,12 +4,14 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 enum { MAX_INPUT_MIB = 16, MAX_INPUT_BYTES = MAX_INPUT_MIB << 20 };
 
 /* Of a file that is too long, one byte more than the most. The caller frees them; NULL on failure. */
 char *input_file_read(const char *path, size_t *size, TurbidError *error);
+/* The same for a stream, which is NULL if it could not be opened. */
+char *input_stream_read(FILE *file, const char *name, size_t *size, TurbidError *error);
 
 typedef struct {
     char **paths;

@@ -236,6 +236,8 @@ void error_at(TurbidError *error, Origin origin, const Node *node, const char *f
     }
     if (origin.setting && !origin.is_swept)
         fprintf(stream, OPTION("set") " %.200s: ", origin.name);
+    else if (!origin.line) /* a flag */
+        fprintf(stream, "%s: ", origin.name);
     else
         fprintf(stream, "%s:%zu: ", origin.name, origin.line);
     if (node && node->parent) {

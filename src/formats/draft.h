@@ -47,6 +47,7 @@ typedef struct {
     Settings settings; /* that will be applied to each run */
     Translation *out;
     TurbidError *error;
+    struct McxCommand *command; /* if the input comes with MCX's flags */
     Tree tree;
     Node *root;
     bool has_failed; /* from then on, the calls below do nothing and return NULL */

@@ -3,6 +3,7 @@
 #include "config/keys.h"
 #include "config/words.h"
 #include "formats/mcml/mci.h"
+#include "formats/mcx/command.h"
 #include "formats/mcx/json.h"
 #include "formats/mcx/mcx.h"
 #include "formats/mmc/mmc.h"
@@ -43,9 +44,15 @@ static bool read_json(Draft *draft, const char *text, size_t size) {
     Tree json = {.is_atlas = is_json_atlas};
     Node *root = tree_add(&json, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error);
     const bool ok = root && json_read(&json, root, text, size, draft->error) &&
-                    (is_mmc_input(root) ? mmc_translate : mcx_translate)(draft, &json, root);
+                    (draft->command       ? mcx_translate_command
+                     : is_mmc_input(root) ? mmc_translate
+                                          : mcx_translate)(draft, &json, root);
     tree_free(&json);
     return ok;
+}
+
+static bool read_inp(Draft *draft, const char *text, size_t size) {
+    return (is_mcx_inp(text, size) ? mcx_read_inp : mmc_read_inp)(draft, text, size);
 }
 
 typedef bool (*FormatReader)(Draft *draft, const char *text, size_t size);
@@ -54,7 +61,7 @@ typedef bool (*FormatReader)(Draft *draft, const char *text, size_t size);
 static const struct {
     const char *ending;
     FormatReader read;
-} FOREIGN_FORMATS[] = {{".mci", mcml_read}, {".json", read_json}, {".inp", mmc_read_inp}};
+} FOREIGN_FORMATS[] = {{".mci", mcml_read}, {".json", read_json}, {".inp", read_inp}};
 
 static FormatReader format_of(const char *path) {
     const char *ending = strrchr(path, '.');
@@ -113,6 +120,24 @@ Input *input_open(const char *path, Settings settings, TurbidError *error) {
     char *text = input_file_read(path, &size, error);
     Input *input =
         text ? input_of_text(format_of(path), (Draft){path, settings, .error = error}, text, size) : NULL;
+    free(text);
+    return input;
+}
+
+Input *input_open_mcx(McxCommand *command, TurbidError *error) {
+    const char *given = mcx_flag(&command->flags, "--input");
+    Draft draft = {given, .error = error, .command = command};
+    if (given && *given == '{') {
+        draft.name = "--input";
+        return input_of_text(read_json, draft, given, strlen(given));
+    }
+    const bool is_piped = !given || strcmp(given, "-") == 0;
+    const bool is_json = given && (is_piped || strcasestr(given, ".json"));
+    if (is_piped) draft.name = "stdin";
+    size_t size;
+    char *text =
+        is_piped ? input_stream_read(stdin, draft.name, &size, error) : input_file_read(given, &size, error);
+    Input *input = text ? input_of_text(is_json ? read_json : mcx_read_inp, draft, text, size) : NULL;
     free(text);
     return input;
 }

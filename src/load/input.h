@@ -5,6 +5,7 @@
 #include "config/document.h"
 #include "config/input_file.h"
 #include "config/number.h"
+#include "formats/mcx/command.h"
 #include "scene/scene.h"
 #include "scene/text.h"
 
@@ -16,6 +17,8 @@ Input *input_create(const char *name, TurbidError *error);
 Input *input_parse(const char *name, const char *yaml, TurbidError *error);
 /* The path's ending tells the format. The settings are applied to each run. */
 Input *input_open(const char *path, Settings settings, TurbidError *error);
+/* The input that MCX's flags name, as they change it. It fills in the rest of the command. */
+Input *input_open_mcx(McxCommand *command, TurbidError *error);
 Input *input_copy(const Input *input, TurbidError *error);
 /* Accepts NULL. */
 void input_free(Input *input);

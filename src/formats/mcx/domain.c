@@ -268,6 +268,10 @@ void mcx_add_domain(Mcx *mcx) {
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
     draft_text(draft, mcx->geometry, "surfaces", domain->format == SVMC ? "smooth" : "faces", line_of(json));
     add_volume(mcx, domain);
+    for (const Node *const *shapes = mcx->overlays; *shapes; shapes++) {
+        if (domain->format > INTEGER) mcx_refuse(draft, *shapes, "shapes need a MediaFormat of labels");
+        mcx_add_shapes(mcx, *shapes, domain->count);
+    }
     add_media(mcx, domain);
     tdestroy(domain->pairs, keep_medium);
     free(domain);

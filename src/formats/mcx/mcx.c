@@ -128,6 +128,10 @@ static void prepare_review(const Mcx *mcx, const Node *source) {
 }
 
 bool mcx_translate(Draft *draft, Tree *json, Node *root) {
+    return mcx_translate_painted(draft, json, root, (const Node *const[]){NULL});
+}
+
+bool mcx_translate_painted(Draft *draft, Tree *json, Node *root, const Node *const *overlays) {
     if (json_find(root, "geometry") && !json_find(root, "Domain")) return take_native(draft, root);
     if (root->kind != NODE_MAP)
         return refuse_node(draft->error, root, "expected an MCX input, with Domain, Optode and Forward");
@@ -137,6 +141,7 @@ bool mcx_translate(Draft *draft, Tree *json, Node *root) {
     json_nest_dotted_keys(draft, json, root);
     json_check_keys(draft, root, "Session Forward Optode Domain Shapes");
     Mcx mcx = {draft, root, json_find(root, "Session"), json_need(draft, root, "Domain"), .unit = 1};
+    mcx.overlays = overlays;
     draft_text(draft, draft_begin(draft, 1), "units", "mm", 1);
     add_session(&mcx);
     add_tallies(&mcx, json_need(draft, root, "Forward"));

@@ -10,6 +10,7 @@ typedef struct {
     double unit;                         /* a voxel's edge in mm */
     double corner;                       /* the coordinate that the file gives the grid's lowest corner */
     double size[3];
+    const Node *const *overlays; /* lists of shapes from the command line, up to NULL */
     Node *geometry;
     Entry entry; /* of the sources */
     bool is_mmc;

@@ -134,6 +134,7 @@ static void add_grid(Painter *painter, const Node *json) {
     mcx_read_size(painter->mcx, json_need(draft, json, "Size"));
     const size_t label = (size_t)read_tag(painter, json_find(json, "Tag"));
     if (draft->has_failed) return;
+    image_free(&draft->out->image);
     while (painter->list->first) node_remove(painter->list->first);
     Node *fill = node_find(painter->mcx->geometry, "fill");
     if (fill) node_remove(fill);
@@ -170,9 +171,11 @@ static void check_item(Draft *draft, const Node *item) {
 
 void mcx_add_shapes(Mcx *mcx, const Node *shapes, size_t media) {
     Draft *draft = mcx->draft;
+    Node *earlier = draft->has_failed ? NULL : node_find(mcx->geometry, "shapes");
     Painter painter = {mcx,
                        draft,
-                       draft_add(draft, mcx->geometry, "shapes", NODE_LIST, line_of(shapes)),
+                       earlier ? earlier
+                               : draft_add(draft, mcx->geometry, "shapes", NODE_LIST, line_of(shapes)),
                        {mcx->corner, mcx->corner, mcx->corner},
                        (double)media - 1};
     if (shapes->kind != NODE_LIST) mcx_refuse(draft, shapes, "expected a list of shapes, or a JData array");
