@@ -70,9 +70,12 @@ uint64_t known_rings(const Response *pencil, BeamProfile beam, const Axis *rings
     for (uint64_t ring = 0; ring < rings->bins; ring++)
         beyond[ring] = share_beyond(beam, rings, ring, pencil->tally->axes[AXIS_R].to);
     const double peak = (beam.is_gaussian ? 2 : 1) / (M_PI * beam.radius * beam.radius);
+    const uint64_t parameters = axis_cells(&lines, AXIS_STOKES) * axis_cells(&lines, AXIS_INCIDENT);
+    const uint64_t rows_of_parameter = shape.rows / axis_cells(&lines, AXIS_SOURCE) / parameters;
     uint64_t known = rings->bins;
     for (uint64_t line = 0; line < shape.rows * shape.angles; line++) {
         const uint64_t row = line / shape.angles, angle = line % shape.angles;
+        if (row / rows_of_parameter % parameters) continue; /* no more of Q, U or V is missing than of I */
         const double density =
             last_density(&pencil->values->mean[row * shape.rings * shape.angles + angle], shape);
         /* Nor can more be missing than if all the light outside lay under the beam's peak. */

@@ -126,7 +126,7 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
         for (uint64_t i = 0; i < bins; i++) text_list(&names, "%s", entry_name(scene, kind, i));
         return refuse(error,
                       "the tally %s has several %ss; choose one with " OPTION("at") " %s=NAME from: %s",
-                      view->series.name, name, name, names.chars);
+                      view->series.name, is_stokes_axis(kind) ? "Stokes parameter" : name, name, names.chars);
     }
     return !selection->labels.count || is_on_cells(view->tally) || selection_declared(selection, view) ||
            refuse(error,
@@ -144,6 +144,8 @@ static bool is_same(const Selection *one, const Selection *other, const View *vi
 }
 
 const Roi *selection_declared(const Selection *selection, const View *view) {
+    /* A region counts I alone. */
+    if (selection->entries.index[AXIS_STOKES] || selection->entries.index[AXIS_INCIDENT]) return NULL;
     for (size_t i = 0; i < view->scene->roi_count; i++) {
         const Roi *roi = &view->rois[i];
         if (!is_of_view(roi, view)) continue;
