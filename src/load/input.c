@@ -3,6 +3,7 @@
 #include "config/keys.h"
 #include "config/words.h"
 #include "formats/mcml/mci.h"
+#include "formats/mcx/benchmarks.h"
 #include "formats/mcx/command.h"
 #include "formats/mcx/json.h"
 #include "formats/mcx/mcx.h"
@@ -127,8 +128,12 @@ Input *input_open(const char *path, Settings settings, TurbidError *error) {
 Input *input_open_mcx(McxCommand *command, TurbidError *error) {
     const char *given = mcx_flag(&command->flags, "--input");
     Draft draft = {given, .error = error, .command = command};
+    const char *benchmark = mcx_flag(&command->flags, "--bench");
+    Text json = {0};
+    if (benchmark && !mcx_benchmark(benchmark, &json, error)) return NULL;
+    if (benchmark) given = json.chars;
     if (given && *given == '{') {
-        draft.name = "--input";
+        draft.name = benchmark ? "--bench" : "--input";
         return input_of_text(read_json, draft, given, strlen(given));
     }
     const bool is_piped = !given || strcmp(given, "-") == 0;

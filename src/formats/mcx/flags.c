@@ -10,6 +10,7 @@
 static const McxFlag FLAGS[] = {
     {'f', "--input", FLAG_INPUT, NULL, "a .json or .inp file, JSON itself, or - for JSON on standard input"},
     {'i', "--interactive", FLAG_ALONE, NULL, "read an .inp from standard input, as without -f"},
+    {'Q', "--bench", FLAG_TEXT, NULL, "a built-in input: cube60, cube60b, cube60planar or cubesph60b"},
     {'j', "--json", FLAG_TEXT, NULL, "JSON whose keys replace those of the input"},
     {'P', "--shapes", FLAG_TEXT, NULL, "JSON with Shapes to paint over the volume"},
     {'n', "--photon", FLAG_NUMBER, NULL, "how many photons to launch"},
@@ -75,7 +76,6 @@ static const McxFlag FLAGS[] = {
     {'M', "--dumpmask", FLAG_LACKED, NULL, "MCX's mask file; 'turbid plot INPUT' draws the volume"},
     {0, "--dumpjson", FLAG_LACKED, NULL, "the export of an input as JSON"},
     {0, "--trajstokes", FLAG_LACKED, NULL, "the output of trajectories"},
-    {'Q', "--bench", FLAG_LACKED, NULL, "MCX's built-in inputs; give a file to -f"},
     {'N', "--net", FLAG_LACKED, NULL, "the download of inputs; give a file to -f"},
     {0},
 };
@@ -83,7 +83,7 @@ static const McxFlag FLAGS[] = {
 /* With MCX's default as their value, these ask for nothing. */
 static bool is_default(const McxFlag *flag, const char *value) {
     if (flag->letter == 'k') return strcmp(value, "1") == 0;
-    return flag->letter != 'Q' && flag->letter != 'N' && strcmp(value, "0") == 0;
+    return flag->letter != 'N' && strcmp(value, "0") == 0;
 }
 
 static const McxFlag *flag_of(const char *word) {
