@@ -18,8 +18,8 @@ typedef enum {
 } FlagKind;
 
 typedef struct {
-    char letter;      /* 0 for none */
     const char *name; /* with its dashes */
+    char letter;      /* 0 for none */
     FlagKind kind;
     const char *key;  /* the dotted key of the input that it replaces; or NULL */
     const char *help; /* NULL if it has no effect */
