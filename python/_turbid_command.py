@@ -13,4 +13,4 @@ def main() -> None:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     executable = os.path.join(os.path.dirname(__file__), "turbid", "turbid")
-    os.execv(executable, [executable, *sys.argv[1:]])
+    os.execv(executable, sys.argv)  # under its own name, since a link named mcx means `turbid mcx`

@@ -7,7 +7,7 @@
 from ._errors import Error, InputError, NotConverged, Unfinished, Warning
 from ._library import backends, physics_version, version
 from ._result import Mesh, Result, open
-from ._run import check, run
+from ._run import check, mcx, run
 from ._tools import convolve, export, heat, merge, plot, pressure, query
 
 __version__ = version()
@@ -24,6 +24,7 @@ __all__ = [
     "convolve",
     "export",
     "heat",
+    "mcx",
     "merge",
     "open",
     "physics_version",

@@ -72,6 +72,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "scene_share": (None, c_void_p, c_void_p),
     "run": (c_void_p, c_void_p, c_uint32, _ERROR),
     "check": (c_bool, c_void_p, _ERROR),
+    "mcx": (c_bool, c_void_p, _TEXTS, _ERROR),
     "scene_plot": (c_bool, c_void_p, c_char_p, _TEXTS, _ERROR),
     "stop": (None, c_void_p),
     "has_work": (c_bool, c_void_p),

@@ -64,6 +64,15 @@ def check(scene: Scene, *, set: Mapping[str, Any] | None = None, **options: Any)
     return session.events.text
 
 
+def mcx(*words: object, comm: Any = None) -> str:
+    """Does what `turbid mcx` does with these words, such as "-f", "head.json", and returns what it would print."""
+    flags = text_list(map(str, words))
+    session = _Session(comm, _worker.Events())
+    session.carry_out(lambda: Input(None, None, {}), lambda pointer: call(c.turbid_mcx, pointer, flags))
+    session.events.warn(stacklevel=2)
+    return session.events.text
+
+
 def plot_scene(scene: Scene, name: bytes | None, settings: Mapping[str, Any] | None, options: dict[str, Any]) -> None:
     """`turbid.plot` for a scene that may hold arrays."""
     chosen = {"run": options.pop("run", None)}

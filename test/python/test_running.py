@@ -92,3 +92,11 @@ def test_the_python_of_the_readme_and_the_manual_runs(examples):
         for block in re.findall(r"^```python\n(.*?)^```", (examples.parent / page).read_text(), re.S | re.M):
             exec(re.sub(r"photons=1e\d", "photons=1e3", block), names)
     assert Path("ball.png").stat().st_size > 1000
+
+
+def test_mcx_takes_its_flags_and_writes_its_files(tmp_path):
+    summary = turbid.mcx("--bench", "cube60", "-n", 1e2, "-F", "mc2", "-s", tmp_path / "cube")
+    assert "simulated 100 photons" in summary
+    assert (tmp_path / "cube.mc2").stat().st_size == 4 * 60**3
+    with pytest.raises(turbid.InputError, match="--dumpmask"):
+        turbid.mcx("-M")
