@@ -109,3 +109,12 @@ def test_the_commands_of_a_guide_run(page, examples):
 def test_the_rule_for_skipping_leaves_most_commands():
     assert len(GUIDES) >= 18
     assert sum(len(list(runnable(page))) for page in GUIDES) >= 75
+
+
+def test_the_whole_scenes_on_the_pages_are_valid():
+    pages = sorted(TUTORIAL.parent.glob("*.md"))
+    scenes = [block for page in pages for _, block in blocks(page) if re.match(r"units: [mc]m\n", block)]
+    assert len(scenes) >= 2
+    for scene in scenes:
+        Path("scene.yaml").write_text(scene)
+        assert "memory per rank" in run(["turbid", "check", "scene.yaml"])
