@@ -64,7 +64,7 @@ $(BUILD)/internal.a: $(KERNEL_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(BUILD)/src/parallel/mpi/%.o: FOLDER_FLAGS = $(call system_includes,$(MPI_CFLAGS))
 $(BUILD)/src/h5/%.o: FOLDER_FLAGS = $(call system_includes,$(HDF5_CFLAGS) $(ISAL_CFLAGS))
-$(BUILD)/src/formats/nifti/%.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
+$(BUILD)/src/formats/%.o: FOLDER_FLAGS = $(call system_includes,$(NIFTI_CFLAGS))
 $(BUILD)/test/%.o: FOLDER_FLAGS = -Itest $(if $(filter -O3,$(CFLAGS)),-O1) $(call system_includes,$(CHECK_CFLAGS) $(NIFTI_CFLAGS) $(HDF5_CFLAGS))
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -13,7 +13,7 @@ bool analysis_plot(const ResultSource *source, const PlotOptions *options, const
 /* The same for a scene's own map, which the options name in place of a tally; by default "labels". */
 bool analysis_plot_scene(const Scene *scene, const PlotOptions *options, const char *path,
                          TurbidError *error);
-/* The same: .csv, .nii, .nii.gz or .mc2. */
+/* The same: .csv, .nii, .nii.gz or one of MCX's. */
 bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
                      TurbidError *error);
 /* The files that MCX would leave, from the result of one of its inputs. One process calls it. */

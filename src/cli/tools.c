@@ -180,15 +180,15 @@ const Command COMMAND_PLOT = {
 const Command COMMAND_EXPORT = {
     .name = "export",
     .usage = "RESULT [TALLY] -o FILE",
-    .purpose = "write a tally as CSV, VTK, NIfTI or .mc2",
+    .purpose = "write a tally as CSV, VTK, NIfTI or one of MCX's files",
     .least_operands = 1,
     .most_operands = 2,
-    .options =
-        (const Option[]){{"output", 'o', "FILE", "the table or image: .csv, .vtu, .nii, .nii.gz or .mc2"},
-                         POINT_OPTION,
-                         POWER_OPTION,
-                         DURATION_OPTION,
-                         {0}},
+    .options = (const Option[]){{"output", 'o', "FILE",
+                                 ".csv, .vtu, .nii, .nii.gz, .mc2, .jnii, .bnii, .mch or .jdat"},
+                                POINT_OPTION,
+                                POWER_OPTION,
+                                DURATION_OPTION,
+                                {0}},
     .act = export_tally,
 };
 

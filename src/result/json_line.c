@@ -49,6 +49,10 @@ void put_text(Json parent, const char *key, const char *text) {
         attach(parent, key, NULL);
 }
 
+void put_bytes(Json parent, const char *key, const void *bytes, int count) {
+    put(parent, key, json_object_new_string_len(bytes, count));
+}
+
 void put_flag(Json parent, const char *key, bool flag) { put(parent, key, json_object_new_boolean(flag)); }
 void put_count(Json parent, const char *key, uint64_t count) {
     put(parent, key, json_object_new_uint64(count));

@@ -19,6 +19,8 @@ char *json_line_finish(Json line);
 /* Each adds a value to an object, or with a NULL `key` to a list. */
 Json put_object(Json parent, const char *key);
 Json put_list(Json parent, const char *key);
+/* Bytes of any value; at most INT_MAX of them. */
+void put_bytes(Json parent, const char *key, const void *bytes, int count);
 /* NULL becomes null. */
 void put_text(Json parent, const char *key, const char *text);
 void put_flag(Json parent, const char *key, bool flag);

@@ -17,7 +17,8 @@ static bool same_tallies(const Scene *one, const Scene *other) {
     for (size_t i = 0; i < one->tally_count; i++) {
         const Tally *a = &one->tallies[i], *b = &other->tallies[i];
         if (strcmp(a->name, b->name) != 0 || a->quantity != b->quantity || a->on_voxels != b->on_voxels ||
-            a->overflow != b->overflow || a->polarimeter.stokes != b->polarimeter.stokes ||
+            a->is_beyond != b->is_beyond || a->overflow != b->overflow ||
+            a->polarimeter.stokes != b->polarimeter.stokes ||
             a->polarimeter.mueller != b->polarimeter.mueller || a->method != b->method ||
             a->coefficient != b->coefficient)
             return false;
@@ -101,6 +102,7 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->units != other->units) return "units";
     if (one->power != other->power) return "power";
     if (one->mc2 != other->mc2) return "mc2";
+    if (one->mc2_normalise != other->mc2_normalise) return "mc2_normalise";
     if (one->relaunch != other->relaunch) return "relaunch";
     if (one->mc2_patterns != other->mc2_patterns) return "mc2_patterns";
     if (one->geometry.kind != other->geometry.kind) return "the type of geometry";

@@ -386,6 +386,7 @@ typedef struct {
     Polarimeter polarimeter;
     Camera camera;  /* of an image */
     bool on_voxels; /* x, y and z are the geometry's */
+    bool is_beyond; /* on voxels: light that leaves counts in the voxel that it comes to */
     bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
 } Tally;
 
@@ -440,10 +441,13 @@ typedef struct {
 
 /* What an exported .mc2 makes of a tally of fluence. */
 typedef enum { MC2_FLUX, MC2_FLUENCE, MC2_ENERGY } Mc2Output;
+/* Which of its values are per unit of energy: MCX's DoNormalize of 1, 0 and 2. */
+typedef enum { NORMALISE_ALL, NORMALISE_NONE, NORMALISE_INSIDE } Mc2Normalise;
 
 typedef struct {
     Units units;
     Mc2Output mc2;
+    Mc2Normalise mc2_normalise;
     uint64_t photons, seed;
     Roulette roulette;
     double time_limit;   /* INFINITY for none */

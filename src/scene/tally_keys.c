@@ -104,8 +104,8 @@ static void write_quantity(Writer *writer, const Key *key, const void *owner) {
 
 static const ValueType QUANTITY_VALUE = {read_quantity, write_quantity};
 
-enum { GRID_VOXELS, GRID_ELEMENTS };
-static const char *const GRIDS[] = {"voxels", "elements", NULL};
+enum { GRID_VOXELS, GRID_ELEMENTS, GRID_BEYOND };
+static const char *const GRIDS[] = {"voxels", "elements", "voxels_beyond", NULL};
 
 static bool read_grid(const Reader *reader, const Key *key, const Node *node, void *owner) {
     (void)key;
@@ -113,19 +113,20 @@ static bool read_grid(const Reader *reader, const Key *key, const Node *node, vo
     const Geometry *geometry = &scene_so_far(reader)->geometry;
     uint32_t grid;
     TRY(WORD_VALUE.read(reader, &(Key){.words = GRIDS}, node, &grid));
-    if (grid == GRID_VOXELS && !geometry_has_voxels(geometry))
+    if (grid != GRID_ELEMENTS && !geometry_has_voxels(geometry))
         return refuse_node(reader->error, node, "the geometry is not of voxels%s",
                            geometry_has_mesh(geometry) ? "; a mesh has 'grid: elements'" : "");
     if (grid == GRID_ELEMENTS && !geometry_has_mesh(geometry))
         return refuse_node(reader->error, node, "the geometry is not a mesh%s",
                            geometry_has_voxels(geometry) ? "; voxels have 'grid: voxels'" : "");
-    tally->on_voxels = grid == GRID_VOXELS;
+    tally->on_voxels = grid != GRID_ELEMENTS;
+    tally->is_beyond = grid == GRID_BEYOND;
     if (grid == GRID_ELEMENTS) tally->axes[AXIS_ELEMENT] = counting_axis(geometry->element_count);
     return true;
 }
 
 static const char *grid_name(const Tally *tally) {
-    return GRIDS[tally->on_voxels ? GRID_VOXELS : GRID_ELEMENTS];
+    return GRIDS[tally->is_beyond ? GRID_BEYOND : tally->on_voxels ? GRID_VOXELS : GRID_ELEMENTS];
 }
 
 static void write_grid(Writer *writer, const Key *key, const void *owner) {
@@ -136,6 +137,9 @@ static void write_grid(Writer *writer, const Key *key, const void *owner) {
 static const ValueType GRID_VALUE = {read_grid, write_grid};
 
 static bool check_beside_grid(const Tally *tally, const Node *node, TurbidError *error) {
+    if (tally->is_beyond && !is_on_surface(tally->quantity))
+        return refuse_node(error, node_find(node, "grid"),
+                           "only light that leaves comes to the voxels beyond");
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
         if (tally->axes[kind].bins && kind != AXIS_ELEMENT && !(kind == AXIS_MODULATION && is_adjoint(tally)))
             return refuse_node(error, node_find(node, AXIS_NAMES[kind]),

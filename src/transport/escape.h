@@ -47,6 +47,19 @@ INLINE void score_exit_rois(const Model *model, Scorer *scorer, const Light *lig
     }
 }
 
+/* The cell that the light left, or its neighbour along the normal. Past a wall that is a cell of padding. */
+INLINE vuint exit_cell(const TallyModel *tally, const Exit *exit) {
+    vuint cell = exit->cell;
+    if (!tally->strides[0]) return cell;
+    EACH_AXIS(axis) {
+        const vfloat along = component(exit->normal, axis);
+        const vuint stride = vu(tally->strides[axis]);
+        cell = cell + select_uint(less(vf(0.5f), along), stride, vu(0)) -
+               select_uint(less(along, vf(-0.5f)), stride, vu(0));
+    }
+    return cell;
+}
+
 /* `exit` is where the light last left a surface. */
 CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet *packet, vmask lanes,
                                const Exit *exit) {
@@ -73,7 +86,7 @@ CPU_NOINLINE void score_escape(const Model *model, Scorer *scorer, const Packet 
                 in_light(model, tallies[i].light, on_side(exit, lanes, tallies[i].quantity), light.band);
             if (any(counts))
                 score_seen(model, scorer, &tallies[i], perturbation, counts,
-                           (Score){weight, light.dither, coordinates, exit->cell},
+                           (Score){weight, light.dither, coordinates, exit_cell(&tallies[i], exit)},
                            (Seen){light.polarisation, exit->ray.direction, light.number});
         }
         if (!perturbation) continue;

@@ -185,6 +185,7 @@ typedef struct {
     LightChoice light;
     float counts_per_unit;
     uint32_t voxel_cells;   /* for a tally on voxels or elements, the count of those; else 0 */
+    uint32_t strides[3];    /* from a voxel to its neighbours, if the tally is_beyond; else zeros */
     uint32_t outside_cells; /* which follow the cells, and take what is in no bin */
     bool counts_packets, has_overflow;
     uint32_t parent; /* a tally with more axes, from which this one is summed in place of being scored */

@@ -71,6 +71,10 @@ static bool append(const Builder *builder, const Tally *tally, const TallyLayout
     if (is_on_cells(tally))
         model.voxel_cells = (uint32_t)(axis_cells(tally, AXIS_X) * axis_cells(tally, AXIS_Y) *
                                        axis_cells(tally, AXIS_Z) * axis_cells(tally, AXIS_ELEMENT));
+    for (uint32_t i = 3, stride = 1; tally->is_beyond && i-- > 0;) {
+        model.strides[i] = stride;
+        stride *= (uint32_t)axis_cells(tally, AXIS_X + i);
+    }
     if (!add_frequencies(builder, tally, &model)) return false;
     tally_models(builder)[builder->model->tally_count++] = model;
     return true;

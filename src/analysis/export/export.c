@@ -13,7 +13,9 @@ static const TallyFormat TALLY_FORMATS[] = {
     {".vtu", vtu_export, .holds_elements = true},
     {".nii", .write = nifti_export},
     {".nii.gz", .write = nifti_export},
-    {".mc2", .write = mc2_export}};
+    {".mc2", .write = mcx_volume_export},
+    {".jnii", .write = mcx_volume_export},
+    {".bnii", .write = mcx_volume_export}};
 
 static bool write_view(View *view, const TallyFormat *format, const char *const *at, const char *path,
                        TurbidError *error) {
@@ -23,19 +25,22 @@ static bool write_view(View *view, const TallyFormat *format, const char *const 
             "the tally %s is on the elements of a mesh, but a %s holds a grid; export it as .vtu or .csv",
             view->series.name, format->extension);
     for (; at && *at; at++)
-        TRY(format->write == mc2_export ? places_hold(&view->places, *at, error)
-                                        : view_hold(view, *at, error));
+        TRY(format->write == mcx_volume_export ? places_hold(&view->places, *at, error)
+                                               : view_hold(view, *at, error));
     if (!format->holds_sweeps) TRY(view_choose_point(view, error));
     return format->write(view, path, error);
 }
 
 static bool export_tally(const ResultSource *source, const ViewOptions *options, const char *path,
                          TurbidError *error) {
+    if (names_mcx_photons(path)) return mcx_photons_export(source, options, path, error);
     const TallyFormat *format = NULL;
     for (size_t i = 0; i < sizeof TALLY_FORMATS / sizeof *TALLY_FORMATS; i++)
         if (has_extension(path, TALLY_FORMATS[i].extension)) format = &TALLY_FORMATS[i];
     if (!format)
-        return refuse(error, "cannot export to '%s': the name must end in .csv, .vtu, .nii, .nii.gz or .mc2",
+        return refuse(error,
+                      "cannot export to '%s': the name must end in .csv, .vtu, .nii, .nii.gz or .mc2, or in "
+                      "MCX's .jnii, .bnii, .mch, .jdat, .jdt or .jdb",
                       path);
     TRY(result_check_transport(source->name, source->result, error));
     SummaryArray array;

@@ -13,7 +13,16 @@ bool csv_export(View *view, const char *path, TurbidError *error);
 /* These take only the view's point. */
 bool nifti_export(View *view, const char *path, TurbidError *error);
 bool vtu_export(View *view, const char *path, TurbidError *error);
-bool mc2_export(View *view, const char *path, TurbidError *error);
+/* One of MCX's volumes other than .nii, by the end of `path`. */
+bool mcx_volume_export(View *view, const char *path, TurbidError *error);
+/* For a BinReader. */
+bool read_view_mean(void *view, uint64_t bin, double *mean, TurbidError *error);
+
+/* Whether it ends as one of MCX's files of detected photons does. */
+bool names_mcx_photons(const char *path);
+/* All the records, with every column and their seeds. */
+bool mcx_photons_export(const ResultSource *source, const ViewOptions *options, const char *path,
+                        TurbidError *error);
 
 /* A row for each point and order, with the point's totals. */
 bool orders_csv_export(OrdersView *view, const char *path, TurbidError *error);

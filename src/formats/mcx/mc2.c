@@ -1,5 +1,6 @@
 #include "formats/mcx/mc2.h"
 
+#include "scene/geometry_kind.h"
 #include "scene/source.h"
 #include "tally/normalise.h"
 
@@ -59,6 +60,81 @@ static bool find_scales(const Mc2Tally *mc2, double scales[MAX_SOURCES], TurbidE
     return true;
 }
 
+void mc2_shape(const Mc2Tally *mc2, uint64_t shape[MC2_AXES]) {
+    const Scene *scene = mc2->scene;
+    const uint64_t gates = mc2->tally->axes[AXIS_TIME].bins;
+    for (size_t i = 0; i < 3; i++) shape[i] = scene->geometry.size[i];
+    shape[3] = gates ? gates : 1;
+    shape[4] = scene->mc2_patterns ? source_results(scene) : 1;
+    shape[5] = source_results(scene) / shape[4];
+}
+
+double mc2_gate(const Mc2Tally *mc2) {
+    const Axis *time = &mc2->tally->axes[AXIS_TIME];
+    return (time->bins ? axis_width(time) : mc2->scene->time_limit) * SECONDS_PER_NS;
+}
+
+double mc2_length_unit(const Scene *scene) {
+    return geometry_has_voxels(&scene->geometry) ? scene->geometry.spacing[0] : 1 / mm_per_unit(scene);
+}
+
+/* MCX draws a photon again if its pixel is dark, and its fringes swing about one half. */
+static double mean_brightness(const Source *source) {
+    double sum = 0, lit = 0;
+    for (size_t i = 0; i < source->pattern.rows * source->pattern.columns; i++) {
+        sum += fabs(source->pattern.values[i]);
+        lit += source->pattern.values[i] != 0;
+    }
+    return source->weight * (lit > 0 ? sum / lit : source->fringes.depth != 0 ? 0.5 : 1);
+}
+
+static double mean_launch_weight(const Scene *scene) {
+    double sum = 0;
+    for (size_t i = 0; i < scene->source_count; i++) sum += mean_brightness(&scene->sources[i]);
+    return sum / (double)scene->source_count;
+}
+
+double mc2_launch_weight(const Scene *scene, size_t source) {
+    return scene->separate_sources ? mean_brightness(&scene->sources[source]) : mean_launch_weight(scene);
+}
+
+/* MCX counts only the photons that reach the tissue, each with the weight that passes its surface. Patterns
+ * share photons of weight 1. */
+double mc2_normaliser(const Mc2Tally *mc2) {
+    const Scene *scene = mc2->scene;
+    const double weight = scene->mc2_patterns ? 1 : mean_launch_weight(scene) / (double)source_results(scene);
+    const double energy = (double)mc2->photons * weight * (1 - mc2->specular * per_entered(1 - mc2->missed));
+    if (mc2->tally->quantity == QUANTITY_ABSORPTION) return per_entered(energy);
+    const double edge = mc2_length_unit(scene) * mm_per_unit(scene), gate = mc2_gate(mc2);
+    return per_entered(energy) / (edge * edge * (scene->mc2 == MC2_FLUENCE || isinf(gate) ? 1 : gate));
+}
+
+/* Without normalisation a pattern keeps its own scale. */
+static double raw_scale(const Mc2Tally *mc2, size_t source) {
+    const Scene *scene = mc2->scene;
+    const NumberTable *pattern = &scene->sources[source].pattern;
+    const size_t pixels = scene->mc2_patterns ? pattern->rows * pattern->columns : 0;
+    double mean = pixels ? 0 : 1;
+    for (size_t i = 0; i < pixels; i++) mean += pattern->values[i] / (double)pixels;
+    return mean / mc2_normaliser(mc2);
+}
+
+/* Subtracts the light that came to each voxel outside the tissue. */
+typedef struct {
+    const Mc2Tally *mc2;
+    double scale, escaping_scale;
+} Combined;
+
+static bool read_combined(void *context, uint64_t bin, double *value, TurbidError *error) {
+    const Combined *combined = context;
+    const BinReader inside = combined->mc2->bins, escaping = combined->mc2->escaping;
+    double lost = 0;
+    TRY(inside.read(inside.context, bin, value, error));
+    if (escaping.read) TRY(escaping.read(escaping.context, bin, &lost, error));
+    *value = combined->scale * *value - combined->escaping_scale * lost;
+    return true;
+}
+
 /* The factor from the tally's units to MCX's. */
 static double unit_of(const Scene *scene, const Tally *tally) {
     const Axis *time = &tally->axes[AXIS_TIME];
@@ -69,6 +145,15 @@ static double unit_of(const Scene *scene, const Tally *tally) {
     const double fluence = per_gate / (scene->units == UNITS_CM ? MM2_PER_CM2 : 1);
     /* An endless gate has no mean rate; a steady source's rate per unit power is the fluence. */
     return scene->mc2 == MC2_FLUENCE || isinf(gate) ? fluence : fluence / (gate * SECONDS_PER_NS);
+}
+
+/* MCX adds an escaping photon's weight to sums of weight times path in voxels, and scales both alike. */
+static Combined combine(const Mc2Tally *mc2, size_t source, double source_scale) {
+    const Mc2Normalise normalise = mc2->scene->mc2_normalise;
+    const double scale = unit_of(mc2->scene, mc2->tally) * source_scale,
+                 raw = normalise == NORMALISE_ALL ? scale : scale * raw_scale(mc2, source);
+    const double path = mc2->tally->quantity == QUANTITY_ABSORPTION ? 1 : mc2_length_unit(mc2->scene);
+    return (Combined){mc2, normalise == NORMALISE_NONE ? raw : scale, raw * path};
 }
 
 bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
@@ -85,9 +170,9 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
     bool ok = true;
     for (uint64_t frame = 0; ok && frame * interleaved < sources * gates && !ferror(stream); frame++) {
         for (uint64_t i = 0; ok && i < interleaved; i++) {
-            const double scale = unit_of(scene, mc2->tally) * scales[i + frame / gates];
-            ok = volume_frame_fill(&(VolumeFrame){size, i * gates + frame, scale, values + i, interleaved},
-                                   mc2->bins, error);
+            Combined combined = combine(mc2, i + frame / gates, scales[i + frame / gates]);
+            ok = volume_frame_fill(&(VolumeFrame){size, i * gates + frame, 1, values + i, interleaved},
+                                   (BinReader){read_combined, &combined}, error);
         }
         fwrite(values, sizeof *values, voxels * interleaved, stream);
     }

@@ -29,6 +29,18 @@ static void refuse_lacking_outputs(Draft *draft, const Node *session) {
         mcx_refuse(draft, debug, "turbid lacks the output of trajectories (M, T) and of random numbers (R)");
 }
 
+static bool is_two(Draft *draft, const Node *node) { return strcmp(json_text(draft, node, ""), "2") == 0; }
+
+static void add_normalisation(Draft *draft, const Node *session) {
+    const Node *node = json_find(session, "DoNormalize"), *reflectance = json_find(session, "DoSaveRef");
+    if (is_two(draft, node))
+        draft_text(draft, draft->root, "mc2_normalise", "inside", line_of(node));
+    else if (!json_flag(draft, node, true))
+        draft_text(draft, draft->root, "mc2_normalise", "none", line_of(node));
+    if (is_two(draft, reflectance))
+        mcx_refuse(draft, reflectance, "turbid lacks the mean paths of the light that leaves each voxel");
+}
+
 static void add_session(const Mcx *mcx) {
     Draft *draft = mcx->draft;
     const Node *session = mcx->session, *least = json_find(session, "MinEnergy");
@@ -39,6 +51,7 @@ static void add_session(const Mcx *mcx) {
         "SaveDataMask MaxDetPhoton RootPath ThreadNum ThreadBlock");
     mcx_add_photons(mcx);
     refuse_lacking_outputs(draft, session);
+    add_normalisation(draft, session);
     Node *roulette = draft_add(draft, draft->root, "roulette", NODE_MAP, line_of(least));
     draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
 }

@@ -56,9 +56,10 @@ void mcx_add_photons(const Mcx *mcx) {
     Draft *draft = mcx->draft;
     const Node *session = mcx->session, *photons = json_find(session, "Photons"),
                *seed = json_find(session, "RNGSeed"), *normalises = json_find(session, "DoNormalize");
-    json_lack(draft, session, "DoSaveRef", "reflectance stored in a volume; use a tally of `escape`");
+    if (mcx->is_mmc)
+        json_lack(draft, session, "DoSaveRef", "reflectance stored in a volume; use a tally of `escape`");
     json_lack(draft, session, "DoDCS", "the momentum transfer of detected photons");
-    if (!json_flag(draft, normalises, true) && normalises)
+    if (mcx->is_mmc && !json_flag(draft, normalises, true) && normalises)
         mcx_refuse(draft, normalises, "turbid always normalises");
     if (json_real(draft, photons, 0) != 0)
         draft_text(draft, draft->root, "photons", json_text(draft, photons, ""), line_of(photons));
@@ -88,11 +89,18 @@ Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_gr
     draft_real(draft, draft->root, "time_limit", limit, line);
     const Mc2Output output = read_output(draft, json_find(mcx->session, "OutputType"));
     Node *tallies = draft_add(draft, draft->root, "tallies", NODE_MAP, line);
-    for (Quantity quantity = output == MC2_ENERGY ? QUANTITY_ABSORPTION : QUANTITY_FLUENCE;
-         quantity <= QUANTITY_FLUENCE; quantity++) {
+    const bool is_wanted[] = {[QUANTITY_ABSORPTION] = output == MC2_ENERGY,
+                              [QUANTITY_FLUENCE] = true,
+                              [QUANTITY_ESCAPE] =
+                                  json_flag(draft, json_find(mcx->session, "DoSaveRef"), false)};
+    for (Quantity quantity = 0; quantity <= QUANTITY_ESCAPE; quantity++) {
+        if (!is_wanted[quantity]) continue;
         Node *tally = draft_add(draft, tallies, QUANTITY_NAMES[quantity], NODE_MAP, line);
         draft_text(draft, tally, "quantity", QUANTITY_NAMES[quantity], line);
-        put_grid(mcx, tally, line);
+        if (quantity == QUANTITY_ESCAPE)
+            draft_text(draft, tally, "grid", "voxels_beyond", line);
+        else
+            put_grid(mcx, tally, line);
         if (gates == 1 && start == 0) continue;
         Node *time = draft_add(draft, tally, "time", NODE_MAP, line);
         draft_real(draft, time, "from", nanoseconds(start), line);
@@ -152,7 +160,7 @@ bool mcx_warn(const Review *review, const Scene *scene, TurbidError *warning, Tu
     if (has_ignored || lacks_records) {
         error_set(warning, TURBID_BAD_INPUT, "%s: %s%s%s%s%s%s%s", review->name.chars,
                   lacks_records ? review->photon_keys.chars : "",
-                  lacks_records ? " would fill an .mch file, which turbid does not write; " OPTION(
+                  lacks_records ? " would fill an .mch file, which `turbid mcx` writes; " OPTION(
                                       "set") " records=1e6 "
                                              "keeps the detected photons in the result"
                                 : "",

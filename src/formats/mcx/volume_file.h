@@ -1,0 +1,13 @@
+/* MCX's volumes: the numbers of an .mc2, bare or under a header. */
+#ifndef TURBID_FORMATS_MCX_VOLUME_FILE_H
+#define TURBID_FORMATS_MCX_VOLUME_FILE_H
+
+#include "formats/export_file.h"
+#include "formats/mcx/mc2.h"
+#include "formats/mcx/output.h"
+
+extern const Format MCX_VOLUME_FORMATS[MCX_FORMATS];
+
+bool mcx_volume_write(const Mc2Tally *mc2, const McxOutput *output, const char *path, TurbidError *error);
+
+#endif
