@@ -39,14 +39,14 @@ def shell_commands(page):
 
 
 def runnable(page):
-    """The rule for skipping: a command runs only if its input is in examples/, or an earlier one that ran has named it.
+    """The rule for skipping: a command runs only if its input is in examples/, built in, or named by an earlier one.
 
     That leaves out the reader's own files. Lines for a cluster or for another program do not start as `commands` asks.
     """
     made = set()
     for words in map(without_launcher, shell_commands(page)):
         source = words[2] if len(words) > 2 else ""
-        if source.startswith("examples/") or source in made:
+        if source.startswith(("examples/", "--bench")) or source in made:
             made |= {*words[3:], Path(source).stem + ".h5"}
             yield words
 
@@ -107,8 +107,8 @@ def test_the_commands_of_a_guide_run(page, examples):
 
 
 def test_the_rule_for_skipping_leaves_most_commands():
-    assert len(GUIDES) >= 18
-    assert sum(len(list(runnable(page))) for page in GUIDES) >= 75
+    assert len(GUIDES) >= 20
+    assert sum(len(list(runnable(page))) for page in GUIDES) >= 80
 
 
 def test_the_whole_scenes_on_the_pages_are_valid():
