@@ -8,7 +8,7 @@ PKG_CONFIG ?= pkg-config
 SUITES = quick
 
 # Where the libraries are. Set any of these on the command line to use a cluster's own.
-# YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, ISAL_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
+# YAML_CFLAGS, CSV_CFLAGS, JSON_CFLAGS, ISAL_CFLAGS, LZMA_CFLAGS, RANDOM123_CFLAGS and XXHASH_CFLAGS are empty unless set.
 include mk/mpi.mk
 HDF5_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags hdf5)
 HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs hdf5) -lhdf5_hl
@@ -18,6 +18,7 @@ JSON_LIBS ?= -ljson-c
 NIFTI_CFLAGS ?= -I/usr/include/nifti
 NIFTI_LIBS ?= -lnifti2 -lznz -lz
 ISAL_LIBS ?= -lisal
+LZMA_LIBS ?= -llzma
 CHECK_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check)
 CHECK_LIBS ?= $(shell $(PKG_CONFIG) --libs check)
 
@@ -25,10 +26,10 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 PREPROCESS := -D_GNU_SOURCE -DTURBID_VERSION='"$(VERSION)"' -Iinclude -Isrc
 # These follow CFLAGS, because equal bits on every machine depend on them.
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
-HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(JSON_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
+HEADER_PATHS = $(call system_includes,$(YAML_CFLAGS) $(CSV_CFLAGS) $(JSON_CFLAGS) $(LZMA_CFLAGS) $(RANDOM123_CFLAGS) $(XXHASH_CFLAGS))
 COMPILE = $(CC) -std=c11 $(PREPROCESS) $(HEADER_PATHS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fopenmp -MMD -MP
 LINK = $(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) $(ISAL_LIBS) -lresolv -lm $(LDLIBS)
+LIBS = $(MPI_LIBS) $(HDF5_LIBS) $(YAML_LIBS) $(CSV_LIBS) $(JSON_LIBS) $(NIFTI_LIBS) $(ISAL_LIBS) $(LZMA_LIBS) -lresolv -lm $(LDLIBS)
 system_includes = $(patsubst -I%,-isystem %,$(1))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 

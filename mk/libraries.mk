@@ -20,6 +20,8 @@ $(FOUND)/json:
 	$(call library,json-c,json-c/json.h,$(JSON_CFLAGS),$(JSON_LIBS),libjson-c-dev,JSON_CFLAGS and JSON_LIBS)
 $(FOUND)/nifti:
 	$(call library,nifti_clib and zlib,nifti2_io.h zlib.h,$(NIFTI_CFLAGS),$(NIFTI_LIBS),libnifti2-dev and zlib1g-dev,NIFTI_CFLAGS and NIFTI_LIBS)
+$(FOUND)/lzma:
+	$(call library,liblzma,lzma.h,$(LZMA_CFLAGS),$(LZMA_LIBS),liblzma-dev,LZMA_CFLAGS and LZMA_LIBS)
 $(FOUND)/isal:
 	$(call library,ISA-L,isa-l/igzip_lib.h,$(ISAL_CFLAGS),$(ISAL_LIBS),libisal-dev,ISAL_CFLAGS and ISAL_LIBS)
 $(FOUND)/random123:
@@ -34,5 +36,5 @@ $(call objects,$(call sources,src/parallel/mpi)): | $(if $(MPICC),$(FOUND)/mpi)
 $(call objects,$(call sources,src/h5)): | $(FOUND)/hdf5 $(FOUND)/isal
 $(call objects,$(call sources,src/config)): | $(FOUND)/yaml $(FOUND)/csv
 $(call objects,$(call sources,src/result)): | $(FOUND)/json
-$(call objects,$(call sources,src/formats)): | $(FOUND)/nifti
+$(call objects,$(call sources,src/formats)): | $(FOUND)/nifti $(FOUND)/lzma
 $(TEST_OBJECTS): | $(FOUND)/check

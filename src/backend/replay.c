@@ -53,9 +53,11 @@ static void deposit_tracks(Pass *pass, const double *weights) {
         while (tally->first_counter > track->counter) tally--;
         const uint64_t squares = (uint64_t)tally->cells + tally->outside_cells;
         batch_deposit(pass->batch, track->counter, track->counts);
-        batch_deposit(pass->batch, track->counter + squares, track->counts * track->counts);
-        batch_deposit(pass->batch, track->counter + 2 * squares,
-                      track->counts * weights[track->history] / PRODUCT_WEIGHT_QUANTUM);
+        if (!tally->frequency_count) { /* whose errors come from batches */
+            batch_deposit(pass->batch, track->counter + squares, track->counts * track->counts);
+            batch_deposit(pass->batch, track->counter + 2 * squares,
+                          track->counts * weights[track->history] / PRODUCT_WEIGHT_QUANTUM);
+        }
         track->counts = 0;
         tracks->count--;
     }
@@ -98,7 +100,7 @@ static uint32_t pair_of(const Replayer *replayer, const uint32_t *words) {
 static Replay replay_of(const Pass *pass, const uint32_t *words) {
     const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
     Replay replay = {(uint32_t)photon,     (uint32_t)(photon >> 32), pair_of(pass->replayer, words),
-                     words[RECORD_WEIGHT], words[RECORD_STEPS],      .lineage = {0}};
+                     words[RECORD_WEIGHT], words[RECORD_STEPS],      .path_bits = words[RECORD_OPTICAL_PATH]};
     memcpy(replay.lineage, words + pass->shape.words + pass->shape.paths,
            pass->shape.lineage * sizeof *words);
     return replay;

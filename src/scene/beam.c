@@ -4,11 +4,18 @@
 #include "scene/source.h"
 #include "scene/source_kind.h"
 
+static double widest_angle(const NumberTable *angles) {
+    double widest = 0;
+    for (size_t i = 0; i < angles->rows * angles->columns; i++) widest = fmax(widest, angles->values[i]);
+    return widest;
+}
+
 static double opening_of(const Source *source) {
     switch (source->spread) {
     case SPREAD_CONE: return versine_of_degrees(source->half_angle);
     case SPREAD_LAMBERTIAN: return sine_of_degrees(source->half_angle);
     case SPREAD_ZGAUSSIAN: return source->divergence / 360;
+    case SPREAD_TABLE: return widest_angle(&source->angles) / 360;
     default: return source->half_angle / 360;
     }
 }

@@ -20,7 +20,7 @@ static bool same_tallies(const Scene *one, const Scene *other) {
             a->is_beyond != b->is_beyond || a->overflow != b->overflow ||
             a->polarimeter.stokes != b->polarimeter.stokes ||
             a->polarimeter.mueller != b->polarimeter.mueller || a->method != b->method ||
-            a->coefficient != b->coefficient)
+            a->coefficient != b->coefficient || a->signal != b->signal)
             return false;
         for (size_t kind = 0; kind < AXIS_KINDS; kind++)
             if (!same_axis(&a->axes[kind], &b->axes[kind])) return false;
@@ -103,6 +103,7 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->power != other->power) return "power";
     if (one->mc2 != other->mc2) return "mc2";
     if (one->mc2_normalise != other->mc2_normalise) return "mc2_normalise";
+    if (one->mc2_detector != other->mc2_detector) return "mc2_detector";
     if (one->relaunch != other->relaunch) return "relaunch";
     if (one->mc2_patterns != other->mc2_patterns) return "mc2_patterns";
     if (one->geometry.kind != other->geometry.kind) return "the type of geometry";

@@ -58,6 +58,7 @@ static void walk_source(Walk *walk, void *item) {
     walk_table(walk, &source->orders);
     walk_table(walk, &source->profile);
     walk_table(walk, &source->values);
+    walk_table(walk, &source->angles);
 }
 
 static void walk_axis(Walk *walk, Axis *axis) { WALK_ARRAY(walk, axis->frequencies, axis->bins, NULL); }

@@ -4,8 +4,9 @@ const char *const UNITS_NAMES[] = {"mm", "cm", NULL};
 const char *const WALL_NAMES[] = {"open", "absorbing", "mirror", "periodic", "fresnel", NULL};
 const char *const RAW_ORDER_NAMES[] = {"x_fastest", "z_fastest", NULL};
 const char *const SPREAD_NAMES[] = {"collimated", "isotropic", "cone", "lambertian", "even_angle",
-                                    "zgaussian",  "gaussian",  "fan",  NULL};
-const char *const MC2_NAMES[] = {"flux", "fluence", "energy", NULL};
+                                    "zgaussian",  "gaussian",  "fan",  "table",      NULL};
+const char *const MC2_NAMES[] = {"flux", "fluence",  "energy",      "length",
+                                 "rf",   "jacobian", "rf_jacobian", NULL};
 const char *const ENTRY_NAMES[] = {"refract", "direct", "window", "always_refract", NULL};
 const char *const DETECTOR_SHAPE_NAMES[] = {"flat", "ball", NULL};
 const char *const QUANTITY_NAMES[] = {"absorption",    "fluence", "sensitivity", "reflectance",

@@ -311,7 +311,8 @@ typedef struct Source {
     double n;           /* in which their angles hold; 0 if not given */
 
     Spread spread;
-    double half_angle;                   /* degrees */
+    NumberTable angles; /* equally likely rows: a polar angle in degrees, or the two ends of a band */
+    double half_angle;  /* degrees */
     double divergence, divergence_along; /* degrees: across a line, and along it */
     double focus;                        /* its distance ahead, or behind if negative; 0 for none */
     bool spreads_along_line;             /* even one that is not at right angles to the direction */
@@ -372,6 +373,8 @@ typedef struct {
 } Camera;
 
 typedef enum { METHOD_REPLAY, METHOD_ADJOINT } Method;
+/* What a sensitivity in a gate or at a frequency is divided by: the signal there, or all detected power. */
+typedef enum { SIGNAL_OWN, SIGNAL_STEADY } Signal;
 typedef enum { COEFFICIENT_MUA, COEFFICIENT_MUSP } Coefficient;
 
 typedef struct {
@@ -382,6 +385,7 @@ typedef struct {
     /* Of a sensitivity. `reach` is the longest detour from a source to a detector that its fields hold. */
     Method method;
     Coefficient coefficient;
+    Signal signal;
     double reach;
     Polarimeter polarimeter;
     Camera camera;  /* of an image */
@@ -440,7 +444,15 @@ typedef struct {
 } Roulette;
 
 /* What an exported .mc2 makes of a tally of fluence. */
-typedef enum { MC2_FLUX, MC2_FLUENCE, MC2_ENERGY } Mc2Output;
+typedef enum {
+    MC2_FLUX,
+    MC2_FLUENCE,
+    MC2_ENERGY,
+    MC2_LENGTH,
+    MC2_RF,
+    MC2_JACOBIAN,
+    MC2_RF_JACOBIAN
+} Mc2Output;
 /* Which of its values are per unit of energy: MCX's DoNormalize of 1, 0 and 2. */
 typedef enum { NORMALISE_ALL, NORMALISE_NONE, NORMALISE_INSIDE } Mc2Normalise;
 
@@ -448,6 +460,7 @@ typedef struct {
     Units units;
     Mc2Output mc2;
     Mc2Normalise mc2_normalise;
+    double mc2_detector; /* whose Jacobian an .mc2 holds, from 1; 0 for all together, and -1 for each */
     uint64_t photons, seed;
     Roulette roulette;
     double time_limit;   /* INFINITY for none */

@@ -49,6 +49,7 @@ static bool has_spectra(const void *scene) { return ((const Scene *)scene)->spec
 static bool has_bands(const void *scene) { return ((const Scene *)scene)->band_count; }
 static bool has_mc2(const void *scene) { return ((const Scene *)scene)->mc2 != MC2_FLUX; }
 static bool has_mc2_normalise(const void *scene) { return ((const Scene *)scene)->mc2_normalise; }
+static bool has_mc2_detector(const void *scene) { return ((const Scene *)scene)->mc2_detector != 0; }
 static bool has_power(const void *scene) { return ((const Scene *)scene)->power != 0; }
 static bool has_detectors(const void *scene) { return ((const Scene *)scene)->detector_count; }
 static bool has_rois(const void *scene) { return ((const Scene *)scene)->roi_count; }
@@ -145,6 +146,8 @@ static const Key SCENE_KEYS[] = {
     {KEY(Scene, mc2, WORD_VALUE), .words = MC2_NAMES, .is_written = has_mc2},
     {KEY(Scene, mc2_normalise, WORD_VALUE), .words = (const char *const[]){"all", "none", "inside", NULL},
      .is_written = has_mc2_normalise},
+    {KEY(Scene, mc2_detector, REAL_VALUE), .least = -1, .most = MAX_DETECTORS,
+     .is_written = has_mc2_detector},
     {KEY(Scene, mc2_patterns, SWITCH_VALUE), .is_written = has_mc2_patterns},
     {KEY(Scene, power, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = has_power},
     {KEY(Scene, detectors, NAMED_RECORDS_VALUE), .record = &DETECTOR_RECORD,

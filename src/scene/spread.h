@@ -10,7 +10,8 @@ typedef enum {
     SPREAD_EVEN_ANGLE,
     SPREAD_ZGAUSSIAN,
     SPREAD_GAUSSIAN,
-    SPREAD_FAN
+    SPREAD_FAN,
+    SPREAD_TABLE
 } Spread;
 
 /* The shapes of the cells of a volume source, and last those of a line's profile. */

@@ -2,7 +2,7 @@
 
 #include "scene/sweep.h"
 
-enum { SOURCE_TABLES = 4 };
+enum { SOURCE_TABLES = 5 };
 
 static size_t table_count(const Scene *scene) {
     return scene->spectrum_count + scene->media_count + SOURCE_TABLES * scene->source_count +
@@ -23,7 +23,7 @@ static const NumberTable *table_at(const Scene *scene, size_t index) {
         return &scene->detectors[index - SOURCE_TABLES * scene->source_count].irf;
     const Source *source = &scene->sources[index / SOURCE_TABLES];
     const NumberTable *tables[SOURCE_TABLES] = {&source->pattern, &source->orders, &source->profile,
-                                                &source->values};
+                                                &source->values, &source->angles};
     return tables[index % SOURCE_TABLES];
 }
 

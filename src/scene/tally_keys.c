@@ -73,6 +73,11 @@ bool check_frequencies(const Axis *axis, const Node *list, TurbidError *error) {
     return true;
 }
 
+static bool may_modulate_paths(const Tally *tally, size_t kind) {
+    return kind == AXIS_MODULATION &&
+           (tally->quantity == QUANTITY_FLUENCE || tally->quantity == QUANTITY_SENSITIVITY);
+}
+
 static bool check_quantity(const Scene *scene, const Tally *tally, const Node *node, TurbidError *error) {
     const GeometryKind *geometry = scene->geometry.kind;
     const Node *quantity = node_find(node, "quantity");
@@ -82,7 +87,7 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
         return refuse_node(error, quantity, "a %s has no top or bottom; use escape", geometry->name);
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
-        if (axis && !is_on_surface(tally->quantity) && !(kind == AXIS_MODULATION && is_adjoint(tally)))
+        if (axis && !is_on_surface(tally->quantity) && !may_modulate_paths(tally, kind))
             return refuse_node(error, axis, "only reflectance, transmittance and escape have this axis");
         if (axis && is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
     }
@@ -141,7 +146,7 @@ static bool check_beside_grid(const Tally *tally, const Node *node, TurbidError 
         return refuse_node(error, node_find(node, "grid"),
                            "only light that leaves comes to the voxels beyond");
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
-        if (tally->axes[kind].bins && kind != AXIS_ELEMENT && !(kind == AXIS_MODULATION && is_adjoint(tally)))
+        if (tally->axes[kind].bins && kind != AXIS_ELEMENT && !may_modulate_paths(tally, kind))
             return refuse_node(error, node_find(node, AXIS_NAMES[kind]),
                                "beside 'grid: %s' the only axis is time", grid_name(tally));
     return !tally->overflow ||
@@ -168,13 +173,15 @@ static bool add_detector_axis(const Scene *scene, Tally *tally, const Node *node
 
 static bool check_method(const Tally *tally, const Node *node, TurbidError *error) {
     const Node *method = node_find(node, "method"), *coefficient = node_find(node, "coefficient");
-    const Node *reach = node_find(node, "reach");
+    const Node *reach = node_find(node, "reach"), *signal = node_find(node, "signal");
     if (tally->quantity != QUANTITY_SENSITIVITY) {
-        const Node *stray = method ? method : coefficient ? coefficient : reach;
+        const Node *stray = method ? method : coefficient ? coefficient : reach ? reach : signal;
         return !stray || refuse_node(error, stray, "only a sensitivity has this key");
     }
     const Axis *axes = tally->axes;
     if (is_adjoint(tally)) {
+        if (tally->signal == SIGNAL_STEADY)
+            return refuse_node(error, signal, "only 'method: replay' has this");
         if (is_on_elements(tally) && isfinite(tally->reach) && reach)
             return refuse_node(error, reach, "elements lie in no order, so fields on them are not cropped");
         return is_on_cells(tally) || (axes[AXIS_X].bins && axes[AXIS_Y].bins && axes[AXIS_Z].bins) ||
@@ -183,9 +190,12 @@ static bool check_method(const Tally *tally, const Node *node, TurbidError *erro
                            "every way: give 'grid', or x, y and z");
     }
     const Node *stray = tally->coefficient == COEFFICIENT_MUA ? reach : coefficient;
+    if (stray) return refuse_node(error, stray, "a sensitivity has this only with 'method: adjoint'");
     if (axes[AXIS_TIME].bins) stray = node_find(node, "time");
     if (axes[AXIS_MODULATION].bins) stray = node_find(node, "modulation");
-    return !stray || refuse_node(error, stray, "a sensitivity has this only with 'method: adjoint'");
+    return !stray || tally->signal == SIGNAL_STEADY ||
+           refuse_node(error, stray,
+                       "a sensitivity has this only with 'method: adjoint', or with 'signal: steady'");
 }
 
 static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
@@ -202,6 +212,8 @@ static bool finish_tally(const Reader *reader, const Node *node, void *fields) {
     if (tally->on_voxels) take_axes_from_voxels(&scene->geometry, tally);
     for (size_t i = 0; i < sizeof CLASHING_AXES / sizeof *CLASHING_AXES; i++) {
         const char *one = AXIS_NAMES[CLASHING_AXES[i][0]], *other = AXIS_NAMES[CLASHING_AXES[i][1]];
+        if (may_modulate_paths(tally, CLASHING_AXES[i][0]) && !is_adjoint(tally))
+            continue; /* each gate has its part */
         if (axes[CLASHING_AXES[i][0]].bins && axes[CLASHING_AXES[i][1]].bins)
             return refuse_node(reader->error, node_later(node_find(node, one), node_find(node, other)),
                                "the axes '%s' and '%s' cannot be combined in one tally", one, other);
@@ -233,7 +245,9 @@ static bool reads_mueller(const void *tally) { return ((const Tally *)tally)->po
 static bool is_analysed(const void *tally) { return has_analyser(&((const Tally *)tally)->polarimeter); }
 static bool has_light(const void *tally) { return ((const Tally *)tally)->light; }
 static bool has_method(const void *tally) { return is_adjoint(tally); }
+static bool has_signal(const void *tally) { return ((const Tally *)tally)->signal; }
 
+static const char *const SIGNALS[] = {"own", "steady", NULL};
 static const char *const METHODS[] = {"replay", "adjoint", NULL}, *const COEFFICIENTS[] = {"mua", "musp",
                                                                                            NULL};
 
@@ -242,6 +256,7 @@ static const Key TALLY_KEYS[] = {
     {KEY(Tally, light, LIGHT_VALUE), .is_written = has_light},
     {KEY(Tally, method, WORD_VALUE), .words = METHODS, .is_written = has_method},
     {KEY(Tally, coefficient, WORD_VALUE), .words = COEFFICIENTS, .is_written = has_method},
+    {KEY(Tally, signal, WORD_VALUE), .words = SIGNALS, .is_written = has_signal},
     {KEY(Tally, reach, REAL_VALUE), .above_least = true, .most = INFINITY, .is_written = has_method},
     {KEY(Tally, camera, RECORD_VALUE), .record = &CAMERA_RECORD},
     {"stokes", &WORD_VALUE, offsetof(Tally, polarimeter.stokes), .words = STOKES_FRAME_NAMES,

@@ -13,7 +13,7 @@ bool is_scene_atlas(const Node *map) {
 
 const char *const SCENE_FILE_KEYS[] = {
     "file",   "mua_file", "mus_file", "nodes", "elements", "element_labels",    "pattern", "phase_table",
-    "orders", "profile",  "irf",      "table", "sizes",    "scattering_matrix", NULL};
+    "orders", "profile",  "irf",      "table", "sizes",    "scattering_matrix", "angles",  NULL};
 
 /* Of media, tallies, goals, tissues, files or datasets. */
 static bool takes_name(const char *key) {
@@ -34,6 +34,7 @@ static bool takes_name(const char *key) {
                                        "irf",
                                        "sizes",
                                        "scattering_matrix",
+                                       "angles",
                                        NULL};
     const char *dot = strrchr(key, '.');
     if (strcmp(key, "importance") == 0) return true;

@@ -30,7 +30,7 @@ typedef struct {
 } PathShape;
 #define PATH_WORDS(shape) ((size_t)(shape).rows * (shape).regions)
 
-enum { BRIEF_RECORD_WORDS = RECORD_OPTICAL_PATH };
+enum { BRIEF_RECORD_WORDS = RECORD_POSITION };
 /* Where packets split, a replay needs to know which of a photon's packets was detected. Such a record ends in
  * a lineage: the count of its ancestors' splits, and then a few bits for each, which say which copy it was.
  */
@@ -40,7 +40,7 @@ enum { LINEAGE_WORDS = 7 };
 typedef struct DetectedPhotons {
     uint32_t *words;
     size_t count, capacity; /* of words */
-    bool is_brief;          /* records end after the steps */
+    bool is_brief;          /* records end after the optical path */
     bool has_lineages;
     bool out_of_memory;
     /* Optional. The back end calls it, to empty the list, whenever that has `take_at` words. */

@@ -289,7 +289,8 @@ static size_t lay_out(const Scene *scene, Layout *layout, Block *blocks) {
         if (tally->quantity != QUANTITY_SENSITIVITY) continue;
         layout->tallies[i].scene = scene;
         set_signals(&layout->tallies[i], &layout->detectors[0][DETECTED_POWER]);
-        if (is_replayed(tally)) append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
+        if (is_replayed(tally) && !tally_frequencies(tally))
+            append_sensitivity_moments(&at, name, tally, &layout->tallies[i]);
     }
     return at.count;
 }

@@ -235,7 +235,8 @@ static Estimate scored_in_bin(const Tally *tally, const TallyLayout *layout, con
     const uint64_t counter = bin_counter(tally, layout, bin);
     const double measure = bin_measure_in(layout->mesh, tally, bin);
     const double scale = measure == 0 ? 0 : layout->quantum / measure; /* an element outside may be flat */
-    if (tally->quantity == QUANTITY_SENSITIVITY) return sums_estimate(sums, counter, scale);
+    if (tally->quantity == QUANTITY_SENSITIVITY && !tally_frequencies(tally))
+        return sums_estimate(sums, counter, scale);
     if (!tally_frequencies(tally)) return score_estimate(sums, tally_score(tally, layout, counter), scale);
     Estimate parts[TRANSFORM_PARTS];
     for (size_t part = 0; part < TRANSFORM_PARTS; part++)
@@ -294,7 +295,7 @@ void bins_estimate(const Tally *tally, const TallyLayout *layout, const Sums *su
         if (layout->signals.squares) forget_weak_errors(tally, layout, sums, bins, errors);
         return;
     }
-    for (Range own = {.end = bins.first}; own.end < bins.end;) {
+    for (Range own = {.end = bins.first}; component == COMPONENT_MEAN && own.end < bins.end;) {
         const uint64_t first = own.end, pair = pair_of(tally, layout, first, &own);
         divide_by_signal(tally, layout, sums, pair, (Range){first, own.end < bins.end ? own.end : bins.end},
                          values + (first - bins.first), errors + (first - bins.first));
@@ -338,7 +339,7 @@ void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE])
     char divisors[UNITS_SIZE / 2]; /* each after a space */
     snprintf(divisors, sizeof divisors, "%s%s%s%s%s", per_length > 0 ? " " : "", per_length > 0 ? length : "",
              POWERS[per_length > 0 ? per_length : 0], tally->axes[AXIS_ANGLE].bins ? " sr" : "",
-             tally->axes[AXIS_TIME].bins ? " ns" : "");
+             tally->axes[AXIS_TIME].bins && !is_replayed(tally) ? " ns" : "");
     const char *above = per_length < 0 ? length : "1";
     if (!*divisors)
         snprintf(units, UNITS_SIZE, "%s", above);

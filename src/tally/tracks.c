@@ -28,6 +28,7 @@ static bool grow(Tracks *tracks) {
 
 void tracks_add(Tracks *tracks, uint32_t history, uint64_t counter, double counts) {
     if (2 * tracks->count >= tracks->capacity && !grow(tracks)) return;
+    if (counts < 0) history = UINT32_MAX; /* they stay apart, as a track that came back to 0 would be lost */
     Track *slot = slot_of(tracks, history, counter);
     tracks->count += slot->counts == 0;
     *slot = (Track){counter, history, slot->counts + counts};

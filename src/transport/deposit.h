@@ -14,6 +14,7 @@ INLINE void place_deposit(Kernel kernel, const Packet *packet, vfloat distance, 
     if (is_compiled(kernel, FEATURE_REPLAY)) coordinates[AXIS_DETECTOR] = packet->history.detector;
     if (is_compiled(kernel, FEATURE_TIME_BINS))
         coordinates[AXIS_TIME] = mul_add(distance, optics_at(kernel.model, packet).n, packet->path.high);
+    if (is_used(kernel, FEATURE_REPLAY)) coordinates[AXIS_TIME] = packet->history.detected_path;
     if (is_compiled(kernel, FEATURE_FIELDS)) deposit->direction = packet->direction;
     const Vector local = add_scaled(packet->at.position, packet->direction, distance);
 #if GEOMETRY_HAS_VOXELS
@@ -32,6 +33,26 @@ enum { HELD_DEPOSITS = HELD_STEPS > 1 ? MAX_ROUND_DEPOSITS : 1 };
  * all. */
 INLINE uint32_t deposits_at_once(const Model *model) {
     return HELD_STEPS > 1 ? model->round_steps * model->hop_deposits : 1;
+}
+
+/* For each frequency f, adds the counts times exp(2 pi i f t) to the parts of a cell. A replay gives its
+ * histories, and other runs NULL. */
+CPU_NOINLINE void score_modulated(const Model *model, Scorer *scorer, const TallyModel *tally,
+                                  const vuint *replay, vuint cell, vfloat counts, const Deposit *deposit) {
+    const float *frequencies = (const float *)(const void *)(model->arena.data + tally->frequencies);
+    const vmask lanes = less(vf(0), absolute(counts));
+    for (uint32_t i = 0; i < tally->frequency_count; i++) {
+        const Phasor wave = phasor(deposit->coordinates[AXIS_TIME] * frequencies[i]);
+        const vfloat parts[TRANSFORM_PARTS] = {wave.cosine, wave.sine, wave.cosine + wave.sine};
+        for (uint32_t part = 0; part < TRANSFORM_PARTS; part++) {
+            const vuint place = (cell * tally->frequency_count + i) * (uint32_t)TRANSFORM_PARTS + part;
+            const vfloat score = masked(lanes, mul_add(counts, parts[part], deposit->dither));
+            if (replay)
+                scorer_add_track(scorer, tally->first_counter, *replay, place, score);
+            else
+                scorer_add(scorer, tally->first_counter, lanes, place, score);
+        }
+    }
 }
 
 /* `axes` is the tally's count of them, which the caller may know as a constant. */
@@ -54,8 +75,13 @@ INLINE void score_in_tally(Kernel kernel, uint32_t index, uint32_t axes, const H
         const vfloat amount = deposit->amounts[tally->quantity], scale = vf(tally->counts_per_unit);
         const vfloat counts = mul_add(amount, scale, deposit->dither);
         if (is_used(kernel, FEATURE_REPLAY)) {
-            scorer_add_track(scorer, tally->first_counter, history->replay,
-                             sensitivity_cell_of(tally, bin, deposit->coordinates), counts);
+            const vuint replay = history->replay,
+                        place = sensitivity_cell_of(tally, bin, deposit->coordinates);
+            if (tally->frequency_count)
+                score_modulated(kernel.model, scorer, MODEL_ARRAY(kernel.model, TallyModel, tallies) + index,
+                                &replay, place, amount * scale, deposit);
+            else
+                scorer_add_track(scorer, tally->first_counter, replay, place, counts);
         } else {
             const bool is_huge =
                 hops_may_grow(kernel) && kernel.model->hops_grow && any(at_most(vf(0x1p31f), counts));
@@ -76,10 +102,12 @@ CPU_NOINLINE void score_unbounded(const Model *model, Scorer *scorer, vuint sign
             Bin bin = bin_along(tally->axes, tally->axis_count, deposit->coordinates);
             if (on_voxels) bin = bin_in_voxel(tally, bin, deposit->cell);
             const vfloat amount = amount_in_light(model, tally->light, tally->quantity, deposit, band, row);
-            const vfloat counts =
-                mul_add(flip_sign(amount, sign), vf(tally->counts_per_unit), deposit->dither);
-            scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell_of(tally, bin),
-                       counts);
+            const vfloat own = flip_sign(amount, sign), scale = vf(tally->counts_per_unit);
+            if (tally->frequency_count)
+                score_modulated(model, scorer, tally, NULL, cell_of(tally, bin), own * scale, deposit);
+            else
+                scorer_add(scorer, tally->first_counter, less(vf(0), absolute(amount)), cell_of(tally, bin),
+                           mul_add(own, scale, deposit->dither));
         }
     }
 }

@@ -144,6 +144,18 @@ INLINE Vector spread_out(const Beam *beam, vmask lanes, Stream *stream) {
     return rotated(normalised(combined(beam->frame, axis)), in_beam);
 }
 
+/* For SPREAD_TABLE: one of the bands, and an angle that is even within it. */
+INLINE Vector spread_by_table(const Model *model, const SourceModel *source, vmask lanes, Stream *stream) {
+    const float count = (float)source->angle_bands;
+    const vuint band = truncated(minimum(uniform_in(lanes, stream) * count, vf(count - 1)));
+    const void *bands = model->arena.data + source->angles;
+    const Phasor polar = phasor(mul_add(uniform_in(lanes, stream), from_bits(gather(bands, band * 2U + 1U)),
+                                        from_bits(gather(bands, band * 2U))));
+    const Phasor azimuth = phasor(uniform_in(lanes, stream));
+    return normalised(combined(
+        source->beam.frame, (Vector){polar.sine * azimuth.cosine, polar.sine * azimuth.sine, polar.cosine}));
+}
+
 /* Moves a ray from a line to the cylinder around it. Its direction was drawn about the frame's last axis,
  * which becomes the outward normal. */
 INLINE void move_to_tube(const Beam *beam, vmask lanes, Stream *stream, SourceRay *ray) {
@@ -172,7 +184,9 @@ INLINE SourceRay emit(const Model *model, const SourceModel *source, bool evenly
         offset = combined(has_edges ? beam->edges : beam->frame, at);
         ray.position = add_scaled(ray.position, offset, vf(1));
     }
-    if (beam->spread != SPREAD_COLLIMATED) ray.direction = spread_out(beam, lanes, stream);
+    if (beam->spread != SPREAD_COLLIMATED)
+        ray.direction = beam->spread == SPREAD_TABLE ? spread_by_table(model, source, lanes, stream)
+                                                     : spread_out(beam, lanes, stream);
     if (beam->tube_radius != 0) move_to_tube(beam, lanes, stream, &ray);
     if (beam->focus != 0) ray.direction = normalised(add_scaled(ray.direction, offset, vf(-1 / beam->focus)));
     return ray;

@@ -15,7 +15,7 @@ typedef enum {
     FEATURE_TIME_BINS = 1 << 1,     /* deposits along paths have a time */
     FEATURE_POSITION_BINS = 1 << 2, /* they have a position; without this they only have a cell */
     FEATURE_SOURCE_BINS = 1 << 3,   /* they have the number of their source */
-    FEATURE_SIGNS = 1 << 4,         /* some photons count negative */
+    FEATURE_SIGNS = 1 << 4,         /* some photons count negative, or deposits are modulated */
     FEATURE_MIXED_PHASES = 1 << 5,  /* some phase function is not one Henyey-Greenstein term */
     FEATURE_PLANAR_SCATTERING = 1 << 6,
     FEATURE_CELL_OPTICS = 1 << 7, /* each cell has its own mua and mus */

@@ -153,6 +153,8 @@ typedef struct {
                            evenly */
     Offset brightness;  /* floats: the brightness over the peak; only there, and for negative light */
     CellsModel cells;
+    Offset angles; /* of SPREAD_TABLE, two floats for each band: its first angle and its width, in turns */
+    uint32_t angle_bands;
     /* Q, U and V over I, about an axis that is carried from the pole to each ray: see carried_axis. */
     float stokes[3], stokes_axis[3], stokes_pole[3];
 } SourceModel;
@@ -261,6 +263,7 @@ typedef struct {
     uint32_t number, number_high, detector, weight_bits, steps;
     uint32_t first_of_history; /* the first in the list that is the same photon in the same detector */
     uint32_t lineage[LINEAGE_WORDS];
+    uint32_t path_bits; /* its optical path when it was detected */
 } Replay;
 
 /* An axis of the importance map. The cell of a coordinate x is cells[x scale + offset], a table of MAP_STEPS

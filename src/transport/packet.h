@@ -73,7 +73,7 @@ typedef struct {
     Family *family;
     /* In a replay: its place in the list, and how it ended the first time. */
     vuint replay;
-    vfloat detected_weight, detector;
+    vfloat detected_weight, detected_path, detector;
 } History;
 
 typedef struct {

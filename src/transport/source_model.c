@@ -129,16 +129,28 @@ static bool add_distribution(const Builder *builder, const NumberTable *pattern,
 
 /* As in a SourceModel. */
 typedef struct {
-    Offset pattern, even_pixels, brightness;
+    Offset pattern, even_pixels, brightness, angles;
     bool has_signs;
     CellsModel cells;
 } Pixels;
+
+static bool add_angles(const Builder *builder, const NumberTable *angles, Offset *offset) {
+    if (!angles->rows) return true;
+    float *bands = builder_add(builder, offset, 2 * angles->rows, sizeof *bands);
+    for (size_t i = 0; bands && i < angles->rows; i++) {
+        const double *row = angles->values + i * angles->columns;
+        bands[2 * i] = (float)(row[0] / 360);
+        bands[2 * i + 1] = (float)((row[angles->columns - 1] - row[0]) / 360);
+    }
+    return bands != NULL;
+}
 
 static bool add_pixels(const Builder *builder, const Source *source, Pixels *pixels) {
     const Scene *scene = builder->scene;
     const NumberTable *pattern = &source->pattern;
     const bool draws_evenly = scene->relaunch || counts_launches(scene);
     TRY(add_cells(builder, source, &pixels->cells));
+    TRY(add_angles(builder, &source->angles, &pixels->angles));
     pixels->has_signs = has_negative_light(source);
     if (!add_distribution(builder, pattern, size_of, &pixels->pattern) ||
         (draws_evenly && !add_distribution(builder, pattern, scene->relaunch ? one_unless_dark : always_one,
@@ -170,6 +182,8 @@ static void add_source(const Builder *builder, uint32_t index, const Pixels *pix
         added.pattern = pixels->pattern;
         added.even_pixels = pixels->even_pixels;
         added.brightness = pixels->brightness;
+        added.angles = pixels->angles;
+        added.angle_bands = (uint32_t)source->angles.rows;
         added.cells = pixels->cells;
         added.has_signs = pixels->has_signs;
         if (added.has_signs) require_feature(builder, FEATURE_SIGNS);

@@ -47,6 +47,7 @@ static void require_features(const Builder *builder, const Tally *tally) {
     if (has_time) require_feature(builder, FEATURE_OPTICAL_PATH);
     if (is_on_surface(tally->quantity)) return;
     if (has_time) require_feature(builder, FEATURE_TIME_BINS);
+    if (tally->axes[AXIS_MODULATION].bins) require_feature(builder, FEATURE_SIGNS);
     if (tally->axes[AXIS_SOURCE].bins) require_feature(builder, FEATURE_SOURCE_BINS);
     if (!is_on_cells(tally)) require_feature(builder, FEATURE_POSITION_BINS);
 }
@@ -151,7 +152,7 @@ static bool add_detector(const Builder *builder, size_t index, const Layout *lay
     return true;
 }
 
-/* Sensitivities. They need no feature of the kernel that finds the detected photons. */
+/* Sensitivities. Of the kernel that finds the detected photons they need at most the time. */
 static bool add_replayed_tallies(const Builder *builder, const Layout *layout) {
     Model *model = builder->model;
     const Features features = model->features;
@@ -162,7 +163,7 @@ static bool add_replayed_tallies(const Builder *builder, const Layout *layout) {
         model->replayed_tallies++;
     }
     model->tally_count -= model->replayed_tallies;
-    model->features = features;
+    model->features = features | (model->features & FEATURE_OPTICAL_PATH);
     return true;
 }
 

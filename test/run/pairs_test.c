@@ -62,6 +62,7 @@ static const Feature FEATURES[] = {
     {"mc2_patterns", .needs = "separate sources", .keys = SET("mc2_patterns=true")},
     {"a negative pattern", .keys = SET("sources.a.pattern=[[4, -1], [2, 3]]")},
     {"a diffuser", .keys = SET("sources.c={type: line, position: [0, 0, 0.3], end: [0.5, 0, 0.6], radius: 0.1, profile: [[0, 1], [1, 3]]}")},
+    {"a table of angles", .keys = SET("sources.a.spread=table") SET("sources.a.angles=[[0, 20], [50, 55]]")},
     {"a volume source", .keys = SET("sources.d={type: volume, file: mus.raw, size: [4, 4, 4], spacing: 0.2, origin: [0, 0, 0]}")},
     {"detectors", .keys = SET("detectors.ball={shape: ball, position: [1, 0, 0], radius: 1, modulation: [0, 900]}")},
     {"an instrument response", .needs = "detectors", .keys = SET("detectors.ball.time={from: 0, to: 0.02, bins: 4}")
@@ -69,6 +70,7 @@ static const Feature FEATURES[] = {
     {"snap", .needs = "detectors", .keys = SET("sources.a.position=[0, 0.1, 0.25]") SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"a tally of fluence or absorption", .keys = SET("tallies.in={quantity: fluence, "
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
+    {"modulated fluence", .needs = "a tally of fluence or absorption", .keys = SET("tallies.in.modulation=[0, 900]")},
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
     {"a camera", .needs = "a tally of light that leaves", .keys = SET("tallies.view={quantity: image, modulation: [0, 900], "
@@ -76,6 +78,8 @@ static const Feature FEATURES[] = {
     {"a sensitivity", .needs = "detectors", .keys = SET("tallies.banana={quantity: sensitivity, z: {from: 0, to: 1, bins: 3}}")},
     {"an adjoint sensitivity", .needs = "a sensitivity", .keys = SET("tallies.fields={quantity: sensitivity, method: adjoint, "
         "x: {from: -1, to: 1, bins: 2}, y: {from: -1, to: 1, bins: 2}, z: {from: 0, to: 1, bins: 2}, modulation: [300]}")},
+    {"a replay in gates", .needs = "a sensitivity", .keys = SET("tallies.gated={quantity: sensitivity, signal: steady, "
+        "time: {from: 0, to: 0.02, bins: 2}, modulation: [900]}")},
     {"channels", .needs = "a sensitivity", .keys = SET("channels=[[a, ball]]")},
     {"a region inside", .needs = "a tally of fluence or absorption", .keys = SET("regions.deep={tally: in, box: {z: [0.7, 1]}}")},
     {"a region of light that leaves", .needs = "a tally of light that leaves", .keys = SET("regions.side={tally: out, box: {x: [0, 1]}}")},

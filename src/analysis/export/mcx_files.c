@@ -8,6 +8,7 @@
 #include "formats/mcx/volume_file.h"
 #include "scene/source.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,24 @@ static const char *escaping_beside(const Scene *scene, const Tally *inside) {
     return NULL;
 }
 
+/* MCX's modulated fluence goes as exp(-i lag), and its modulated Jacobian as -exp(i lag). */
+static bool read_wave(View *view, uint64_t bin, bool is_imaginary, double *part, TurbidError *error) {
+    Estimate amplitude, phase;
+    TRY(view_read(view, bin, &amplitude, error) &&
+        view_read_component(view, COMPONENT_PHASE, bin, &phase, error));
+    const double lag = phase.mean * M_PI / 180, real_sign = is_replayed(view->tally) ? -1 : 1;
+    *part = amplitude.mean > 0 ? amplitude.mean * (is_imaginary ? -sin(lag) : real_sign * cos(lag)) : 0;
+    return true;
+}
+
+static bool read_real(void *view, uint64_t bin, double *part, TurbidError *error) {
+    return read_wave(view, bin, false, part, error);
+}
+
+static bool read_imaginary(void *view, uint64_t bin, double *part, TurbidError *error) {
+    return read_wave(view, bin, true, part, error);
+}
+
 static bool write_volume(View *view, const McxOutput *output, const char *path, TurbidError *error) {
     if (view->series.is_map)
         return refuse(error, "an .mc2 holds light; export the importance map as .nii or .csv");
@@ -55,8 +74,14 @@ static bool write_volume(View *view, const McxOutput *output, const char *path, 
     TRY(mc2_check_tally(view->tally, error));
     Sums head = {0};
     Mc2Tally mc2;
-    TRY(describe(view, counts_launches(view->scene) || sweeps_key(view->scene, "source"), &head, &mc2,
-                 error));
+    TRY(describe(
+        view, counts_launches(view->scene) || is_replayed(view->tally) || sweeps_key(view->scene, "source"),
+        &head, &mc2, error));
+    if (tally_frequencies(view->tally)) {
+        mc2.bins.read = read_real;
+        if (view->scene->mc2 == MC2_RF || is_replayed(view->tally))
+            mc2.imaginary = (BinReader){read_imaginary, view};
+    }
     const char *name = escaping_beside(view->scene, view->tally);
     if (!name) return mcx_volume_write(&mc2, output, path, error);
     View escaping;
@@ -82,8 +107,10 @@ static bool open_point(View *view, const ResultSource *source, const char *const
     size_t count;
     Series *list = series_list(scene, &count);
     if (!list) return fail(error, "out of memory");
-    const Series *found = series_find(
-        list, count, QUANTITY_NAMES[scene->mc2 == MC2_ENERGY ? QUANTITY_ABSORPTION : QUANTITY_FLUENCE]);
+    const Series *found = series_find(list, count,
+                                      QUANTITY_NAMES[scene->mc2 == MC2_ENERGY     ? QUANTITY_ABSORPTION
+                                                     : scene->mc2 >= MC2_JACOBIAN ? QUANTITY_SENSITIVITY
+                                                                                  : QUANTITY_FLUENCE]);
     const char *name = found ? found->name : count ? list->name : NULL;
     bool ok = true;
     if (name)

@@ -165,7 +165,7 @@ CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint
     memcpy(places, &cells, sizeof places);
     memcpy(amounts, &counts, sizeof amounts);
     for (uint32_t lane = 0; lane < LANES; lane++)
-        if (amounts[lane] >= 1)
+        if (amounts[lane] >= 1 || amounts[lane] < 0)
             tracks_add(scorer->batch->tracks, histories[lane], first_counter + places[lane],
                        floorf(amounts[lane]));
 }

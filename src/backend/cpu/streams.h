@@ -59,6 +59,8 @@ INLINE void pool_recall(const StreamPool *pool, vmask filled, History *history) 
         select_float(filled, to_float((vint)gather(&pool->replays->detector, word)), history->detector);
     history->detected_weight =
         select_float(filled, from_bits(gather(&pool->replays->weight_bits, word)), history->detected_weight);
+    history->detected_path =
+        select_float(filled, from_bits(gather(&pool->replays->path_bits, word)), history->detected_path);
     history->replay = select_uint(filled, history->number, history->replay);
     history->number = select_uint(filled, gather(&pool->replays->number, word), history->number);
 }

@@ -200,7 +200,7 @@ INLINE void park(Kernel kernel, const Packet *packet, Parked *parked) {
     kept.history.family = NULL; /* which would have to leave the registers if its address were stored */
     kept.polarisation = NULL;
     kept.history.replay = 0;
-    kept.history.detected_weight = kept.history.detector = 0;
+    kept.history.detected_weight = kept.history.detected_path = kept.history.detector = 0;
     parked->packet = kept;
     if (is_compiled(kernel, FEATURE_SPLITS)) parked->family = *packet->history.family;
     if (keeps_polarisation(kernel)) parked->polarisation = *packet->polarisation;

@@ -5,12 +5,16 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <lzma.h>
 #include <math.h>
 #include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zlib.h>
+
+typedef enum { CODEC_NONE, CODEC_ZLIB, CODEC_GZIP, CODEC_LZMA, CODEC_LZIP } Codec;
+enum { MOST_LZMA_RATIO = 7200 }; /* zeros reach 7,090 */
 
 static const size_t ITEM_BYTES[] = {1, 2, 4, 4, 8};
 
@@ -58,7 +62,25 @@ static bool expand(Draft *draft, const Node *data, const uint8_t *packed, size_t
     return status == Z_STREAM_END || mcx_refuse(draft, data, "the compressed data is damaged");
 }
 
-static bool decode_text(Draft *draft, const Node *data, bool is_compressed, McxArray *array) {
+/* Of lzma and lzip, whose header says how much memory the decoder needs. */
+static bool expand_lzma(Draft *draft, const Node *data, const uint8_t *packed, size_t size, McxArray *array) {
+    lzma_stream stream = LZMA_STREAM_INIT;
+    lzma_ret status = lzma_auto_decoder(&stream, memory_per_rank(memory_room(""), 1), LZMA_CONCATENATED);
+    stream.next_in = packed;
+    stream.avail_in = size;
+    stream.next_out = array->items;
+    stream.avail_out = bytes_of(array) + 1;
+    while (status == LZMA_OK && stream.avail_out) status = lzma_code(&stream, LZMA_FINISH);
+    const size_t bytes = stream.total_out;
+    lzma_end(&stream);
+    if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
+        return mcx_refuse(draft, data, "expanding the data needs more memory than is available");
+    const bool is_readable = status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR;
+    if (is_readable && !check_length(draft, data, bytes, array)) return false;
+    return status == LZMA_STREAM_END || mcx_refuse(draft, data, "the compressed data is damaged");
+}
+
+static bool decode_text(Draft *draft, const Node *data, Codec codec, McxArray *array) {
     const char *text = json_text(draft, data, "");
     const size_t room = strlen(text) + 1;
     uint8_t *packed = malloc(room);
@@ -66,8 +88,8 @@ static bool decode_text(Draft *draft, const Node *data, bool is_compressed, McxA
     const int size = b64_pton(text, packed, room);
     if (size < 0)
         mcx_refuse(draft, data, "the data is cut off, or is not base64");
-    else if (is_compressed)
-        expand(draft, data, packed, (size_t)size, array);
+    else if (codec != CODEC_NONE)
+        (codec >= CODEC_LZMA ? expand_lzma : expand)(draft, data, packed, (size_t)size, array);
     else if (check_length(draft, data, (size_t)size, array))
         memcpy(array->items, packed, (size_t)size);
     free(packed);
@@ -95,28 +117,47 @@ static void read_size(Draft *draft, const Node *size, size_t most, McxArray *arr
     }
 }
 
+/* From the first index fastest to the last. Items move in groups of `parts`. */
+static bool make_row_major(Draft *draft, const Node *node, size_t parts, McxArray *array) {
+    McxArray columns = *array;
+    const size_t width = parts * ITEM_BYTES[array->type];
+    array->items = NULL;
+    const bool ok = allocate(draft, node, array);
+    for (size_t from = 0; ok && from < array->count / parts; from++) {
+        size_t to = 0;
+        for (size_t axis = 0, rest = from; axis < array->rank; rest /= array->size[axis++])
+            to = to * array->size[axis] + rest % array->size[axis];
+        memcpy((char *)array->items + to * width, (const char *)columns.items + from * width, width);
+    }
+    free(columns.items);
+    return ok;
+}
+
 /* The array has its type, and each of the file's items is `parts` of those. */
 static bool decode(Draft *draft, const Node *node, size_t most, size_t parts, McxArray *array) {
-    static const char *const CODECS[] = {"base64", "zlib", "gzip", NULL}, *const ORDERS[] = {"r", "row",
-                                                                                             NULL};
+    static const char *const CODECS[] = {"base64", "zlib", "gzip", "lzma", "lzip", NULL};
+    static const char *const ORDERS[] = {"r", "row", "c", "col", "column", NULL};
     json_check_keys(
         draft, node,
         "_ArrayType_ _ArraySize_ _ArrayOrder_ _ArrayData_ _ArrayZipType_ _ArrayZipSize_ _ArrayZipData_");
-    json_word(draft, json_find(node, "_ArrayOrder_"), ORDERS);
+    const bool is_column_major = *ORDERS[json_word(draft, json_find(node, "_ArrayOrder_"), ORDERS)] == 'c';
     read_size(draft, json_need(draft, node, "_ArraySize_"), most, array);
     array->count *= parts;
     const Node *plain = json_find(node, "_ArrayData_"),
                *data = plain ? plain : json_need(draft, node, "_ArrayZipData_");
-    const bool is_compressed = !plain && json_word(draft, json_need(draft, node, "_ArrayZipType_"), CODECS);
+    const Codec codec =
+        plain ? CODEC_NONE : (Codec)json_word(draft, json_need(draft, node, "_ArrayZipType_"), CODECS);
     if (draft->has_failed || !data) return false;
     if (data->kind == NODE_LIST && parts > 1)
         return mcx_refuse(draft, data, "numbers in JSON do not keep 64 bits; save the array with zlib");
-    if (data->kind == NODE_LIST) return mcx_array_list(draft, data, array);
-    if (bytes_of(array) / MOST_DEFLATE_RATIO > strlen(json_text(draft, data, "")))
+    const size_t ratio = codec >= CODEC_LZMA ? (size_t)MOST_LZMA_RATIO : (size_t)MOST_DEFLATE_RATIO;
+    if (data->kind != NODE_LIST && bytes_of(array) / ratio > strlen(json_text(draft, data, "")))
         return mcx_refuse(draft, data,
                           "the data is cut off; it cannot hold the %zu bytes that _ArraySize_ declares",
                           bytes_of(array));
-    return allocate(draft, data, array) && decode_text(draft, data, is_compressed, array);
+    TRY(data->kind == NODE_LIST ? mcx_array_list(draft, data, array)
+                                : allocate(draft, data, array) && decode_text(draft, data, codec, array));
+    return !is_column_major || make_row_major(draft, data, parts, array);
 }
 
 bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *array) {
@@ -151,4 +192,13 @@ bool mcx_array_load(Draft *draft, const Node *name, McxArray *array) {
         mcx_refuse(draft, name, "cannot read %s: %s", path, strerror(errno));
     if (file) fclose(file);
     return !draft->has_failed;
+}
+
+const Node *json_load(Draft *draft, const Node *name, size_t most_bytes, Tree *tree) {
+    McxArray text = {ITEM_UINT8, .count = most_bytes, .is_limit = true};
+    const char *path = mcx_array_load(draft, name, &text) ? mcx_path(draft, name) : NULL;
+    Node *root = path ? tree_add(tree, NULL, NULL, (Origin){.name = path, .line = 1}, draft->error) : NULL;
+    draft->has_failed = !root || !json_read(tree, root, text.items, text.count, draft->error);
+    free(text.items);
+    return draft->has_failed ? NULL : root;
 }

@@ -1,4 +1,5 @@
 /* Domain: the media, and the volume that a file, an embedded array or shapes give. */
+#include "formats/mcx/packed.h"
 #include "formats/mcx/parts.h"
 #include "formats/mcx/svmc.h"
 #include "formats/volume/volume.h"
@@ -7,28 +8,49 @@
 #include <search.h>
 #include <string.h>
 
-enum { MUA, MUS, G, N, PROPERTIES, MAX_SHAPE_FILE_BYTES = 4 << 20 };
+enum { MAX_SHAPE_FILE_BYTES = 4 << 20 };
 static const char *const PROPERTY_NAMES[] = {"mua", "mus", "g", "n"};
 
-typedef enum { BYTE, SHORT, INTEGER, SVMC, MUA_FLOAT, MUAMUS_FLOAT, ASGN_FLOAT } MediaFormat;
+/* The last four are in the order of Packing. */
+typedef enum {
+    BYTE,
+    SHORT,
+    INTEGER,
+    SVMC,
+    MUA_FLOAT,
+    MUAMUS_FLOAT,
+    ASGN_FLOAT,
+    MUAMUS_HALF,
+    MUAMUS_SHORT,
+    ASGN_BYTE,
+    LABELPLUS
+} MediaFormat;
 
-static const char *const FORMAT_NAMES[] = {"byte",      "short",        "integer",    "svmc",
-                                           "mua_float", "muamus_float", "asgn_float", NULL};
+static const char *const FORMAT_NAMES[] = {"byte",         "short",        "integer",    "svmc",
+                                           "mua_float",    "muamus_float", "asgn_float", "muamus_half",
+                                           "muamus_short", "asgn_byte",    "labelplus",  NULL};
 static const struct {
     ItemType type;
     size_t channels;
-} FORMATS[] = {{ITEM_UINT8, 1}, {ITEM_UINT16, 1}, {ITEM_UINT32, 1}, {ITEM_UINT8, SVMC_BYTES},
-               {ITEM_FLOAT, 1}, {ITEM_FLOAT, 2},  {ITEM_FLOAT, 4}};
+} FORMATS[] = {{ITEM_UINT8, 1},  {ITEM_UINT16, 1}, {ITEM_UINT32, 1}, {ITEM_UINT8, SVMC_BYTES},
+               {ITEM_FLOAT, 1},  {ITEM_FLOAT, 2},  {ITEM_FLOAT, 4},  {ITEM_UINT32, 1},
+               {ITEM_UINT32, 1}, {ITEM_UINT32, 1}, {ITEM_UINT32, 1}};
 
 typedef struct {
     MediaFormat format;
     const Node *node; /* that gives the volume */
     double media[MAX_TISSUES + 1][PROPERTIES];
     size_t lines[MAX_TISSUES + 1], count;
+    double given[MAX_TISSUES + 1][PROPERTIES]; /* the file's media, which those of the voxels replace */
+    PackedVoxels packed;
     void *pairs; /* a tsearch tree of the media, by g and n */
 } Domain;
 
 static bool has_maps(const Domain *domain) { return domain->format >= MUA_FLOAT; }
+static bool is_packed(const Domain *domain) { return domain->format >= MUAMUS_HALF; }
+static bool has_pairs(const Domain *domain) {
+    return domain->format == ASGN_FLOAT || domain->format >= ASGN_BYTE;
+}
 
 static void read_media(Draft *draft, const Node *list, Domain *domain) {
     if (!list) return;
@@ -58,11 +80,16 @@ static void add_media(const Mcx *mcx, const Domain *domain) {
     Node *labels = draft_add(draft, mcx->geometry, "labels", NODE_MAP, domain->lines[0]);
     draft_real(draft, mcx->geometry, "n_outside", domain->media[0][N], domain->lines[0]);
     const Node *spheres = first_spheres(mcx, domain);
+    const Node *cosines = json_find(mcx->domain, "InverseCDF");
+    if (cosines && spheres) json_ignore(draft, cosines, NULL);
     for (size_t label = 1; label < domain->count; label++) {
         const size_t line = domain->lines[label];
         Node *medium = draft_add(draft, media, mcx_medium_name(label).text, NODE_MAP, line);
         for (size_t i = 0; !spheres && i < PROPERTIES; i++)
-            draft_real(draft, medium, PROPERTY_NAMES[i], domain->media[label][i], line);
+            if (i == G && cosines)
+                mcx_put_phase_table(draft, medium, cosines, domain->count - 1);
+            else
+                draft_real(draft, medium, PROPERTY_NAMES[i], domain->media[label][i], line);
         if (spheres) {
             mcx_put_spheres(mcx, medium, spheres, domain->media[label][MUS], domain->media[label][G]);
             spheres = spheres->next;
@@ -102,8 +129,7 @@ static void set_voxel(Draft *draft, Domain *domain, size_t voxel, const double v
         else
             mcx_refuse(draft, domain->node, "label %.10g has no medium in Domain.Media", *values);
     } else if (!isnan(values[MUA]) && !isnan(values[MUS])) {
-        image->labels[voxel] =
-            domain->format == ASGN_FLOAT ? label_of_pair(draft, domain, values[G], values[N]) : 1;
+        image->labels[voxel] = has_pairs(domain) ? label_of_pair(draft, domain, values[G], values[N]) : 1;
         image->mua[voxel] = (float)values[MUA];
         image->mus[voxel] = (float)values[MUS];
     }
@@ -117,6 +143,8 @@ static void set_voxels(Draft *draft, Domain *domain, const McxArray *array) {
     for (size_t i = 0; i < nx * ny * nz && !draft->has_failed; i++) {
         for (size_t channel = 0; channel < channels; channel++)
             values[channel] = mcx_array_item(array, i * channels + channel);
+        if (is_packed(domain) && !unpack_voxel(&domain->packed, (uint32_t)*values, values))
+            mcx_refuse(draft, domain->node, "voxel %zu needs a medium that Domain.Media lacks", i);
         set_voxel(draft, domain, image->is_raw ? (i % nx * ny + i / nx % ny) * nz + i / nx / ny : i, values);
     }
 }
@@ -144,7 +172,11 @@ static void make_image(const Mcx *mcx, Domain *domain, const McxArray *array, bo
     if (has_maps(domain)) {
         image->mua = calloc(voxels, sizeof *image->mua);
         image->mus = calloc(voxels, sizeof *image->mus);
-        domain->count = domain->format == ASGN_FLOAT ? 1 : 2;
+        memcpy(domain->given, domain->media, domain->count * sizeof *domain->media);
+        if (is_packed(domain))
+            domain->packed = (PackedVoxels){(Packing)(domain->format - MUAMUS_HALF), *domain->given,
+                                            domain->count, mcx->unit};
+        domain->count = has_pairs(domain) ? 1 : 2;
     }
     if (!image->labels || (has_maps(domain) && (!image->mua || !image->mus))) {
         draft->has_failed = !fail(draft->error, "out of memory for the volume");
@@ -173,7 +205,9 @@ static bool decode_volume(Mcx *mcx, const Domain *domain, McxArray *array) {
                mcx_refuse(
                    draft, domain->node,
                    "MediaFormat svmc needs one uint64 or 8 uint8 in each voxel, compressed or in base64");
-    return (array->count == voxels * channels && (!has_maps(domain) || array->type >= ITEM_FLOAT)) ||
+    return (array->count == voxels * channels &&
+            (is_packed(domain) ? array->type == ITEM_UINT32
+                               : !has_maps(domain) || array->type >= ITEM_FLOAT)) ||
            mcx_refuse(draft, domain->node,
                       "MediaFormat %s needs an array of that type with %zu in each voxel",
                       FORMAT_NAMES[domain->format], channels);
@@ -181,23 +215,18 @@ static bool decode_volume(Mcx *mcx, const Domain *domain, McxArray *array) {
 
 static void add_shape_file(Mcx *mcx, const Domain *domain) {
     Draft *draft = mcx->draft;
-    McxArray text = {ITEM_UINT8, .count = MAX_SHAPE_FILE_BYTES, .is_limit = true};
     Tree tree = {0};
-    if (mcx_array_load(draft, domain->node, &text)) {
+    const Node *root = json_load(draft, domain->node, MAX_SHAPE_FILE_BYTES, &tree),
+               *shapes = json_need(draft, root, "Shapes");
+    json_check_keys(draft, root, "Shapes");
+    if (shapes) {
         /* Messages about the native shapes name their own file too. */
         const char *own = draft->name;
-        draft->name = mcx_path(draft, domain->node);
-        Node *root = draft->name
-                         ? tree_add(&tree, NULL, NULL, (Origin){.name = draft->name, .line = 1}, draft->error)
-                         : NULL;
-        draft->has_failed = !root || !json_read(&tree, root, text.items, text.count, draft->error);
-        const Node *shapes = json_need(draft, root, "Shapes");
-        json_check_keys(draft, root, "Shapes");
-        if (shapes) mcx_add_shapes(mcx, shapes, domain->count);
+        draft->name = root->origin.name;
+        mcx_add_shapes(mcx, shapes, domain->count);
         draft->name = own;
     }
     tree_free(&tree);
-    free(text.items);
 }
 
 static void add_volume(Mcx *mcx, Domain *domain) {
@@ -252,7 +281,6 @@ void mcx_add_domain(Mcx *mcx) {
                     "VolumeFile Dim OriginType LengthUnit Step Media MediaFormat CacheBoxP0 CacheBoxP1 "
                     "MieScatter InverseCDF VoxelSize");
     mcx->is_polarised = json_find(json, "MieScatter") != NULL;
-    json_lack(draft, json, "InverseCDF", "this form of a phase function; use `phase_table`");
     json_lack(draft, json, "VoxelSize", "voxels of varying size");
     read_unit(mcx);
     mcx->corner = !json_flag(draft, json_find(json, "OriginType"), false);

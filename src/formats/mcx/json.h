@@ -58,6 +58,8 @@ bool mcx_array_decode(Draft *draft, const Node *node, size_t most, McxArray *arr
 bool mcx_array_decode_bytes(Draft *draft, const Node *node, size_t most, McxArray *array);
 /* Reads the file that `name` names, which must hold the array's count of its type. */
 bool mcx_array_load(Draft *draft, const Node *name, McxArray *array);
+/* The root of the JSON file that `name` names; NULL after a failure. The caller frees the tree. */
+const Node *json_load(Draft *draft, const Node *name, size_t most_bytes, Tree *tree);
 /* Reads a list that must hold the array's count of numbers. */
 bool mcx_array_list(Draft *draft, const Node *data, McxArray *array);
 double mcx_array_item(const McxArray *array, size_t index);

@@ -65,8 +65,10 @@ void mc2_shape(const Mc2Tally *mc2, uint64_t shape[MC2_AXES]) {
     const uint64_t gates = mc2->tally->axes[AXIS_TIME].bins;
     for (size_t i = 0; i < 3; i++) shape[i] = scene->geometry.size[i];
     shape[3] = gates ? gates : 1;
-    shape[4] = scene->mc2_patterns ? source_results(scene) : 1;
-    shape[5] = source_results(scene) / shape[4];
+    const bool is_jacobian = is_replayed(mc2->tally);
+    shape[4] = scene->mc2_patterns && !is_jacobian ? source_results(scene) : 1;
+    shape[5] = source_results(scene) / shape[4] * (is_jacobian ? mc2_jacobian_maps(scene) : 1) *
+               (mc2->imaginary.read ? 2 : 1);
 }
 
 double mc2_gate(const Mc2Tally *mc2) {
@@ -104,7 +106,7 @@ double mc2_normaliser(const Mc2Tally *mc2) {
     const Scene *scene = mc2->scene;
     const double weight = scene->mc2_patterns ? 1 : mean_launch_weight(scene) / (double)source_results(scene);
     const double energy = (double)mc2->photons * weight * (1 - mc2->specular * per_entered(1 - mc2->missed));
-    if (mc2->tally->quantity == QUANTITY_ABSORPTION) return per_entered(energy);
+    if (mc2->tally->quantity == QUANTITY_ABSORPTION || scene->mc2 == MC2_LENGTH) return per_entered(energy);
     const double edge = mc2_length_unit(scene) * mm_per_unit(scene), gate = mc2_gate(mc2);
     return per_entered(energy) / (edge * edge * (scene->mc2 == MC2_FLUENCE || isinf(gate) ? 1 : gate));
 }
@@ -142,6 +144,7 @@ static double unit_of(const Scene *scene, const Tally *tally) {
     const double *spacing = scene->geometry.spacing;
     const double per_gate = time->bins ? gate : 1;
     if (tally->quantity == QUANTITY_ABSORPTION) return per_gate * spacing[0] * spacing[1] * spacing[2];
+    if (scene->mc2 == MC2_LENGTH) return per_gate * spacing[1] * spacing[2]; /* paths in voxels' edges */
     const double fluence = per_gate / (scene->units == UNITS_CM ? MM2_PER_CM2 : 1);
     /* An endless gate has no mean rate; a steady source's rate per unit power is the fluence. */
     return scene->mc2 == MC2_FLUENCE || isinf(gate) ? fluence : fluence / (gate * SECONDS_PER_NS);
@@ -156,7 +159,8 @@ static Combined combine(const Mc2Tally *mc2, size_t source, double source_scale)
     return (Combined){mc2, normalise == NORMALISE_NONE ? raw : scale, raw * path};
 }
 
-bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
+static bool write_part(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
+    if (is_replayed(mc2->tally)) return mc2_jacobian_write(mc2, stream, error);
     const Scene *scene = mc2->scene;
     double scales[MAX_SOURCES] = {0};
     TRY(find_scales(mc2, scales, error));
@@ -180,10 +184,17 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
     return ok;
 }
 
+bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
+    Mc2Tally imaginary = *mc2;
+    imaginary.bins = mc2->imaginary;
+    imaginary.escaping = (BinReader){0};
+    return write_part(mc2, stream, error) && (!imaginary.bins.read || write_part(&imaginary, stream, error));
+}
+
 bool mc2_check_tally(const Tally *tally, TurbidError *error) {
-    bool fits = tally->on_voxels && tally->quantity <= QUANTITY_FLUENCE;
-    for (AxisKind kind = AXIS_R; kind < AXIS_KINDS; kind++) fits &= !tally->axes[kind].bins;
-    return fits ||
-           refuse(error,
-                  "an .mc2 holds fluence or absorption with 'grid: voxels', and no other axis but time");
+    bool fits = tally->on_voxels && (tally->quantity <= QUANTITY_FLUENCE || is_replayed(tally));
+    for (AxisKind kind = AXIS_R; kind < AXIS_KINDS; kind++)
+        fits &= tally->axes[kind].bins <= (kind == AXIS_MODULATION);
+    return fits || refuse(error, "an .mc2 holds fluence or absorption with 'grid: voxels', or a replayed "
+                                 "sensitivity, and no other axis but time and one frequency");
 }

@@ -11,9 +11,10 @@ typedef struct {
     const Tally *tally;
     BinReader bins;
     double specular, missed; /* the shares of the launched energy that did not enter the volume */
-    const Sums *head;        /* the first counters; read only if the scene counts_launches */
+    const Sums *head; /* the first counters; read only if the scene counts_launches, or for a sensitivity */
     uint64_t photons;
-    BinReader escaping; /* of a tally that is_beyond, with the same gates; may be zeroed */
+    BinReader escaping;  /* of a tally that is_beyond, with the same gates; may be zeroed */
+    BinReader imaginary; /* of a modulated tally, whose real part is in `bins`; zeroed if it is not wanted */
 } Mc2Tally;
 
 /* Refuses what MCX would not write in this format. */
@@ -32,5 +33,10 @@ double mc2_launch_weight(const Scene *scene, size_t source);
 double mc2_normaliser(const Mc2Tally *mc2);
 /* The caller checks the stream for errors. */
 bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error);
+
+/* In jacobian.c, for a tally of sensitivity. The count of maps for each source, and the maps that `bins`
+ * give. */
+uint64_t mc2_jacobian_maps(const Scene *scene);
+bool mc2_jacobian_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error);
 
 #endif

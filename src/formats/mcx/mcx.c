@@ -22,9 +22,7 @@ void mcx_read_size(Mcx *mcx, const Node *list) {
 }
 
 static void refuse_lacking_outputs(Draft *draft, const Node *session) {
-    const Node *fields = json_find(session, "SaveDataMask"), *debug = json_find(session, "DebugFlag");
-    if (fields && mcx_has_flag(draft, fields, PHOTON_FIELDS, "M"))
-        mcx_refuse(draft, fields, "turbid lacks the momentum transfer of detected photons (M)");
+    const Node *debug = json_find(session, "DebugFlag");
     if (debug && mcx_has_flag(draft, debug, "RMPT", "RMT"))
         mcx_refuse(draft, debug, "turbid lacks the output of trajectories (M, T) and of random numbers (R)");
 }
@@ -48,7 +46,7 @@ static void add_session(const Mcx *mcx) {
         draft, session,
         "ID Photons RNGSeed DoMismatch DoSpecular BCFlags MinEnergy OutputType OutputFormat DoNormalize "
         "DoSaveVolume DoPartialPath DoSaveRef DoSaveExit DoSaveSeed DoAutoThread DoDCS Debug DebugFlag "
-        "SaveDataMask MaxDetPhoton RootPath ThreadNum ThreadBlock");
+        "SaveDataMask MaxDetPhoton RootPath ThreadNum ThreadBlock ReplayDet");
     mcx_add_photons(mcx);
     refuse_lacking_outputs(draft, session);
     add_normalisation(draft, session);

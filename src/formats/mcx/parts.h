@@ -38,6 +38,20 @@ void mcx_add_sources(const Mcx *mcx, const Node *source);
 /* In spheres.c. Gives a medium the keys that follow from its entry in MieScatter, and from its mus and g. */
 void mcx_put_spheres(const Mcx *mcx, Node *medium, const Node *entry, double mus, double g);
 
+/* In inverse_cdf.c. From InverseCDF, for one of so many media; and from AngleInverseCDF. */
+void mcx_put_phase_table(Draft *draft, Node *medium, const Node *list, size_t media);
+void mcx_put_angles(Draft *draft, Node *source, const Node *list, bool interpolates);
+
+/* In replay.c. The key that names a file of seeds, or NULL; and the photons, seed and detector that follow
+ * from it. */
+const Node *mcx_seed_file(const Mcx *mcx);
+void mcx_add_replay(const Mcx *mcx, const Node *name);
+
+/* In output_type.c. */
+Mc2Output mcx_read_output(const Mcx *mcx);
+/* Gives the tally of fluence or sensitivity the source's Frequency, if the output has one. */
+void mcx_put_modulation(const Mcx *mcx, Mc2Output output, Node *tally);
+
 /* The rest is in sections.c. */
 
 /* A set of flags is letters, or a number with a bit for each of `all`. True if it has any that is wanted. */

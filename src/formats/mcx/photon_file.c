@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/export_file.h"
 #include "formats/mcx/jdata.h"
+#include "formats/mcx/mch.h"
 #include "formats/mcx/photons.h"
 #include "scene/source.h"
 
@@ -10,41 +11,30 @@
 static const Format MCH = {".mch", "MCXH", "a file of detected photons"},
                     JDAT = {".jdat", "MCXData", "a file of detected photons"};
 
-/* As it lies at the start of an .mch. */
-typedef struct {
-    char magic[4];
-    uint32_t version, media, detectors, columns, launched, detected, saved;
-    float voxel_mm;
-    uint32_t seed_bytes;
-    float normaliser;
-    uint32_t repeats; /* multiplies `launched` */
-    uint32_t patterns, mask, sources, unused;
-} Header;
-
 typedef struct {
     const McxPhotons *photons;
-    Header header;
+    MchHeader header;
     JdataStyle style;
 } Content;
 
-static Header header_of(const McxPhotons *photons) {
+static MchHeader header_of(const McxPhotons *photons) {
     const Scene *scene = photons->scene;
     const uint64_t repeats = photons->launched / INT32_MAX + 1;
-    return (Header){.magic = {'M', 'C', 'X', 'H'},
-                    .version = 1,
-                    .media = photons->media,
-                    .detectors = photons->detectors,
-                    .columns = photons->starts[PHOTON_GROUPS],
-                    .launched = (uint32_t)(photons->launched / repeats),
-                    .detected = (uint32_t)photons->rows,
-                    .saved = (uint32_t)photons->rows,
-                    .voxel_mm = (float)(mc2_length_unit(scene) * mm_per_unit(scene)),
-                    .seed_bytes = photons->seeds ? MCX_SEED_BYTES : 0,
-                    .normaliser = (float)photons->normaliser,
-                    .repeats = (uint32_t)repeats,
-                    .patterns = scene->mc2_patterns ? (uint32_t)source_results(scene) : 1,
-                    .mask = photons->mask,
-                    .sources = (uint32_t)scene->source_count};
+    return (MchHeader){.magic = {'M', 'C', 'X', 'H'},
+                       .version = 1,
+                       .media = photons->media,
+                       .detectors = photons->detectors,
+                       .columns = photons->starts[PHOTON_GROUPS],
+                       .launched = (uint32_t)(photons->launched / repeats),
+                       .detected = (uint32_t)photons->rows,
+                       .saved = (uint32_t)photons->rows,
+                       .voxel_mm = (float)(mc2_length_unit(scene) * mm_per_unit(scene)),
+                       .seed_bytes = photons->seeds ? MCX_SEED_BYTES : 0,
+                       .normaliser = (float)photons->normaliser,
+                       .repeats = (uint32_t)repeats,
+                       .patterns = scene->mc2_patterns ? (uint32_t)source_results(scene) : 1,
+                       .mask = photons->mask,
+                       .sources = (uint32_t)scene->source_count};
 }
 
 static bool write_mch(FILE *stream, void *context, TurbidError *error) {
@@ -76,7 +66,7 @@ static void put_media(Json list, const McxPhotons *photons) {
 }
 
 static void put_info(Json info, const Content *content) {
-    const Header *header = &content->header;
+    const MchHeader *header = &content->header;
     const Scene *scene = content->photons->scene;
     put_count(info, "Version", header->version);
     put_count(info, "MediaNum", header->media);

@@ -22,16 +22,6 @@ void mcx_add_vector(const Mcx *mcx, Node *parent, const char *key, const double 
     for (size_t i = 0; i < 3; i++) mcx_add_length(mcx, list, NULL, voxels[i], line);
 }
 
-static Mc2Output read_output(Draft *draft, const Node *node) {
-    static const char LETTERS[] = "xfe";
-    /* MCX reads only the first letter, so that even "flux" means fluence. */
-    const char *text = json_text(draft, node, "x"),
-               *letter = strchr(LETTERS, text[strspn(text, " ")] | ('a' - 'A'));
-    if (!letter && node)
-        mcx_refuse(draft, node, "turbid lacks the output '%.40s'; the choices are x, f, e", text);
-    return letter ? (Mc2Output)(letter - LETTERS) : MC2_FLUX;
-}
-
 bool mcx_has_flag(Draft *draft, const Node *node, const char *all, const char *wanted) {
     const char *text = json_text(draft, node, "");
     const uint32_t bits = isdigit((uint8_t)*text) ? (uint32_t)json_whole(draft, node, 0, INT32_MAX, 0) : 0;
@@ -58,9 +48,14 @@ void mcx_add_photons(const Mcx *mcx) {
                *seed = json_find(session, "RNGSeed"), *normalises = json_find(session, "DoNormalize");
     if (mcx->is_mmc)
         json_lack(draft, session, "DoSaveRef", "reflectance stored in a volume; use a tally of `escape`");
-    json_lack(draft, session, "DoDCS", "the momentum transfer of detected photons");
+    if (mcx->is_mmc) json_lack(draft, session, "DoDCS", "the momentum transfer of detected photons");
     if (mcx->is_mmc && !json_flag(draft, normalises, true) && normalises)
         mcx_refuse(draft, normalises, "turbid always normalises");
+    draft_real(draft, draft->root, "step_limit", MAX_STEP_LIMIT, 1);
+    if (mcx_seed_file(mcx)) {
+        mcx_add_replay(mcx, seed);
+        return;
+    }
     if (json_real(draft, photons, 0) != 0)
         draft_text(draft, draft->root, "photons", json_text(draft, photons, ""), line_of(photons));
     const double number = json_real(draft, seed, -1);
@@ -68,7 +63,6 @@ void mcx_add_photons(const Mcx *mcx) {
         draft_text(draft, draft->root, "seed", json_text(draft, seed, ""), line_of(seed));
     else /* both take the clock if Session lacks RNGSeed, but a fixed seed if there is no Session */
         draft->out->draw_seeds = session != NULL;
-    draft_real(draft, draft->root, "step_limit", MAX_STEP_LIMIT, 1);
 }
 
 /* Rounded to 1e-9 ns, so that 3e-10 s is 0.3 ns. */
@@ -87,12 +81,16 @@ Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_gr
         mcx_refuse(draft, forward, "there is no time gate of length Dt between T0 and T1");
     const double limit = nanoseconds(start + gates * step);
     draft_real(draft, draft->root, "time_limit", limit, line);
-    const Mc2Output output = read_output(draft, json_find(mcx->session, "OutputType"));
+    const Mc2Output output = mcx_read_output(mcx);
+    const bool replays = output >= MC2_JACOBIAN;
+    if (replays && start > 0)
+        mcx_refuse(draft, forward, "a Jacobian is divided by all the detected light, so T0 must be 0");
     Node *tallies = draft_add(draft, draft->root, "tallies", NODE_MAP, line);
     const bool is_wanted[] = {[QUANTITY_ABSORPTION] = output == MC2_ENERGY,
-                              [QUANTITY_FLUENCE] = true,
+                              [QUANTITY_FLUENCE] = !replays,
+                              [QUANTITY_SENSITIVITY] = replays,
                               [QUANTITY_ESCAPE] =
-                                  json_flag(draft, json_find(mcx->session, "DoSaveRef"), false)};
+                                  !replays && json_flag(draft, json_find(mcx->session, "DoSaveRef"), false)};
     for (Quantity quantity = 0; quantity <= QUANTITY_ESCAPE; quantity++) {
         if (!is_wanted[quantity]) continue;
         Node *tally = draft_add(draft, tallies, QUANTITY_NAMES[quantity], NODE_MAP, line);
@@ -101,6 +99,8 @@ Mc2Output mcx_add_tallies(const Mcx *mcx, const Node *forward, GridWriter put_gr
             draft_text(draft, tally, "grid", "voxels_beyond", line);
         else
             put_grid(mcx, tally, line);
+        if (replays) draft_text(draft, tally, "signal", "steady", line);
+        if (replays || quantity == QUANTITY_FLUENCE) mcx_put_modulation(mcx, output, tally);
         if (gates == 1 && start == 0) continue;
         Node *time = draft_add(draft, tally, "time", NODE_MAP, line);
         draft_real(draft, time, "from", nanoseconds(start), line);
@@ -147,8 +147,9 @@ static Text photon_requests(const Mcx *mcx) {
     Text keys = {0};
     if (!json_flag(draft, json_find(session, "DoPartialPath"), !mcx->is_mmc)) return keys;
     if (json_flag(draft, json_find(session, "DoSaveExit"), false)) text_list(&keys, "DoSaveExit");
+    if (json_flag(draft, json_find(session, "DoDCS"), false)) text_list(&keys, "DoDCS");
     if (json_flag(draft, json_find(session, "DoSaveSeed"), false)) text_list(&keys, "DoSaveSeed");
-    if (mcx_has_flag(draft, json_find(session, "SaveDataMask"), PHOTON_FIELDS, "SXVW"))
+    if (mcx_has_flag(draft, json_find(session, "SaveDataMask"), PHOTON_FIELDS, "SMXVW"))
         text_list(&keys, "SaveDataMask");
     return keys;
 }

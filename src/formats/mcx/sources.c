@@ -237,7 +237,7 @@ static const SourceKind *put_edges(Light *light) {
     }
     for (size_t i = 0; i < (type == PATTERN3D ? 3 : 2); i++)
         mcx_add_vector(light->mcx, light->keys, KEYS[i], edges[i], light->line);
-    if (type == PATTERN3D) shift_focus(light);
+    if (type == PATTERN3D && !json_find(light->json, "AngleInverseCDF")) shift_focus(light);
     put_focus(light);
     if (type >= FOURIER && type <= FOURIERX2D) put_fringes(light);
     if (type == PATTERN || type == PATTERN3D) put_pattern(light);
@@ -289,6 +289,27 @@ static void put_stokes(const Light *light, const SourceKind *native) {
     if (!native->lacks_direction && !native->has_end && !node_find(light->keys, "x_axis")) put_x_axis(light);
 }
 
+/* The table takes the place of the source's own directions. Dir's fourth number is then no focus: above 0, it
+ * keeps to the table's angles, and outside 0 to 1.5 it has MCX turn each ray a second time. */
+static const SourceKind *put_angles(const Light *light, const Node *list, const SourceKind *native) {
+    static const char *const REPLACED[] = {"spread",           "half_angle",         "divergence",
+                                           "divergence_along", "spreads_along_line", "focus"};
+    Draft *draft = light->mcx->draft;
+    const Type type = light->type;
+    const double mode = light->direction[3];
+    const bool diverges = (type > PENCIL && type <= LINE) || (type == SLIT && is_broadened(light));
+    if (type == HYPERBOLOID)
+        mcx_refuse(draft, list, "the directions of a hyperboloid make its shape; use a gaussian source");
+    if (diverges && !(mode >= 0 && mode < 1.5))
+        mcx_refuse(draft, list,
+                   "a source has one spread, and this would add to that of its Type; make Dir's fourth "
+                   "number 0 or 1 to replace that");
+    for (size_t i = 0; light->keys && i < sizeof REPLACED / sizeof *REPLACED; i++)
+        if (node_find(light->keys, REPLACED[i])) node_remove((Node *)node_find(light->keys, REPLACED[i]));
+    mcx_put_angles(draft, light->keys, list, !(mode > 0));
+    return native == &PENCIL_SOURCE || native == &ISOTROPIC_SOURCE ? &CONE_SOURCE : native;
+}
+
 static void put_light(Light *light) {
     const Mcx *mcx = light->mcx;
     const Type type = light->type;
@@ -297,9 +318,11 @@ static void put_light(Light *light) {
                                : type <= GAUSSIAN             ? put_gaussian(light)
                                : type <= RING                 ? put_disk(light)
                                                               : put_edges(light);
+    const Node *angles = json_find(light->json, "AngleInverseCDF");
+    if (angles) native = put_angles(light, angles, native);
     put_text(light, "type", native->name);
     mcx_add_vector(mcx, light->keys, "position", light->position, light->line);
-    if (type != ISOTROPIC)
+    if (!native->lacks_direction)
         mcx_add_vector(&(Mcx){mcx->draft, .unit = 1}, light->keys, "direction", light->direction,
                        light->line);
     put_text(light, "entry", ENTRY_NAMES[mcx->entry]);
@@ -351,8 +374,8 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
     json_check_keys(
         draft, source,
         "Type Pos Dir Param1 Param2 Weight Pattern SrcNum ID IQUV WaveLength Frequency AngleInverseCDF");
-    json_lack(draft, source, "Frequency", "MCX's modulated sources; use a tally with `modulation`");
-    json_lack(draft, source, "AngleInverseCDF", "tables of launch angles");
+    if (mcx->is_mmc)
+        json_lack(draft, source, "Frequency", "MMC's modulated sources; use a tally with `modulation`");
     const Node *wavelength = mcx->is_polarised ? json_need(draft, source, "WaveLength") : NULL;
     if (wavelength)
         draft_real(draft, draft->root, "wavelength", json_real(draft, wavelength, 0), line_of(wavelength));

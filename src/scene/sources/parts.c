@@ -1,5 +1,7 @@
 #include "scene/sources/parts.h"
 
+#include "scene/table_keys.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -16,6 +18,19 @@ static bool read_later(const Reader *reader, const Key *key, const Node *node, v
 
 const ValueType DEFERRED_VALUE = {read_later, NULL};
 
+static bool check_angles(const NumberTable *table, const Node *rows, TurbidError *error) {
+    return table->columns <= 2 ||
+           refuse_node(error, table_row(rows, 0),
+                       "expected an angle in each row, or the two ends of a band, not %zu numbers",
+                       table->columns);
+}
+
+static bool read_angles(const Reader *reader, const Key *key, const Node *node, void *owner) {
+    return table_read(reader, key, node, owner, check_angles);
+}
+
+const ValueType ANGLES_VALUE = {read_angles, table_write};
+
 /* Refuses keys that the spread would ignore. */
 static bool check_spread_keys(const Source *source, const Node *node, TurbidError *error) {
     static const struct {
@@ -23,6 +38,7 @@ static bool check_spread_keys(const Source *source, const Node *node, TurbidErro
         uint32_t spreads, needed_by;
     } KEYS[] = {{"half_angle", OPENS, ONLY(SPREAD_CONE)},
                 {"divergence", DIVERGES | ONLY(SPREAD_LAMBERTIAN), DIVERGES},
+                {"angles", ONLY(SPREAD_TABLE), ONLY(SPREAD_TABLE)},
                 {"divergence_along", SLOPES, 0},
                 {"spreads_along_line", SLOPES, 0},
                 {"focus", ONLY(SPREAD_COLLIMATED) | ONLY(SPREAD_GAUSSIAN), 0},

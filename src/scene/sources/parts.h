@@ -24,6 +24,7 @@ WHEN(has_x_axis, !is_zero_vector(source->x_axis))
 WHEN(has_spread, !source->omits_spread)
 WHEN(opens, (ONLY(source->spread) & OPENS) && !source->omits_half_angle)
 WHEN(diverges, (ONLY(source->spread) & DIVERGES) || source->divergence != 0)
+WHEN(has_angles, source->angles.rows)
 WHEN(has_focus, source->focus != 0)
 
 // clang-format off
@@ -33,10 +34,12 @@ WHEN(has_focus, source->focus != 0)
 #define SPREAD_KEYS \
     {KEY(Source, spread, WORD_VALUE), .words = SPREAD_NAMES, .is_written = has_spread}, \
     {KEY(Source, half_angle, REAL_VALUE), .most = 180, .is_written = opens}, \
+    {KEY(Source, angles, ANGLES_VALUE), .most = 180, .is_written = has_angles}, \
     {KEY(Source, divergence, REAL_VALUE), .most = 1e4, .is_written = diverges}
 #define FOCUS_KEY {KEY(Source, focus, REAL_VALUE), COORDINATE, .is_written = has_focus}
 // clang-format on
 
+extern const ValueType ANGLES_VALUE;
 /* For the keys of a file, which the kind's `finish` reads together. */
 extern const ValueType DEFERRED_VALUE;
 

@@ -128,11 +128,9 @@ START_TEST(dotted_keys_at_the_top_count) {
 END_TEST
 
 static const Parts LACKING[] = {
-    {"'DoDCS': true", .wanted = "Session.DoDCS: turbid lacks"},
-    {"'SaveDataMask': 'dpm'", .wanted = "Session.SaveDataMask: turbid lacks"},
-    {"'SaveDataMask': 13", .wanted = "Session.SaveDataMask: turbid lacks"},
+    {"'DebugFlag': 2", .wanted = "Session.DebugFlag: turbid lacks"},
     {"'DebugFlag': 'MP'", .wanted = "Session.DebugFlag: turbid lacks"},
-    {.rest = "'Session.DoDCS': 1, " GRID("4, 4, 4"), .wanted = ":4: Session.DoDCS: turbid lacks"},
+    {.rest = "'Session.DebugFlag': 1, " GRID("4, 4, 4"), .wanted = ":4: Session.DebugFlag: turbid lacks"},
     {.rest = "'Shapes': {'_ArrayType_': 'uint8', '_ArraySize_': [1, 1, 1], '_ArrayIsSparse_': true, "
              "'_ArrayData_': [1]}",
      .wanted = "_ArrayIsSparse_: turbid lacks"},

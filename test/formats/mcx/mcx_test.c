@@ -89,6 +89,11 @@ END_TEST
 static const Parts VOLUMES[] = {
     {.shapes = ARRAY("zlib", "eJxjZGRkZGJiBAMAAGkADw=="), .wanted = "111122111111"},
     {.shapes = ARRAY("gzip", "H4sIAAAAAAACA2NkZGRkYmIEAwB5yqMtDAAAAA=="), .wanted = "111122111111"},
+    {.shapes = ARRAY("lzma", "XQAQAAD//////////wAA6H0OAaFuyP///2FoAAA="), .wanted = "111122111111"},
+    {.shapes = ARRAY("lzip", "TFpJUAAMAADofQ4BoW7I////YWgAAHnKoy0MAAAAAAAAAA=="), .wanted = "111122111111"},
+    {.shapes = "{'_ArrayType_': 'uint8', '_ArraySize_': [3, 2, 2], '_ArrayOrder_': 'c', '_ArrayData_': "
+               "[1,2,1,1,1,1,0,1,1,1,1,1]}",
+     .wanted = "101121111111"},
     {.shapes = ARRAY("base64", "AQEBAQICAQEBAQEB"), .wanted = "111122111111"},
     {.shapes = "{'_ArrayType_': 'int32', '_ArraySize_': [3, 2, 2], '_ArrayData_': [0,1,1,1,2,2,1,1,1,1,1,1]}",
      .wanted = "011122111111"},
@@ -180,6 +185,11 @@ static const Parts MEANINGS[] = {
      .wanted = "waist: 0.5, rayleigh_range: 2"},
     {.source = "'Pos': [1, 1, 0], 'Dir': [0, 0, 1, '-_Inf_'], 'Type': 'disk', 'Param1': [1]",
      .wanted = "spread: lambertian"},
+    {.source = PENCIL ", 'AngleInverseCDF': [0, 0.25, 0.5]",
+     .wanted = "spread: table, angles: [[0, 45], [45, 90]]"},
+    {.source = PENCIL ", 'Frequency': 1e8", .wanted = "modulation: [100]"},
+    {.domain = "'OriginType': 1, 'InverseCDF': [0]",
+     .wanted = "phase_table: [[-1, 1], [0, 1], [0, 1], [1, 1]]"},
     {.source = TWO, .wanted = "weight: 3"},
     {.source = TWO ", 'ID': -1", .wanted = "separate_sources: true"},
     {.source = TWO ", 'ID': 2", .wanted = "source: {type: pencil, position: [1, 0.5, 0]"},
@@ -195,10 +205,12 @@ START_TEST(keys_have_the_meaning_that_mcx_gives_them) {
 END_TEST
 
 static const Parts REFUSALS[] = {
-    {.session = "'OutputType': 'jacobian'", .wanted = ":1: Session.OutputType: turbid lacks"},
+    {.session = "'OutputType': 'p'", .wanted = ":1: Session.OutputType: turbid lacks"},
     {.session = "'BCFlags': '______002000'", .wanted = "BCFlags: the six letters may be followed"},
     {.forward = "'T1': 1e-9, 'Dt': 0", .wanted = ":2: Forward: there is no time gate"},
-    {.source = PENCIL ", 'Frequency': 1e8", .wanted = ":3: Optode.Source.Frequency: turbid lacks"},
+    {.source = PENCIL ", 'AngleInverseCDF': [0.2, 0.1]",
+     .wanted = ":3: Optode.Source.AngleInverseCDF: the numbers must rise"},
+    {.domain = "'InverseCDF': [0, 1.5]", .wanted = "from -1 to 1, and number 2 does not"},
     {.source = FLAT "'Param2': [0, 1, 0, 1], 'Type': 'pattern', 'Pattern': {'Data': [1]}",
      .wanted = "Pattern has 1 numbers"},
     {.domain = SPHERES, .wanted = "WaveLength"},
@@ -217,7 +229,10 @@ static const Parts REFUSALS[] = {
     {.shapes = ARRAY("zlib", "eJxjZGRkZGJiBAEAAFoADg=="), .wanted = "cut off after 11 of 12 bytes"},
     {.shapes = "{'_ArrayType_': 'double', '_ArraySize_': [1200, 1200, 1200], '_ArrayData_': 'AQEB'}",
      .wanted = "cannot hold the 13824000000 bytes"},
-    {.shapes = ARRAY("lzma", "AQEBAQICAQEBAQEB"), .wanted = "turbid lacks 'lzma'"},
+    {.shapes = ARRAY("lz4", "AQEBAQICAQEBAQEB"), .wanted = "turbid lacks 'lz4'"},
+    {.shapes = ARRAY("lzma", "AQEBAQICAQEBAQEB"), .wanted = "the compressed data is damaged"},
+    {.shapes = ARRAY("lzma", "XQAQAAD//////////wAA6H0O"), .wanted = "cut off after"},
+    {.shapes = ARRAY("lzma", "XQAQAAD//////////wAA6H0OAaPzv3///1xIAAA="), .wanted = "expands past"},
 };
 
 START_TEST(what_cannot_be_honoured_is_refused_by_name) {

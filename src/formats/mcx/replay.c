@@ -1,0 +1,98 @@
+/* MCX's replay of the photons in a seed file. Here that is the whole first run again, with a sensitivity: its
+ * photon count and seed decide every path. Seeds from MCX's own generator give an independent run as large.
+ */
+#include "formats/mcx/mch.h"
+#include "formats/mcx/parts.h"
+#include "formats/mcx/seeds.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_JDAT_BYTES = 1 << 30 };
+static const char LACKS_SEEDS[] = "the file has no seeds; run the first simulation with a detector and "
+                                  "DoSaveSeed (-q 1), and with enough photons that some are detected";
+
+typedef struct {
+    double photons; /* that were launched */
+    uint8_t first_seed[MCX_SEED_BYTES];
+} Baseline;
+
+static void read_mch(Draft *draft, const Node *name, Baseline *baseline) {
+    const char *path = mcx_path(draft, name);
+    FILE *file = path ? fopen(path, "rbe") : NULL;
+    if (!file) {
+        mcx_refuse(draft, name, "cannot read %s: %s", name->text, strerror(errno));
+        return;
+    }
+    MchHeader header = {0};
+    if (fread(&header, sizeof header, 1, file) != 1 || memcmp(header.magic, "MCXH", sizeof header.magic) != 0)
+        mcx_refuse(draft, name, "%s is not an .mch file", path);
+    if (!header.seed_bytes || !header.saved) mcx_refuse(draft, name, LACKS_SEEDS);
+    const uint64_t cells = (uint64_t)header.saved * header.columns;
+    const size_t bytes = header.seed_bytes < MCX_SEED_BYTES ? header.seed_bytes : MCX_SEED_BYTES;
+    if (cells > INT64_MAX / sizeof(float) || fseeko(file, (off_t)(cells * sizeof(float)), SEEK_CUR) != 0 ||
+        fread(baseline->first_seed, 1, bytes, file) != bytes)
+        mcx_refuse(draft, name, "%s is cut off before its seeds", path);
+    baseline->photons = header.launched * fmax((int32_t)header.repeats, 1);
+    fclose(file);
+}
+
+static void read_jdat(Draft *draft, const Node *name, Baseline *baseline) {
+    Tree tree = {0};
+    const Node *data = json_need(draft, json_load(draft, name, MAX_JDAT_BYTES, &tree), "MCXData");
+    const Node *list = json_find(json_find(data, "PhotonData"), "seed");
+    const Node *info = json_need(draft, data, "Info");
+    baseline->photons = json_whole(draft, json_need(draft, info, "TotalPhoton"), 1, (double)MAX_PHOTONS, 1) *
+                        fmax(json_real(draft, json_find(info, "Repeat"), 1), 1);
+    McxArray seeds = {0};
+    if (!json_find(list, "_ArrayZipData_") && !json_find(list, "_ArrayData_"))
+        mcx_refuse(draft, name, LACKS_SEEDS);
+    else if (mcx_array_decode(draft, list, MAX_JDAT_BYTES, &seeds))
+        for (size_t i = 0; i < MCX_SEED_BYTES && i < seeds.count; i++)
+            baseline->first_seed[i] = (uint8_t)fmin(fmax(mcx_array_item(&seeds, i), 0), UINT8_MAX);
+    free(seeds.items);
+    tree_free(&tree);
+}
+
+static bool ends_in(const char *name, const char *ending) {
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+const Node *mcx_seed_file(const Mcx *mcx) {
+    const Node *node = mcx->is_mmc ? NULL : json_find(mcx->session, "RNGSeed");
+    const char *name = json_text(mcx->draft, node, "");
+    return ends_in(name, ".mch") || ends_in(name, ".jdat") || ends_in(name, ".jdt") ? node : NULL;
+}
+
+static void add_replayed_detector(const Mcx *mcx, const Node *name) {
+    Draft *draft = mcx->draft;
+    const Node *optode = json_find(mcx->root, "Optode"), *detectors = json_find(optode, "Detector");
+    const Node *chosen = json_find(mcx->session, "ReplayDet"),
+               *patterns = json_find(json_find(optode, "Source"), "SrcNum");
+    if (!detectors)
+        mcx_refuse(draft, name, "a replay needs the detectors of the first simulation in Optode.Detector");
+    if (json_real(draft, patterns, 1) > 1)
+        mcx_refuse(draft, patterns, "as in MCX, a replay takes one pattern at a time");
+    const double number = json_whole(draft, chosen, -1, detectors ? (double)detectors->count : 0, 0);
+    draft_real(draft, draft->root, "mc2_detector", number, line_of(chosen));
+}
+
+void mcx_add_replay(const Mcx *mcx, const Node *name) {
+    Draft *draft = mcx->draft;
+    Baseline baseline = {0};
+    (ends_in(name->text, ".mch") ? read_mch : read_jdat)(draft, name, &baseline);
+    Text count = {0};
+    text_list(&count, "%.0f", baseline.photons);
+    draft_text(draft, draft->root, "photons", count.chars, line_of(name));
+    McxSeed seed;
+    /* Any eight of MCX's bytes make a seed that belongs to that file. */
+    mcx_seed_unpack(baseline.first_seed, &seed);
+    Text text = {0};
+    text_list(&text, "%" PRIu64, seed.seed);
+    draft_text(draft, draft->root, "seed", text.chars, line_of(name));
+    add_replayed_detector(mcx, name);
+}
