@@ -1,6 +1,7 @@
 /* MCX's inverse distributions and its packed voxels. */
 #include "load/input.h"
 #include "scene/phase.h"
+#include "support/inputs.h"
 #include "support/simulate.h"
 #include "support/suite.h"
 #include "support/summary.h"
