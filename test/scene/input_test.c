@@ -233,8 +233,9 @@ static void random_name(TestRandom *random, char name[NAME_SIZE]) {
 }
 
 static void random_tally(TestRandom *random, Tally *tally) {
-    static const bool axes[][AXIS_KINDS] = {
-        {0, 0, 1, 1, 1, 1}, {0, 0, 1, 0, 0, 1, 1}, {0, 0, 1, 0, 0, 0, 0, 1}};
+    static const bool axes[][AXIS_KINDS] = {{[AXIS_TIME] = 1, [AXIS_X] = 1, [AXIS_Y] = 1, [AXIS_Z] = 1},
+                                            {[AXIS_TIME] = 1, [AXIS_Z] = 1, [AXIS_R] = 1},
+                                            {[AXIS_TIME] = 1, [AXIS_RADIUS] = 1}};
     const bool *allowed = axes[random_below(random, 3)];
     random_name(random, tally->name);
     tally->quantity = (Quantity)random_below(random, 2);
