@@ -206,7 +206,7 @@ START_TEST(the_files_name_the_pairs_and_agree_with_the_records) {
     ck_assert_ptr_nonnull(strstr(folder_read("map.svg"), "source right, detector wide"));
     assert_stopped(command_run(TURBID " plot all.h5 map --at detector=far -o map.svg"), 2,
                    "there are: near, wide");
-    assert_stopped(command_run(TURBID " export all.h5 map -o map.mc2"), 2, "fluence or absorption");
+    succeeded(command_run(TURBID " export all.h5 map -o map.mc2 && test -s map.mc2"));
 }
 END_TEST
 
