@@ -29,7 +29,7 @@ static const McxFlag FLAGS[] = {
     {"--srcid", 0, FLAG_NUMBER, NULL, "the source to run: 0 for all together, -1 for each"},
     {"--session", 's', FLAG_TEXT, "Session.ID", "the stem of the output files' names"},
     {"--root", 'o', FLAG_TEXT, "Session.RootPath", "the folder of the output files"},
-    {"--outputtype", 'O', FLAG_TEXT, "Session.OutputType", "X for fluence rate, F for fluence, E for energy"},
+    {"--outputtype", 'O', FLAG_TEXT, "Session.OutputType", "X fluence rate, F fluence, E energy, J Jacobian"},
     {"--outputformat", 'F', FLAG_TEXT, "Session.OutputFormat", "jnii (the default), bnii, nii or mc2"},
     {"--zip", 'Z', FLAG_TEXT, NULL, "the compression of arrays in JSON: zlib, gzip or base64"},
     {"--normalize", 'U', FLAG_SWITCH, "Session.DoNormalize", "0 to leave the volume unnormalised"},
