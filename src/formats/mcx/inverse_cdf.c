@@ -51,7 +51,7 @@ void mcx_put_angles(Draft *draft, Node *source, const Node *list, bool interpola
     if (read_quantiles(draft, list, 0, &half_turns)) {
         const size_t columns = interpolates && half_turns.count > 1 ? 2 : 1,
                      rows = half_turns.count + 1 - columns;
-        double *table = malloc(rows * columns * sizeof *table);
+        double *table = calloc(rows * columns + 1, sizeof *table);
         for (size_t i = 0; table && i < rows * columns; i++)
             table[i] = 180 * mcx_array_item(&half_turns, i / columns + i % columns);
         draft_text(draft, source, "spread", SPREAD_NAMES[SPREAD_TABLE], line_of(list));

@@ -119,6 +119,24 @@ START_TEST(the_length_output_sums_to_the_weighted_path) {
 }
 END_TEST
 
+/* In a scene of turbid's own, also where packets split or carry a polarisation. */
+START_TEST(frequency_zero_gives_the_steady_values) {
+    static const char *const KEYS[][2] = {{"", ""}, {"importance: d", ""}, {"", ", analyser: 0"}};
+    const Simulation *run =
+        simulate("units: mm\nphotons: 2000\n%s\nmedia: {it: {mua: 0.1, mus: 2, depolarises: true}}\n"
+                 "geometry: {type: layers, layers: [{medium: it, thickness: 3}]}\nsource: {type: pencil}\n"
+                 "detectors: {d: {position: [2, 0, 0], radius: 1}}\ntallies:\n"
+                 "  field: {quantity: fluence%s}\n  wave: {quantity: fluence, modulation: [0, 9000]%s}\n"
+                 "  path: {quantity: sensitivity}\n  swing: {quantity: sensitivity, signal: steady, "
+                 "modulation: [0, 9000]}\n",
+                 KEYS[_i][0], KEYS[_i][1], KEYS[_i][1]);
+    assert_close(simulated_bin(run, "wave", 0).mean, simulated_bin(run, "field", 0).mean, 1e-5);
+    assert_close(simulated_bin(run, "swing", 0).mean, simulated_bin(run, "path", 0).mean, 1e-5);
+    ck_assert_double_lt(simulated_bin(run, "wave", 1).mean, 0.99 * simulated_bin(run, "wave", 0).mean);
+    ck_assert_double_lt(simulated_bin(run, "swing", 1).mean, 0.99 * simulated_bin(run, "swing", 0).mean);
+}
+END_TEST
+
 static const char *const REFUSALS[][2] = {{"-O j", "needs the seed file"},
                                           {"-O r", "needs a Frequency"},
                                           {"-E first.mch", "the choices are j and r"},
@@ -140,6 +158,7 @@ SUITE(mcx_replay) {
     tcase_add_loop_test(tests, a_jacobian_sums_to_the_paths_of_the_first_run, 0,
                         sizeof REPLAYS / sizeof *REPLAYS);
     tcase_add_test(tests, modulated_light_follows_beers_law);
+    tcase_add_loop_test(tests, frequency_zero_gives_the_steady_values, 0, 3);
     tcase_add_test(tests, the_length_output_sums_to_the_weighted_path);
     tcase_add_loop_test(tests, a_replay_that_cannot_be_made_names_the_cause, 0,
                         sizeof REFUSALS / sizeof *REFUSALS);
