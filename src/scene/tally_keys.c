@@ -88,7 +88,8 @@ static bool check_quantity(const Scene *scene, const Tally *tally, const Node *n
     for (size_t kind = AXIS_ANGLE; kind < AXIS_KINDS; kind++) {
         const Node *axis = node_find(node, AXIS_NAMES[kind]);
         if (axis && !is_on_surface(tally->quantity) && !may_modulate_paths(tally, kind))
-            return refuse_node(error, axis, "only reflectance, transmittance and escape have this axis");
+            return refuse_node(error, axis, "only %sreflectance, transmittance and escape have this axis",
+                               kind == AXIS_MODULATION ? "fluence, sensitivity, " : "");
         if (axis && is_frequency(kind) && !check_frequencies(&tally->axes[kind], axis, error)) return false;
     }
     return true;

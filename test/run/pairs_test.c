@@ -70,7 +70,7 @@ static const Feature FEATURES[] = {
     {"snap", .needs = "detectors", .keys = SET("sources.a.position=[0, 0.1, 0.25]") SET("sources.a.snap=true") SET("detectors.ball.snap=true")},
     {"a tally of fluence or absorption", .keys = SET("tallies.in={quantity: fluence, "
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
-    {"modulated fluence", .needs = "a tally of fluence or absorption", .keys = SET("tallies.in.modulation=[0, 900]")},
+    {"modulated fluence", .needs = "a tally of fluence or absorption", .keys = SET("tallies.wave={quantity: fluence, z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}, modulation: [0, 900]}")},
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
     {"a camera", .needs = "a tally of light that leaves", .keys = SET("tallies.view={quantity: image, modulation: [0, 900], "
