@@ -102,6 +102,8 @@ static ArrayAxis records_axis(const Scene *scene, const NamedArray *array, size_
     const RecordColumn *column = &RECORD_COLUMNS[array->field];
     const uint64_t width = record_column_width(scene, column);
     if (index == 0) return (ArrayAxis){"record", "1", .size = array->rows};
+    if (index == 1 && is_stokes_column(column))
+        return (ArrayAxis){"parameter", "", width, .label = stokes_label};
     if (index == 1 && column->word == RECORD_PATHS) return medium_axis(scene);
     if (index == 1 && width > 1) return (ArrayAxis){"component", "", width, .label = component_label};
     return (ArrayAxis){0};
@@ -202,8 +204,9 @@ static bool list_records(const RecordTable *table, ArrayList *list, TurbidError 
     NamedArray array = {ARRAY_RECORDS, .detector = table->detector};
     TRY(record_table_rows(table, &array.rows, error));
     TRY(reserve(list, RECORD_COLUMN_COUNT, error));
-    for (; array.field < record_columns(scene); array.field++) {
+    for (; array.field < RECORD_COLUMN_COUNT; array.field++) {
         const RecordColumn *column = &RECORD_COLUMNS[array.field];
+        if (!has_record_column(scene, column)) continue;
         if (column->word == RECORD_NUMBER) continue; /* a double cannot hold every photon's number */
         snprintf(array.name, sizeof array.name, "%s/records/%s", scene->detectors[table->detector].name,
                  column->name);

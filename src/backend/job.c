@@ -96,7 +96,7 @@ uint64_t kernel_bytes(const Scene *scene, uint64_t perturbations) {
     const uint64_t subtotals = regions + (1 + perturbations) * each;
     const PathShape kept_paths = {perturbations || scene->detector_count || scene->derivative_count ? regions
                                                                                                     : 0,
-                                  scene->records || lags || scene->derivative_count ? PATH_ROWS : 1};
+                                  scene->records || lags || scene->derivative_count ? PATH_ROWS : 1, 0};
     const uint64_t bank = splits ? bank_depth(regions) * BANK_ENTRY_WORDS(kept_paths) : 0;
     return MOST_IN_FLIGHT *
            (subtotals * sizeof(Subtotal) + (PATH_VECTORS(kept_paths) + bank) * sizeof(float));

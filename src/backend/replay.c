@@ -101,7 +101,7 @@ static Replay replay_of(const Pass *pass, const uint32_t *words) {
     const uint64_t photon = pass->first_photon + (uint32_t)(words[RECORD_NUMBER] - pass->first_photon);
     Replay replay = {(uint32_t)photon,     (uint32_t)(photon >> 32), pair_of(pass->replayer, words),
                      words[RECORD_WEIGHT], words[RECORD_STEPS],      .path_bits = words[RECORD_OPTICAL_PATH]};
-    memcpy(replay.lineage, words + pass->shape.words + pass->shape.paths,
+    memcpy(replay.lineage, words + (RECORD_SIZE(pass->shape) - pass->shape.lineage),
            pass->shape.lineage * sizeof *words);
     return replay;
 }

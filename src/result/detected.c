@@ -2,6 +2,7 @@
 
 #include "result/file.h"
 #include "result/scales.h"
+#include "scene/polarisation.h"
 #include "tally/parts.h"
 
 #include <math.h>
@@ -22,7 +23,13 @@ const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT] = {
     {"paths", .word = RECORD_PATHS},
     {"scatterings", RECORD_PATHS, .row = ROW_SCATTERINGS},
     {"momentum_transfer", RECORD_PATHS, .row = ROW_MOMENTUM},
+    {"stokes", RECORD_PATHS, .row = PATH_ROWS},
     {"point", RECORD_POINT, .is_whole = true}};
+
+bool has_record_column(const Scene *scene, const RecordColumn *column) {
+    return is_stokes_column(column) ? scene_is_polarised(scene)
+                                    : column->word != RECORD_POINT || scene->sweep;
+}
 
 const char *record_column_units(const Scene *scene, const RecordColumn *column) {
     if (column->word == RECORD_POSITION || (column->word == RECORD_PATHS && column->row == ROW_LENGTH))
@@ -35,6 +42,7 @@ size_t record_column_word(const Scene *scene, const RecordColumn *column) {
 }
 
 uint64_t record_column_width(const Scene *scene, const RecordColumn *column) {
+    if (is_stokes_column(column)) return RECORD_STOKES_WORDS;
     if (column->word == RECORD_PATHS) return scene_region_count(scene);
     return column->word >= RECORD_POSITION ? 3 : 1;
 }
@@ -154,7 +162,7 @@ bool record_table_point(const RecordTable *table, uint64_t point, Range *rows, T
 }
 
 /* The axes of a group of records, in this order. */
-enum { BY_NUMBER, BY_COMPONENT, BY_REGION };
+enum { BY_NUMBER, BY_COMPONENT, BY_REGION, BY_PARAMETER };
 
 /* `rows` lists the detector's records, and `buffer` holds a chunk. The caller releases the dataset. */
 static Handle write_column(Container *file, const Axes *axes, const Result *result, size_t column,
@@ -177,8 +185,11 @@ static Handle write_column(Container *file, const Axes *axes, const Result *resu
 }
 
 /* Borrows the table's scales. */
-static Axes column_axes(const Axes *table, RecordWord word) {
-    const int across = word == RECORD_PATHS ? BY_REGION : BY_COMPONENT;
+static Axes column_axes(const Axes *table, const RecordColumn *column) {
+    const RecordWord word = column->word;
+    const int across = is_stokes_column(column) ? BY_PARAMETER
+                       : word == RECORD_PATHS   ? BY_REGION
+                                                : BY_COMPONENT;
     return (Axes){
         table->group,
         {word >= RECORD_POSITION ? 2 : 1, {table->shape.sizes[BY_NUMBER], table->shape.sizes[across]}},
@@ -192,8 +203,11 @@ static void write_table(Container *file, Axes *table, const Result *result, cons
              count);
     axes_add_names(file, table, "component", &AXIS_NAMES[AXIS_X], 3);
     axes_add_tissues(file, table, &result->scene);
-    for (size_t column = 1; column < record_columns(&result->scene); column++) {
-        const Axes axes = column_axes(table, RECORD_COLUMNS[column].word);
+    if (scene_is_polarised(&result->scene))
+        axes_add_names(file, table, "parameter", STOKES_NAMES, STOKES_PARAMETERS);
+    for (size_t column = 1; column < RECORD_COLUMN_COUNT; column++) {
+        if (!has_record_column(&result->scene, &RECORD_COLUMNS[column])) continue;
+        const Axes axes = column_axes(table, &RECORD_COLUMNS[column]);
         const Handle dataset = write_column(file, &axes, result, column, rows, buffer);
         axes_attach(file, &axes, dataset);
         release(file, dataset);

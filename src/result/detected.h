@@ -9,14 +9,15 @@
 typedef struct {
     const char *name; /* of its dataset */
     RecordWord word;
-    PathRow row;   /* where the word is RECORD_PATHS */
+    PathRow row;   /* where the word is RECORD_PATHS; the Stokes vector comes after the last */
     bool is_whole; /* of uint64_t; otherwise of double */
 } RecordColumn;
 
-/* Only a sweep has the last, `point`. */
-enum { RECORD_COLUMN_COUNT = 10 };
+enum { RECORD_COLUMN_COUNT = 11 };
 extern const RecordColumn RECORD_COLUMNS[RECORD_COLUMN_COUNT];
-static inline size_t record_columns(const Scene *scene) { return RECORD_COLUMN_COUNT - !scene->sweep; }
+/* Only a sweep has the last, `point`, and only polarised light `stokes`. */
+bool has_record_column(const Scene *scene, const RecordColumn *column);
+static inline bool is_stokes_column(const RecordColumn *column) { return column->row == PATH_ROWS; }
 
 double record_real(const uint32_t *word);
 /* A record's position or direction, in the coordinates that the scene was given in. */

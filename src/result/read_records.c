@@ -45,8 +45,9 @@ static bool read_detector(const RecordTable *table, Result *result, TurbidError 
     Records *records = &result->records;
     uint64_t rows;
     TRY(record_table_rows(table, &rows, error));
-    for (size_t i = 0; rows && i < record_columns(&result->scene); i++)
-        TRY(read_column(table, &RECORD_COLUMNS[i], rows, result, error));
+    for (size_t i = 0; rows && i < RECORD_COLUMN_COUNT; i++)
+        if (has_record_column(&result->scene, &RECORD_COLUMNS[i]))
+            TRY(read_column(table, &RECORD_COLUMNS[i], rows, result, error));
     for (; rows; rows--) store_whole(records, records->count++, RECORD_DETECTOR, table->detector);
     return true;
 }

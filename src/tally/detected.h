@@ -23,10 +23,13 @@ typedef enum {
 /* What a photon keeps for each region: see transport/paths.h. */
 typedef enum { ROW_LENGTH, ROW_SCATTERINGS, ROW_MOMENTUM, PATH_ROWS } PathRow;
 
+enum { RECORD_STOKES_WORDS = 4 };
+
 /* Zeroed, it keeps nothing. */
 typedef struct {
     uint32_t regions;
-    uint32_t rows; /* only the first, or all */
+    uint32_t rows;   /* only the first, or all */
+    uint32_t stokes; /* the words of the Stokes vector that follows them in a record: 0 or all */
 } PathShape;
 #define PATH_WORDS(shape) ((size_t)(shape).rows * (shape).regions)
 

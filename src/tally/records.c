@@ -1,6 +1,7 @@
 #include "tally/records.h"
 
 #include "scene/fluorescence.h"
+#include "scene/polarisation.h"
 #include "scene/source.h"
 #include "tally/parts.h"
 
@@ -9,7 +10,10 @@
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-size_t record_width(const Scene *scene) { return RECORD_PATHS + PATH_ROWS * scene_region_count(scene); }
+size_t record_width(const Scene *scene) {
+    return RECORD_PATHS + PATH_ROWS * scene_region_count(scene) +
+           (scene_is_polarised(scene) ? RECORD_STOKES_WORDS : 0);
+}
 
 uint64_t records_bytes(const Scene *scene) {
     /* A photon that splits may be detected many times; 16 is a generous average. */

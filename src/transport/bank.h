@@ -42,7 +42,7 @@ enum { BITS_PER_SPLIT = 3, SPLITS_PER_WORD = 10 };
 /* Less deep where very many regions make an entry large. What is scored must change no history, so this does
  * not depend on the paths that are kept. */
 static inline uint32_t bank_depth(uint32_t regions) {
-    const PathShape lengths = {regions, 1};
+    const PathShape lengths = {regions, 1, 0};
     const size_t fitting = (1 << 16) / BANK_ENTRY_WORDS(lengths);
     return fitting > MOST_BANK_DEPTH ? MOST_BANK_DEPTH : fitting < 8 ? 8 : (uint32_t)fitting;
 }

@@ -6,7 +6,7 @@
 void keep_paths(const Builder *builder, bool counts_collisions) {
     PathShape *shape = &builder->model->kept_paths;
     *shape = (PathShape){(uint32_t)scene_region_count(builder->scene),
-                         counts_collisions || shape->rows > 1 ? PATH_ROWS : 1};
+                         counts_collisions || shape->rows > 1 ? PATH_ROWS : 1, shape->stokes};
     require_feature(builder, FEATURE_OPTICAL_PATH);
     if (counts_collisions) require_feature(builder, FEATURE_COLLISIONS);
 }

@@ -55,11 +55,17 @@ INLINE void score_signal(const Model *model, Scorer *scorer, const DetectorModel
 
 INLINE void record_detection(const Model *model, Scorer *scorer, uint32_t detector, const Light *light,
                              vmask lanes, const Ray *ray) {
-    vuint words[RECORD_PATHS] = {light->number,          light->source, vu(detector),
-                                 bits_of(light->weight), light->steps,  bits_of(ray->path)};
+    vuint words[(int)RECORD_PATHS + (int)RECORD_STOKES_WORDS] = {
+        light->number, light->source, vu(detector), bits_of(light->weight), light->steps, bits_of(ray->path)};
     EACH_AXIS(axis) {
         words[RECORD_POSITION + axis] = bits_of(component(ray->position, axis));
         words[RECORD_DIRECTION + axis] = bits_of(component(ray->direction, axis));
+    }
+    if (model->kept_paths.stokes) {
+        const Vector stokes =
+            stokes_in_frame(model, &model->record_polarimeter, light->polarisation, ray->direction);
+        words[RECORD_PATHS] = bits_of(vf(1));
+        EACH_AXIS(axis) words[RECORD_PATHS + 1 + axis] = bits_of(component(stokes, axis));
     }
     scorer_add_record(scorer, lanes, words, light->paths, model->kept_paths, light->lineage);
 }

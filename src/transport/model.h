@@ -357,7 +357,8 @@ typedef struct {
     Offset detectors;
     uint32_t detector_count;
     PathShape kept_paths; /* for all regions or none */
-    float per_path_unit;  /* turns weight counts times length into the counts of a detector's path */
+    PolarimeterModel record_polarimeter;
+    float per_path_unit; /* turns weight counts times length into the counts of a detector's path */
     Offset cameras;
     uint32_t camera_count;
     bool has_probes;        /* some camera does */

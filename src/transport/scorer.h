@@ -37,7 +37,7 @@ INLINE void scorer_release(Scorer *scorer, const Model *model, uint32_t step, ui
 
 INLINE bool scorer_takes_records(const Scorer *scorer);
 /* The records of detected photons. `paths` and `lineage` may be NULL, which stands for zeros. */
-CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                    const vfloat *paths, PathShape path_shape, const vuint *lineage);
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint *words, const vfloat *paths,
+                                    PathShape path_shape, const vuint *lineage);
 
 #endif

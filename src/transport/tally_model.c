@@ -205,6 +205,11 @@ bool add_tallies(const Builder *builder) {
     TRY(add_derivatives(builder, &layout));
     model->separates_sources = scene->separate_sources;
     model->keeps_records = scene->records > 0;
+    if (model->keeps_records && scene_is_polarised(scene)) {
+        model->kept_paths.stokes = RECORD_STOKES_WORDS;
+        model->record_polarimeter =
+            polarimeter_model(builder, &(Polarimeter){.stokes = FRAME_MERIDIAN}, NULL);
+    }
     uint32_t places[MAX_TALLIES] = {0};
     TRY(add_group(builder, &layout, SCORED_ALONG_PATHS, places));
     model->path_tallies = model->tally_count;

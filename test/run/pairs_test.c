@@ -72,6 +72,7 @@ static const Feature FEATURES[] = {
         "z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}}")},
     {"modulated fluence", .needs = "a tally of fluence or absorption", .keys = SET("tallies.wave={quantity: fluence, z: {from: 0, to: 1, bins: 3}, time: {from: 0, to: 0.01, bins: 2}, modulation: [0, 900]}")},
     {"a tally on elements", .needs = "a mesh", .keys = SET("tallies.cells={quantity: escape, grid: elements}")},
+    {"a tally beyond the voxels", .needs = "voxels", .keys = SET("tallies.beyond={quantity: escape, grid: voxels_beyond}") SET("mc2_normalise=none")},
     {"a tally of light that leaves", .keys = SET("tallies.out={quantity: escape, x: {from: -1, to: 1, bins: 3}, overflow: true}")},
     {"a camera", .needs = "a tally of light that leaves", .keys = SET("tallies.view={quantity: image, modulation: [0, 900], "
         "camera: {position: [4, 0, -6], direction: [-2, 0, 3], aperture: 1, focus: 7, field: 3, pixels: 2}}")},

@@ -5,27 +5,29 @@
 #include "lanes/lanes.h"
 #include "tally/detected.h"
 
-/* The counts of its three runs of words. */
+/* The counts of its four runs of words. */
 typedef struct {
-    uint32_t words, paths, lineage;
+    uint32_t words, paths, stokes, lineage;
 } RecordShape;
-#define RECORD_SIZE(shape) ((shape).words + (shape).paths + (shape).lineage)
+#define RECORD_SIZE(shape) ((shape).words + (shape).paths + (shape).stokes + (shape).lineage)
 
 static inline RecordShape record_shape(const DetectedPhotons *detected, PathShape paths) {
     const RecordShape shape = {(uint32_t)(detected->is_brief ? (int)BRIEF_RECORD_WORDS : (int)RECORD_PATHS),
                                detected->is_brief ? 0 : (uint32_t)PATH_WORDS(paths),
+                               detected->is_brief ? 0 : paths.stokes,
                                detected->has_lineages ? (uint32_t)LINEAGE_WORDS : 0};
     return shape;
 }
 
-/* `paths` and `lineage` may be NULL, which stands for zeros. */
+/* The Stokes vector lies at the end of `words`. `paths` and `lineage` may be NULL, which stands for zeros. */
 INLINE void write_record(uint32_t *record, RecordShape shape, uint32_t lane, const vuint *words,
                          const vfloat *paths, const vuint *lineage) {
     store_lane(record, words, shape.words, lane);
     record += shape.words;
-    for (uint32_t i = 0; i < shape.paths + shape.lineage; i++) record[i] = 0;
+    for (uint32_t i = 0; i < shape.paths + shape.stokes + shape.lineage; i++) record[i] = 0;
     if (paths) store_lane(record, paths, shape.paths, lane);
-    if (lineage) store_lane(record + shape.paths, lineage, shape.lineage, lane);
+    store_lane(record + shape.paths, words + RECORD_PATHS, shape.stokes, lane);
+    if (lineage) store_lane(record + shape.paths + shape.stokes, lineage, shape.lineage, lane);
 }
 
 #endif

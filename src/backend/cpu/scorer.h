@@ -197,8 +197,8 @@ INLINE void scorer_prepare(Scorer *scorer, const Model *model, uint32_t tally) {
 
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->batch->detected; }
 
-CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                    const vfloat *paths, PathShape path_shape, const vuint *lineage) {
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint *words, const vfloat *paths,
+                                    PathShape path_shape, const vuint *lineage) {
     DetectedPhotons *detected = scorer->batch->detected;
     const RecordShape shape = record_shape(detected, path_shape);
     for (uint32_t left = mask_bits(lanes); left; left &= left - 1) {

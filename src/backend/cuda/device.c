@@ -80,7 +80,8 @@ typedef struct {
 /* The most that a record of this model has. */
 static uint32_t record_words(const Model *model) {
     const uint32_t lineage = model->windows.keeps_lineages ? LINEAGE_WORDS : 0;
-    if (model->keeps_records) return RECORD_PATHS + (uint32_t)PATH_WORDS(model->kept_paths) + lineage;
+    if (model->keeps_records)
+        return RECORD_PATHS + (uint32_t)PATH_WORDS(model->kept_paths) + model->kept_paths.stokes + lineage;
     return model->replayed_tallies ? BRIEF_RECORD_WORDS + lineage : 0;
 }
 

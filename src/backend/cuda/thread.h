@@ -124,8 +124,8 @@ CPU_NOINLINE void scorer_add_track(Scorer *scorer, uint64_t first_counter, vuint
 
 INLINE bool scorer_takes_records(const Scorer *scorer) { return scorer->work->record_shape.words; }
 
-CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint words[RECORD_PATHS],
-                                    const vfloat *paths, PathShape path_shape, const vuint *lineage) {
+CPU_NOINLINE void scorer_add_record(Scorer *scorer, vmask lanes, const vuint *words, const vfloat *paths,
+                                    PathShape path_shape, const vuint *lineage) {
     (void)path_shape;
     const GpuWork *work = scorer->work;
     if (!lanes) return;

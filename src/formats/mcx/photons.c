@@ -2,6 +2,7 @@
 
 #include "scene/fluorescence.h"
 #include "scene/geometry_kind.h"
+#include "scene/polarisation.h"
 #include "scene/source.h"
 
 #include <math.h>
@@ -61,7 +62,8 @@ static bool is_wall(const Detector *detector) { return strncmp(detector->name, "
 
 /* MCX's own rules, but for W: a sum over rows is wrong without it once photons have unequal weights. */
 static uint32_t choose_columns(const Scene *scene, uint32_t wanted) {
-    const uint32_t mask = (wanted ? wanted : MCX_DETECTOR | MCX_PATHS) & (MCX_STOKES - 1);
+    uint32_t mask = (wanted ? wanted : MCX_DETECTOR | MCX_PATHS) & (MCX_STOKES - 1);
+    if (scene_is_polarised(scene)) mask |= MCX_PATHS | MCX_DIRECTION | MCX_WEIGHT | MCX_STOKES;
     if (scene->geometry.has_coefficients)
         return mask & ~(uint32_t)(MCX_SCATTERINGS | MCX_PATHS | MCX_MOMENTUM);
     const bool are_unequal =
@@ -130,6 +132,7 @@ static void convert(const Scene *scene, PhotonGroup group, size_t component, dou
         cells + (group <= PHOTON_MOMENTUM ? mcx_medium_number(scene, component) - 1 : component);
     if (group == PHOTON_POSITION && !geometry->is_from_world) value -= geometry->origin[component];
     if (group == PHOTON_POSITION || group == PHOTON_PATHS) value /= mc2_length_unit(scene);
+    if (group == PHOTON_STOKES && component == STOKES_PARAMETERS - 1) value = -value; /* MCX's sign of V */
     if (group == PHOTON_SCATTERINGS)
         cell->whole = value > 0 ? (uint32_t)value : 0;
     else
@@ -182,7 +185,7 @@ static bool fill_weights(const Filling *filling, const uint64_t *sources, Turbid
 
 static bool fill(const Filling *filling, TurbidError *error) {
     static const char *const NAMES[PHOTON_GROUPS] = {NULL,       "scatterings", "paths", "momentum_transfer",
-                                                     "position", "direction"};
+                                                     "position", "direction",   NULL,    "stokes"};
     uint64_t *sources = read_column(filling, "source", error);
     bool ok = sources && order_rows(filling, sources, error) && fill_weights(filling, sources, error);
     free(sources);
