@@ -44,7 +44,7 @@ def mcx(*flags):
 
 
 def run(**settings):
-    return turbid.run("a.json", output="a.h5", set={"records": 1e5, **settings})
+    return turbid.run("a.json", output="a.h5", force=True, set={"records": 1e5, **settings})
 
 
 def read_bjdata(stream, mark=None):
@@ -103,7 +103,7 @@ def test_every_format_holds_the_results_volume(method):
     write_input(OutputType="f")
     for name in "mc2", "nii", "jnii", "bnii":
         mcx("-F", name, "--zip", method)
-    fluence = run()["fluence"].transpose("x", "y", "z", "time").values * GATE * 1e9
+    fluence = run()["fluence"]["mean"].transpose("x", "y", "z", "time").values * GATE * 1e9
     np.testing.assert_allclose(read_mc2(), fluence, rtol=1e-6)
     np.testing.assert_array_equal(read_mc2("a.nii", 352), read_mc2())
     assert struct.unpack_from("<5h", Path("a.nii").read_bytes(), 40) == (4, *SIZE, 2)
@@ -119,11 +119,11 @@ def test_every_format_holds_the_results_records():
         mcx("-F", name)
     header, table = read_mch()
     result = run()
-    result.export("b.mch")
+    turbid.export("a.h5", output="b.mch")
     assert Path("b.mch").read_bytes() == Path("a.mch").read_bytes()
     assert (header["media"], header["detectors"], header["photons"], header["edge"]) == (2, 2, PHOTONS, EDGE)
     for number, name in (-1, "bc_z_max"), (1, "d1"), (2, "d2"):
-        records, rows = result.records(name), table["detid"][:, 0] == number
+        records, rows = result[f"{name}/records"], table["detid"][:, 0] == number
         for key, column in ("ppath", "paths"), ("p", "position"):
             np.testing.assert_allclose(table[key][rows] * EDGE, records[column], rtol=1e-6)
         for key, column in ("mom", "momentum_transfer"), ("v", "direction"):
@@ -143,7 +143,7 @@ def test_every_format_holds_the_results_records():
 def test_paths_and_weights_give_the_detected_power(settings):
     write_input(DoSpecular=True, source={"Type": "disk", "Param1": [2, 0, 0, 0]})
     result = run(**settings)
-    result.export("a.mch")
+    turbid.export("a.h5", output="a.mch")
     header, table = read_mch()
     missed = result.summary["balance"]["missed"]["mean"]
     assert missed > 0.02 and table["w0"].max() > 2 * table["w0"].min()
@@ -199,7 +199,7 @@ def test_polarised_photons_have_their_stokes_vectors():
     mcx("-F", "mc2")
     header, table = read_mch()
     assert list(table) == ["detid", "ppath", "v", "w0", "s", "seed"]
-    stokes = run(**{"detectors.d1.stokes": "meridian"})["d1/stokes"].values.ravel()
+    stokes = run(**{"detectors.d1.stokes": "meridian"})["d1/stokes"]["mean"].values.ravel()
     rows = table["detid"][:, 0] == 1
     mean = np.average(table["s"][rows], axis=0, weights=shares(header, table)[rows])
     np.testing.assert_allclose(mean, stokes / stokes[0] * [1, 1, 1, -1], atol=1e-4)
@@ -210,8 +210,8 @@ def test_photons_of_several_sources_and_of_one_point_of_a_sweep():
     mcx("-F", "jnii")
     assert read_jdata("a.jnii")["NIFTIData"].shape == (*SIZE, 2, 1, 2)
     assert set(read_jdata("a_detp.jdat")["MCXData"]["PhotonData"]["srcid"].flat) == {0, 1, 2}
-    result = run(sweep={"media.label1.mus": [2, 4]})
-    result.export("b.jdat", at={"media.label1.mus": 4})
+    run(sweep={"media.label1.mus": [2, 4]})
+    turbid.export("a.h5", output="b.jdat", at={"media.label1.mus": 4})
     assert read_jdata("b.jdat")["MCXData"]["Info"]["Media"][1]["mus"] == 4
     with pytest.raises(turbid.InputError, match="one point of the sweep"):
-        result.export("b.mch")
+        turbid.export("a.h5", output="b.mch")
