@@ -129,7 +129,7 @@ def test_every_format_holds_the_results_records():
         for key, column in ("mom", "momentum_transfer"), ("v", "direction"):
             np.testing.assert_allclose(table[key][rows], records[column], rtol=1e-6)
         np.testing.assert_array_equal(table["nscat"][rows].view("u4"), records["scatterings"])
-        seeds = [b"tb" + int(n).to_bytes(6, "little") + struct.pack("<Q", 5) for n in records["photon"].values]
+        seeds = [b"tb" + int(n).to_bytes(6, "little") + struct.pack("<Q", 5) for n in records["number"].values]
         assert rows.any() and table["seed"][rows].tobytes() == b"".join(seeds)
     np.testing.assert_allclose(table["w0"], 1, rtol=1e-5)
     table |= {"nscat": table["nscat"].view("u4"), "detid": table["detid"].astype("i4").view("u4")}
@@ -139,6 +139,7 @@ def test_every_format_holds_the_results_records():
         assert [list(medium.values()) for medium in detected["Info"]["Media"]] == MEDIA.tolist()
 
 
+@pytest.mark.filterwarnings("ignore:.*missed the medium")
 @pytest.mark.parametrize("settings", [{"roulette.threshold": 0.1}, {"importance": "detectors"}])
 def test_paths_and_weights_give_the_detected_power(settings):
     write_input(DoSpecular=True, source={"Type": "disk", "Param1": [2, 0, 0, 0]})
@@ -147,17 +148,20 @@ def test_paths_and_weights_give_the_detected_power(settings):
     header, table = read_mch()
     missed = result.summary["balance"]["missed"]["mean"]
     assert missed > 0.02 and table["w0"].max() > 2 * table["w0"].min()
-    power = sum(detector["power"]["mean"] for detector in result.summary["detectors"].values())
+    power = sum(detector["mean"] for detector in result.summary["detectors"].values())
     assert shares(header, table).sum() == pytest.approx(power / (1 - missed), rel=1e-3)
 
 
 def test_a_table_that_is_cut_short_still_gives_the_power_at_another_mua():
-    write_input(MinEnergy=0.1, MaxDetPhoton=600, Photons=10000)
+    write_input(MinEnergy=0.1, MaxDetPhoton=600, DoSaveSeed=True, Photons=10000)
     mcx("-F", "mc2")
     header, table = read_mch()
     assert header["saved"] == 600 and header["photons"] < 8000
+    mcx("-F", "jnii")
+    for name in "a.mch", "a_detp.jdat":
+        assert "simulated 10000 photons" in turbid.mcx("-f", "a.json", "-E", name, "-O", "j", "-s", "replayed")
     detectors = run(**{"media.label1.mua": 0.1, "seed": 6}).summary["detectors"].values()
-    power, variance = np.sum([(d["power"]["mean"], d["power"]["stderr"] ** 2) for d in detectors], axis=0)
+    power, variance = np.sum([(d["mean"], d["stderr"] ** 2) for d in detectors], axis=0)
     rows = shares(header, table, [0.1, 0.5])
     assert abs(rows.sum() - power) < 4 * np.sqrt(variance + np.sum(rows**2))
 
@@ -211,7 +215,8 @@ def test_photons_of_several_sources_and_of_one_point_of_a_sweep():
     assert read_jdata("a.jnii")["NIFTIData"].shape == (*SIZE, 2, 1, 2)
     assert set(read_jdata("a_detp.jdat")["MCXData"]["PhotonData"]["srcid"].flat) == {0, 1, 2}
     run(sweep={"media.label1.mus": [2, 4]})
-    turbid.export("a.h5", output="b.jdat", at={"media.label1.mus": 4})
-    assert read_jdata("b.jdat")["MCXData"]["Info"]["Media"][1]["mus"] == 4
+    turbid.export("a.h5", output="b.jdat", at="media.label1.mus=4")
+    info = read_jdata("b.jdat")["MCXData"]["Info"]
+    assert (info["Media"][1]["mus"], info["TotalPhoton"]) == (4, PHOTONS)
     with pytest.raises(turbid.InputError, match="one point of the sweep"):
         turbid.export("a.h5", output="b.mch")

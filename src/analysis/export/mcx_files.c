@@ -12,14 +12,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The scene and the totals of the view's point. `head` is filled only if that `needs_sums`. */
+/* The scene and the totals of the view's point. A sweep's `head` is costly, so it is filled only if needed.
+ */
 static bool describe(View *view, bool needs_sums, Sums *head, Mc2Tally *mc2, TurbidError *error) {
+    needs_sums |= view->scene->mc2_normalise != NORMALISE_ALL;
     const Scene *scene = needs_sums ? view_exact_point(view, head, error) : view_point_scene(view, error);
     *mc2 = (Mc2Tally){scene,
                       view->tally,
                       {read_view_mean, view},
                       .head = head,
-                      .photons = view->source.result->summary.photons};
+                      .photons = view->scene->sweep ? head->items : view->source.result->summary.photons};
     return scene && view_read_total(view, "specular", &mc2->specular, error) &&
            view_read_total(view, "missed", &mc2->missed, error);
 }

@@ -11,7 +11,9 @@ typedef struct {
     uint32_t seed_bytes;
     float normaliser;
     uint32_t repeats; /* multiplies `launched` */
-    uint32_t patterns, mask, sources, unused;
+    uint32_t patterns, mask, sources;
+    uint32_t
+        run; /* MCX leaves it 0; turbid puts the photons of the whole run, over `repeats`, for a replay */
 } MchHeader;
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
 
 static MchHeader header_of(const McxPhotons *photons) {
     const Scene *scene = photons->scene;
-    const uint64_t repeats = photons->launched / INT32_MAX + 1;
+    const uint64_t repeats = photons->run / INT32_MAX + 1;
     return (MchHeader){.magic = {'M', 'C', 'X', 'H'},
                        .version = 1,
                        .media = photons->media,
@@ -34,7 +34,8 @@ static MchHeader header_of(const McxPhotons *photons) {
                        .repeats = (uint32_t)repeats,
                        .patterns = scene->mc2_patterns ? (uint32_t)source_results(scene) : 1,
                        .mask = photons->mask,
-                       .sources = (uint32_t)scene->source_count};
+                       .sources = (uint32_t)scene->source_count,
+                       .run = (uint32_t)(photons->run / repeats)};
 }
 
 static bool write_mch(FILE *stream, void *context, TurbidError *error) {
@@ -82,6 +83,7 @@ static void put_info(Json info, const Content *content) {
     put_count(info, "SrcNum", header->patterns);
     put_count(info, "SaveDetFlag", header->mask);
     put_count(info, "TotalSource", header->sources);
+    put_count(info, "RunPhoton", content->photons->run);
     put_media(put_list(info, "Media"), content->photons);
 }
 

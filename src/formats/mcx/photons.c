@@ -217,6 +217,7 @@ bool mcx_photons_read(McxPhotons *photons, RecordTable records, uint64_t point, 
         filling.count += range_size(filling.rows[records.detector]);
     }
     photons->rows = filling.count < output->max_photons ? filling.count : output->max_photons;
+    photons->run = mc2->photons;
     photons->launched = count_launched(mc2, photons->rows);
     photons->cells = calloc(photons->rows * photons->starts[PHOTON_GROUPS] + 1, sizeof *photons->cells);
     if (output->saves_seeds) photons->seeds = calloc(photons->rows + 1, sizeof *photons->seeds);

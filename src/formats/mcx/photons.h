@@ -33,7 +33,7 @@ typedef struct {
     const Scene *scene;
     uint32_t mask, media, detectors;    /* the last does not count walls */
     uint32_t starts[PHOTON_GROUPS + 1]; /* the first column of each group, and the count of all */
-    uint64_t rows, launched;
+    uint64_t rows, launched, run;       /* the rows stand for `launched` of the run's photons */
     double normaliser;
     PhotonCell *cells;
     uint8_t (*seeds)[MCX_SEED_BYTES]; /* NULL if they are not wanted */

@@ -36,7 +36,7 @@ static void read_mch(Draft *draft, const Node *name, Baseline *baseline) {
     if (cells > INT64_MAX / sizeof(float) || fseeko(file, (off_t)(cells * sizeof(float)), SEEK_CUR) != 0 ||
         fread(baseline->first_seed, 1, bytes, file) != bytes)
         mcx_refuse(draft, name, "%s is cut off before its seeds", path);
-    baseline->photons = header.launched * fmax((int32_t)header.repeats, 1);
+    baseline->photons = (header.run ? header.run : header.launched) * fmax((int32_t)header.repeats, 1);
     fclose(file);
 }
 
@@ -45,8 +45,10 @@ static void read_jdat(Draft *draft, const Node *name, Baseline *baseline) {
     const Node *data = json_need(draft, json_load(draft, name, MAX_JDAT_BYTES, &tree), "MCXData");
     const Node *list = json_find(json_find(data, "PhotonData"), "seed");
     const Node *info = json_need(draft, data, "Info");
-    baseline->photons = json_whole(draft, json_need(draft, info, "TotalPhoton"), 1, (double)MAX_PHOTONS, 1) *
-                        fmax(json_real(draft, json_find(info, "Repeat"), 1), 1);
+    const Node *run = json_find(info, "RunPhoton");
+    baseline->photons =
+        json_whole(draft, run ? run : json_need(draft, info, "TotalPhoton"), 1, (double)MAX_PHOTONS, 1) *
+        fmax(json_real(draft, json_find(info, "Repeat"), 1), 1);
     McxArray seeds = {0};
     if (!json_find(list, "_ArrayZipData_") && !json_find(list, "_ArrayData_"))
         mcx_refuse(draft, name, LACKS_SEEDS);
