@@ -55,10 +55,10 @@ static bool has_error(const Layout *layout, const Sums *sums, size_t detector, s
 }
 
 Estimate detected_sum(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
-                      size_t index) {
+                      size_t place) {
     const MeanLayout *means = &layout->means[detector][kind];
     const uint64_t sources = layout->detectors[detector][DETECTED_POWER].bins;
-    const Score score = layout_score(layout, mean_counter(means, source, index) + MEAN_WEIGHTED, sources);
+    const Score score = layout_score(layout, mean_counter(means, source, place) + MEAN_WEIGHTED, sources);
     return scaled(estimate_of(score_moments(sums, score), sums, has_error(layout, sums, detector, source)),
                   means->quantum * (double)sources);
 }

@@ -16,6 +16,6 @@ Estimate relative_derivative(const Scene *scene, const Layout *layout, const Sum
 
 /* sum(weight * value) over a detector's light, per launched energy, for a value of either sign. */
 Estimate detected_sum(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
-                      size_t index);
+                      size_t place);
 
 #endif

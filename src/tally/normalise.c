@@ -136,10 +136,10 @@ static double error_along(const Estimate parts[TRANSFORM_PARTS], double a, doubl
  * enough histories carry it.
  */
 Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
-                       size_t index) {
+                       size_t place) {
     const TallyLayout *power = &layout->detectors[detector][DETECTED_POWER];
     const MeanLayout *means = &layout->means[detector][kind];
-    const uint64_t first = mean_counter(means, source, index);
+    const uint64_t first = mean_counter(means, source, place);
     const uint64_t counters[] = {first + MEAN_WEIGHTED, power->first + source, first + MEAN_PLUS_WEIGHT};
     Estimate parts[TRANSFORM_PARTS];
     for (size_t i = 0; i < TRANSFORM_PARTS; i++) {

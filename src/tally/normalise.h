@@ -28,10 +28,10 @@ size_t balance_estimate(const Scene *scene, const Sums *sums, BalanceEntry entri
 /* The count of regions whose absorption is kept apart; 0 for a geometry of one medium. */
 size_t absorbing_regions(const Layout *layout);
 
-/* sum(weight * value) / sum(weight) over a detector's light, such as the mean path in the region `index`.
+/* sum(weight * value) / sum(weight) over a detector's light, such as the mean path in the region `place`.
  * `source` is 0 unless the sources are separate. NaN if it detected none. */
 Estimate detected_mean(const Layout *layout, const Sums *sums, size_t detector, MeanKind kind, size_t source,
-                       size_t index);
+                       size_t place);
 static inline bool has_means(const Layout *layout, size_t detector, MeanKind kind) {
     return layout->means[detector][kind].quantum != 0;
 }
