@@ -92,6 +92,7 @@ static void write_counted(const char *marks, const char *bytes, size_t count, FI
     fwrite(bytes, 1, count, stream);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the documents are a few levels deep */
 static void write_binary(json_object *value, bool is_data, FILE *stream) {
     switch (json_object_get_type(value)) {
     case json_type_object:
