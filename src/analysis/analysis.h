@@ -5,6 +5,7 @@
 
 #include "analysis/view/options.h"
 #include "analysis/view/source.h"
+#include "config/input_file.h"
 #include "formats/mcx/output.h"
 
 /* The end of `path` tells the format: .png, .svg or .pdf. */
@@ -16,6 +17,10 @@ bool analysis_plot_scene(const Scene *scene, const PlotOptions *options, const c
 /* The same: .csv, .nii, .nii.gz or one of MCX's. */
 bool analysis_export(const ResultSource *source, const ViewOptions *options, const char *path,
                      TurbidError *error);
+/* Before a run: refuses files that could not be written, or would replace one of `inputs` or the run's
+ * `result`, which may be NULL. A replay that would replace its seed file saves no photons. */
+bool analysis_plan_mcx(const Scene *scene, const InputFiles *inputs, const char *result, McxOutput *output,
+                       TurbidError *error);
 /* The files that MCX would leave, from the result of one of its inputs. One process calls it. */
 bool analysis_write_mcx(const ResultSource *source, const McxOutput *output, TurbidError *error);
 /* Returns the answer, which ends with a newline, for the caller to free; NULL on failure. */

@@ -10,6 +10,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -83,11 +84,14 @@ static bool read_input(McxRun *run, TurbidError *error) {
     return prepare_folder(&run->command, error);
 }
 
-/* MCX's files have no standard errors, and a new run replaces them. */
+/* MCX's files have no standard errors, and a new run replaces them. Only --force discards a checkpoint. */
 static bool set_own_options(const McxRun *run, TurbidError *error) {
     const McxFlags *flags = &run->command.flags;
-    char **options = (char **)calloc(flags->count + 2, sizeof *options), **end = options;
-    bool ok = options && (*end++ = strdup(mcx_flag(flags, "--output") ? "force" : "no-error-bars"));
+    char **options = (char **)calloc(flags->count + 3, sizeof *options), **end = options;
+    const bool has_result = mcx_flag(flags, "--output"),
+               forces = mcx_flag(flags, "--force") || (has_result && !mcx_flag(flags, "--checkpoint"));
+    bool ok = options && (has_result || (*end++ = strdup("no-error-bars"))) &&
+              (!forces || (*end++ = strdup("force")));
     for (const McxGiven *given = flags->items; ok && given < flags->items + flags->count; given++) {
         if (given->flag->kind != FLAG_OWN) continue;
         ok = asprintf(end, "%s=%s", given->flag->name + strlen("--"), given->value) >= 0;
@@ -98,6 +102,29 @@ static bool set_own_options(const McxRun *run, TurbidError *error) {
     while (end != options) free(*--end);
     free((void *)options);
     return ok;
+}
+
+/* --output replaces a result unasked, so it must replace nothing else. */
+static bool check_result_path(const char *path, TurbidError *error) {
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || status.st_size == 0) return true;
+    Result earlier = {0};
+    const bool is_result = result_read_header(path, &earlier, &(TurbidError){0});
+    result_free(&earlier);
+    return is_result ||
+           refuse(error, "--output: %s exists and is not a result; remove it or choose another name", path);
+}
+
+/* On rank 0. A refusal after the run would lose its work. */
+static bool plan_files(McxRun *run, TurbidError *error) {
+    const char *input = run->scene->path, *result = mcx_flag(&run->command.flags, "--output");
+    TRY(check_result_path(result, error));
+    Runs *runs = &run->scene->runs;
+    runs_clear(runs);
+    TRY(runs_read(run->scene->input, PROBLEM_TRANSPORT, runs, error));
+    InputRun *only = runs->list.items;
+    TRY(!input || input_files_add(&only->files, input, error));
+    return analysis_plan_mcx(&only->scene, &only->files, result, &run->command.output, error);
 }
 
 /* On rank 0. */
@@ -115,6 +142,7 @@ static bool act(McxRun *run, const char *const *words, TurbidError *error) {
     if (mcx_flag(flags, "--listgpu")) return print(run, mcx_print_devices, error);
     TRY(agree(run, !is_root(run) || read_input(run, error), error));
     TRY(set_own_options(run, error));
+    TRY(agree(run, !is_root(run) || plan_files(run, error), error));
     TurbidResult *result = turbid_run(run->scene, 0, error);
     TRY(result);
     const bool ok = agree(run, !is_root(run) || deliver(run, result, error), error);

@@ -11,7 +11,7 @@ enum { HEAD_SIZE = 4096 };
 
 bool format_matches(const Format *format, const char *path) { return has_extension(path, format->extension); }
 
-static bool check_replaceable(const Format *format, const char *path, TurbidError *error) {
+bool format_check_replaceable(const Format *format, const char *path, TurbidError *error) {
     gzFile existing = gzopen(path, "rbe"); /* it also reads what is not compressed */
     if (!existing) return errno == ENOENT || refuse(error, "cannot replace %s: %s", path, strerror(errno));
     char head[HEAD_SIZE] = "";
@@ -34,7 +34,7 @@ bool format_write(const Format *format, const char *path, ContentWriter writer, 
                   TurbidError *error) {
     OutputFile file;
     if (!output_file_begin(&file, path, error)) return false;
-    if (check_replaceable(format, path, error) && fill(&file, writer, content, error))
+    if (format_check_replaceable(format, path, error) && fill(&file, writer, content, error))
         return output_file_finish(&file, OUTPUT_REPLACE, error);
     output_file_discard(&file);
     return false;

@@ -15,6 +15,9 @@ typedef struct {
 /* Whether the path ends with the format's extension, in either case. */
 bool format_matches(const Format *format, const char *path);
 
+/* Refuses a file that format_write would not replace. */
+bool format_check_replaceable(const Format *format, const char *path, TurbidError *error);
+
 /* Need not check the stream for errors. */
 typedef bool (*ContentWriter)(FILE *stream, void *content, TurbidError *error);
 

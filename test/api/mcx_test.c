@@ -106,11 +106,22 @@ static const struct {
     {{"-f", "slab.json", "-k", "0"}, "--voidtime: turbid lacks"},
     {{"-f", "slab.json", "-j", "{\"Session\": "}, "--json:"},
     {{"-f", "slab.json", "-s", "absent/x"}, "cannot write in the folder absent"},
+    {{"-f", "slab.json", "--output", "labels.bin"}, "labels.bin exists and is not a result"},
+    {{"-f", "old.inp", "--output", "old.inp.jnii"}, "old.inp.jnii is the name of one of MCX's files"},
+    {{"-f", "slab.json", "--set", "sweep={media.label1.mua: [1, 2]}"}, "no axis for a sweep"},
+    {{"-f", "old.inp", "-s", "notes"}, "notes.jnii exists and is not a JNIfTI image"},
+    {{"-f", "old.inp", "-s", "table"}, "table_detp.jdt exists and is not a file of detected photons"},
+    {{"-f", "clash.json"}, "the output slab.mc2 is an input"},
+    {{"-f", "old.inp", "-E", "a_detp.jdb"}, "replay the .jdat beside it"},
     {{"--bench", "colin27"}, "--bench: turbid lacks 'colin27'"},
 };
 
 START_TEST(a_bad_line_is_refused_by_name_before_the_run) {
     write_inputs();
+    folder_write("notes.jnii", "notes");
+    folder_write("table_detp.jdt", "notes");
+    folder_write("clash.json", SLAB_WITH(", \"VolumeFile\": \"slab.mc2\"}"));
+    folder_write("slab.mc2", folder_read("labels.bin"));
     assert_refused(mcx(FAULTS[_i].words), FAULTS[_i].cause);
     ck_assert_uint_eq(heard.starts, 0);
 }
@@ -126,6 +137,24 @@ START_TEST(a_second_run_replaces_the_files_and_leaves_no_others) {
     assert_ok(mcx(LIST("-f", "slab.json", "-S", "0")));
     ck_assert_str_eq(command_run("cmp -s first out/deep/a.mc2 || find out; find . -name 'slab.*'").out,
                      "out\nout/deep\nout/deep/a.mc2\n./slab.json\n");
+}
+END_TEST
+
+START_TEST(a_replay_keeps_its_seed_file_and_a_result_is_replaced) {
+    write_inputs();
+    assert_ok(mcx(LIST("-f", "old.inp", "-F", "mc2", "-q", "--output", "old.h5")));
+    succeeded(command_run("cp old.inp.mch first"));
+    assert_ok(mcx(LIST("-f", "old.inp", "-F", "mc2", "-E", "old.inp.mch", "-O", "J", "--output", "old.h5")));
+    succeeded(command_run("cmp old.inp.mch first"));
+}
+END_TEST
+
+START_TEST(only_force_discards_the_checkpoint_of_another_input) {
+    write_inputs();
+    assert_ok(mcx(LIST("-f", "slab.json", "--checkpoint", "saved")));
+    assert_refused(mcx(LIST("-f", "old.inp", "--checkpoint", "saved", "--output", "a.h5")), "another scene");
+    assert_ok(mcx(LIST("-f", "old.inp", "--checkpoint", "saved", "--output", "a.h5", "--force")));
+    assert_ok(mcx(LIST("-f", "old.inp", "--checkpoint", "saved", "--output", "a.h5")));
 }
 END_TEST
 
@@ -160,6 +189,8 @@ SUITE(mcx_command) {
     tcase_add_loop_test(tests, a_bad_line_is_refused_by_name_before_the_run, 0,
                         sizeof FAULTS / sizeof *FAULTS);
     tcase_add_test(tests, a_second_run_replaces_the_files_and_leaves_no_others);
+    tcase_add_test(tests, a_replay_keeps_its_seed_file_and_a_result_is_replaced);
+    tcase_add_test(tests, only_force_discards_the_checkpoint_of_another_input);
     tcase_add_test(tests, an_inp_means_what_its_json_does);
     tcase_add_test(tests, a_link_named_mcx_gives_the_same_files_under_mpirun);
 }

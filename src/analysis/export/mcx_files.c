@@ -167,9 +167,48 @@ static bool name_file(const McxOutput *output, const char *ending, char path[PAT
 }
 
 /* Releases of MCX write a .jdat beside either JNIfTI, and its later sources a .jdt or a .jdb. */
+static const char *const ENDINGS[MCX_FORMATS][3] = {
+    {".mch"}, {".mch"}, {"_detp.jdat", "_detp.jdt"}, {"_detp.jdat", "_detp.jdb"}};
+
+static bool is_among(const InputFiles *inputs, const char *path) {
+    for (size_t i = 0; i < inputs->count; i++)
+        if (same_file(inputs->paths[i], path)) return true;
+    return false;
+}
+
+static bool check_apart(const char *result, const char *path, TurbidError *error) {
+    return !result || strcmp(basename(result), basename(path)) != 0 ||
+           refuse(error, "--output: %s is the name of one of MCX's files; use one that ends in .h5", result);
+}
+
+static bool plan_volume(const Scene *scene, const InputFiles *inputs, const char *result,
+                        const McxOutput *output, TurbidError *error) {
+    const Format *format = &MCX_VOLUME_FORMATS[output->format];
+    char path[PATH_MAX];
+    TRY(name_file(output, format->extension, path, error) && check_apart(result, path, error));
+    if (is_among(inputs, path))
+        return refuse(
+            error, "the output %s is an input, which is never replaced; choose another name with -s", path);
+    return format_check_replaceable(format, path, error) &&
+           (scene->mc2 >= MC2_JACOBIAN || mc2_check_sources(scene, error));
+}
+
+bool analysis_plan_mcx(const Scene *scene, const InputFiles *inputs, const char *result, McxOutput *output,
+                       TurbidError *error) {
+    if (scene->sweep)
+        return refuse(error, "MCX's files have no axis for a sweep; use 'turbid run', and export each point");
+    if (output->saves_volume) TRY(plan_volume(scene, inputs, result, output, error));
+    if (!output->saves_photons || !scene->detector_count) return true;
+    char path[PATH_MAX];
+    for (const char *const *ending = ENDINGS[output->format]; *ending; ending++) {
+        TRY(name_file(output, *ending, path, error) && check_apart(result, path, error) &&
+            mcx_photons_check_replaceable(path, error));
+        if (is_among(inputs, path)) output->saves_photons = false;
+    }
+    return true;
+}
+
 static bool write_photons(View *view, const McxOutput *output, TurbidError *error) {
-    static const char *const ENDINGS[MCX_FORMATS][3] = {
-        {".mch"}, {".mch"}, {"_detp.jdat", "_detp.jdt"}, {"_detp.jdat", "_detp.jdb"}};
     McxPhotons photons = {0};
     char path[PATH_MAX];
     bool ok = read_photons(view, output, &photons, error);

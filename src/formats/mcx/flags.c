@@ -54,6 +54,7 @@ static const McxFlag FLAGS[] = {
     {"--set", 0, FLAG_OWN, NULL, "KEY=VALUE overrides one of turbid's own keys; repeatable"},
     {"--output", 0, FLAG_OWN, NULL, "also save turbid's result, with standard errors, in this file"},
     {"--checkpoint", 0, FLAG_OWN, NULL, "save progress in this folder, and resume from it"},
+    {"--force", 0, FLAG_ALONE, NULL, "replace the checkpoint and the result of another run"},
     {"--max-time", 0, FLAG_OWN, NULL, "stop after this many seconds, with exit status 75"},
 
     {"--autopilot", 'A', FLAG_SWITCH, NULL, NULL},

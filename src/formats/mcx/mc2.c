@@ -45,13 +45,18 @@ static void scale_patterns(const Scene *scene, const Layout *layout, const Sums 
         scales[i] = per_entered(entered) / source_net_share(&scene->sources[i]);
 }
 
-/* What each source's results are multiplied by. */
-static bool find_scales(const Mc2Tally *mc2, double scales[MAX_SOURCES], TurbidError *error) {
-    const Scene *scene = mc2->scene;
+bool mc2_check_sources(const Scene *scene, TurbidError *error) {
     for (size_t i = 0; i < scene->source_count; i++)
         if (fabs(source_net_share(&scene->sources[i])) < 1e-6)
             return refuse(error,
                           "an .mc2 is per unit of energy, and a pattern sums to 0; export another format");
+    return true;
+}
+
+/* What each source's results are multiplied by. */
+static bool find_scales(const Mc2Tally *mc2, double scales[MAX_SOURCES], TurbidError *error) {
+    const Scene *scene = mc2->scene;
+    TRY(mc2_check_sources(scene, error));
     const Layout layout = layout_of(scene);
     if (counts_launches(scene))
         (scene->relaunch ? scale_relaunched : scale_patterns)(scene, &layout, mc2->head, scales);

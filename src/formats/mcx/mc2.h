@@ -38,5 +38,7 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error);
  * give. */
 uint64_t mc2_jacobian_maps(const Scene *scene);
 bool mc2_jacobian_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error);
+/* Refuses a source with no net energy to divide by. */
+bool mc2_check_sources(const Scene *scene, TurbidError *error);
 
 #endif

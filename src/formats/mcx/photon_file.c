@@ -134,6 +134,10 @@ static bool write_jdata(FILE *stream, void *context, TurbidError *error) {
                         stream, error);
 }
 
+bool mcx_photons_check_replaceable(const char *path, TurbidError *error) {
+    return format_check_replaceable(format_matches(&MCH, path) ? &MCH : &JDAT, path, error);
+}
+
 bool mcx_photons_write(const McxPhotons *photons, McxCompression compression, const char *path,
                        TurbidError *error) {
     Content content = {photons, header_of(photons), {compression, has_extension(path, ".jdb")}};

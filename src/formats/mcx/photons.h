@@ -55,5 +55,6 @@ void mcx_photons_free(McxPhotons *photons);
 /* In photon_file.c. The end of `path` tells the format: .mch, the binary .jdb, or else JSON. */
 bool mcx_photons_write(const McxPhotons *photons, McxCompression compression, const char *path,
                        TurbidError *error);
+bool mcx_photons_check_replaceable(const char *path, TurbidError *error);
 
 #endif

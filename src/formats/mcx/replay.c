@@ -67,6 +67,8 @@ static bool ends_in(const char *name, const char *ending) {
 const Node *mcx_seed_file(const Mcx *mcx) {
     const Node *node = mcx->is_mmc ? NULL : json_find(mcx->session, "RNGSeed");
     const char *name = json_text(mcx->draft, node, "");
+    if (ends_in(name, ".jdb"))
+        mcx_refuse(mcx->draft, node, "turbid does not read a .jdb; replay the .jdat beside it");
     return ends_in(name, ".mch") || ends_in(name, ".jdat") || ends_in(name, ".jdt") ? node : NULL;
 }
 
