@@ -158,6 +158,13 @@ START_TEST(only_force_discards_the_checkpoint_of_another_input) {
 }
 END_TEST
 
+START_TEST(a_replay_of_no_detected_photons_says_so) {
+    write_inputs();
+    assert_ok(mcx(LIST("-f", "old.inp", "-q", "-j", "{Optode: {Detector: [{Pos: [99, 0, 0], R: 1}]}}")));
+    assert_refused(mcx(LIST("-f", "old.inp", "-E", "old.inp_detp.jdat", "-O", "J")), "the file has no seeds");
+}
+END_TEST
+
 START_TEST(an_inp_means_what_its_json_does) {
     write_inputs();
     folder_write("new.json", INP_AS_JSON);
@@ -191,6 +198,7 @@ SUITE(mcx_command) {
     tcase_add_test(tests, a_second_run_replaces_the_files_and_leaves_no_others);
     tcase_add_test(tests, a_replay_keeps_its_seed_file_and_a_result_is_replaced);
     tcase_add_test(tests, only_force_discards_the_checkpoint_of_another_input);
+    tcase_add_test(tests, a_replay_of_no_detected_photons_says_so);
     tcase_add_test(tests, an_inp_means_what_its_json_does);
     tcase_add_test(tests, a_link_named_mcx_gives_the_same_files_under_mpirun);
 }

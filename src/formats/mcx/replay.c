@@ -50,7 +50,8 @@ static void read_jdat(Draft *draft, const Node *name, Baseline *baseline) {
         json_whole(draft, run ? run : json_need(draft, info, "TotalPhoton"), 1, (double)MAX_PHOTONS, 1) *
         fmax(json_real(draft, json_find(info, "Repeat"), 1), 1);
     McxArray seeds = {0};
-    if (!json_find(list, "_ArrayZipData_") && !json_find(list, "_ArrayData_"))
+    if (json_real(draft, json_find(info, "SavedPhoton"), 1) == 0 ||
+        (!json_find(list, "_ArrayZipData_") && !json_find(list, "_ArrayData_")))
         mcx_refuse(draft, name, LACKS_SEEDS);
     else if (mcx_array_decode(draft, list, MAX_JDAT_BYTES, &seeds))
         for (size_t i = 0; i < MCX_SEED_BYTES && i < seeds.count; i++)
@@ -67,7 +68,7 @@ static bool ends_in(const char *name, const char *ending) {
 const Node *mcx_seed_file(const Mcx *mcx) {
     const Node *node = mcx->is_mmc ? NULL : json_find(mcx->session, "RNGSeed");
     const char *name = json_text(mcx->draft, node, "");
-    if (ends_in(name, ".jdb"))
+    if (node && ends_in(name, ".jdb"))
         mcx_refuse(mcx->draft, node, "turbid does not read a .jdb; replay the .jdat beside it");
     return ends_in(name, ".mch") || ends_in(name, ".jdat") || ends_in(name, ".jdt") ? node : NULL;
 }
