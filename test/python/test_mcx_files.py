@@ -220,3 +220,13 @@ def test_photons_of_several_sources_and_of_one_point_of_a_sweep():
     assert (info["Media"][1]["mus"], info["TotalPhoton"]) == (4, PHOTONS)
     with pytest.raises(turbid.InputError, match="one point of the sweep"):
         turbid.export("a.h5", output="b.mch")
+
+
+def test_escaping_light_is_not_mixed_into_split_voxels():
+    Path("a.bin").write_bytes(bytes([1, 0, 0, 0, 0, 0, 0, 0]) * int(np.prod(SIZE)))
+    write_input(domain={"MediaFormat": "svmc", "VolumeFile": "a.bin"}, DoSaveRef=True)
+    scene = json.loads(Path("a.json").read_text())
+    del scene["Shapes"]
+    Path("a.json").write_text(json.dumps(scene))
+    with pytest.raises(turbid.InputError, match="a split voxel holds tissue too"):
+        turbid.mcx("-f", "a.json")

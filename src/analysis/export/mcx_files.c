@@ -86,6 +86,11 @@ static bool write_volume(View *view, const McxOutput *output, const char *path, 
     }
     const char *name = escaping_beside(view->scene, view->tally);
     if (!name) return mcx_volume_write(&mc2, output, path, error);
+    if (view->scene->geometry.cut_voxels)
+        return refuse(error,
+                      "a voxel that a surface cuts holds tissue too, and one number cannot give both its "
+                      "light and that of the tally %s; export them apart as .nii",
+                      name);
     View escaping;
     bool ok = view_create(&escaping, &view->source, &(ViewOptions){.tally = name}, error);
     escaping.point = view->point;

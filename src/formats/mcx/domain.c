@@ -294,6 +294,11 @@ void mcx_add_domain(Mcx *mcx) {
     read_media(draft, json_need(draft, json, "Media"), domain);
     mcx->geometry = draft_add(draft, draft->root, "geometry", NODE_MAP, line_of(json));
     draft_text(draft, mcx->geometry, "type", "voxels", line_of(json));
+    const Node *saves_escape = json_find(mcx->session, "DoSaveRef");
+    if (domain->format == SVMC && json_flag(draft, saves_escape, false))
+        mcx_refuse(draft, saves_escape,
+                   "a split voxel holds tissue too, and one number cannot give both its fluence and the "
+                   "light that leaves");
     draft_text(draft, mcx->geometry, "surfaces", domain->format == SVMC ? "smooth" : "faces", line_of(json));
     add_volume(mcx, domain);
     for (const Node *const *shapes = mcx->overlays; *shapes; shapes++) {
