@@ -46,4 +46,6 @@ if __name__ == "__main__":
     plt.figure(figsize=(5, 3.5), layout="constrained")
     plt.errorbar(ratio["wavelength"], ratio["mean"], ratio["stderr"], fmt=".-")
     plt.gca().set(xlabel="wavelength [nm]", ylabel="AC/DC [%]", yscale="log")
+    plt.gca().yaxis.set_major_locator(plt.matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
+    plt.gca().yaxis.set_major_formatter("{x:g}")
     plt.savefig("pulse.png")

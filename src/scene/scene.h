@@ -382,16 +382,16 @@ typedef struct {
     Axis axes[AXIS_KINDS];
     Quantity quantity;
     LightChoice light;
+    bool on_voxels; /* x, y and z are the geometry's */
+    bool is_beyond; /* on voxels: light that leaves counts in the voxel that it comes to */
+    bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
     /* Of a sensitivity. `reach` is the longest detour from a source to a detector that its fields hold. */
     Method method;
     Coefficient coefficient;
     Signal signal;
     double reach;
     Polarimeter polarimeter;
-    Camera camera;  /* of an image */
-    bool on_voxels; /* x, y and z are the geometry's */
-    bool is_beyond; /* on voxels: light that leaves counts in the voxel that it comes to */
-    bool overflow;  /* the exact sums keep, beside each axis, what fell outside that axis */
+    Camera camera; /* of an image */
 } Tally;
 
 /* A ball, as in MCX, catches all light that leaves the tissue between two distances from its centre. */

@@ -169,7 +169,7 @@ static bool map_surface(const Builder *builder, const Camera *camera, const doub
         }
     free(sights);
     blur_patches(patches);
-    SurfacePatch *elsewhere = &patches[SURFACE_PATCHES * SURFACE_PATCHES];
+    SurfacePatch *elsewhere = &patches[(size_t)SURFACE_PATCHES * SURFACE_PATCHES];
     *elsewhere = patches[(SURFACE_PATCHES + 1) * SURFACE_PATCHES / 2];
     elsewhere->blur = MOST_PATCH_BLUR;
     return true;

@@ -53,8 +53,11 @@ void write_raised(FILE *script, const char *units) {
     for (const char *at = units; *at; at++) {
         if (at[0] == '^' && (at[1] == '2' || at[1] == '3'))
             write_escaped(script, *++at == '2' ? "\u00b2" : "\u00b3");
-        else
-            write_escaped(script, (const char[5]){*at});
+        else {
+            char character[5] = {*at};
+            for (size_t i = 1; i < 4 && continues_character(at[1]); i++) character[i] = *++at;
+            write_escaped(script, character);
+        }
     }
 }
 
