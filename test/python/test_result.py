@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -202,3 +203,15 @@ def test_the_tools_work_on_saved_results(slab):
     assert answer["integral"] == pytest.approx(merged["absorbed"]["mean"].item(), rel=1e-2)
     turbid.export("both.h5", output="dose.csv")
     assert len(Path("dose.csv").read_text().splitlines()) == 1 + 50 * 4
+
+
+def test_a_picture_keeps_its_units_and_tells_small_numbers_apart(examples, slab):
+    program = Path(os.environ["TURBID_BUILD"], "turbid")
+    lines, sweep = examples / "gratings/lines.yaml", "sweep={light.wavelength: [0.5, 0.6]}"
+    subprocess.run([program, "grating", lines, "--set", sweep, "--set", "orders=3", "-o", "lines.h5"], check=True)
+    subprocess.run([program, "plot", "lines.h5", "-o", "lines.svg"], check=True)
+    assert "(\u00b5m)" in Path("lines.svg").read_text(encoding="utf-8")
+    axis = {"from": -1, "to": 1, "bins": 2}
+    turbid.run(slab | {"tallies": {"map": {"quantity": "escape", "x": axis, "y": axis}}}, photons=100, output="map.h5")
+    subprocess.run([program, "plot", "map.h5", "--linear", "--range", "4e-7:8e-7", "-o", "map.svg"], check=True)
+    assert "5.5e-07" in Path("map.svg").read_text(encoding="utf-8")

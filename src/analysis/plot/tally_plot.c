@@ -180,7 +180,7 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
     /* Points that reuse paths share their photons. */
     const Result *result = view->source.result;
     text_list(&title, "%.7g photons%s%s",
-              (double)result->summary.photons / (double)parts_of(view->scene).count,
+              round((double)result->summary.photons / (double)parts_of(view->scene).count),
               view->scene->sweep ? " a point" : "", result->ranges->parts.end ? " on average" : "");
     const bool is_grid = picture->is_mueller && count == 2 && !is_swept;
     Slice described = *slice;
