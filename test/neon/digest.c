@@ -19,14 +19,16 @@ static bool read_flat(FlatScene *flat) {
 
 static bool print_digest(const char *backend_name, TurbidError *error) {
     static FlatScene flat;
+    static const Scene NO_CHANNELS;
     if (!read_flat(&flat)) return refuse(error, "the input is not a flattened scene");
     const Backend *backend = backend_choose(backend_name, error);
     Sums sums;
     if (!backend || !sums_create(&sums, flat.counters, error)) return false;
     Job job = {
         .counters = flat.counters, .context = &flat.model, .run = backend->kernel(flat.model.geometry_index)};
-    const bool ok = (!flat.model.replayed_tallies || replay_attach(&job, &flat.model, job.run, error)) &&
-                    run_serially(&job, (Range){0, flat.photons}, &sums, error);
+    const bool ok =
+        (!flat.model.replayed_tallies || replay_attach(&job, &NO_CHANNELS, &flat.model, job.run, error)) &&
+        run_serially(&job, (Range){0, flat.photons}, &sums, error);
     if (job.detach) job.detach(&job);
     char digest[DIGEST_SIZE];
     sums_digest(&sums, digest);

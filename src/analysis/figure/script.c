@@ -93,7 +93,7 @@ static void write_scale(FILE *script, const char *name, Label label, Scale scale
             scale_place(scale, scale.high));
     if (scale.knee > 0) write_signed_tics(script, scale);
     /* gnuplot's own format gives small numbers too few digits to tell them apart. */
-    if (!scale.logarithmic && scale.knee == 0) fprintf(script, "set format %s '%%.7g'\n", name);
+    if (!scale.logarithmic && scale.knee == 0) fprintf(script, "set format %s '%% .7g'\n", name);
     if (!scale.logarithmic) return;
     fprintf(script, "set logscale %s\nset format %s '10^{%%L}'\n", name, name);
     /* A range that is given may hold fewer than two powers of ten. */
