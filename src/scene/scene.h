@@ -459,7 +459,6 @@ typedef enum { NORMALISE_ALL, NORMALISE_NONE, NORMALISE_INSIDE } Mc2Normalise;
 typedef struct {
     Units units;
     Mc2Output mc2;
-    Mc2Normalise mc2_normalise;
     double mc2_detector; /* whose Jacobian an .mc2 holds, from 1; 0 for all together, and -1 for each */
     uint64_t photons, seed;
     Roulette roulette;
@@ -470,16 +469,17 @@ typedef struct {
     size_t spectrum_count;
     Band *bands;
     size_t band_count;
-    bool has_fluorophores; /* some medium has one */
     Medium *media;
     size_t media_count;
     Geometry geometry;
     Source *sources;
     size_t source_count;
+    bool has_fluorophores; /* some medium has one */
     bool separate_sources;
     bool relaunch;     /* a photon that does not enter is drawn again from its source */
     bool mc2_patterns; /* an .mc2 takes separate sources for the patterns of one */
-    double power;      /* in W, of all sources or of each separate one; 0 if not given */
+    Mc2Normalise mc2_normalise;
+    double power; /* in W, of all sources or of each separate one; 0 if not given */
     Detector *detectors;
     size_t detector_count;
     /* If there are any, a sensitivity has them along AXIS_DETECTOR, and has no AXIS_SOURCE. */

@@ -12,7 +12,7 @@ INLINE vfloat averaged_value(const Model *model, const DetectorModel *detector, 
                              Vector stokes, uint32_t kind, uint32_t index) {
     if (kind == MEAN_STOKES) return index ? component(stokes, (int32_t)index - 1) : vf(1);
     if (kind == MEAN_DERIVATIVES) return derivative_factor(model, light, index);
-    if (!light->paths) return vf(kind == MEAN_G1);
+    if (!light->paths) return vf(kind == MEAN_G1 ? 1.0f : 0.0f);
     if (kind == MEAN_PATHS) return light->paths[index] * model->per_path_unit;
     const float *rates = (const float *)(const void *)(model->arena.data + detector->decorrelation);
     const float *lags = (const float *)(const void *)(model->arena.data + detector->lags);

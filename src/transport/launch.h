@@ -171,12 +171,12 @@ CPU_NOINLINE void find_start(const Model *model, Scorer *scorer, vmask lanes, co
                          vu(0),
                          history->subtotals,
                          vu(0),
-                         NULL,
-                         NULL,
                          vu(0),
                          vu(0),
-                         false,
-                         polarisation};
+                         NULL,
+                         NULL,
+                         polarisation,
+                         false};
     const Launch all = {light, lanes, NULL, stream, polarisation, scorer, false, false};
     vuint selector = history->number * 0x9e3779b9U;
     if (model->weighs_sources) {

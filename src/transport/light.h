@@ -11,12 +11,12 @@ typedef struct {
     vfloat weight, dither;
     vuint number, source, subtotals; /* as in its History */
     vuint steps;                     /* taken so far */
-    const vfloat *paths;             /* in each region; NULL before it has entered any */
-    const vuint *lineage;            /* likewise */
     vuint probed;                    /* a bit for each camera whose image does not count it: see camera_bit */
     vuint band;                      /* as in a Packet */
-    bool is_probe;                   /* then only images do */
+    const vfloat *paths;             /* in each region; NULL before it has entered any */
+    const vuint *lineage;            /* likewise */
     const Polarisation *polarisation;
+    bool is_probe; /* then only images do */
 } Light;
 
 /* For a packet that has left its region. */
@@ -28,12 +28,12 @@ INLINE Light light_of(const Model *model, const Packet *packet) {
                    history->source,
                    history->subtotals,
                    model->step_limit - packet->steps_left,
-                   packet->paths,
-                   history->family->lineage,
                    packet->probed & ~HAS_COLLIDED,
                    packet->band,
-                   false,
-                   packet->polarisation};
+                   packet->paths,
+                   history->family->lineage,
+                   packet->polarisation,
+                   false};
 }
 
 /* Where light leaves a surface. */

@@ -56,8 +56,8 @@ typedef struct {
     vuint waiting;                          /* entries in its bank */
     vuint splits;                 /* of the running packet's ancestors, if the model keeps lineages */
     vuint lineage[LINEAGE_WORDS]; /* that packet's; in a replay, that of the one to follow */
-    uint32_t *bank;               /* the stacks of all lanes, one after another: see bank.h */
     Glow glow;
+    uint32_t *bank;  /* the stacks of all lanes, one after another: see bank.h */
     vmask has_ended; /* the packet has, in this round */
 } Family;
 
@@ -89,12 +89,12 @@ typedef struct {
     Stream stream;
     History history;
     Polarisation *polarisation; /* apart, so that a packet without any stays small */
+    vfloat *paths;              /* see paths.h; only if the model keeps them */
 
     /* Only in geometries with several regions; the optics also with fluorescence. */
     Optics optics;
     Compensated region_weight; /* the weight when absorption was last added to the region's total */
-    vfloat *paths;             /* see paths.h; only if the model keeps them */
-    vfloat region_path;        /* the optical path up to which those lengths go */
+    vfloat region_path;        /* the optical path up to which the lengths in `paths` go */
     /* With FEATURE_COLLISIONS, what has yet to be added to the paths. */
     vuint scatterings;
     vfloat momentum;

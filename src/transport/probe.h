@@ -124,12 +124,12 @@ INLINE void send_probe_out(const Model *model, Scorer *scorer, uint32_t camera, 
                                  probe->history.source,
                                  vu(0),
                                  vu(0),
-                                 NULL,
-                                 NULL,
                                  vu(~camera_bit(camera)),
                                  probe->band,
-                                 true,
-                                 NULL};
+                                 NULL,
+                                 NULL,
+                                 NULL,
+                                 true};
             const Exit exit = exit_through(model, probe, &crossing, leaves);
             show_probe(model, scorer, probe, &light, &exit);
         }

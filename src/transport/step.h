@@ -248,18 +248,22 @@ INLINE vmask run_steps(Kernel kernel, Packet *restrict packet, Deposit *restrict
     return round.at_surface;
 }
 
+/* The same without collisions, and with a constant count of deposits. */
+INLINE Kernel quick_kernel(Kernel kernel, uint32_t hop_deposits) {
+    return (Kernel){kernel.model, kernel.scorer, kernel.compiled & ~(Features)FEATURE_COLLISIONS,
+                    hop_deposits, NULL};
+}
+
 /* The quick kernels have a loop of their own for each count of deposits, and one that counts collisions. */
 INLINE vmask take_steps(Kernel kernel, Packet *restrict packet) {
     Deposit deposits[HELD_DEPOSITS];
     vmask at_surface;
-    const Features others = kernel.compiled & ~(Features)FEATURE_COLLISIONS;
     if (HELD_STEPS == 1 || kernel.compiled == ALL_FEATURES || is_used(kernel, FEATURE_COLLISIONS))
         at_surface = run_steps(kernel, packet, deposits);
     else if (kernel.hop_deposits == 1)
-        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, 1, NULL}, packet, deposits);
+        at_surface = run_steps(quick_kernel(kernel, 1), packet, deposits);
     else
-        at_surface = run_steps((Kernel){kernel.model, kernel.scorer, others, MAX_HOP_DEPOSITS, NULL}, packet,
-                               deposits);
+        at_surface = run_steps(quick_kernel(kernel, MAX_HOP_DEPOSITS), packet, deposits);
     if (HELD_STEPS > 1) score_deposits(kernel, packet, deposits);
     carry_roi_scores(kernel.model, packet->history.rois);
     return at_surface;

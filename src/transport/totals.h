@@ -58,9 +58,11 @@ INLINE void score_region(Scorer *scorer, Packet *packet, vmask lanes, Compensate
 
 /* Brings the region's absorption of launched light and the packet's path in it up to date. */
 INLINE void leave_region(Kernel kernel, Packet *packet, vmask lanes) {
-    const vmask launched =
-        is_compiled(kernel, FEATURE_FLUORESCENCE) ? both(lanes, equal(packet->band, vu(0))) : lanes;
-    if (GEOMETRY_HAS_REGIONS) score_region(kernel.scorer, packet, launched, packet->weight);
+    if (GEOMETRY_HAS_REGIONS)
+        score_region(kernel.scorer, packet,
+                     is_compiled(kernel, FEATURE_FLUORESCENCE) ? both(lanes, equal(packet->band, vu(0)))
+                                                               : lanes,
+                     packet->weight);
     const PathShape shape = kernel.model->kept_paths;
     if (!may_keep_paths(kernel) || !shape.regions) return;
     const vuint region = GEOMETRY_HAS_REGIONS ? packet->at.region : vu(1);

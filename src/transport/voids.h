@@ -14,7 +14,8 @@ enum { MOST_TURNS_IN_FLIGHT = 1 << 12 };
 /* Mirror walls lie across the axes. */
 INLINE void polarise_at_walls(Polarisation *light, Vector before, Vector after, vmask lanes) {
     EACH_AXIS(axis) {
-        const Vector normal = {vf(axis == 0), vf(axis == 1), vf(axis == 2)};
+        Vector normal = {vf(0), vf(0), vf(0)};
+        set_component(&normal, axis, all_lanes(), vf(1));
         polarise_at_mirror(light, normal,
                            both(lanes, less(component(before, axis) * component(after, axis), vf(0))));
     }

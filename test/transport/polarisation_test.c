@@ -19,7 +19,7 @@ typedef struct {
 
 static Reflection reflection(double n1, double n2, double angle) {
     const double cosine = cos(angle), sine = n1 / n2 * sin(angle);
-    const double complex beyond = csqrt(CMPLX(1 - sine * sine, 0));
+    const double complex beyond = csqrt(1 - sine * sine);
     return (Reflection){(n1 * cosine - n2 * beyond) / (n1 * cosine + n2 * beyond),
                         (n2 * cosine - n1 * beyond) / (n2 * cosine + n1 * beyond)};
 }
@@ -157,7 +157,7 @@ START_TEST(a_mueller_matrix_gives_the_light_of_any_source) {
     const Simulation *one = simulate(IN_AIR "seed: 2\nsource: {type: pencil, stokes: [1, 0.48, -0.6, 0.64]}\n"
                                             "tallies: {t: {quantity: %s, stokes: fixed, " QUARTERS "}}",
                                      QUANTITIES[_i]);
-    for (size_t bin = 0; bin < 4 * STOKES_PARAMETERS; bin++) {
+    for (size_t bin = 0; bin < (size_t)4 * STOKES_PARAMETERS; bin++) {
         /* The columns come from the same photons, so their errors may add up. */
         Estimate sum = {0, 0};
         for (size_t column = 0; column < STOKES_PARAMETERS; column++) {

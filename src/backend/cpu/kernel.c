@@ -116,7 +116,7 @@ CPU_NOINLINE bool state_open(KernelState *state, const Model *model, Range photo
     }
     if (model->source_is_fixed)
         find_start(model, &state->scorer, all_lanes(), &state->packets[0].history, &state->packets[0].stream,
-                   &state->start, NULL);
+                   &state->start, state->polarisations);
     state->starts_alike = model->source_is_fixed && !any(state->start.is_random);
     return true;
 }
