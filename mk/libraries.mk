@@ -3,7 +3,7 @@
 # $(call library,NAME,HEADERS,COMPILE FLAGS,LINK FLAGS,DEBIAN PACKAGE,VARIABLES TO SET)
 define library
 @mkdir -p $(@D)
-@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(addprefix -include ,$(2)) $(3) -x c - $(LDFLAGS) $(4) -o $@ \
+@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(addprefix -include ,$(2)) $(3) -x c - -x none $(LDFLAGS) $(4) -o $@ \
     || { echo "Cannot build with $(1). Install $(5), or set $(6): see docs/install.md." >&2; exit 1; }
 endef
 
