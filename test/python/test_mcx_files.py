@@ -18,11 +18,6 @@ HEADER = "magic version media detectors columns photons detected saved edge seed
 COLUMNS = {"detid": 1, "nscat": 2, "ppath": 2, "mom": 2, "p": 3, "v": 3, "w0": 1, "s": 4}
 
 
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def write_input(source=None, domain=None, **session):
     """Two tissues that outside voxels surround, but for the wall at the highest z, which detects."""
     boxes = [{"Tag": 1, "O": [1, 1, 1], "Size": [4, 5, 4]}, {"Tag": 2, "O": [1, 1, 2], "Size": [4, 5, 1]}]

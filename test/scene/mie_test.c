@@ -103,11 +103,6 @@ START_TEST(a_small_sphere_has_rayleighs_phase) {
     free(series.terms);
 }
 
-static bool try_scene(const char *text, const char *setting, Scene *scene, TurbidError *error) {
-    folder_write("s.yaml", text);
-    return scene_from_file(folder_path("s.yaml"), (Settings){&setting, setting != NULL}, scene, error);
-}
-
 /* It has been through the stored text, which must give the same bits. */
 static Scene scene_of(const char *text, const char *setting) {
     Scene scene, stored;

@@ -16,11 +16,6 @@
 #define AT(wavelength, medium) "units: mm\nwavelength: " #wavelength "\nmedia: {a: {" medium "}}\n" SLAB
 #define DYE(table) "spectra: {dye: {table: " table ", units: cm}}\n"
 
-static bool try_scene(const char *text, const char *setting, Scene *scene, TurbidError *error) {
-    folder_write("s.yaml", text);
-    return scene_from_file(folder_path("s.yaml"), (Settings){&setting, setting != NULL}, scene, error);
-}
-
 /* It has been through the stored text, which must give the same bits. */
 static Scene scene_of(const char *text, const char *setting) {
     Scene scene, stored;

@@ -3,6 +3,7 @@
 #define TURBID_TEST_INPUTS_H
 
 #include "load/input.h"
+#include "support/command.h"
 
 static inline bool runs_from_file(const char *path, Settings settings, InputRuns *runs, TurbidError *error) {
     *runs = (InputRuns){0};
@@ -24,6 +25,12 @@ static inline bool scene_from_file(const char *path, Settings settings, Scene *s
     }
     runs_free(&runs);
     return ok;
+}
+
+/* The same from a text, by way of s.yaml in the test's folder. `setting` may be NULL. */
+static inline bool try_scene(const char *text, const char *setting, Scene *scene, TurbidError *error) {
+    folder_write("s.yaml", text);
+    return scene_from_file(folder_path("s.yaml"), (Settings){&setting, setting != NULL}, scene, error);
 }
 
 #endif
