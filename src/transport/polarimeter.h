@@ -26,11 +26,16 @@ NOINLINE Vector stokes_in_frame(const Model *model, const PolarimeterModel *mete
 }
 
 /* The share of the light that passes; 1 without an analyser. */
+INLINE vfloat share_passed(const PolarimeterModel *meter, Vector stokes) {
+    if (meter->reads != READS_ANALYSER) return vf(1);
+    return minimum(maximum(linear(dot(stokes, vector_of(meter->analyser)), 0.5f, 0.5f), vf(0)), vf(1));
+}
+
+/* The same, for light whose Stokes parameters are not otherwise needed. */
 INLINE vfloat through_analyser(const Model *model, const PolarimeterModel *meter, const Polarisation *light,
                                Vector direction) {
     if (meter->reads != READS_ANALYSER) return vf(1);
-    const vfloat match = dot(stokes_in_frame(model, meter, light, direction), vector_of(meter->analyser));
-    return minimum(maximum(linear(match, 0.5f, 0.5f), vf(0)), vf(1));
+    return share_passed(meter, stokes_in_frame(model, meter, light, direction));
 }
 
 /* The light of one photon, as a polarimeter sees it. */
@@ -46,8 +51,8 @@ typedef struct {
 NOINLINE void score_polarised(const Model *model, Scorer *scorer, const TallyModel *tally,
                               uint32_t perturbation, vmask lanes, Score score, Seen seen) {
     const PolarimeterModel *meter = &tally->polarimeter;
-    const vfloat weight = score.weight * through_analyser(model, meter, seen.polarisation, seen.direction);
     const Vector stokes = stokes_in_frame(model, meter, seen.polarisation, seen.direction);
+    const vfloat weight = score.weight * share_passed(meter, stokes);
     const vfloat parameters[STOKES_PARAMETERS] = {vf(1), stokes.x, stokes.y, stokes.z};
     const uint32_t rows = meter->reads == READS_ANALYSER ? 1 : STOKES_PARAMETERS;
     const uint32_t columns = meter->reads == READS_MUELLER ? STOKES_PARAMETERS : 1;
