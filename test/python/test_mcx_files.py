@@ -161,6 +161,19 @@ def test_a_table_that_is_cut_short_still_gives_the_power_at_another_mua():
     assert abs(rows.sum() - power) < 4 * np.sqrt(variance + np.sum(rows**2))
 
 
+def test_any_least_weight_gives_the_same_absorption():
+    absorbed = []
+    for least in 0, 0.6:
+        write_input(MinEnergy=least, Photons=20000)
+        absorbed.append(run(records=0).summary["balance"]["absorbed"])
+    plain, thinned = absorbed
+    assert thinned["stderr"] > plain["stderr"]
+    assert abs(thinned["mean"] - plain["mean"]) < 4 * np.hypot(thinned["stderr"], plain["stderr"])
+    write_input(MinEnergy=2)
+    with pytest.raises(turbid.InputError, match=r"a\.json:1: .*MinEnergy.* between 0 and 1"):
+        mcx()
+
+
 def test_escaping_light_is_negative_in_the_voxel_that_it_comes_to():
     write_input(DoSaveRef=True, OutputType="e", SaveDataMask="DPXVW")
     scene = json.loads(Path("a.json").read_text())

@@ -39,6 +39,8 @@ static void add_normalisation(Draft *draft, const Node *session) {
         mcx_refuse(draft, reflectance, "turbid lacks the mean paths of the light that leaves each voxel");
 }
 
+static const double MCX_SURVIVAL = 0.1;
+
 static void add_session(const Mcx *mcx) {
     Draft *draft = mcx->draft;
     const Node *session = mcx->session, *least = json_find(session, "MinEnergy");
@@ -51,7 +53,11 @@ static void add_session(const Mcx *mcx) {
     refuse_lacking_outputs(draft, session);
     add_normalisation(draft, session);
     Node *roulette = draft_add(draft, draft->root, "roulette", NODE_MAP, line_of(least));
-    draft_real(draft, roulette, "threshold", json_real(draft, least, 0), line_of(least));
+    const double threshold = json_real(draft, least, 0);
+    if (threshold < 0 || threshold > 1) mcx_refuse(draft, least, "a photon's weight lies between 0 and 1");
+    draft_real(draft, roulette, "threshold", threshold, line_of(least));
+    /* A survivor must not outweigh a fresh photon. The chance changes only the noise. */
+    draft_real(draft, roulette, "survival", fmax(threshold, MCX_SURVIVAL), line_of(least));
 }
 
 static const char *const FACES[] = {"x_min", "y_min", "z_min", "x_max", "y_max", "z_max"};
