@@ -17,7 +17,7 @@ static const struct {
     {"isodose", 2000, "5815bb476fa8023d09d976887d4dd631"},
     {"lens", 2000, "ae2c1f71f03720c134ab792d57599f1f"},
     {"milk", 2000, "2a17073282e332ea2f016b4b91589ab8"},
-    {"montage", 2000, "e8227bbb97de78726f77b2f0ddc52948"},
+    {"montage", 2000, "6e7ecfe7683b04b8f93163276c846cd2"},
     {"mueller", 2000, "04ee7208721da3ef45b42593e590df94"},
     {"optogenetics", 2000, "f5b4e9c915fcb4121962234d4a1c2bf4"},
     {"photoacoustics", 2000, "157490c224b6c7a608272ec1f7f85f31"},

@@ -28,6 +28,7 @@ static const char *const CLASS_COLOURS[] = {"#f3d9b1", "#a6cee3", "#fb9a99", "#b
 enum { CLASS_COLOUR_COUNT = sizeof CLASS_COLOURS / sizeof *CLASS_COLOURS };
 
 enum { MOST_NAMED_TICS = 12, MOST_ERROR_BARS = 100, LETTERS_ACROSS = 70 };
+enum { LONGEST_SIDE_TITLE = 16 }; /* a legend with a longer one goes below, so as not to squeeze the plot */
 
 /* After an opening quotation mark. */
 static void write_titles(FILE *script, const Figure *figure) {
@@ -209,7 +210,10 @@ static void write_steps(FILE *script, const Figure *figure, size_t row, Scale sc
 
 static void write_family(FILE *script, const Figure *figure) {
     const Label label = figure->up.label;
-    fputs("set grid linetype 1 linecolor '#e4e4e4'\nset key outside right top noenhanced title \"", script);
+    fputs("set grid linetype 1 linecolor '#e4e4e4'\nset key noenhanced ", script);
+    fputs(strlen(label.name) > LONGEST_SIDE_TITLE ? "bmargin center horizontal title \" \\n"
+                                                  : "outside right top title \"",
+          script);
     write_escaped(script, label.name);
     if (strcmp(label.units, "1") != 0) fprintf(script, " (%s)", label.units);
     fputs("\" noenhanced\nplot ", script);

@@ -174,7 +174,9 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
     TRY(check_map_options(view, picture, error));
     char quantity[NAME_SIZE];
     snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity,
-             tally_frequencies(view->tally) ? " amplitude" : "");
+             tally_frequencies(view->tally)                  ? " amplitude"
+             : view->tally->quantity == QUANTITY_TEMPERATURE ? " rise"
+                                                             : "");
     Text title = {0};
     text_list(&title, "%s", view->series.name);
     /* Points that reuse paths share their photons. */
