@@ -49,8 +49,8 @@ typedef enum {
 /* It lasts as long as the call, and so does all that it points to. Later versions may add to its end. */
 typedef struct {
     TurbidEventKind kind;
-    const char *text; /* never NULL */
-    uint64_t done, resumed, total;
+    const char *text;              /* never NULL */
+    uint64_t done, resumed, total; /* with a precision, `total` starts as the cap and becomes a forecast */
     TurbidResult *result;
 } TurbidEvent;
 

@@ -75,6 +75,7 @@ class Events:
 
     def _show_progress(self, items: str, done: int, total: int) -> None:
         if self._bar is not None:
+            self._bar.total = total  # a run to a precision revises it
             self._bar.update(done - self._bar.n)
         elif time.monotonic() - self._start > _PROGRESS_DELAY:
             from tqdm import tqdm

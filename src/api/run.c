@@ -21,6 +21,7 @@ typedef struct {
     TurbidResult *result;
     const RunMetadata *first_attempt; /* as in RunOptions */
     bool is_last;                     /* its result is returned */
+    uint64_t expected_photons;        /* as in RunOptions; 0 without a forecast */
 } Step;
 
 static bool is_root(const Session *session) { return comm_rank(session->comm) == 0; }
@@ -122,9 +123,9 @@ static bool deliver(Step *step, TurbidError *error) {
 static TurbidEvent progress_event(const Step *step, TurbidEventKind kind, uint64_t done) {
     if (!is_root(step->session)) return (TurbidEvent){kind, .text = ""};
     const Problem problem = step->task.problem;
-    return (TurbidEvent){kind, problem_words(problem).items, done,
-                         step->checkpoint.metadata.summary.photons_resumed,
-                         .total = problem_size(problem).items};
+    return (TurbidEvent){
+        kind, problem_words(problem).items, done, step->checkpoint.metadata.summary.photons_resumed,
+        .total = step->expected_photons ? step->expected_photons : problem_size(problem).items};
 }
 
 static void on_progress(void *context, uint64_t done) {
@@ -140,6 +141,7 @@ static RunOptions run_options(Step *step) {
     options.deadline = scene->deadline;
     options.on_progress = scene->listener.hear ? on_progress : NULL;
     options.observer = step;
+    options.expected_photons = &step->expected_photons;
     options.first_attempt = step->first_attempt;
     options.warner = warner_of(&scene->listener);
     options.background = &scene->background;

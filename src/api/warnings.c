@@ -54,6 +54,7 @@ static bool warn_of_heavy_histories(const Report *report, const Result *result) 
         bool is_weak = false;
         for (size_t source = 0; source < source_results(scene); source++)
             is_weak |=
+                goal_wants_source(scene, goal, source) &&
                 variance_of_variance(scene, &layout, sums, goal, source) > TRUSTED_VARIANCE_OF_VARIANCE &&
                 !isnan(score_estimate(sums, goal_score(scene, &layout, goal, source), 1).error);
         if (is_weak) text_list(&names, "%s", goal_name(scene, goal));

@@ -1,5 +1,6 @@
 #include "result/reliability.h"
 
+#include "scene/channels.h"
 #include "scene/source.h"
 
 #include <math.h>
@@ -9,6 +10,10 @@ Score goal_score(const Scene *scene, const Layout *layout, Goal goal, size_t sou
     const uint64_t first = goal.kind == GOAL_DETECTOR ? layout->detectors[goal.index][DETECTED_POWER].first
                                                       : layout->rois + goal.index * sources;
     return layout_score(layout, first + source, sources);
+}
+
+bool goal_wants_source(const Scene *scene, Goal goal, size_t source) {
+    return goal.kind != GOAL_DETECTOR || scene_wants_pair(scene, (Pair){source, goal.index});
 }
 
 double variance_of_variance(const Scene *scene, const Layout *layout, const Sums *sums, Goal goal,
@@ -25,15 +30,17 @@ double variance_of_variance(const Scene *scene, const Layout *layout, const Sums
 
 bool has_few_histories(const Scene *scene, const Layout *layout, const Sums *sums, Goal goal) {
     for (size_t source = 0; layout->squares && source < source_results(scene); source++)
-        if (effective_histories(score_moments(sums, goal_score(scene, layout, goal, source))) <
-            TRUSTED_HISTORIES)
+        if (goal_wants_source(scene, goal, source) &&
+            effective_histories(score_moments(sums, goal_score(scene, layout, goal, source))) <
+                TRUSTED_HISTORIES)
             return true;
     return false;
 }
 
 bool has_heavy_histories(const Scene *scene, const Layout *layout, const Sums *sums, Goal goal) {
     for (size_t source = 0; source < source_results(scene); source++)
-        if (variance_of_variance(scene, layout, sums, goal, source) > TRUSTED_VARIANCE_OF_VARIANCE)
+        if (goal_wants_source(scene, goal, source) &&
+            variance_of_variance(scene, layout, sums, goal, source) > TRUSTED_VARIANCE_OF_VARIANCE)
             return true;
     return false;
 }

@@ -42,6 +42,13 @@ static Goal goal_of(Watch watch) {
     return (Goal){watch.kind == WATCH_DETECTOR ? GOAL_DETECTOR : GOAL_ROI, watch.index};
 }
 
+static bool is_unpaired(const Scene *scene, Watch watch) {
+    if (watch.kind != WATCH_DETECTOR) return false;
+    for (size_t source = 0; source < source_results(scene); source++)
+        if (goal_wants_source(scene, goal_of(watch), source)) return false;
+    return true;
+}
+
 const char *watch_name(const Scene *scene, uint64_t watch) { return watch_at(scene, watch).name; }
 
 static bool answers_to(Watch watch, const char *name) {
@@ -66,6 +73,8 @@ bool watch_find(const Scene *scene, const char *name, uint64_t *watch, TurbidErr
                       hint_text(&hint));
     if (is_mask(scene, found))
         return refuse(error, OPTION("watch") ": '%s' is a mask, which counts nothing", found.name);
+    if (is_unpaired(scene, found))
+        return refuse(error, OPTION("watch") ": '%s' is in none of the scene's channels", found.name);
     return !is_roulette(found) ||
            refuse(error, OPTION("watch") ": 'roulette' is zero on average, and so has no relative error");
 }
@@ -95,6 +104,7 @@ static Precision precision_of(const Scene *scene, const Layout *layout, const Su
     /* The rule of three: an outcome that N photons have not shown may still have a probability of 3/N. */
     Precision precision = {0, layout->squares && (double)sums->items * target > 3 * (double)sources};
     for (uint64_t counter = first; counter < first + sources; counter++) {
+        if (watch.kind != WATCH_TOTAL && !goal_wants_source(scene, goal_of(watch), counter - first)) continue;
         const Score score = layout_score(layout, counter, sources);
         const Estimate value = score_estimate(sums, score, 1);
         precision.error =
@@ -165,9 +175,13 @@ void watch_assess(const Scene *scene, const Sums *sums, Summary *summary) {
     }
 }
 
-bool watch_part_is_met(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
-                       const Summary *summary) {
-    for (uint64_t i = 0; i < part_point_count(parts); i++)
-        TRY(assess_point(scene, parts, sums, part_point(scene, parts, part, i), summary).precision_met);
-    return true;
+double watch_part_growth(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
+                         const Summary *summary) {
+    const double target = fmin(summary->precision_target, LOOSEST_PRECISION);
+    double excess = 0;
+    for (uint64_t i = 0; i < part_point_count(parts) && !isinf(excess); i++) {
+        const Summary own = assess_point(scene, parts, sums, part_point(scene, parts, part, i), summary);
+        if (!own.precision_met) excess = fmax(excess, fmax(own.precision_reached / target, 1));
+    }
+    return excess * excess;
 }

@@ -20,8 +20,9 @@ uint64_t watch_least_photons(const Scene *scene);
  * `precision_watch` becomes the least precise. `sums` holds at least the summary_counters. A sweep needs all
  * its sums; it gets the figures of its least precise point, and meets the target if every point does. */
 void watch_assess(const Scene *scene, const Sums *sums, Summary *summary);
-/* Whether all the points of one part meet the summary's target. */
-bool watch_part_is_met(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
-                       const Summary *summary);
+/* How many times its photons a part of the run is expected to need, as errors fall with their square root. It
+ * is 0 once all its points meet the summary's target, and infinite while an error is unknown. */
+double watch_part_growth(const Scene *scene, const Parts *parts, const Sums *sums, uint64_t part,
+                         const Summary *summary);
 
 #endif

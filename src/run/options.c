@@ -39,5 +39,6 @@ EnginePlan run_plan(const RunOptions *options, Range items) {
                         .save_requests =
                             options->checkpoint ? options->checkpoint->options.save_requests : NULL,
                         .on_progress = options->on_progress,
-                        .observer = options->observer};
+                        .observer = options->observer,
+                        .expected_items = options->expected_photons};
 }

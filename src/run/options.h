@@ -24,8 +24,9 @@ typedef struct {
     /* Called on rank 0 several times a second; may be NULL. */
     void (*on_progress)(void *observer, uint64_t photons_done);
     void *observer;
-    Checkpoint *checkpoint;  /* NULL on all ranks or on none */
-    const atomic_bool *stop; /* these two end the run early, as in an EnginePlan */
+    uint64_t *expected_photons; /* gets the forecast of a run with a target, after each stage; may be NULL */
+    Checkpoint *checkpoint;     /* NULL on all ranks or on none */
+    const atomic_bool *stop;    /* these two end the run early, as in an EnginePlan */
     double deadline;
     Target target; /* with one, the scene's photons are the most that run */
     Warner warner;

@@ -90,7 +90,7 @@ static bool needs_no_photons(const Scene *scene, const Result *held) {
     const Parts parts = parts_of(&held->scene);
     for (uint64_t part = 0; part < parts.count; part++)
         TRY(part_photons(&held->scene, &parts, &held->sums, part) == scene->photons ||
-            watch_part_is_met(&held->scene, &parts, &held->sums, part, &held->summary));
+            watch_part_growth(&held->scene, &parts, &held->sums, part, &held->summary) == 0);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "result/watch.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 bool target_set(Target target, const Scene *scene, Summary *summary, TurbidError *error) {
@@ -24,7 +25,8 @@ typedef struct {
         uint64_t photons; /* at the end of its current stage */
         bool is_settled;  /* that stage is its last */
     } * each;
-    RangeSet items; /* of all stages so far */
+    RangeSet items;    /* of all stages so far */
+    uint64_t expected; /* how many the run will need in all; 0 before the first test */
 } Stages;
 
 /* The first end of a stage that is not below so many photons. There are four to a doubling, each at a batch's
@@ -82,16 +84,21 @@ static bool first_stages(Stages *stages, const RangeSet *held, TurbidError *erro
     return true;
 }
 
-/* After a stage: gives the next to each part that needs one. */
+/* After a stage: gives the next to each part that needs one, and revises the forecast. */
 static bool next_stages(Stages *stages, const Sums *sums, TurbidError *error) {
     if (sums->items != range_set_size(&stages->items))
         return fail(error, "the sums do not cover the photons asked for: this is a fault in turbid");
+    stages->expected = 0;
     for (uint64_t part = 0; part < stages->parts.count; part++) {
         const uint64_t photons = stages->each[part].photons;
         bool *is_settled = &stages->each[part].is_settled;
-        *is_settled =
-            *is_settled || photons == stages->scene->photons ||
-            watch_part_is_met(stages->scene, &stages->parts, sums, part, &stages->metadata->summary);
+        const double growth =
+            *is_settled || photons == stages->scene->photons
+                ? 0
+                : watch_part_growth(stages->scene, &stages->parts, sums, part, &stages->metadata->summary);
+        *is_settled = growth == 0;
+        const double needed = fmin(growth * (double)photons + 1, (double)stages->scene->photons);
+        stages->expected += *is_settled ? photons : stage_end(stages, (uint64_t)needed);
         if (!*is_settled) TRY(reach(stages, part, photons + 1, error));
     }
     return true;
@@ -137,6 +144,7 @@ static bool run_stages(Communicator *comm, const Job *job, const EnginePlan *pla
         if (!is_root) accumulator_clear(accumulator);
         TRY(comm_agree(comm, !is_root || next_stages(stages, &accumulator->sums, error), error));
         end = range_set_size(&stages->items) > accumulator->sums.items ? last_end(&stages->items) : 0;
+        if (plan->expected_items) *plan->expected_items = stages->expected;
         if (end) save_if_due(checkpoint, accumulator, &last_save, &report->seconds);
         /* The engine reports nothing of a short stage. */
         if (plan->on_progress) plan->on_progress(plan->observer, accumulator->sums.items);

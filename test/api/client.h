@@ -56,7 +56,8 @@ static inline void assert_digest(TurbidResult *result, Command command) {
 typedef struct {
     char text[1 << 14], lines[1 << 12]; /* the second has the notes and the warnings */
     uint64_t starts, results, total;
-    bool stops; /* as soon as some work is done */
+    uint64_t first_forecast; /* the first total of the progress that differs from that of the start */
+    bool stops;              /* as soon as some work is done */
 } Log;
 
 static inline bool log_event(void *context, const TurbidEvent *event) {
@@ -65,6 +66,8 @@ static inline bool log_event(void *context, const TurbidEvent *event) {
     if (event->kind == TURBID_NOTE || event->kind == TURBID_WARNING)
         strncat(log->lines, event->text, sizeof log->lines - strlen(log->lines) - 1);
     if (event->kind == TURBID_START) log->total = event->total;
+    if (event->kind == TURBID_PROGRESS && event->total != log->total && !log->first_forecast)
+        log->first_forecast = event->total;
     log->starts += event->kind == TURBID_START;
     log->results += event->kind == TURBID_RESULT;
     return !(log->stops && event->kind == TURBID_PROGRESS && event->done > event->resumed);

@@ -1,6 +1,7 @@
 /* The public library: making scenes, and running them. */
 #include "api/client.h"
 
+#include <math.h>
 #include <pthread.h>
 
 START_TEST(a_scene_is_built_and_changed_key_by_key) {
@@ -128,6 +129,22 @@ START_TEST(a_run_ends_at_its_precision) {
     TurbidResult *result = run_with(LIST("input=scene.yaml", "photons=1e7", "precision=2%", "watch=escaped"));
     ck_assert_double_lt(json_number(turbid_result_summary(result), "photons"), 1e6);
     assert_digest(result, command_run(RUN "scene.yaml -n 1e7 --precision 2%% --watch escaped"));
+}
+END_TEST
+
+START_TEST(the_progress_forecasts_where_a_precision_is_met) {
+    Log log = {0};
+    TurbidScene *scene =
+        scene_with(LIST("input=scene.yaml", "photons=1e10", "precision=0.1%", "watch=escaped"));
+    turbid_scene_listen(scene, LOGGER(&log));
+    TurbidResult *result = run_of(scene);
+    const double photons = json_number(turbid_result_summary(result), "photons");
+    ck_assert_uint_eq(log.total, 10000000000);
+    ck_assert_double_gt(photons, 1e5);
+    /* It may be one stage off, and stages lie at most a quarter apart. */
+    ck_assert_double_le(fabs(log2((double)log.first_forecast / photons)), log2(1.25) + 1e-9);
+    turbid_result_free(result);
+    turbid_scene_free(scene);
 }
 END_TEST
 
@@ -269,6 +286,7 @@ SUITE(api_scene) {
     tcase_add_test(tests, a_file_of_several_runs_gives_each_or_one);
     tcase_add_test(tests, an_output_is_kept_extended_and_protected);
     tcase_add_test(tests, a_run_ends_at_its_precision);
+    tcase_add_test(tests, the_progress_forecasts_where_a_precision_is_met);
     tcase_add_test(tests, a_listener_stops_a_run_and_a_checkpoint_keeps_its_work);
     tcase_add_test(tests, a_listener_cannot_change_the_scene_that_it_hears);
     tcase_add_test(tests, each_later_run_has_its_own_time_limit);

@@ -12,7 +12,7 @@ MONTAGE = Path(__file__).parents[2] / "examples" / "montage.yaml"
 def test_the_brain_holds_each_channels_mean_path_in_it():
     result = turbid.run(MONTAGE, photons=2e4)
     maps = result["jacobian"]["mean"]
-    brain = maps.where(np.sqrt(maps.x**2 + maps.y**2 + maps.z**2) < 36).sum(["x", "y", "z"])
+    brain = maps.where(np.sqrt(maps.x**2 + maps.y**2 + (maps.z - 45) ** 2) < 36).sum(["x", "y", "z"])
     assert list(maps.channel.values) == ["s1-d1", "s1-d2", "s1-short", "s2-d1", "s2-d2"]
     for channel in ("s1-d1", "s1-d2", "s2-d1", "s2-d2"):
         source, detector = channel.split("-")
@@ -22,6 +22,17 @@ def test_the_brain_holds_each_channels_mean_path_in_it():
         noise = np.hypot(path["stderr"], path["mean"] * power["stderr"] / power["mean"])
         assert abs(brain.sel(channel=channel) - path["mean"]) < 0.05 * path["mean"] + 4 * noise
     assert brain.sel(channel="s1-short") < brain.sel(channel="s1-d1") / 10
+
+
+def test_a_precision_waits_only_for_the_channels():
+    far = {"position": [-44, 0, 40], "radius": 0.01, "snap": True}
+    keys = {"tallies": None, "detectors.far": far}
+    result = turbid.run(MONTAGE, photons=1e6, precision=0.1, set=keys)
+    assert result.summary["precision"]["met"]
+    errors = result["channels"]["stderr"] / result["channels"]["mean"]
+    assert float(errors.max()) == pytest.approx(result.summary["precision"]["reached"])
+    with pytest.raises(turbid.InputError, match="none of the scene's channels"):
+        turbid.run(MONTAGE, precision=0.1, watch="far", set=keys)
 
 
 def test_a_large_sensitivity_is_read_channel_by_channel(tmp_path):

@@ -43,6 +43,7 @@ typedef struct {
      * items finished, and the others 0. To cancel the run, it sets `*stop`. */
     void (*on_progress)(void *observer, uint64_t items_done);
     void *observer;
+    uint64_t *expected_items; /* where a run in stages keeps its forecast for the observer; may be NULL */
     const CounterGrid *grids; /* as for comm_reduce */
     size_t grid_count;
     /* For sums that fit only while most of them are zero: the run fails with this error once the process
