@@ -4,6 +4,7 @@
 #include "api/mcx_report.h"
 #include "api/result.h"
 #include "api/scene.h"
+#include "base/output_file.h"
 #include "run/folder.h"
 
 #include <errno.h>
@@ -51,6 +52,10 @@ static bool open_log(McxRun *run, TurbidError *error) {
     const char *session = mcx_flag(&run->command.flags, "--session");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s.log", session ? session : "unnamed");
+    const char *input = mcx_flag(&run->command.flags, "--input");
+    if (input && same_file(input, path))
+        return refuse(error, "the log %s is the input, which is never replaced; choose another name with -s",
+                      path);
     run->log = fopen(path, "we");
     return run->log || refuse(error, "cannot write %s: %s", path, strerror(errno));
 }

@@ -124,7 +124,7 @@ def test_every_format_holds_the_results_records():
         for key, column in ("mom", "momentum_transfer"), ("v", "direction"):
             np.testing.assert_allclose(table[key][rows], records[column], rtol=1e-6)
         np.testing.assert_array_equal(table["nscat"][rows].view("u4"), records["scatterings"])
-        seeds = [b"tb" + int(n).to_bytes(6, "little") + struct.pack("<Q", 5) for n in records["number"].values]
+        seeds = [struct.pack("<QQ", int(n) << 16 | header["saved"], 5) for n in records["number"].values]
         assert rows.any() and table["seed"][rows].tobytes() == b"".join(seeds)
     np.testing.assert_allclose(table["w0"], 1, rtol=1e-5)
     table |= {"nscat": table["nscat"].view("u4"), "detid": table["detid"].astype("i4").view("u4")}
@@ -172,6 +172,60 @@ def test_any_least_weight_gives_the_same_absorption():
     write_input(MinEnergy=2)
     with pytest.raises(turbid.InputError, match=r"a\.json:1: .*MinEnergy.* between 0 and 1"):
         mcx()
+
+
+def test_a_replay_refuses_a_seed_file_that_is_not_one_whole_run():
+    write_input(DoSaveSeed=True)
+    mcx("-F", "mc2")
+    whole, (header, _) = Path("a.mch").read_bytes(), read_mch()
+    rows, width = header["saved"], 4 * header["columns"]
+    fewer = bytearray(whole[: 64 + (rows - 1) * width] + whole[64 + rows * width : -16])
+    struct.pack_into("<2I", fewer, 24, rows - 1, rows - 1)
+    unmarked = fewer[:60] + bytes(4) + fewer[64:]
+    for data, cause in (fewer, "removed"), (unmarked, "removed"), (whole[:-1], "cut off"), (2 * whole, "one run"):
+        Path("b.mch").write_bytes(data)
+        with pytest.raises(turbid.InputError, match=cause):
+            mcx("-E", "b.mch", "-O", "j", "-s", "replayed")
+
+
+def test_a_weight_scales_only_what_is_not_normalised():
+    sums = {}
+    for weight in 1, 5:
+        write_input({"Weight": weight}, SaveDataMask="DPW")
+        for normalise in 1, 0:
+            mcx("-F", "mc2", "-U", normalise)
+            sums[weight, normalise] = read_mc2().sum()
+        np.testing.assert_allclose(read_mch()[1]["w0"], weight, rtol=1e-5)
+    assert sums[5, 1] == sums[1, 1] and sums[5, 0] == pytest.approx(5 * sums[1, 0], rel=1e-5)
+
+
+def test_a_pattern_that_sums_to_zero_is_the_difference_of_its_parts():
+    pattern = {"Nx": 2, "Ny": 1, "Data": [1, 0, 1, 0, 1, -1]}  # left, right and their difference
+    shape = {"Pos": [1, 1, 0], "Param1": [4, 0, 0, 2], "Param2": [0, 5, 0, 1]}
+    write_input({"Type": "pattern", "SrcNum": 3, "Pattern": pattern} | shape, OutputType="e", Photons=60000)
+    with pytest.raises(turbid.InputError, match="DoNormalize off"):
+        mcx()
+    mcx("-F", "mc2", "-U", 0)
+    values = np.fromfile("a.mc2", "<f4").reshape(-1, SIZE[0], 3)
+    left, right, both = values[:, : SIZE[0] // 2].sum(axis=(0, 1))
+    # Each pattern has 20,000 photons, which stand for 60,000. A score of at most 1 has a variance of at most 1.
+    assert abs(both - (left - right)) < 4 * 60000 * np.sqrt(1.5 / 20000) < (left - right) / 3
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["-F", "nii", "-j", '{"Forward": {"Dt": 1e-14}}'], "at most 32767"),
+        (["-d", 3], "a stop at a count"),
+        (["-f", "a.log", "-s", "a", "-l"], "is the input"),
+    ],
+)
+def test_refusals_come_before_the_photons(flags, cause):
+    write_input(Photons=1e13)
+    Path("a.log").write_text("kept")
+    with pytest.raises(turbid.InputError, match=cause):
+        mcx(*flags)
+    assert Path("a.log").read_text() == "kept"
 
 
 def test_escaping_light_is_negative_in_the_voxel_that_it_comes_to():

@@ -68,6 +68,10 @@ static bool read_imaginary(void *view, uint64_t bin, double *part, TurbidError *
     return read_wave(view, bin, true, part, error);
 }
 
+static bool has_imaginary_part(const Scene *scene, const Tally *tally) {
+    return tally_frequencies(tally) && (scene->mc2 == MC2_RF || is_replayed(tally));
+}
+
 static bool write_volume(View *view, const McxOutput *output, const char *path, TurbidError *error) {
     if (view->series.is_map)
         return refuse(error, "an .mc2 holds light; export the importance map as .nii or .csv");
@@ -79,11 +83,8 @@ static bool write_volume(View *view, const McxOutput *output, const char *path, 
     TRY(describe(
         view, counts_launches(view->scene) || is_replayed(view->tally) || sweeps_key(view->scene, "source"),
         &head, &mc2, error));
-    if (tally_frequencies(view->tally)) {
-        mc2.bins.read = read_real;
-        if (view->scene->mc2 == MC2_RF || is_replayed(view->tally))
-            mc2.imaginary = (BinReader){read_imaginary, view};
-    }
+    if (tally_frequencies(view->tally)) mc2.bins.read = read_real;
+    if (has_imaginary_part(view->scene, view->tally)) mc2.imaginary = (BinReader){read_imaginary, view};
     const char *name = escaping_beside(view->scene, view->tally);
     if (!name) return mcx_volume_write(&mc2, output, path, error);
     if (view->scene->geometry.cut_voxels)
@@ -108,16 +109,19 @@ bool mcx_volume_export(View *view, const char *path, TurbidError *error) {
     return write_volume(view, &output, path, error);
 }
 
+/* Of the tally that MCX's volume holds. */
+static const char *volume_name(const Scene *scene) {
+    if (scene->mc2 == MC2_ENERGY) return QUANTITY_NAMES[QUANTITY_ABSORPTION];
+    return QUANTITY_NAMES[scene->mc2 >= MC2_JACOBIAN ? QUANTITY_SENSITIVITY : QUANTITY_FLUENCE];
+}
+
 /* Any series serves to choose a point, but the header's normaliser is that of the volume. */
 static bool open_point(View *view, const ResultSource *source, const char *const *at, TurbidError *error) {
     const Scene *scene = &source->result->scene;
     size_t count;
     Series *list = series_list(scene, &count);
     if (!list) return fail(error, "out of memory");
-    const Series *found = series_find(list, count,
-                                      QUANTITY_NAMES[scene->mc2 == MC2_ENERGY     ? QUANTITY_ABSORPTION
-                                                     : scene->mc2 >= MC2_JACOBIAN ? QUANTITY_SENSITIVITY
-                                                                                  : QUANTITY_FLUENCE]);
+    const Series *found = series_find(list, count, volume_name(scene));
     const char *name = found ? found->name : count ? list->name : NULL;
     bool ok = true;
     if (name)
@@ -194,8 +198,12 @@ static bool plan_volume(const Scene *scene, const InputFiles *inputs, const char
     if (is_among(inputs, path))
         return refuse(
             error, "the output %s is an input, which is never replaced; choose another name with -s", path);
-    return format_check_replaceable(format, path, error) &&
-           (scene->mc2 >= MC2_JACOBIAN || mc2_check_sources(scene, error));
+    for (const Tally *tally = scene->tallies; tally < scene->tallies + scene->tally_count; tally++) {
+        if (strcmp(tally->name, volume_name(scene)) != 0) continue;
+        const BinReader imaginary = {has_imaginary_part(scene, tally) ? read_imaginary : NULL, NULL};
+        TRY(mcx_volume_check(&(Mc2Tally){scene, tally, .imaginary = imaginary}, output->format, error));
+    }
+    return format_check_replaceable(format, path, error);
 }
 
 bool analysis_plan_mcx(const Scene *scene, const InputFiles *inputs, const char *result, McxOutput *output,

@@ -48,7 +48,11 @@ static bool read_output(Draft *draft, const Node *session, McxCommand *command) 
     const Node *format = json_find(session, "OutputFormat");
     if (format) output->format = (McxFormat)json_word(draft, format, FORMATS);
     output->saves_volume = json_flag(draft, json_find(session, "DoSaveVolume"), true);
-    output->saves_photons = json_flag(draft, json_find(session, "DoPartialPath"), true);
+    const Node *paths = json_find(session, "DoPartialPath");
+    if (strcmp(json_text(draft, paths, ""), "3") == 0)
+        mcx_refuse(draft, paths,
+                   "turbid lacks a stop at a count of detected photons; give 1, and a count to launch");
+    output->saves_photons = json_flag(draft, paths, true);
     output->saves_seeds = json_flag(draft, json_find(session, "DoSaveSeed"), false);
     output->columns = read_columns(draft, session);
     output->max_photons = (uint64_t)json_whole(draft, json_find(session, "MaxDetPhoton"), 0, UINT32_MAX,

@@ -60,15 +60,19 @@ static void put_block(Json parent, Block plain, JdataStyle style) {
     free((void *)packed.bytes);
 }
 
+bool jdata_check_size(const char *name, uint64_t bytes, TurbidError *error) {
+    return bytes <= MAX_BLOCK_BYTES ||
+           refuse(
+               error,
+               "%s has more than 1.5 GB, the most that turbid puts in JSON; use a binary format such as mc2",
+               name);
+}
+
 bool put_jdata_array(Json parent, const char *key, const JdataArray *array, JdataStyle style,
                      TurbidError *error) {
     uint64_t count = 1;
     for (size_t i = 0; i < array->rank; i++) count *= array->shape[i];
-    if (count * array->width > MAX_BLOCK_BYTES)
-        return refuse(error,
-                      "%s has more than 1.5 GB, the most that turbid puts in JSON; use a binary format "
-                      "such as mc2",
-                      key);
+    TRY(jdata_check_size(key, count * array->width, error));
     const Json object = put_object(parent, key);
     put_text(object, "_ArrayType_", array->type);
     put_counts(object, "_ArraySize_", array->shape, array->rank);

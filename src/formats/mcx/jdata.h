@@ -23,6 +23,7 @@ typedef struct {
 } JdataArray;
 
 void put_counts(Json parent, const char *key, const uint64_t *counts, size_t length);
+bool jdata_check_size(const char *name, uint64_t bytes, TurbidError *error);
 bool put_jdata_array(Json parent, const char *key, const JdataArray *array, JdataStyle style,
                      TurbidError *error);
 /* Frees the document, and writes it first if it `is_whole`. The caller checks the stream for errors. */

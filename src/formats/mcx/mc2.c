@@ -36,33 +36,32 @@ static void scale_relaunched(const Scene *scene, const Layout *layout, const Sum
     for (size_t i = 0; i < scene->source_count; i++) scales[i] = entered != 0 ? scales[i] / entered : 0;
 }
 
-/* Each pattern is scaled to a mean of 1, and divided by the share of an even one that enters. */
+/* Each pattern is divided by the share of an even one that enters. */
 static void scale_patterns(const Scene *scene, const Layout *layout, const Sums *sums, double *scales) {
     double entered = 0;
     for (size_t i = 0; i < scene->source_count; i++)
         entered += launch_mean(scene, layout, sums, i, LAUNCH_EVEN_RAY) / (double)scene->source_count;
-    for (size_t i = 0; i < scene->source_count; i++)
-        scales[i] = per_entered(entered) / source_net_share(&scene->sources[i]);
+    for (size_t i = 0; i < scene->source_count; i++) scales[i] = per_entered(entered);
 }
 
 bool mc2_check_sources(const Scene *scene, TurbidError *error) {
+    if (scene->mc2_patterns && scene->mc2_normalise == NORMALISE_NONE) return true;
     for (size_t i = 0; i < scene->source_count; i++)
         if (fabs(source_net_share(&scene->sources[i])) < 1e-6)
-            return refuse(error,
-                          "an .mc2 is per unit of energy, and a pattern sums to 0; export another format");
+            return refuse(error, "MCX's volumes are per unit of energy, and a pattern sums to 0; %s",
+                          scene->mc2_patterns ? "turn DoNormalize off"
+                                              : "the result of 'turbid run' holds its light");
     return true;
 }
 
 /* What each source's results are multiplied by. */
-static bool find_scales(const Mc2Tally *mc2, double scales[MAX_SOURCES], TurbidError *error) {
+static void find_scales(const Mc2Tally *mc2, double scales[MAX_SOURCES]) {
     const Scene *scene = mc2->scene;
-    TRY(mc2_check_sources(scene, error));
     const Layout layout = layout_of(scene);
     if (counts_launches(scene))
         (scene->relaunch ? scale_relaunched : scale_patterns)(scene, &layout, mc2->head, scales);
     else
         scale_by_balance(mc2, scales);
-    return true;
 }
 
 void mc2_shape(const Mc2Tally *mc2, uint64_t shape[MC2_AXES]) {
@@ -122,7 +121,7 @@ static double raw_scale(const Mc2Tally *mc2, size_t source) {
     const NumberTable *pattern = &scene->sources[source].pattern;
     const size_t pixels = scene->mc2_patterns ? pattern->rows * pattern->columns : 0;
     double mean = pixels ? 0 : 1;
-    for (size_t i = 0; i < pixels; i++) mean += pattern->values[i] / (double)pixels;
+    for (size_t i = 0; i < pixels; i++) mean += fabs(pattern->values[i]) / (double)pixels;
     return mean / mc2_normaliser(mc2);
 }
 
@@ -158,8 +157,10 @@ static double unit_of(const Scene *scene, const Tally *tally) {
 /* MCX adds an escaping photon's weight to sums of weight times path in voxels, and scales both alike. */
 static Combined combine(const Mc2Tally *mc2, size_t source, double source_scale) {
     const Mc2Normalise normalise = mc2->scene->mc2_normalise;
-    const double scale = unit_of(mc2->scene, mc2->tally) * source_scale,
-                 raw = normalise == NORMALISE_ALL ? scale : scale * raw_scale(mc2, source);
+    /* Normalised, each of several patterns has a mean of 1. */
+    const double net = mc2->scene->mc2_patterns ? source_net_share(&mc2->scene->sources[source]) : 1;
+    const double gross = unit_of(mc2->scene, mc2->tally) * source_scale, scale = gross / net,
+                 raw = normalise == NORMALISE_ALL ? scale : gross * raw_scale(mc2, source);
     const double path = mc2->tally->quantity == QUANTITY_ABSORPTION ? 1 : mc2_length_unit(mc2->scene);
     return (Combined){mc2, normalise == NORMALISE_NONE ? raw : scale, raw * path};
 }
@@ -168,7 +169,7 @@ static bool write_part(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
     if (is_replayed(mc2->tally)) return mc2_jacobian_write(mc2, stream, error);
     const Scene *scene = mc2->scene;
     double scales[MAX_SOURCES] = {0};
-    TRY(find_scales(mc2, scales, error));
+    find_scales(mc2, scales);
     const uint64_t *size = scene->geometry.size, voxels = size[0] * size[1] * size[2];
     const uint64_t time_bins = mc2->tally->axes[AXIS_TIME].bins, gates = time_bins ? time_bins : 1,
                    sources = source_results(scene);
@@ -198,6 +199,7 @@ bool mc2_tally_write(const Mc2Tally *mc2, FILE *stream, TurbidError *error) {
 
 bool mc2_check_tally(const Tally *tally, TurbidError *error) {
     bool fits = tally->on_voxels && (tally->quantity <= QUANTITY_FLUENCE || is_replayed(tally));
+    fits &= !tally->axes[AXIS_STOKES].bins;
     for (AxisKind kind = AXIS_R; kind < AXIS_KINDS; kind++)
         fits &= tally->axes[kind].bins <= (kind == AXIS_MODULATION);
     return fits || refuse(error, "an .mc2 holds fluence or absorption with 'grid: voxels', or a replayed "

@@ -17,7 +17,9 @@ static const char LACKS_SEEDS[] = "the file has no seeds; run the first simulati
 
 typedef struct {
     double photons; /* that were launched */
-    uint8_t first_seed[MCX_SEED_BYTES];
+    uint64_t rows;
+    bool is_marked;                   /* as turbid's own, by its count of the whole run's photons */
+    uint8_t seeds[2][MCX_SEED_BYTES]; /* the first ones */
 } Baseline;
 
 static void read_mch(Draft *draft, const Node *name, Baseline *baseline) {
@@ -31,11 +33,16 @@ static void read_mch(Draft *draft, const Node *name, Baseline *baseline) {
     if (fread(&header, sizeof header, 1, file) != 1 || memcmp(header.magic, "MCXH", sizeof header.magic) != 0)
         mcx_refuse(draft, name, "%s is not an .mch file", path);
     if (!header.seed_bytes || !header.saved) mcx_refuse(draft, name, LACKS_SEEDS);
-    const uint64_t cells = (uint64_t)header.saved * header.columns;
-    const size_t bytes = header.seed_bytes < MCX_SEED_BYTES ? header.seed_bytes : MCX_SEED_BYTES;
-    if (cells > INT64_MAX / sizeof(float) || fseeko(file, (off_t)(cells * sizeof(float)), SEEK_CUR) != 0 ||
-        fread(baseline->first_seed, 1, bytes, file) != bytes)
-        mcx_refuse(draft, name, "%s is cut off before its seeds", path);
+    const double seed_bytes = (double)header.saved * header.seed_bytes,
+                 start = (double)sizeof header + (double)header.saved * header.columns * sizeof(float);
+    const double excess = fseeko(file, 0, SEEK_END) == 0 ? (double)ftello(file) - start - seed_bytes : -1;
+    const size_t wanted = (size_t)fmin(seed_bytes, sizeof baseline->seeds);
+    if (excess < 0 || fseeko(file, (off_t)start, SEEK_SET) != 0 ||
+        fread(baseline->seeds, 1, wanted, file) != wanted)
+        mcx_refuse(draft, name, "%s is cut off before the end of its seeds", path);
+    if (excess > 0) mcx_refuse(draft, name, "%s goes on after its seeds; replay one run at a time", path);
+    baseline->rows = header.saved;
+    baseline->is_marked = header.run;
     baseline->photons = (header.run ? header.run : header.launched) * fmax((int32_t)header.repeats, 1);
     fclose(file);
 }
@@ -54,8 +61,11 @@ static void read_jdat(Draft *draft, const Node *name, Baseline *baseline) {
         (!json_find(list, "_ArrayZipData_") && !json_find(list, "_ArrayData_")))
         mcx_refuse(draft, name, LACKS_SEEDS);
     else if (mcx_array_decode(draft, list, MAX_JDAT_BYTES, &seeds))
-        for (size_t i = 0; i < MCX_SEED_BYTES && i < seeds.count; i++)
-            baseline->first_seed[i] = (uint8_t)fmin(fmax(mcx_array_item(&seeds, i), 0), UINT8_MAX);
+        for (size_t i = 0; i < sizeof baseline->seeds && i < seeds.count; i++)
+            baseline->seeds[i / MCX_SEED_BYTES][i % MCX_SEED_BYTES] =
+                (uint8_t)fmin(fmax(mcx_array_item(&seeds, i), 0), UINT8_MAX);
+    baseline->rows = seeds.count / MCX_SEED_BYTES;
+    baseline->is_marked = run;
     free(seeds.items);
     tree_free(&tree);
 }
@@ -93,9 +103,14 @@ void mcx_add_replay(const Mcx *mcx, const Node *name) {
     Text count = {0};
     text_list(&count, "%.0f", baseline.photons);
     draft_text(draft, draft->root, "photons", count.chars, line_of(name));
-    McxSeed seed;
-    /* Any eight of MCX's bytes make a seed that belongs to that file. */
-    mcx_seed_unpack(baseline.first_seed, &seed);
+    /* Any eight of MCX's bytes make a seed that belongs to that file. They differ from row to row. */
+    const McxSeed seed = mcx_seed_unpack(baseline.seeds[0]);
+    const bool is_own =
+        baseline.is_marked || (baseline.rows > 1 && mcx_seed_unpack(baseline.seeds[1]).seed == seed.seed);
+    if (is_own && seed.rows != (uint16_t)baseline.rows)
+        mcx_refuse(draft, name,
+                   "rows have been removed or added since this file was written, but a replay takes all the "
+                   "detected photons of a run; choose among them with -Y or with time gates");
     Text text = {0};
     text_list(&text, "%" PRIu64, seed.seed);
     draft_text(draft, draft->root, "seed", text.chars, line_of(name));

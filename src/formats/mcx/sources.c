@@ -400,7 +400,11 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
                                is_single ? "source" : mcx_name("s", i + 1, count).text, NODE_MAP, light.line);
         read_light(&light, i % places, places);
         put_light(&light);
-        if (!is_single && places > 1 && light.position[3] != 0) put_real(&light, "weight", light.position[3]);
+        /* Of one source, it scales only the sums that are not normalised. MCX ignores it with several
+         * patterns. */
+        const double weight = light.position[3];
+        if (is_single ? weight > 0 && !mcx->is_mmc : places > 1 && weight != 0)
+            put_real(&light, "weight", weight);
     }
     free(common.patterns.items);
 }

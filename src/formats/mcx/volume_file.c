@@ -19,7 +19,7 @@ typedef struct {
 } Content;
 
 /* Every gate, pattern and source lies along the fourth axis. Like MCX's, it has no place in space. */
-static bool write_nifti_header(const Content *content, FILE *stream, TurbidError *error) {
+static void write_nifti_header(const Content *content, FILE *stream) {
     const uint64_t *shape = content->shape,
                    sizes[4] = {shape[0], shape[1], shape[2], shape[3] * shape[4] * shape[5]};
     nifti_1_header header = {.sizeof_hdr = sizeof header,
@@ -31,15 +31,11 @@ static bool write_nifti_header(const Content *content, FILE *stream, TurbidError
                              .xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_USEC,
                              .magic = "n+1"};
     for (size_t i = 0; i < 4; i++) {
-        if (sizes[i] > INT16_MAX)
-            return refuse(error, "a .nii holds at most %d values along an axis; use another format",
-                          INT16_MAX);
         header.dim[i + 1] = (int16_t)sizes[i];
         header.pixdim[i + 1] = (float)(content->steps[i] * (i < 3 ? 1 : 1e6));
     }
     fwrite(&header, sizeof header, 1, stream);
     fwrite(&(nifti1_extender){{0}}, sizeof(nifti1_extender), 1, stream);
-    return true;
 }
 
 static void put_zeros(Json parent, const char *const *keys) {
@@ -114,11 +110,25 @@ static bool write_jnifti(const Content *content, FILE *stream, TurbidError *erro
 static bool write_volume(FILE *stream, void *context, TurbidError *error) {
     const Content *content = context;
     if (content->output->format >= MCX_JNII) return write_jnifti(content, stream, error);
-    if (content->output->format == MCX_NII) TRY(write_nifti_header(content, stream, error));
+    if (content->output->format == MCX_NII) write_nifti_header(content, stream);
     return mc2_tally_write(content->mc2, stream, error);
 }
 
+bool mcx_volume_check(const Mc2Tally *mc2, McxFormat format, TurbidError *error) {
+    uint64_t shape[MC2_AXES];
+    mc2_shape(mc2, shape);
+    shape[3] *= shape[4] * shape[5];
+    for (size_t i = 0; i < 4 && format == MCX_NII; i++)
+        if (shape[i] > INT16_MAX)
+            return refuse(error, "a .nii holds at most %d values along an axis; use another format",
+                          INT16_MAX);
+    const uint64_t bytes = shape[0] * shape[1] * shape[2] * shape[3] * sizeof(float);
+    return (format < MCX_JNII || jdata_check_size("the volume", bytes, error)) &&
+           (is_replayed(mc2->tally) || mc2_check_sources(mc2->scene, error));
+}
+
 bool mcx_volume_write(const Mc2Tally *mc2, const McxOutput *output, const char *path, TurbidError *error) {
+    TRY(mcx_volume_check(mc2, output->format, error));
     const double gate = mc2_gate(mc2);
     Content content = {mc2, output, .steps = {[3] = isinf(gate) ? 0 : gate, 1, 1}};
     for (size_t i = 0; i < 3; i++)

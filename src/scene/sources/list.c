@@ -58,7 +58,7 @@ static bool finish_source(const Reader *reader, const Node *node, void *fields) 
            refuse_key(reader->error, node, "x_axis", "must have a part across the direction");
 }
 
-WHEN(is_named, source->name[0])
+WHEN(has_weight, source->name[0] || source->weight != 1)
 WHEN(is_polarised, has_stokes(source))
 WHEN(wants_snap, source->snap.is_wanted)
 WHEN(is_snapped, source->snap.is_done)
@@ -71,7 +71,7 @@ static const Key SOURCE_KEYS[] = {
     {KEY(Source, starts_in_voxel, SWITCH_VALUE), .is_written = starts_in_voxel},
     {KEY(Source, vacuum_flight, SWITCH_VALUE), .is_written = has_vacuum_flight},
     {KEY(Source, stokes, STOKES_VECTOR_VALUE), .is_written = is_polarised},
-    {KEY(Source, weight, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = is_named},
+    {KEY(Source, weight, REAL_VALUE), .above_least = true, .most = 1e30, .is_written = has_weight},
     {0},
 };
 

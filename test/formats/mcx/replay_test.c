@@ -143,7 +143,7 @@ static const char *const REFUSALS[][2] = {{"-O j", "needs the seed file"},
                                           {"-E first.mch -O p", "coefficient: musp"},
                                           {"-E first.mch -O j -Y 3", "from -1 to 2"},
                                           {"-E bare.mch -O j", "has no seeds"},
-                                          {"-E cut.mch -O j", "cut off before its seeds"},
+                                          {"-E cut.mch -O j", "cut off before the end of its seeds"},
                                           {"-E none.jdat -O j", "cannot read none.jdat"}};
 
 START_TEST(a_replay_that_cannot_be_made_names_the_cause) {
