@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "result/aim.h"
 #include "run/ranges.h"
+#include "scene/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -87,6 +88,11 @@ static bool check_addable(const Merge *merge, const Result *next, const char *pa
     if (!problem_is_same(problem, result_problem(next)))
         return refuse(error, "%s holds a run of another %s than %s", path, problem_words(problem).input,
                       merge->first_path);
+    if (problem.kind == PROBLEM_TRANSPORT && !scenes_have_same_heat(problem.scene, &next->scene))
+        return refuse(error,
+                      "%s and %s differ in their keys for heat or pressure; repeat the run of one with "
+                      "those of the other, which takes no new photons",
+                      merge->first_path, path);
     return problem_has_same_quanta(problem, result_problem(next)) ||
            refuse(error, "%s counts in other quanta than %s, so their sums cannot be added", path,
                   merge->first_path);

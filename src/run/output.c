@@ -5,6 +5,7 @@
 #include "result/derived.h"
 #include "result/watch.h"
 #include "run/packers.h"
+#include "scene/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,6 +66,11 @@ static bool read_earlier_run(const char *path, Problem problem, uint64_t first_p
     return ok;
 }
 
+/* It needs no more photons for that, but must be written again. */
+static bool is_outdated(const Result *held, const Scene *scene) {
+    return held->scene.records < scene->records || !scenes_have_same_heat(&held->scene, scene);
+}
+
 bool run_output_plan(const RunOutput *output, Problem problem, uint64_t first_photon, OutputPlan *plan,
                      Result *held, TurbidError *error) {
     *plan = PLAN_RUN;
@@ -78,9 +84,8 @@ bool run_output_plan(const RunOutput *output, Problem problem, uint64_t first_ph
                   cause.message);
         return false;
     }
-    const bool lacks_records =
-        problem.kind == PROBLEM_TRANSPORT && held->scene.records < problem.scene->records;
-    *plan = held->sums.items == problem_size(problem).items && !lacks_records ? PLAN_KEEP : PLAN_EXTEND;
+    const bool is_current = problem.kind != PROBLEM_TRANSPORT || !is_outdated(held, problem.scene);
+    *plan = held->sums.items == problem_size(problem).items && is_current ? PLAN_KEEP : PLAN_EXTEND;
     return *plan == PLAN_KEEP || output_file_probe(output->path, error);
 }
 
@@ -100,7 +105,7 @@ bool output_plan_counts(Target target, Scene *scene, OutputPlan *plan, Result *h
     TRY(target_set(target, scene, &held->summary, error));
     if (*plan == PLAN_RUN) return true;
     watch_assess(&held->scene, result_summary_sums(held), &held->summary);
-    if (needs_no_photons(scene, held) && held->scene.records >= scene->records) {
+    if (needs_no_photons(scene, held) && !is_outdated(held, scene)) {
         *plan = PLAN_KEEP;
         scene->photons = most_part_photons(&held->scene, result_summary_sums(held));
     }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef enum {
     PLAN_RUN,    /* nothing is in the way */
-    PLAN_EXTEND, /* the file holds some of this run's items, or too few records */
+    PLAN_EXTEND, /* the file holds some of this run's items, too few records, or other thermal keys */
     PLAN_KEEP    /* the file holds this very run */
 } OutputPlan;
 

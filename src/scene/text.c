@@ -23,14 +23,28 @@ char *scene_to_yaml(const Scene *scene) {
     return writer_finish(&writer);
 }
 
-char *scene_identity(const Scene *scene) {
+static Scene without_counts(const Scene *scene) {
     Scene plain = *scene;
     geometry_forget_shapes(&plain.geometry);
     plain.photons = plain.seed = 1;
     plain.records = 0;
+    return plain;
+}
+
+char *scene_identity(const Scene *scene) {
+    Scene plain = without_counts(scene);
     char *text = scene_forget_heat(&plain) ? scene_to_yaml(&plain) : NULL;
     free(plain.media);
     return text;
+}
+
+bool scenes_have_same_heat(const Scene *one, const Scene *other) {
+    const Scene plain = without_counts(one), other_plain = without_counts(other);
+    char *text = scene_to_yaml(&plain), *other_text = scene_to_yaml(&other_plain);
+    const bool is_same = text && other_text && strcmp(text, other_text) == 0;
+    free(other_text);
+    free(text);
+    return is_same;
 }
 
 /* Uses up the source. */

@@ -14,6 +14,8 @@ char *scene_to_yaml(const Scene *scene);
 /* The same without the seed, the photon count, the limit of records and the thermal keys: equal for runs that
  * may be merged. */
 char *scene_identity(const Scene *scene);
+/* For two scenes of one identity. */
+bool scenes_have_same_heat(const Scene *one, const Scene *other);
 
 /* Reads the text of scene_to_yaml. It opens no file, and leaves a geometry without its volume and a sweep
  * without its points. `geometries` is GEOMETRY_KINDS. `tables` has those that the scene and its points name

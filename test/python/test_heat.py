@@ -2,7 +2,9 @@
 
 import math
 import re
+from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -196,6 +198,23 @@ def test_thermal_keys_leave_the_light_alone_and_can_be_set_afterwards():
     with pytest.raises(turbid.InputError, match=r"scene:\d+: media.ink: the key 'thermal' is missing"):
         heat()
     np.testing.assert_array_equal(rise(set={"media.ink.thermal": THERMAL}), given)
+
+
+@pytest.mark.parametrize("target", [{}, {"precision": 0.1}])
+def test_a_repeated_run_takes_edited_thermal_keys(target):
+    light(photons=10000)
+    with h5py.File("light.h5") as result:
+        scene = Path("light.yaml")
+        scene.write_bytes(result["scene"][0])
+    first = turbid.run(scene, output="light.h5", force=True, **target).summary
+    before = rise()
+    doubled = {"media.ink.thermal": {key: 2 * value for key, value in THERMAL.items()} | {"perfusion": W}}
+    second = turbid.run(scene, output="light.h5", set=doubled, **target).summary
+    assert second["digest"] == first["digest"] and second["photons_resumed"] == first["photons"]
+    np.testing.assert_allclose(rise(), before / 2, rtol=1e-3)
+    turbid.run(scene, output="other.h5", seed=2)
+    with pytest.raises(turbid.InputError, match="keys for heat"):
+        turbid.merge(["light.h5", "other.h5"], output="both.h5")
 
 
 @pytest.mark.parametrize(
