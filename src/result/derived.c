@@ -47,7 +47,10 @@ bool scene_drop_squares(Scene *scene, TurbidError *error) {
     return ok;
 }
 
-static bool is_of_totals(const Block *block) { return !strchr(block->name, '/'); }
+static bool is_of_totals(const Block *block) {
+    return !strchr(block->name, '/') ||
+           strncmp(block->name, "balance/emission", strlen("balance/emission")) == 0;
+}
 
 /* Both tables have the totals' blocks, in the same order. */
 static void copy_totals(const BlockTable *from, const Sums *sums, BlockTable *to, Sums *into) {

@@ -1,6 +1,7 @@
 #include "scene/compare.h"
 
 #include "scene/adjoint.h"
+#include "scene/polarisation.h"
 #include "scene/turn.h"
 
 #include <string.h>
@@ -108,6 +109,11 @@ const char *scenes_difference(const Scene *one, const Scene *other) {
     if (one->mc2_patterns != other->mc2_patterns) return "mc2_patterns";
     if (one->geometry.kind != other->geometry.kind) return "the type of geometry";
     if (scene_region_count(one) != scene_region_count(other)) return "the count of layers or tissues";
+    if (one->has_fluorophores != other->has_fluorophores)
+        return "having a fluorophore (for a control, give it a yield of 0)";
+    if (one->records && scene_is_polarised(one) != scene_is_polarised(other))
+        return "following polarisation, which adds to their records (unpolarised light has 'stokes: [1, 0, "
+               "0, 0]')";
     if (!same_separate_sources(one, other)) return "their separate sources";
     if (!same_derivatives(one, other)) return "derivatives";
     if (!same_detectors(one, other)) return "the names or axes of detectors";

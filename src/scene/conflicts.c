@@ -21,13 +21,13 @@ const Conflict CONFLICTS[CONFLICT_KINDS] = {
     [EMISSION_WITH_SENSITIVITY] =
         {"a detector of emitted light", "a sensitivity",
          "a bin has a mua for each light and one for the fluorophore, so there is no one sensitivity"},
-    [RELAUNCH_WITH_MC2_PATTERNS] =
-        {"relaunch", "mc2_patterns",
-         "it would make up each pattern's losses apart, but they are those of one source"},
-    [SENSITIVITY_WITH_NEGATIVE_LIGHT] =
-        {"a sensitivity", "a negative pattern",
-         "it is that of the signal's logarithm, and this signal may have none; "
-         "make its two parts separate sources"},
+    [RELAUNCH_WITH_MC2_PATTERNS] = {"relaunch", "mc2_patterns",
+                                    "it would replace the missed photons of each pattern separately, "
+                                    "although the patterns belong to one source"},
+    [SENSITIVITY_WITH_NEGATIVE_LIGHT] = {"a sensitivity", "a negative pattern",
+                                         "a sensitivity is the derivative of the signal's logarithm, and "
+                                         "this signal may be zero or negative; "
+                                         "make its two parts separate sources"},
 };
 
 Text conflict_text(ConflictKind kind) {

@@ -89,3 +89,30 @@ double band_energy(const Scene *scene, uint32_t band) {
     const double wavelength = band_wavelength(scene, band);
     return wavelength > 0 && scene->wavelength > 0 ? scene->wavelength / wavelength : 1;
 }
+
+double mean_band_energy(const Scene *scene, const Fluorophore *fluorophore) {
+    double energy = 0;
+    for (uint32_t band = 1; band <= emitted_bands(scene); band++)
+        energy += band_share(scene, fluorophore, band) * band_energy(scene, band);
+    return energy;
+}
+
+bool has_own_band_mua(const Scene *scene, const Medium *medium, uint32_t band) {
+    return !isnan(emission_optics(scene, medium, band).mua) || medium->absorber_count;
+}
+
+double mua_for_light(const Scene *scene, const Medium *medium, double mua, LightChoice light,
+                     double emitted) {
+    if (light == LIGHT_EXCITATION) return mua;
+    const uint32_t bands = emitted_bands(scene);
+    double sum = 0;
+    for (uint32_t band = 1; band <= bands; band++) {
+        const double own =
+            has_own_band_mua(scene, medium, band) ? medium_in_band(scene, medium, band).mua : mua;
+        if (band == light) return own;
+        sum += own * (light == LIGHT_HEAT ? band_energy(scene, band) : 1) / bands;
+    }
+    if (light == LIGHT_EMISSION) return sum;
+    const Fluorophore *dye = &medium->fluorophore;
+    return fmax(mua - dye->mua * dye->yield * mean_band_energy(scene, dye), 0) + emitted * sum;
+}

@@ -26,5 +26,13 @@ Medium lit_region_medium(const Scene *scene, size_t index);
 double band_share(const Scene *scene, const Fluorophore *fluorophore, uint32_t band);
 /* The energy of a photon over that of a launched one; 1 unless both wavelengths are known. */
 double band_energy(const Scene *scene, uint32_t band);
+/* The same of all that a fluorophore emits. */
+double mean_band_energy(const Scene *scene, const Fluorophore *fluorophore);
+
+/* If not, a voxel's own mua holds in that band too. */
+bool has_own_band_mua(const Scene *scene, const Medium *medium, uint32_t band);
+/* What a medium takes of a light, per unit of fluence, where the excitation has this mua. Bands are taken to
+ * have equal fluences, and for heat their sum is taken as `emitted` times that of the excitation. */
+double mua_for_light(const Scene *scene, const Medium *medium, double mua, LightChoice light, double emitted);
 
 #endif

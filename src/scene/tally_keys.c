@@ -148,8 +148,10 @@ static bool check_beside_grid(const Tally *tally, const Node *node, TurbidError 
                            "only light that leaves comes to the voxels beyond");
     for (size_t kind = AXIS_X; kind < AXIS_KINDS; kind++)
         if (tally->axes[kind].bins && kind != AXIS_ELEMENT && !may_modulate_paths(tally, kind))
-            return refuse_node(error, node_find(node, AXIS_NAMES[kind]),
-                               "beside 'grid: %s' the only axis is time", grid_name(tally));
+            return refuse_node(
+                error, node_find(node, AXIS_NAMES[kind]),
+                "beside 'grid: %s' the only axis is time, or for fluence and sensitivity also modulation",
+                grid_name(tally));
     return !tally->overflow ||
            refuse_node(error, node_find(node, "overflow"), "no light is outside the %s", grid_name(tally));
 }

@@ -339,7 +339,7 @@ void tally_units(const Scene *scene, const Tally *tally, char units[UNITS_SIZE])
     char divisors[UNITS_SIZE / 2]; /* each after a space */
     snprintf(divisors, sizeof divisors, "%s%s%s%s%s", per_length > 0 ? " " : "", per_length > 0 ? length : "",
              POWERS[per_length > 0 ? per_length : 0], tally->axes[AXIS_ANGLE].bins ? " sr" : "",
-             tally->axes[AXIS_TIME].bins && !is_replayed(tally) ? " ns" : "");
+             tally->axes[AXIS_TIME].bins && tally->quantity != QUANTITY_SENSITIVITY ? " ns" : "");
     const char *above = per_length < 0 ? length : "1";
     if (!*divisors)
         snprintf(units, UNITS_SIZE, "%s", above);

@@ -25,21 +25,19 @@ static void set_region(const Builder *builder, const Medium *medium, float *row)
     const size_t stride = builder->model->region_stride;
     const Fluorophore *fluorophore = &medium->fluorophore;
     const double rate = fluorophore->mua * fluorophore->yield;
-    double mean_energy = 0;
     for (uint32_t band = 1; band <= emitted_bands(scene); band++) {
         float *own = row + (size_t)band * builder->model->fluorescence.band_rows;
         const EmissionOptics optics = emission_optics(scene, medium, band);
         own[DYE_SHARE * stride] = (float)band_share(scene, fluorophore, band);
         own[DYE_ENERGY * stride] = (float)band_energy(scene, band);
-        own[DYE_HAS_MUA * stride] = (float)(!isnan(optics.mua) || medium->absorber_count);
+        own[DYE_HAS_MUA * stride] = (float)has_own_band_mua(scene, medium, band);
         own[DYE_HAS_MUS * stride] =
             (float)(!isnan(optics.mus) || !isnan(optics.musp) || medium->scattering.is_given);
-        mean_energy += band_share(scene, fluorophore, band) * band_energy(scene, band);
     }
     row[DYE_RATE * stride] = (float)rate;
     row[DYE_DELAY * stride] = (float)(fluorophore->lifetime * scene_light_speed(scene));
     row[DYE_ENERGY * stride] = 1;
-    row[DYE_ENERGY_RATE * stride] = (float)(rate * mean_energy);
+    row[DYE_ENERGY_RATE * stride] = (float)(rate * mean_band_energy(scene, fluorophore));
 }
 
 bool add_fluorescence(const Builder *builder) {

@@ -206,7 +206,7 @@ static const char *const MISTAKES[][2] = {
     {IN_WATER("rectangle, width: 1, height: 1, pattern: [[1], [1, 2]]"), "the first has 1"},
     {IN_WATER("rectangle, width: 1, height: 1, fringes: {phase: 180}"), "one dark fringe"},
     {IN_WATER("pencil, starts_in_voxel: true"), "no voxels"},
-    {IN_WATER("pencil") "relaunch: true\nmc2_patterns: true\n", "those of one source"},
+    {IN_WATER("pencil") "relaunch: true\nmc2_patterns: true\n", "belong to one source"},
 };
 
 START_TEST(mistakes_are_named) { assert_scene_refused(MISTAKES[_i][0], MISTAKES[_i][1]); }

@@ -4,6 +4,7 @@
 #include "analysis/heat/march.h"
 #include "base/c_locale.h"
 #include "base/text.h"
+#include "scene/fluorescence.h"
 #include "scene/source.h"
 
 #include <stdlib.h>
@@ -72,11 +73,24 @@ static bool load_powers(Heating *heating, uint64_t source, TurbidError *error) {
     return true;
 }
 
+/* The share of the launched energy that becomes heat. Fluorescence that is not absorbed again takes some
+ * away, here at the energy of its bluest band. */
+static bool read_heat_share(Absorbed *absorbed, double *share, TurbidError *error) {
+    double emitted, reabsorbed, energy = 0;
+    TRY(view_read_total(&absorbed->view, "absorbed", share, error) &&
+        view_read_total(&absorbed->view, "emitted", &emitted, error) &&
+        view_read_total(&absorbed->view, "emission_absorbed", &reabsorbed, error));
+    for (uint32_t band = 1; band <= emitted_bands(absorbed->scene); band++)
+        energy = fmax(energy, band_energy(absorbed->scene, band));
+    *share -= (emitted - reabsorbed) * energy;
+    return true;
+}
+
 /* The grid can be extended for the heat, but not for light that was never scored. */
 static bool check_loss(Heating *heating, TurbidError *error) {
     Absorbed *absorbed = &heating->absorbed;
     double total;
-    TRY(view_read_total(&absorbed->view, "absorbed", &total, error));
+    TRY(read_heat_share(absorbed, &total, error));
     const double loss = 1 - heating->placed / (double)absorbed->sources / total;
     if (!(total > 0 && loss > NOTABLE_LOSS)) return true;
     Text text = {0};

@@ -160,6 +160,13 @@ static bool check_map_options(const View *view, const Picture *picture, TurbidEr
                                     : "depth-down");
 }
 
+/* What follows the name of the quantity in a label. */
+static const char *qualifier(const View *view) {
+    if (tally_frequencies(view->tally)) return " amplitude";
+    if (view->tally->quantity == QUANTITY_TEMPERATURE) return " rise";
+    return view->tally->quantity == QUANTITY_FLUENCE && strchr(view->units, 'W') ? " rate" : "";
+}
+
 static bool plot_slice(View *view, Picture *picture, const char *path, TurbidError *error) {
     const Slice *slice = picture->slice;
     const PlotOptions *options = picture->options;
@@ -173,10 +180,7 @@ static bool plot_slice(View *view, Picture *picture, const char *path, TurbidErr
         return refuse(error, OPTION("phase") ": the tally %s has no frequencies", view->series.name);
     TRY(check_map_options(view, picture, error));
     char quantity[NAME_SIZE];
-    snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity,
-             tally_frequencies(view->tally)                  ? " amplitude"
-             : view->tally->quantity == QUANTITY_TEMPERATURE ? " rise"
-                                                             : "");
+    snprintf(quantity, sizeof quantity, "%s%s", view->series.quantity, qualifier(view));
     Text title = {0};
     text_list(&title, "%s", view->series.name);
     /* Points that reuse paths share their photons. */

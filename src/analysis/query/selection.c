@@ -2,6 +2,7 @@
 
 #include "config/number.h"
 #include "config/words.h"
+#include "scene/fluorescence.h"
 #include "scene/geometry_kind.h"
 #include "scene/roi.h"
 
@@ -108,6 +109,21 @@ bool select_declared(Selection *selection, View *view, const char *text, TurbidE
     return true;
 }
 
+/* Each medium absorbs a mixture of colours in its own way, and the tally has only their sum. */
+static bool check_cut_voxels(const Selection *selection, const View *view, TurbidError *error) {
+    const LightChoice light = view_absorbed_light(view);
+    const bool is_mixed = (light == LIGHT_HEAT && view->scene->has_fluorophores) ||
+                          (light == LIGHT_EMISSION && view->tally->quantity == QUANTITY_ABSORPTION &&
+                           emitted_bands(view->scene) > 1);
+    return !is_mixed || !selection->labels.count || !view->with_volume.geometry.cut_voxels ||
+           selection_declared(selection, view) ||
+           refuse(error,
+                  OPTION("label") ": %s holds light of several colours, and so does not tell how a voxel "
+                                  "that a surface cuts "
+                                  "shares it among its media; declare a region with this label in the scene",
+                  view->series.name);
+}
+
 bool selection_check(const Selection *selection, const View *view, TurbidError *error) {
     const Scene *scene = view->scene;
     if (tally_frequencies(view->tally))
@@ -115,6 +131,15 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "the tally %s holds amplitudes, which do not add up over a region; "
                       "'turbid export' gives them with their phases",
                       view->series.name);
+    const Axis *time = &view->tally->axes[AXIS_TIME];
+    if (view->tally->quantity == QUANTITY_SENSITIVITY && view->tally->signal == SIGNAL_OWN && time->bins &&
+        selection_end(selection, view, AXIS_TIME, 1) - selection_end(selection, view, AXIS_TIME, 0) >
+            1.001 * axis_width(time))
+        return refuse(
+            error,
+            "each gate of %s is divided by its own signal, so they do not add up; choose one, as in " OPTION(
+                "box") " time=%g:%g",
+            view->series.name, time->from, axis_edge(time, 1));
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
         const char *name = axis_name(scene, kind);
         const uint64_t bins = view->tally->axes[kind].bins;
@@ -128,6 +153,7 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "the tally %s has several %ss; choose one with " OPTION("at") " %s=NAME from: %s",
                       view->series.name, is_stokes_axis(kind) ? "Stokes parameter" : name, name, names.chars);
     }
+    TRY(check_cut_voxels(selection, view, error));
     return !selection->labels.count || is_on_cells(view->tally) || selection_declared(selection, view) ||
            refuse(error,
                   OPTION("label") " needs a tally with 'grid: %s', and %s is not one; or declare a region "

@@ -128,8 +128,12 @@ static bool load_swept_volume(const ResultSource *source, Geometry *geometry, Tu
 bool source_make_with_volume(const ResultSource *source, uint64_t point, Scene *scene, TurbidError *error) {
     const Scene *head = &source->result->scene;
     *scene = (Scene){0};
-    if (!point || !(sweeps_key(head, "geometry") || sweeps_key(head, "media")))
-        return source_load_volume(source, error) && scene_copy(head, scene, error);
+    bool differs = false;
+    for (const char *const *key =
+             (const char *const[]){"geometry", "media", "wavelength", "spectra", "bands", NULL};
+         *key; key++)
+        differs |= sweeps_key(head, *key);
+    if (!point || !differs) return source_load_volume(source, error) && scene_copy(head, scene, error);
     TRY(source_load_point_scenes(source, error));
     TRY(sweep_make_point(head->sweep, point, scene, error));
     Geometry *geometry = &scene->geometry;

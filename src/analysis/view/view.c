@@ -188,6 +188,7 @@ bool view_load_volume(View *view, TurbidError *error) {
     if (view->with_volume.geometry.kind && view->volume_point == view->point) return true;
     scene_free(&view->with_volume);
     view->volume_point = view->point;
+    if (view->scene->has_fluorophores) TRY(view_read_total(view, "emitted", &view->emitted, error));
     const bool ok = source_make_with_volume(&view->source, view->point, &view->with_volume, error) &&
                     (!is_on_elements(view->tally) || view->with_volume.geometry.volume ||
                      refuse(error, "%s lacks the mesh of this point", view->source.name));

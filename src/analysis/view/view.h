@@ -32,6 +32,7 @@ typedef struct {
     bool has_point_scene;
     Scene with_volume;     /* see view_load_volume; zeroed before */
     uint64_t volume_point; /* that it belongs to */
+    double emitted;        /* the photons of fluorescence for each launched one, at that point */
     Window windows[COMPONENT_PHASE + 1];
 } View;
 
@@ -47,6 +48,11 @@ static inline const char *view_entry_name(const View *view, size_t kind, size_t 
     return entry_name(view->scene, kind, view->entries[kind] + index);
 }
 
+/* The light whose absorption the tally holds, or was derived from. */
+static inline LightChoice view_absorbed_light(const View *view) {
+    return view->tally->quantity == QUANTITY_PRESSURE ? LIGHT_HEAT : view->tally->light;
+}
+
 /* Makes `point` the one that `places` leaves, and refuses if it leaves several. It passes without a sweep. */
 bool view_choose_point(View *view, TurbidError *error);
 /* The scene of that point, and its first counters; NULL on failure. It loads the whole of a sweep's result.
@@ -55,8 +61,8 @@ const Scene *view_exact_point(View *view, Sums *head, TurbidError *error);
 /* A scene with the geometry, time limit and named sources of that point; NULL on failure. Where those are
  * swept, it loads the whole result. */
 const Scene *view_point_scene(View *view, TurbidError *error);
-/* Sets `with_volume` for that point, as source_make_with_volume does. A tally on elements always gets its
- * mesh. */
+/* Sets `emitted` and `with_volume` for that point, as source_make_with_volume does. A tally on elements
+ * always gets its mesh. */
 bool view_load_volume(View *view, TurbidError *error);
 /* Sets `rois` to that point's. Where they are swept, it loads the whole result. */
 bool view_read_rois(View *view, TurbidError *error);

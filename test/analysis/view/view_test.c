@@ -82,7 +82,7 @@ START_TEST(pictures_have_units_and_a_logarithmic_scale) {
     ck_assert_ptr_null(strstr(drawn("map --linear"), ">10</tspan>"));
     const char *curve = drawn("shells --power 3mW");
     assert_has(curve, "radius (mm)");
-    assert_has(curve, "fluence (mW/mm\u00b2)");
+    assert_has(curve, "fluence rate (mW/mm\u00b2)");
     assert_has(curve, "1 standard error");
 }
 END_TEST
