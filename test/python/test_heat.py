@@ -7,6 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from test_sources import save_nifti
 
 import turbid
 
@@ -90,6 +91,18 @@ def test_a_cooled_face_takes_all_the_power(wall):
     flux = 1e-3 / 0.75e-6
     t = rise().mean(["x", "y"])
     assert_near(t, flux * (1 / 300 + np.minimum(t.z, 1.125) * 1e-3 / K), t.z > 0, 1e-4)
+
+
+def test_sides_go_by_the_worlds_axes():
+    peaks = []
+    for step, start in (0.25, 0.125), (-0.25, 1.875):
+        affine = np.diag([0.25, 0.25, step, 1])
+        affine[2, 3] = start
+        save_nifti("block.nii", np.ones((3, 3, 8)), affine)
+        geometry = {"type": "voxels", "file": "block.nii", "frame": "world", "labels": {1: "ink"}}
+        light(geometry, {"grid": "voxels"}, (0.25, 0.25, 0.125), heat={"z_min": "held"})
+        peaks.append(float(rise().max()))
+    assert peaks[1] == pytest.approx(peaks[0], rel=1e-3)
 
 
 def test_periodic_walls_have_no_place():

@@ -1,7 +1,6 @@
 #include "analysis/absorbed/absorbed.h"
 
 #include "geometry/kinds.h"
-#include "scene/tables.h"
 #include "scene/text.h"
 
 #include <fnmatch.h>
@@ -46,22 +45,6 @@ static bool count_settings(const char *const *settings, size_t *count, TurbidErr
     return true;
 }
 
-/* A sweep stores only its first volume. Others can be painted again, if shapes made them. */
-static bool repaint(const char *name, Scene *scene, TurbidError *error) {
-    char *text = scene_to_yaml(scene);
-    TableSet tables = {0};
-    Scene painted = {0};
-    if (text && scene->geometry.has_fill && scene_list_named_tables(scene, false, &tables) &&
-        plain_scene_read(name, text, GEOMETRY_KINDS, &tables, &painted, error) &&
-        strcmp(painted.geometry.digest, scene->geometry.digest) == 0)
-        scene->geometry.volume = volume_share(painted.geometry.volume);
-    scene_free(&painted);
-    table_set_free(&tables);
-    free(text);
-    return scene->geometry.volume ||
-           refuse(error, "%s lacks the volume of this point; run the point alone", name);
-}
-
 static bool make_scene(Absorbed *absorbed, Settings settings, TurbidError *error) {
     View *view = &absorbed->view;
     const Scene *point = view_exact_point(view, &(Sums){0}, error);
@@ -79,7 +62,8 @@ static bool make_scene(Absorbed *absorbed, Settings settings, TurbidError *error
     if (!geometry_lacks_bulk(&scene->geometry)) return true;
     TRY(view_load_volume(view, error));
     scene->geometry.volume = volume_share(view->with_volume.geometry.volume);
-    return scene->geometry.volume || repaint(view->source.name, scene, error);
+    return scene->geometry.volume ||
+           refuse(error, "%s lacks the volume of this point; run the point alone", view->source.name);
 }
 
 /* Gates are far apart in the file, so they are summed a whole gate at a time. Their errors are correlated,
@@ -106,9 +90,9 @@ bool absorbed_open(Absorbed *absorbed, const ResultSource *source, const Absorbe
     TRY(count_settings(options->settings, &settings.count, error));
     TRY(view_create(view, source, &(ViewOptions){.tally = options->tally}, error));
     view->factor = 1; /* without the scene's power */
-    TRY(check_tally(view, error));
     for (const char *const *at = options->at; at && *at; at++) TRY(places_hold(&view->places, *at, error));
     TRY(view_choose_point(view, error));
+    TRY(check_tally(view, error));
     absorbed->tally = *view->tally;
     absorbed->tally.axes[AXIS_TIME] = (Axis){0};
     absorbed->tally.overflow = false;

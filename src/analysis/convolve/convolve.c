@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/number.h"
 #include "formats/mcml/mco_read.h"
+#include "geometry/kinds.h"
 #include "load/input.h"
 #include "scene/geometry_kind.h"
 #include "scene/sources/list.h"
@@ -84,7 +85,8 @@ static bool widen_scene(const Scene *pencil, const ConvolveOptions *plan, Tally 
     scene.sources = &source;
     scene.tallies = tallies;
     scene.tally_count = count;
-    scene.detector_count = scene.roi_count = 0;
+    scene.detector_count = scene.channel_count = scene.roi_count = scene.derivative_count = 0;
+    scene.records = 0;
     scene.importance = (Importance){0};
     if (plan->power > 0) scene.power = plan->power;
     char size[NAME_SIZE];
@@ -92,10 +94,10 @@ static bool widen_scene(const Scene *pencil, const ConvolveOptions *plan, Tally 
              real_text(plan->radius).text);
     const char *const settings[] = {
         profile_of(plan).is_gaussian ? "source.type=gaussian" : "source.type=disk", size};
-    char *text = scene_to_yaml(&scene);
-    const bool ok = text ? scene_read_text("the convolved scene", text, (Settings){settings, 2}, wide, error)
-                         : fail(error, "out of memory");
-    free(text);
+    Document keys = {0};
+    const bool ok = scene_reread("the convolved scene", &scene, GEOMETRY_KINDS, (Settings){settings, 2},
+                                 &keys, wide, error);
+    document_free(&keys);
     return ok;
 }
 

@@ -32,9 +32,10 @@ static bool turn_to_absorption(View *view, TurbidError *error) {
     Series *list = series_list(view->scene, &count);
     if (!list) return fail(error, "out of memory");
     const Series *found = series_find(list, count, QUANTITY_NAMES[QUANTITY_ABSORPTION]);
-    const bool ok = found && found->tally.quantity == QUANTITY_ABSORPTION
-                        ? view_turn_to(view, found, error)
-                        : refuse(error, "'mc2: energy' needs a tally of absorption, named so");
+    const bool ok =
+        found && found->tally.quantity == QUANTITY_ABSORPTION && found->tally.light == view->tally->light
+            ? view_turn_to(view, found, error)
+            : refuse(error, "'mc2: energy' needs a tally of absorption of the same light, named so");
     free(list);
     return ok;
 }
@@ -87,7 +88,7 @@ static bool write_volume(View *view, const McxOutput *output, const char *path, 
     if (has_imaginary_part(view->scene, view->tally)) mc2.imaginary = (BinReader){read_imaginary, view};
     const char *name = escaping_beside(view->scene, view->tally);
     if (!name) return mcx_volume_write(&mc2, output, path, error);
-    if (view->scene->geometry.cut_voxels)
+    if (mc2.scene->geometry.cut_voxels)
         return refuse(error,
                       "a voxel that a surface cuts holds tissue too, and one number cannot give both its "
                       "light and that of the tally %s; export them apart as .nii",

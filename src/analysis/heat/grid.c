@@ -1,11 +1,17 @@
 #include "analysis/heat/grid.h"
 
+#include "scene/turn.h"
+
 #include <stdlib.h>
 
 enum { MOST_ADDED_CELLS = 400 }; /* at one end */
 
 Cooling side_cooling(const Scene *scene, size_t side) {
-    return scene->heat.sides[side].kind ? scene->heat.sides[side] : scene->heat.surface;
+    /* These keys keep the world's names, since they may also be set on a stored scene. */
+    const Turn turn = scene_turn(scene);
+    const Heading heading = turn_heading(&turn, side % 3);
+    const Cooling own = scene->heat.sides[heading.axis + ((side >= 3) != heading.is_reversed ? 3 : 0)];
+    return own.kind ? own : scene->heat.surface;
 }
 
 double perfusion_length(const Thermal *thermal) {

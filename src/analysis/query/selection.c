@@ -211,8 +211,8 @@ bool select_media(Selection *selection, View *view, TurbidError *error) {
     if (selection->labels.count ||
         !(is_on_elements(view->tally) || (is_only_in_tissue && !view->source.result->lacks_volume)))
         return true;
-    TRY(view_load_volume(view, error));
-    const Volume *volume = view->with_volume.geometry.volume;
-    selection->skips_outside = is_on_elements(view->tally) || (volume && volume_has_outside(volume));
+    TRY(load_labels(view, error));
+    selection->skips_outside =
+        is_on_elements(view->tally) || volume_has_outside(view->with_volume.geometry.volume);
     return true;
 }

@@ -2,9 +2,12 @@
 
 #include "analysis/view/map_series.h"
 #include "base/output_file.h"
+#include "geometry/kinds.h"
 #include "result/mesh.h"
 #include "scene/copy.h"
 #include "scene/geometry_kind.h"
+#include "scene/tables.h"
+#include "scene/text.h"
 #include "tally/parts.h"
 
 #include <stdlib.h>
@@ -112,8 +115,24 @@ bool source_load_point_scenes(const ResultSource *source, TurbidError *error) {
     return !source->file || result_read_point_scenes(source->file, source->result, error);
 }
 
-/* Reads the volume of a sweep that has this digest, if the file has it. */
-static bool load_swept_volume(const ResultSource *source, Geometry *geometry, TurbidError *error) {
+/* A sweep stores only its first volume of voxels. Others can be painted again, if shapes made them. */
+static void repaint(const char *name, Scene *scene) {
+    char *text = scene_to_yaml(scene);
+    TableSet tables = {0};
+    Scene painted = {0};
+    if (text && scene_list_named_tables(scene, false, &tables) &&
+        plain_scene_read(name, text, GEOMETRY_KINDS, &tables, &painted, &(TurbidError){0}) &&
+        strcmp(painted.geometry.digest, scene->geometry.digest) == 0)
+        scene->geometry.volume = volume_share(painted.geometry.volume);
+    scene_free(&painted);
+    table_set_free(&tables);
+    free(text);
+}
+
+/* Gives a point of a sweep its volume, if that can be had. */
+static bool load_swept_volume(const ResultSource *source, Scene *point, TurbidError *error) {
+    Geometry *geometry = &point->geometry;
+    if (geometry_has_voxels(geometry)) repaint(source->name, point);
     Scene *head = &source->result->scene;
     for (size_t i = 0; i < stored_mesh_count(head); i++) {
         const Geometry *stored = sweep_volume(head->sweep, i);
@@ -138,8 +157,7 @@ bool source_make_with_volume(const ResultSource *source, uint64_t point, Scene *
     TRY(sweep_make_point(head->sweep, point, scene, error));
     Geometry *geometry = &scene->geometry;
     if (!geometry_lacks_bulk(geometry)) return true;
-    if (strcmp(geometry->digest, head->geometry.digest) != 0)
-        return load_swept_volume(source, geometry, error);
+    if (strcmp(geometry->digest, head->geometry.digest) != 0) return load_swept_volume(source, scene, error);
     TRY(source_load_volume(source, error));
     geometry->volume = volume_share(head->geometry.volume);
     return true;

@@ -153,6 +153,20 @@ bool view_hold(View *view, const char *setting, TurbidError *error) {
     return places_hold(&view->places, setting, error);
 }
 
+/* The points of a sweep share a tally's bins, but may differ in its light and its centres. */
+static bool take_points_tally(View *view, TurbidError *error) {
+    if (!view->point || !sweeps_key(view->scene, "tallies")) return true;
+    const Scene *point = view_exact_point(view, &(Sums){0}, error);
+    TRY(point);
+    for (const Tally *own = point->tallies; own < point->tallies + point->tally_count; own++) {
+        if (strcmp(own->name, view->series.name) != 0) continue;
+        view->series.tally.light = view->narrowed.light = own->light;
+        for (AxisKind kind = AXIS_R; kind <= AXIS_RADIUS; kind++)
+            view->series.tally.axes[kind] = view->narrowed.axes[kind] = own->axes[kind];
+    }
+    return true;
+}
+
 bool view_choose_point(View *view, TurbidError *error) {
     uint32_t axes[MAX_SWEEP_AXES];
     view->point = places_point(&view->places, 0);
@@ -161,9 +175,10 @@ bool view_choose_point(View *view, TurbidError *error) {
         const SweptKey *key = grid_axis_key(view->places.grid, axes[i]);
         text_list(&options, OPTION("at") " %s=%.60s", key->name, key->values[0]);
     }
-    return !*options.chars ||
-           refuse(error, "this takes one point of the sweep; choose it with options such as %s",
-                  options.chars);
+    if (*options.chars)
+        return refuse(error, "this takes one point of the sweep; choose it with options such as %s",
+                      options.chars);
+    return take_points_tally(view, error);
 }
 
 const Scene *view_exact_point(View *view, Sums *head, TurbidError *error) {
@@ -197,7 +212,9 @@ bool view_load_volume(View *view, TurbidError *error) {
 }
 
 bool view_read_rois(View *view, TurbidError *error) {
-    const bool differs = view->point && sweeps_key(view->scene, "regions");
+    const bool differs =
+        view->point && (sweeps_key(view->scene, "regions") || sweeps_key(view->scene, "geometry") ||
+                        sweeps_key(view->scene, "tallies"));
     const Scene *scene = differs ? view_exact_point(view, &(Sums){0}, error) : view->scene;
     if (scene) view->rois = scene->rois;
     return scene != NULL;

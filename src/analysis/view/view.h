@@ -64,7 +64,7 @@ const Scene *view_point_scene(View *view, TurbidError *error);
 /* Sets `emitted` and `with_volume` for that point, as source_make_with_volume does. A tally on elements
  * always gets its mesh. */
 bool view_load_volume(View *view, TurbidError *error);
-/* Sets `rois` to that point's. Where they are swept, it loads the whole result. */
+/* Sets `rois` to that point's. Where they may differ, it loads the whole result. */
 bool view_read_rois(View *view, TurbidError *error);
 /* A total of that point's balance, such as "specular", without the exposure. */
 bool view_read_total(View *view, const char *name, double *mean, TurbidError *error);

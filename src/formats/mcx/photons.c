@@ -115,8 +115,7 @@ static bool order_rows(const Filling *filling, const uint64_t *sources, TurbidEr
             filling->order[row] = entries[row].index;
             if (photons->mask & MCX_DETECTOR)
                 cell_of(photons, row, PHOTON_DETECTOR)->real = entries[row].detector;
-            const McxSeed seed = {filling->records.result->summary.seed, entries[row].number,
-                                  (uint16_t)photons->rows};
+            const McxSeed seed = {photons->scene->seed, entries[row].number, (uint16_t)photons->rows};
             if (photons->seeds) mcx_seed_pack(seed, photons->seeds[row]);
         }
     }
