@@ -6,7 +6,7 @@
 #include "scene/scene.h"
 
 /* Rises whenever a scene, seed and photon count would give another digest. */
-enum { PHYSICS_VERSION = 4 };
+enum { PHYSICS_VERSION = 5 };
 
 typedef struct {
     const char *name;

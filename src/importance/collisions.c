@@ -144,7 +144,7 @@ static void add_source(const Materials *materials, size_t index, size_t rays, Co
     const Source *source = &scene->sources[index];
     double center[3];
     source_center(source, center);
-    const Beam beam = beam_of(source, material_at(scene, center).n);
+    const Beam beam = beam_of(source, index_around(scene, source));
     const double peak = source_peak(source);
     CellWalk walk = {.total = source_total_light(source)};
     for (size_t ray = 0; ray < rays; ray++) {

@@ -99,12 +99,30 @@ bool has_negative_source(const Scene *scene) {
     return false;
 }
 
-double index_beside(const Scene *scene, const Source *source, double side) {
-    const double *from = source->position, step = 1e-10 * (1 + fabs(from[0]) + fabs(from[1]) + fabs(from[2]));
-    double ahead[3];
+/* The step is beyond rounding. Meshes and the surfaces within voxels are kept in single precision. */
+static Material material_beside(const Scene *scene, const Source *source, double side) {
+    const Geometry *geometry = &scene->geometry;
+    double point[3], ahead[3];
+    source_center(source, point);
+    double step = 1e-10 * (1 + fabs(point[0]) + fabs(point[1]) + fabs(point[2]));
+    if (geometry_has_mesh(geometry) || geometry->cut_voxels) step += 0x1p-20 * geometry_sizes(geometry).width;
     unit_vector(source->direction, ahead);
-    for (size_t i = 0; i < 3; i++) ahead[i] = from[i] + side * step * ahead[i];
-    return material_at(scene, ahead).n;
+    for (size_t i = 0; i < 3; i++) point[i] += side * step * ahead[i];
+    return material_at(scene, point);
+}
+
+double index_beside(const Scene *scene, const Source *source, double side) {
+    return material_beside(scene, source, side).n;
+}
+
+double index_around(const Scene *scene, const Source *source) {
+    for (int32_t side = -1; side <= 1; side += 2) {
+        const Material beside = material_beside(scene, source, side);
+        if (!beside.medium) return beside.n;
+    }
+    double center[3];
+    source_center(source, center);
+    return material_at(scene, center).n;
 }
 
 double orders_power(const NumberTable *orders) {

@@ -41,6 +41,8 @@ bool has_negative_source(const Scene *scene);
 
 /* The index just ahead of a source's position if `side` is 1, or just behind it if -1. */
 double index_beside(const Scene *scene, const Source *source, double side);
+/* The index at its centre; on a surface, that of the outside. */
+double index_around(const Scene *scene, const Source *source);
 
 /* The columns of a grating's orders: degrees from its direction and around it, and the share of the incident
  * power. */

@@ -9,9 +9,8 @@
 
 /* A Gaussian beam has 1e-7 of its light beyond four times its root mean square radius. */
 static double dipping_radius(const Source *source, const Beam *beam) {
-    const bool is_beam =
-        beam->spread == SPREAD_COLLIMATED || beam->spread == SPREAD_CONE || beam->spread == SPREAD_GAUSSIAN;
-    if (!is_beam || source->kind->has_depth || source->entry == ENTRY_DIRECT || source->starts_in_voxel)
+    if (beam->spread == SPREAD_ISOTROPIC || source->kind->has_depth || source->entry == ENTRY_DIRECT ||
+        source->starts_in_voxel)
         return 0;
     if (beam->shape != SHAPE_EDGES)
         return (beam->shape == SHAPE_GAUSSIAN ? 4 : 1) *
@@ -26,7 +25,7 @@ static SourcePlacement placement_of(const Builder *builder, const Source *source
                                     Beam *beam) {
     SourcePlacement placement = {source, .direction = {direction[0], direction[1], direction[2]}};
     source_center(source, placement.position);
-    *beam = beam_of(source, material_at(builder->scene, placement.position).n);
+    *beam = beam_of(source, index_around(builder->scene, source));
     placement.is_parallel = is_parallel(beam);
     placement.radius = dipping_radius(source, beam);
     placement.is_point = beam->shape == SHAPE_POINT;

@@ -3,7 +3,7 @@
 #include "support/suite.h"
 #include "support/summary.h"
 
-enum { PINNED_PHYSICS_VERSION = 4 };
+enum { PINNED_PHYSICS_VERSION = 5 };
 
 static const struct {
     const char *example;
