@@ -26,9 +26,8 @@ SPEEDUP_PICTURE = """
     set ylabel 'photons per second, relative to the baseline'
     set yrange [0:*]
     set offsets 0.5, 0.5, 0, 0
-    set boxwidth 0.6
     set style fill solid 0.4
-    plot table using 0:2:3:4:xtic(1) with boxerrorbars notitle
+    plot table using 0:2:3:4:(0.6):xtic(1) with boxerrorbars notitle
 """
 
 

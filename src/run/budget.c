@@ -14,7 +14,7 @@
 #include <stdio.h>
 
 /* The resident size of a run without tallies, most of it MPI's and HDF5's. */
-static const uint64_t PROGRAM_BYTES = 16 << 20;
+static const uint64_t PROGRAM_BYTES = 20 << 20;
 /* For the buffers of HDF5, of the writer and of MPI, and for what malloc keeps. */
 static const uint64_t BUFFER_BYTES = 48 << 20;
 /* A batch's counts may grow fourfold when they are folded, with no look at the memory in between. Page tables
