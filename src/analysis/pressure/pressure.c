@@ -74,8 +74,7 @@ static bool check_gates(const Absorbed *absorbed, TurbidError *error) {
     return !time->bins || (time->from <= 0 && time->to * (1 + 1e-9) >= absorbed->scene->time_limit) ||
            refuse(error,
                   "the gates of %s leave out some times, whose light adds to the pressure too; use a tally "
-                  "without "
-                  "'time', or gates from 0 to the scene's 'time_limit'",
+                  "without 'time', or gates from 0 to the scene's 'time_limit'",
                   absorbed->view.series.name);
 }
 

@@ -109,6 +109,19 @@ bool select_declared(Selection *selection, View *view, const char *text, TurbidE
     return true;
 }
 
+static bool check_gates(const Selection *selection, const View *view, TurbidError *error) {
+    const Tally *tally = view->tally;
+    const Axis *time = &tally->axes[AXIS_TIME];
+    if (tally->quantity != QUANTITY_SENSITIVITY || tally->signal != SIGNAL_OWN || !time->bins) return true;
+    const double span =
+        selection_end(selection, view, AXIS_TIME, 1) - selection_end(selection, view, AXIS_TIME, 0);
+    return span <= 1.001 * axis_width(time) ||
+           refuse(error,
+                  "each gate of %s is divided by its own signal, so they do not add up; "
+                  "choose one, as in " OPTION("box") " time=%g:%g",
+                  view->series.name, time->from, axis_edge(time, 1));
+}
+
 /* Each medium absorbs a mixture of colours in its own way, and the tally has only their sum. */
 static bool check_cut_voxels(const Selection *selection, const View *view, TurbidError *error) {
     const LightChoice light = view_absorbed_light(view);
@@ -119,8 +132,8 @@ static bool check_cut_voxels(const Selection *selection, const View *view, Turbi
            selection_declared(selection, view) ||
            refuse(error,
                   OPTION("label") ": %s holds light of several colours, and so does not tell how a voxel "
-                                  "that a surface cuts "
-                                  "shares it among its media; declare a region with this label in the scene",
+                                  "that a surface cuts shares it among its media; declare a region with this "
+                                  "label in the scene",
                   view->series.name);
 }
 
@@ -131,15 +144,6 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "the tally %s holds amplitudes, which do not add up over a region; "
                       "'turbid export' gives them with their phases",
                       view->series.name);
-    const Axis *time = &view->tally->axes[AXIS_TIME];
-    if (view->tally->quantity == QUANTITY_SENSITIVITY && view->tally->signal == SIGNAL_OWN && time->bins &&
-        selection_end(selection, view, AXIS_TIME, 1) - selection_end(selection, view, AXIS_TIME, 0) >
-            1.001 * axis_width(time))
-        return refuse(
-            error,
-            "each gate of %s is divided by its own signal, so they do not add up; choose one, as in " OPTION(
-                "box") " time=%g:%g",
-            view->series.name, time->from, axis_edge(time, 1));
     for (size_t kind = 0; kind < AXIS_KINDS; kind++) {
         const char *name = axis_name(scene, kind);
         const uint64_t bins = view->tally->axes[kind].bins;
@@ -153,7 +157,7 @@ bool selection_check(const Selection *selection, const View *view, TurbidError *
                       "the tally %s has several %ss; choose one with " OPTION("at") " %s=NAME from: %s",
                       view->series.name, is_stokes_axis(kind) ? "Stokes parameter" : name, name, names.chars);
     }
-    TRY(check_cut_voxels(selection, view, error));
+    TRY(check_gates(selection, view, error) && check_cut_voxels(selection, view, error));
     return !selection->labels.count || is_on_cells(view->tally) || selection_declared(selection, view) ||
            refuse(error,
                   OPTION("label") " needs a tally with 'grid: %s', and %s is not one; or declare a region "

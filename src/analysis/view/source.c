@@ -144,15 +144,17 @@ static bool load_swept_volume(const ResultSource *source, Scene *point, TurbidEr
     return true;
 }
 
+/* Its shape or its coefficients. */
+static bool sweeps_tissue(const Scene *head) {
+    return sweeps_key(head, "geometry") || sweeps_key(head, "media") || sweeps_key(head, "wavelength") ||
+           sweeps_key(head, "spectra") || sweeps_key(head, "bands");
+}
+
 bool source_make_with_volume(const ResultSource *source, uint64_t point, Scene *scene, TurbidError *error) {
     const Scene *head = &source->result->scene;
     *scene = (Scene){0};
-    bool differs = false;
-    for (const char *const *key =
-             (const char *const[]){"geometry", "media", "wavelength", "spectra", "bands", NULL};
-         *key; key++)
-        differs |= sweeps_key(head, *key);
-    if (!point || !differs) return source_load_volume(source, error) && scene_copy(head, scene, error);
+    if (!point || !sweeps_tissue(head))
+        return source_load_volume(source, error) && scene_copy(head, scene, error);
     TRY(source_load_point_scenes(source, error));
     TRY(sweep_make_point(head->sweep, point, scene, error));
     Geometry *geometry = &scene->geometry;

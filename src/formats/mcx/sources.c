@@ -369,6 +369,13 @@ static Node *add_several(const Mcx *mcx, bool are_patterns, bool are_apart, size
     return draft_add(draft, draft->root, "sources", NODE_MAP, line);
 }
 
+/* That of a single source scales only the sums that are not normalised. MCX ignores it with several patterns.
+ */
+static void put_weight(const Light *light, bool is_single) {
+    const double weight = light->position[3];
+    if (is_single ? weight > 0 && !light->mcx->is_mmc : weight != 0) put_real(light, "weight", weight);
+}
+
 void mcx_add_sources(const Mcx *mcx, const Node *source) {
     Draft *draft = mcx->draft;
     json_check_keys(
@@ -400,11 +407,7 @@ void mcx_add_sources(const Mcx *mcx, const Node *source) {
                                is_single ? "source" : mcx_name("s", i + 1, count).text, NODE_MAP, light.line);
         read_light(&light, i % places, places);
         put_light(&light);
-        /* Of one source, it scales only the sums that are not normalised. MCX ignores it with several
-         * patterns. */
-        const double weight = light.position[3];
-        if (is_single ? weight > 0 && !mcx->is_mmc : places > 1 && weight != 0)
-            put_real(&light, "weight", weight);
+        if (is_single || places > 1) put_weight(&light, is_single);
     }
     free(common.patterns.items);
 }
