@@ -143,7 +143,8 @@ WRAP(bool, collect, (Pass * pass, const ThreadSeconds *own, TurbidError *error))
 
 WRAP(uint32_t, exchange_round, (void *exchange, uint32_t flags)) {
     strike_in(OPENING);
-    has_events = true;
+    /* A quick machine would otherwise be struck before its first save is due. */
+    if (!atomic_exchange(&has_events, true)) nanosleep(&BATCH_PAUSE, NULL);
     stage = TRANSPORT;
     step(TRANSPORT);
     return __real_exchange_round(exchange, flags);
