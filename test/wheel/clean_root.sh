@@ -14,6 +14,8 @@ inside() {
 tar -C "$root" -xf "$archive"
 mkdir "$root/trial"
 cp examples/milk.yaml examples/gratings/lines.yaml test/wheel/installed.py "$root/trial"
+# The root starts with an empty environment, and OpenBLAS's kernels round differently from one another.
+unset OPENBLAS_CORETYPE
 "$program" run examples/milk.yaml -n 2000 -o "$root/trial/milk.h5" --quiet --json >"$root/trial/milk.json"
 "$program" grating examples/gratings/lines.yaml -o "$root/trial/lines.h5" --quiet --json >"$root/trial/lines.json"
 
