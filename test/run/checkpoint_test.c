@@ -192,10 +192,16 @@ START_TEST(a_save_is_soon_due_by_default) {
 END_TEST
 
 /* As the thread of another scene does while it writes its result. */
-static void *stay_in_hdf5(void *has_entered) {
+static void stay_in_hdf5(pthread_barrier_t *barrier) {
     ENTER_HDF5();
-    pthread_barrier_wait(has_entered);
+    pthread_barrier_wait(barrier);
     usleep(100000);
+}
+
+/* A thread that ends locks ASan's allocator, which a fork at that moment would copy locked. */
+static void *use_hdf5_and_outlive_the_save(void *barrier) {
+    stay_in_hdf5(barrier);
+    pthread_barrier_wait(barrier);
     return NULL;
 }
 
@@ -217,13 +223,14 @@ START_TEST(a_forked_save_ends_although_another_thread_was_in_hdf5) {
     const Path path = shard_path(folder_path("ck"), name);
     const int unfinished = shard_begin(folder_path("ck"), name, 0600);
 
-    pthread_barrier_t has_entered;
-    pthread_barrier_init(&has_entered, NULL, 2);
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 2);
     pthread_t other;
-    ck_assert_int_eq(pthread_create(&other, NULL, stay_in_hdf5, &has_entered), 0);
-    pthread_barrier_wait(&has_entered);
+    ck_assert_int_eq(pthread_create(&other, NULL, use_hdf5_and_outlive_the_save, &barrier), 0);
+    pthread_barrier_wait(&barrier);
     pthread_atfork(NULL, NULL, limit_lifetime);
     ck_assert(shard_save_detached(&metadata, &accumulator, path.text, unfinished, -1));
+    pthread_barrier_wait(&barrier);
     pthread_join(other, NULL);
 
     ck_assert_int_eq(shard_inspect(&metadata, path.text, &(Summary){0}, &error), SHARD_GOOD);
