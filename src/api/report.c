@@ -1,5 +1,7 @@
 #include "api/report.h"
 
+#include "backend/backend.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -33,10 +35,14 @@ bool report_result(Report *report, const Result *result, TurbidError *error) {
 bool fail_as_unfinished(const char *folder, const Result *result, TurbidError *error) {
     const Summary *summary = &result->summary;
     const char *items = problem_words(result_problem(result)).items;
+    const char *advice =
+        summary->physics_version == PHYSICS_VERSION
+            ? "its command resumes it"
+            : "another physics version cannot resume it, but 'turbid merge' makes a result of it";
     if (folder)
         error_set(error, TURBID_UNFINISHED,
-                  "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64 " %s; its command resumes it",
-                  folder, summary->photons, summary->photons_requested, items);
+                  "the run is unfinished: %s holds %" PRIu64 " of %" PRIu64 " %s; %s", folder,
+                  summary->photons, summary->photons_requested, items, advice);
     else
         error_set(error, TURBID_UNFINISHED, "the run was stopped after %" PRIu64 " of %" PRIu64 " %s",
                   summary->photons, summary->photons_requested, items);

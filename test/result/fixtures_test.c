@@ -100,6 +100,7 @@ START_TEST(an_old_checkpoint_is_not_resumed_but_becomes_a_result) {
     ck_assert_str_eq(command_run("cksum ck/*.h5").out, before);
     const Command saved = command_run(TURBID " info --json ck");
     ck_assert_int_eq(saved.status, 75);
+    assert_says(saved.err, "cannot resume it, but 'turbid merge'");
     const char *merged = succeeded(command_run(MERGE "--json ck -o all.h5")).out;
     ck_assert_double_eq(json_number(merged, "photons"), 169600);
     ck_assert_double_eq(json_number(merged, "physics_version"), 1);
