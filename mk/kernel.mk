@@ -24,13 +24,16 @@ endif
 kernel_objects = $(foreach set,$(1),$(patsubst %,src/backend/cpu/$(set)/%.o,$(2)))
 KERNEL_OBJECTS := $(addprefix $(BUILD)/,$(call kernel_objects,$(INSTRUCTION_SETS),$(GEOMETRIES)))
 
-# The sanitized build takes some from another build: see lint.mk.
-PLAIN_KERNELS := $(call kernel_objects,$(if $(filter avx512,$(INSTRUCTION_SETS)),avx512 scalar),$(GEOMETRIES))
+# The sanitized build takes some from another build: see sanitize.mk.
+PLAIN_KERNELS := $(call kernel_objects,$(if $(filter avx512,$(INSTRUCTION_SETS)),avx512 avx2 scalar),$(GEOMETRIES))
 COPIED_KERNELS := $(if $(filter-out $(BUILD),$(KERNEL_BUILD)),$(PLAIN_KERNELS:%=$(BUILD)/%))
+
+# For a rule whose stem is INSTRUCTION_SET/GEOMETRY.
+COMPILE_KERNEL = $(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
 
 $(KERNEL_OBJECTS): | $(BUILD)/found/random123
 $(filter-out $(COPIED_KERNELS),$(KERNEL_OBJECTS)): $(BUILD)/src/backend/cpu/%.o: src/backend/cpu/kernel.c Makefile mk/kernel.mk
 	@mkdir -p $(@D)
-	$(call step,CC,"$< ($(*D) $(*F))") $(COMPILE) $(FLAGS_$(*D)) -DKERNEL_PREFIX=run_$(*D) -DGEOMETRY=$(*F) -c -o $@ $<
+	$(COMPILE_KERNEL)
 
 -include $(KERNEL_OBJECTS:.o=.d)

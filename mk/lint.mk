@@ -2,9 +2,8 @@
 
 C_FILES = $(shell find $(wildcard include src test bench examples) -name '*.[ch]' -o -name '*.cu')
 SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh' $(wildcard .ci scripts test bench slurm))
-SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: format lint lint-format lint-layers lint-shell lint-python lint-tidy every-object test-sanitized
+.PHONY: format lint lint-format lint-layers lint-shell lint-python lint-tidy every-object
 format:
 	clang-format -i $(C_FILES)
 
@@ -37,14 +36,3 @@ LINTED_KERNELS := $(call kernel_objects,scalar,$(GEOMETRIES)) $(call kernel_obje
 every-object: $(LIBRARY_OBJECTS) $(CUDA_HOST_OBJECTS) $(COMMAND_OBJECTS) $(addprefix $(BUILD)/,$(LINTED_KERNELS)) \
     $(filter %/voxels.o,$(EMULATED_KERNELS)) \
     $(call objects,$(filter-out src/% %/emulated_kernel.c $(if $(NVCC),,%/emulation.c),$(filter %.c,$(C_FILES))))
-
-# Sanitizers make a kernel thirty times slower. The scalar and AVX2 ones get them, and run every scene of
-# test/scenes; AVX-512, which most tests pick, and the scalar one's twin without FMA are the optimised ones.
-$(COPIED_KERNELS): $(BUILD)/%: $(KERNEL_BUILD)/%
-	install -D $< $@
-
-# Open MPI leaks from modules that it has unloaded, which cannot be told apart; so its ranks skip that check.
-test-sanitized: $(PLAIN_KERNELS:%=$(BUILD)/%)
-	OMPI_MCA_mca_base_env_list=LSAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
-	    LSAN_OPTIONS=suppressions=$(CURDIR)/test/leaks.supp:print_suppressions=0 \
-	    $(MAKE) --silent BUILD=$(BUILD)/sanitized KERNEL_BUILD=$(BUILD) CFLAGS='-Og -g1 $(SANITIZERS)' SUITES='quick long' test
